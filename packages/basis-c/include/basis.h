@@ -1,0 +1,235 @@
+/* basis: basis-function models, a sampled feature map followed by a linear readout.
+ *
+ * Fill a basis_params, fit it to get a basis_model, then evaluate or save the model.
+ * A model never changes once made, so any number of threads may use one at a time.
+ * A call that fails returns a status, leaves its inputs as they were, and explains itself
+ * through basis_last_error(). Rows and columns in messages count from 0.
+ *
+ * The bindings read their declarations from this file: keep it to plain C declarations.
+ */
+#ifndef BASIS_H
+#define BASIS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef BASIS_API
+#if defined(_WIN32) && defined(BASIS_BUILD_SHARED)
+#define BASIS_API __declspec(dllexport)
+#elif defined(BASIS_BUILD_SHARED) || defined(__wasm__)
+#define BASIS_API __attribute__((visibility("default")))
+#else
+#define BASIS_API
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Status and environment ---- */
+
+typedef enum basis_status {
+    BASIS_OK = 0,
+    BASIS_INVALID = 1,        /* a bad parameter, input or payload */
+    BASIS_RESOURCE_LIMIT = 2, /* the message has the bytes needed */
+    BASIS_CANCELLED = 3,      /* the monitor asked to stop */
+    BASIS_ILL_CONDITIONED = 4 /* from basis_stream_solve: repeat with BASIS_STREAM_STABLE */
+} basis_status;
+
+/* The message of the calling thread's latest failure. */
+BASIS_API const char *basis_last_error(void);
+BASIS_API const char *basis_version(void);
+
+/* The kernels in use: "avx512", "avx2", "neon", "simd128" or "scalar". The environment variable
+ * BASIS_ISA, read once, forces one; naming one that the host lacks fails every computation and
+ * makes this return NULL. */
+BASIS_API const char *basis_isa(void);
+/* All that the host can run, best first, separated by spaces. */
+BASIS_API const char *basis_supported_isas(void);
+
+/* Fails if this many bytes cannot fit in memory. For callers about to allocate a result. */
+BASIS_API basis_status basis_check_memory(double bytes);
+
+/* Memory that the engine and its caller pass to each other. */
+BASIS_API void *basis_alloc(size_t bytes);
+BASIS_API void basis_free(void *memory);
+
+/* ---- Data ---- */
+
+typedef enum basis_dtype {
+    BASIS_FLOAT64 = 0,
+    BASIS_FLOAT32 = 1,
+    BASIS_INT64 = 2,
+    BASIS_INT32 = 3,
+    BASIS_UINT8 = 4
+} basis_dtype;
+
+/* A borrowed view in native byte order, read tile by tile and never copied whole.
+ * Strides are in bytes and may be zero or negative. A vector is a matrix of one column. */
+typedef struct basis_matrix {
+    const void *data;
+    basis_dtype dtype;
+    size_t rows, cols;
+    ptrdiff_t row_stride, col_stride;
+} basis_matrix;
+
+/* A row-major view, for callers that cannot lay out a struct. Release it with basis_free. */
+BASIS_API basis_matrix *basis_matrix_new(const void *data, basis_dtype dtype, size_t rows,
+                                         size_t cols);
+
+/* Rows to learn from or to score. A classifier's y holds whole numbers within int32.
+ * weights may be NULL; so may y for a transformer that does not use SWIM. */
+typedef struct basis_data {
+    const basis_matrix *x, *y, *weights;
+} basis_data;
+
+/* Release it with basis_free. */
+BASIS_API basis_data *basis_data_new(const basis_matrix *x, const basis_matrix *y,
+                                     const basis_matrix *weights);
+
+/* ---- Running ---- */
+
+/* Called on the calling thread as a stage starts and ends, and about ten times a second between.
+ * The fraction is that of the stage. A non-zero result cancels the call. */
+typedef int (*basis_monitor)(void *context, const char *stage, double fraction);
+
+/* How a call runs, never what it computes. NULL means all zeros. */
+typedef struct basis_run {
+    int threads; /* as the parameter n_jobs; 0 is its default */
+    basis_monitor monitor;
+    void *context;
+} basis_run;
+
+/* Release it with basis_free. Under WebAssembly, where a host cannot make a function pointer,
+ * a non-NULL context selects the imported function env.monitor. */
+BASIS_API basis_run *basis_run_new(int threads, basis_monitor monitor, void *context);
+
+/* ---- Parameters ---- */
+
+typedef enum basis_kind {
+    BASIS_REGRESSOR = 0,
+    BASIS_CLASSIFIER = 1,
+    BASIS_TRANSFORMER = 2
+} basis_kind;
+
+typedef struct basis_params basis_params;
+
+/* Every parameter at its default, or NULL without memory. */
+BASIS_API basis_params *basis_params_new(basis_kind kind);
+BASIS_API void basis_params_free(basis_params *params);
+
+/* One setter per type of value that a caller may hold; the parameter decides what it accepts.
+ * Names are snake_case or camelCase, and messages repeat the caller's spelling.
+ * An estimator also accepts "task", if it is its own, and does not keep it. */
+BASIS_API basis_status basis_params_set_text(basis_params *params, const char *name,
+                                             const char *value);
+BASIS_API basis_status basis_params_set_integer(basis_params *params, const char *name,
+                                                double value);
+BASIS_API basis_status basis_params_set_real(basis_params *params, const char *name, double value);
+BASIS_API basis_status basis_params_set_null(basis_params *params, const char *name);
+/* Any other value, such as a boolean or a list. Always fails, quoting `shown`. */
+BASIS_API basis_status basis_params_set_other(basis_params *params, const char *name,
+                                              const char *shown);
+/* One entry of a class_weight mapping. Classes without an entry have weight 1. */
+BASIS_API basis_status basis_params_set_class_weight(basis_params *params, int32_t label,
+                                                     double weight);
+
+/* The rules that involve several parameters. Fitting applies them too. */
+BASIS_API basis_status basis_params_check(const basis_params *params);
+
+/* What the engine knows about one kind of model, as JSON. Release it with basis_free.
+ *   params       [{name, type: "choice" | "integer" | "real", default, auto, nullable,
+ *                  choices | low, high}]
+ *   search_space {name: {type, values | low, high, condition}}, in sampling order
+ *   portfolio    [{name: value}] */
+BASIS_API basis_status basis_kind_describe(basis_kind kind, char **json);
+
+/* ---- Models ---- */
+
+typedef struct basis_model basis_model;
+
+BASIS_API basis_status basis_fit(const basis_params *params, const basis_data *data,
+                                 const basis_run *run, basis_model **model);
+BASIS_API void basis_model_free(basis_model *model);
+
+/* The model's facts, as JSON. Reals always have a point or an exponent. Release with basis_free.
+ *   kind         "regressor", "classifier" or "transformer"
+ *   n_features, n_components, output_cols (feature width), n_outputs (score width)
+ *   classes      the labels in score order; [] unless a classifier
+ *   params       the parameters that payloads hold, each "auto" resolved
+ *   iterations, converged
+ *   has_state    basis_stream_add can continue it
+ *   solved       false until basis_stream_solve, and the model cannot yet be evaluated
+ *   intervals    text to keep beside the payload and give to basis_load, or null */
+BASIS_API basis_status basis_model_describe(const basis_model *model, char **json);
+
+typedef enum basis_output {
+    BASIS_PREDICTIONS = 0,   /* regressor: rows x n_outputs; classifier: a label per row */
+    BASIS_SCORES = 1,        /* rows x n_outputs */
+    BASIS_PROBABILITIES = 2, /* rows x n_outputs */
+    BASIS_FEATURES = 3,      /* rows x output_cols; x may have no rows */
+    BASIS_GRADIENTS = 4      /* rows x n_outputs x n_features: derivatives of the scores */
+} basis_output;
+
+/* Results are row-major, in memory that the caller provides. */
+BASIS_API basis_status basis_evaluate(const basis_model *model, basis_output output,
+                                      const basis_matrix *x, const basis_run *run, double *result);
+/* lower and upper are rows x n_outputs. */
+BASIS_API basis_status basis_predict_interval(const basis_model *model, const basis_matrix *x,
+                                              double coverage, const basis_run *run, double *lower,
+                                              double *upper);
+/* n_features shares that sum to 1: the root mean square of each input's derivatives over x,
+ * times that input's standard deviation in x. All zero if nothing varies. */
+BASIS_API basis_status basis_feature_importances(const basis_model *model, const basis_matrix *x,
+                                                 const basis_run *run, double *result);
+/* Accuracy, in which a label unknown to the model is a miss, or R² averaged over outputs. */
+BASIS_API basis_status basis_score(const basis_model *model, const basis_data *data,
+                                   const basis_run *run, double *score);
+/* (output_cols + 1) x n_outputs; the last row is the intercept. */
+BASIS_API basis_status basis_coefficients(const basis_model *model, const basis_run *run,
+                                          double *result);
+
+/* ---- Streams: ridge over rows that arrive in parts ---- */
+
+typedef enum basis_stream_mode {
+    BASIS_STREAM_STABLE = 0, /* a QR factor, which always solves */
+    BASIS_STREAM_FAST = 1    /* a Gram matrix, at half the cost, if the sample's conditioning allows */
+} basis_stream_mode;
+
+/* Fixes the map and the automatic settings from a sample. The result has state but no rows yet.
+ * total_rows is the number of rows to come, or 0 if unknown. A classifier needs `classes`: its
+ * labels in one column and, for class_weight "balanced", each one's total weight in a second. */
+BASIS_API basis_status basis_stream_start(const basis_params *params, const basis_data *sample,
+                                          const basis_matrix *classes, double total_rows,
+                                          basis_stream_mode mode, const basis_run *run,
+                                          basis_model **stream);
+/* A new, unsolved model with these rows added. There may be none, and all weights may be 0. */
+BASIS_API basis_status basis_stream_add(const basis_model *stream, const basis_data *data,
+                                        const basis_run *run, basis_model **next);
+/* A new, unsolved model with the rows of two that descend from one basis_stream_start. */
+BASIS_API basis_status basis_stream_merge(const basis_model *first, const basis_model *second,
+                                          const basis_run *run, basis_model **merged);
+/* A new model with the readout for the rows so far, and the same state. */
+BASIS_API basis_status basis_stream_solve(const basis_model *stream, const basis_run *run,
+                                          basis_model **solved);
+
+/* ---- Payloads ---- */
+
+/* Writes the oldest format that holds the model, with its stream state if it has any and
+ * with_state is set. An unsolved model can be saved only with its state.
+ * Release the payload with basis_free. */
+BASIS_API basis_status basis_save(const basis_model *model, int with_state, uint8_t **payload,
+                                  size_t *size);
+/* What a WLRN bundle must say about that payload, as JSON. Release it with basis_free.
+ *   typeId, seed, params, metadata, artifact {id, mediaType} */
+BASIS_API basis_status basis_manifest(const basis_model *model, int with_state, char **json);
+/* Validates and reads a BAS1, BAS2, BAS3 or BAM1 payload. intervals may be NULL. */
+BASIS_API basis_status basis_load(const uint8_t *payload, size_t size, const char *intervals,
+                                  basis_model **model);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
