@@ -1,0 +1,42 @@
+"""Describe wlearn_basis._native: the whole engine, behind the declarations of basis.h."""
+
+import re
+from pathlib import Path
+
+from cffi import FFI
+
+CSRC = Path("csrc")
+MONITOR = 'extern "Python" int basis_python_monitor(void *, const char *, double);'
+
+
+def declarations(header: str) -> str:
+    """The header without what CFFI cannot parse: C++ guards, directives and the export macro."""
+    header = re.sub(r"#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
+    return re.sub(r"^#.*|\bBASIS_API\b", "", header, flags=re.MULTILINE)
+
+
+def engine_files(pattern: str) -> list[str]:
+    return sorted(path.as_posix() for path in CSRC.rglob(pattern))
+
+
+ffi = FFI()
+ffi.cdef(declarations((CSRC / "include/basis.h").read_text(encoding="utf-8")))
+ffi.cdef(MONITOR)
+ffi.set_source(
+    "wlearn_basis._native",
+    '#include "basis.h"',
+    sources=engine_files("*.c"),
+    depends=[*engine_files("*.h"), "build_ffi.py"],  # or an edit to these would ship stale code
+    include_dirs=["csrc/include", "csrc/src"],
+    extra_compile_args=[
+        "-std=c11",
+        "-O3",
+        "-ffp-contract=off",
+        "-fvisibility=hidden",
+        "-pthread",
+        "-g0",  # undoes Python's own -g, which slows the build and swells the wheel
+    ],
+    extra_link_args=["-pthread"],
+    libraries=["m"],
+    py_limited_api=True,
+)
