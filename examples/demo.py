@@ -1,0 +1,63 @@
+"""Train each basis method on two real data sets, save the model, and reopen it with wlearn."""
+
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import wlearn
+from sklearn.datasets import load_diabetes, load_digits
+from sklearn.model_selection import train_test_split
+
+from wlearn_basis import BasisClassifier, BasisRegressor
+
+DIGITS = {  # pixels run from 0 to 16
+    "ELM": BasisClassifier(method="elm", n_components=512, scale=0.1, alpha=0.1, readout="ridge"),
+    "RVFL, SWIM": BasisClassifier(
+        method="rvfl", sampling="swim", n_components=256, scale=1.0, alpha=1.0, readout="logistic"
+    ),
+    "Fourier features": BasisClassifier(
+        method="rff", n_components=1024, gamma=5e-4, alpha=0.01, readout="ridge"
+    ),
+    "Nyström": BasisClassifier(
+        method="nystrom", n_components=512, gamma=5e-4, alpha=0.01, readout="ridge"
+    ),
+}
+DIABETES = {  # each column has unit norm
+    "ELM": BasisRegressor(method="elm", n_components=256, scale=3.0, alpha=3.0),
+    "RVFL, SWIM": BasisRegressor(
+        method="rvfl", sampling="swim", n_components=64, scale=1.0, alpha=100.0
+    ),
+    "Fourier features": BasisRegressor(method="rff", n_components=512, gamma=3.0, alpha=0.5),
+    "Nyström": BasisRegressor(method="nystrom", n_components=128, gamma=3.0, alpha=0.5),
+}
+
+
+def show(name: str, metric: str, table: Any, models: dict[str, Any], path: Path) -> None:
+    X_train, X_test, y_train, y_test = train_test_split(table.data, table.target, random_state=0)
+    print(f"{name}: {len(X_train)} training rows × {X_train.shape[1]}, {len(X_test)} held out")
+    print(f"  {'model':18}{metric:>9}{'fit':>11}{'file':>10}  reopened by wlearn.load")
+    for label, model in models.items():
+        start = time.perf_counter()
+        model.fit(X_train, y_train)
+        milliseconds = 1000 * (time.perf_counter() - start)
+
+        model.save(path)
+        np.testing.assert_array_equal(wlearn.load(path).predict(X_test), model.predict(X_test))
+        print(
+            f"  {label:18}{model.score(X_test, y_test):9.3f}{milliseconds:8.1f} ms"
+            f"{path.stat().st_size / 1000:7.0f} kB  same predictions"
+        )
+    print()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model.wlrn"
+        show("digits", "accuracy", load_digits(), DIGITS, path)
+        show("diabetes", "R²", load_diabetes(), DIABETES, path)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""The Python in the manual runs: a page's blocks in order, in one process, in an empty folder."""
+
+import subprocess
+import sys
+
+import pytest
+
+from repository import ROOT, python_blocks
+
+PAGES = [ROOT / "README.md", ROOT / "packages/basis-py/README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUN_BLOCKS = "for block in {blocks!r}: exec(compile(block, {page!r}, 'exec'))"
+
+
+def run_page(page, folder):
+    program = RUN_BLOCKS.format(blocks=python_blocks(page), page=str(page))
+    return subprocess.run(
+        [sys.executable, "-"], input=program, cwd=folder, capture_output=True, encoding="utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if "```python" in page.read_text(encoding="utf-8")],
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
+)
+def test_page_runs(page, tmp_path):
+    assert len(python_blocks(page)) == page.read_text(encoding="utf-8").count("```python")
+    result = run_page(page, tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_broken_block_fails_at_its_line(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("```python\nzero = 0\n```\n- item\n  ```python\n  1 / zero\n  ```\n")
+    result = run_page(page, tmp_path)
+    assert result.returncode == 1
+    assert 'page.md", line 6' in result.stderr
+    assert "ZeroDivisionError" in result.stderr
+
+
+def test_demo_reopens_models_that_learned(tmp_path):
+    command = [sys.executable, ROOT / "examples/demo.py"]
+    tables = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8").strip().split("\n\n")
+    digits, diabetes = ([float(row[20:29]) for row in t.splitlines()[2:]] for t in tables)
+    assert min(digits) > 0.95
+    assert min(diabetes) > 0.3
