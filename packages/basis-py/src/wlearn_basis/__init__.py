@@ -1,0 +1,24 @@
+"""Basis-function models for wlearn: a sampled feature map followed by a linear readout.
+
+Importing the package lets ``wlearn.load`` open its files.
+"""
+
+from importlib.metadata import version
+
+from ._classifier import BasisClassifier
+from ._regressor import BasisRegressor
+from ._transformer import BasisTransformer
+from .errors import ConvergenceWarning
+
+__all__ = [
+    "BasisClassifier",
+    "BasisRegressor",
+    "BasisTransformer",
+    "ConvergenceWarning",
+    "__version__",
+]
+__version__ = version("wlearn-basis")
+
+BasisClassifier._register()
+BasisRegressor._register()
+BasisTransformer._register()

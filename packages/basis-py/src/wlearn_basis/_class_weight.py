@@ -1,0 +1,67 @@
+"""The ``class_weight`` mapping: from the caller's labels to the engine's codes, and to JSON."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from ._labels import Label, Table, as_label, is_code
+from ._params import ClassCodeWeights, is_number
+from .errors import ValidationError
+
+ClassWeight: TypeAlias = str | Mapping[Any, float] | list[Any] | None
+
+
+class WeightPairs(list[list[Any]]):
+    """A mapping spelt ``[[label, weight], ...]``, which compares equal to that mapping.
+
+    wlearn writes ``get_params()`` into its files as JSON, where a key can only be text.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return weight_mapping(self) == weight_mapping(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def weight_mapping(value: Any) -> dict[Label, float] | None:
+    """A mapping or list of pairs as a plain dict; None for any other value."""
+    pairs = list(value.items()) if isinstance(value, Mapping) else value
+    if not isinstance(pairs, list):
+        return None
+    mapping = {}
+    for pair in pairs:
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            return None
+        label = as_label(pair[0])
+        if label is None or label in mapping or not is_number(pair[1]):
+            return None
+        mapping[label] = float(pair[1])
+    return mapping
+
+
+def json_form(mapping: dict[Label, float]) -> dict[Label, float] | WeightPairs:
+    if all(isinstance(label, str) for label in mapping):
+        return mapping
+    return WeightPairs(map(list, mapping.items()))
+
+
+def provisional_weights(mapping: dict[Label, float]) -> ClassCodeWeights:
+    """Weights under stand-in codes, so that the engine can check them before there are labels."""
+    if all(map(is_code, mapping)):
+        return coded_weights(mapping, None)
+    return ClassCodeWeights(enumerate(mapping.values()))
+
+
+def coded_weights(mapping: dict[Label, float], table: Table | None) -> ClassCodeWeights:
+    """Weights under the codes of labels that were encoded with this table."""
+    if table is None:
+        codes: dict[Label, int] = {
+            label: int(label) for label in mapping if is_code(label) or isinstance(label, bool)
+        }
+    else:
+        codes = {label: code for code, label in enumerate(table)}
+    unknown = [label for label in mapping if label not in codes]
+    # A cross-validation fold may lack a class; with every class named, none was misspelt.
+    if unknown and (table is None or not all(label in mapping for label in table)):
+        raise ValidationError(f"class_weight names {unknown[0]!r}, which is not a label in y")
+    return ClassCodeWeights({codes[label]: mapping[label] for label in mapping if label in codes})

@@ -1,0 +1,150 @@
+"""The classifier."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._class_weight import ClassWeight
+from ._engine import Array, Floats
+from ._estimator import BasisEstimator
+from ._fit import Fit
+from ._handle import PREDICTIONS, PROBABILITIES, SCORES
+from ._inputs import read_weights
+from ._labels import Table, encode_labels, recode_labels
+
+
+class BasisClassifier(BasisEstimator):
+    """A logistic or ridge classifier on a sampled feature map.
+
+    Labels may be whole numbers, text, booleans or categories.
+
+    Parameters
+    ----------
+    method : {"auto", "elm", "rvfl", "rff", "nystrom"}
+        The feature map: random units, the same with the inputs appended, random Fourier
+        features, or a kernel on sampled rows.
+    n_components : int or "auto"
+        The number of units or landmarks.
+    activation : {"tanh", "relu", "sigmoid"}
+        The units of "elm" and "rvfl".
+    sampling : {"gaussian", "swim"}
+        How "elm" and "rvfl" draw their units: at random, or between pairs of training rows.
+    kernel : {"auto", "rbf", "matern32", "laplace"}
+        The kernel of "nystrom".
+    gamma : float or "auto"
+        The kernel's inverse squared length, for "rff" and "nystrom".
+    scale : float or "auto"
+        The size of the weights of "elm" and "rvfl".
+    readout : {"auto", "ridge", "logistic"}
+        Least squares on 0/1 indicators, or multinomial logistic regression.
+    alpha : float or "auto"
+        The penalty on the readout. With ridge, 0 gives the minimum-norm least-squares solution.
+    tol : float
+        The gradient size at which a logistic fit has converged.
+    max_iter : int
+        The most steps that a logistic fit may take.
+    class_weight : "balanced", mapping or None
+        Multiplies the weight of each row by that of its label; labels left out have 1.
+    precision : {"float64", "float32"}
+        The arithmetic of fitting. It is never inferred from the input.
+    seed : int
+        Fixes the map.
+    n_jobs : int or None
+        Threads. None uses the cores available; -1 is all of them, -2 all but one.
+    **others
+        wlearn's ``task`` is accepted if it is this model's. Any other name is refused.
+    """
+
+    class_id = "wlearn.basis.classifier"
+    type_id = f"{class_id}@1"
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _kind = "classifier"
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        readout: str = "auto",
+        alpha: float | str = "auto",
+        tol: float = 1e-6,
+        max_iter: int = 300,
+        class_weight: ClassWeight = None,
+        precision: str = "float64",
+        seed: int = 42,
+        n_jobs: int | None = None,
+        **others: Any,
+    ) -> None:
+        super().__init__(
+            method=method,
+            n_components=n_components,
+            activation=activation,
+            sampling=sampling,
+            kernel=kernel,
+            gamma=gamma,
+            scale=scale,
+            readout=readout,
+            alpha=alpha,
+            tol=tol,
+            max_iter=max_iter,
+            class_weight=class_weight,
+            precision=precision,
+            seed=seed,
+            n_jobs=n_jobs,
+            **others,
+        )
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The label with the largest score in each row, and the first of them on a tie."""
+        fit = self._fitted()
+        codes = fit.handle.evaluate(PREDICTIONS, self._read_features(X, fit), self.n_jobs)
+        return _decode(fit, codes.astype(np.int32))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The softmax of the scores, of shape (rows, classes), in the order of ``classes_``."""
+        return self._evaluate(PROBABILITIES, X)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The scores, of shape (rows, classes). Two classes have two columns."""
+        return self._evaluate(SCORES, X)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy. A label that the model has never seen counts as a miss."""
+        fit = self._fitted()
+        x = self._read_features(X, fit)
+        codes = recode_labels(y, fit.handle.classes, fit.extras.labels)
+        return fit.handle.score(x, codes, read_weights(sample_weight), self.n_jobs)
+
+    @property
+    def classes_(self) -> Array:
+        """The labels as they were given, in the order of the score columns."""
+        fit = self._fitted()
+        return _decode(fit, np.array(fit.handle.classes, np.int32))
+
+    @property
+    def classes(self) -> NDArray[np.int32]:
+        """The integers that stand for ``classes_`` in wlearn and in the payload."""
+        return np.array(self._fitted().handle.classes, np.int32)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+        )
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
+        return encode_labels(y)
+
+
+def _decode(fit: Fit, codes: NDArray[np.int32]) -> Array:
+    return codes if fit.labels is None else fit.labels[codes]

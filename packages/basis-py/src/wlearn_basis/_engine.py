@@ -1,0 +1,72 @@
+"""The engine's calling conventions: statuses, JSON replies and array views."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._native import ffi, lib
+from .errors import BackendError, CancelledError, ResourceLimitError, ValidationError
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Pointer: TypeAlias = Any
+
+# The element types that the engine reads in place.
+DTYPES: dict[np.dtype[Any], int] = {
+    np.dtype(np.float64): lib.BASIS_FLOAT64,
+    np.dtype(np.float32): lib.BASIS_FLOAT32,
+    np.dtype(np.int64): lib.BASIS_INT64,
+    np.dtype(np.int32): lib.BASIS_INT32,
+    np.dtype(np.uint8): lib.BASIS_UINT8,
+    np.dtype(np.bool_): lib.BASIS_UINT8,
+}
+
+_ERRORS = {
+    lib.BASIS_INVALID: ValidationError,
+    lib.BASIS_RESOURCE_LIMIT: ResourceLimitError,
+    lib.BASIS_CANCELLED: CancelledError,
+}
+_MATRIX = ffi.typeof("basis_matrix *")
+# Below this size, asking the system how much memory is free costs more than the allocation.
+_UNCHECKED_BYTES = 1 << 24
+
+
+def check(status: int) -> None:
+    """Raise the engine's latest message unless the status is success."""
+    if status:
+        message = ffi.string(lib.basis_last_error()).decode(errors="replace")
+        raise _ERRORS.get(status, BackendError)(message)
+
+
+def read_json(function: Callable[..., int], *arguments: object) -> Any:
+    """Call a function whose last argument receives JSON text, and parse that."""
+    text = ffi.new("char **")
+    check(function(*arguments, text))
+    try:
+        return json.loads(ffi.string(text[0]))
+    finally:
+        lib.basis_free(text[0])
+
+
+def view(array: Array | None) -> Pointer:
+    """Describe a 2-D array of one of DTYPES in place. The caller keeps the array alive."""
+    if array is None:
+        return ffi.NULL
+    # from_buffer is several times quicker than .ctypes, but only takes contiguous memory.
+    if array.flags.c_contiguous:
+        data = ffi.from_buffer(array)
+    else:
+        data = ffi.cast("void *", array.ctypes.data)
+    return ffi.new(_MATRIX, (data, DTYPES[array.dtype], *array.shape, *array.strides))
+
+
+def allocate(shape: tuple[int, ...]) -> Floats:
+    """An uninitialised array, or ResourceLimitError if filling it would exhaust memory."""
+    size = 8 * math.prod(shape)
+    if size > _UNCHECKED_BYTES:
+        check(lib.basis_check_memory(size))
+    return np.empty(shape)

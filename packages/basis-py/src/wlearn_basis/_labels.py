@@ -1,0 +1,146 @@
+"""Class labels as callers hold them, and the int32 codes that the engine sees.
+
+Whole numbers within int32 are their own codes. Any other labels are listed in a sorted table,
+and their codes are positions in it.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._cells import as_array, as_numbers, describe, is_missing
+from ._engine import Array
+from ._inputs import shape_of
+from .errors import ValidationError
+
+Label: TypeAlias = str | bool | int | float
+Table: TypeAlias = tuple[Label, ...]
+
+_INT32 = np.iinfo(np.int32)
+
+
+def encode_labels(y: Any) -> tuple[Array, Table | None]:
+    """A column of codes, and their table unless the labels are their own codes."""
+    vector = _as_vector(y)
+    categorical = str(getattr(y, "dtype", "")) == "category"
+    if not categorical and _within_int32(vector):
+        return as_numbers(vector, "y")[:, np.newaxis], None
+    table, positions = _factorize(vector)
+    if not categorical:
+        _refuse_fractions(table, positions)
+    if all(map(is_code, table)):
+        return np.array(table, np.int32)[positions, np.newaxis], None
+    return positions[:, np.newaxis], table
+
+
+def recode_labels(y: Any, classes: Sequence[int], table: Table | None) -> Array:
+    """A column of a fitted model's codes, in which an unknown label matches no class."""
+    codes = {code if table is None else table[code]: code for code in classes}
+    given, positions = _factorize(_as_vector(y))
+    example = next(iter(codes))
+    if given and isinstance(given[0], str) != isinstance(example, str):
+        raise ValidationError(
+            f"y has labels such as {given[0]!r}, but the model has labels such as {example!r}"
+        )
+    if not any(isinstance(label, float) for label in codes):
+        _refuse_fractions(given, positions)
+    unknown = min(set(range(len(classes) + 1)).difference(classes))
+    return np.array([codes.get(label, unknown) for label in given], np.int32)[positions, np.newaxis]
+
+
+def table_array(table: Table) -> Array:
+    """The table as an array that loses nothing of any label."""
+    if all(type(label) is bool for label in table):
+        return np.array(table, np.bool_)
+    if all(type(label) is int for label in table):
+        for dtype in (np.int64, np.uint64):
+            if all(np.iinfo(dtype).min <= int(label) <= np.iinfo(dtype).max for label in table):
+                return np.array(table, dtype)
+    elif not isinstance(table[0], str):
+        return np.array(table, np.float64)
+    return np.array(table, object)
+
+
+def as_label(cell: object) -> Label | None:
+    """A value as a plain label, with whole numbers as int; None if it cannot be one."""
+    if isinstance(cell, str):
+        return str.__str__(cell)
+    if isinstance(cell, bool | np.bool_):
+        return bool(cell)
+    if isinstance(cell, int | np.integer) and not isinstance(cell, np.timedelta64):
+        return int(cell)
+    if isinstance(cell, float | np.floating) and math.isfinite(cell):
+        return int(cell) if float(cell).is_integer() else float(cell)
+    return None
+
+
+def is_code(label: object) -> bool:
+    return type(label) is int and _INT32.min <= label <= _INT32.max
+
+
+def label_kind(label: Label) -> str:
+    if isinstance(label, str):
+        return "text"
+    return "boolean" if isinstance(label, bool) else "number"
+
+
+def _as_vector(y: Any) -> Array:
+    array = as_array(y, "y")
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        raise ValidationError(f"y must have one label per row; got {shape_of(y, array)}")
+    return array
+
+
+def _within_int32(vector: Array) -> bool:
+    # The engine refuses fractions itself, so the usual labels need no copy and no sort.
+    if vector.dtype.kind not in "fiu":
+        return False
+    return (
+        vector.size == 0 or _INT32.min <= float(vector.min()) <= float(vector.max()) <= _INT32.max
+    )
+
+
+def _factorize(vector: Array) -> tuple[Table, Array]:
+    """The sorted distinct labels, and each row's position among them."""
+    if vector.dtype == object:
+        labels = [_checked_label(cell, row) for row, cell in enumerate(vector)]
+        _refuse_mixture(labels)
+        table = sorted(set(labels))
+        position = {label: index for index, label in enumerate(table)}
+        return tuple(table), np.array([position[label] for label in labels], np.int32)
+    distinct, rows, positions = np.unique(vector, return_index=True, return_inverse=True)
+    return tuple(map(_checked_label, distinct, rows)), positions
+
+
+def _checked_label(cell: object, row: int) -> Label:
+    label = as_label(cell)
+    if label is None:
+        remedy = "every row needs a label"
+        if not is_missing(cell):
+            remedy = "labels must be text, booleans or whole numbers"
+        raise ValidationError(f"y has {describe(cell)} at row {row}; {remedy}")
+    return label
+
+
+def _refuse_mixture(labels: Sequence[Label]) -> None:
+    if len(set(map(type, labels))) < 2:
+        return
+    for row, label in enumerate(labels):
+        if label_kind(label) != label_kind(labels[0]):
+            raise ValidationError(
+                f"y mixes types of label: {labels[0]!r} at row 0 and {label!r} at row {row}"
+            )
+
+
+def _refuse_fractions(table: Table, positions: Array) -> None:
+    fractional = np.array([isinstance(label, float) for label in table])
+    if fractional.any():
+        row = int(fractional[positions].argmax())
+        raise ValidationError(
+            f"y has the continuous value {table[positions[row]]} at row {row}; "
+            "labels must be text, booleans or whole numbers"
+        )

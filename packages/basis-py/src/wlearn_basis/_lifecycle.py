@@ -1,0 +1,200 @@
+"""The life cycle that wlearn expects of a model: parameters, one fit at a time, files, disposal."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import numbers
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+
+import wlearn
+
+from ._bundle import Bundle
+from ._files import FilePath, write_atomically
+from ._params import camel_case
+from .errors import DisposedError, NotFittedError, ValidationError
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Savable(Protocol):
+    def to_bytes(self) -> bytes: ...
+
+
+FitT = TypeVar("FitT", bound=Savable)
+
+
+class Model(ABC, Generic[FitT]):
+    """Keeps the constructor's keywords as attributes, and the fit in one immutable object.
+
+    A method reads that object once and a refit replaces it whole, so threads need no lock.
+    Pickling and copying need no code here either: the fit pickles itself.
+    """
+
+    class_id: ClassVar[str]
+    type_id: ClassVar[str]
+    _type_ids: ClassVar[tuple[str, ...]]
+    _defaults: ClassVar[dict[str, Any]]
+    _not_fitted_error: ClassVar[type[NotFittedError]] = NotFittedError
+
+    _fit: FitT | None = None
+    _disposed = False
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # A user's subclass has the same parameters, whatever its own constructor takes.
+        if "_type_ids" in vars(cls):
+            cls._defaults = keyword_defaults(cls)
+
+    def __init__(self, **params: Any) -> None:
+        vars(self).update(self._accepted(params))
+
+    @classmethod
+    def create(cls, params: Mapping[str, Any] | None = None) -> Self:
+        """Make a model from one mapping of parameters, as wlearn's ensembles and AutoML do."""
+        return cls(**_as_keywords(params))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters as they were given, as JSON values. ``deep`` is for scikit-learn."""
+        return {name: copy.deepcopy(getattr(self, name)) for name in self._defaults}
+
+    def set_params(self, params: Mapping[str, Any] | None = None, /, **changes: Any) -> Self:
+        """Change parameters, given as a mapping or as keywords.
+
+        A change to anything but ``n_jobs`` discards the fit. A refused call changes nothing.
+        """
+        self._check_alive()
+        old = self.get_params()
+        new = self._accepted({**old, **_as_keywords(params), **changes})
+        if any(new[name] != old[name] for name in new if name != "n_jobs"):
+            self._fit = None
+        vars(self).update(new)
+        return self
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the model is ready to use."""
+        return self._fit is not None
+
+    def save(self, path: FilePath | None = None) -> bytes:
+        """Return the model as a WLRN bundle, and write it to ``path`` if one is given.
+
+        If the write fails, a file that was already at ``path`` stays as it was.
+        """
+        data = self._fitted().to_bytes()
+        if path is not None:
+            write_atomically(path, data)
+        return data
+
+    @classmethod
+    def load(cls, source: bytes | bytearray | memoryview | FilePath) -> Self:
+        """Open a model of this class from WLRN bytes or a path."""
+        return cls._load_parts(*wlearn.validate_bundle(source))
+
+    def dispose(self) -> None:
+        """Release the fit for good. Calls that are already running finish with it first."""
+        self._disposed = True
+        self._fit = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._defaults and name in vars(self):
+            self.set_params({name: value})
+        else:
+            super().__setattr__(name, value)
+
+    def __repr__(self) -> str:
+        changed = (
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if value != self._defaults[name]
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.is_fitted
+
+    def __sklearn_clone__(self) -> Self:
+        twin = copy.copy(self)
+        twin._fit, twin._disposed = None, False
+        return copy.deepcopy(twin)
+
+    @classmethod
+    @abstractmethod
+    def _check_params(cls, params: Mapping[str, Any]) -> None:
+        """Raise ValidationError unless the engine accepts these parameters."""
+
+    @classmethod
+    @abstractmethod
+    def _from_bundle(cls, bundle: Bundle) -> Self:
+        """The fitted model in a bundle that has one of this class's type ids."""
+
+    @classmethod
+    def _register(cls) -> None:
+        for type_id in cls._type_ids:
+            wlearn.register(type_id, cls._load_parts)
+
+    @classmethod
+    def _load_parts(
+        cls, manifest: dict[str, Any], toc: list[dict[str, Any]], blobs: memoryview
+    ) -> Self:
+        if manifest["typeId"] not in cls._type_ids:
+            raise ValidationError(
+                f"{cls.__name__} cannot load a {manifest['typeId']}; wlearn.load opens any model"
+            )
+        return cls._from_bundle(Bundle(manifest, toc, blobs))
+
+    def _accepted(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of these parameters that the model keeps, checked, as JSON values."""
+        self._check_params(params)
+        # The engine also answers to JavaScript's spellings, which would be lost here.
+        for name in self._defaults:
+            if camel_case(name) != name and camel_case(name) in params:
+                raise ValidationError(f"unknown parameter {camel_case(name)!r}; use {name!r}")
+        return {name: _plain(value) for name, value in params.items() if name in self._defaults}
+
+    def _check_alive(self) -> None:
+        if self._disposed:
+            raise DisposedError(f"this {type(self).__name__} has been disposed")
+
+    def _fitted(self) -> FitT:
+        fit = self._fit
+        if fit is None:
+            self._check_alive()
+            raise self._not_fitted_error(
+                f"this {type(self).__name__} is not fitted; call fit first"
+            )
+        return fit
+
+    def _adopt(self, fit: FitT) -> Self:
+        self._fit = fit
+        # Another thread may have disposed of the model while this one was fitting it.
+        if self._disposed:
+            self._fit = None
+            self._check_alive()
+        return self
+
+
+def keyword_defaults(cls: type) -> dict[str, Any]:
+    """The keyword-only parameters of a class's constructor."""
+    parameters = inspect.signature(cls).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def _as_keywords(params: object) -> dict[str, Any]:
+    if params is None:
+        return {}
+    if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
+        raise ValidationError(f"parameters must be a mapping from names to values; got {params!r}")
+    return dict(params)
+
+
+def _plain(value: Any) -> Any:
+    # Searches draw NumPy scalars, which JSON cannot hold.
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
+    return value

@@ -1,0 +1,77 @@
+"""Long engine calls: threads, progress reports and Ctrl-C."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import TracebackType
+from typing import TypeAlias
+
+from ._engine import Pointer, check
+from ._native import ffi, lib
+from .errors import ValidationError
+
+Reporter: TypeAlias = Callable[[str, float], object]
+Progress: TypeAlias = bool | Reporter | None
+
+# The engine calls the monitor on the calling thread, so this pairs each error with its call.
+_interruption = threading.local()
+
+
+def run_monitored(
+    call: Callable[[Pointer], int], n_jobs: int | None, progress: Progress = None
+) -> None:
+    """Give ``call`` a basis_run, then raise whatever interrupted it or made it fail."""
+    with _reporter(progress) as report:
+        context = ffi.new_handle(report)
+        run = ffi.new("basis_run *", (n_jobs or 0, lib.basis_python_monitor, context))
+        status = call(run)
+        if "error" in vars(_interruption):
+            raise vars(_interruption).pop("error")
+        check(status)
+
+
+def _monitor(context: Pointer, stage: Pointer, fraction: float) -> int:
+    # Merely entering Python lets pending signal handlers run.
+    report = ffi.from_handle(context)
+    if report is not None:
+        report(ffi.string(stage).decode(), fraction)
+    return 0
+
+
+def _keep_error(_type: type, error: BaseException, traceback: TracebackType | None) -> None:
+    _interruption.error = error.with_traceback(traceback)
+
+
+# A try block inside _monitor would miss a KeyboardInterrupt raised on entry to the function.
+ffi.def_extern(name="basis_python_monitor", error=1, onerror=_keep_error)(_monitor)
+
+
+@contextmanager
+def _reporter(progress: Progress) -> Iterator[Reporter | None]:
+    if progress is True:
+        with _progress_bar() as report:
+            yield report
+    elif progress is None or progress is False:
+        yield None
+    elif callable(progress):
+        yield progress
+    else:
+        raise ValidationError(
+            f"progress must be True, False or a callable(stage, fraction); got {progress!r}"
+        )
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Reporter]:
+    try:
+        from tqdm.auto import tqdm
+    except ImportError as error:
+        raise ImportError("progress=True needs tqdm: pip install tqdm") from error
+
+    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+
+        def report(stage: str, fraction: float) -> None:
+            bar.n = round(100 * fraction)
+            bar.set_description_str(stage)
+
+        yield report

@@ -1,0 +1,5 @@
+# Built by CFFI from basis.h, which documents every member of `lib`.
+from typing import Any
+
+ffi: Any
+lib: Any

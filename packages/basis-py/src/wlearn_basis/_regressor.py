@@ -1,0 +1,134 @@
+"""The regressor."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ._engine import Array, Floats
+from ._estimator import BasisEstimator
+from ._handle import PREDICTIONS
+from ._inputs import read_columns, read_weights
+from ._params import is_number
+from .errors import ValidationError
+
+
+class BasisRegressor(BasisEstimator):
+    """Ridge regression on a sampled feature map, for one output or several.
+
+    Parameters
+    ----------
+    method : {"auto", "elm", "rvfl", "rff", "nystrom"}
+        The feature map: random units, the same with the inputs appended, random Fourier
+        features, or a kernel on sampled rows.
+    n_components : int or "auto"
+        The number of units or landmarks.
+    activation : {"tanh", "relu", "sigmoid"}
+        The units of "elm" and "rvfl".
+    sampling : {"gaussian", "swim"}
+        How "elm" and "rvfl" draw their units: at random, or between pairs of training rows.
+    kernel : {"auto", "rbf", "matern32", "laplace"}
+        The kernel of "nystrom".
+    gamma : float or "auto"
+        The kernel's inverse squared length, for "rff" and "nystrom".
+    scale : float or "auto"
+        The size of the weights of "elm" and "rvfl".
+    readout : {"ridge"}
+        The linear model on the features.
+    alpha : float or "auto"
+        The ridge penalty. 0 gives the minimum-norm least-squares solution.
+    tol : float
+        Stored in the file; ridge does not iterate.
+    max_iter : int
+        Stored in the file; ridge does not iterate.
+    precision : {"float64", "float32"}
+        The arithmetic of fitting. It is never inferred from the input.
+    seed : int
+        Fixes the map.
+    n_jobs : int or None
+        Threads. None uses the cores available; -1 is all of them, -2 all but one.
+    **others
+        wlearn's ``task`` is accepted if it is this model's. Any other name is refused.
+    """
+
+    class_id = "wlearn.basis.regressor"
+    type_id = f"{class_id}@1"
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _kind = "regressor"
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        readout: str = "ridge",
+        alpha: float | str = "auto",
+        tol: float = 1e-6,
+        max_iter: int = 300,
+        precision: str = "float64",
+        seed: int = 42,
+        n_jobs: int | None = None,
+        **others: Any,
+    ) -> None:
+        super().__init__(
+            method=method,
+            n_components=n_components,
+            activation=activation,
+            sampling=sampling,
+            kernel=kernel,
+            gamma=gamma,
+            scale=scale,
+            readout=readout,
+            alpha=alpha,
+            tol=tol,
+            max_iter=max_iter,
+            precision=precision,
+            seed=seed,
+            n_jobs=n_jobs,
+            **others,
+        )
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Predictions of shape (rows,) for one output, or (rows, outputs) for several."""
+        return self._evaluate(PREDICTIONS, X)
+
+    def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """``(lower, upper)``, each shaped as ``predict``, from out-of-sample residuals.
+
+        About the fraction ``coverage`` of new targets fall between the two.
+        """
+        fit = self._fitted()
+        if not is_number(coverage):
+            raise ValidationError(f"coverage must be a number; got {coverage!r}")
+        return fit.handle.interval(self._read_features(X, fit), float(coverage), self.n_jobs)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0."""
+        fit = self._fitted()
+        x = self._read_features(X, fit)
+        return fit.handle.score(x, read_columns(y, "y"), read_weights(sample_weight), self.n_jobs)
+
+    @property
+    def capabilities(self) -> dict[str, bool]:
+        """What wlearn may ask of this model."""
+        fit = self._fit
+        # wlearn takes this flag to mean that predictions are 2-D, not that they can be.
+        several = fit is not None and fit.handle.n_outputs > 1
+        return super().capabilities | ({"multioutput": True} if several else {})
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="regressor",
+            target_tags=TargetTags(required=True, multi_output=True),
+            regressor_tags=RegressorTags(),
+        )
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, None]:
+        return read_columns(y, "y"), None

@@ -1,0 +1,142 @@
+"""The transformer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from ._base import BasisModel
+from ._engine import Array, Floats
+from ._handle import FEATURES
+from ._inputs import read_columns
+from ._labels import encode_labels
+from ._monitor import Progress
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class BasisTransformer(BasisModel):
+    """A sampled feature map on its own, to put before any other model.
+
+    Parameters
+    ----------
+    method : {"auto", "elm", "rvfl", "rff", "nystrom"}
+        The feature map: random units, the same with the inputs appended, random Fourier
+        features, or a kernel on sampled rows.
+    n_components : int or "auto"
+        The number of units or landmarks.
+    activation : {"tanh", "relu", "sigmoid"}
+        The units of "elm" and "rvfl".
+    sampling : {"gaussian", "swim"}
+        How "elm" and "rvfl" draw their units: at random, or between pairs of training rows.
+    kernel : {"auto", "rbf", "matern32", "laplace"}
+        The kernel of "nystrom".
+    gamma : float or "auto"
+        The kernel's inverse squared length, for "rff" and "nystrom".
+    scale : float or "auto"
+        The size of the weights of "elm" and "rvfl".
+    task : {"regression", "classification"}
+        Whether SWIM reads y as numbers or as labels.
+    seed : int
+        Fixes the map.
+    n_jobs : int or None
+        Threads. None uses the cores available; -1 is all of them, -2 all but one.
+    **others
+        Any other name is refused.
+    """
+
+    class_id = "wlearn.basis.transformer"
+    type_id = f"{class_id}@1"
+    _type_ids = (type_id, f"{class_id}@2")
+    _kind = "transformer"
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        task: str = "regression",
+        seed: int = 42,
+        n_jobs: int | None = None,
+        **others: Any,
+    ) -> None:
+        super().__init__(
+            method=method,
+            n_components=n_components,
+            activation=activation,
+            sampling=sampling,
+            kernel=kernel,
+            gamma=gamma,
+            scale=scale,
+            task=task,
+            seed=seed,
+            n_jobs=n_jobs,
+            **others,
+        )
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress = None,
+    ) -> Self:
+        """Sample the map. After an error or Ctrl-C, any earlier fit remains.
+
+        Only SWIM reads ``y``. The other arguments are those of ``BasisRegressor.fit``.
+        """
+        return self._adopt(self._train(X, y, sample_weight, progress))
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """The features of X, of shape (rows, ``output_cols``). X may have no rows."""
+        return self._evaluate(FEATURES, X)
+
+    def fit_transform(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress = None,
+    ) -> Floats:
+        """``fit``, then ``transform`` of the same rows."""
+        fit = self._train(X, y, sample_weight, progress)
+        features = fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
+        self._adopt(fit)
+        return features
+
+    @property
+    def output_cols(self) -> int:
+        """The number of features that ``transform`` gives."""
+        return self._fitted().handle.output_cols
+
+    @property
+    def capabilities(self) -> dict[str, bool]:
+        """What wlearn may ask of this model."""
+        return {"transformer": True, "sampleWeight": True}
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags, TransformerTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=False),
+            transformer_tags=TransformerTags(),
+        )
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array | None, None]:
+        # A pipeline passes every step its y, in whatever form the last step wants it.
+        if y is None or params["sampling"] != "swim":
+            return None, None
+        if params["task"] == "classification":
+            return encode_labels(y)[0], None
+        return read_columns(y, "y"), None

@@ -1,0 +1,246 @@
+"""The basis models under scikit-learn's contract, where it differs from wlearn's.
+
+These subclasses check their parameters in ``fit``, take ``random_state`` for ``seed``, keep their
+fit through ``set_params``, and raise and warn with scikit-learn's classes. They save the same
+files as the plain classes.
+"""
+
+# mypy: allow-subclassing-any
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn import exceptions
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_array, check_random_state, column_or_1d
+
+from . import _classifier, _regressor, _transformer, errors
+from ._base import BasisModel
+from ._cells import as_array
+from ._class_weight import ClassWeight
+from ._engine import Array, Floats
+from ._estimator import BasisEstimator
+from ._fit import Fit
+from ._frames import is_frame
+from ._labels import Table
+from ._lifecycle import keyword_defaults
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+__all__ = ["BasisClassifier", "BasisRegressor", "BasisTransformer"]
+
+RandomState: TypeAlias = int | np.random.RandomState | None
+
+
+class NotFittedError(errors.NotFittedError, exceptions.NotFittedError):
+    """Both wlearn's and scikit-learn's."""
+
+
+class ConvergenceWarning(errors.ConvergenceWarning, exceptions.ConvergenceWarning):
+    """Both this package's and scikit-learn's."""
+
+
+class _StrictModel(BaseEstimator, BasisModel):
+    _not_fitted_error = NotFittedError
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # The plain classes would check a parameter here, and discard the fit.
+        object.__setattr__(self, name, value)
+
+    @classmethod
+    def create(cls, params: Mapping[str, Any] | None = None) -> Self:
+        """Make a model from parameters under wlearn's names, with ``seed`` and ``task``."""
+        given = dict(params or {})
+        random_state = given.pop("random_state", keyword_defaults(cls)["random_state"])
+        cls._check_params(given)
+        if "task" not in keyword_defaults(cls):
+            given.pop("task", None)
+        return cls(random_state=given.pop("seed", random_state), **given)
+
+    def _engine_params(self) -> dict[str, Any]:
+        params: dict[str, Any] = self.get_params(deep=False)
+        seed = params.pop("random_state")
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**32, dtype=np.uint32)
+        return {**params, "seed": seed}
+
+    def _read_features(self, X: Any, fit: Fit | None) -> Array:
+        # check_array has the wording that scikit-learn requires, but drops names and masks.
+        if not is_frame(X) and not np.ma.isMaskedArray(X):
+            X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
+        x = super()._read_features(X, fit)
+        if fit is not None and x.shape[1] != fit.handle.n_features:
+            raise errors.ValidationError(
+                f"X has {x.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{fit.handle.n_features} features as input"
+            )
+        return x
+
+
+class _StrictEstimator(_StrictModel, BasisEstimator):
+    _convergence_warning = ConvergenceWarning
+
+    @property
+    def n_iter_(self) -> int:
+        """The iterations that the readout took."""
+        return self._fitted().handle.iterations
+
+    def _require_target(self, y: object) -> None:
+        if y is None:
+            raise errors.ValidationError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+
+
+class BasisRegressor(RegressorMixin, _StrictEstimator, _regressor.BasisRegressor):
+    """``wlearn_basis.BasisRegressor``, with ``random_state`` in place of ``seed``."""
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        readout: str = "ridge",
+        alpha: float | str = "auto",
+        tol: float = 1e-6,
+        max_iter: int = 300,
+        precision: str = "float64",
+        random_state: RandomState = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.n_components = n_components
+        self.activation = activation
+        self.sampling = sampling
+        self.kernel = kernel
+        self.gamma = gamma
+        self.scale = scale
+        self.readout = readout
+        self.alpha = alpha
+        self.tol = tol
+        self.max_iter = max_iter
+        self.precision = precision
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, None]:
+        self._require_target(y)
+        return super()._read_target(y, params)
+
+
+class BasisClassifier(ClassifierMixin, _StrictEstimator, _classifier.BasisClassifier):
+    """``wlearn_basis.BasisClassifier``, with ``random_state`` in place of ``seed``."""
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        readout: str = "auto",
+        alpha: float | str = "auto",
+        tol: float = 1e-6,
+        max_iter: int = 300,
+        class_weight: ClassWeight = None,
+        precision: str = "float64",
+        random_state: RandomState = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.n_components = n_components
+        self.activation = activation
+        self.sampling = sampling
+        self.kernel = kernel
+        self.gamma = gamma
+        self.scale = scale
+        self.readout = readout
+        self.alpha = alpha
+        self.tol = tol
+        self.max_iter = max_iter
+        self.class_weight = class_weight
+        self.precision = precision
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The scores; for two classes, one per row, which is positive for ``classes_[1]``."""
+        scores = super().decision_function(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
+        self._require_target(y)
+        array = as_array(y, "y")
+        return super()._read_target(column_or_1d(array, warn=True) if array.ndim > 1 else y, params)
+
+
+class BasisTransformer(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, _StrictModel, _transformer.BasisTransformer
+):
+    """``wlearn_basis.BasisTransformer``, with ``random_state`` in place of ``seed``.
+
+    It also has ``get_feature_names_out`` and ``set_output``.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        task: str = "regression",
+        random_state: RandomState = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.n_components = n_components
+        self.activation = activation
+        self.sampling = sampling
+        self.kernel = kernel
+        self.gamma = gamma
+        self.scale = scale
+        self.task = task
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    # set_output wraps only the methods that a class defines itself.
+    def transform(self, X: ArrayLike) -> Floats:
+        """The features of X, in the container chosen with ``set_output``."""
+        return super().transform(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.sampling == "swim"
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.output_cols
