@@ -194,7 +194,7 @@ BASIS_API basis_status basis_coefficients(const basis_model *model, const basis_
 
 typedef enum basis_stream_mode {
     BASIS_STREAM_STABLE = 0, /* a QR factor, which always solves */
-    BASIS_STREAM_FAST = 1    /* a Gram matrix, at half the cost, if the sample's conditioning allows */
+    BASIS_STREAM_FAST = 1 /* a Gram matrix, at half the cost, if the sample's conditioning allows */
 } basis_stream_mode;
 
 /* Fixes the map and the automatic settings from a sample. The result has state but no rows yet.

@@ -1,0 +1,12 @@
+/* The JSON through which the bindings learn names and facts. basis.h lists the keys. */
+#ifndef BASIS_API_DESCRIBE_H
+#define BASIS_API_DESCRIBE_H
+
+#include "base/bytes.h"
+#include "model/model.h"
+
+void describe_kind(writer *out, basis_kind kind);
+void describe_model(writer *out, const basis_model *model);
+void describe_manifest(writer *out, const basis_model *model, bool with_state);
+
+#endif

@@ -1,0 +1,17 @@
+/* Reading the caller's matrices, whatever their type and layout. */
+#ifndef BASIS_BASE_MATRIX_H
+#define BASIS_BASE_MATRIX_H
+
+#include "base/job.h"
+
+basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols);
+
+void matrix_read_row(const basis_matrix *matrix, size_t row, double *values);
+double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
+
+/* Fails with the name, row and column of the first NaN or infinity. */
+bool matrix_check_finite(job *work, const basis_matrix *matrix, const char *name);
+
+bool all_finite(const double *values, size_t count);
+
+#endif

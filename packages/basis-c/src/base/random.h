@@ -1,0 +1,22 @@
+/* The SplitMix64 stream that the file formats define. */
+#ifndef BASIS_BASE_RANDOM_H
+#define BASIS_BASE_RANDOM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define PI 3.14159265358979323846
+
+typedef struct random_stream {
+    uint64_t state;
+} random_stream;
+
+uint64_t random_raw(random_stream *stream);
+/* In (0, 1]. */
+double random_uniform(random_stream *stream);
+double random_normal(random_stream *stream);
+uint64_t random_below(random_stream *stream, uint64_t bound);
+/* An index, with the probabilities whose running sums are given; NULL means equal ones. */
+size_t random_pick(random_stream *stream, const double *running_sums, size_t count);
+
+#endif

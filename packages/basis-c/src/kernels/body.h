@@ -1,0 +1,45 @@
+/* Defines the table named KERNEL_TABLE for the instruction set that the including file describes.
+ * KERNEL_TARGET, if defined, lists the compiler features that it needs, so that every source file
+ * builds with the same flags. */
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/sizes.h"
+#include "kernels/kernels.h"
+
+#define PRAGMA_TEXT(...) _Pragma(#__VA_ARGS__)
+#define PRAGMA(...) PRAGMA_TEXT(__VA_ARGS__)
+
+#if defined(KERNEL_TARGET) && defined(__clang__)
+PRAGMA(clang attribute push(__attribute__((target(KERNEL_TARGET))), apply_to = function))
+#elif defined(KERNEL_TARGET)
+PRAGMA(GCC target(KERNEL_TARGET))
+#endif
+
+#include "kernels/vector.h"
+
+#include "kernels/curves.h"
+#include "kernels/tiles.h"
+
+#if defined(KERNEL_TARGET) && defined(__clang__)
+PRAGMA(clang attribute pop)
+#endif
+
+const kernels KERNEL_TABLE = {
+    .real_size = sizeof(real),
+    .lanes = LANES,
+    .panel = PANEL,
+    .compare = compare,
+    .apply = apply,
+    .sum_rows = sum_rows,
+    .centre_rows = centre_rows,
+    .multiply_panels = multiply_panels,
+#if REAL_BITS == 64
+    .multiply = multiply,
+    .dot_rows = dot_rows,
+    .dot = dot,
+    .add_scaled = add_scaled,
+    .rotate_rows = rotate_rows,
+#endif
+};

@@ -1,0 +1,16 @@
+#include "kernels/kernels.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define KERNEL_TARGET "avx512f,avx512dq,avx2,fma"
+#define VECTOR_BYTES 64
+#define TILE_ROWS 8
+#define TILE_VECTORS 3
+#define VECTOR_FMA BY_PRECISION(_mm512_fmadd_pd, _mm512_fmadd_ps)
+#define VECTOR_SQRT BY_PRECISION(_mm512_sqrt_pd, _mm512_sqrt_ps)
+#define VECTOR_MIN BY_PRECISION(_mm512_min_pd, _mm512_min_ps)
+#define VECTOR_MAX BY_PRECISION(_mm512_max_pd, _mm512_max_ps)
+
+#include "kernels/body.h"
+#endif

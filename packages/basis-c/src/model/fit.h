@@ -1,0 +1,11 @@
+#ifndef BASIS_MODEL_FIT_H
+#define BASIS_MODEL_FIT_H
+
+#include "model/model.h"
+
+basis_model *model_fit(job *work, const basis_params *params, const basis_data *data);
+
+/* Fits on rows that are already open. `total_rows` is the number that the model will have seen. */
+basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows);
+
+#endif
