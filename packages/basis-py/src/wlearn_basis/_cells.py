@@ -22,15 +22,15 @@ def position(row: int, column: int | None = None) -> str:
 
 def as_array(values: Any, name: str) -> Array:
     """An ndarray in which every cell is still what the caller put there."""
-    if hasattr(values, "nnz"):
+    if hasattr(type(values), "nnz"):
         raise ValidationError(f"{name} is sparse; pass a dense array, such as {name}.toarray()")
-    if np.ma.isMaskedArray(values) and values.ndim in (1, 2) and np.ma.is_masked(values):
-        first = np.argwhere(values.mask)[0]
-        raise ValidationError(f"{name} has a masked value at {position(*first)}; fill or drop it")
     try:
         array = np.asarray(values)
     except ValueError as error:
         raise ValidationError(f"{name} is ragged: {_raggedness(values) or error}") from None
+    if array.ndim in (1, 2) and has_masks(values):
+        first = np.argwhere(np.ma.asarray(values).mask)[0]
+        raise ValidationError(f"{name} has a masked value at {position(*first)}; fill or drop it")
     if array.dtype.kind in "SU" and not isinstance(values, np.ndarray):
         # NumPy has spelt out any numbers that were mixed with the text.
         return np.asarray(values, dtype=object)
@@ -58,6 +58,13 @@ def bad_cell(name: str, cell: object, place: str) -> ValidationError:
     return ValidationError(
         f"{name} has {describe(cell)} at {place}; every value must be a finite number"
     )
+
+
+def has_masks(values: Any) -> bool:
+    """Whether an array, or any of a list of rows, has a masked cell."""
+    if isinstance(values, list | tuple):
+        return np.ma.MaskedArray in set(map(type, values)) and any(map(np.ma.is_masked, values))
+    return isinstance(values, np.ma.MaskedArray) and bool(np.ma.is_masked(values))
 
 
 def is_missing(cell: Any) -> bool:

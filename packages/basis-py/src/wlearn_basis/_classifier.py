@@ -34,7 +34,7 @@ class BasisClassifier(BasisEstimator):
     kernel : {"auto", "rbf", "matern32", "laplace"}
         The kernel of "nystrom".
     gamma : float or "auto"
-        The kernel's inverse squared length, for "rff" and "nystrom".
+        How quickly the kernel of "rff" or "nystrom" falls with distance.
     scale : float or "auto"
         The size of the weights of "elm" and "rvfl".
     readout : {"auto", "ridge", "logistic"}

@@ -61,7 +61,8 @@ def view(array: Array | None) -> Pointer:
         data = ffi.from_buffer(array)
     else:
         data = ffi.cast("void *", array.ctypes.data)
-    return ffi.new(_MATRIX, (data, DTYPES[array.dtype], *array.shape, *array.strides))
+    (rows, cols), (row_stride, col_stride) = array.shape, array.strides
+    return ffi.new(_MATRIX, (data, DTYPES[array.dtype], rows, cols, row_stride, col_stride))
 
 
 def allocate(shape: tuple[int, ...]) -> Floats:

@@ -50,13 +50,16 @@ def frame_to_matrix(frame: Any, name: str) -> Array:
     # Columns of one type are usually one block of memory already.
     if len(set(frame.dtypes)) == 1:
         block = np.asarray(frame)
-        if block.dtype in DTYPES and np.isfinite(block).all():
+        if block.shape == frame.shape and block.dtype in DTYPES and np.isfinite(block).all():
             return block
 
     matrix = allocate((len(frame.columns), len(frame))).T
     for index, key in enumerate(frame.columns):
         locate = partial(_position, frame, key)
-        column = as_numbers(np.asarray(frame[key]), name, locate)
+        column = np.asarray(frame[key])
+        if column.ndim != 1:
+            raise ValidationError(f"{name} has several values per row in column {key!r}")
+        column = as_numbers(column, name, locate)
         # The engine would catch these too, but it knows no names.
         finite = np.isfinite(column)
         if not finite.all():

@@ -22,6 +22,8 @@ def read_features(X: Any, names: Sequence[str] | None = None) -> Array:
         message = f"X must be 2-D (rows by columns); got {shape_of(X, array)}"
         if array.size == 0:
             message += ", which is empty"
+        elif array.ndim == 1 and array.dtype.kind in "OV":
+            message += ". Put records in a DataFrame"
         elif array.ndim == 1:
             message += ". Use reshape(-1, 1) for one column, or reshape(1, -1) for one row"
         raise ValidationError(message)

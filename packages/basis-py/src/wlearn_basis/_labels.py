@@ -88,6 +88,9 @@ def label_kind(label: Label) -> str:
 
 def _as_vector(y: Any) -> Array:
     array = as_array(y, "y")
+    if array.dtype.kind == "f" and isinstance(y, Sequence):
+        # NumPy rounds a list of integers to floats if some need uint64.
+        array = np.asarray(y, dtype=object)
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
@@ -107,8 +110,11 @@ def _within_int32(vector: Array) -> bool:
 def _factorize(vector: Array) -> tuple[Table, Array]:
     """The sorted distinct labels, and each row's position among them."""
     if vector.dtype == object:
-        labels = [_checked_label(cell, row) for row, cell in enumerate(vector)]
-        _refuse_mixture(labels)
+        labels = vector.tolist()
+        # A column of plain text, the usual case, needs no look at each row.
+        if set(map(type, labels)) != {str}:
+            labels = [_checked_label(cell, row) for row, cell in enumerate(labels)]
+            _refuse_mixture(labels)
         table = sorted(set(labels))
         position = {label: index for index, label in enumerate(table)}
         return tuple(table), np.array([position[label] for label in labels], np.int32)
@@ -127,8 +133,6 @@ def _checked_label(cell: object, row: int) -> Label:
 
 
 def _refuse_mixture(labels: Sequence[Label]) -> None:
-    if len(set(map(type, labels))) < 2:
-        return
     for row, label in enumerate(labels):
         if label_kind(label) != label_kind(labels[0]):
             raise ValidationError(

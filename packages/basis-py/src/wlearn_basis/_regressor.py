@@ -30,10 +30,10 @@ class BasisRegressor(BasisEstimator):
     kernel : {"auto", "rbf", "matern32", "laplace"}
         The kernel of "nystrom".
     gamma : float or "auto"
-        The kernel's inverse squared length, for "rff" and "nystrom".
+        How quickly the kernel of "rff" or "nystrom" falls with distance.
     scale : float or "auto"
         The size of the weights of "elm" and "rvfl".
-    readout : {"ridge"}
+    readout : {"ridge", "auto"}
         The linear model on the features.
     alpha : float or "auto"
         The ridge penalty. 0 gives the minimum-norm least-squares solution.

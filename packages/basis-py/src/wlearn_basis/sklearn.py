@@ -26,7 +26,7 @@ from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from . import _classifier, _regressor, _transformer, errors
 from ._base import BasisModel
-from ._cells import as_array
+from ._cells import as_array, has_masks
 from ._class_weight import ClassWeight
 from ._engine import Array, Floats
 from ._estimator import BasisEstimator
@@ -71,13 +71,13 @@ class _StrictModel(BaseEstimator, BasisModel):
     def _engine_params(self) -> dict[str, Any]:
         params: dict[str, Any] = self.get_params(deep=False)
         seed = params.pop("random_state")
-        if seed is None or isinstance(seed, np.random.RandomState):
+        if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**32, dtype=np.uint32)
         return {**params, "seed": seed}
 
     def _read_features(self, X: Any, fit: Fit | None) -> Array:
         # check_array has the wording that scikit-learn requires, but drops names and masks.
-        if not is_frame(X) and not np.ma.isMaskedArray(X):
+        if not is_frame(X) and not has_masks(X):
             X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
         x = super()._read_features(X, fit)
         if fit is not None and x.shape[1] != fit.handle.n_features:

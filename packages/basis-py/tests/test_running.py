@@ -1,0 +1,212 @@
+"""Threads, progress reports and interruptions."""
+
+import itertools
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import wlearn
+from samples import each_kind, each_map, fitted, make, output, run_python, table
+
+from wlearn_basis.errors import ValidationError
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals or fork")
+
+
+def assert_same_with_any_threads(kind, map_name, **changes):
+    X, y = table(kind, rows=6000)
+    weights = np.arange(len(y)) % 3
+    results = set()
+    for n_jobs in (1, 2, 5, -1, None):
+        model = make(kind, map_name, n_components=70, n_jobs=n_jobs, **changes).fit(X, y, weights)
+        summaries = model.score(X, y), model.feature_importances(X).tobytes()
+        results.add((model.save(), output(model, X).tobytes(), summaries))
+    assert len(results) == 1
+
+
+@each_map
+def test_threads_do_not_change_a_map(map_name):
+    assert_same_with_any_threads("regressor", map_name)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"alpha": 1e-12}, {"alpha": 0}, {"precision": "float32"}, {"readout": "logistic", "alpha": 1}],
+    ids=str,
+)
+def test_threads_do_not_change_a_readout(changes):
+    assert_same_with_any_threads("classifier", "rff", **changes)
+
+
+@each_kind
+def test_progress_reports_each_stage(kind):
+    reports, (X, y) = [], table(kind)
+    model = make(kind).fit(X, y, progress=lambda *report: reports.append(report))
+    assert model.save() == make(kind).fit(X, y, progress=False).save()
+    assert reports
+    for stage, group in itertools.groupby(reports, key=lambda report: report[0]):
+        fractions = [fraction for _, fraction in group]
+        assert stage.isprintable()
+        assert fractions == sorted(fractions)
+        assert (fractions[0], fractions[-1]) == (0, 1)
+
+
+def test_progress_bar(capsys):
+    make("regressor").fit(*table(), progress=True)
+    assert "100%" in capsys.readouterr().err
+
+
+def test_progress_bar_without_tqdm(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tqdm.auto", None)
+    with pytest.raises(ImportError, match="progress=True needs tqdm"):
+        make("regressor").fit(*table(), progress=True)
+
+
+def test_progress_of_another_type():
+    with pytest.raises(ValidationError, match="progress must be.*'bar'"):
+        make("regressor").fit(*table(), progress="bar")
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])
+def test_an_error_in_any_report_stops_the_fit(error, capfd):
+    model, X, y = fitted("classifier", "nystrom", readout="logistic")
+    before, reports = model.save(), []
+    make("classifier", "nystrom", readout="logistic").fit(
+        X, y, progress=lambda *r: reports.append(r)
+    )
+    for fatal in {report for report in reports if report[1] in (0, 1)}:
+
+        def progress(*report, fatal=fatal):
+            if report == fatal:
+                raise error(fatal)
+
+        with pytest.raises(error) as caught:
+            model.fit(X[:50], y[:50], progress=progress)
+        assert caught.value.args == (fatal,)
+        assert caught.traceback[-1].name == "progress"
+        assert model.save() == before
+    assert model.fit(X, y).save() == before
+    assert capfd.readouterr().err == ""
+
+
+def test_a_report_may_use_the_earlier_fit():
+    model, X, y = fitted("regressor")
+    before, seen = model.score(X, y), set()
+    model.fit(X, -y, progress=lambda *_: seen.add(model.score(X, y)))
+    assert seen == {before}
+
+
+def test_disposal_during_a_fit_is_final():
+    model, X, y = fitted("regressor")
+    with pytest.raises(wlearn.DisposedError):
+        model.fit(X, y, progress=lambda *_: model.dispose())
+    assert not model.is_fitted
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("kind", "changes", "call"),
+    [
+        ("regressor", {"n_components": 1024}, "fit(X, y)"),
+        ("regressor", {"n_components": 1024, "alpha": 1e-12, "n_jobs": 1}, "fit(X, y)"),
+        ("regressor", {"method": "nystrom", "n_components": 3000}, "fit(X, y)"),
+        ("classifier", {"readout": "logistic", "n_components": 512}, "fit(X[:50000], y[:50000])"),
+        ("regressor", {"n_components": 1024}, "predict(np.broadcast_to(X[0], (10**7, 3)))"),
+    ],
+    ids=["ridge", "qr", "eigenvectors", "logistic", "predict"],
+)
+def test_ctrl_c_stops_within_half_a_second(kind, changes, call):
+    # The timer needs the GIL, so this also shows that the engine runs without it.
+    program = f"""
+        import os, signal, threading, time
+        import numpy as np
+        from samples import fitted, table
+
+        def interrupt():
+            global sent
+            sent = time.monotonic()
+            os.kill(os.getpid(), signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        model, _, _ = fitted({kind!r}, **{changes!r})
+        before = model.save()
+        X, y = table({kind!r}, rows=1_000_000)
+        threading.Timer(0.3, interrupt).start()
+        try:
+            while True:
+                model.{call}
+                before = model.save()
+        except KeyboardInterrupt:
+            print(time.monotonic() - sent)
+        assert model.save() == before
+    """
+    assert float(run_python(program)) < 0.5
+
+
+@pytest.fixture
+def frequent_switches():
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(interval)
+
+
+@pytest.mark.usefixtures("frequent_switches")
+def test_readers_see_whole_models_while_another_thread_refits_and_disposes():
+    X, y = table("classifier", rows=2000)
+    # The label tables differ in length, so mixing the parts of two fits would show.
+    targets = [np.array(["a", "b", "c"])[y], np.array(["y", "z"])[y % 2]]
+    whole = {tuple(make("classifier").fit(X, target).predict(X)) for target in targets}
+    model = make("classifier").fit(X, targets[0])
+    started = threading.Barrier(3)
+
+    def read():
+        seen = {tuple(model.predict(X))}
+        started.wait(60)
+        try:
+            while True:
+                seen.add(tuple(model.predict(X)))
+        except wlearn.DisposedError:
+            return seen
+
+    with ThreadPoolExecutor(2) as pool:
+        readers = [pool.submit(read) for _ in range(2)]
+        try:
+            started.wait(60)
+            for target in targets * 20:
+                model.fit(X, target)
+        finally:
+            model.dispose()
+    assert all(reader.result() <= whole for reader in readers)
+
+
+def test_each_thread_gets_its_own_error():
+    model, X, _ = fitted("regressor")
+
+    def fail(row):
+        bad = X.copy()
+        bad[row, 0] = np.nan
+        with pytest.raises(ValidationError) as caught:
+            model.predict(bad)
+        return f"row {row}," in str(caught.value)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(fail, list(range(90)) * 5))
+
+
+@posix_only
+def test_fitting_in_a_forked_child():
+    program = """
+        import multiprocessing
+        from samples import make, table
+
+        def train():
+            return make("regressor", n_components=128, n_jobs=2).fit(*table(rows=20_000)).save()
+
+        parent = train()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.apply_async(train).get(60) == parent)
+    """
+    assert run_python(program) == "True"
