@@ -28,7 +28,6 @@ class Contender:
     settings: dict[str, Any]
     calls: int = 1  # per timing, for work too brief to time singly
     operations: float | None = None  # per call, where rates are compared rather than times
-    brief: bool = False  # shown for interest, so not worth long repeats
     command: tuple[str, ...] = (sys.executable, WORKER)
 
 
@@ -40,12 +39,10 @@ class Outcome:
     error: str | None = None
 
 
-def wants_another_turn(contender: Contender, outcome: Outcome) -> bool:
-    """Two to nine timings: fewer as they take longer."""
+def wants_another_turn(contender: Contender, outcome: Outcome, patience: float) -> bool:
+    """Three timings if `patience` seconds allow, and up to nine of work that is quick."""
     count, spent = len(outcome.seconds), sum(outcome.seconds) * contender.calls
-    if outcome.error or (contender.brief and spent > 2):
-        return False
-    return count < 2 or (count < 3 and spent < 8) or (count < 9 and spent < 1)
+    return not outcome.error and count < 9 and spent < (patience if count < 3 else patience / 5)
 
 
 class Worker:
@@ -85,14 +82,16 @@ class Worker:
         return reply
 
 
-def race(contenders: list[Contender], env: dict[str, str]) -> list[Outcome]:
+def race(contenders: list[Contender], env: dict[str, str], patience: float) -> list[Outcome]:
     with ExitStack() as stack:
         folders = {}
         for problem in {contender.problem for contender in contenders}:
             folders[problem] = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             problem.make().save(folders[problem])
         workers = [Worker(each, folders[each.problem], env, stack) for each in contenders]
-        while waiting := [w for w in workers if wants_another_turn(w.contender, w.outcome)]:
+        while waiting := [
+            w for w in workers if wants_another_turn(w.contender, w.outcome, patience)
+        ]:
             for worker in waiting:
                 worker.take_turn()
         return [worker.outcome for worker in workers]

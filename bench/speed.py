@@ -16,7 +16,7 @@ from speed_rows import Row, Skipped, all_rows
 from speed_table import markdown
 
 
-def measure(rows: list[Row | Skipped], isa: str, shrink: int) -> Results:
+def measure(rows: list[Row | Skipped], isa: str, shrink: int, patience: float) -> Results:
     env = environment.variables(isa)
     results: Results = {
         "environment": environment.record(env),
@@ -27,7 +27,8 @@ def measure(rows: list[Row | Skipped], isa: str, shrink: int) -> Results:
     runnable = [row for row in rows if isinstance(row, Row)]
     for number, row in enumerate(runnable, 1):
         print(f"[{number}/{len(runnable)}] {row.key}", end=" ", file=sys.stderr, flush=True)
-        results["rows"].append(judge(row, race([row.ours, row.peer, *row.beside], env)))
+        outcomes = race([row.ours, row.peer, *row.beside], env, patience)
+        results["rows"].append(judge(row, outcomes))
         print(results["rows"][-1]["verdict"], file=sys.stderr)
     return results
 
@@ -41,6 +42,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--data", type=Path, metavar="DIR", help="a folder with letter.csv.gz")
     add("--published", type=Path, metavar="PYTHON", help="an interpreter with wlearn-basis 0.1.0")
     add("--shrink", type=int, default=1, metavar="N", help="divide sizes by N, to try the harness")
+    add("--patience", type=float, default=5, metavar="SECONDS", help="for a contender's repeats")
     add("--json", type=Path, metavar="FILE", help="also write every timing, for speed_chart.py")
     args = parser.parse_args(argv)
 
@@ -59,7 +61,7 @@ def main(argv: list[str] | None = None) -> int:
         print(*(row.key for row in rows), sep="\n")
         return 0
 
-    results = measure(rows, args.isa, args.shrink)
+    results = measure(rows, args.isa, args.shrink, args.patience)
     if args.json:
         args.json.write_text(json.dumps(results, indent=1) + "\n")
     print(markdown(results), end="")

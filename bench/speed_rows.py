@@ -105,8 +105,8 @@ def elm_rows(shrink: int) -> Iterator[Row]:
         ours = basis("fit", "elm", shape)
         peer = replace(ours, name="blocked NumPy", task="plain_numpy.fit_elm")
         beside = (
-            replace(ours, name="hpelm", task="hp_elm.fit", brief=True),
-            replace(ours, name="swimnetworks", task="swim_networks.fit", brief=True),
+            replace(ours, name="hpelm", task="hp_elm.fit"),
+            replace(ours, name="swimnetworks", task="swim_networks.fit"),
         )
         work = f"Tanh ELM fit, {shape}"
         yield Row(f"elm-fit-{full.width}", PEERS, work, ours, peer, 1.4, 1e-8, beside)

@@ -37,7 +37,9 @@ def _time(entry: Entry) -> str:
         text = f"{speed(entry) / 1e9:.1f} GFLOP/s"
     else:
         text = _duration(min(entry["seconds"]))
-    return f"{text} +{spread(entry['seconds']):.0%}" if len(entry["seconds"]) > 1 else text
+    return (
+        f"{text} +{spread(entry['seconds']):.0%}" if len(entry["seconds"]) > 1 else f"{text} once"
+    )
 
 
 def _comparison(work: str, ours: Entry, other: Entry) -> list[str]:

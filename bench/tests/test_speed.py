@@ -52,7 +52,7 @@ def test_verdict_needs_equal_answers_and_the_best_times(seconds, answer, verdict
 def test_a_contender_that_fails_is_reported_with_its_cause():
     row = ROWS["two-threads"]
     broken = replace(row.peer, settings=row.peer.settings | {"gamma": -1})
-    result = judge(row, race([row.ours, broken], environment.variables()))
+    result = judge(row, race([row.ours, broken], environment.variables(), patience=1))
     assert result["verdict"] == "FAILED"
     assert "gamma" in result["peer"]["error"]
 
