@@ -13,9 +13,11 @@ from sklearn.model_selection import train_test_split
 from wlearn_basis import BasisClassifier, BasisRegressor
 
 DIGITS = {  # pixels run from 0 to 16
-    "ELM": BasisClassifier(method="elm", n_components=512, scale=0.1, alpha=0.1, readout="ridge"),
+    "ELM, logistic": BasisClassifier(
+        method="elm", n_components=256, scale=0.1, alpha=0.1, readout="logistic"
+    ),
     "RVFL, SWIM": BasisClassifier(
-        method="rvfl", sampling="swim", n_components=256, scale=1.0, alpha=1.0, readout="logistic"
+        method="rvfl", sampling="swim", n_components=512, scale=3.0, alpha=1.0, readout="ridge"
     ),
     "Fourier features": BasisClassifier(
         method="rff", n_components=1024, gamma=5e-4, alpha=0.01, readout="ridge"

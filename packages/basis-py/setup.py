@@ -19,4 +19,8 @@ elif not CSRC.is_dir():
 version_header = (CSRC / "src/api/version.h").read_text(encoding="utf-8")
 (version,) = re.findall(r'#define BASIS_VERSION "(.+)"', version_header)
 
-setup(version=version, cffi_modules=["build_ffi.py:ffi"])
+setup(
+    version=version,
+    cffi_modules=["build_ffi.py:ffi"],
+    options={"bdist_wheel": {"py_limited_api": "cp310"}},
+)
