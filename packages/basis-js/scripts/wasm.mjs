@@ -1,0 +1,57 @@
+// Compiles the engine with the Zig of the PyPI package ziglang. Zig caches each object by the
+// content of its source, headers and flags, so only what has changed is compiled again.
+import { execFile } from 'node:child_process'
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
+import { promisify } from 'node:util'
+
+const run = promisify(execFile)
+
+const TARGET = [
+  '--target=wasm32-wasi',
+  '-mcpu=mvp+bulk_memory+sign_ext+nontrapping_fptoint+mutable_globals+simd128',
+]
+const COMPILE = ['-std=c11', '-g0', '-DNDEBUG', '-ffp-contract=off', '-Icsrc/include', '-Icsrc/src']
+const WARNINGS = ['-Wall', '-Wextra', '-Werror']
+const LINK = [
+  '-O2',
+  '-s',
+  '-mexec-model=reactor',
+  `-Wl,--max-memory=${2 ** 30}`,
+  `-Wl,-z,stack-size=${2 ** 20}`,
+]
+// These folders only parse, check and describe, so they are compiled for size.
+const COLD = /^(api|files)\//
+
+/** The folder of the ziglang package that `python3` imports. */
+export async function findZig() {
+  const { stdout } = await run('python3', ['-c', 'import ziglang; print(*ziglang.__path__)'])
+  return stdout.trim()
+}
+
+/**
+ * @param {string} zig the result of findZig
+ * @param {string[]} functions the names to export
+ */
+export async function compileEngine(zig, functions) {
+  /** @param {string[]} args */
+  const cc = (...args) => run(`${zig}/zig`, ['cc', ...TARGET, ...args])
+  /** @param {string} source */
+  const objectOf = (source) => `build/objects/${source.replaceAll('/', '-')}.o`
+
+  const files = readdirSync('csrc/src', { recursive: true, encoding: 'utf8' })
+  const sources = files.filter((file) => file.endsWith('.c')).sort()
+  mkdirSync('build/objects', { recursive: true })
+  const queue = sources.values()
+  const compileQueued = async () => {
+    for (const source of queue) {
+      const level = COLD.test(source) ? '-Os' : '-O3'
+      await cc(...COMPILE, ...WARNINGS, level, '-c', `csrc/src/${source}`, '-o', objectOf(source))
+    }
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, compileQueued))
+
+  const exported = functions.map((name) => `-Wl,--export=${name}`)
+  await cc(...LINK, ...exported, ...sources.map(objectOf), '-o', 'build/basis.wasm')
+  return readFileSync('build/basis.wasm')
+}

@@ -1,0 +1,76 @@
+import { decodeLabels, recodeLabels } from '../inputs/labels.js'
+import { readScoreWeights } from '../inputs/options.js'
+import type { Features, Label, Labels, ScoreOptions } from '../inputs/types.js'
+import { type Bytes, readBundle } from '../wlrn/read.js'
+import { startLoaded, startNew } from './base.js'
+import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
+import { KINDS } from './native.js'
+import type { ClassifierParams, ClassifierSettings, SearchSpace } from './params.js'
+
+/** A logistic or ridge classifier on a sampled feature map. */
+export class BasisClassifier extends BasisEstimator<ClassifierParams, ClassifierSettings, Labels> {
+  static readonly classId: string = 'wlearn.basis.classifier'
+  static readonly typeId: string = 'wlearn.basis.classifier@1'
+
+  static async create(params?: ClassifierParams): Promise<BasisClassifier> {
+    return new BasisClassifier(await startNew('classifier', params))
+  }
+
+  static async load(bytes: Bytes): Promise<BasisClassifier> {
+    return new BasisClassifier(await startLoaded('classifier', readBundle(bytes)))
+  }
+
+  /** The space that wlearn's AutoML samples. The class decides the task. */
+  static defaultSearchSpace(_task?: string): SearchSpace {
+    return structuredClone(KINDS.classifier.searchSpace)
+  }
+
+  /** The settings that wlearn's portfolio search tries. */
+  static defaultPortfolio(_task?: string): ClassifierParams[] {
+    return structuredClone(KINDS.classifier.portfolio)
+  }
+
+  /**
+   * The label with the largest score in each row, and the first of them on a tie.
+   * Whole numbers within int32 come back as an Int32Array, and other labels as an array.
+   */
+  predict(X: Features): Int32Array | Label[] {
+    const fit = this.fitted()
+    return decodeLabels(fit.evaluate('predictions', X).data, fit.extras.labels)
+  }
+
+  /** The softmax of the scores: rows × classes, row-major, in the order of `labels`. */
+  predictProba(X: Features): Float64Array {
+    return this.fitted().evaluate('probabilities', X).data
+  }
+
+  /** The scores: rows × classes, row-major. Two classes have two columns. */
+  decisionFunction(X: Features): Float64Array {
+    return this.fitted().evaluate('scores', X).data
+  }
+
+  /** Accuracy. A label that the model has never seen counts as a miss. */
+  score(X: Features, y: Labels, options?: ScoreOptions): number {
+    const fit = this.fitted()
+    return fit.handle.score({
+      weights: readScoreWeights(options),
+      x: fit.readFeatures(X),
+      y: recodeLabels(y, fit.handle.facts.classes, fit.extras.labels),
+    })
+  }
+
+  /** The labels as `predict` gives them, in the order of the score columns. */
+  get labels(): Int32Array | Label[] {
+    const { handle, extras } = this.fitted()
+    return decodeLabels(handle.facts.classes, extras.labels)
+  }
+
+  /** The integers that stand for `labels` in wlearn and in the payload. */
+  get classes(): Int32Array {
+    return Int32Array.from(this.fitted().handle.facts.classes)
+  }
+
+  get capabilities(): Capabilities {
+    return capabilitiesOf('classifier')
+  }
+}

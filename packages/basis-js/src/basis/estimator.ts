@@ -1,0 +1,78 @@
+// What the regressor and the classifier share: a linear readout on the feature map.
+import type { Features, FitOptions, Matrix } from '../inputs/types.js'
+import { BasisModel } from './base.js'
+import type { Facts } from './handle.js'
+
+/** What wlearn may ask of an estimator. */
+export interface Capabilities {
+  classifier: boolean
+  regressor: boolean
+  predictProba: boolean
+  decisionFunction: boolean
+  sampleWeight: boolean
+  csr: boolean
+  earlyStopping: boolean
+  featureImportances: boolean
+  multioutput?: boolean
+}
+
+export function capabilitiesOf(kind: 'regressor' | 'classifier'): Capabilities {
+  const classifier = kind === 'classifier'
+  return {
+    classifier,
+    regressor: !classifier,
+    predictProba: classifier,
+    decisionFunction: classifier,
+    sampleWeight: true,
+    csr: false,
+    earlyStopping: false,
+    // The flag promises importances without data, and ours need X.
+    featureImportances: false,
+  }
+}
+
+export abstract class BasisEstimator<Params, Kept, Y> extends BasisModel<Params, Kept> {
+  /** Fits the map and the readout. After an error, any earlier fit remains. */
+  fit(X: Features, y: Y, options?: FitOptions): this {
+    this.train(X, y, options, (fit) => warnUnlessConverged(fit.handle.facts))
+    return this
+  }
+
+  /** The features that the readout sees. */
+  featureMap(X: Features): Matrix {
+    return this.fitted().evaluate('features', X)
+  }
+
+  /** The readout: a row per feature, then one for the intercept, and a column per output. */
+  coefficients(): Matrix {
+    return this.fitted().handle.coefficients()
+  }
+
+  /** The exact derivatives of the scores: rows × outputs or classes × inputs, row-major. */
+  inputGradient(X: Features): Float64Array {
+    return this.fitted().evaluate('gradients', X).data
+  }
+
+  /**
+   * Each input's share of the model's sensitivity: the root mean square of its derivatives over X,
+   * times its standard deviation in X. The shares sum to 1, or are all 0 if nothing varies.
+   */
+  featureImportances(X: Features): Float64Array {
+    const fit = this.fitted()
+    return fit.handle.importances(fit.readFeatures(X))
+  }
+
+  /** How the readout's solver ended; ridge has 1 and true. */
+  get fitInfo(): { iterations: number; converged: boolean } {
+    const { iterations, converged } = this.fitted().handle.facts
+    return { iterations, converged }
+  }
+}
+
+function warnUnlessConverged({ converged, iterations, params }: Facts): void {
+  if (converged) return
+  console.warn(
+    `ConvergenceWarning: the ${params.readout} readout stopped after ${iterations} iterations ` +
+      `(maxIter=${params.maxIter}) without reaching tol=${params.tol}; raise maxIter, alpha or tol`,
+  )
+}

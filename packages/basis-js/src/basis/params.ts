@@ -1,0 +1,93 @@
+// The parameters' types. The engine holds every default, range and rule.
+import type { Label } from '../inputs/types.js'
+
+export type Method = 'elm' | 'rvfl' | 'rff' | 'nystrom'
+export type Task = 'regression' | 'classification'
+
+/** The parameters of the feature map, which every class has. */
+export interface MapSettings {
+  /** Random units, the same with the inputs appended, Fourier features, or a sampled kernel. */
+  method: Method | 'auto'
+  /** The number of units or landmarks. */
+  nComponents: number | 'auto'
+  /** The units of `elm` and `rvfl`. */
+  activation: 'tanh' | 'relu' | 'sigmoid'
+  /** How `elm` and `rvfl` draw their units: at random, or between pairs of training rows. */
+  sampling: 'gaussian' | 'swim'
+  /** The kernel of `nystrom`. */
+  kernel: 'rbf' | 'matern32' | 'laplace' | 'auto'
+  /** How quickly the kernel of `rff` or `nystrom` falls with distance. */
+  gamma: number | 'auto'
+  /** The size of the weights of `elm` and `rvfl`. */
+  scale: number | 'auto'
+  /** Fixes the map. */
+  seed: number
+  /** Checked and kept, so that Python's settings carry over. WebAssembly runs on one thread. */
+  nJobs: number | null
+}
+
+export interface ReadoutSettings extends MapSettings {
+  /** The penalty on the readout. With ridge, 0 gives the minimum-norm least-squares solution. */
+  alpha: number | 'auto'
+  /** The gradient size at which a logistic fit has converged. */
+  tol: number
+  /** The most steps that a logistic fit may take. */
+  maxIter: number
+  /** The arithmetic of fitting. It is never inferred from the input. */
+  precision: 'float64' | 'float32'
+}
+
+export interface RegressorSettings extends ReadoutSettings {
+  readout: 'ridge' | 'auto'
+}
+
+export interface ClassifierSettings extends ReadoutSettings {
+  /** Least squares on 0/1 indicators, or multinomial logistic regression. */
+  readout: 'ridge' | 'logistic' | 'auto'
+  /** Multiplies the weight of each row by that of its label; labels left out have 1. */
+  classWeight: 'balanced' | Record<string, number> | null
+}
+
+export interface TransformerSettings extends MapSettings {
+  /** Whether SWIM reads y as numbers or as labels. */
+  task: Task
+}
+
+type Optional<Settings> = { [Name in keyof Settings]?: Settings[Name] | undefined }
+
+export interface RegressorParams extends Optional<RegressorSettings> {
+  /** wlearn passes it. It is checked, and not kept. */
+  task?: 'regression' | 'multioutput' | undefined
+}
+
+export interface ClassifierParams extends Optional<Omit<ClassifierSettings, 'classWeight'>> {
+  /** Multiplies the weight of each row by that of its label; labels left out have 1. */
+  classWeight?:
+    | ClassifierSettings['classWeight']
+    | ReadonlyMap<Label, number>
+    | readonly (readonly [Label, number])[]
+    | undefined
+  /** wlearn passes it. It is checked, and not kept. */
+  task?: 'classification' | undefined
+}
+
+export interface TransformerParams extends Optional<TransformerSettings> {}
+
+/** The parameters that a fitted model stores, with no `'auto'` left. */
+export type Resolved<Settings> = {
+  [Name in Exclude<keyof Settings, 'nJobs' | 'precision' | 'classWeight'>]: Exclude<
+    Settings[Name],
+    'auto'
+  >
+}
+
+export type SearchDimension = (
+  | { type: 'categorical'; values: (string | number)[] }
+  | {
+      type: 'uniform' | 'log_uniform' | 'int_uniform' | 'int_log_uniform'
+      low: number
+      high: number
+    }
+) & { condition?: Record<string, string | number> }
+
+export type SearchSpace = Record<string, SearchDimension>

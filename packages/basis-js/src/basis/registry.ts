@@ -1,0 +1,35 @@
+// Which class opens which files.
+import { type Core, findCore, useCore } from '../wlearn/core.js'
+import { failure } from '../wlearn/errors.js'
+import type { Bytes } from '../wlrn/read.js'
+import { loaders, startLoaded, typeIdsOf } from './base.js'
+import { BasisClassifier } from './classifier.js'
+import { BasisRegressor } from './regressor.js'
+import { BasisTransformer } from './transformer.js'
+
+export type AnyBasisModel = BasisRegressor | BasisClassifier | BasisTransformer
+
+for (const [kind, Class] of [
+  ['regressor', BasisRegressor],
+  ['classifier', BasisClassifier],
+  ['transformer', BasisTransformer],
+] as const) {
+  loaders.add(typeIdsOf(kind), async (bundle) => new Class(await startLoaded(kind, bundle)))
+}
+
+/** Opens any basis model from the bytes of a WLRN file. It needs no `@wlearn/core`. */
+export function load(bytes: Bytes): Promise<AnyBasisModel> {
+  return loaders.load(bytes) as Promise<AnyBasisModel>
+}
+
+/**
+ * Lets `@wlearn/core` open our files. Importing this package does so if core is already there;
+ * call this for a core that arrives later. It is safe to repeat.
+ */
+export function registerBasisLoaders(core: Core | undefined = findCore()): void {
+  if (typeof core?.register !== 'function') {
+    throw failure('RegistryError', 'registerBasisLoaders needs @wlearn/core: import it, or pass it')
+  }
+  useCore(core)
+  loaders.register(core)
+}

@@ -1,0 +1,34 @@
+// The public interface. node.ts and browser.ts add their own ways of finding @wlearn/core.
+export { BasisClassifier } from './basis/classifier.js'
+export type { Capabilities } from './basis/estimator.js'
+export { version } from './basis/native.js'
+export type {
+  ClassifierParams,
+  ClassifierSettings,
+  Method,
+  RegressorParams,
+  RegressorSettings,
+  Resolved,
+  SearchDimension,
+  SearchSpace,
+  Task,
+  TransformerParams,
+  TransformerSettings,
+} from './basis/params.js'
+export { type AnyBasisModel, load, registerBasisLoaders } from './basis/registry.js'
+export { BasisRegressor } from './basis/regressor.js'
+export { BasisTransformer } from './basis/transformer.js'
+export type * from './inputs/types.js'
+export type { Core } from './wlearn/core.js'
+export {
+  BackendError,
+  BundleError,
+  CancelledError,
+  DisposedError,
+  NotFittedError,
+  RegistryError,
+  ResourceLimitError,
+  ValidationError,
+  WlearnError,
+} from './wlearn/errors.js'
+export type { Bytes } from './wlrn/read.js'

@@ -1,0 +1,101 @@
+// Class labels as callers hold them, and the int32 codes that the engine sees.
+// Whole numbers within int32 are their own codes. Any other labels are listed in a sorted table,
+// and their codes are positions in it.
+import { invalid } from '../wlearn/errors.js'
+import type { Numbers } from './numbers.js'
+import { vectorOrTable } from './table.js'
+import type { Label } from './types.js'
+import { byCodePoint, describeCell, isMissing, show } from './values.js'
+
+export type LabelTable = readonly Label[]
+
+const ALLOWED = 'labels must be text, booleans or whole numbers'
+
+export function encodeLabels(y: unknown): { codes: Numbers; table?: LabelTable } {
+  const labels = readLabels(y)
+  refuseFractions(labels)
+  if (labels.every(isCode)) return { codes: column(labels) }
+  const table = [...new Set(labels)].sort(compareLabels)
+  const codes = new Map(table.map((label, code) => [label, code]))
+  return { codes: column(labels.map((label) => codes.get(label) as number)), table }
+}
+
+/** The codes of a fitted model, in which an unknown label matches no class. */
+export function recodeLabels(y: unknown, classes: readonly number[], table?: LabelTable): Numbers {
+  const labels = readLabels(y)
+  const known = classes.map((code) => table?.[code] ?? code)
+  if (labels.length > 0 && (typeof labels[0] === 'string') !== (typeof known[0] === 'string')) {
+    throw invalid(
+      `y has labels such as ${show(labels[0])}, but the model has labels such as ${show(known[0])}`,
+    )
+  }
+  if (!known.some(isFraction)) refuseFractions(labels)
+  const codes = new Map(known.map((label, index) => [booleanAsNumber(label), classes[index]]))
+  const taken = new Set(classes)
+  let unknown = 0
+  while (taken.has(unknown)) unknown++
+  return column(labels.map((label) => codes.get(booleanAsNumber(label)) ?? unknown))
+}
+
+export function decodeLabels(codes: ArrayLike<number>, table?: LabelTable): Int32Array | Label[] {
+  return table ? Array.from(codes, (code) => table[code] as Label) : Int32Array.from(codes)
+}
+
+/** A whole number has one form: a number where that is exact, and a bigint beyond. */
+export function asLabel(cell: unknown): Label | undefined {
+  if (typeof cell === 'string' || typeof cell === 'boolean') return cell
+  if (typeof cell !== 'bigint' && !Number.isFinite(cell)) return undefined
+  const number = Number(cell) + 0 // never -0
+  return Math.abs(number) > Number.MAX_SAFE_INTEGER ? BigInt(cell as number | bigint) : number
+}
+
+export function isCode(label: unknown): label is number {
+  return typeof label === 'number' && (label | 0) === label
+}
+
+export function labelKind(label: Label): string {
+  return typeof label === 'bigint' ? 'number' : typeof label
+}
+
+function readLabels(y: unknown): Label[] {
+  const { rows, cols, cell } = vectorOrTable(y, 'y')
+  if (cols !== 1) throw invalid(`y must have one label per row; got ${cols} columns`)
+  const labels: Label[] = []
+  for (let row = 0; row < rows; row++) {
+    const value = cell(row, 0)
+    const label = asLabel(value)
+    if (label === undefined) {
+      const remedy = isMissing(value) ? 'every row needs a label' : ALLOWED
+      throw invalid(`y has ${describeCell(value)} at row ${row}; ${remedy}`)
+    }
+    if (labelKind(label) !== labelKind(labels[0] ?? label)) {
+      throw invalid(
+        `y mixes types of label: ${show(labels[0])} at row 0 and ${show(label)} at row ${row}`,
+      )
+    }
+    labels.push(label)
+  }
+  return labels
+}
+
+function isFraction(label: Label): boolean {
+  return typeof label === 'number' && !Number.isInteger(label)
+}
+
+function refuseFractions(labels: readonly Label[]): void {
+  const row = labels.findIndex(isFraction)
+  if (row >= 0) throw invalid(`y has the continuous value ${labels[row]} at row ${row}; ${ALLOWED}`)
+}
+
+function compareLabels(first: Label, second: Label): number {
+  if (typeof first === 'string') return byCodePoint(first, second as string)
+  return first < second ? -1 : 1
+}
+
+function booleanAsNumber(label: Label): Label {
+  return typeof label === 'boolean' ? Number(label) : label
+}
+
+function column(codes: readonly number[]): Numbers {
+  return { data: Int32Array.from(codes), rows: codes.length, cols: 1 }
+}

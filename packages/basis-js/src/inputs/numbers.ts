@@ -1,0 +1,47 @@
+// X, y and weights as the typed arrays that the engine reads. It checks their sizes and values.
+import { invalid } from '../wlearn/errors.js'
+import { type Columns, type Table, table, vectorOrTable } from './table.js'
+import type { Matrix } from './types.js'
+import { describeCell, show, tagOf } from './values.js'
+
+export interface Numbers extends Matrix<Float64Array | Float32Array | Int32Array | Uint8Array> {
+  names?: readonly string[] | undefined
+}
+
+const READ_AS_THEY_ARE = new Set(['Float64Array', 'Float32Array', 'Int32Array', 'Uint8Array'])
+
+export function readFeatures(X: unknown, expected?: Columns): Numbers {
+  return asNumbers(table(X, 'X', expected), 'X')
+}
+
+export function readTargets(y: unknown): Numbers {
+  return asNumbers(vectorOrTable(y, 'y'), 'y')
+}
+
+export function readWeights(weights: unknown): Numbers | undefined {
+  if (weights === undefined || weights === null) return undefined
+  return asNumbers(vectorOrTable(weights, 'sampleWeight'), 'sampleWeight')
+}
+
+function asNumbers({ rows, cols, cell, flat, names }: Table, name: string): Numbers {
+  if (READ_AS_THEY_ARE.has(tagOf(flat))) return { data: flat as Numbers['data'], rows, cols }
+  const data = new Float64Array(rows * cols)
+  for (let row = 0; row < rows; row++) {
+    for (let col = 0; col < cols; col++) {
+      const value = cell(row, col)
+      // The engine finds NaN and infinity too, but it knows no names.
+      if (!isNumeric(value) || (names && !Number.isFinite(Number(value)))) {
+        throw invalid(
+          `${name} has ${describeCell(value)} at row ${row}, column ${show(names?.[col] ?? col)}; ` +
+            'every value must be a finite number',
+        )
+      }
+      data[row * cols + col] = Number(value)
+    }
+  }
+  return { data, rows, cols, names }
+}
+
+function isNumeric(value: unknown): boolean {
+  return typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint'
+}

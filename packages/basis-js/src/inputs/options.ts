@@ -1,0 +1,35 @@
+// The last argument of fit and score.
+import { invalid } from '../wlearn/errors.js'
+import { type Numbers, readWeights } from './numbers.js'
+import { isRecord, show } from './values.js'
+
+export type Reporter = (stage: string, fraction: number) => void
+
+export function readFitOptions(options: unknown): {
+  weights: Numbers | undefined
+  report: Reporter | undefined
+} {
+  const { sampleWeight, onProgress } = checked(options, ['sampleWeight', 'onProgress'])
+  const report = onProgress ?? undefined
+  if (report !== undefined && typeof report !== 'function') {
+    throw invalid(`onProgress must be a function of (stage, fraction); got ${show(report)}`)
+  }
+  return { weights: readWeights(sampleWeight), report: report as Reporter | undefined }
+}
+
+export function readScoreWeights(options: unknown): Numbers | undefined {
+  return readWeights(checked(options, ['sampleWeight']).sampleWeight)
+}
+
+// A misspelt or misplaced sampleWeight would otherwise give an unweighted result without a word.
+function checked(options: unknown, names: readonly string[]): Record<string, unknown> {
+  if (options === undefined || options === null) return {}
+  const form = `{${names.join(', ')}}`
+  if (!isRecord(options)) throw invalid(`options must be an object, ${form}; got ${show(options)}`)
+  for (const [name, value] of Object.entries(options)) {
+    if (value !== undefined && !names.includes(name)) {
+      throw invalid(`unknown option ${show(name)}; the options are ${form}`)
+    }
+  }
+  return options
+}

@@ -1,0 +1,33 @@
+// The shapes in which callers hold data.
+
+/** Booleans count as 0 and 1. */
+export type Cell = number | boolean | bigint
+
+/** Row-major: the cell at row r and column c is `data[r * cols + c]`. */
+export interface Matrix<Data = Float64Array> {
+  data: Data
+  rows: number
+  cols: number
+}
+
+/** Rows as arrays, rows as objects whose keys name the columns, or one flat array. */
+export type Features = readonly ArrayLike<Cell>[] | readonly object[] | Matrix<ArrayLike<Cell>>
+
+/** One value per row, or a row of values for each. */
+export type Targets = ArrayLike<Cell> | Features
+
+/** A number is whole, except in a model that Python fitted on a pandas categorical. */
+export type Label = number | bigint | string | boolean
+
+/** One label per row. */
+export type Labels = ArrayLike<Label> | readonly ArrayLike<Label>[] | Matrix<ArrayLike<Label>>
+
+export interface ScoreOptions {
+  /** Not normalised. A row of weight 0 acts as if it were deleted. */
+  sampleWeight?: ArrayLike<Cell> | null | undefined
+}
+
+export interface FitOptions extends ScoreOptions {
+  /** Gets the stage and the fraction of it that is done. Throwing from it stops the fit. */
+  onProgress?: ((stage: string, fraction: number) => void) | null | undefined
+}

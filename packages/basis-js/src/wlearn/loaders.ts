@@ -1,0 +1,45 @@
+// Opening a file by its type id, on our own or on core's behalf.
+import { type Bundle, type Bytes, readBundle } from '../wlrn/read.js'
+import { type Core, findCore } from './core.js'
+import { failure } from './errors.js'
+
+type Open = (bundle: Bundle) => Promise<unknown>
+
+export class Loaders {
+  readonly #open = new Map<string, Open>()
+  #registeredWith: Core | undefined
+
+  add(typeIds: readonly string[], open: Open): void {
+    for (const typeId of typeIds) this.#open.set(typeId, open)
+  }
+
+  async load(bytes: Bytes): Promise<unknown> {
+    const bundle = readBundle(bytes)
+    const open = this.#loaderOf(bundle.manifest.typeId)
+    for (const typeId of bundle.manifest.requires ?? []) this.#loaderOf(typeId)
+    return open(bundle)
+  }
+
+  register(core: Core): void {
+    for (const [typeId, open] of this.#open) {
+      core.register(typeId, (manifest, toc, blobs) => open({ manifest, toc, blobs }))
+    }
+    this.#registeredWith = core
+  }
+
+  /** Registers once, so that a loader which the caller has put in place of ours stays. */
+  registerIfCoreIsNew(): void {
+    const core = findCore()
+    if (core && core !== this.#registeredWith) this.register(core)
+  }
+
+  #loaderOf(typeId: string): Open {
+    const open = this.#open.get(typeId)
+    if (open) return open
+    throw failure(
+      'RegistryError',
+      `no loader for ${typeId}; this package opens ${[...this.#open.keys()].join(', ')}, ` +
+        "and @wlearn/core's load opens pipelines and other models",
+    )
+  }
+}

@@ -1,0 +1,123 @@
+// The life cycle that wlearn expects of a model: parameters, one fit at a time, files, disposal.
+import { isRecord, show } from '../inputs/values.js'
+import { failure, invalid } from './errors.js'
+
+export type Settings = Record<string, unknown>
+
+/** The result of a fit. It never changes; a refit replaces it whole. */
+export interface Fitted {
+  toBytes(): Uint8Array
+  free(): void
+}
+
+/** What `create` and `load` give a constructor, once the engine is running. */
+export class Start<Fit extends Fitted> {
+  constructor(
+    readonly className: string,
+    /** Checks a complete set of parameters, and returns those to keep as JSON values. */
+    readonly accept: (params: Settings) => Settings,
+    readonly params: Settings,
+    readonly fit?: Fit,
+  ) {}
+}
+
+export abstract class Model<Params, Kept, Fit extends Fitted> {
+  readonly #className: string
+  readonly #accept: (params: Settings) => Settings
+  #params: Settings
+  #fit: Fit | undefined
+  #disposed = false
+
+  protected constructor(start: Start<Fit>) {
+    if (!(start instanceof Start)) {
+      throw invalid('the engine starts asynchronously: use `await create(params)` instead of `new`')
+    }
+    this.#className = start.className
+    this.#accept = start.accept
+    this.#params = start.params
+    this.#fit = start.fit
+  }
+
+  /** Whether the model is ready to use. */
+  get isFitted(): boolean {
+    return this.#fit !== undefined
+  }
+
+  /** The parameters as they were given, with defaults filled in, as JSON values. */
+  getParams(): Kept {
+    return structuredClone(this.#params) as Kept
+  }
+
+  /** A change to anything but `nJobs` discards the fit. A refused call changes nothing. */
+  setParams(changes: Params): this {
+    this.#checkAlive()
+    const params = this.#accept({ ...this.#params, ...copyParams(changes) })
+    if (!fitAlike(params, this.#params)) this.#replaceFit(undefined)
+    this.#params = params
+    return this
+  }
+
+  /** The model as a WLRN bundle, which Python opens too. */
+  save(): Uint8Array {
+    return this.fitted().toBytes()
+  }
+
+  /** Frees the fit for good. It is safe to repeat. */
+  dispose(): void {
+    this.#disposed = true
+    this.#replaceFit(undefined)
+  }
+
+  protected fitted(): Fit {
+    this.#checkAlive()
+    if (this.#fit) return this.#fit
+    throw failure('NotFittedError', `this ${this.#className} is not fitted; call fit first`)
+  }
+
+  /** Keeps the new fit only if both `train` and `use` succeed, and returns the result of `use`. */
+  protected refit<Result>(train: (params: Settings) => Fit, use: (fit: Fit) => Result): Result {
+    this.#checkAlive()
+    const params = this.#params
+    const fit = train(params)
+    try {
+      const result = use(fit)
+      // A progress callback can reach the model while it is being fitted.
+      this.#checkAlive()
+      if (!fitAlike(params, this.#params)) {
+        throw failure('CancelledError', 'the parameters were changed during the fit')
+      }
+      this.#replaceFit(fit)
+      return result
+    } catch (error) {
+      fit.free()
+      throw error
+    }
+  }
+
+  #replaceFit(fit: Fit | undefined): void {
+    this.#fit?.free()
+    this.#fit = fit
+  }
+
+  #checkAlive(): void {
+    if (this.#disposed) throw failure('DisposedError', `this ${this.#className} has been disposed`)
+  }
+}
+
+/** The caller's parameters, without those that are `undefined`. */
+export function copyParams(params: unknown): Settings {
+  if (params === undefined || params === null) return {}
+  if (!isRecord(params)) {
+    throw invalid(`parameters must be an object of names and values; got ${show(params)}`)
+  }
+  return Object.fromEntries(Object.entries(params).filter(([, value]) => value !== undefined))
+}
+
+function fitAlike(first: Settings, second: Settings): boolean {
+  return Object.keys(first).every((name) => name === 'nJobs' || equal(first[name], second[name]))
+}
+
+function equal(first: unknown, second: unknown): boolean {
+  if (!isRecord(first) || !isRecord(second)) return first === second
+  return Object.keys({ ...first, ...second }).every((key) => equal(first[key], second[key]))
+}
