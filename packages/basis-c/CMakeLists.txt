@@ -20,7 +20,6 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconver
 
 find_package(Threads REQUIRED)
 
-# The tests link these objects directly, to reach what the library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(basis_objects OBJECT ${sources})
 target_include_directories(basis_objects PUBLIC include src)

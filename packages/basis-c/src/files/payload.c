@@ -7,7 +7,7 @@
 #include "model/intervals.h"
 
 bool payload_is_sectioned(const basis_model *model, bool with_state) {
-    return (with_state && model_has_state(model)) || !flat_holds(model);
+    return (model_has_state(model) ? with_state : model->read_as_sectioned) || !flat_holds(model);
 }
 
 void payload_write(writer *out, const basis_model *model, bool with_state) {

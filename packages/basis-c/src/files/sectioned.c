@@ -192,6 +192,7 @@ basis_model *sectioned_read(reader *in) {
     basis_model *model = header_model(in->work, &head, !estimator);
     if (!model)
         return NULL;
+    model->read_as_sectioned = true;
     read_map(&all, model, &head);
     if (estimator)
         read_estimator(&all, model);

@@ -13,6 +13,7 @@ struct basis_model {
     double *classes; /* NULL unless a classifier */
     readout layer;   /* empty for a transformer, and for a stream until it is solved */
     fit_report report;
+    bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote them */
     double *error_quantiles; /* see intervals.h; may be NULL */
 
     summary sums;          /* empty unless a stream */

@@ -1,0 +1,69 @@
+/* Threads, cancellation and memory limits. */
+#include "support.h"
+
+static void test_threads_do_not_change_bytes(basis_kind kind, const char *params, size_t count) {
+    table rows = draw_table(count, 3, 3, kind == BASIS_CLASSIFIER);
+    basis_model *serial = fit(kind, params, rows, 1), *threaded = fit(kind, params, rows, 3);
+    CHECK(same_bytes(save(serial, true), save(threaded, true)));
+    basis_model_free(serial);
+    basis_model_free(threaded);
+}
+
+static void test_rows_do_not_affect_each_other(void) {
+    table rows = draw_table(500, 5, 1, false);
+    basis_model *model =
+        fit(BASIS_REGRESSOR, "method=rff n_components=50 gamma=0.1 alpha=1.0", rows, 0);
+    dense together = evaluate(model, BASIS_SCORES, rows.x);
+    for (size_t i = 0; i < 500; i += 37)
+        CHECK(evaluate(model, BASIS_SCORES, table_rows(rows, i, 1).x).at[0] == together.at[i]);
+    basis_model_free(model);
+}
+
+static int cancel_when_spent(void *calls_left, const char *stage, double fraction) {
+    CHECK(stage && fraction >= 0 && fraction <= 1);
+    return (*(int *)calls_left)-- == 0;
+}
+
+static void test_every_report_can_cancel(void) {
+    basis_params *params = parse_params(BASIS_REGRESSOR, "");
+    const basis_data *data = data_of(draw_table(50, 2, 1, false));
+    basis_model *model;
+    basis_status status = BASIS_CANCELLED;
+    int allowed = 0;
+    for (; status == BASIS_CANCELLED; allowed++) {
+        status =
+            basis_fit(params, data, &(basis_run){0, cancel_when_spent, &(int){allowed}}, &model);
+        CHECK((model != NULL) == (status == BASIS_OK));
+    }
+    CHECK(status == BASIS_OK && allowed > 2);
+    basis_model_free(model);
+    basis_params_free(params);
+}
+
+static void test_oversized_job_is_refused(void) {
+    basis_params *params =
+        parse_params(BASIS_REGRESSOR, "method=rff n_components=1000000 gamma=0.1 alpha=1.0");
+    basis_model *model;
+    CHECK(basis_fit(params, data_of(draw_table(5, 2, 1, false)), NULL, &model) ==
+          BASIS_RESOURCE_LIMIT);
+    CHECK(strstr(basis_last_error(), " bytes") != NULL);
+    basis_params_free(params);
+}
+
+void run_tests(void) {
+    const basis_kind REGRESSOR = BASIS_REGRESSOR;
+    test_threads_do_not_change_bytes(REGRESSOR, "method=rff n_components=60 gamma=0.5 alpha=1.0",
+                                     12000);
+    test_threads_do_not_change_bytes(REGRESSOR, "method=rff n_components=60 gamma=0.01 alpha=0",
+                                     12000);
+    test_threads_do_not_change_bytes(REGRESSOR, "method=elm n_components=800 scale=1.0 alpha=1.0",
+                                     600);
+    test_threads_do_not_change_bytes(REGRESSOR,
+                                     "method=nystrom n_components=260 gamma=0.05 alpha=0.1", 400);
+    test_threads_do_not_change_bytes(
+        BASIS_CLASSIFIER, "method=rff n_components=30 gamma=0.5 alpha=1.0 readout=logistic", 5000);
+    test_threads_do_not_change_bytes(BASIS_CLASSIFIER, "", 300);
+    test_rows_do_not_affect_each_other();
+    test_every_report_can_cancel();
+    test_oversized_job_is_refused();
+}

@@ -1,0 +1,3 @@
+#define REAL_BITS 32
+#define KERNEL_TABLE SCALAR_F32
+#include "wide_tiles.h"

@@ -1,0 +1,3 @@
+#define REAL_BITS 64
+#define KERNEL_TABLE SCALAR_F64
+#include "wide_tiles.h"
