@@ -39,7 +39,6 @@ export class Engine<Exports extends CommonExports = CommonExports> {
     c._initialize()
   }
 
-  /** Gzip comes before base64, which would otherwise spoil a server's compression. */
   static async start<Exports extends CommonExports>(gzipBase64: string): Promise<Engine<Exports>> {
     let engine: Engine<Exports>
     const env = {
@@ -48,9 +47,7 @@ export class Engine<Exports extends CommonExports = CommonExports> {
         engine.#monitor(context, stage, fraction),
     }
     try {
-      const packed = new Blob([Uint8Array.from(atob(gzipBase64), (char) => char.charCodeAt(0))])
-      const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream('gzip')))
-      const { instance } = await WebAssembly.instantiate(await unpacked.arrayBuffer(), { env })
+      const { instance } = await WebAssembly.instantiate(await unpack(gzipBase64), { env })
       engine = new Engine(instance.exports as unknown as Exports)
       return engine
     } catch (error) {
@@ -97,4 +94,14 @@ export class Engine<Exports extends CommonExports = CommonExports> {
       return 1
     }
   }
+}
+
+// Gzip comes before base64, which would otherwise spoil a server's compression.
+async function unpack(gzipBase64: string): Promise<ArrayBuffer> {
+  const packed = new Blob([Uint8Array.from(atob(gzipBase64), (char) => char.charCodeAt(0))])
+  // Response could collect the stream, but in Node it loads a whole HTTP client.
+  const chunks: BlobPart[] = []
+  const collect = new WritableStream({ write: (chunk) => void chunks.push(chunk) })
+  await packed.stream().pipeThrough(new DecompressionStream('gzip')).pipeTo(collect)
+  return new Blob(chunks).arrayBuffer()
 }

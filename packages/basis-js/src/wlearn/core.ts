@@ -2,7 +2,8 @@
 
 /** The part of `@wlearn/core` that this package calls. */
 export interface Core {
-  register(typeId: string, loader: (...parts: never[]) => unknown): unknown
+  // `never` admits a core whose own types describe its loaders in any way.
+  register(typeId: string, loader: never): unknown
 }
 
 // Core owns this symbol: it would adopt, or refuse, anything that we put there.

@@ -1,5 +1,5 @@
 // Opening a file by its type id, on our own or on core's behalf.
-import { type Bundle, type Bytes, readBundle } from '../wlrn/read.js'
+import { type Bundle, type Bytes, type Manifest, readBundle, type TocEntry } from '../wlrn/read.js'
 import { type Core, findCore } from './core.js'
 import { failure } from './errors.js'
 
@@ -22,7 +22,9 @@ export class Loaders {
 
   register(core: Core): void {
     for (const [typeId, open] of this.#open) {
-      core.register(typeId, (manifest, toc, blobs) => open({ manifest, toc, blobs }))
+      const loader = (manifest: Manifest, toc: TocEntry[], blobs: Uint8Array) =>
+        open({ manifest, toc, blobs })
+      core.register(typeId, loader as never)
     }
     this.#registeredWith = core
   }

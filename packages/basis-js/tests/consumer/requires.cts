@@ -1,0 +1,6 @@
+// A user's CommonJS program.
+import basis = require('@wlearn/basis')
+
+basis.BasisRegressor.create({ nComponents: 8 }).then((model) => model.save() satisfies Uint8Array)
+// @ts-expect-error
+basis.BasisRegressor.create({ nComponents: '8' })

@@ -1,0 +1,106 @@
+// The tarball, installed in an empty project.
+import assert from 'node:assert/strict'
+import { readdirSync, readFileSync } from 'node:fs'
+import { test } from 'node:test'
+import { gzipSync } from 'node:zlib'
+import { buildSync } from 'esbuild'
+import { codeBlocks } from '../../../tests/support/blocks.mjs'
+import { Project } from './support/project.mjs'
+
+const project = new Project()
+const installed = (name) => readFileSync(project.path(`node_modules/@wlearn/basis/${name}`), 'utf8')
+
+function asCommonJs(program) {
+  const required = program.replace(/^import (.*) from (.*)$/gm, 'const $1 = require($2)')
+  return `(async () => {\n${required}})()`
+}
+
+function assertLearned(output) {
+  assert.ok(Number(/R²: (\S+)/.exec(output)[1]) > 0.99, output)
+}
+
+for (const page of ['README.md', 'packages/basis-js/README.md']) {
+  test(`the example in ${page} runs by import and by require`, () => {
+    const [example] = codeBlocks(page, 'js')
+    const output = project.output('example.mjs', example)
+    assertLearned(output)
+    assert.equal(project.output('example.cjs', asCommonJs(example)), output)
+  })
+}
+
+test('the examples in docs/javascript.md run', () => {
+  const { status, stderr } = new Project()
+    .withCore()
+    .run('manual.mjs', codeBlocks('docs/javascript.md', 'js').join('\n'))
+  assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
+})
+
+test('a bundler can take it, for Node and for a browser', () => {
+  project.write('entry.cjs', asCommonJs(codeBlocks('README.md', 'js')[0]))
+  for (const platform of ['node', 'browser']) {
+    const outfile = project.path(`${platform}.cjs`)
+    const entryPoints = [project.path('entry.cjs')]
+    const { warnings } = buildSync({
+      entryPoints,
+      outfile,
+      platform,
+      bundle: true,
+      minify: true,
+      external: ['node:*'],
+    })
+    assert.deepEqual(warnings, [])
+    assertLearned(project.output(`${platform}.cjs`))
+  }
+})
+
+test('require and import share one implementation, which makes no global', () => {
+  const program = `import { createRequire } from 'node:module'
+    import * as imported from '@wlearn/basis'
+    const required = createRequire(import.meta.url)('@wlearn/basis')
+    await imported.BasisRegressor.create()
+    console.log(Object.keys(required).filter((name) => imported[name] !== required[name]))
+    console.log(Object.getOwnPropertySymbols(globalThis).filter((key) => /wlearn/.test(key.description)))
+    console.log(imported.version)`
+  assert.equal(
+    project.output('both.mjs', program),
+    `[]\n[]\n${JSON.parse(installed('package.json')).version}`,
+  )
+})
+
+test('without core, registering says so; a broken core is not taken for an absent one', () => {
+  assert.match(
+    project.run('alone.cjs', "require('@wlearn/basis').registerBasisLoaders()").stderr,
+    /RegistryError: registerBasisLoaders needs/,
+  )
+  const broken = new Project()
+  broken.write('node_modules/@wlearn/core/index.js', "require('its-missing-dependency')")
+  assert.match(
+    broken.run('main.cjs', "require('@wlearn/basis')").stderr,
+    /Cannot find module 'its-missing-dependency'/,
+  )
+})
+
+test('it installs nothing else, and ships the licences of what it contains', () => {
+  const packages = readdirSync(project.path('node_modules')).filter((name) => !name.startsWith('.'))
+  assert.deepEqual(
+    [packages, readdirSync(project.path('node_modules/@wlearn'))],
+    [['@wlearn'], ['basis']],
+  )
+  assert.match(installed('LICENSE'), /Apache License/)
+  for (const holder of [
+    'Paul Miller',
+    'Zig contributors',
+    'Rich Felker',
+    'Emscripten Authors',
+    'Nuxi',
+  ]) {
+    assert.ok(installed('dist/THIRD-PARTY-NOTICES.txt').includes(holder), holder)
+  }
+})
+
+test('each browser bundle is under 150 kB gzipped', () => {
+  for (const name of ['dist/basis.js', 'dist/basis.mjs']) {
+    const { length } = gzipSync(installed(name))
+    assert.ok(length < 150_000, `${name} has ${length} bytes`)
+  }
+})

@@ -1,0 +1,120 @@
+// dist/basis.js and dist/basis.mjs, in pages and in workers.
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import * as basis from '@wlearn/basis'
+import { codeBlocks } from '../support/blocks.mjs'
+import { pageTest } from './session.mjs'
+
+const DIST = '/packages/basis-js/dist'
+const SCRIPT = `<script src="${DIST}/basis.js"></script>`
+
+/** It runs here, and as text in the browser. WebAssembly gives the same bits on any host. */
+async function fitAndSave({ BasisClassifier }) {
+  const model = await BasisClassifier.create({
+    method: 'rff',
+    nComponents: 16,
+    gamma: 1,
+    readout: 'ridge',
+    alpha: 0.1,
+  })
+  const stages = new Set()
+  model.fit([[0], [1], [2], [3]], ['a', 'b', 'b', 'a'], {
+    onProgress: (stage) => stages.add(stage),
+  })
+  return { labels: model.predict([[0], [1.5]]), stages: [...stages], bytes: [...model.save()] }
+}
+const expected = await fitAndSave(basis)
+assert.deepEqual(expected.labels, ['a', 'b'])
+
+async function open(page, server, html) {
+  server.pages.set('/page.html', `<!doctype html>${html}`)
+  await page.goto('/page.html')
+}
+
+pageTest(
+  'the script defines one global, fetches nothing, and needs no isolation',
+  async (page, server) => {
+    await page.goto('/')
+    const globals = await page.evaluate('Object.keys(globalThis)')
+    const requests = []
+    page.on('request', (request) => requests.push(new URL(request.url()).pathname))
+    await open(page, server, SCRIPT)
+    assert.deepEqual(await page.evaluate(`(${fitAndSave})(basis)`), expected)
+    assert.deepEqual(requests, ['/page.html', `${DIST}/basis.js`])
+    assert.equal(await page.evaluate('crossOriginIsolated'), false)
+    const added = (await page.evaluate('Object.keys(globalThis)')).filter(
+      (name) => !globals.includes(name),
+    )
+    assert.deepEqual(added, ['basis'])
+    assert.deepEqual(await page.evaluate('Object.keys(basis).sort()'), Object.keys(basis))
+  },
+)
+
+pageTest('the module works in a page', async (page) => {
+  await page.goto('/')
+  assert.deepEqual(await page.evaluate(`import('${DIST}/basis.mjs').then(${fitAndSave})`), expected)
+})
+
+for (const [type, prelude] of Object.entries({
+  classic: `importScripts('${DIST}/basis.js')`,
+  module: `import * as basis from '${DIST}/basis.mjs'`,
+})) {
+  pageTest(`a ${type} worker fits`, async (page, server) => {
+    server.pages.set(
+      '/worker.js',
+      `${prelude}; (${fitAndSave})(basis).then(postMessage, reportError)`,
+    )
+    await page.goto('/')
+    const inWorker = (type) =>
+      new Promise((resolve, reject) => {
+        const worker = new Worker('/worker.js', { type })
+        worker.onmessage = ({ data }) => resolve(data)
+        worker.onerror = ({ message }) => reject(new Error(message))
+      })
+    assert.deepEqual(await page.evaluate(inWorker, type), expected)
+  })
+}
+
+const ADD_CORE = `globalThis.registered = []
+  globalThis[Symbol.for('wlearn.core.api')] = { register: (typeId) => registered.push(typeId) }`
+
+for (const [when, html, then] of [
+  ['before ours', `<script>${ADD_CORE}</script>${SCRIPT}`],
+  ['after ours', `${SCRIPT}<script>${ADD_CORE}</script>`],
+  ['by the next create', SCRIPT, `${ADD_CORE}; basis.BasisRegressor.create().then(() => {})`],
+  ['by registerBasisLoaders', SCRIPT, `${ADD_CORE}; basis.registerBasisLoaders()`],
+]) {
+  pageTest(`a core is found ${when}`, async (page, server) => {
+    await open(page, server, html)
+    if (then) await page.evaluate(then)
+    const registered = await page.evaluate('registered')
+    assert.equal(registered.length, 8)
+    assert.ok(registered.includes('wlearn.basis.classifier@3'))
+  })
+}
+
+pageTest(
+  "a security policy needs 'wasm-unsafe-eval', and its absence is a BackendError",
+  async (page, server) => {
+    const attempt = `(${fitAndSave})(basis).catch((error) => error.name)`
+    server.pages.set('/attempt.js', `globalThis.outcome = ${attempt}`)
+    for (const [allowed, outcome] of [
+      ["'wasm-unsafe-eval'", expected],
+      ['', 'BackendError'],
+    ]) {
+      const policy = `<meta http-equiv="Content-Security-Policy" content="default-src 'self' ${allowed}">`
+      await open(page, server, `${policy}${SCRIPT}<script src="/attempt.js"></script>`)
+      assert.deepEqual(await page.evaluate(() => globalThis.outcome), outcome)
+    }
+  },
+)
+
+for (const [index, html] of codeBlocks('docs/javascript.md', 'html').entries()) {
+  pageTest(`page ${index + 1} of docs/javascript.md runs`, async (page, server) => {
+    for (const name of ['basis.js', 'basis.mjs']) {
+      server.pages.set(`/${name}`, readFileSync(new URL(`../..${DIST}/${name}`, import.meta.url)))
+    }
+    await open(page, server, html)
+    await page.getByText('cold, warm').waitFor()
+  })
+}

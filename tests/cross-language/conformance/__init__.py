@@ -1,0 +1,1 @@
+"""The machinery of the conformance suite. docs/conformance.md is its manual."""

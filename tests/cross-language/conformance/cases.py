@@ -1,0 +1,58 @@
+"""Reads the fixtures, which are data only."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+GOLDEN = Path(__file__).parents[2] / "fixtures" / "golden" / "basis"
+
+
+def read(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class ModelCase:
+    name: str
+    kind: str
+    params: dict[str, Any]
+    fresh_tolerance: float
+    version: int | None = None  # of the type id; None where automatic settings decide it
+    data: str = "waves"
+    target: str | None = None
+    weighted: bool = False
+    columns: list[str] | None = None
+    coverage: float | None = None
+
+    @property
+    def training(self) -> dict[str, Any]:
+        data = read(FIXTURES / "data" / f"{self.data}.json")
+        return {
+            "kind": self.kind,
+            "params": self.params,
+            "X": data["X"],
+            "y": self.target and data["y"][self.target],
+            "sample_weight": data["sample_weight"] if self.weighted else None,
+            "columns": self.columns,
+        }
+
+    @property
+    def observation(self) -> dict[str, Any]:
+        data = read(FIXTURES / "data" / f"{self.data}.json")
+        # Named columns come in reverse, so that they must be matched by name.
+        step = -1 if self.columns else 1
+        return {
+            "X_test": [row[::step] for row in data["X_test"]],
+            "y_test": self.target and data["y_test"][self.target],
+            "columns": self.columns and self.columns[::step],
+            "coverage": self.coverage,
+        }
+
+
+MODELS = {name: ModelCase(name, **case) for name, case in read(FIXTURES / "models.json").items()}
+GOLDEN_FRESH_TOLERANCES: dict[str, float | None] = read(FIXTURES / "golden.json")
+BAD_PARAMS: dict[str, Any] = read(FIXTURES / "bad_params.json")
+BAD_INPUTS: dict[str, Any] = read(FIXTURES / "bad_inputs.json")
+EDITED_FILES: dict[str, Any] = read(FIXTURES / "edited_files.json")

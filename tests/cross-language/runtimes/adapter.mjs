@@ -1,0 +1,78 @@
+// Answers the suite's requests with @wlearn/basis, in Node or in a page. adapter.py is its twin.
+
+const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())
+const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+const renamed = (record, rename) =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [rename(name), value]))
+
+const fromBase64 = (text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0))
+const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''))
+
+function readValue(_, value) {
+  if (value?.integer) return BigInt(value.integer)
+  return value?.real ? Number(value.real) : value
+}
+
+function writeValue(_, value) {
+  if (typeof value === 'bigint') return { integer: String(value) }
+  return ArrayBuffer.isView(value) ? Array.from(value) : value
+}
+
+function features(rows, columns) {
+  if (!columns) return rows
+  return rows.map((row) => Object.fromEntries(columns.map((name, col) => [name, row[col]])))
+}
+
+async function fit(basis, { kind, params, X, y, sample_weight, columns }) {
+  const Class = {
+    regressor: basis.BasisRegressor,
+    classifier: basis.BasisClassifier,
+    transformer: basis.BasisTransformer,
+  }[kind]
+  const model = await Class.create(renamed(params, camelCase))
+  return model.fit(features(X, columns), y, { sampleWeight: sample_weight })
+}
+
+function observe(model, { X_test, y_test, columns, coverage }) {
+  const X = features(X_test, columns)
+  const seen = {
+    params: renamed(model.getParams(), snakeCase),
+    resolved_params: renamed(model.resolvedParams, snakeCase),
+    capabilities: model.capabilities,
+    n_features: model.nFeaturesIn,
+    n_components: model.nComponents,
+    feature_names: model.featureNamesIn ?? null,
+  }
+  if (model.capabilities.transformer) return { ...seen, features: model.transform(X).data }
+  return {
+    ...seen,
+    features: model.featureMap(X).data,
+    predict: model.predict(X),
+    coefficients: model.coefficients().data,
+    input_gradient: model.inputGradient(X),
+    feature_importances: model.featureImportances(X),
+    fit_info: model.fitInfo,
+    ...(y_test && { score: model.score(X, y_test) }),
+    ...(coverage && { interval: model.predictInterval(X, coverage) }),
+    ...(model.capabilities.classifier && {
+      labels: model.labels,
+      classes: model.classes,
+      predict_proba: model.predictProba(X),
+      decision_function: model.decisionFunction(X),
+    }),
+  }
+}
+
+export async function answer(basis, line) {
+  const request = JSON.parse(line, readValue)
+  let model
+  try {
+    model = await (request.fit ? fit(basis, request.fit) : basis.load(fromBase64(request.load)))
+    const seen = request.observe ? observe(model, request.observe) : {}
+    return JSON.stringify({ bundle: toBase64(model.save()), seen }, writeValue)
+  } catch (error) {
+    return JSON.stringify({ code: error.code ?? error.name, message: error.message })
+  } finally {
+    model?.dispose()
+  }
+}

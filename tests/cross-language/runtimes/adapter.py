@@ -1,0 +1,105 @@
+"""The Python runtime: answers the suite's requests with wlearn_basis. adapter.mjs is its twin."""
+
+import base64
+import json
+import platform
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import wlearn
+
+from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer
+
+CLASSES: dict[str, Any] = {
+    "regressor": BasisRegressor,
+    "classifier": BasisClassifier,
+    "transformer": BasisTransformer,
+}
+
+
+def read_value(value: dict[str, Any]) -> Any:
+    if "integer" in value:
+        return int(value["integer"])
+    return float(value["real"]) if "real" in value else value
+
+
+def write_array(array: Any) -> list[Any]:
+    return [
+        {"integer": str(cell)} if isinstance(cell, int) and abs(cell) >= 2**53 else cell
+        for cell in np.ravel(array).tolist()
+    ]
+
+
+def features(rows: Any, columns: list[str] | None) -> Any:
+    return pd.DataFrame(rows, columns=columns) if columns else rows
+
+
+def fit(given: dict[str, Any]) -> Any:
+    model = CLASSES[given["kind"]].create(given["params"])
+    X = features(given["X"], given.get("columns"))
+    return model.fit(X, given.get("y"), sample_weight=given.get("sample_weight"))
+
+
+def given_params(model: Any) -> dict[str, Any]:
+    params: dict[str, Any] = model.get_params()
+    if isinstance(params.get("class_weight"), list):
+        params["class_weight"] = dict(params["class_weight"])  # JSON spells the keys as text
+    return params
+
+
+def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
+    X = features(given["X_test"], given.get("columns"))
+    seen = {
+        "params": given_params(model),
+        "resolved_params": model.resolved_params_,
+        "capabilities": model.capabilities,
+        "n_features": model.n_features_in_,
+        "n_components": model.n_components_,
+        "feature_names": getattr(model, "feature_names_in_", None),
+    }
+    if isinstance(model, BasisTransformer):
+        return seen | {"features": model.transform(X)}
+    seen |= {
+        "features": model.feature_map(X),
+        "predict": model.predict(X),
+        "coefficients": model.coefficients(),
+        "input_gradient": model.input_gradient(X),
+        "feature_importances": model.feature_importances(X),
+        "fit_info": model.fit_info,
+    }
+    if given.get("y_test"):
+        seen["score"] = model.score(X, given["y_test"])
+    if given.get("coverage"):
+        lower, upper = model.predict_interval(X, given["coverage"])
+        seen["interval"] = {"lower": lower, "upper": upper}
+    if isinstance(model, BasisClassifier):
+        seen |= {
+            "labels": model.classes_,
+            "classes": model.classes,
+            "predict_proba": model.predict_proba(X),
+            "decision_function": model.decision_function(X),
+        }
+    return seen
+
+
+def answer(line: str) -> str:
+    request = json.loads(line, object_hook=read_value)
+    try:
+        if "fit" in request:
+            model = fit(request["fit"])
+        else:
+            model = wlearn.load(base64.b64decode(request["load"]))
+        seen = observe(model, request["observe"]) if "observe" in request else {}
+        bundle = base64.b64encode(model.save()).decode()
+        return json.dumps({"bundle": bundle, "seen": seen}, default=write_array)
+    except Exception as error:
+        code = getattr(error, "code", type(error).__name__)
+        return json.dumps({"code": code, "message": str(error)})
+
+
+if __name__ == "__main__":
+    print(json.dumps({"version": f"Python {platform.python_version()}"}), flush=True)
+    for line in sys.stdin:
+        print(answer(line), flush=True)
