@@ -49,8 +49,8 @@ def as_numbers(array: Array, name: str, locate: Locate = position) -> Array:
         if array.size:
             result[...] = array
     except OverflowError:
-        index = np.unravel_index(np.abs(array).argmax(), array.shape)
-        raise bad_cell(name, array[index], locate(*index)) from None
+        largest = np.unravel_index(np.abs(array).argmax(), array.shape)
+        raise bad_cell(name, array[largest], locate(*largest)) from None
     return result
 
 
