@@ -35,8 +35,10 @@ def test_bad_data(name, runtime):
 def test_edited_file(name, runtime, reference):
     case = EDITED_FILES[name]
     bundle = reference.fit(MODELS[case["from"]].training).accepted().bundle
-    reply = runtime.load(apply_edits(bundle, case))
+    edited = apply_edits(bundle, case)
+    reply = runtime.load(edited)
     assert reply.code == case["code"], reply
+    assert reply.bundle == reference.load(edited).bundle
 
 
 @pytest.mark.parametrize("runtime", [name for name in COMMANDS if name != REFERENCE], indirect=True)

@@ -6,7 +6,7 @@ import { build } from 'esbuild'
 import { describeEngine } from './describe.mjs'
 import { readHeader } from './header.mjs'
 import { thirdPartyNotices } from './notices.mjs'
-import { compileEngine, findZig } from './wasm.mjs'
+import { compileEngine, findZig, MAX_MEMORY_BYTES } from './wasm.mjs'
 
 execFileSync('python3', ['../../tools/gen-csrc/gen_csrc.py', 'csrc'], { stdio: 'inherit' })
 const { functions, constants } = readHeader('csrc/include/basis.h')
@@ -31,6 +31,7 @@ const common = {
   banner: { js: `/*! @wlearn/basis ${version}, Apache-2.0. See THIRD-PARTY-NOTICES.txt. */` },
   define: {
     ...constants,
+    MAX_MEMORY_BYTES: String(MAX_MEMORY_BYTES),
     EMBEDDED_MODULE: JSON.stringify(gzipSync(wasm, { level: 9 }).toString('base64')),
     EMBEDDED_KINDS: JSON.stringify(Object.fromEntries(kindFacts)),
     EMBEDDED_VERSION: JSON.stringify(version),

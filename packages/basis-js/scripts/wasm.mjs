@@ -7,6 +7,8 @@ import { promisify } from 'node:util'
 
 const run = promisify(execFile)
 
+export const MAX_MEMORY_BYTES = 2 ** 30
+
 const TARGET = [
   '--target=wasm32-wasi',
   '-mcpu=mvp+bulk_memory+sign_ext+nontrapping_fptoint+mutable_globals+simd128',
@@ -17,7 +19,7 @@ const LINK = [
   '-O2',
   '-s',
   '-mexec-model=reactor',
-  `-Wl,--max-memory=${2 ** 30}`,
+  `-Wl,--max-memory=${MAX_MEMORY_BYTES}`,
   `-Wl,-z,stack-size=${2 ** 20}`,
 ]
 // These folders only parse, check and describe, so they are compiled for size.

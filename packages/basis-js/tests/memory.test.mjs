@@ -93,6 +93,7 @@ test('work and results beyond 1 GiB are refused with the bytes needed', async ()
   const tooLarge = { name: 'ResourceLimitError', message: /\d{10,} bytes/ }
   const huge = await regressor({ nComponents: 40_000 })
   assert.throws(() => huge.fit(X, y), tooLarge)
+  assert.throws(() => huge.fit(Array(100_000).fill(Array(100_000).fill(0)), y), tooLarge)
   // 2^32 bytes, which a 32-bit size would take for none.
   const map = (
     await BasisTransformer.create({ method: 'elm', nComponents: 2 ** 14, scale: 1 })

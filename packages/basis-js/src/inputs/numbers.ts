@@ -1,5 +1,5 @@
 // X, y and weights as the typed arrays that the engine reads. It checks their sizes and values.
-import { invalid } from '../wlearn/errors.js'
+import { failure, invalid } from '../wlearn/errors.js'
 import { type Columns, type Table, table, vectorOrTable } from './table.js'
 import type { Matrix } from './types.js'
 import { describeCell, show, tagOf } from './values.js'
@@ -25,6 +25,13 @@ export function readWeights(weights: unknown): Numbers | undefined {
 
 function asNumbers({ rows, cols, cell, flat, names }: Table, name: string): Numbers {
   if (READ_AS_THEY_ARE.has(tagOf(flat))) return { data: flat as Numbers['data'], rows, cols }
+  const bytes = 8 * rows * cols
+  if (bytes > MAX_MEMORY_BYTES) {
+    throw failure(
+      'ResourceLimitError',
+      `${name} needs ${bytes} bytes, and the engine has ${MAX_MEMORY_BYTES}; use fewer rows at a time`,
+    )
+  }
   const data = new Float64Array(rows * cols)
   for (let row = 0; row < rows; row++) {
     for (let col = 0; col < cols; col++) {

@@ -1,4 +1,6 @@
-// The enumerators of basis.h. The build reads their values from it.
+// The build supplies these: the limit that it gave the linker, and the enumerators of basis.h.
+declare const MAX_MEMORY_BYTES: number
+
 declare const BASIS_INVALID: number
 declare const BASIS_RESOURCE_LIMIT: number
 declare const BASIS_CANCELLED: number

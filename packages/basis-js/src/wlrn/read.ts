@@ -88,7 +88,10 @@ function split(bytes: Uint8Array): Bundle {
 
 function parsePart(bytes: Uint8Array, name: string): unknown {
   try {
-    return parseJson(new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes))
+    // A copy, since browsers do not decode shared memory.
+    return parseJson(
+      new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes.slice()),
+    )
   } catch (error) {
     throw damaged(`the ${name} is not valid JSON: ${(error as Error).message}`)
   }

@@ -18,7 +18,12 @@ export class Project {
     const npm = (...args) =>
       execFileSync('npm', [...args, '--silent'], { cwd: this.folder, encoding: 'utf8' })
     this.write('package.json', '{}')
-    npm('install', '--offline', '--no-audit', `./${npm('pack', PACKAGE).trim()}`)
+    npm(
+      'install',
+      '--offline',
+      '--no-audit',
+      `./${npm('pack', '--ignore-scripts', PACKAGE).trim()}`,
+    )
   }
 
   withCore() {
