@@ -6,21 +6,25 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet
 TOX := $(BIN)/tox run
 PUBLISHED := build/published
+NODE_TOOLS := node_modules/.package-lock.json
+# The JavaScript build takes its C compiler from the python3 on PATH.
+NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 
 # Folders too, since their times change when a file is deleted.
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-py lint format develop bench dist clean
+.PHONY: help demo test test-c test-py test-js conformance lint format develop js bench dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
 
-demo: $(VENV)/.package ## Train on real data, save, and reopen with wlearn.load
+demo: $(VENV)/.package js ## Train on real data, save, and reopen in Python and in Node
 	$(BIN)/python examples/demo.py
+	node examples/demo.mjs build/demo/digits
 
-test: $(VENV)/.tools ## Run every test and lint check
+test: $(VENV)/.tools js ## Run every test and lint check
 	$(TOX)
 
 test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
@@ -29,24 +33,35 @@ test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 test-py: $(VENV)/.tools ## Run the Python tests on a fresh wheel; ARGS go to pytest
 	$(TOX) -e py $(if $(ARGS),-- $(ARGS))
 
-lint: $(VENV)/.tools ## Check formatting, lint, types and C warnings
+test-js: $(VENV)/.tools js ## Run the JavaScript tests, in Node and in Chromium
+	$(TOX) -e js
+
+conformance: $(VENV)/.tools js ## Compare Python, Node and Chromium; ARGS go to pytest
+	$(TOX) -e conformance -- $(ARGS)
+
+lint: $(VENV)/.tools $(NODE_TOOLS) ## Check formatting, lint, types and C warnings
 	$(TOX) -e lint,warnings
 
-format: $(VENV)/.tools ## Reformat the Python and C sources
+format: $(VENV)/.tools $(NODE_TOOLS) ## Reformat the Python, JavaScript and C sources
 	$(TOX) -e format
 
 develop: $(VENV)/.package $(VENV)/.test ## Put an editable build and pytest in .venv
 	$(BIN)/python tools/gen-csrc/gen_csrc.py --check packages/basis-py/csrc
 
-bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package ## Measure speed; try ARGS=--help
+js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist, compiling only the C that changed
+	$(NPM) run build
+
+bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed; try ARGS=--help
 	$(BIN)/python bench/speed.py --published $(PUBLISHED)/bin/python $(ARGS)
 
-dist: $(VENV)/.tools ## Build the sdist and the wheel into dist/
+dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarball into dist/
 	rm -rf dist
 	$(BIN)/python -m build --outdir dist packages/basis-py
+	$(NPM) pack --workspace packages/basis-js --pack-destination dist
 
 clean: ## Delete environments and build products
-	rm -rf $(VENV) .tox build dist
+	rm -rf $(VENV) .tox build dist node_modules
+	rm -rf $(addprefix packages/basis-js/,build csrc dist)
 	rm -rf $(addprefix packages/basis-py/,build csrc src/*.egg-info src/wlearn_basis/*.so)
 
 $(VENV)/.tools:
@@ -61,6 +76,13 @@ $(VENV)/.package: $(VENV)/.tools $(ENGINE) $(PACKAGING)
 $(VENV)/.test: $(VENV)/.tools pyproject.toml
 	$(INSTALL) --group test
 	touch $@
+
+$(VENV)/.wasm: $(VENV)/.tools pyproject.toml
+	$(INSTALL) --no-compile --group wasm
+	touch $@
+
+$(NODE_TOOLS): package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 # The benchmark goes on without a peer that does not install, and says so.
 $(VENV)/.bench: $(VENV)/.tools pyproject.toml

@@ -18,6 +18,7 @@ from typing import IO, Any, cast
 from problems import Problem
 
 WORKER = str(Path(__file__).with_name("worker.py"))
+NODE_WORKER = str(Path(__file__).with_name("worker.mjs"))
 
 
 @dataclass(frozen=True)

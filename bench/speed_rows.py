@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from problems import Labelled, Synthetic
-from race import WORKER, Contender
+from race import NODE_WORKER, WORKER, Contender
 
 PEERS, LIMITS = "Against peers", "Against the machine's limit"
 NO_CLIFF = 0.8  # of the rate at a round, ordinary shape
@@ -133,6 +133,16 @@ def one_row_row(shrink: int, published: Path | None) -> Row | Skipped:
     return Row(key, PEERS, "RFF predict, 1 × 16, 128", ours, peer, 3, tolerance=1e-9)
 
 
+def node_row(shrink: int, published: Path | None) -> Row | Skipped:
+    key = "node-fit"
+    if published is None:
+        return Skipped(key, "needs --published, a Python with wlearn-basis 0.1.0")
+    shape = SHAPES[1].shrunk(shrink)
+    ours = replace(basis("fit", "rff", shape), command=("node", NODE_WORKER))
+    peer = replace(ours, name="native wlearn-basis 0.1.0", command=(str(published), "-E", WORKER))
+    return Row(key, PEERS, f"RFF fit in Node, {shape}", ours, peer, 7, tolerance=1e-8)
+
+
 def dgemm_rows(shrink: int) -> Iterator[Row]:
     size = max(64, 3072 // shrink)
     problem = Synthetic(size, size)
@@ -185,6 +195,7 @@ def all_rows(shrink: int, data: Path | None, published: Path | None) -> list[Row
         *elm_rows(shrink),
         logistic_row(shrink, data),
         one_row_row(shrink, published),
+        node_row(shrink, published),
         *dgemm_rows(shrink),
         *thread_rows(shrink),
         qr_row(shrink),

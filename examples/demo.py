@@ -1,6 +1,9 @@
-"""Train each basis method on two real data sets, save the model, and reopen it with wlearn."""
+"""Train each basis method on two real data sets, save the model, and reopen it with wlearn.
 
-import tempfile
+The last model of each set stays in build/demo, with its predictions, for demo.mjs.
+"""
+
+import json
 import time
 from pathlib import Path
 from typing import Any
@@ -51,14 +54,16 @@ def show(name: str, metric: str, table: Any, models: dict[str, Any], path: Path)
             f"  {label:18}{model.score(X_test, y_test):9.3f}{milliseconds:8.1f} ms"
             f"{path.stat().st_size / 1000:7.0f} kB  same predictions"
         )
+    held_out = {"X_test": X_test.tolist(), "predict": model.predict(X_test).tolist()}
+    path.with_suffix(".json").write_text(json.dumps(held_out))
     print()
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "model.wlrn"
-        show("digits", "accuracy", load_digits(), DIGITS, path)
-        show("diabetes", "R²", load_diabetes(), DIABETES, path)
+    folder = Path("build/demo")
+    folder.mkdir(parents=True, exist_ok=True)
+    show("digits", "accuracy", load_digits(), DIGITS, folder / "digits.wlrn")
+    show("diabetes", "R²", load_diabetes(), DIABETES, folder / "diabetes.wlrn")
 
 
 if __name__ == "__main__":

@@ -1,2 +1,2 @@
 // The global that dist/basis.js defines.
-declare const basis: typeof import('../../packages/basis-js/src/index.js')
+declare const basis: typeof import('@wlearn/basis')

@@ -1,7 +1,7 @@
 /**
  * @typedef {{x: number, y: number, label: string}} Point both coordinates run from -1 to 1
- * @typedef {import('../../packages/basis-js/src/index.js').BasisClassifier} Classifier
- * @typedef {import('../../packages/basis-js/src/index.js').ClassifierParams} Params
+ * @typedef {import('@wlearn/basis').BasisClassifier} Classifier
+ * @typedef {import('@wlearn/basis').ClassifierParams} Params
  */
 
 const LABELS = ['blue', 'orange', 'green']

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import wlearn
+
 from conformance.cases import GOLDEN, GOLDEN_FRESH_TOLERANCES, read
 from conformance.compare import LOADED_TOLERANCE, assert_close, inner_products
 

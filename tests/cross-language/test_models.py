@@ -2,12 +2,12 @@
 
 import pytest
 import wlearn
+from wlearn.bundle import encode_bundle
+
 from conformance.cases import MODELS
 from conformance.compare import LOADED_TOLERANCE, assert_close, fixed_by_the_data
 from conformance.edits import Parts
 from conformance.runtime import COMMANDS, REFERENCE
-from wlearn.bundle import encode_bundle
-
 from wlearn_basis import BasisRegressor
 
 pytestmark = pytest.mark.parametrize("model", MODELS)

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+
 from conformance.cases import BAD_INPUTS, BAD_PARAMS, EDITED_FILES, MODELS
 from conformance.edits import Parts, apply_edits
 from conformance.runtime import COMMANDS, REFERENCE

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+
 from conformance.compare import assert_close
 
 HERE = Path(__file__).parent
