@@ -24,6 +24,8 @@ const LINK = [
 ]
 // These folders only parse, check and describe, so they are compiled for size.
 const COLD = /^(api|files)\//
+// Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
+const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 
 /** The folder of the ziglang package that `python3` imports. */
 export async function findZig() {
@@ -47,8 +49,16 @@ export async function compileEngine(zig, functions) {
   const queue = sources.values()
   const compileQueued = async () => {
     for (const source of queue) {
-      const level = COLD.test(source) ? '-Os' : '-O3'
-      await cc(...COMPILE, ...WARNINGS, level, '-c', `csrc/src/${source}`, '-o', objectOf(source))
+      const level = COLD.test(source) ? ['-Os'] : FOR_SPEED
+      await cc(
+        ...COMPILE,
+        ...WARNINGS,
+        ...level,
+        '-c',
+        `csrc/src/${source}`,
+        '-o',
+        objectOf(source),
+      )
     }
   }
   await Promise.all(Array.from({ length: availableParallelism() }, compileQueued))
