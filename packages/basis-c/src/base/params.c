@@ -142,7 +142,11 @@ static bool reject_value(job *work, param_id id, basis_kind kind, const char *na
 }
 
 static bool reject_name(job *work, basis_kind kind, const char *name) {
+    #ifdef __wasm__
+    bool camel = !strchr(name, '_');
+#else
     bool camel = strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !strchr(name, '_');
+#endif
     phrase known = {""};
     for (param_id id = 0; id < PARAM_COUNT; id++)
         if (param_applies(id, kind))
