@@ -3,9 +3,11 @@
 
 #include "model/model.h"
 
-basis_model *model_fit(job *work, const basis_params *params, const basis_data *data);
+basis_model *model_fit(job *work, const basis_params *params,
+                       const basis_data *data);
 
-/* Fits on rows that are already open. `total_rows` is the number that the model will have seen. */
-basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows);
+/* Fits on rows that are already open. `total_rows` is as for plan_new. */
+basis_model *model_fit_rows(job *work, const settings *given,
+                            const dataset *rows, double total_rows);
 
 #endif
