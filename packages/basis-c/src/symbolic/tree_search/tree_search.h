@@ -1,0 +1,55 @@
+/* The search for one head's formula. It proposes batches of finished formulas; the losses that it
+ * is given back decide the frontier, the selection and when to stop.
+ *
+ * Every budget counts work, never time, and the result does not depend on the thread count.
+ */
+#ifndef BASIS_SYMBOLIC_TREE_SEARCH_H
+#define BASIS_SYMBOLIC_TREE_SEARCH_H
+
+#include "base/dataset.h"
+#include "symbolic/tree.h"
+
+/* `loss`, `operator_set` and `final_selector` are numbered as in SYM1. */
+typedef struct tree_settings {
+    uint32_t seed;
+    size_t population;  /* structures fitted per generation */
+    size_t generations; /* at most this many batches */
+    size_t max_nodes;   /* of a stored formula; a shared node counts once */
+    size_t frontier_size;
+    size_t top_k; /* 0 unless the search serves a transformer */
+    int loss, operator_set, final_selector;
+    double huber_delta;
+    double complexity_penalty; /* in loss units; NaN lets the search choose */
+    size_t early_stop_rounds;  /* 0 means never */
+    double tol;                /* the share of the objective that counts as a gain */
+} tree_settings;
+
+typedef struct tree_search tree_search;
+
+/* Copies a bounded sample of the rows, which must not include held-out ones. `targets` has one
+ * value per row of the set: y, or 0 and 1 under the logistic loss. NULL after a failure. */
+tree_search *tree_search_new(job *work, const tree_settings *settings, const dataset *training,
+                             const double *targets);
+void tree_search_free(tree_search *search);
+
+/* Runs a generation and returns its formulas, which last until the next accept; 0 at the end or
+ * after a failure. Repeated, it gives the same batch. After a failure the search can only be
+ * freed. */
+size_t tree_search_propose(job *work, tree_search *search, const tree_formula **batch);
+/* Takes a finite loss ≥ 0 of each kind for each formula of the pending batch. Without a holdout
+ * the two are equal. */
+void tree_search_accept(tree_search *search, const double *train_losses,
+                        const double *valid_losses);
+/* The share of the budget that is spent. */
+double tree_search_progress(const tree_search *search);
+
+/* After the end. The formulas carry their losses and objective, and belong to the search. */
+
+/* By rising complexity and falling loss; the chosen formula is among them. */
+size_t tree_search_frontier(const tree_search *search, const tree_formula **formulas);
+/* The chosen formula; for a transformer, followed by distinct others, at most top_k in all. */
+size_t tree_search_outputs(const tree_search *search, const tree_formula **formulas);
+/* The penalty behind the objectives. */
+double tree_search_penalty(const tree_search *search);
+
+#endif
