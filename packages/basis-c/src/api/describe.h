@@ -1,5 +1,4 @@
-/* The JSON through which the bindings learn names and facts. basis.h lists the
- * keys. */
+/* The JSON through which the bindings learn names and facts. basis.h lists the keys. */
 #ifndef BASIS_API_DESCRIBE_H
 #define BASIS_API_DESCRIBE_H
 

@@ -22,20 +22,20 @@ static const char *const PORTFOLIO = JSON(
 /* clang-format on */
 
 static void write_part(writer *out, const char *before, const char *json) {
-  write_text(out, "%s", before);
-  write_bytes(out, json, strlen(json));
+    write_text(out, "%s", before);
+    write_bytes(out, json, strlen(json));
 }
 
 void write_search_space(writer *out, basis_kind kind) {
-  write_part(out, "{", MAP_SPACE);
-  if (kind != BASIS_TRANSFORMER)
-    write_part(out, ",", ALPHA_SPACE);
-  write_part(out, ",", UNIT_SPACE);
-  if (kind == BASIS_CLASSIFIER)
-    write_part(out, ",", READOUT_SPACE);
-  write_text(out, "}");
+    write_part(out, "{", MAP_SPACE);
+    if (kind != BASIS_TRANSFORMER)
+        write_part(out, ",", ALPHA_SPACE);
+    write_part(out, ",", UNIT_SPACE);
+    if (kind == BASIS_CLASSIFIER)
+        write_part(out, ",", READOUT_SPACE);
+    write_text(out, "}");
 }
 
 void write_portfolio(writer *out, basis_kind kind) {
-  write_part(out, "", kind == BASIS_TRANSFORMER ? "[]" : PORTFOLIO);
+    write_part(out, "", kind == BASIS_TRANSFORMER ? "[]" : PORTFOLIO);
 }

@@ -1,8 +1,7 @@
 /* One call into the engine: its status, progress, threads and scratch memory.
  *
- * The first failure sticks. After it, allocations return NULL and loops over
- * tasks run nothing, so a function checks job_ok() before it touches new memory
- * or results, not after every call.
+ * The first failure sticks. After it, allocations return NULL and loops over tasks run nothing,
+ * so a function checks job_ok() before it touches new memory or results, not after every call.
  */
 #ifndef BASIS_BASE_JOB_H
 #define BASIS_BASE_JOB_H
@@ -16,23 +15,22 @@ enum { JOB_MESSAGE_SIZE = 512 };
 
 typedef struct job job;
 struct job {
-  job *root; /* itself, except on a worker thread; it alone uses the fields
-                after in_task */
-  struct scratch_block *scratch;
-  bool in_task;
+    job *root; /* itself, except on a worker thread; it alone uses the fields after in_task */
+    struct scratch_block *scratch;
+    bool in_task;
 
-  atomic_int status;
-  char message[JOB_MESSAGE_SIZE];
-  basis_run run;
+    atomic_int status;
+    char message[JOB_MESSAGE_SIZE];
+    basis_run run;
 
-  int threads; /* 0 until first needed */
-  struct team *team;
-  double serial_flops;
+    int threads; /* 0 until first needed */
+    struct team *team;
+    double serial_flops;
 
-  bool in_stage;
-  const char *stage;
-  double fraction, stage_rows, reported_at;
-  atomic_size_t rows_done;
+    bool in_stage;
+    const char *stage;
+    double fraction, stage_rows, reported_at;
+    atomic_size_t rows_done;
 };
 
 void job_begin(job *work, const basis_run *run);
@@ -41,17 +39,16 @@ basis_status job_end(job *work);
 const char *job_last_message(void);
 
 static inline bool job_ok(const job *work) {
-  return atomic_load_explicit(&work->root->status, memory_order_relaxed) ==
-         BASIS_OK;
+    return atomic_load_explicit(&work->root->status, memory_order_relaxed) == BASIS_OK;
 }
 
 /* Both return false, for `return job_reject(...)`. */
-__attribute__((format(printf, 3, 4))) bool
-job_fail(job *work, basis_status status, const char *format, ...);
+__attribute__((format(printf, 3, 4))) bool job_fail(job *work, basis_status status,
+                                                    const char *format, ...);
 #define job_reject(work, ...) job_fail(work, BASIS_INVALID, __VA_ARGS__)
 
-/* Ends the current stage and, given a name, starts another. With rows > 0 its
- * progress follows job_count_rows, otherwise job_progress. */
+/* Ends the current stage and, given a name, starts another. With rows > 0 its progress follows
+ * job_count_rows, otherwise job_progress. */
 void job_stage(job *work, const char *name, double rows);
 void job_count_rows(job *work, size_t rows);
 void job_progress(job *work, double fraction);

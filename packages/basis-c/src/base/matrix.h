@@ -10,8 +10,7 @@ void matrix_read_row(const basis_matrix *matrix, size_t row, double *values);
 double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
 
 /* Fails with the name, row and column of the first NaN or infinity. */
-bool matrix_check_finite(job *work, const basis_matrix *matrix,
-                         const char *name);
+bool matrix_check_finite(job *work, const basis_matrix *matrix, const char *name);
 
 bool all_finite(const double *values, size_t count);
 

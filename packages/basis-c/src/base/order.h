@@ -5,16 +5,14 @@
 #include <stddef.h>
 
 typedef struct weighted_value {
-  double value, weight;
+    double value, weight;
 } weighted_value;
 
-/* Sorts by value, and then by weight, so that the result does not depend on
- * libc. */
+/* Sorts by value, and then by weight, so that the result does not depend on libc. */
 void sort_weighted(weighted_value *values, size_t count);
 /* Sorts, and turns the weights into running sums. */
 void order_values(weighted_value *values, size_t count);
-/* After order_values: the least value with at least this share of the weight at
- * or below it. */
+/* After order_values: the least value with at least this share of the weight at or below it. */
 double order_quantile(const weighted_value *values, size_t count, double level);
 
 #endif

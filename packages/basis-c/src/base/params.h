@@ -1,5 +1,4 @@
-/* The parameter table: every name, type, default and range, and the rules
- * between them. */
+/* The parameter table: every name, type, default and range, and the rules between them. */
 #ifndef BASIS_BASE_PARAMS_H
 #define BASIS_BASE_PARAMS_H
 
@@ -12,11 +11,7 @@
 
 /* Payloads store these numbers. */
 typedef enum { METHOD_ELM, METHOD_RVFL, METHOD_RFF, METHOD_NYSTROM } map_method;
-typedef enum {
-  ACTIVATION_TANH,
-  ACTIVATION_RELU,
-  ACTIVATION_SIGMOID
-} map_activation;
+typedef enum { ACTIVATION_TANH, ACTIVATION_RELU, ACTIVATION_SIGMOID } map_activation;
 typedef enum { SAMPLING_GAUSSIAN, SAMPLING_SWIM } map_sampling;
 typedef enum { KERNEL_RBF, KERNEL_MATERN32, KERNEL_LAPLACE } map_kernel;
 enum { READOUT_RIDGE, READOUT_LOGISTIC };
@@ -25,78 +20,78 @@ enum { PRECISION_FLOAT64, PRECISION_FLOAT32 };
 enum { CLASS_WEIGHT_BALANCED };
 
 typedef enum param_id {
-  PARAM_METHOD,
-  PARAM_N_COMPONENTS,
-  PARAM_ACTIVATION,
-  PARAM_SAMPLING,
-  PARAM_KERNEL,
-  PARAM_GAMMA,
-  PARAM_SCALE,
-  PARAM_SEED,
-  PARAM_TASK,
-  PARAM_READOUT,
-  PARAM_ALPHA,
-  PARAM_TOL,
-  PARAM_MAX_ITER,
-  PARAM_PRECISION,
-  PARAM_CLASS_WEIGHT,
-  PARAM_N_JOBS,
-  PARAM_COUNT
+    PARAM_METHOD,
+    PARAM_N_COMPONENTS,
+    PARAM_ACTIVATION,
+    PARAM_SAMPLING,
+    PARAM_KERNEL,
+    PARAM_GAMMA,
+    PARAM_SCALE,
+    PARAM_SEED,
+    PARAM_TASK,
+    PARAM_READOUT,
+    PARAM_ALPHA,
+    PARAM_TOL,
+    PARAM_MAX_ITER,
+    PARAM_PRECISION,
+    PARAM_CLASS_WEIGHT,
+    PARAM_N_JOBS,
+    PARAM_COUNT
 } param_id;
 
 typedef enum { PARAM_CHOICE, PARAM_INTEGER, PARAM_REAL } param_type;
 
 typedef struct param_rule {
-  const char *name, *camel_name;
-  param_type type;
-  unsigned kinds;           /* a bit for each basis_kind that has it */
-  double initial;           /* NAN for "auto" or null */
-  bool automatic, nullable; /* which of the two NAN means, if either */
-  bool in_payload; /* describes the fitted model, not just the way to fit it */
-  const char *choices[5]; /* a choice's value is its position */
-  double low, high;       /* inclusive */
-  const char *range_in_words;
+    const char *name, *camel_name;
+    param_type type;
+    unsigned kinds;           /* a bit for each basis_kind that has it */
+    double initial;           /* NAN for "auto" or null */
+    bool automatic, nullable; /* which of the two NAN means, if either */
+    bool in_payload;          /* describes the fitted model, not just the way to fit it */
+    const char *choices[5];   /* a choice's value is its position */
+    double low, high;         /* inclusive */
+    const char *range_in_words;
 } param_rule;
 
 extern const param_rule PARAM_RULES[PARAM_COUNT];
 
 /* Every value as a number, and NAN for "auto" or null. */
 typedef struct settings {
-  basis_kind kind;
-  double values[PARAM_COUNT];
+    basis_kind kind;
+    double values[PARAM_COUNT];
 } settings;
 
 struct basis_params {
-  settings given;
-  struct class_weight {
-    int32_t label;
-    double weight;
-  } *class_weights;
-  size_t class_weight_count;
+    settings given;
+    struct class_weight {
+        int32_t label;
+        double weight;
+    } *class_weights;
+    size_t class_weight_count;
 };
 
 settings settings_default(basis_kind kind);
 
 static inline bool param_applies(param_id id, basis_kind kind) {
-  return PARAM_RULES[id].kinds >> kind & 1;
+    return PARAM_RULES[id].kinds >> kind & 1;
 }
 
 static inline bool setting_given(const settings *set, param_id id) {
-  return !isnan(set->values[id]);
+    return !isnan(set->values[id]);
 }
 
 static inline bool setting_is(const settings *set, param_id id, int choice) {
-  return set->values[id] == choice;
+    return set->values[id] == choice;
 }
 
 /* A resolved choice or count. */
 static inline size_t setting_size(const settings *set, param_id id) {
-  return (size_t)set->values[id];
+    return (size_t)set->values[id];
 }
 
 static inline void setting_fill(settings *set, param_id id, double value) {
-  if (!setting_given(set, id))
-    set->values[id] = value;
+    if (!setting_given(set, id))
+        set->values[id] = value;
 }
 
 /* The number of choices, of which a kind may have only the first few. */
@@ -105,13 +100,12 @@ bool param_accepts(param_id id, basis_kind kind, double value);
 
 /* A value as the caller held it. */
 typedef struct param_value {
-  enum { VALUE_TEXT, VALUE_INTEGER, VALUE_REAL, VALUE_NULL, VALUE_OTHER } type;
-  const char *text;
-  double number;
+    enum { VALUE_TEXT, VALUE_INTEGER, VALUE_REAL, VALUE_NULL, VALUE_OTHER } type;
+    const char *text;
+    double number;
 } param_value;
 
-bool settings_assign(job *work, settings *set, const char *name,
-                     param_value value);
+bool settings_assign(job *work, settings *set, const char *name, param_value value);
 bool settings_check(job *work, const settings *set);
 
 extern const char *const KIND_NAMES[3];

@@ -8,7 +8,7 @@
 #define PI 3.14159265358979323846
 
 typedef struct random_stream {
-  uint64_t state;
+    uint64_t state;
 } random_stream;
 
 uint64_t random_raw(random_stream *stream);
@@ -16,9 +16,7 @@ uint64_t random_raw(random_stream *stream);
 double random_uniform(random_stream *stream);
 double random_normal(random_stream *stream);
 uint64_t random_below(random_stream *stream, uint64_t bound);
-/* An index, with the probabilities whose running sums are given; NULL means
- * equal ones. */
-size_t random_pick(random_stream *stream, const double *running_sums,
-                   size_t count);
+/* An index, with the probabilities whose running sums are given; NULL means equal ones. */
+size_t random_pick(random_stream *stream, const double *running_sums, size_t count);
 
 #endif

@@ -1,5 +1,4 @@
-/* Worker threads that belong to one job. None outlives it, so a fork finds no
- * stale state. */
+/* Worker threads that belong to one job. None outlives it, so a fork finds no stale state. */
 #ifndef BASIS_BASE_TEAM_H
 #define BASIS_BASE_TEAM_H
 
@@ -8,8 +7,7 @@
 /* Starts up to `workers` threads; tasks still run if the host grants fewer. */
 struct team *team_start(job *work, size_t workers);
 /* The calling thread takes tasks too. */
-void team_run(struct team *team, size_t count, task_function task,
-              void *context);
+void team_run(struct team *team, size_t count, task_function task, void *context);
 void team_stop(struct team *team);
 
 #endif

@@ -1,5 +1,4 @@
-/* BAS1, BAS2 and BAM1: a fixed header followed by arrays. wlearn-basis 0.1.0
- * reads these. */
+/* BAS1, BAS2 and BAM1: a fixed header followed by arrays. wlearn-basis 0.1.0 reads these. */
 #ifndef BASIS_FILES_FLAT_H
 #define BASIS_FILES_FLAT_H
 

@@ -1,5 +1,4 @@
-/* The scalar facts about a model that payloads hold, in whichever order a
- * format lists them. */
+/* The scalar facts about a model that payloads hold, in whichever order a format lists them. */
 #ifndef BASIS_FILES_HEADER_H
 #define BASIS_FILES_HEADER_H
 
@@ -8,25 +7,24 @@
 
 /* A field is one of these, or a param_id. */
 enum {
-  FIELD_INPUTS = PARAM_COUNT,
-  FIELD_UNITS,
-  FIELD_OUTPUTS,
-  FIELD_ITERATIONS,
-  FIELD_CONVERGED,
-  FIELD_RESERVED,
-  FIELD_END
+    FIELD_INPUTS = PARAM_COUNT,
+    FIELD_UNITS,
+    FIELD_OUTPUTS,
+    FIELD_ITERATIONS,
+    FIELD_CONVERGED,
+    FIELD_RESERVED,
+    FIELD_END
 };
 
 typedef struct header {
-  double fields[FIELD_END];
+    double fields[FIELD_END];
 } header;
 
 header header_of(const basis_model *model);
 /* What holds for the fields that a format leaves out. */
 header header_default(void);
 
-/* A layout lists fields up to FIELD_END. Real parameters take an f64, and the
- * others a u32. */
+/* A layout lists fields up to FIELD_END. Real parameters take an f64, and the others a u32. */
 void header_write(writer *out, const header *head, const int *layout);
 void header_read(reader *in, header *head, const int *layout);
 
@@ -35,8 +33,7 @@ basis_model *header_model(job *work, const header *head, bool transformer);
 
 /* The arrays that every format shares. */
 void write_coefficients(writer *out, const basis_model *model);
-void read_table(reader *in, basis_model *model, const header *head,
-                const input_metric *metric);
+void read_table(reader *in, basis_model *model, const header *head, const input_metric *metric);
 void read_whitening(reader *in, basis_model *model);
 void read_coefficients(reader *in, basis_model *model);
 void read_labels(reader *in, basis_model *model);

@@ -8,7 +8,6 @@
 /* True if the payload is BAS3. */
 bool payload_is_sectioned(const basis_model *model, bool with_state);
 void payload_write(writer *out, const basis_model *model, bool with_state);
-basis_model *payload_read(job *work, const uint8_t *bytes, size_t size,
-                          const char *intervals);
+basis_model *payload_read(job *work, const uint8_t *bytes, size_t size, const char *intervals);
 
 #endif

@@ -1,5 +1,4 @@
-/* BAS3: tagged sections in a fixed order, some optional. docs/formats.md
- * specifies it. */
+/* BAS3: tagged sections in a fixed order, some optional. docs/formats.md specifies it. */
 #ifndef BASIS_FILES_SECTIONED_H
 #define BASIS_FILES_SECTIONED_H
 

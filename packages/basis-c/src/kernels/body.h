@@ -1,7 +1,6 @@
-/* Defines the table named KERNEL_TABLE for the instruction set that the
- * including file describes. KERNEL_TARGET, if defined, lists the compiler
- * features that it needs, so that every source file builds with the same flags.
- */
+/* Defines the table named KERNEL_TABLE for the instruction set that the including file describes.
+ * KERNEL_TARGET, if defined, lists the compiler features that it needs, so that every source file
+ * builds with the same flags. */
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -13,8 +12,7 @@
 #define PRAGMA(...) PRAGMA_TEXT(__VA_ARGS__)
 
 #if defined(KERNEL_TARGET) && defined(__clang__)
-PRAGMA(clang attribute push(__attribute__((target(KERNEL_TARGET))),
-                            apply_to = function))
+PRAGMA(clang attribute push(__attribute__((target(KERNEL_TARGET))), apply_to = function))
 #elif defined(KERNEL_TARGET)
 PRAGMA(GCC target(KERNEL_TARGET))
 #endif
@@ -39,6 +37,7 @@ const kernels KERNEL_TABLE = {
     .multiply_panels = multiply_panels,
 #if REAL_BITS == 64
     .multiply = multiply,
+    .update_panel = update_panel,
     .dot_rows = dot_rows,
     .dot = dot,
     .sum_gaps = sum_gaps,

@@ -1,9 +1,8 @@
 /* The inner loops, as one table per instruction set and precision.
  *
- * A *panel* is a row-major block exactly `panel` columns wide: one register
- * tile across. `void *` arguments hold the table's real type. Where a function
- * takes `cols`, it may read and write up to the next multiple of `lanes`,
- * except in a `double *` result, where it is exact.
+ * A *panel* is a row-major block exactly `panel` columns wide: one register tile across.
+ * `void *` arguments hold the table's real type. Where a function takes `cols`, it may read and
+ * write up to the next multiple of `lanes`, except in a `double *` result, where it is exact.
  */
 #ifndef BASIS_KERNELS_H
 #define BASIS_KERNELS_H
@@ -14,83 +13,75 @@
 enum { MAX_PANEL = 48 };
 
 typedef enum comparison {
-  COMPARE_AFFINE,   /* b + Σ x·w */
-  COMPARE_SQUARED,  /* Σ (x − w)² */
-  COMPARE_ABSOLUTE, /* Σ |x − w| */
+    COMPARE_AFFINE,   /* b + Σ x·w */
+    COMPARE_SQUARED,  /* Σ (x − w)² */
+    COMPARE_ABSOLUTE, /* Σ |x − w| */
 } comparison;
 
-/* Largest errors, in units in the last place of either precision: exp 1.5, cos
- * and sin 3.5, tanh 3.5, sigmoid 3. A result of exp that would be near or below
- * the least normal number is 0. In float32, the error of cos and sin is instead
- * under 2e-7 absolutely. */
+/* Largest errors, in units in the last place of either precision: exp 1.5, cos and sin 3.5,
+ * tanh 3.5, sigmoid 3. A result of exp that would be near or below the least normal number is 0.
+ * In float32, the error of cos and sin is instead under 2e-7 absolutely. */
 typedef enum curve {
-  CURVE_TANH,
-  CURVE_RELU,
-  CURVE_SIGMOID,
-  CURVE_COS,          /* gain·cos(t) */
-  CURVE_SIN,          /* gain·sin(t) */
-  CURVE_DECAY,        /* exp(−gain·t), for t ≥ 0 */
-  CURVE_MATERN,       /* (1 + s)·exp(−s) with s = sqrt(gain·t), for t ≥ 0 */
-  CURVE_MATERN_SLOPE, /* exp(−s) */
+    CURVE_TANH,
+    CURVE_RELU,
+    CURVE_SIGMOID,
+    CURVE_COS,          /* gain·cos(t) */
+    CURVE_SIN,          /* gain·sin(t) */
+    CURVE_DECAY,        /* exp(−gain·t), for t ≥ 0 */
+    CURVE_MATERN,       /* (1 + s)·exp(−s) with s = sqrt(gain·t), for t ≥ 0 */
+    CURVE_MATERN_SLOPE, /* exp(−s) */
 } curve;
 
 /* Element (i, j) is at[i·row_step + j·col_step]. */
 typedef struct strided {
-  const double *at;
-  size_t row_step, col_step;
+    const double *at;
+    size_t row_step, col_step;
 } strided;
 
 typedef struct kernels {
-  size_t real_size, lanes, panel;
+    size_t real_size, lanes, panel;
 
-  /* Compares `rows` rows of x with a panel of units: `depth` rows of weights,
-   * then the biases. */
-  void (*compare)(comparison kind, const void *x, size_t rows, size_t depth,
-                  const void *units, void *out, size_t out_step);
-  /* In place. False if a value that should be finite is not. */
-  bool (*apply)(curve kind, double gain, void *values, size_t cols);
+    /* Compares `rows` rows of x with a panel of units: `depth` rows of weights, then the biases. */
+    void (*compare)(comparison kind, const void *x, size_t rows, size_t depth, const void *units,
+                    void *out, size_t out_step);
+    /* In place. False if a value that should be finite is not. */
+    bool (*apply)(curve kind, double gain, void *values, size_t cols);
 
-  /* sums = Σ weight·row over a panel, and row = (row − centre)·factor. NULL
-   * means ones. */
-  void (*sum_rows)(const void *panel, size_t rows, const double *weights,
-                   double *sums);
-  void (*centre_rows)(void *panel, size_t rows, const double *centre,
-                      const double *factors);
+    /* sums = Σ weight·row over a panel, and row = (row − centre)·factor. NULL means ones. */
+    void (*sum_rows)(const void *panel, size_t rows, const double *weights, double *sums);
+    void (*centre_rows)(void *panel, size_t rows, const double *centre, const double *factors);
 
-  /* C += factor·AᵀB for the first `rows` and `cols` columns of two panels. With
-   * `upper`, what lies below C's diagonal is left undefined. */
-  void (*multiply_panels)(const void *a, const void *b, size_t depth,
-                          size_t rows, size_t cols, bool upper, double factor,
-                          double *c, size_t c_step);
+    /* C += factor·AᵀB for the first `rows` and `cols` columns of two panels. With `upper`, what
+     * lies below C's diagonal is left undefined. */
+    void (*multiply_panels)(const void *a, const void *b, size_t depth, size_t rows, size_t cols,
+                            bool upper, double factor, double *c, size_t c_step);
 
-  /* The rest exist in float64 alone. */
+    /* The rest exist in float64 alone. */
 
-  /* C += factor·A·B, without packing. */
-  void (*multiply)(strided a, const double *b, size_t b_step, size_t depth,
-                   size_t rows, size_t cols, double factor, double *c,
-                   size_t c_step);
-  /* C = A·Bᵀ, where A and B have rows `step` long, a multiple of `lanes`. */
-  void (*dot_rows)(const double *a, size_t rows, const double *b, size_t cols,
-                   size_t step, double *c);
-  double (*dot)(const double *a, const double *b, size_t count);
-  /* Σ weight·|value − pivot| */
-  double (*sum_gaps)(const double *weights, const double *values, double pivot,
-                     size_t count);
-  /* y += factor·x */
-  void (*add_scaled)(double *y, double factor, const double *x, size_t count);
-  /* Rotates rows (i, i + 1) of a panel for i = 0 to count − 1, by pairs
-   * (cosine, sine). */
-  void (*rotate_rows)(double *panel, const double *rotations, size_t count);
+    /* C += factor·A·B, without packing. */
+    void (*multiply)(strided a, const double *b, size_t b_step, size_t depth, size_t rows,
+                     size_t cols, double factor, double *c, size_t c_step);
+    /* C += A·B for three panels, of which B has `depth` rows. */
+    void (*update_panel)(double *c, const double *a, const double *b, size_t rows, size_t depth);
+    /* C = A·Bᵀ, where A and B have rows `step` long, a multiple of `lanes`. */
+    void (*dot_rows)(const double *a, size_t rows, const double *b, size_t cols, size_t step,
+                     double *c);
+    double (*dot)(const double *a, const double *b, size_t count);
+    /* Σ weight·|value − pivot| */
+    double (*sum_gaps)(const double *weights, const double *values, double pivot, size_t count);
+    /* y += factor·x */
+    void (*add_scaled)(double *y, double factor, const double *x, size_t count);
+    /* Rotates rows (i, i + 1) of a panel for i = 0 to count − 1, by pairs (cosine, sine). */
+    void (*rotate_rows)(double *panel, const double *rotations, size_t count);
 } kernels;
 
-/* NULL if BASIS_ISA names a set that this host lacks; the API checks that
- * before any work. */
+/* NULL if BASIS_ISA names a set that this host lacks; the API checks that before any work. */
 const char *kernels_name(void);
 const char *kernels_supported(void);
 const kernels *kernels_f64(void);
 const kernels *kernels_f32(void);
 
-extern const kernels AVX512_F64, AVX512_F32, AVX2_F64, AVX2_F32, NEON_F64,
-    NEON_F32, SIMD128_F64, SIMD128_F32, SCALAR_F64, SCALAR_F32;
+extern const kernels AVX512_F64, AVX512_F32, AVX2_F64, AVX2_F32, NEON_F64, NEON_F32, SIMD128_F64,
+    SIMD128_F32, SCALAR_F64, SCALAR_F32;
 
 #endif

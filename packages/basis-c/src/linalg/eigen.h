@@ -3,9 +3,8 @@
 
 #include "linalg/dense.h"
 
-/* Reads the upper triangle of a symmetric matrix, and overwrites the whole with
- * orthonormal eigenvectors, one per row, in the order of `values`, which is not
- * sorted. */
+/* Reads the upper triangle of a symmetric matrix, and overwrites the whole with orthonormal
+ * eigenvectors, one per row, in the order of `values`, which is not sorted. */
 void symmetric_eigen(job *work, dense matrix, double *values);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include "maps/map.h"
 
-/* The settings must be resolved. With a metric, gamma and scale apply to the
- * inputs as it sees them; it may bend columns only for Nyström. */
-feature_map *map_draw(job *work, const settings *set,
-                      const input_metric *metric, const dataset *rows);
+/* The settings must be resolved. With a metric, gamma and scale apply to the inputs as it sees
+ * them; it may bend columns only for Nyström. */
+feature_map *map_draw(job *work, const settings *set, const input_metric *metric,
+                      const dataset *rows);
 
 #endif

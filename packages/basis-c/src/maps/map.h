@@ -1,10 +1,8 @@
-/* A feature map: units that each compare an input with their weights or
- * landmark and apply a curve.
+/* A feature map: units that each compare an input with their weights or landmark and apply a curve.
  *
- * *Raw* features are the units' values, then RVFL's direct links. They are the
- * map's features, except that Nyström's are raw features times a whitening
- * matrix (whitening.h). Everything that passes over rows uses raw features, and
- * folds the whitening into its small matrices.
+ * *Raw* features are the units' values, then RVFL's direct links. They are the map's features,
+ * except that Nyström's are raw features times a whitening matrix (whitening.h). Everything that
+ * passes over rows uses raw features, and folds the whitening into its small matrices.
  */
 #ifndef BASIS_MAPS_MAP_H
 #define BASIS_MAPS_MAP_H
@@ -15,9 +13,9 @@
 
 /* What a unit computes: curve(gain, compare(input, unit)). */
 typedef struct unit_shape {
-  comparison compare;
-  curve curve;
-  double gain;
+    comparison compare;
+    curve curve;
+    double gain;
 } unit_shape;
 
 unit_shape kernel_shape(map_kernel kernel, double gamma);
@@ -26,41 +24,35 @@ unit_shape kernel_shape(map_kernel kernel, double gamma);
 #define LEAST_JITTER 1e-8
 
 typedef struct feature_map {
-  atomic_size_t references; /* the models of a stream share one map */
+    atomic_size_t references; /* the models of a stream share one map */
 
-  map_method method;
-  size_t inputs, units, width;
-  size_t depth; /* the inputs after the metric */
-  unit_shape shape;
+    map_method method;
+    size_t inputs, units, width;
+    size_t depth; /* the inputs after the metric */
+    unit_shape shape;
 
-  input_metric metric; /* only Nyström keeps one; the others fold it into their
-                          weights */
-  dense table; /* per unit: its landmark, or its weights and then its bias */
-  dense whitening; /* Nyström: units × units, unless it is left to be derived */
-  double jitter;   /* Nyström: what a derived whitening adds to the kernel's
-                      diagonal */
-  double *link_gains; /* RVFL with a metric: the scale at which each direct link
-                         is penalised */
-  panels packed;      /* the table, for the kernels */
+    input_metric metric; /* only Nyström keeps one; the others fold it into their weights */
+    dense table;         /* per unit: its landmark, or its weights and then its bias */
+    dense whitening;     /* Nyström: units × units, unless it is left to be derived */
+    double jitter;       /* Nyström: what a derived whitening adds to the kernel's diagonal */
+    double *link_gains;  /* RVFL with a metric: the scale at which each direct link is penalised */
+    panels packed;       /* the table, for the kernels */
 } feature_map;
 
-/* A map with a zeroed table. Fill that, and the whitening if it is stored, then
- * call map_pack. */
-feature_map *map_new(job *work, const settings *set, size_t inputs,
-                     size_t units, const input_metric *metric);
+/* A map with a zeroed table. Fill that, and the whitening if it is stored, then call map_pack. */
+feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units,
+                     const input_metric *metric);
 void map_pack(job *work, feature_map *map);
 feature_map *map_retain(feature_map *map);
 void map_release(feature_map *map);
 
-/* The table for the kernels of either precision, for inputs from which `origin`
- * is subtracted. */
-void map_pack_into(job *work, const feature_map *map, const double *origin,
-                   panels packed);
+/* The table for the kernels of either precision, for inputs from which `origin` is subtracted. */
+void map_pack_into(job *work, const feature_map *map, const double *origin, panels packed);
 
 /* A tile of rows on its way through the map, in scratch memory. */
 typedef struct feature_tile {
-  dense inputs; /* after the metric */
-  dense raw;    /* padded with finite values */
+    dense inputs; /* after the metric */
+    dense raw;    /* padded with finite values */
 } feature_tile;
 
 /* The row step of raw features, and of coefficients that multiply them. */
@@ -72,11 +64,11 @@ double map_row_flops(const feature_map *map);
 
 feature_tile tile_new(job *work, const feature_map *map, size_t rows);
 /* Reads and expands `count` rows, no more than the tile was made for. */
-bool tile_fill(job *work, const feature_map *map, const dataset *rows,
-               size_t first, size_t count, feature_tile *tile);
+bool tile_fill(job *work, const feature_map *map, const dataset *rows, size_t first, size_t count,
+               feature_tile *tile);
 /* Writes one curve of each unit's comparison into rows of map_step(). */
-bool map_apply_units(job *work, const feature_map *map, curve kind, double gain,
-                     dense inputs, dense out);
+bool map_apply_units(job *work, const feature_map *map, curve kind, double gain, dense inputs,
+                     dense out);
 bool map_reject_overflow(job *work);
 
 #endif

@@ -9,15 +9,13 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
                      const basis_data *data, dataset *rows);
 /* The values per row. */
 size_t evaluation_cols(const basis_model *model, basis_output output);
-void evaluate_rows(job *work, const basis_model *model, basis_output output,
-                   const dataset *rows, size_t first, size_t count,
-                   double *result);
+void evaluate_rows(job *work, const basis_model *model, basis_output output, const dataset *rows,
+                   size_t first, size_t count, double *result);
 
-void model_evaluate(job *work, const basis_model *model, basis_output output,
-                    const basis_matrix *x, double *result);
-void model_predict_interval(job *work, const basis_model *model,
-                            const basis_matrix *x, double coverage,
-                            double *lower, double *upper);
+void model_evaluate(job *work, const basis_model *model, basis_output output, const basis_matrix *x,
+                    double *result);
+void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
+                            double coverage, double *lower, double *upper);
 void model_coefficients(job *work, const basis_model *model, double *result);
 
 #endif

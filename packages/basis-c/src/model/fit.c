@@ -8,132 +8,114 @@
 #include "tuning/units.h"
 
 enum {
-  /* Enough to place a 90% interval's coverage within a point. */
-  VALIDATION_ROWS = 1000,
-  /* With this many rows per feature, a row's copies have too little leverage to
-     matter. */
-  ROWS_PER_FEATURE_TO_IGNORE_COPIES = 50,
+    /* Enough to place a 90% interval's coverage within a point. */
+    VALIDATION_ROWS = 1000,
+    /* With this many rows per feature, a row's copies have too little leverage to matter. */
+    ROWS_PER_FEATURE_TO_IGNORE_COPIES = 50,
 };
 
-static bool require_memory(job *work, const settings *set,
-                           const dataset *rows) {
-  bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
-  double units = set->values[PARAM_N_COMPONENTS], inputs = (double)rows->inputs;
-  if (nystrom)
-    units = fmin(units, (double)rows->rows);
-  double width =
-      units + (setting_is(set, PARAM_METHOD, METHOD_RVFL) ? inputs : 0);
-  double squares = (nystrom ? 3 : 0) + (set->kind == BASIS_TRANSFORMER ? 0 : 2);
-  return memory_require(
-      work,
-      sizeof(double) * (2 * units * (inputs + 1) +
-                        squares * width * (width + (double)rows->outputs)));
+static bool require_memory(job *work, const settings *set, const dataset *rows) {
+    bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
+    double units = set->values[PARAM_N_COMPONENTS], inputs = (double)rows->inputs;
+    if (nystrom)
+        units = fmin(units, (double)rows->rows);
+    double width = units + (setting_is(set, PARAM_METHOD, METHOD_RVFL) ? inputs : 0);
+    double squares = (nystrom ? 3 : 0) + (set->kind == BASIS_TRANSFORMER ? 0 : 2);
+    return memory_require(
+        work, sizeof(double) *
+                  (2 * units * (inputs + 1) + squares * width * (width + (double)rows->outputs)));
 }
 
-/* Fits the readout, choosing alpha if it is automatic. With `judged`, returns
- * its errors. */
-static validation fit_ridge(job *work, basis_model *model, plan *chosen,
-                            bool judged) {
-  settings *set = &model->resolved;
-  summary sums = {0};
-  ridge_system system;
-  job_stage(work, "fitting", (double)chosen->rows.rows);
-  if (setting_given(set, PARAM_ALPHA)) {
-    system =
-        ridge_fit(work, model->map, &chosen->rows, set->values[PARAM_ALPHA],
-                  setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), &sums,
-                  &model->layer);
-  } else {
-    system =
-        choose_alpha(work, model->map, &chosen->rows, &chosen->drawn,
-                     chosen->first_alpha, chosen->alpha_is_informed, &sums);
-    set->values[PARAM_ALPHA] = system.alpha;
-    if (job_ok(work))
-      ridge_system_assign(work, &system, ridge_system_slopes(work, &system),
-                          &model->layer);
-  }
-  if (judged && chosen->drawn.rows.rows == 0 && job_ok(work)) {
-    dataset rows = chosen->rows.rows <
-                           ROWS_PER_FEATURE_TO_IGNORE_COPIES * model->map->width
-                       ? merge_copies(work, &chosen->rows)
-                       : chosen->rows;
-    chosen->drawn =
-        sample_draw(work, &rows, set->values[PARAM_SEED], 0, VALIDATION_ROWS);
-  }
-  validation checked = {0};
-  if (judged && job_ok(work))
-    checked = validate(work, &system, &chosen->drawn, chosen->fitted_unknowns);
-  summary_free(&sums);
-  return checked;
+/* Fits the readout, choosing alpha if it is automatic. With `judged`, returns its errors. */
+static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool judged) {
+    settings *set = &model->resolved;
+    summary sums = {0};
+    ridge_system system;
+    job_stage(work, "fitting", (double)chosen->rows.rows);
+    if (setting_given(set, PARAM_ALPHA)) {
+        system =
+            ridge_fit(work, model->map, &chosen->rows, set->values[PARAM_ALPHA],
+                      setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), &sums, &model->layer);
+    } else {
+        system = choose_alpha(work, model->map, &chosen->rows, &chosen->drawn, chosen->first_alpha,
+                              chosen->alpha_is_informed, &sums);
+        set->values[PARAM_ALPHA] = system.alpha;
+        if (job_ok(work))
+            ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &model->layer);
+    }
+    if (judged && chosen->drawn.rows.rows == 0 && job_ok(work)) {
+        dataset rows = chosen->rows.rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * model->map->width
+                           ? merge_copies(work, &chosen->rows)
+                           : chosen->rows;
+        chosen->drawn = sample_draw(work, &rows, set->values[PARAM_SEED], 0, VALIDATION_ROWS);
+    }
+    validation checked = {0};
+    if (judged && job_ok(work))
+        checked = validate(work, &system, &chosen->drawn, chosen->fitted_unknowns);
+    summary_free(&sums);
+    return checked;
 }
 
-/* Ridge's alpha is the ratio of its noise to its prior variance. Calibration
- * scales that prior by T², and a logistic alpha is the inverse of such a prior;
- * twice that does better on real tables. */
+/* Ridge's alpha is the ratio of its noise to its prior variance. Calibration scales that prior by
+ * T², and a logistic alpha is the inverse of such a prior; twice that does better on real tables.
+ */
 static double logistic_alpha(job *work, basis_model *model, plan *chosen) {
-  scratch_mark mark = scratch_top(work);
-  validation checked = fit_ridge(work, model, chosen, true);
-  double *calibration = job_ok(work) ? calibration_new(work, &checked) : NULL,
-         alpha = 1;
-  if (calibration) {
-    double noise = checked.mean_square / (double)model->outputs;
-    alpha = 2 * model->resolved.values[PARAM_ALPHA] /
-            (calibration[0] * calibration[0] * fmax(noise, 1e-4));
-  }
-  memory_free(calibration);
-  scratch_release(work, mark);
-  return fmin(alpha, MAX_REAL);
-}
-
-static void fit_readout(job *work, basis_model *model, const settings *given,
-                        plan *chosen) {
-  settings *set = &model->resolved;
-  if (setting_is(set, PARAM_READOUT, READOUT_LOGISTIC)) {
-    if (!setting_given(set, PARAM_ALPHA))
-      set->values[PARAM_ALPHA] = logistic_alpha(work, model, chosen);
-    job_stage(work, "optimising", 0);
-    if (job_ok(work))
-      model->report =
-          logistic_fit(work, model->map, &chosen->rows, set, &model->layer);
-  } else if (set->kind == BASIS_REGRESSOR) {
+    scratch_mark mark = scratch_top(work);
     validation checked = fit_ridge(work, model, chosen, true);
-    model->error_quantiles =
-        error_quantiles_new(work, checked.errors, checked.shares);
-  } else {
-    /* A caller who asks for ridge gets its scores as they are. */
-    bool calibrated = !setting_given(given, PARAM_READOUT);
-    validation checked = fit_ridge(work, model, chosen, calibrated);
-    model->calibration =
-        calibrated && job_ok(work) ? calibration_new(work, &checked) : NULL;
-    calibration_apply(work, model->calibration, model->map, &model->layer);
-  }
+    double *calibration = job_ok(work) ? calibration_new(work, &checked) : NULL, alpha = 1;
+    if (calibration) {
+        double noise = checked.mean_square / (double)model->outputs;
+        alpha = 2 * model->resolved.values[PARAM_ALPHA] /
+                (calibration[0] * calibration[0] * fmax(noise, 1e-4));
+    }
+    memory_free(calibration);
+    scratch_release(work, mark);
+    return fmin(alpha, MAX_REAL);
 }
 
-basis_model *model_fit_rows(job *work, const settings *given,
-                            const dataset *rows, double total_rows) {
-  plan chosen = plan_new(work, given, rows, total_rows);
-  if (!job_ok(work) || !require_memory(work, &chosen.resolved, rows))
-    return NULL;
-  basis_model *model = model_new(work, &chosen.resolved);
-  if (!model)
-    return NULL;
-  job_stage(work, "drawing", 0);
-  model->map = draw_planned_map(work, &chosen, &chosen.resolved);
-  if (model->map && given->kind != BASIS_TRANSFORMER) {
-    model->outputs = rows->outputs;
-    model->classes =
-        memory_copy(work, rows->classes, rows->outputs, sizeof(double));
-    model->layer = readout_new(work, model->map, rows->outputs);
-    if (job_ok(work))
-      fit_readout(work, model, given, &chosen);
-  }
-  return model_if_ok(work, model);
+static void fit_readout(job *work, basis_model *model, const settings *given, plan *chosen) {
+    settings *set = &model->resolved;
+    if (setting_is(set, PARAM_READOUT, READOUT_LOGISTIC)) {
+        if (!setting_given(set, PARAM_ALPHA))
+            set->values[PARAM_ALPHA] = logistic_alpha(work, model, chosen);
+        job_stage(work, "optimising", 0);
+        if (job_ok(work))
+            model->report = logistic_fit(work, model->map, &chosen->rows, set, &model->layer);
+    } else if (set->kind == BASIS_REGRESSOR) {
+        validation checked = fit_ridge(work, model, chosen, true);
+        model->error_quantiles = error_quantiles_new(work, checked.errors, checked.shares);
+    } else {
+        /* A caller who asks for ridge gets its scores as they are. */
+        bool calibrated = !setting_given(given, PARAM_READOUT);
+        validation checked = fit_ridge(work, model, chosen, calibrated);
+        model->calibration = calibrated && job_ok(work) ? calibration_new(work, &checked) : NULL;
+        calibration_apply(work, model->calibration, model->map, &model->layer);
+    }
 }
 
-basis_model *model_fit(job *work, const basis_params *params,
-                       const basis_data *data) {
-  dataset rows;
-  if (!training_open(work, params, data, NULL, &rows))
-    return NULL;
-  return model_fit_rows(work, &params->given, &rows, (double)rows.rows);
+basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
+                            double total_rows) {
+    plan chosen = plan_new(work, given, rows, total_rows);
+    if (!job_ok(work) || !require_memory(work, &chosen.resolved, rows))
+        return NULL;
+    basis_model *model = model_new(work, &chosen.resolved);
+    if (!model)
+        return NULL;
+    job_stage(work, "drawing", 0);
+    model->map = draw_planned_map(work, &chosen, &chosen.resolved);
+    if (model->map && given->kind != BASIS_TRANSFORMER) {
+        model->outputs = rows->outputs;
+        model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
+        model->layer = readout_new(work, model->map, rows->outputs);
+        if (job_ok(work))
+            fit_readout(work, model, given, &chosen);
+    }
+    return model_if_ok(work, model);
+}
+
+basis_model *model_fit(job *work, const basis_params *params, const basis_data *data) {
+    dataset rows;
+    if (!training_open(work, params, data, NULL, &rows))
+        return NULL;
+    return model_fit_rows(work, &params->given, &rows, (double)rows.rows);
 }

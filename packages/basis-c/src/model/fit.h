@@ -3,11 +3,10 @@
 
 #include "model/model.h"
 
-basis_model *model_fit(job *work, const basis_params *params,
-                       const basis_data *data);
+basis_model *model_fit(job *work, const basis_params *params, const basis_data *data);
 
 /* Fits on rows that are already open. `total_rows` is as for plan_new. */
-basis_model *model_fit_rows(job *work, const settings *given,
-                            const dataset *rows, double total_rows);
+basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
+                            double total_rows);
 
 #endif

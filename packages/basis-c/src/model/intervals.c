@@ -11,55 +11,49 @@ enum { MAX_INTERVAL_OUTPUTS = 4096, LAST = QUANTILE_COUNT - 1 };
 static const char HEX_DIGITS[] = "0123456789abcdef";
 
 double *error_quantiles_new(job *work, dense errors, const double *weights) {
-  if (!job_ok(work) || errors.rows < 2 || errors.cols > MAX_INTERVAL_OUTPUTS ||
-      !dense_is_finite(errors))
-    return NULL;
-  double *quantiles = memory_doubles(work, errors.cols, QUANTILE_COUNT);
-  weighted_value *sizes = scratch_new(work, errors.rows, 1, sizeof *sizes);
-  for (size_t r = 0; r < errors.cols && job_ok(work); r++) {
-    for (size_t i = 0; i < errors.rows; i++)
-      sizes[i] = (weighted_value){fabs(dense_row(errors, i)[r]), weights[i]};
-    order_values(sizes, errors.rows);
-    for (size_t i = 0; i < QUANTILE_COUNT; i++) {
-      double rest = 1 - (double)i / LAST;
-      /* The new row is one more among them, as in conformal prediction. */
-      double level = (1 - rest * rest) * (1 + 1 / (double)errors.rows);
-      quantiles[r * QUANTILE_COUNT + i] =
-          order_quantile(sizes, errors.rows, level);
+    if (!job_ok(work) || errors.rows < 2 || errors.cols > MAX_INTERVAL_OUTPUTS ||
+        !dense_is_finite(errors))
+        return NULL;
+    double *quantiles = memory_doubles(work, errors.cols, QUANTILE_COUNT);
+    weighted_value *sizes = scratch_new(work, errors.rows, 1, sizeof *sizes);
+    for (size_t r = 0; r < errors.cols && job_ok(work); r++) {
+        for (size_t i = 0; i < errors.rows; i++)
+            sizes[i] = (weighted_value){fabs(dense_row(errors, i)[r]), weights[i]};
+        order_values(sizes, errors.rows);
+        for (size_t i = 0; i < QUANTILE_COUNT; i++) {
+            double rest = 1 - (double)i / LAST;
+            /* The new row is one more among them, as in conformal prediction. */
+            double level = (1 - rest * rest) * (1 + 1 / (double)errors.rows);
+            quantiles[r * QUANTILE_COUNT + i] = order_quantile(sizes, errors.rows, level);
+        }
     }
-  }
-  return quantiles;
+    return quantiles;
 }
 
 double interval_half_width(const double *quantiles, double coverage) {
-  double position = LAST * (1 - sqrt(1 - coverage));
-  size_t below = min_size((size_t)position, LAST - 1);
-  return quantiles[below] +
-         (position - (double)below) * (quantiles[below + 1] - quantiles[below]);
+    double position = LAST * (1 - sqrt(1 - coverage));
+    size_t below = min_size((size_t)position, LAST - 1);
+    return quantiles[below] +
+           (position - (double)below) * (quantiles[below + 1] - quantiles[below]);
 }
 
 void intervals_write(writer *out, const basis_model *model) {
-  const uint8_t *bytes = (const uint8_t *)model->error_quantiles;
-  for (size_t i = 0; i < model->outputs * QUANTILE_COUNT * sizeof(double); i++)
-    write_bytes(
-        out, (char[]){HEX_DIGITS[bytes[i] >> 4], HEX_DIGITS[bytes[i] & 15]}, 2);
+    const uint8_t *bytes = (const uint8_t *)model->error_quantiles;
+    for (size_t i = 0; i < model->outputs * QUANTILE_COUNT * sizeof(double); i++)
+        write_bytes(out, (char[]){HEX_DIGITS[bytes[i] >> 4], HEX_DIGITS[bytes[i] & 15]}, 2);
 }
 
 void intervals_read(job *work, basis_model *model, const char *text) {
-  size_t count = model->outputs * QUANTILE_COUNT,
-         digits = 2 * count * sizeof(double);
-  bool valid = model->resolved.kind == BASIS_REGRESSOR &&
-               strlen(text) == digits && strspn(text, HEX_DIGITS) == digits;
-  double *quantiles = model->error_quantiles =
-      valid ? memory_doubles(work, count, 1) : NULL;
-  for (size_t i = 0; i < digits && quantiles; i++)
-    ((uint8_t *)quantiles)[i / 2] |=
-        (uint8_t)((strchr(HEX_DIGITS, text[i]) - HEX_DIGITS)
-                  << (i % 2 ? 0 : 4));
-  for (size_t i = 0; i < count && quantiles; i++)
-    valid &= isfinite(quantiles[i]) &&
-             quantiles[i] >= (i % QUANTILE_COUNT ? quantiles[i - 1] : 0);
-  if (!valid)
-    job_reject(work,
-               "the file's intervals are damaged, or belong to another model");
+    size_t count = model->outputs * QUANTILE_COUNT, digits = 2 * count * sizeof(double);
+    bool valid = model->resolved.kind == BASIS_REGRESSOR && strlen(text) == digits &&
+                 strspn(text, HEX_DIGITS) == digits;
+    double *quantiles = model->error_quantiles = valid ? memory_doubles(work, count, 1) : NULL;
+    for (size_t i = 0; i < digits && quantiles; i++)
+        ((uint8_t *)quantiles)[i / 2] |=
+            (uint8_t)((strchr(HEX_DIGITS, text[i]) - HEX_DIGITS) << (i % 2 ? 0 : 4));
+    for (size_t i = 0; i < count && quantiles; i++)
+        valid &=
+            isfinite(quantiles[i]) && quantiles[i] >= (i % QUANTILE_COUNT ? quantiles[i - 1] : 0);
+    if (!valid)
+        job_reject(work, "the file's intervals are damaged, or belong to another model");
 }

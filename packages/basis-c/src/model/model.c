@@ -3,58 +3,55 @@
 #include "model/intervals.h"
 
 basis_model *model_new(job *work, const settings *set) {
-  basis_model *model = memory_new(work, 1, 1, sizeof *model);
-  if (model)
-    *model = (basis_model){.resolved = *set, .report = {1, true}};
-  return model;
+    basis_model *model = memory_new(work, 1, 1, sizeof *model);
+    if (model)
+        *model = (basis_model){.resolved = *set, .report = {1, true}};
+    return model;
 }
 
 basis_model *model_copy_stream(job *work, const basis_model *stream) {
-  if (!model_has_state(stream))
-    job_reject(work, "this model has no streaming state to continue from: it "
-                     "came from fit, or "
-                     "was saved without its state; start a new model instead");
-  basis_model *copy = model_new(work, &stream->resolved);
-  if (!copy)
-    return NULL;
-  size_t outputs = copy->outputs = stream->outputs;
-  copy->map = map_retain(stream->map);
-  copy->classes = memory_copy(work, stream->classes, outputs, sizeof(double));
-  copy->error_quantiles = memory_copy(work, stream->error_quantiles,
-                                      outputs * QUANTILE_COUNT, sizeof(double));
-  copy->sums = summary_copy(work, &stream->sums);
-  copy->class_weights =
-      memory_copy(work, stream->class_weights, outputs, sizeof(double));
-  copy->calibration =
-      memory_copy(work, stream->calibration, outputs + 1, sizeof(double));
-  return model_if_ok(work, copy);
+    if (!model_has_state(stream))
+        job_reject(work, "this model has no streaming state to continue from: it "
+                         "came from fit, or "
+                         "was saved without its state; start a new model instead");
+    basis_model *copy = model_new(work, &stream->resolved);
+    if (!copy)
+        return NULL;
+    size_t outputs = copy->outputs = stream->outputs;
+    copy->map = map_retain(stream->map);
+    copy->classes = memory_copy(work, stream->classes, outputs, sizeof(double));
+    copy->error_quantiles =
+        memory_copy(work, stream->error_quantiles, outputs * QUANTILE_COUNT, sizeof(double));
+    copy->sums = summary_copy(work, &stream->sums);
+    copy->class_weights = memory_copy(work, stream->class_weights, outputs, sizeof(double));
+    copy->calibration = memory_copy(work, stream->calibration, outputs + 1, sizeof(double));
+    return model_if_ok(work, copy);
 }
 
 void model_free(basis_model *model) {
-  if (!model)
-    return;
-  map_release(model->map);
-  memory_free(model->classes);
-  readout_free(&model->layer);
-  memory_free(model->error_quantiles);
-  summary_free(&model->sums);
-  memory_free(model->class_weights);
-  memory_free(model->calibration);
-  memory_free(model);
+    if (!model)
+        return;
+    map_release(model->map);
+    memory_free(model->classes);
+    readout_free(&model->layer);
+    memory_free(model->error_quantiles);
+    summary_free(&model->sums);
+    memory_free(model->class_weights);
+    memory_free(model->calibration);
+    memory_free(model);
 }
 
 basis_model *model_if_ok(job *work, basis_model *model) {
-  if (job_ok(work))
-    return model;
-  model_free(model);
-  return NULL;
+    if (job_ok(work))
+        return model;
+    model_free(model);
+    return NULL;
 }
 
-bool model_check_columns(job *work, const basis_model *model,
-                         const basis_matrix *x) {
-  return x->cols == model->map->inputs ||
-         job_reject(work,
-                    "X has %zu features, but the model is expecting %zu "
-                    "features as input",
-                    x->cols, model->map->inputs);
+bool model_check_columns(job *work, const basis_model *model, const basis_matrix *x) {
+    return x->cols == model->map->inputs ||
+           job_reject(work,
+                      "X has %zu features, but the model is expecting %zu "
+                      "features as input",
+                      x->cols, model->map->inputs);
 }

@@ -1,5 +1,4 @@
-/* A fitted model: a map, its readout, and whatever a stream needs to carry on.
- */
+/* A fitted model: a map, its readout, and whatever a stream needs to carry on. */
 #ifndef BASIS_MODEL_MODEL_H
 #define BASIS_MODEL_MODEL_H
 
@@ -7,21 +6,19 @@
 #include "readouts/summary.h"
 
 struct basis_model {
-  settings resolved;
-  feature_map *map;
+    settings resolved;
+    feature_map *map;
 
-  size_t outputs;  /* 0 for a transformer */
-  double *classes; /* NULL unless a classifier */
-  readout
-      layer; /* empty for a transformer, and for a stream until it is solved */
-  fit_report report;
-  bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote
-                              them */
-  double *error_quantiles; /* see intervals.h; may be NULL */
+    size_t outputs;  /* 0 for a transformer */
+    double *classes; /* NULL unless a classifier */
+    readout layer;   /* empty for a transformer, and for a stream until it is solved */
+    fit_report report;
+    bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote them */
+    double *error_quantiles; /* see intervals.h; may be NULL */
 
-  summary sums;          /* empty unless a stream */
-  double *class_weights; /* per class, or NULL */
-  double *calibration;   /* see calibration.h; may be NULL */
+    summary sums;          /* empty unless a stream */
+    double *class_weights; /* per class, or NULL */
+    double *calibration;   /* see calibration.h; may be NULL */
 };
 
 basis_model *model_new(job *work, const settings *set);
@@ -32,15 +29,14 @@ void model_free(basis_model *model);
 basis_model *model_if_ok(job *work, basis_model *model);
 
 static inline bool model_has_state(const basis_model *model) {
-  return model->sums.moments.at != NULL;
+    return model->sums.moments.at != NULL;
 }
 
 static inline bool model_is_solved(const basis_model *model) {
-  return model->resolved.kind == BASIS_TRANSFORMER || model->layer.intercepts;
+    return model->resolved.kind == BASIS_TRANSFORMER || model->layer.intercepts;
 }
 
 /* Fails unless x has the model's number of columns. */
-bool model_check_columns(job *work, const basis_model *model,
-                         const basis_matrix *x);
+bool model_check_columns(job *work, const basis_model *model, const basis_matrix *x);
 
 #endif

@@ -12,161 +12,136 @@
 
 enum { MIN_TUNING_ROWS = 30 };
 
-/* A stream cannot pass over its rows again to refine, so its Gram matrix must
- * stand as it is. */
-static summary_form choose_form(job *work, const basis_model *model,
-                                const dataset *first, double total_rows) {
-  if (!whitening_is_invertible(model->map))
-    return SUMMARY_TRIANGLE;
-  scratch_mark mark = scratch_top(work);
-  summary sums =
-      summary_new(work, SUMMARY_GRAM, model->map->width, first->outputs);
-  summary_add_rows(work, &sums, model->map, kernels_f64(), first, 0,
-                   first->rows);
-  ridge_system system = ridge_system_new(work, model->map, &sums);
-  double share = total_rows > 0 ? fmin(1, (double)first->rows / total_rows) : 0;
-  ridge_system_factor(work, &system,
-                      share * model->resolved.values[PARAM_ALPHA]);
-  summary_free(&sums);
-  scratch_release(work, mark);
-  return system.risk <= RIDGE_EXACT_RISK ? SUMMARY_GRAM : SUMMARY_TRIANGLE;
+/* A stream cannot pass over its rows again to refine, so its Gram matrix must stand as it is. */
+static summary_form choose_form(job *work, const basis_model *model, const dataset *first,
+                                double total_rows) {
+    if (!whitening_is_invertible(model->map))
+        return SUMMARY_TRIANGLE;
+    scratch_mark mark = scratch_top(work);
+    summary sums = summary_new(work, SUMMARY_GRAM, model->map->width, first->outputs);
+    summary_add_rows(work, &sums, model->map, ALL_FLOAT64, first, 0, first->rows);
+    ridge_system system = ridge_system_new(work, model->map, &sums);
+    double share = total_rows > 0 ? fmin(1, (double)first->rows / total_rows) : 0;
+    ridge_system_factor(work, &system, share * model->resolved.values[PARAM_ALPHA]);
+    summary_free(&sums);
+    scratch_release(work, mark);
+    return system.risk <= RIDGE_EXACT_RISK ? SUMMARY_GRAM : SUMMARY_TRIANGLE;
 }
 
-/* Whatever the first rows fix stays for all the rest, so too few of them would
- * quietly spoil it. */
-static bool require_enough_rows(job *work, const settings *set,
-                                const dataset *rows, double total_rows) {
-  bool calibrated =
-      set->kind == BASIS_CLASSIFIER && !setting_given(set, PARAM_READOUT);
-  bool nystrom =
-      setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ||
-      (!setting_given(set, PARAM_METHOD) && setting_given(set, PARAM_KERNEL));
-  double count = (double)rows->rows;
-  if (count == total_rows)
-    return true;
-  if ((needs_tuning(set) || calibrated) && count < MIN_TUNING_ROWS)
-    return job_reject(work,
-                      "the first batch has %zu rows, too few to choose "
-                      "automatic settings from; give at least %d, or set "
-                      "method, gamma or scale, alpha and readout",
-                      rows->rows, MIN_TUNING_ROWS);
-  double wanted = nystrom && setting_given(set, PARAM_N_COMPONENTS)
-                      ? set->values[PARAM_N_COMPONENTS]
-                  : nystrom ? MIN_TUNING_ROWS
-                  : setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM)
-                      ? MIN_TUNING_ROWS
-                      : 1;
-  return count >= wanted ||
-         job_reject(work,
-                    "the first batch has %zu rows, too few to draw the map "
-                    "from; give at least %.0f",
-                    rows->rows, wanted);
+/* Whatever the first rows fix stays for all the rest, so too few of them would quietly spoil it. */
+static bool require_enough_rows(job *work, const settings *set, const dataset *rows,
+                                double total_rows) {
+    bool calibrated = set->kind == BASIS_CLASSIFIER && !setting_given(set, PARAM_READOUT);
+    bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ||
+                   (!setting_given(set, PARAM_METHOD) && setting_given(set, PARAM_KERNEL));
+    double count = (double)rows->rows;
+    if (count == total_rows)
+        return true;
+    if ((needs_tuning(set) || calibrated) && count < MIN_TUNING_ROWS)
+        return job_reject(work,
+                          "the first batch has %zu rows, too few to choose "
+                          "automatic settings from; give at least %d, or set "
+                          "method, gamma or scale, alpha and readout",
+                          rows->rows, MIN_TUNING_ROWS);
+    double wanted = nystrom && setting_given(set, PARAM_N_COMPONENTS)
+                        ? set->values[PARAM_N_COMPONENTS]
+                    : nystrom                                        ? MIN_TUNING_ROWS
+                    : setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM) ? MIN_TUNING_ROWS
+                                                                     : 1;
+    return count >= wanted || job_reject(work,
+                                         "the first batch has %zu rows, too few to draw the map "
+                                         "from; give at least %.0f",
+                                         rows->rows, wanted);
 }
 
-basis_model *stream_start(job *work, const basis_params *params,
-                          const basis_data *first, const basis_matrix *classes,
-                          double total_rows, basis_stream_mode mode) {
-  settings set = params->given;
-  if (set.kind == BASIS_TRANSFORMER ||
-      setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
-    job_reject(work,
-               "only a ridge readout can be fitted in parts, since a logistic "
-               "one needs "
-               "many passes over the rows; set readout to 'ridge' or 'auto'");
-  else if (set.kind == BASIS_CLASSIFIER && !classes)
-    job_reject(work, "classes must list every label on the first batch");
-  dataset rows;
-  if (!job_ok(work) || !training_open(work, params, first, classes, &rows))
-    return NULL;
-  if (!require_enough_rows(work, &set, &rows, total_rows))
-    return NULL;
-  basis_model *stream = model_fit_rows(work, &set, &rows, total_rows);
-  if (!stream)
-    return NULL;
-  readout_free(&stream->layer);
-  stream->class_weights =
-      memory_copy(work, rows.class_weights, rows.outputs, sizeof(double));
-  summary_form form = mode == BASIS_STREAM_FAST
-                          ? choose_form(work, stream, &rows, total_rows)
-                          : SUMMARY_TRIANGLE;
-  stream->sums = summary_new(work, form, stream->map->width, stream->outputs);
-  return model_if_ok(work, stream);
+basis_model *stream_start(job *work, const basis_params *params, const basis_data *first,
+                          const basis_matrix *classes, double total_rows, basis_stream_mode mode) {
+    settings set = params->given;
+    if (set.kind == BASIS_TRANSFORMER || setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
+        job_reject(work, "only a ridge readout can be fitted in parts, since a logistic "
+                         "one needs "
+                         "many passes over the rows; set readout to 'ridge' or 'auto'");
+    else if (set.kind == BASIS_CLASSIFIER && !classes)
+        job_reject(work, "classes must list every label on the first batch");
+    dataset rows;
+    if (!job_ok(work) || !training_open(work, params, first, classes, &rows))
+        return NULL;
+    if (!require_enough_rows(work, &set, &rows, total_rows))
+        return NULL;
+    basis_model *stream = model_fit_rows(work, &set, &rows, total_rows);
+    if (!stream)
+        return NULL;
+    readout_free(&stream->layer);
+    stream->class_weights = memory_copy(work, rows.class_weights, rows.outputs, sizeof(double));
+    summary_form form =
+        mode == BASIS_STREAM_FAST ? choose_form(work, stream, &rows, total_rows) : SUMMARY_TRIANGLE;
+    stream->sums = summary_new(work, form, stream->map->width, stream->outputs);
+    return model_if_ok(work, stream);
 }
 
-static bool open_batch(job *work, const basis_model *stream,
-                       const basis_data *data, dataset *rows) {
-  if (!data->y)
-    return reject_missing_targets(work, stream->resolved.kind);
-  if (!model_check_columns(work, stream, data->x) ||
-      !dataset_open(work, data, rows))
-    return false;
-  if (stream->classes)
-    return dataset_use_classes(work, rows, stream->classes, stream->outputs) &&
-           dataset_weigh_classes(work, rows, stream->class_weights);
-  return rows->outputs == stream->outputs ||
-         job_reject(work, "y has %zu columns, but the model predicts %zu",
-                    rows->outputs, stream->outputs);
+static bool open_batch(job *work, const basis_model *stream, const basis_data *data,
+                       dataset *rows) {
+    if (!data->y)
+        return reject_missing_targets(work, stream->resolved.kind);
+    if (!model_check_columns(work, stream, data->x) || !dataset_open(work, data, rows))
+        return false;
+    if (stream->classes)
+        return dataset_use_classes(work, rows, stream->classes, stream->outputs) &&
+               dataset_weigh_classes(work, rows, stream->class_weights);
+    return rows->outputs == stream->outputs ||
+           job_reject(work, "y has %zu columns, but the model predicts %zu", rows->outputs,
+                      stream->outputs);
 }
 
 /* Refuses now what would make the state unusable, or impossible to load. */
 static basis_model *if_finite(job *work, basis_model *stream) {
-  const summary *sums = &stream->sums;
-  if (!isfinite(sums->weight) || !all_finite(sums->mean, sums->moments.cols) ||
-      !dense_is_finite(sums->moments))
-    job_reject(
-        work,
-        "these rows overflow float64; rescale X, y or the sample weights");
-  return model_if_ok(work, stream);
+    const summary *sums = &stream->sums;
+    if (!isfinite(sums->weight) || !all_finite(sums->mean, sums->moments.cols) ||
+        !dense_is_finite(sums->moments))
+        job_reject(work, "these rows overflow float64; rescale X, y or the sample weights");
+    return model_if_ok(work, stream);
 }
 
-basis_model *stream_add(job *work, const basis_model *stream,
-                        const basis_data *data) {
-  basis_model *next = model_copy_stream(work, stream);
-  dataset rows;
-  if (!next || !open_batch(work, stream, data, &rows))
-    return model_if_ok(work, next);
-  job_stage(work, "fitting", (double)rows.rows);
-  summary_add_rows(work, &next->sums, next->map, kernels_f64(), &rows, 0,
-                   rows.rows);
-  return if_finite(work, next);
+basis_model *stream_add(job *work, const basis_model *stream, const basis_data *data) {
+    basis_model *next = model_copy_stream(work, stream);
+    dataset rows;
+    if (!next || !open_batch(work, stream, data, &rows))
+        return model_if_ok(work, next);
+    job_stage(work, "fitting", (double)rows.rows);
+    summary_add_rows(work, &next->sums, next->map, ALL_FLOAT64, &rows, 0, rows.rows);
+    return if_finite(work, next);
 }
 
 static bool same_start(const basis_model *a, const basis_model *b) {
-  dense table = a->map->table, other = b->map->table;
-  return model_has_state(b) && a->sums.form == b->sums.form &&
-         a->outputs == b->outputs && a->map->width == b->map->width &&
-         table.rows == other.rows && table.cols == other.cols &&
-         memcmp(table.at, other.at, table.rows * table.cols * sizeof(double)) ==
-             0;
+    dense table = a->map->table, other = b->map->table;
+    return model_has_state(b) && a->sums.form == b->sums.form && a->outputs == b->outputs &&
+           a->map->width == b->map->width && table.rows == other.rows && table.cols == other.cols &&
+           memcmp(table.at, other.at, table.rows * table.cols * sizeof(double)) == 0;
 }
 
-basis_model *stream_merge(job *work, const basis_model *first,
-                          const basis_model *second) {
-  basis_model *merged = model_copy_stream(work, first);
-  if (!merged)
-    return NULL;
-  if (!same_start(first, second))
-    job_reject(work, "only streams from one start can be merged");
-  summary_merge(work, &merged->sums, &second->sums);
-  return if_finite(work, merged);
+basis_model *stream_merge(job *work, const basis_model *first, const basis_model *second) {
+    basis_model *merged = model_copy_stream(work, first);
+    if (!merged)
+        return NULL;
+    if (!same_start(first, second))
+        job_reject(work, "only streams from one start can be merged");
+    summary_merge(work, &merged->sums, &second->sums);
+    return if_finite(work, merged);
 }
 
 basis_model *stream_solve(job *work, const basis_model *stream) {
-  basis_model *solved = model_copy_stream(work, stream);
-  if (!solved)
-    return NULL;
-  if (solved->sums.weight == 0)
-    job_reject(work, "the stream has no rows of positive weight");
-  solved->layer = readout_new(work, solved->map, solved->outputs);
-  ridge_system system = ridge_system_new(work, solved->map, &solved->sums);
-  ridge_system_factor(work, &system, solved->resolved.values[PARAM_ALPHA]);
-  if (solved->sums.form == SUMMARY_GRAM &&
-      !(system.risk <= 10 * RIDGE_EXACT_RISK &&
-        whitening_is_invertible(solved->map)))
-    job_fail(work, BASIS_ILL_CONDITIONED,
-             "the Gram matrix is too ill-conditioned to solve");
-  ridge_system_assign(work, &system, ridge_system_slopes(work, &system),
-                      &solved->layer);
-  calibration_apply(work, solved->calibration, solved->map, &solved->layer);
-  return model_if_ok(work, solved);
+    basis_model *solved = model_copy_stream(work, stream);
+    if (!solved)
+        return NULL;
+    if (solved->sums.weight == 0)
+        job_reject(work, "the stream has no rows of positive weight");
+    solved->layer = readout_new(work, solved->map, solved->outputs);
+    ridge_system system = ridge_system_new(work, solved->map, &solved->sums);
+    ridge_system_factor(work, &system, solved->resolved.values[PARAM_ALPHA]);
+    if (solved->sums.form == SUMMARY_GRAM &&
+        !(system.risk <= 10 * RIDGE_EXACT_RISK && whitening_is_invertible(solved->map)))
+        job_fail(work, BASIS_ILL_CONDITIONED, "the Gram matrix is too ill-conditioned to solve");
+    ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &solved->layer);
+    calibration_apply(work, solved->calibration, solved->map, &solved->layer);
+    return model_if_ok(work, solved);
 }

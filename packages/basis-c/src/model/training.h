@@ -1,5 +1,4 @@
-/* The rows to fit on, checked against the kind of model and weighted by class.
- */
+/* The rows to fit on, checked against the kind of model and weighted by class. */
 #ifndef BASIS_MODEL_TRAINING_H
 #define BASIS_MODEL_TRAINING_H
 
@@ -7,9 +6,8 @@
 #include "base/params.h"
 
 /* `classes` is as for basis_stream_start; NULL finds them in y. */
-bool training_open(job *work, const basis_params *params,
-                   const basis_data *data, const basis_matrix *classes,
-                   dataset *rows);
+bool training_open(job *work, const basis_params *params, const basis_data *data,
+                   const basis_matrix *classes, dataset *rows);
 
 bool reject_missing_targets(job *work, basis_kind kind);
 /* Fails if X has no rows, or none of positive weight. */

@@ -4,13 +4,12 @@
 #include "readouts/readout.h"
 
 typedef struct fit_report {
-  size_t iterations;
-  bool converged;
+    size_t iterations;
+    bool converged;
 } fit_report;
 
-/* Uses the settings alpha, tol and max_iter. The readout is finite even without
- * convergence. */
-fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows,
-                        const settings *set, readout *layer);
+/* Uses the settings alpha, tol and max_iter. The readout is finite even without convergence. */
+fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows, const settings *set,
+                        readout *layer);
 
 #endif

@@ -1,5 +1,5 @@
-/* A kernel, noise level and metric as a vector of unknowns, and their loss on a
- * sample. */
+/* A kernel, noise level and metric as a vector of unknowns, and their loss on a sample.
+ */
 #ifndef BASIS_TUNING_CANDIDATE_H
 #define BASIS_TUNING_CANDIDATE_H
 
@@ -9,35 +9,31 @@
 
 /* The sample in standard units. Constant columns are gone. */
 typedef struct study {
-  const sample *drawn;
-  const column_warp *warps; /* per input */
-  size_t *columns;          /* the input behind each column */
-  dense
-      inputs; /* a bent column is in knees from its centre, and not yet bent */
-  dense
-      targets; /* centred, with unit variance in all; no columns if constant */
-  double fixed_noise; /* NAN to fit it */
+    const sample *drawn;
+    const column_warp *warps; /* per input */
+    size_t *columns;          /* the input behind each column */
+    dense inputs;             /* a bent column is in knees from its centre, and not yet bent */
+    dense targets;            /* centred, with unit variance in all; no columns if constant */
+    double fixed_noise;       /* NAN to fit it */
 } study;
 
 /* Each level frees more unknowns. */
 typedef enum { LEVEL_SHARED, LEVEL_COLUMNS, LEVEL_MIXED } metric_level;
 
 typedef struct candidate {
-  map_kernel kernel;
-  metric_level level;
-  /* ln noise, ln scale, then per column ln gain and ln knee, then the mixing
-   * matrix less I */
-  double *unknowns;
+    map_kernel kernel;
+    metric_level level;
+    /* ln noise, ln scale, then per column ln gain and ln knee, then the mixing matrix less I */
+    double *unknowns;
 } candidate;
 
 enum { UNKNOWN_NOISE, UNKNOWN_SCALE, UNKNOWN_GAINS };
 
 /* These keep their results in scratch memory. */
-study study_new(job *work, const sample *drawn, const column_warp *warps,
-                double fixed_noise);
+study study_new(job *work, const sample *drawn, const column_warp *warps, double fixed_noise);
 /* Starts from another candidate's unknowns, or from the standard metric. */
-candidate candidate_new(job *work, const study *on, map_kernel kernel,
-                        metric_level level, const candidate *from);
+candidate candidate_new(job *work, const study *on, map_kernel kernel, metric_level level,
+                        const candidate *from);
 /* All the sample's rows as the candidate sees them. */
 dense candidate_points(job *work, const study *on, const candidate *c);
 /* The metric at which gamma is candidate_gamma(). */
@@ -49,11 +45,10 @@ size_t candidate_size(const study *on, metric_level level);
 /* How many unknowns were fitted to the targets. */
 double candidate_freedom(const study *on, metric_level level);
 
-/* The penalised loss over some blocks of rows, and its gradient. `ridge` has
- * only its blocks set. */
-double candidate_loss(job *work, const study *on, const candidate *c,
-                      block_ridge ridge, double *gradient);
-block_ridge candidate_ridge(const study *on, const candidate *c, dense points,
-                            block_ridge blocks);
+/* The penalised loss over some blocks of rows, and its gradient. `ridge` has only its blocks set.
+ */
+double candidate_loss(job *work, const study *on, const candidate *c, block_ridge ridge,
+                      double *gradient);
+block_ridge candidate_ridge(const study *on, const candidate *c, dense points, block_ridge blocks);
 
 #endif

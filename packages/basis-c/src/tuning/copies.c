@@ -1,10 +1,8 @@
-/* Equal rows are not always copies. With few distinct inputs and a discrete
- * target, independent rows coincide by chance, and leaving them out together
- * would misjudge the model. The sign of that is equal inputs with *different*
- * targets, about as often as among any two rows.
+/* Equal rows are not always copies. With few distinct inputs and a discrete target, independent
+ * rows coincide by chance, and leaving them out together would misjudge the model. The sign of that
+ * is equal inputs with *different* targets, about as often as among any two rows.
  *
- * Rows are compared by 64-bit hashes: among the 2¹⁸ that are held, a false
- * match has odds of 1e-8.
+ * Rows are compared by 64-bit hashes: among the 2¹⁸ that are held, a false match has odds of 1e-8.
  */
 #include "tuning/copies.h"
 
@@ -14,93 +12,85 @@
 #include "base/random.h"
 #include "base/sizes.h"
 
-/* With fewer distinct rows, they are the levels of a factor. With more, one
- * row's copies hardly move the fit. */
+/* With fewer distinct rows, they are the levels of a factor. With more, one row's copies hardly
+ * move the fit. */
 enum { MIN_DISTINCT = 20, MAX_DISTINCT = 1 << 18 };
 
 /* Of the rate at which unrelated rows differ in their targets. */
 static const double CHANCE_SHARE = 0.25;
 
 typedef struct entry {
-  uint64_t inputs, targets;
-  size_t group; /* plus one; zero marks a free entry */
+    uint64_t inputs, targets;
+    size_t group; /* plus one; zero marks a free entry */
 } entry;
 
 static uint64_t hash_values(const double *values, size_t count) {
-  uint64_t hash = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint64_t bits;
-    memcpy(&bits, &(double){values[i] + 0.0}, sizeof bits);
-    hash = random_raw(&(random_stream){hash ^ bits});
-  }
-  return hash;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &(double){values[i] + 0.0}, sizeof bits);
+        hash = random_raw(&(random_stream){hash ^ bits});
+    }
+    return hash;
 }
 
 /* The entry that matches, or the free one where it belongs. */
 static entry *find(entry *table, size_t size, entry key, bool by_targets_too) {
-  size_t at =
-      (size_t)((key.inputs + (by_targets_too ? key.targets : 0)) % size);
-  while (table[at].group &&
-         (table[at].inputs != key.inputs ||
-          (by_targets_too && table[at].targets != key.targets)))
-    at = at + 1 < size ? at + 1 : 0;
-  return &table[at];
+    size_t at = (size_t)((key.inputs + (by_targets_too ? key.targets : 0)) % size);
+    while (table[at].group &&
+           (table[at].inputs != key.inputs || (by_targets_too && table[at].targets != key.targets)))
+        at = at + 1 < size ? at + 1 : 0;
+    return &table[at];
 }
 
 typedef struct groups {
-  size_t *first_rows, count;
-  double *weights;
+    size_t *first_rows, count;
+    double *weights;
 } groups;
 
 static uint64_t hash_targets(const dataset *rows, size_t row, double *spare) {
-  dataset_targets(rows, row, spare);
-  return hash_values(spare, rows->outputs);
+    dataset_targets(rows, row, spare);
+    return hash_values(spare, rows->outputs);
 }
 
 /* False if the distinct rows are too many, or if rows coincide by chance. */
-static bool find_groups(job *work, const dataset *rows, size_t capacity,
-                        groups *found) {
-  size_t size = capacity + capacity / 2 + 1, conflicts = 0,
-         conflicts_by_chance = 0;
-  entry *whole = scratch_new(work, size, 1, sizeof *whole);
-  entry *by_inputs = scratch_new(work, size, 1, sizeof *by_inputs);
-  double *values =
-      scratch_doubles(work, max_size(rows->inputs, rows->outputs), 1);
-  random_stream stream = {0};
-  for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
-    dataset_inputs(rows, row, values);
-    entry key = {hash_values(values, rows->inputs), 0, found->count + 1};
-    key.targets = hash_targets(rows, row, values);
-    entry *group = find(whole, size, key, true),
-          *twin = find(by_inputs, size, key, false);
-    if (!group->group) {
-      if (found->count == capacity)
-        return false;
-      *group = key;
-      found->first_rows[found->count++] = row;
+static bool find_groups(job *work, const dataset *rows, size_t capacity, groups *found) {
+    size_t size = capacity + capacity / 2 + 1, conflicts = 0, conflicts_by_chance = 0;
+    entry *whole = scratch_new(work, size, 1, sizeof *whole);
+    entry *by_inputs = scratch_new(work, size, 1, sizeof *by_inputs);
+    double *values = scratch_doubles(work, max_size(rows->inputs, rows->outputs), 1);
+    random_stream stream = {0};
+    for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
+        dataset_inputs(rows, row, values);
+        entry key = {hash_values(values, rows->inputs), 0, found->count + 1};
+        key.targets = hash_targets(rows, row, values);
+        entry *group = find(whole, size, key, true), *twin = find(by_inputs, size, key, false);
+        if (!group->group) {
+            if (found->count == capacity)
+                return false;
+            *group = key;
+            found->first_rows[found->count++] = row;
+        }
+        found->weights[group->group - 1] += dataset_weight(rows, row);
+        if (twin->group) {
+            size_t stranger = (size_t)random_below(&stream, rows->rows);
+            conflicts += twin->targets != key.targets;
+            conflicts_by_chance += hash_targets(rows, stranger, values) != key.targets;
+        }
+        *twin = key;
     }
-    found->weights[group->group - 1] += dataset_weight(rows, row);
-    if (twin->group) {
-      size_t stranger = (size_t)random_below(&stream, rows->rows);
-      conflicts += twin->targets != key.targets;
-      conflicts_by_chance +=
-          hash_targets(rows, stranger, values) != key.targets;
-    }
-    *twin = key;
-  }
-  return (double)conflicts <= CHANCE_SHARE * (double)conflicts_by_chance;
+    return (double)conflicts <= CHANCE_SHARE * (double)conflicts_by_chance;
 }
 
 dataset merge_copies(job *work, const dataset *rows) {
-  size_t capacity = min_size(rows->rows, MAX_DISTINCT);
-  scratch_mark start = scratch_top(work);
-  groups found = {scratch_new(work, capacity, 1, sizeof(size_t)), 0,
-                  scratch_doubles(work, capacity, 1)};
-  scratch_mark tables = scratch_top(work);
-  bool merged = find_groups(work, rows, capacity, &found) &&
-                found.count < rows->rows && found.count >= MIN_DISTINCT;
-  scratch_release(work, merged ? tables : start);
-  return merged ? dataset_subset(work, rows, found.first_rows, found.count,
-                                 found.weights)
-                : *rows;
+    size_t capacity = min_size(rows->rows, MAX_DISTINCT);
+    scratch_mark start = scratch_top(work);
+    groups found = {scratch_new(work, capacity, 1, sizeof(size_t)), 0,
+                    scratch_doubles(work, capacity, 1)};
+    scratch_mark tables = scratch_top(work);
+    bool merged = find_groups(work, rows, capacity, &found) && found.count < rows->rows &&
+                  found.count >= MIN_DISTINCT;
+    scratch_release(work, merged ? tables : start);
+    return merged ? dataset_subset(work, rows, found.first_rows, found.count, found.weights)
+                  : *rows;
 }

@@ -1,8 +1,7 @@
-/* Candidates grow from one another: one scale for all columns, then a scale and
- * a knee for each, the other kernels, and last a matrix that mixes columns.
- * Each takes a few L-BFGS steps down its leave-one-out error on the seen rows.
- * The winner has the least such error on the whole sample, once that is
- * corrected for what its unknowns have seen.
+/* Candidates grow from one another: one scale for all columns, then a scale and a knee for each,
+ * the other kernels, and last a matrix that mixes columns. Each takes a few L-BFGS steps down its
+ * leave-one-out error on the seen rows. The winner has the least such error on the whole sample,
+ * once that is corrected for what its unknowns have seen.
  */
 #include "tuning/metric_search.h"
 
@@ -11,194 +10,165 @@
 #include "tuning/optimism.h"
 
 enum {
-  MIN_SEARCH_ROWS = 5,
-  MAX_MIXED_COLUMNS = 64,
-  MIN_BLOCK_ROWS = 128,
-  MAX_BLOCK_ROWS = 256,
-  BLOCKS_FOR_SHARED_SCALE = 4,
+    MIN_SEARCH_ROWS = 5,
+    MAX_MIXED_COLUMNS = 64,
+    MIN_BLOCK_ROWS = 128,
+    MAX_BLOCK_ROWS = 256,
+    BLOCKS_FOR_SHARED_SCALE = 4,
 };
 
-/* Laplace's kernel wins near ties: being the roughest, it loses least where the
- * sample has missed a jump or a small cluster. */
+/* Laplace's kernel wins near ties: being the roughest, it loses least where the sample has missed a
+ * jump or a small cluster. */
 static const double LAPLACE_HANDICAP = 0.97;
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
 typedef struct stage {
-  metric_level level;
-  /* Blocks of neighbours show the fine detail, but only once the metric is
-   * roughly right. */
-  bool neighbours;
-  int evaluations;
+    metric_level level;
+    /* Blocks of neighbours show the fine detail, but only once the metric is roughly right. */
+    bool neighbours;
+    int evaluations;
 } stage;
 
-static const stage SHARED = {LEVEL_SHARED, false, 8},
-                   COARSE = {LEVEL_COLUMNS, false, 10},
-                   FINE = {LEVEL_COLUMNS, true, 10},
-                   MIXED = {LEVEL_MIXED, true, 15};
-enum {
-  OTHER_KERNEL_EVALUATIONS = 12,
-  ALL_EVALUATIONS = 8 + 10 + 10 + 2 * 12 + 15
-};
+static const stage SHARED = {LEVEL_SHARED, false, 8}, COARSE = {LEVEL_COLUMNS, false, 10},
+                   FINE = {LEVEL_COLUMNS, true, 10}, MIXED = {LEVEL_MIXED, true, 15};
+enum { OTHER_KERNEL_EVALUATIONS = 12, ALL_EVALUATIONS = 8 + 10 + 10 + 2 * 12 + 15 };
 
 typedef struct judged {
-  candidate entry;
-  double error, freedom;
+    candidate entry;
+    double error, freedom;
 } judged;
 
 typedef struct search {
-  const study *on;
-  size_t block_rows, *order;
-  int evaluations_done;
+    const study *on;
+    size_t block_rows, *order;
+    int evaluations_done;
 } search;
 
-/* The first `count` rows in blocks: of neighbours if there are points, and
- * otherwise as drawn. */
-static block_ridge make_blocks(job *work, const search *s, dense points,
-                               size_t count, size_t block_rows) {
-  block_ridge blocks = {.order = s->order,
-                        .count = count,
-                        .blocks = divide_up(count, block_rows)};
-  if (blocks.blocks > 1)
-    blocks.blocks = round_up(blocks.blocks, 2);
-  for (size_t i = 0; i < count; i++)
-    s->order[i] = i;
-  if (points.at)
-    group_neighbours(work, points, s->order, count, blocks.blocks);
-  return blocks;
+/* The first `count` rows in blocks: of neighbours if there are points, and otherwise as drawn. */
+static block_ridge make_blocks(job *work, const search *s, dense points, size_t count,
+                               size_t block_rows) {
+    block_ridge blocks = {
+        .order = s->order, .count = count, .blocks = divide_up(count, block_rows)};
+    if (blocks.blocks > 1)
+        blocks.blocks = round_up(blocks.blocks, 2);
+    for (size_t i = 0; i < count; i++)
+        s->order[i] = i;
+    if (points.at)
+        group_neighbours(work, points, s->order, count, blocks.blocks);
+    return blocks;
 }
 
 typedef struct attempt {
-  search *s;
-  candidate entry;
-  block_ridge blocks;
+    search *s;
+    candidate entry;
+    block_ridge blocks;
 } attempt;
 
-static double objective(job *work, void *context, const double *unknowns,
-                        double *gradient) {
-  attempt *current = context;
-  job_progress(work, (double)current->s->evaluations_done++ / ALL_EVALUATIONS);
-  current->entry.unknowns = (double *)unknowns;
-  return candidate_loss(work, current->s->on, &current->entry, current->blocks,
-                        gradient);
+static double objective(job *work, void *context, const double *unknowns, double *gradient) {
+    attempt *current = context;
+    job_progress(work, (double)current->s->evaluations_done++ / ALL_EVALUATIONS);
+    current->entry.unknowns = (double *)unknowns;
+    return candidate_loss(work, current->s->on, &current->entry, current->blocks, gradient);
 }
 
-/* Noise and scale act on every column at once, so the loss is far more
- * sensitive to them. */
+/* Noise and scale act on every column at once, so the loss is far more sensitive to them. */
 static double *mobilities_for(job *work, const study *on, size_t size) {
-  double *mobilities = scratch_doubles(work, size, 1),
-         columns = (double)on->inputs.cols;
-  for (size_t i = 0; i < size && mobilities; i++)
-    mobilities[i] = i == UNKNOWN_NOISE                      ? 4 / columns
-                    : i == UNKNOWN_SCALE                    ? 1 / columns
-                    : i < candidate_size(on, LEVEL_COLUMNS) ? 1
-                                                            : 0.3;
-  return mobilities;
+    double *mobilities = scratch_doubles(work, size, 1), columns = (double)on->inputs.cols;
+    for (size_t i = 0; i < size && mobilities; i++)
+        mobilities[i] = i == UNKNOWN_NOISE                      ? 4 / columns
+                        : i == UNKNOWN_SCALE                    ? 1 / columns
+                        : i < candidate_size(on, LEVEL_COLUMNS) ? 1
+                                                                : 0.3;
+    return mobilities;
 }
 
-static candidate grow(job *work, search *s, const candidate *from,
-                      map_kernel kernel, stage next) {
-  const study *on = s->on;
-  candidate c = candidate_new(work, on, kernel, next.level, from);
-  if (!job_ok(work))
+static candidate grow(job *work, search *s, const candidate *from, map_kernel kernel, stage next) {
+    const study *on = s->on;
+    candidate c = candidate_new(work, on, kernel, next.level, from);
+    if (!job_ok(work))
+        return c;
+    scratch_mark mark = scratch_top(work);
+    size_t rows = on->drawn->seen, size = candidate_size(on, next.level);
+    if (next.level == LEVEL_SHARED)
+        rows = min_size(rows, BLOCKS_FOR_SHARED_SCALE * s->block_rows);
+    dense points = next.neighbours ? candidate_points(work, on, &c) : (dense){0};
+    descent problem = {.objective = objective,
+                       .context =
+                           &(attempt){s, c, make_blocks(work, s, points, rows, s->block_rows)},
+                       .size = size,
+                       .mobilities = mobilities_for(work, on, size),
+                       .evaluations = next.evaluations,
+                       .first_step = next.level == LEVEL_MIXED ? 0.1 : 0.7,
+                       .enough = NEGLIGIBLE_GAIN};
+    descend(work, &problem, c.unknowns);
+    scratch_release(work, mark);
     return c;
-  scratch_mark mark = scratch_top(work);
-  size_t rows = on->drawn->seen, size = candidate_size(on, next.level);
-  if (next.level == LEVEL_SHARED)
-    rows = min_size(rows, BLOCKS_FOR_SHARED_SCALE * s->block_rows);
-  dense points = next.neighbours ? candidate_points(work, on, &c) : (dense){0};
-  descent problem = {
-      .objective = objective,
-      .context =
-          &(attempt){s, c, make_blocks(work, s, points, rows, s->block_rows)},
-      .size = size,
-      .mobilities = mobilities_for(work, on, size),
-      .evaluations = next.evaluations,
-      .first_step = next.level == LEVEL_MIXED ? 0.1 : 0.7,
-      .enough = NEGLIGIBLE_GAIN};
-  descend(work, &problem, c.unknowns);
-  scratch_release(work, mark);
-  return c;
 }
 
 static judged judge(job *work, const search *s, candidate c) {
-  judged verdict = {c, INFINITY, 0};
-  if (!job_ok(work))
+    judged verdict = {c, INFINITY, 0};
+    if (!job_ok(work))
+        return verdict;
+    scratch_mark mark = scratch_top(work);
+    dense points = candidate_points(work, s->on, &c);
+    block_ridge ridge = candidate_ridge(
+        s->on, &c, points, make_blocks(work, s, points, points.rows, 2 * s->block_rows));
+    block_result result = {.squares = scratch_doubles(work, points.rows, 1)};
+    block_ridge_evaluate(work, &ridge, &result);
+    verdict.freedom = result.freedom;
+    if (job_ok(work) && isfinite(result.loss))
+        verdict.error =
+            (c.kernel == KERNEL_LAPLACE ? LAPLACE_HANDICAP : 1) *
+            honest_mean_square(s->on->drawn, result.squares, candidate_freedom(s->on, c.level));
+    scratch_release(work, mark);
     return verdict;
-  scratch_mark mark = scratch_top(work);
-  dense points = candidate_points(work, s->on, &c);
-  block_ridge ridge = candidate_ridge(
-      s->on, &c, points,
-      make_blocks(work, s, points, points.rows, 2 * s->block_rows));
-  block_result result = {.squares = scratch_doubles(work, points.rows, 1)};
-  block_ridge_evaluate(work, &ridge, &result);
-  verdict.freedom = result.freedom;
-  if (job_ok(work) && isfinite(result.loss))
-    verdict.error = (c.kernel == KERNEL_LAPLACE ? LAPLACE_HANDICAP : 1) *
-                    honest_mean_square(s->on->drawn, result.squares,
-                                       candidate_freedom(s->on, c.level));
-  scratch_release(work, mark);
-  return verdict;
 }
 
 static judged better(judged holder, judged challenger) {
-  return challenger.error < holder.error ? challenger : holder;
+    return challenger.error < holder.error ? challenger : holder;
 }
 
 static bool may_mix(const study *on) {
-  return on->inputs.cols > 1 && on->inputs.cols <= MAX_MIXED_COLUMNS &&
-         2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
+    return on->inputs.cols > 1 && on->inputs.cols <= MAX_MIXED_COLUMNS &&
+           2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
 }
 
-static judged try_candidates(job *work, search *s, map_kernel first,
-                             unsigned allowed) {
-  judged shared = judge(work, s, grow(work, s, NULL, first, SHARED));
-  candidate coarse = grow(work, s, &shared.entry, first, COARSE);
-  judged parent =
-      better(shared, judge(work, s, grow(work, s, &coarse, first, FINE)));
-  if (first == KERNEL_LAPLACE)
-    return parent;
-  stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
-  judged best = parent;
-  if (first != KERNEL_RBF && allowed >> KERNEL_RBF & 1)
-    best =
-        better(best, judge(work, s,
-                           grow(work, s, &parent.entry, KERNEL_RBF, sibling)));
-  /* Laplace's kernel follows the columns' own axes, so it is never mixed. */
-  if (may_mix(s->on))
-    best = better(
-        best,
-        judge(work, s, grow(work, s, &best.entry, best.entry.kernel, MIXED)));
-  if (allowed >> KERNEL_LAPLACE & 1)
-    best = better(
-        best,
-        judge(work, s, grow(work, s, &parent.entry, KERNEL_LAPLACE, sibling)));
-  return best;
+static judged try_candidates(job *work, search *s, map_kernel first, unsigned allowed) {
+    judged shared = judge(work, s, grow(work, s, NULL, first, SHARED));
+    candidate coarse = grow(work, s, &shared.entry, first, COARSE);
+    judged parent = better(shared, judge(work, s, grow(work, s, &coarse, first, FINE)));
+    if (first == KERNEL_LAPLACE)
+        return parent;
+    stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
+    judged best = parent;
+    if (first != KERNEL_RBF && allowed >> KERNEL_RBF & 1)
+        best = better(best, judge(work, s, grow(work, s, &parent.entry, KERNEL_RBF, sibling)));
+    /* Laplace's kernel follows the columns' own axes, so it is never mixed. */
+    if (may_mix(s->on))
+        best = better(best, judge(work, s, grow(work, s, &best.entry, best.entry.kernel, MIXED)));
+    if (allowed >> KERNEL_LAPLACE & 1)
+        best = better(best, judge(work, s, grow(work, s, &parent.entry, KERNEL_LAPLACE, sibling)));
+    return best;
 }
 
 metric_choice search_metric(job *work, const study *on, unsigned allowed) {
-  const sample *drawn = on->drawn;
-  map_kernel first = allowed >> KERNEL_MATERN32 & 1 ? KERNEL_MATERN32
-                     : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
-                                                    : KERNEL_LAPLACE;
-  search s = {on,
-              min_size(MAX_BLOCK_ROWS,
-                       max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
-              scratch_new(work, drawn->rows.rows, 1, sizeof(size_t)), 0};
-  bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE
-                                                      : MIN_SEARCH_ROWS) &&
-                  on->targets.cols > 0 && on->inputs.cols > 0;
-  judged best =
-      searched
-          ? try_candidates(work, &s, first, allowed)
-          : (judged){candidate_new(work, on, first, LEVEL_SHARED, NULL), 0, 0};
-  if (!job_ok(work))
-    return (metric_choice){0};
-  return (metric_choice){best.entry.kernel,
-                         candidate_metric(work, on, &best.entry),
-                         candidate_gamma(&best.entry),
-                         candidate_noise(on, &best.entry),
-                         best.freedom,
-                         searched ? candidate_freedom(on, best.entry.level)
-                                  : 0};
+    const sample *drawn = on->drawn;
+    map_kernel first = allowed >> KERNEL_MATERN32 & 1 ? KERNEL_MATERN32
+                       : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
+                                                      : KERNEL_LAPLACE;
+    search s = {on, min_size(MAX_BLOCK_ROWS, max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
+                scratch_new(work, drawn->rows.rows, 1, sizeof(size_t)), 0};
+    bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
+                    on->targets.cols > 0 && on->inputs.cols > 0;
+    judged best = searched ? try_candidates(work, &s, first, allowed)
+                           : (judged){candidate_new(work, on, first, LEVEL_SHARED, NULL), 0, 0};
+    if (!job_ok(work))
+        return (metric_choice){0};
+    return (metric_choice){best.entry.kernel,
+                           candidate_metric(work, on, &best.entry),
+                           candidate_gamma(&best.entry),
+                           candidate_noise(on, &best.entry),
+                           best.freedom,
+                           searched ? candidate_freedom(on, best.entry.level) : 0};
 }

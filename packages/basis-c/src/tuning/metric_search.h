@@ -5,16 +5,15 @@
 #include "tuning/candidate.h"
 
 typedef struct metric_choice {
-  map_kernel kernel;
-  input_metric metric; /* in scratch memory */
-  double gamma;
-  double noise;   /* a first alpha, for rows of typical weight */
-  double freedom; /* the effective number of coefficients on the sample */
-  double fitted_unknowns;
+    map_kernel kernel;
+    input_metric metric; /* in scratch memory */
+    double gamma;
+    double noise;   /* a first alpha, for rows of typical weight */
+    double freedom; /* the effective number of coefficients on the sample */
+    double fitted_unknowns;
 } metric_choice;
 
-/* `allowed` has a bit for each map_kernel. Without targets, the metric is the
- * standard one. */
+/* `allowed` has a bit for each map_kernel. Without targets, the metric is the standard one. */
 metric_choice search_metric(job *work, const study *on, unsigned allowed);
 
 #endif

@@ -3,9 +3,7 @@
 
 #include "linalg/dense.h"
 
-/* Reorders `count` row numbers so that each of `blocks` part_start runs holds
- * nearby points. */
-void group_neighbours(job *work, dense points, size_t *order, size_t count,
-                      size_t blocks);
+/* Reorders `count` row numbers so that each of `blocks` part_start runs holds nearby points. */
+void group_neighbours(job *work, dense points, size_t *order, size_t count, size_t blocks);
 
 #endif

@@ -6,199 +6,170 @@
 #include "tuning/units.h"
 #include "tuning/validation.h"
 
-enum {
-  MIN_SEEN = 512,
-  MAX_SEEN = 4096,
-  MAX_HELD_OUT = 2048,
-  MAX_BANDWIDTH_STEPS = 4
-};
+enum { MIN_SEEN = 512, MAX_SEEN = 4096, MAX_HELD_OUT = 2048, MAX_BANDWIDTH_STEPS = 4 };
 
-/* The values that the seen rows may hold, and the operations that the final
- * Gram matrix may cost. */
+/* The values that the seen rows may hold, and the operations that the final Gram matrix may cost.
+ */
 static const double SAMPLE_VALUES = 4e5, FIT_FLOPS = 2e11;
 static const double MIN_WIDTH = 256, LARGE_TABLE_WIDTH = 1024, MAX_WIDTH = 2048;
 static const double TRANSFORMER_WIDTH = 256, TRIAL_WIDTH = 512;
 static const double UNITS_PER_FREEDOM = 6;
 
 static bool is_network(const settings *set) {
-  return set->values[PARAM_METHOD] <= METHOD_RVFL;
+    return set->values[PARAM_METHOD] <= METHOD_RVFL;
 }
 
 static bool is_swim(const settings *set) {
-  return setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
+    return setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
 }
 
 /* Never a method that would ignore a given value. */
 static map_method choose_method(const settings *set, bool enough_landmarks) {
-  if (setting_given(set, PARAM_METHOD))
-    return (map_method)setting_size(set, PARAM_METHOD);
-  if (setting_given(set, PARAM_SCALE) || is_swim(set) ||
-      !setting_is(set, PARAM_ACTIVATION, ACTIVATION_TANH))
-    return METHOD_RVFL;
-  /* A transformer's width should not depend on its rows. */
-  return setting_given(set, PARAM_KERNEL) ||
-                 (enough_landmarks && set->kind != BASIS_TRANSFORMER)
-             ? METHOD_NYSTROM
-             : METHOD_RFF;
+    if (setting_given(set, PARAM_METHOD))
+        return (map_method)setting_size(set, PARAM_METHOD);
+    if (setting_given(set, PARAM_SCALE) || is_swim(set) ||
+        !setting_is(set, PARAM_ACTIVATION, ACTIVATION_TANH))
+        return METHOD_RVFL;
+    /* A transformer's width should not depend on its rows. */
+    return setting_given(set, PARAM_KERNEL) || (enough_landmarks && set->kind != BASIS_TRANSFORMER)
+               ? METHOD_NYSTROM
+               : METHOD_RFF;
 }
 
 static bool needs_metric(const settings *set) {
-  return !setting_given(set, is_network(set) ? PARAM_SCALE : PARAM_GAMMA);
+    return !setting_given(set, is_network(set) ? PARAM_SCALE : PARAM_GAMMA);
 }
 
 bool needs_tuning(const settings *given) {
-  settings set = *given;
-  set.values[PARAM_METHOD] = choose_method(given, true);
-  return needs_metric(&set) ||
-         (set.kind != BASIS_TRANSFORMER && !setting_given(&set, PARAM_ALPHA));
+    settings set = *given;
+    set.values[PARAM_METHOD] = choose_method(given, true);
+    return needs_metric(&set) ||
+           (set.kind != BASIS_TRANSFORMER && !setting_given(&set, PARAM_ALPHA));
 }
 
-/* As wide as the signal can use and the rows can afford. A stream's later rows
- * are unknown. */
-static double choose_width(const settings *set, double rows, double total_rows,
-                           double freedom) {
-  if (set->kind == BASIS_TRANSFORMER)
-    return TRANSFORMER_WIDTH;
-  double width = LARGE_TABLE_WIDTH;
-  if (total_rows > 0) {
-    double affordable =
-        total_rows == rows ? fmin(sqrt(FIT_FLOPS / rows), MAX_WIDTH) : 0;
-    double useful =
-        fmax(fmin(UNITS_PER_FREEDOM * freedom, total_rows), total_rows / 200);
-    width = fmin(fmax(affordable, LARGE_TABLE_WIDTH), fmax(useful, MIN_WIDTH));
-  }
-  width = 64 * ceil(width / 64);
-  return setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ? fmin(width, rows)
-                                                       : width;
+/* As wide as the signal can use and the rows can afford. A stream's later rows are unknown. */
+static double choose_width(const settings *set, double rows, double total_rows, double freedom) {
+    if (set->kind == BASIS_TRANSFORMER)
+        return TRANSFORMER_WIDTH;
+    double width = LARGE_TABLE_WIDTH;
+    if (total_rows > 0) {
+        double affordable = total_rows == rows ? fmin(sqrt(FIT_FLOPS / rows), MAX_WIDTH) : 0;
+        double useful = fmax(fmin(UNITS_PER_FREEDOM * freedom, total_rows), total_rows / 200);
+        width = fmin(fmax(affordable, LARGE_TABLE_WIDTH), fmax(useful, MIN_WIDTH));
+    }
+    width = 64 * ceil(width / 64);
+    return setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ? fmin(width, rows) : width;
 }
 
-/* Random features blur differently from the exact kernel, so the real map has
- * the last word. */
-static double trial_error(job *work, plan *chosen, const settings *set,
-                          double *alpha) {
-  scratch_mark mark = scratch_top(work);
-  feature_map *map = draw_planned_map(work, chosen, set);
-  if (!map)
-    return INFINITY;
-  summary sums = {0};
-  const sample *drawn = &chosen->drawn;
-  ridge_system system =
-      choose_alpha(work, map, &drawn->rows, drawn, *alpha, false, &sums);
-  *alpha = system.alpha;
-  double error =
-      validate(work, &system, drawn, chosen->fitted_unknowns).mean_square;
-  summary_free(&sums);
-  map_release(map);
-  scratch_release(work, mark);
-  return error;
+/* Random features blur differently from the exact kernel, so the real map has the last word. */
+static double trial_error(job *work, plan *chosen, const settings *set, double *alpha) {
+    scratch_mark mark = scratch_top(work);
+    feature_map *map = draw_planned_map(work, chosen, set);
+    if (!map)
+        return INFINITY;
+    summary sums = {0};
+    const sample *drawn = &chosen->drawn;
+    ridge_system system = choose_alpha(work, map, &drawn->rows, drawn, *alpha, false, &sums);
+    *alpha = system.alpha;
+    double error = validate(work, &system, drawn, chosen->fitted_unknowns).mean_square;
+    summary_free(&sums);
+    map_release(map);
+    scratch_release(work, mark);
+    return error;
 }
 
 static void refine_bandwidth(job *work, plan *chosen) {
-  settings trial = chosen->resolved;
-  param_id id = is_network(&trial) ? PARAM_SCALE : PARAM_GAMMA;
-  double factor = is_network(&trial) ? 1.7 : 3,
-         *best = &chosen->resolved.values[id], start = *best;
-  trial.values[PARAM_N_COMPONENTS] =
-      fmin(trial.values[PARAM_N_COMPONENTS], TRIAL_WIDTH);
-  double least = trial_error(work, chosen, &trial, &chosen->first_alpha);
-  for (int upwards = 0; upwards < 2 && *best == start; upwards++)
-    for (int step = 0; step < MAX_BANDWIDTH_STEPS; step++) {
-      double alpha = chosen->first_alpha;
-      trial.values[id] = upwards ? *best * factor : *best / factor;
-      double error = trial_error(work, chosen, &trial, &alpha);
-      if (!(error < 0.99 * least))
-        break;
-      least = error;
-      *best = trial.values[id];
-      chosen->first_alpha = alpha;
-    }
+    settings trial = chosen->resolved;
+    param_id id = is_network(&trial) ? PARAM_SCALE : PARAM_GAMMA;
+    double factor = is_network(&trial) ? 1.7 : 3, *best = &chosen->resolved.values[id],
+           start = *best;
+    trial.values[PARAM_N_COMPONENTS] = fmin(trial.values[PARAM_N_COMPONENTS], TRIAL_WIDTH);
+    double least = trial_error(work, chosen, &trial, &chosen->first_alpha);
+    for (int upwards = 0; upwards < 2 && *best == start; upwards++)
+        for (int step = 0; step < MAX_BANDWIDTH_STEPS; step++) {
+            double alpha = chosen->first_alpha;
+            trial.values[id] = upwards ? *best * factor : *best / factor;
+            double error = trial_error(work, chosen, &trial, &alpha);
+            if (!(error < 0.99 * least))
+                break;
+            least = error;
+            *best = trial.values[id];
+            chosen->first_alpha = alpha;
+        }
 }
 
 static unsigned allowed_kernels(const settings *set) {
-  if (setting_given(set, PARAM_KERNEL))
-    return 1u << setting_size(set, PARAM_KERNEL);
-  bool free = setting_is(set, PARAM_METHOD, METHOD_NYSTROM) &&
-              set->kind != BASIS_TRANSFORMER;
-  return 1u << KERNEL_RBF |
-         (free ? 1u << KERNEL_MATERN32 | 1u << KERNEL_LAPLACE : 0);
+    if (setting_given(set, PARAM_KERNEL))
+        return 1u << setting_size(set, PARAM_KERNEL);
+    bool free = setting_is(set, PARAM_METHOD, METHOD_NYSTROM) && set->kind != BASIS_TRANSFORMER;
+    return 1u << KERNEL_RBF | (free ? 1u << KERNEL_MATERN32 | 1u << KERNEL_LAPLACE : 0);
 }
 
 /* Returns the effective number of coefficients that the sample supports. */
 static double learn_metric(job *work, plan *chosen) {
-  settings *set = &chosen->resolved;
-  const sample *drawn = &chosen->drawn;
-  bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
-  bool ridge_kernel =
-      !is_network(set) && !setting_is(set, PARAM_READOUT, READOUT_LOGISTIC);
-  column_warp *warps = standard_warps(work, &drawn->rows, nystrom);
-  study on = study_new(
-      work, drawn, warps,
-      ridge_kernel ? set->values[PARAM_ALPHA] / drawn->typical_weight : NAN);
-  if (set->kind == BASIS_TRANSFORMER)
-    on.targets.cols = 0;
-  metric_choice found = search_metric(work, &on, allowed_kernels(set));
-  chosen->metric = found.metric;
-  chosen->fitted_unknowns = found.fitted_unknowns;
-  chosen->first_alpha = found.noise * drawn->typical_weight;
-  chosen->alpha_is_informed = nystrom;
-  set->values[PARAM_KERNEL] = found.kernel;
-  if (is_network(set)) {
-    double depth = (double)metric_depth(&found.metric, drawn->rows.inputs);
-    set->values[PARAM_SCALE] = is_swim(set) || found.fitted_unknowns == 0
-                                   ? 1
-                                   : fmin(4, sqrt(2 * found.gamma * depth));
-  } else {
-    set->values[PARAM_GAMMA] = found.gamma;
-  }
-  return found.freedom;
+    settings *set = &chosen->resolved;
+    const sample *drawn = &chosen->drawn;
+    bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
+    bool ridge_kernel = !is_network(set) && !setting_is(set, PARAM_READOUT, READOUT_LOGISTIC);
+    column_warp *warps = standard_warps(work, &drawn->rows, nystrom);
+    study on = study_new(work, drawn, warps,
+                         ridge_kernel ? set->values[PARAM_ALPHA] / drawn->typical_weight : NAN);
+    if (set->kind == BASIS_TRANSFORMER)
+        on.targets.cols = 0;
+    metric_choice found = search_metric(work, &on, allowed_kernels(set));
+    chosen->metric = found.metric;
+    chosen->fitted_unknowns = found.fitted_unknowns;
+    chosen->first_alpha = found.noise * drawn->typical_weight;
+    chosen->alpha_is_informed = nystrom;
+    set->values[PARAM_KERNEL] = found.kernel;
+    if (is_network(set)) {
+        double depth = (double)metric_depth(&found.metric, drawn->rows.inputs);
+        set->values[PARAM_SCALE] =
+            is_swim(set) || found.fitted_unknowns == 0 ? 1 : fmin(4, sqrt(2 * found.gamma * depth));
+    } else {
+        set->values[PARAM_GAMMA] = found.gamma;
+    }
+    return found.freedom;
 }
 
 static sample draw_sample(job *work, const plan *chosen, bool for_metric) {
-  const dataset *rows = &chosen->rows;
-  size_t seen =
-      (size_t)(SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
-  return sample_draw(work, rows, chosen->resolved.values[PARAM_SEED],
-                     for_metric ? min_size(MAX_SEEN, max_size(seen, MIN_SEEN))
-                                : 0,
-                     MAX_HELD_OUT);
+    const dataset *rows = &chosen->rows;
+    size_t seen = (size_t)(SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
+    return sample_draw(work, rows, chosen->resolved.values[PARAM_SEED],
+                       for_metric ? min_size(MAX_SEEN, max_size(seen, MIN_SEEN)) : 0, MAX_HELD_OUT);
 }
 
-plan plan_new(job *work, const settings *given, const dataset *rows,
-              double total_rows) {
-  plan chosen = {.resolved = *given, .given_rows = rows, .rows = *rows};
-  settings *set = &chosen.resolved;
-  bool whole = total_rows == (double)rows->rows;
-  double wanted = setting_given(set, PARAM_N_COMPONENTS)
-                      ? set->values[PARAM_N_COMPONENTS]
-                      : MIN_WIDTH;
-  set->values[PARAM_METHOD] =
-      choose_method(given, whole || (double)rows->rows >= wanted);
-  bool metric = needs_metric(set);
-  if (needs_tuning(set)) {
-    job_stage(work, "tuning", 0);
-    chosen.rows = merge_copies(work, rows);
-    chosen.drawn = draw_sample(work, &chosen, metric);
-    chosen.first_alpha = 0.1 * chosen.drawn.typical_weight;
-  }
-  double count = (double)chosen.rows.rows, freedom = count;
-  if (whole)
-    total_rows = count;
-  /* More rows support more coefficients, though not in proportion. */
-  if (metric && job_ok(work))
-    freedom = learn_metric(work, &chosen) *
-              sqrt(total_rows / (double)chosen.drawn.rows.rows);
-  setting_fill(set, PARAM_N_COMPONENTS,
-               choose_width(set, count, total_rows, freedom));
-  setting_fill(set, PARAM_READOUT, READOUT_RIDGE);
-  /* Files hold these even where the method ignores them. */
-  setting_fill(set, PARAM_KERNEL, KERNEL_RBF);
-  setting_fill(set, PARAM_GAMMA, 0.1);
-  setting_fill(set, PARAM_SCALE, 1);
-  bool learnt = chosen.fitted_unknowns > 0;
-  if (units_see_targets(&chosen, set))
-    chosen.fitted_unknowns += set->values[PARAM_N_COMPONENTS] / 8;
-  if (learnt && chosen.drawn.rows.rows >= MIN_ROWS_TO_JUDGE &&
-      !setting_is(set, PARAM_METHOD, METHOD_NYSTROM))
-    refine_bandwidth(work, &chosen);
-  return chosen;
+plan plan_new(job *work, const settings *given, const dataset *rows, double total_rows) {
+    plan chosen = {.resolved = *given, .given_rows = rows, .rows = *rows};
+    settings *set = &chosen.resolved;
+    bool whole = total_rows == (double)rows->rows;
+    double wanted =
+        setting_given(set, PARAM_N_COMPONENTS) ? set->values[PARAM_N_COMPONENTS] : MIN_WIDTH;
+    set->values[PARAM_METHOD] = choose_method(given, whole || (double)rows->rows >= wanted);
+    bool metric = needs_metric(set);
+    if (needs_tuning(set)) {
+        job_stage(work, "tuning", 0);
+        chosen.rows = merge_copies(work, rows);
+        chosen.drawn = draw_sample(work, &chosen, metric);
+        chosen.first_alpha = 0.1 * chosen.drawn.typical_weight;
+    }
+    double count = (double)chosen.rows.rows, freedom = count;
+    if (whole)
+        total_rows = count;
+    /* More rows support more coefficients, though not in proportion. */
+    if (metric && job_ok(work))
+        freedom = learn_metric(work, &chosen) * sqrt(total_rows / (double)chosen.drawn.rows.rows);
+    setting_fill(set, PARAM_N_COMPONENTS, choose_width(set, count, total_rows, freedom));
+    setting_fill(set, PARAM_READOUT, READOUT_RIDGE);
+    /* Files hold these even where the method ignores them. */
+    setting_fill(set, PARAM_KERNEL, KERNEL_RBF);
+    setting_fill(set, PARAM_GAMMA, 0.1);
+    setting_fill(set, PARAM_SCALE, 1);
+    bool learnt = chosen.fitted_unknowns > 0;
+    if (units_see_targets(&chosen, set))
+        chosen.fitted_unknowns += set->values[PARAM_N_COMPONENTS] / 8;
+    if (learnt && chosen.drawn.rows.rows >= MIN_ROWS_TO_JUDGE &&
+        !setting_is(set, PARAM_METHOD, METHOD_NYSTROM))
+        refine_bandwidth(work, &chosen);
+    return chosen;
 }

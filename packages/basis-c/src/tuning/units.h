@@ -1,13 +1,12 @@
-/* Draws a plan's map, choosing the rows that SWIM's pairs and Nyström's
- * landmarks come from. */
+/* Draws a plan's map, choosing the rows that SWIM's pairs and Nyström's landmarks come from.
+ */
 #ifndef BASIS_TUNING_UNITS_H
 #define BASIS_TUNING_UNITS_H
 
 #include "tuning/plan.h"
 
 /* `set` is the plan's resolved settings, or a trial variant of them. */
-feature_map *draw_planned_map(job *work, const plan *chosen,
-                              const settings *set);
+feature_map *draw_planned_map(job *work, const plan *chosen, const settings *set);
 
 /* Whether the rows behind the units are chosen by their targets. */
 bool units_see_targets(const plan *chosen, const settings *set);

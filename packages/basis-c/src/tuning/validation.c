@@ -6,8 +6,7 @@
 
 enum { ENOUGH_HELD_OUT = 1000, MAX_ALPHA_STEPS = 16 };
 
-/* The least penalty, relative to the Gram matrix's diagonal, at which rounding
- * it is harmless. */
+/* The least penalty, relative to the Gram matrix's diagonal, at which rounding it is harmless. */
 static const double LEAST_PENALTY = 1e-12;
 static const double ALPHA_STEP = 4;
 /* Beyond this risk, leverages near 1 have no correct digits. */
@@ -15,159 +14,141 @@ static const double MAX_LEVERAGE_RISK = 1e-2;
 
 /* Puts several targets on one scale, and keeps their squares within range. */
 static double *inverse_spreads(job *work, const dataset *rows) {
-  size_t outputs = rows->outputs;
-  double *first = scratch_doubles(work, outputs, 1),
-         *targets = scratch_doubles(work, outputs, 1);
-  double *factors = scratch_doubles(work, outputs, 1);
-  for (size_t i = 0; i < rows->rows && job_ok(work); i++) {
-    dataset_targets(rows, i, i ? targets : first);
-    for (size_t r = 0; r < outputs && i; r++)
-      factors[r] += fabs(targets[r] / 2 - first[r] / 2) / (double)rows->rows;
-  }
-  for (size_t r = 0; r < outputs && job_ok(work); r++)
-    factors[r] = rows->classes || factors[r] < DBL_MIN ? 1 : 1 / factors[r];
-  return factors;
+    size_t outputs = rows->outputs;
+    double *first = scratch_doubles(work, outputs, 1), *targets = scratch_doubles(work, outputs, 1);
+    double *factors = scratch_doubles(work, outputs, 1);
+    for (size_t i = 0; i < rows->rows && job_ok(work); i++) {
+        dataset_targets(rows, i, i ? targets : first);
+        for (size_t r = 0; r < outputs && i; r++)
+            factors[r] += fabs(targets[r] / 2 - first[r] / 2) / (double)rows->rows;
+    }
+    for (size_t r = 0; r < outputs && job_ok(work); r++)
+        factors[r] = rows->classes || factors[r] < DBL_MIN ? 1 : 1 / factors[r];
+    return factors;
 }
 
 typedef struct scored_rows {
-  dataset rows;
-  const double *shares, *factors;
-  dense errors;
+    dataset rows;
+    const double *shares, *factors;
+    dense errors;
 } scored_rows;
 
 static scored_rows rows_from(job *work, const sample *drawn, size_t first) {
-  size_t count = drawn->rows.rows - first, outputs = drawn->rows.outputs;
-  return (scored_rows){
-      dataset_range(work, &drawn->rows, first, count), drawn->shares + first,
-      inverse_spreads(work, &drawn->rows),
-      dense_of(scratch_doubles(work, count, outputs), count, outputs)};
+    size_t count = drawn->rows.rows - first, outputs = drawn->rows.outputs;
+    return (scored_rows){dataset_range(work, &drawn->rows, first, count), drawn->shares + first,
+                         inverse_spreads(work, &drawn->rows),
+                         dense_of(scratch_doubles(work, count, outputs), count, outputs)};
 }
 
-static void find_squares(job *work, const ridge_system *system,
-                         const scored_rows *on, double *squares) {
-  ridge_left_out_errors(work, system, &on->rows, on->errors.at);
-  for (size_t i = 0; i < on->errors.rows && job_ok(work); i++) {
-    squares[i] = 0;
-    for (size_t r = 0; r < on->errors.cols; r++)
-      squares[i] += pow(dense_row(on->errors, i)[r] * on->factors[r], 2);
-  }
+static void find_squares(job *work, const ridge_system *system, const scored_rows *on,
+                         double *squares) {
+    ridge_left_out_errors(work, system, &on->rows, on->errors.at);
+    for (size_t i = 0; i < on->errors.rows && job_ok(work); i++) {
+        squares[i] = 0;
+        for (size_t r = 0; r < on->errors.cols; r++)
+            squares[i] += pow(dense_row(on->errors, i)[r] * on->factors[r], 2);
+    }
 }
 
-/* Whether `next` is lower than `current` by more than `margin` standard errors.
- */
-static bool is_lower(const scored_rows *on, const double *current,
-                     const double *next, double margin) {
-  double total = 0, level = 0, gain = 0, variance = 0;
-  for (size_t i = 0; i < on->rows.rows; i++) {
-    total += on->shares[i];
-    level += on->shares[i] * current[i];
-    gain += on->shares[i] * (current[i] - next[i]);
-  }
-  for (size_t i = 0; i < on->rows.rows; i++)
-    variance += pow(on->shares[i] * (current[i] - next[i] - gain / total), 2);
-  return gain > margin * sqrt(variance) + 1e-4 * level;
+/* Whether `next` is lower than `current` by more than `margin` standard errors. */
+static bool is_lower(const scored_rows *on, const double *current, const double *next,
+                     double margin) {
+    double total = 0, level = 0, gain = 0, variance = 0;
+    for (size_t i = 0; i < on->rows.rows; i++) {
+        total += on->shares[i];
+        level += on->shares[i] * current[i];
+        gain += on->shares[i] * (current[i] - next[i]);
+    }
+    for (size_t i = 0; i < on->rows.rows; i++)
+        variance += pow(on->shares[i] * (current[i] - next[i] - gain / total), 2);
+    return gain > margin * sqrt(variance) + 1e-4 * level;
 }
 
 static double mean_unit_diagonal(const ridge_system *system) {
-  dense rows = system->reduced;
-  size_t units = system->map->units;
-  double sum = 0;
-  for (size_t i = 0; i < units; i++)
-    sum +=
-        system->sums->form == SUMMARY_GRAM
-            ? dense_row(rows, i)[i]
-            : kernels_f64()->dot(dense_row(rows, i), dense_row(rows, i), units);
-  return sum / (double)units;
+    dense rows = system->reduced;
+    size_t units = system->map->units;
+    double sum = 0;
+    for (size_t i = 0; i < units; i++)
+        sum += system->sums->form == SUMMARY_GRAM
+                   ? dense_row(rows, i)[i]
+                   : kernels_f64()->dot(dense_row(rows, i), dense_row(rows, i), units);
+    return sum / (double)units;
 }
 
-/* Where the whitening is derived, its jitter keeps the system solvable at any
- * alpha. */
-static bool factor_at(job *work, ridge_system *system, feature_map *map,
-                      double alpha) {
-  double least = LEAST_PENALTY * mean_unit_diagonal(system);
-  if (map->method == METHOD_NYSTROM && !map->whitening.at)
-    map->jitter = fmax(LEAST_JITTER, least / alpha);
-  else if (alpha < least)
-    return false;
-  ridge_system_factor(work, system, alpha);
-  return job_ok(work) && isfinite(system->risk);
+/* Where the whitening is derived, its jitter keeps the system solvable at any alpha. */
+static bool factor_at(job *work, ridge_system *system, feature_map *map, double alpha) {
+    double least = LEAST_PENALTY * mean_unit_diagonal(system);
+    if (map->method == METHOD_NYSTROM && !map->whitening.at)
+        map->jitter = fmax(LEAST_JITTER, least / alpha);
+    else if (alpha < least)
+        return false;
+    ridge_system_factor(work, system, alpha);
+    return job_ok(work) && isfinite(system->risk);
 }
 
-static double walk(job *work, ridge_system *system, feature_map *map,
-                   const sample *drawn, double alpha, double margin) {
-  scored_rows on =
-      rows_from(work, drawn, drawn->seen < drawn->rows.rows ? drawn->seen : 0);
-  double *current = scratch_doubles(work, on.rows.rows, 1);
-  double *next = scratch_doubles(work, on.rows.rows, 1), start = alpha;
-  find_squares(work, system, &on, current);
-  for (int upwards = 1; upwards >= 0 && alpha == start; upwards--)
-    for (int step = 0; step < MAX_ALPHA_STEPS; step++) {
-      double trial = upwards ? alpha * ALPHA_STEP : alpha / ALPHA_STEP,
-             *spare = current;
-      if (trial > MAX_REAL || !factor_at(work, system, map, trial))
-        break;
-      find_squares(work, system, &on, next);
-      if (!job_ok(work) || !is_lower(&on, current, next, margin))
-        break;
-      alpha = trial;
-      current = next;
-      next = spare;
-    }
-  return alpha;
+static double walk(job *work, ridge_system *system, feature_map *map, const sample *drawn,
+                   double alpha, double margin) {
+    scored_rows on = rows_from(work, drawn, drawn->seen < drawn->rows.rows ? drawn->seen : 0);
+    double *current = scratch_doubles(work, on.rows.rows, 1);
+    double *next = scratch_doubles(work, on.rows.rows, 1), start = alpha;
+    find_squares(work, system, &on, current);
+    for (int upwards = 1; upwards >= 0 && alpha == start; upwards--)
+        for (int step = 0; step < MAX_ALPHA_STEPS; step++) {
+            double trial = upwards ? alpha * ALPHA_STEP : alpha / ALPHA_STEP, *spare = current;
+            if (trial > MAX_REAL || !factor_at(work, system, map, trial))
+                break;
+            find_squares(work, system, &on, next);
+            if (!job_ok(work) || !is_lower(&on, current, next, margin))
+                break;
+            alpha = trial;
+            current = next;
+            next = spare;
+        }
+    return alpha;
 }
 
-ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows,
-                          const sample *drawn, double start, bool informed,
-                          summary *sums) {
-  /* A stored whitening magnifies the Gram matrix's rounding, and has no jitter
-   * to absorb it. */
-  *sums = summary_new(work, map->whitening.at ? SUMMARY_TRIANGLE : SUMMARY_GRAM,
-                      map->width, rows->outputs);
-  summary_add_rows(work, sums, map, kernels_f64(), rows, 0, rows->rows);
-  ridge_system system = ridge_system_new(work, map, sums);
-  if (!job_ok(work))
+ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, const sample *drawn,
+                          double start, bool informed, summary *sums) {
+    /* A stored whitening magnifies the Gram matrix's rounding, and has no jitter to absorb it. */
+    *sums = summary_new(work, map->whitening.at ? SUMMARY_TRIANGLE : SUMMARY_GRAM, map->width,
+                        rows->outputs);
+    summary_add_rows(work, sums, map, ALL_FLOAT64, rows, 0, rows->rows);
+    ridge_system system = ridge_system_new(work, map, sums);
+    if (!job_ok(work))
+        return system;
+    double alpha = fmin(start, MAX_REAL);
+    while (!factor_at(work, &system, map, alpha) && job_ok(work))
+        if ((alpha *= ALPHA_STEP * ALPHA_STEP) > MAX_REAL)
+            job_reject(work, "no alpha suits features and weights of this size; rescale them");
+    scratch_mark mark = scratch_top(work);
+    if (job_ok(work) && drawn->rows.rows >= MIN_ROWS_TO_JUDGE)
+        alpha = walk(work, &system, map, drawn, alpha, informed ? 1 : 0);
+    scratch_release(work, mark);
+    if (job_ok(work) && system.alpha != alpha)
+        factor_at(work, &system, map, alpha);
     return system;
-  double alpha = fmin(start, MAX_REAL);
-  while (!factor_at(work, &system, map, alpha) && job_ok(work))
-    if ((alpha *= ALPHA_STEP * ALPHA_STEP) > MAX_REAL)
-      job_reject(
-          work,
-          "no alpha suits features and weights of this size; rescale them");
-  scratch_mark mark = scratch_top(work);
-  if (job_ok(work) && drawn->rows.rows >= MIN_ROWS_TO_JUDGE)
-    alpha = walk(work, &system, map, drawn, alpha, informed ? 1 : 0);
-  scratch_release(work, mark);
-  if (job_ok(work) && system.alpha != alpha)
-    factor_at(work, &system, map, alpha);
-  return system;
 }
 
-validation validate(job *work, ridge_system *system, const sample *drawn,
-                    double fitted_unknowns) {
-  if (job_ok(work) && system->sums->form == SUMMARY_TRIANGLE &&
-      system->risk > MAX_LEVERAGE_RISK) {
-    double least =
-        LEAST_PENALTY * (double)system->map->units * mean_unit_diagonal(system);
-    ridge_system_factor(work, system,
-                        fmax(fmax(system->alpha, least), DBL_MIN));
-  }
-  size_t first =
-      drawn->rows.rows - drawn->seen >= ENOUGH_HELD_OUT ? drawn->seen : 0;
-  scored_rows on = rows_from(work, drawn, first);
-  double *squares = scratch_doubles(work, on.rows.rows, 1), total = 0,
-         mean_square = 0;
-  find_squares(work, system, &on, squares);
-  if (!job_ok(work))
-    return (validation){0};
-  size_t seen = drawn->seen - first;
-  double optimism = seen && fitted_unknowns > 0
-                        ? seen_rows_optimism(drawn, squares, fitted_unknowns)
-                        : 1;
-  for (size_t i = 0; i < on.rows.rows; i++) {
-    for (size_t r = 0; r < on.errors.cols && i < seen; r++)
-      dense_row(on.errors, i)[r] *= sqrt(optimism);
-    mean_square += on.shares[i] * squares[i] * (i < seen ? optimism : 1);
-    total += on.shares[i];
-  }
-  return (validation){on.rows, on.errors, on.shares, mean_square / total};
+validation validate(job *work, ridge_system *system, const sample *drawn, double fitted_unknowns) {
+    if (job_ok(work) && system->sums->form == SUMMARY_TRIANGLE &&
+        system->risk > MAX_LEVERAGE_RISK) {
+        double least = LEAST_PENALTY * (double)system->map->units * mean_unit_diagonal(system);
+        ridge_system_factor(work, system, fmax(fmax(system->alpha, least), DBL_MIN));
+    }
+    size_t first = drawn->rows.rows - drawn->seen >= ENOUGH_HELD_OUT ? drawn->seen : 0;
+    scored_rows on = rows_from(work, drawn, first);
+    double *squares = scratch_doubles(work, on.rows.rows, 1), total = 0, mean_square = 0;
+    find_squares(work, system, &on, squares);
+    if (!job_ok(work))
+        return (validation){0};
+    size_t seen = drawn->seen - first;
+    double optimism =
+        seen && fitted_unknowns > 0 ? seen_rows_optimism(drawn, squares, fitted_unknowns) : 1;
+    for (size_t i = 0; i < on.rows.rows; i++) {
+        for (size_t r = 0; r < on.errors.cols && i < seen; r++)
+            dense_row(on.errors, i)[r] *= sqrt(optimism);
+        mean_square += on.shares[i] * squares[i] * (i < seen ? optimism : 1);
+        total += on.shares[i];
+    }
+    return (validation){on.rows, on.errors, on.shares, mean_square / total};
 }

@@ -1,30 +1,27 @@
-/* Leave-one-out errors of a ridge fit on a sample, and the alpha that they
- * choose. */
+/* Leave-one-out errors of a ridge fit on a sample, and the alpha that they choose.
+ */
 #ifndef BASIS_TUNING_VALIDATION_H
 #define BASIS_TUNING_VALIDATION_H
 
 #include "readouts/ridge_system.h"
 #include "tuning/sample.h"
 
-/* Summarises the rows, and leaves the system factored at the best alpha near
- * `start` on the sample's held-out rows. An informed start is left only on
- * clear evidence. This sets the map's jitter. The caller frees the summary. */
-ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows,
-                          const sample *drawn, double start, bool informed,
-                          summary *sums);
+/* Summarises the rows, and leaves the system factored at the best alpha near `start` on the
+ * sample's held-out rows. An informed start is left only on clear evidence. This sets the map's
+ * jitter. The caller frees the summary. */
+ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, const sample *drawn,
+                          double start, bool informed, summary *sums);
 
-/* Errors that stand for those on new rows, with the share of the table behind
- * each. */
+/* Errors that stand for those on new rows, with the share of the table behind each. */
 typedef struct validation {
-  dataset rows;
-  dense errors;
-  const double *shares;
-  double mean_square; /* over rows, each output relative to its spread */
+    dataset rows;
+    dense errors;
+    const double *shares;
+    double mean_square; /* over rows, each output relative to its spread */
 } validation;
 
-/* `fitted_unknowns` is the number that the map has learnt from the seen rows.
- * This may refactor the system. In scratch memory. */
-validation validate(job *work, ridge_system *system, const sample *drawn,
-                    double fitted_unknowns);
+/* `fitted_unknowns` is the number that the map has learnt from the seen rows. This may refactor the
+ * system. In scratch memory. */
+validation validate(job *work, ridge_system *system, const sample *drawn, double fitted_unknowns);
 
 #endif
