@@ -12,7 +12,7 @@ from sklearn import exceptions
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, learning_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
@@ -79,7 +79,7 @@ def test_grid_search_in_two_processes(kind, family):
         {},
         {"method": "rff", "n_components": 128, "gamma": 0.1, "alpha": 0.1, "tol": 1e-10},
         {"method": "rvfl", "sampling": "swim", "n_components": 32, "scale": 1.0},
-        {"method": "nystrom", "n_components": 100, "gamma": 0.1},
+        {"method": "nystrom", "n_components": 50, "gamma": 0.1},
     ],
     ids=["defaults", "rff", "swim", "nystrom"],
 )
@@ -148,6 +148,39 @@ def test_validation_waits_for_fit_and_the_file_describes_the_fit():
         model.set_params(alpha=-1).fit(X, y)
     assert model.save() == before
     assert pickle.loads(pickle.dumps(model)).alpha == -1
+
+
+@pytest.mark.parametrize("kind", ["regressor", "classifier"])
+def test_partial_fit_is_offered_only_where_it_can_work(kind):
+    X, y = table(kind)
+    classes = np.unique(y) if kind == "classifier" else None
+    model, plain = STRICT[kind](**settings(kind)), make(kind)
+    for rows in (slice(40), slice(40, None)):
+        model.partial_fit(X[rows], y[rows], classes=classes)
+        plain.partial_fit(X[rows], y[rows], classes=classes)
+    assert model.save() == plain.save()
+    assert hasattr(pickle.loads(pickle.dumps(model)), "partial_fit")
+    with pytest.raises(ValidationError, match="X has 2 features, but Basis.* is expecting 3"):
+        model.partial_fit(X[:, :2], y)
+    with pytest.raises(AttributeError) as caught:
+        model.fit(X, y).partial_fit(X, y)
+    assert "cannot be continued" in str(caught.value.__cause__)
+    assert hasattr(clone(model), "partial_fit")
+    assert not hasattr(strict.BasisClassifier(readout="logistic"), "partial_fit")
+
+
+@each_family
+@pytest.mark.parametrize("kind", ["regressor", "classifier"])
+def test_incremental_learning_curve(kind, family):
+    X, y = table(kind, rows=300)
+    model = family[kind](**settings(kind))
+    batches, refits = (
+        learning_curve(
+            model, X, y, train_sizes=[50, 100, 200], cv=3, exploit_incremental_learning=incremental
+        )[2]
+        for incremental in (True, False)
+    )
+    assert batches == pytest.approx(refits, abs=1e-9)
 
 
 def test_random_state():

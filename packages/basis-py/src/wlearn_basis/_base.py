@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from ._bundle import Bundle
-from ._class_weight import coded_weights, json_form, provisional_weights, weight_mapping
+from ._class_weight import coded_params, json_form, provisional_weights, weight_mapping
 from ._engine import Array, Floats
 from ._extras import Extras
 from ._fit import Fit
@@ -94,10 +94,8 @@ class BasisModel(Model[Fit]):
         params = self._engine_params()
         x = self._read_features(X, None)
         target, labels = self._read_target(y, params)
-        mapping = weight_mapping(params.get("class_weight"))
-        coded = {} if mapping is None else {"class_weight": coded_weights(mapping, labels)}
         handle = Handle.fit(
-            native_params(self._kind, {**params, **coded}),
+            coded_params(self._kind, params, labels),
             x,
             target,
             read_weights(sample_weight),

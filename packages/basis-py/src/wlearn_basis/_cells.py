@@ -54,6 +54,18 @@ def as_numbers(array: Array, name: str, locate: Locate = position) -> Array:
     return result
 
 
+def all_finite(array: Array) -> bool:
+    # Unlike np.isfinite(array), this allocates nothing. A NaN wins both reductions.
+    return bool(np.isfinite([array.min(initial=0), array.max(initial=0)]).all())
+
+
+def require_finite(array: Array, name: str, locate: Locate = position) -> None:
+    """For callers who know a cell's place better than the engine will."""
+    if not all_finite(array):
+        index = np.unravel_index(np.isfinite(array).argmin(), array.shape)
+        raise bad_cell(name, array[index], locate(*index))
+
+
 def bad_cell(name: str, cell: object, place: str) -> ValidationError:
     return ValidationError(
         f"{name} has {describe(cell)} at {place}; every value must be a finite number"

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from ._engine import Pointer
 from ._labels import Label, Table, as_label, is_code
-from ._params import ClassCodeWeights, is_number
+from ._params import ClassCodeWeights, is_number, native_params
 from .errors import ValidationError
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | list[Any] | None
@@ -43,6 +44,13 @@ def json_form(mapping: dict[Label, float]) -> dict[Label, float] | WeightPairs:
     if all(isinstance(label, str) for label in mapping):
         return mapping
     return WeightPairs(map(list, mapping.items()))
+
+
+def coded_params(kind: str, params: Mapping[str, Any], table: Table | None) -> Pointer:
+    """The engine's parameters for labels that were encoded with this table."""
+    mapping = weight_mapping(params.get("class_weight"))
+    coded = {} if mapping is None else {"class_weight": coded_weights(mapping, table)}
+    return native_params(kind, {**params, **coded})
 
 
 def provisional_weights(mapping: dict[Label, float]) -> ClassCodeWeights:

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._class_weight import ClassWeight
 from ._engine import Array, Floats
 from ._estimator import BasisEstimator
-from ._fit import Fit
-from ._handle import PREDICTIONS, PROBABILITIES, SCORES
+from ._handle import PROBABILITIES, SCORES
 from ._inputs import read_weights
 from ._labels import Table, encode_labels, recode_labels
 
@@ -104,8 +103,7 @@ class BasisClassifier(BasisEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """The label with the largest score in each row, and the first of them on a tie."""
         fit = self._fitted()
-        codes = fit.handle.evaluate(PREDICTIONS, self._read_features(X, fit), self.n_jobs)
-        return _decode(fit, codes.astype(np.int32))
+        return fit.predict(self._read_features(X, fit), self.n_jobs)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The softmax of the scores, of shape (rows, classes), in the order of ``classes_``."""
@@ -126,7 +124,7 @@ class BasisClassifier(BasisEstimator):
     def classes_(self) -> Array:
         """The labels as they were given, in the order of the score columns."""
         fit = self._fitted()
-        return _decode(fit, np.array(fit.handle.classes, np.int32))
+        return fit.decode(fit.handle.classes)
 
     @property
     def classes(self) -> NDArray[np.int32]:
@@ -144,7 +142,3 @@ class BasisClassifier(BasisEstimator):
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
         return encode_labels(y)
-
-
-def _decode(fit: Fit, codes: NDArray[np.int32]) -> Array:
-    return codes if fit.labels is None else fit.labels[codes]

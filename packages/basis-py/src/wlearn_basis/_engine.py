@@ -25,10 +25,16 @@ DTYPES: dict[np.dtype[Any], int] = {
     np.dtype(np.bool_): lib.BASIS_UINT8,
 }
 
+
+class IllConditionedError(BackendError):
+    """A fast stream cannot be solved accurately, and must be repeated as a stable one."""
+
+
 _ERRORS = {
     lib.BASIS_INVALID: ValidationError,
     lib.BASIS_RESOURCE_LIMIT: ResourceLimitError,
     lib.BASIS_CANCELLED: CancelledError,
+    lib.BASIS_ILL_CONDITIONED: IllConditionedError,
 }
 _MATRIX = ffi.typeof("basis_matrix *")
 # Below this size, asking the system how much memory is free costs more than the allocation.

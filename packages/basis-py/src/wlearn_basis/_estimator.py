@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+import reprlib
 import warnings
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._base import BasisModel
-from ._engine import Floats
-from ._handle import FEATURES, GRADIENTS
+from ._class_weight import coded_params
+from ._engine import Array, Floats
+from ._extras import Extras
+from ._files import FilePath, write_atomically
+from ._fit import Fit
+from ._frames import column_names
+from ._handle import FEATURES, GRADIENTS, Handle
+from ._inputs import read_weights
+from ._labels import Table, code_labels, known_codes, listed_labels
 from ._monitor import Progress
 from ._params import describe_kind
-from .errors import ConvergenceWarning
+from .errors import ConvergenceWarning, ValidationError
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -53,6 +64,53 @@ class BasisEstimator(BasisModel):
                 stacklevel=2,
             )
         return self._adopt(fit)
+
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        classes: ArrayLike | Collection[Any] | None = None,
+    ) -> Self:
+        """Add a batch of rows to a ridge model. After an error or Ctrl-C, none of it was added.
+
+        The first call fixes the map and every automatic setting from its batch. With that map,
+        the model equals one ``fit`` on all the rows so far. It is solved when next used.
+        A model that came from ``fit``, or was saved without its state, cannot be continued.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for ``fit``. After the first call, a batch may have any number of rows.
+        classes : collection of labels, optional
+            Every label that will ever appear. A classifier needs it on the first call.
+        """
+        if classes is not None and self._kind != "classifier":
+            raise ValidationError("classes is for classifiers; a regressor takes none")
+        listed = None if classes is None else listed_labels(classes)
+        with self._changing():
+            fit = self._fit
+            self._check_alive()
+            x, weights = self._read_features(X, fit), read_weights(sample_weight)
+            if fit is None:
+                fit, target = self._start(column_names(X), x, y, weights, listed)
+            else:
+                _check_same_classes(fit, listed)
+                target = fit.read_target(y)
+            return self._adopt(fit.add(x, target, weights, self.n_jobs))
+
+    def save(self, path: FilePath | None = None, *, with_state: bool = True) -> bytes:
+        """Return the model as a WLRN bundle, and write it to ``path`` if one is given.
+
+        After ``partial_fit`` the bundle is a checkpoint, from which training can carry on.
+        ``with_state=False`` gives the smaller file that ``fit`` would, which cannot.
+        If the write fails, a file that was already at ``path`` stays as it was.
+        """
+        fit = self._fitted()
+        data = (fit if with_state else fit.without_state(self.n_jobs)).to_bytes()
+        if path is not None:
+            write_atomically(path, data)
+        return data
 
     def feature_map(self, X: ArrayLike) -> Floats:
         """The features that the readout sees, of shape (rows, width)."""
@@ -106,3 +164,36 @@ class BasisEstimator(BasisModel):
         """The settings that wlearn's portfolio search tries. The class decides the task."""
         portfolio: list[dict[str, Any]] = describe_kind(cls._kind)["portfolio"]
         return portfolio
+
+    def _start(
+        self,
+        names: tuple[str, ...] | None,
+        x: Array,
+        y: Any,
+        weights: Array | None,
+        listed: Table | None,
+    ) -> tuple[Fit, Array]:
+        """A stream of no rows that suits this batch, and the batch's y as the engine reads it."""
+        params = self._engine_params()
+        if listed is None:
+            classes, (target, labels) = None, self._read_target(y, params)
+        else:
+            codes, labels = code_labels(listed)
+            classes, target = codes[:, np.newaxis], known_codes(y, codes.tolist(), labels)
+        native = coded_params(self._kind, params, labels)
+        handle = Handle.start(native, x, target, weights, classes, params["n_jobs"])
+        return Fit(handle, Extras.of_fit(params, names, labels)), target
+
+    @abstractmethod
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]: ...
+
+
+def _check_same_classes(fit: Fit, listed: Table | None) -> None:
+    # Without state, the engine has a better reason to give.
+    if listed is not None and fit.handle.has_state:
+        first = fit.decode(fit.handle.classes).tolist()
+        if set(listed) != set(first):
+            raise ValidationError(
+                f"classes must stay {reprlib.repr(first)}, as on the first batch; "
+                f"got {reprlib.repr(list(listed))}"
+            )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._cells import as_numbers, bad_cell
+from ._cells import all_finite, as_numbers, require_finite
 from ._engine import DTYPES, Array, allocate
 from .errors import ValidationError
 
@@ -50,7 +50,7 @@ def frame_to_matrix(frame: Any, name: str) -> Array:
     # Columns of one type are usually one block of memory already.
     if len(set(frame.dtypes)) == 1:
         block = np.asarray(frame)
-        if block.shape == frame.shape and block.dtype in DTYPES and np.isfinite(block).all():
+        if block.shape == frame.shape and block.dtype in DTYPES and all_finite(block):
             return block
 
     matrix = allocate((len(frame.columns), len(frame))).T
@@ -61,10 +61,7 @@ def frame_to_matrix(frame: Any, name: str) -> Array:
             raise ValidationError(f"{name} has several values per row in column {key!r}")
         column = as_numbers(column, name, locate)
         # The engine would catch these too, but it knows no names.
-        finite = np.isfinite(column)
-        if not finite.all():
-            row = int(finite.argmin())
-            raise bad_cell(name, column[row], locate(row))
+        require_finite(column, name, locate)
         matrix[:, index] = column
     return matrix
 

@@ -1,6 +1,6 @@
 """One immutable engine model, and the calls that read it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,9 @@ PROBABILITIES: int = lib.BASIS_PROBABILITIES
 FEATURES: int = lib.BASIS_FEATURES
 GRADIENTS: int = lib.BASIS_GRADIENTS
 
+STABLE: int = lib.BASIS_STREAM_STABLE
+FAST: int = lib.BASIS_STREAM_FAST
+
 _DOUBLES = ffi.typeof("double[]")
 # An evaluation of fewer multiplications ends before threads or a monitor could help.
 _BRIEF_WORK = 1 << 17
@@ -23,11 +26,12 @@ _BRIEF_RUN = ffi.new("basis_run *", {"threads": 1})
 class Handle:
     """Owns a basis_model, which lives until the last call that uses it has returned.
 
-    Every array argument is 2-D, of a type that the engine reads in place.
+    Every array argument is 2-D, of a type that the engine reads in place. A stream is solved
+    by the first call that needs its readout.
     """
 
     def __init__(self, pointer: Pointer) -> None:
-        self._pointer = ffi.gc(pointer, lib.basis_model_free)
+        self._pointer = pointer
         facts = read_json(lib.basis_model_describe, self._pointer)
         self.kind: str = facts["kind"]
         self.n_features: int = facts["n_features"]
@@ -39,6 +43,8 @@ class Handle:
         self.iterations: int = facts["iterations"]
         self.converged: bool = facts["converged"]
         self.intervals: str | None = facts["intervals"]
+        self.has_state: bool = facts["has_state"]
+        self._solution: Pointer | None = self._pointer if facts["solved"] else None
 
         outputs = () if self.n_outputs == 1 else (self.n_outputs,)
         self._row_shapes: dict[int, tuple[int, ...]] = {
@@ -60,31 +66,47 @@ class Handle:
         n_jobs: int | None,
         progress: Progress,
     ) -> "Handle":
-        model = ffi.new("basis_model **")
-        try:
-            with _data(x, y, weights) as data:
-                run_monitored(lambda run: lib.basis_fit(params, data, run, model), n_jobs, progress)
-        except BaseException:
-            # Ctrl-C can arrive after the engine has succeeded.
-            if model[0]:
-                lib.basis_model_free(model[0])
-            raise
-        return cls(model[0])
+        with _data(x, y, weights) as data:
+            return cls(_new_model(lib.basis_fit, (params, data), n_jobs, progress))
+
+    @classmethod
+    def start(
+        cls,
+        params: Pointer,
+        x: Array,
+        y: Array,
+        weights: Array | None,
+        classes: Array | None,
+        n_jobs: int | None,
+        total_rows: int = 0,
+        mode: int = STABLE,
+    ) -> "Handle":
+        """A stream of no rows, whose map and settings come from this sample."""
+        with _data(x, y, weights) as data:
+            arguments = (params, data, view(classes), total_rows, mode)
+            return cls(_new_model(lib.basis_stream_start, arguments, n_jobs))
 
     @classmethod
     def load(cls, payload: memoryview, intervals: str | None) -> "Handle":
         model = ffi.new("basis_model **")
         text = ffi.NULL if intervals is None else intervals.encode()
         check(lib.basis_load(ffi.from_buffer("uint8_t[]", payload), len(payload), text, model))
-        return cls(model[0])
+        return cls(ffi.gc(model[0], lib.basis_model_free))
+
+    def add(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> "Handle":
+        with _data(x, y, weights) as data:
+            return Handle(_new_model(lib.basis_stream_add, (self._pointer, data), n_jobs))
+
+    def merge(self, other: "Handle", n_jobs: int | None) -> "Handle":
+        return Handle(_new_model(lib.basis_stream_merge, (self._pointer, other._pointer), n_jobs))
+
+    def without_state(self, n_jobs: int | None) -> "Handle":
+        if not self.has_state:
+            return self
+        return Handle.load(memoryview(_payload(self._solved(n_jobs), False)), self.intervals)
 
     def payload(self) -> bytes:
-        payload, size = ffi.new("uint8_t **"), ffi.new("size_t *")
-        check(lib.basis_save(self._pointer, True, payload, size))
-        try:
-            return bytes(ffi.buffer(payload[0], size[0]))
-        finally:
-            lib.basis_free(payload[0])
+        return _payload(self._pointer, True)
 
     def manifest(self) -> dict[str, Any]:
         manifest: dict[str, Any] = read_json(lib.basis_manifest, self._pointer, True)
@@ -93,7 +115,7 @@ class Handle:
     def evaluate(self, output: int, x: Array, n_jobs: int | None) -> Floats:
         rows = len(x)
         result = allocate((rows, *self._row_shapes[output]))
-        model, matrix, out = self._pointer, view(x), ffi.from_buffer(_DOUBLES, result)
+        model, matrix, out = self._solved(n_jobs), view(x), ffi.from_buffer(_DOUBLES, result)
         if rows <= self._brief_rows:
             check(lib.basis_evaluate(model, output, matrix, _BRIEF_RUN, out))
         else:
@@ -103,33 +125,64 @@ class Handle:
     def interval(self, x: Array, coverage: float, n_jobs: int | None) -> tuple[Floats, Floats]:
         bounds = allocate((2, len(x), *self._row_shapes[PREDICTIONS]))
         lower, upper = (ffi.from_buffer(_DOUBLES, bound) for bound in bounds)
+        model = self._solved(n_jobs)
         run_monitored(
-            lambda run: lib.basis_predict_interval(
-                self._pointer, view(x), coverage, run, lower, upper
-            ),
+            lambda run: lib.basis_predict_interval(model, view(x), coverage, run, lower, upper),
             n_jobs,
         )
         return bounds[0], bounds[1]
 
     def importances(self, x: Array, n_jobs: int | None) -> Floats:
         result = allocate((self.n_features,))
-        out = ffi.from_buffer(_DOUBLES, result)
-        run_monitored(
-            lambda run: lib.basis_feature_importances(self._pointer, view(x), run, out), n_jobs
-        )
+        model, out = self._solved(n_jobs), ffi.from_buffer(_DOUBLES, result)
+        run_monitored(lambda run: lib.basis_feature_importances(model, view(x), run, out), n_jobs)
         return result
 
     def coefficients(self, n_jobs: int | None) -> Floats:
         result = allocate((self.output_cols + 1, self.n_outputs))
-        out = ffi.from_buffer(_DOUBLES, result)
-        run_monitored(lambda run: lib.basis_coefficients(self._pointer, run, out), n_jobs)
+        model, out = self._solved(n_jobs), ffi.from_buffer(_DOUBLES, result)
+        run_monitored(lambda run: lib.basis_coefficients(model, run, out), n_jobs)
         return result
 
     def score(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> float:
-        score = ffi.new("double *")
+        model, score = self._solved(n_jobs), ffi.new("double *")
         with _data(x, y, weights) as data:
-            run_monitored(lambda run: lib.basis_score(self._pointer, data, run, score), n_jobs)
+            run_monitored(lambda run: lib.basis_score(model, data, run, score), n_jobs)
         return float(score[0])
+
+    def _solved(self, n_jobs: int | None) -> Pointer:
+        # Threads that race here compute equal solutions, and each keeps its own alive.
+        solution = self._solution
+        if solution is None:
+            solution = self._solution = _new_model(lib.basis_stream_solve, (self._pointer,), n_jobs)
+        return solution
+
+
+def _new_model(
+    function: Callable[..., int],
+    arguments: tuple[object, ...],
+    n_jobs: int | None,
+    progress: Progress = None,
+) -> Pointer:
+    """Call a function whose last arguments are a run and a place for a model, and own that."""
+    model = ffi.new("basis_model **")
+    try:
+        run_monitored(lambda run: function(*arguments, run, model), n_jobs, progress)
+    except BaseException:
+        # Ctrl-C can arrive after the engine has succeeded.
+        if model[0]:
+            lib.basis_model_free(model[0])
+        raise
+    return ffi.gc(model[0], lib.basis_model_free)
+
+
+def _payload(model: Pointer, with_state: bool) -> bytes:
+    payload, size = ffi.new("uint8_t **"), ffi.new("size_t *")
+    check(lib.basis_save(model, with_state, payload, size))
+    try:
+        return bytes(ffi.buffer(payload[0], size[0]))
+    finally:
+        lib.basis_free(payload[0])
 
 
 @contextmanager

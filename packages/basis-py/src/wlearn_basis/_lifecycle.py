@@ -7,12 +7,14 @@ import inspect
 import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 import wlearn
 
 from ._bundle import Bundle
 from ._files import FilePath, write_atomically
+from ._lock import Lock
 from ._params import camel_case
 from .errors import DisposedError, NotFittedError, ValidationError
 
@@ -30,7 +32,7 @@ FitT = TypeVar("FitT", bound=Savable)
 class Model(ABC, Generic[FitT]):
     """Keeps the constructor's keywords as attributes, and the fit in one immutable object.
 
-    A method reads that object once and a refit replaces it whole, so threads need no lock.
+    A method reads that object once and a refit replaces it whole, so readers need no lock.
     Pickling and copying need no code here either: the fit pickles itself.
     """
 
@@ -67,11 +69,12 @@ class Model(ABC, Generic[FitT]):
         A change to anything but ``n_jobs`` discards the fit. A refused call changes nothing.
         """
         self._check_alive()
-        old = self.get_params()
-        new = self._accepted({**old, **_as_keywords(params), **changes})
-        if any(new[name] != old[name] for name in new if name != "n_jobs"):
-            self._fit = None
-        vars(self).update(new)
+        with self._changing():
+            old = self.get_params()
+            new = self._accepted({**old, **_as_keywords(params), **changes})
+            if any(new[name] != old[name] for name in new if name != "n_jobs"):
+                self._fit = None
+            vars(self).update(new)
         return self
 
     @property
@@ -168,8 +171,15 @@ class Model(ABC, Generic[FitT]):
             )
         return fit
 
+    def _changing(self) -> AbstractContextManager[object]:
+        """Writers take turns, so that one who builds on the present fit overwrites no other."""
+        # Made on first use, since scikit-learn allows a constructor to set only parameters.
+        lock: Lock = vars(self).setdefault("_lock", Lock())
+        return lock.held
+
     def _adopt(self, fit: FitT) -> Self:
-        self._fit = fit
+        with self._changing():
+            self._fit = fit
         # Another thread may have disposed of the model while this one was fitting it.
         if self._disposed:
             self._fit = None

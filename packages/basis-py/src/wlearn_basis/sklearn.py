@@ -9,7 +9,7 @@ files as the plain classes.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -23,6 +23,7 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils import check_array, check_random_state, column_or_1d
+from sklearn.utils.metaestimators import available_if
 
 from . import _classifier, _regressor, _transformer, errors
 from ._base import BasisModel
@@ -88,8 +89,33 @@ class _StrictModel(BaseEstimator, BasisModel):
         return x
 
 
+def _can_continue(model: BasisEstimator) -> bool:
+    # scikit-learn shows this as the cause of its own AttributeError.
+    fit = model._fit
+    if fit is not None and not fit.handle.has_state:
+        raise AttributeError("a model from fit, or saved without its state, cannot be continued")
+    if fit is None and model.get_params()["readout"] == "logistic":
+        raise AttributeError("only a ridge readout can be fitted in parts")
+    return True
+
+
 class _StrictEstimator(_StrictModel, BasisEstimator):
     _convergence_warning = ConvergenceWarning
+
+    @available_if(_can_continue)  # type: ignore[untyped-decorator]
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        classes: ArrayLike | Collection[Any] | None = None,
+    ) -> Self:
+        """As in the plain class, but absent from a model that would refuse every batch.
+
+        scikit-learn takes the presence of this method as a promise that it can be called.
+        """
+        self._require_target(y)
+        return super().partial_fit(X, y, sample_weight, classes)
 
     @property
     def n_iter_(self) -> int:
