@@ -2,12 +2,7 @@
 #ifndef BASIS_BASE_PARAMS_H
 #define BASIS_BASE_PARAMS_H
 
-#include <math.h>
-
-#include "base/job.h"
-
-/* The largest number that a WLRN manifest can hold. */
-#define MAX_REAL (0x1p53 - 1)
+#include "base/rules.h"
 
 /* Payloads store these numbers. */
 typedef enum { METHOD_ELM, METHOD_RVFL, METHOD_RFF, METHOD_NYSTROM } map_method;
@@ -38,20 +33,6 @@ typedef enum param_id {
     PARAM_N_JOBS,
     PARAM_COUNT
 } param_id;
-
-typedef enum { PARAM_CHOICE, PARAM_INTEGER, PARAM_REAL } param_type;
-
-typedef struct param_rule {
-    const char *name, *camel_name;
-    param_type type;
-    unsigned kinds;           /* a bit for each basis_kind that has it */
-    double initial;           /* NAN for "auto" or null */
-    bool automatic, nullable; /* which of the two NAN means, if either */
-    bool in_payload;          /* describes the fitted model, not just the way to fit it */
-    const char *choices[5];   /* a choice's value is its position */
-    double low, high;         /* inclusive */
-    const char *range_in_words;
-} param_rule;
 
 extern const param_rule PARAM_RULES[PARAM_COUNT];
 
@@ -98,16 +79,7 @@ static inline void setting_fill(settings *set, param_id id, double value) {
 size_t param_choice_count(param_id id, basis_kind kind);
 bool param_accepts(param_id id, basis_kind kind, double value);
 
-/* A value as the caller held it. */
-typedef struct param_value {
-    enum { VALUE_TEXT, VALUE_INTEGER, VALUE_REAL, VALUE_NULL, VALUE_OTHER } type;
-    const char *text;
-    double number;
-} param_value;
-
 bool settings_assign(job *work, settings *set, const char *name, param_value value);
 bool settings_check(job *work, const settings *set);
-
-extern const char *const KIND_NAMES[3];
 
 #endif
