@@ -58,8 +58,8 @@ basis_status basis_params_set_class_weight(basis_params *params, int32_t label, 
     job work;
     job_begin(&work, NULL);
     if (!(weight >= 0 && weight <= MAX_REAL))
-        job_reject(&work, "each class weight must be a number from 0 to below 2^53; got %.15g",
-                   isnan(weight) ? NAN : weight);
+        job_reject(&work, "each %s must be a number from 0 to below 2^53; got %.15g",
+                   CALLERS_NAME("class_weight", "classWeight"), isnan(weight) ? NAN : weight);
     else if (settings_assign(&work, &params->given, "class_weight",
                              (param_value){.type = VALUE_NULL}))
         add_class_weight(&work, params, (struct class_weight){label, weight});

@@ -93,7 +93,8 @@ bool dataset_open(job *work, const basis_data *data, dataset *rows) {
     return check_companion(work, x, "X", x->rows, MAX_INPUTS) &&
            (!data->y || check_companion(work, data->y, "y", x->rows, MAX_OUTPUTS)) &&
            (!data->weights ||
-            (check_companion(work, data->weights, "the sample weight array", x->rows, 1) &&
+            (check_companion(work, data->weights, CALLERS_NAME("sample_weight", "sampleWeight"),
+                             x->rows, 1) &&
              drop_weightless_rows(work, rows)));
 }
 

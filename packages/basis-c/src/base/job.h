@@ -47,6 +47,13 @@ __attribute__((format(printf, 3, 4))) bool job_fail(job *work, basis_status stat
                                                     const char *format, ...);
 #define job_reject(work, ...) job_fail(work, BASIS_INVALID, __VA_ARGS__)
 
+/* An argument's name in a message, as the build's callers spell it. */
+#ifdef __wasm__
+#define CALLERS_NAME(snake_case, camel_case) camel_case
+#else
+#define CALLERS_NAME(snake_case, camel_case) snake_case
+#endif
+
 /* Ends the current stage and, given a name, starts another. With rows > 0 its progress follows
  * job_count_rows, otherwise job_progress. */
 void job_stage(job *work, const char *name, double rows);

@@ -76,8 +76,8 @@ static double *mapped_weights(job *work, const basis_params *params, const datas
     }
     /* A fold may lack a class. Beside a class that has no entry, it is more likely a slip. */
     if (stranger && matched < rows->outputs)
-        job_reject(work, "the class weights name %d, which is not a label in y",
-                   (int)stranger->label);
+        job_reject(work, "%s names %d, which is not a label in y",
+                   CALLERS_NAME("class_weight", "classWeight"), (int)stranger->label);
     return weights;
 }
 
