@@ -1,0 +1,141 @@
+#include "symbolic/files/bundle.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "symbolic/files/formats.h"
+#include "symbolic/json.h"
+
+static const char TREE_MEDIA[] = "application/vnd.wlearn.sym.raw";
+static const char FAMILY_MEDIA[] = "application/vnd.wlearn.sym.family";
+static const char LEGACY_MEDIA[] = "application/vnd.wlearn.sym.pg-family+json";
+static const char *const TASK_NAMES[] = {"regression", "classification", "transformer"};
+
+typedef struct type_id {
+    basis_kind kind;
+    int version;
+} type_id;
+
+static phrase spell(type_id type) {
+    phrase id;
+    snprintf(id.text, sizeof id.text, "wlearn.sym.%s@%d", KIND_NAMES[type.kind], type.version);
+    return id;
+}
+
+static type_id type_of(const basis_sym_model *model) {
+    return (type_id){model->kind,
+                     sym_is_family(model) && !model->legacy ? 2 + model->hierarchical : 1};
+}
+
+/* Version 0 if the manifest's is not a symbolic type. */
+static type_id read_type(const entry *manifest) {
+    for (basis_kind kind = BASIS_REGRESSOR; kind <= BASIS_TRANSFORMER; kind++)
+        for (int version = 1; version <= (kind == BASIS_TRANSFORMER ? 1 : 3); version++)
+            if (entry_is_text(entry_member(manifest, "typeId"),
+                              spell((type_id){kind, version}).text))
+                return (type_id){kind, version};
+    return (type_id){0};
+}
+
+bool bundle_is_legacy(const entry *manifest, const char *media_type) {
+    const entry *engine = entry_member(entry_member(manifest, "metadata"), "engine");
+    return read_type(manifest).version == 1 && strcmp(media_type, FAMILY_MEDIA) != 0 &&
+           (strcmp(media_type, LEGACY_MEDIA) == 0 || entry_is_text(engine, "pg-family"));
+}
+
+static bool read_selection(job *work, const entry *params, type_id type, bool legacy,
+                           sym_selection *selected) {
+    *selected = legacy ? (sym_selection){STRATEGY_FAMILY, BACKEND_POLYGRAD}
+                       : (sym_selection){STRATEGY_TREE, BACKEND_C};
+    if (params && params->type != BASIS_SYM_OBJECT)
+        return job_reject(work, "the manifest's params must be an object");
+    sym_strategy needed = legacy || type.version > 1 ? STRATEGY_FAMILY : STRATEGY_TREE;
+    return sym_select(work, type.kind, params, selected) &&
+           ((selected->strategy == needed &&
+             (type.version == 1 || sym_given(params, SYM_STRATEGY))) ||
+            job_reject(work, "the manifest's params must have strategy '%s' for this payload",
+                       STRATEGY_NAMES[needed]));
+}
+
+static void check_count(job *work, const entry *metadata, const char *key, size_t count,
+                        bool required) {
+    const entry *stated = entry_member(metadata, key);
+    if ((stated || required) && entry_number(stated) != (double)count)
+        job_reject(work, "the manifest's %s must be the payload's %zu; got %s", key, count,
+                   phrase_of_value(entry_as_param(stated)).text);
+}
+
+static void read_classes(job *work, const entry *stated, basis_sym_model *model, bool required) {
+    double labels[SYM_MAX_CLASSES];
+    size_t count = model->class_count;
+    if (!stated && !required && (count == 0 || model->legacy))
+        return;
+    if (!entry_is(stated, BASIS_SYM_LIST) || stated->children != count ||
+        sym_read_labels(stated, labels) != count)
+        job_reject(work, "the manifest's classes must be a list of %zu distinct finite numbers",
+                   count);
+    else if (!model->legacy)
+        memcpy(model->classes, labels, count * sizeof *labels);
+    else if (memcmp(model->classes, labels, count * sizeof *labels) != 0)
+        job_reject(work, "the manifest's classes are not those of the payload");
+}
+
+static void check_manifest(job *work, const entry *manifest, type_id type, basis_sym_model *model) {
+    const entry *metadata = entry_member(manifest, "metadata"),
+                *task = entry_member(metadata, "task");
+    if (type_of(model).kind != type.kind || type_of(model).version != type.version)
+        job_reject(work, "the manifest's typeId is %s, but the payload is a %s", spell(type).text,
+                   spell(type_of(model)).text);
+    if (task && !entry_is_text(task, TASK_NAMES[model->kind]))
+        job_reject(work, "the manifest's task must be '%s'", TASK_NAMES[model->kind]);
+    bool required = type.version > 1;
+    check_count(work, metadata, "nFeatures", model->inputs, required);
+    check_count(work, metadata, "nClasses", model->class_count, required);
+    check_count(work, metadata, "nOutputs", model->outputs, required);
+    read_classes(work, entry_member(metadata, "classes"), model, required);
+}
+
+basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media_type,
+                             const uint8_t *payload, size_t size,
+                             const basis_sym_document *parsed) {
+    type_id type = read_type(manifest);
+    bool legacy = bundle_is_legacy(manifest, media_type);
+    const char *media = type.version == 1 ? TREE_MEDIA : FAMILY_MEDIA;
+    if (type.version == 0)
+        job_reject(work, "the manifest's typeId is not that of a symbolic model; got %s",
+                   phrase_of_value(entry_as_param(entry_member(manifest, "typeId"))).text);
+    if (!legacy && strcmp(media_type, media) != 0)
+        job_reject(work, "a %s must have the mediaType %s; got %s", spell(type).text, media,
+                   phrase_quoted(media_type, "'").text);
+    sym_selection selected;
+    read_selection(work, entry_member(manifest, "params"), type, legacy, &selected);
+    basis_sym_model *model = sym_model_new(work, selected, payload, size);
+    if (model && (legacy ? legacy_read(work, model,
+                                       document_root(work, parsed, BASIS_SYM_OBJECT, "the payload"))
+                  : type.version == 1 ? sym1_read(work, model)
+                                      : sym2_read(work, model)))
+        check_manifest(work, manifest, type, model);
+    return sym_model_if_ok(work, model);
+}
+
+void bundle_write_manifest(writer *out, const basis_sym_model *model) {
+    write_text(
+        out,
+        "{\"typeId\":\"%.40s\",\"artifact\":{\"id\":\"model\",\"mediaType\":\"%s\"},\"params\":{",
+        spell(type_of(model)).text,
+        model->legacy          ? LEGACY_MEDIA
+        : sym_is_family(model) ? FAMILY_MEDIA
+                               : TREE_MEDIA);
+    json_selection(out, model->selected);
+    write_text(out, "},\"metadata\":{");
+    json_count(out, "nFeatures", model->inputs);
+    json_count(out, "nOutputs", model->outputs);
+    json_count(out, "nClasses", model->class_count);
+    json_labels(out, "classes", model->classes, model->class_count);
+    json_text(out, "task", TASK_NAMES[model->kind]);
+    if (model->legacy)
+        json_text(out, "engine", "pg-family");
+    else if (sym_is_family(model))
+        json_selection(out, model->selected);
+    write_text(out, "}}");
+}

@@ -1,0 +1,116 @@
+/* SYM1: trees. */
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "symbolic/files/formats.h"
+
+/* The record of the settings, which readers skip. */
+enum { SETTINGS_BYTES = 184 };
+
+_Static_assert(sizeof(tree_node) == 24, "nodes are copied as they lie");
+
+static size_t read_count(reader *in, const char *name, double low, double high) {
+    double value = (int32_t)read_u32(in);
+    return payload_check_range(in->work, name, value, low, high) ? (size_t)value : 0;
+}
+
+static bool check_link(job *work, const char *name, int32_t link, bool used, size_t count) {
+    return payload_check_range(work, name, link, used ? 0 : -1, used ? (double)count - 1 : -1);
+}
+
+static bool check_node(job *work, const tree_node *node, size_t position, size_t inputs) {
+    if (!payload_check_range(work, "operator", node->op, 0, TREE_OP_COUNT - 1))
+        return false;
+    int arity = TREE_OPERATORS[node->op].arity;
+    if (arity > 0 && position == 0)
+        return job_reject(work, "the payload has a formula whose first node is not a leaf");
+    if (!isfinite(node->value))
+        return job_reject(work, "the payload has a non-finite value in a node");
+    if (node->op != TREE_CONST && node->value != 0)
+        return job_reject(work, "the payload has a value in a node that is not a constant");
+    return check_link(work, "left child", node->left, arity > 0, position) &&
+           check_link(work, "right child", node->right, arity > 1, position) &&
+           check_link(work, "feature", node->feature, node->op == TREE_VAR, inputs);
+}
+
+static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
+    size_t count = formula->count = read_count(in, "node count", 1, TREE_MAX_NODES);
+    read_count(in, "node capacity", (double)count, TREE_MAX_NODES);
+    read_doubles_into(in, &formula->train_loss, 1, "losses");
+    read_doubles_into(in, &formula->valid_loss, 1, "losses");
+    read_doubles_into(in, &formula->objective, 1, "objectives");
+    read_doubles_into(in, &formula->complexity, 1, "complexities");
+    read_bytes(in, formula->nodes, count * sizeof(tree_node));
+    for (size_t n = 0; n < count && job_ok(in->work); n++)
+        check_node(in->work, &formula->nodes[n], n, inputs);
+    if (job_ok(in->work) && tree_written_nodes(formula->nodes, count) > TREE_MAX_WRITTEN)
+        job_reject(in->work,
+                   "the payload has a formula of %.3g nodes when written out; the limit is %d",
+                   tree_written_nodes(formula->nodes, count), TREE_MAX_WRITTEN);
+    return job_ok(in->work);
+}
+
+bool sym1_read(job *work, basis_sym_model *model) {
+    reader in = {work, model->payload, model->payload_size};
+    payload_check_start(&in, "SYM1", 1);
+    model->kind = (basis_kind)read_count(&in, "task", BASIS_REGRESSOR, BASIS_TRANSFORMER);
+    model->inputs = read_count(&in, "feature count", 1, INT32_MAX);
+    bool classifier = model->kind == BASIS_CLASSIFIER;
+    model->class_count =
+        read_count(&in, "class count", classifier ? 2 : 0, classifier ? SYM_MAX_CLASSES : 0);
+    double heads = (double)sym_head_count(model->class_count);
+    model->outputs = read_count(&in, "output count", heads,
+                                model->kind == BASIS_TRANSFORMER ? TREE_MAX_FORMULAS : heads);
+    uint8_t skipped[SETTINGS_BYTES];
+    read_bytes(&in, skipped, sizeof skipped);
+    read_count(&in, "formula count", (double)model->outputs, (double)model->outputs);
+    model->frontier_count = read_count(&in, "frontier length", 0, TREE_MAX_FORMULAS);
+
+    size_t count = model->outputs + model->frontier_count;
+    model->trees = memory_new(work, count, 1, sizeof *model->trees);
+    for (size_t i = 0; i < count && job_ok(work); i++)
+        read_formula(&in, model->inputs, &model->trees[i]);
+    return payload_check_end(&in);
+}
+
+static void write_counts(writer *out, const size_t *counts, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        write_u32(out, counts[i]);
+}
+
+/* Settings that this search does not have are recorded as 0. */
+void sym1_write_header(writer *out, const sym_settings *set, size_t inputs, size_t class_count,
+                       size_t outputs, size_t frontier_count, double penalty) {
+    const size_t seed = sym_size(set, SYM_SEED);
+    const size_t shape[] = {1, set->kind, inputs, class_count, outputs, seed};
+    const size_t search[14] = {set->kind,
+                               sym_size(set, SYM_POPULATION),
+                               sym_size(set, SYM_GENERATIONS),
+                               sym_size(set, SYM_MAX_NODES),
+                               [5] = sym_size(set, SYM_FRONTIER_SIZE),
+                               [8] = sym_size(set, SYM_TOP_K),
+                               class_count,
+                               sym_size(set, SYM_LOSS),
+                               sym_size(set, SYM_OPERATOR_SET),
+                               sym_size(set, SYM_EARLY_STOP_ROUNDS),
+                               seed};
+    const double reals[9] = {set->values[SYM_VALIDATION_FRACTION], penalty,
+                             [7] = set->values[SYM_HUBER_DELTA], set->values[SYM_TOL]};
+    const size_t selection[11] = {[10] = sym_size(set, SYM_FINAL_SELECTOR)};
+    write_bytes(out, "SYM1", 4);
+    write_counts(out, shape, COUNT_OF(shape));
+    write_counts(out, search, COUNT_OF(search));
+    write_doubles(out, reals, COUNT_OF(reals));
+    write_counts(out, selection, COUNT_OF(selection));
+    write_f64(out, 0);
+    write_u32(out, outputs);
+    write_u32(out, frontier_count);
+}
+
+void sym1_write_formula(writer *out, const tree_formula *formula) {
+    const double measures[] = {formula->train_loss, formula->valid_loss, formula->objective,
+                               formula->complexity};
+    write_u32(out, formula->count);
+    write_u32(out, formula->count);
+    write_doubles(out, measures, COUNT_OF(measures));
+    write_bytes(out, formula->nodes, formula->count * sizeof(tree_node));
+}
