@@ -74,6 +74,36 @@ static void test_route_follows_conditioning(void) {
     CHECK(route_of("method=rff n_components=60 gamma=0.1 alpha=1e-12", rows) == SUMMARY_TRIANGLE);
 }
 
+/* Too wide for the SVD oracle, but a stable stream takes the QR route to the same answer. */
+static void test_float32_products_are_refined(void) {
+    const char *text = "method=rff n_components=264 gamma=0.1 alpha=1.0";
+    table rows = draw_table(2200, 16, 1, false);
+    basis_params *params = parse_params(BASIS_REGRESSOR, text);
+    basis_model *model = fit(BASIS_REGRESSOR, text, rows, 0), *empty, *filled, *solved;
+    CHECK_OK(basis_stream_start(params, data_of(table_rows(rows, 0, 1)), NULL, 0,
+                                BASIS_STREAM_STABLE, NULL, &empty));
+    CHECK_OK(basis_stream_add(empty, data_of(rows), NULL, &filled));
+    CHECK_OK(basis_stream_solve(filled, NULL, &solved));
+    CHECK_BELOW(largest_difference(coefficients(model), coefficients(solved)), 1e-11);
+
+    /* The Gram matrix itself shows float32's rounding, so that route did run. */
+    dataset opened;
+    summary sums = {0}, exact = summary_new(test_job, SUMMARY_GRAM, 264, 1);
+    dataset_open(test_job, data_of(rows), &opened);
+    ridge_fit(test_job, model->map, &opened, 1, false, &sums, &model->layer);
+    summary_add_rows(test_job, &exact, model->map, ALL_FLOAT64, &opened, 0, 2200);
+    double rounding = largest_difference(dense_block(sums.moments, 0, 0, 1, 265),
+                                         dense_block(exact.moments, 0, 0, 1, 265));
+    CHECK(rounding > 1e-9 && rounding < 1e-4);
+    summary_free(&sums);
+    summary_free(&exact);
+    basis_params_free(params);
+    basis_model_free(model);
+    basis_model_free(empty);
+    basis_model_free(filled);
+    basis_model_free(solved);
+}
+
 static void test_left_out_errors(const char *params, double max_risk) {
     table rows = draw_table(40, 2, 1, false);
     rows.weights = zeros(40, 1);
@@ -104,5 +134,6 @@ void run_tests(void) {
         test_left_out_errors(params, 0);
     }
     test_rows_in_parts();
+    test_float32_products_are_refined();
     test_route_follows_conditioning();
 }

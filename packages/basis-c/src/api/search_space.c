@@ -1,3 +1,5 @@
+/* Bandwidth, metric and alpha tune themselves, so a search spends its trials on the rest. Every
+ * sample stays valid when a caller fixes `method` or `sampling`. */
 #include "api/search_space.h"
 
 #include <string.h>
@@ -6,19 +8,14 @@
 
 /* clang-format off */
 static const char *const MAP_SPACE = JSON(
-    "method": {"type": "categorical", "values": ["elm", "rvfl", "rff", "nystrom"]},
-    "n_components": {"type": "int_uniform", "low": 32, "high": 256});
-static const char *const ALPHA_SPACE = JSON(
-    "alpha": {"type": "log_uniform", "low": 0.0001, "high": 10.0});
-static const char *const UNIT_SPACE = JSON(
-    "gamma": {"type": "log_uniform", "low": 0.001, "high": 1.0},
+    "method": {"type": "categorical", "values": ["auto", "elm", "rvfl"]},
+    "n_components": {"type": "int_log_uniform", "low": 64, "high": 1024},
     "sampling": {"type": "categorical", "values": ["gaussian", "swim"], "condition": {"method": "elm"}},
-    "activation": {"type": "categorical", "values": ["tanh", "relu"], "condition": {"method": "elm"}},
-    "scale": {"type": "log_uniform", "low": 0.25, "high": 4.0, "condition": {"method": "elm"}});
+    "activation": {"type": "categorical", "values": ["tanh", "relu"], "condition": {"method": "elm"}});
 static const char *const READOUT_SPACE = JSON(
-    "readout": {"type": "categorical", "values": ["ridge", "logistic"]});
+    "readout": {"type": "categorical", "values": ["auto", "logistic"]});
 static const char *const PORTFOLIO = JSON(
-    [{"method": "rff"}, {"method": "rvfl"}, {"method": "nystrom"}, {"method": "elm", "sampling": "swim"}]);
+    [{"method": "auto"}, {"method": "rff"}, {"method": "rvfl"}, {"method": "elm", "activation": "relu"}]);
 /* clang-format on */
 
 static void write_part(writer *out, const char *before, const char *json) {
@@ -28,9 +25,6 @@ static void write_part(writer *out, const char *before, const char *json) {
 
 void write_search_space(writer *out, basis_kind kind) {
     write_part(out, "{", MAP_SPACE);
-    if (kind != BASIS_TRANSFORMER)
-        write_part(out, ",", ALPHA_SPACE);
-    write_part(out, ",", UNIT_SPACE);
     if (kind == BASIS_CLASSIFIER)
         write_part(out, ",", READOUT_SPACE);
     write_text(out, "}");

@@ -49,7 +49,7 @@ double dataset_weight(const dataset *rows, size_t row) {
 static bool drop_weightless_rows(job *work, dataset *rows) {
     size_t kept = 0;
     double total = 0;
-    for (size_t row = 0; row < rows->rows; row++) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         double weight = dataset_weight(rows, row);
         if (weight < 0)
             return job_reject(work, "the sample weight at row %zu is %g; weights must be >= 0", row,
@@ -59,8 +59,8 @@ static bool drop_weightless_rows(job *work, dataset *rows) {
     }
     if (!isfinite(total))
         return job_reject(work, "the sample weights must have a finite sum");
-    if (kept == rows->rows)
-        return true;
+    if (kept == rows->rows || !job_ok(work))
+        return job_ok(work);
     size_t *index = scratch_new(work, kept, 1, sizeof *index);
     if (!index)
         return false;
@@ -106,13 +106,13 @@ static bool check_labels(job *work, const dataset *rows) {
     if (rows->y->cols != 1)
         return job_reject(work, "y has %zu columns; class labels must be one column",
                           rows->y->cols);
-    for (size_t row = 0; row < rows->rows; row++)
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
         if (!is_label(label_of(rows, row)))
             return job_reject(work,
                               "y has %.15g at row %zu; class labels must be whole numbers within "
                               "int32, not continuous values",
                               label_of(rows, row), dataset_source_row(rows, row));
-    return true;
+    return job_ok(work);
 }
 
 bool dataset_find_classes(job *work, dataset *rows) {
@@ -120,7 +120,7 @@ bool dataset_find_classes(job *work, dataset *rows) {
     if (!classes || !check_labels(work, rows))
         return false;
     size_t count = 0;
-    for (size_t row = 0; row < rows->rows; row++) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         double label = label_of(rows, row);
         size_t at = sorted_position(classes, count, label);
         if (at < count && classes[at] == label)
@@ -132,7 +132,7 @@ bool dataset_find_classes(job *work, dataset *rows) {
     }
     rows->classes = classes;
     rows->outputs = count;
-    return true;
+    return job_ok(work);
 }
 
 bool dataset_use_classes(job *work, dataset *rows, const double *classes, size_t count) {
@@ -140,14 +140,14 @@ bool dataset_use_classes(job *work, dataset *rows, const double *classes, size_t
         return false;
     rows->classes = classes;
     rows->outputs = count;
-    for (size_t row = 0; row < rows->rows; row++) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         size_t at = dataset_class(rows, row);
         if (at == count || classes[at] != label_of(rows, row))
             return job_reject(work,
                               "y has the label %.0f at row %zu, which is not among the classes",
                               label_of(rows, row), dataset_source_row(rows, row));
     }
-    return true;
+    return job_ok(work);
 }
 
 bool dataset_weigh_classes(job *work, dataset *rows, const double *class_weights) {

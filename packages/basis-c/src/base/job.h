@@ -62,4 +62,9 @@ void job_progress(job *work, double fraction);
 /* Gives the monitor its chance to cancel, then returns job_ok(). */
 bool job_poll(job *work);
 
+/* The condition for a plain loop over rows, which may be very many. */
+static inline bool job_continues(job *work, size_t row) {
+    return row % (1 << 16) ? job_ok(work) : job_poll(work);
+}
+
 #endif

@@ -56,7 +56,7 @@ static void draw_weights(job *work, const settings *set, const input_metric *met
 static void draw_landmarks(job *work, const dataset *rows, random_stream *stream,
                            feature_map *map) {
     size_t *slots = scratch_new(work, map->units, 1, sizeof *slots);
-    for (size_t row = 0; row < rows->rows && slots; row++) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         size_t slot = row < map->units ? row : (size_t)random_below(stream, row + 1);
         if (slot < map->units)
             slots[slot] = row;

@@ -1,6 +1,10 @@
-/* Equal rows are not always copies. With few distinct inputs and a discrete target, independent
- * rows coincide by chance, and leaving them out together would misjudge the model. The sign of that
- * is equal inputs with *different* targets, about as often as among any two rows.
+/* Equal rows are not always copies. Where inputs take few values, independent rows coincide, new
+ * rows will coincide with them too, and leaving them out together would misjudge the model. Any of
+ * three signs shows that:
+ *
+ *   - equal inputs have *different* targets, about as often as any two rows do;
+ *   - every column has only a few levels, and chance alone would match rows about this often;
+ *   - the rows recur dozens of times each, as in a lookup table.
  *
  * Rows are compared by 64-bit hashes: among the 2¹⁸ that are held, a false match has odds of 1e-8.
  */
@@ -12,11 +16,11 @@
 #include "base/random.h"
 #include "base/sizes.h"
 
-/* With fewer distinct rows, they are the levels of a factor. With more, one row's copies hardly
- * move the fit. */
-enum { MIN_DISTINCT = 20, MAX_DISTINCT = 1 << 18 };
+/* With more distinct rows, one row's copies hardly move the fit. */
+enum { MAX_DISTINCT = 1 << 18 };
+enum { FEW_LEVELS = 16, LOOKUP_REPEATS = 30, PROBE_PAIRS = 1024 };
 
-/* Of the rate at which unrelated rows differ in their targets. */
+/* How much of a rate chance must explain. */
 static const double CHANCE_SHARE = 0.25;
 
 typedef struct entry {
@@ -60,7 +64,7 @@ static bool find_groups(job *work, const dataset *rows, size_t capacity, groups 
     entry *by_inputs = scratch_new(work, size, 1, sizeof *by_inputs);
     double *values = scratch_doubles(work, max_size(rows->inputs, rows->outputs), 1);
     random_stream stream = {0};
-    for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         dataset_inputs(rows, row, values);
         entry key = {hash_values(values, rows->inputs), 0, found->count + 1};
         key.targets = hash_targets(rows, row, values);
@@ -82,6 +86,23 @@ static bool find_groups(job *work, const dataset *rows, size_t capacity, groups 
     return (double)conflicts <= CHANCE_SHARE * (double)conflicts_by_chance;
 }
 
+static bool levels_explain_matches(job *work, const dataset *rows, size_t distinct) {
+    double *matches = scratch_doubles(work, rows->inputs, 3), chance = 1;
+    if (!matches)
+        return false;
+    double *first = matches + rows->inputs, *second = first + rows->inputs;
+    random_stream stream = {0};
+    for (size_t pair = 0; pair < PROBE_PAIRS; pair++) {
+        dataset_inputs(rows, (size_t)random_below(&stream, rows->rows), first);
+        dataset_inputs(rows, (size_t)random_below(&stream, rows->rows), second);
+        for (size_t j = 0; j < rows->inputs; j++)
+            matches[j] += first[j] == second[j];
+    }
+    for (size_t j = 0; j < rows->inputs; j++)
+        chance *= matches[j] * FEW_LEVELS < PROBE_PAIRS ? 0 : matches[j] / PROBE_PAIRS;
+    return chance * (double)distinct >= CHANCE_SHARE;
+}
+
 dataset merge_copies(job *work, const dataset *rows) {
     size_t capacity = min_size(rows->rows, MAX_DISTINCT);
     scratch_mark start = scratch_top(work);
@@ -89,7 +110,8 @@ dataset merge_copies(job *work, const dataset *rows) {
                     scratch_doubles(work, capacity, 1)};
     scratch_mark tables = scratch_top(work);
     bool merged = find_groups(work, rows, capacity, &found) && found.count < rows->rows &&
-                  found.count >= MIN_DISTINCT;
+                  rows->rows / found.count < LOOKUP_REPEATS &&
+                  !levels_explain_matches(work, rows, found.count);
     scratch_release(work, merged ? tables : start);
     return merged ? dataset_subset(work, rows, found.first_rows, found.count, found.weights)
                   : *rows;

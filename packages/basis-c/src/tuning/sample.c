@@ -30,7 +30,7 @@ static int by_priority(const void *first, const void *second) {
 
 static double *class_rarities(job *work, const dataset *rows) {
     double *rarities = rows->classes ? scratch_doubles(work, rows->outputs, 1) : NULL, total = 0;
-    for (size_t row = 0; row < rows->rows && rarities; row++) {
+    for (size_t row = 0; row < rows->rows && rarities && job_continues(work, row); row++) {
         rarities[dataset_class(rows, row)] += dataset_weight(rows, row);
         total += dataset_weight(rows, row);
     }
@@ -46,7 +46,7 @@ static double keep_best(job *work, const dataset *rows, double seed, size_t want
     random_stream stream = {(uint64_t)seed ^ 0x5851F42D4C957F2Du};
     double threshold = 0;
     size_t count = 0;
-    for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         double rarity = rarities ? rarities[dataset_class(rows, row)] : 1;
         double priority = dataset_weight(rows, row) * rarity / random_uniform(&stream);
         if (priority >= threshold)
