@@ -171,5 +171,5 @@ def test_balanced_counts_sample_weights():
 
 @pytest.mark.parametrize(("y", "label"), [(WORDS, "Cat"), (WORDS, 0), (CODES, "0"), (CODES, 7)])
 def test_class_weight_for_a_misspelt_label(y, label):
-    with pytest.raises(ValidationError, match=f"class_weight.*{label!r}"):
+    with pytest.raises(ValidationError, match=f"class[_ ]weight.*{label!r}"):
         make("classifier", class_weight={label: 2}).fit(X, y)
