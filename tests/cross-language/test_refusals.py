@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from conformance.cases import BAD_INPUTS, BAD_PARAMS, EDITED_FILES, MODELS
+from conformance.cases import BAD_BATCHES, BAD_INPUTS, BAD_PARAMS, EDITED_FILES, MODELS
 from conformance.edits import Parts, apply_edits
 from conformance.runtime import COMMANDS, REFERENCE
 
@@ -30,6 +30,18 @@ def test_bad_parameters(name, runtime):
 def test_bad_data(name, runtime):
     case = BAD_INPUTS[name]
     assert_refused(runtime.fit(GOOD | case, case.get("observe")), case)
+
+
+@pytest.mark.parametrize("name", BAD_BATCHES)
+def test_bad_batch(name, runtime):
+    case = BAD_BATCHES[name]
+    given = {"method": "rff", "n_components": 4, "gamma": 1.0, "alpha": 1.0, "readout": "ridge"}
+    training = {
+        "kind": case["kind"],
+        "params": given | case.get("params", {}),
+        "batches": [{"X": GOOD["X"], "y": GOOD["y"]} | batch for batch in case["batches"]],
+    }
+    assert_refused(runtime.fit(training), case)
 
 
 @pytest.mark.parametrize("name", EDITED_FILES)

@@ -53,6 +53,18 @@ test('ten thousand rounds of create, fit and dispose do not grow it', async () =
   })
 })
 
+test('nor do batches, their solutions and their checkpoints', async () => {
+  await assertNoGrowth(1000, async () => {
+    const model = await classifier({ nComponents: 8 })
+    assert.throws(() => model.partialFit(fewX, fewClasses, { classes: [0, 1] }))
+    model.partialFit(fewX, fewClasses, { classes }).predict(fewX)
+    assert.throws(() => model.partialFit(fewX, fewClasses.slice(1)))
+    model.partialFit(fewX, fewClasses).save({ withState: false })
+    model.dispose()
+    return model
+  })
+})
+
 test('nor do refits, results, files and failures', async () => {
   const model = await classifier({ nComponents: 8, classWeight: { 2: 3 } })
   const lying = Buffer.from(model.fit(fewX, fewClasses).save())

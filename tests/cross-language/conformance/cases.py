@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,12 @@ class ModelCase:
     weighted: bool = False
     columns: list[str] | None = None
     coverage: float | None = None
+    cuts: list[int] | None = None  # the rows at which a new batch of partial_fit starts
 
     @property
     def training(self) -> dict[str, Any]:
         data = read(FIXTURES / "data" / f"{self.data}.json")
-        return {
+        whole: dict[str, Any] = {
             "kind": self.kind,
             "params": self.params,
             "X": data["X"],
@@ -37,6 +39,16 @@ class ModelCase:
             "sample_weight": data["sample_weight"] if self.weighted else None,
             "columns": self.columns,
         }
+        if self.cuts is None:
+            return whole
+        batches = [
+            {name: whole[name] and whole[name][start:stop] for name in ("X", "y", "sample_weight")}
+            | {"columns": self.columns}
+            for start, stop in pairwise([0, *self.cuts, None])
+        ]
+        if self.kind == "classifier":
+            batches[0]["classes"] = whole["y"]
+        return {"kind": self.kind, "params": self.params, "batches": batches}
 
     @property
     def observation(self) -> dict[str, Any]:
@@ -54,5 +66,6 @@ class ModelCase:
 MODELS = {name: ModelCase(name, **case) for name, case in read(FIXTURES / "models.json").items()}
 GOLDEN_FRESH_TOLERANCES: dict[str, float | None] = read(FIXTURES / "golden.json")
 BAD_PARAMS: dict[str, Any] = read(FIXTURES / "bad_params.json")
+BAD_BATCHES: dict[str, Any] = read(FIXTURES / "bad_batches.json")
 BAD_INPUTS: dict[str, Any] = read(FIXTURES / "bad_inputs.json")
 EDITED_FILES: dict[str, Any] = read(FIXTURES / "edited_files.json")

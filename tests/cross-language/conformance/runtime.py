@@ -48,6 +48,16 @@ class Runtime:
     def load(self, bundle: bytes, observe: dict[str, Any] | None = None) -> Reply:
         return self._ask({"load": base64.b64encode(bundle).decode()}, observe)
 
+    def resume(
+        self,
+        bundle: bytes,
+        batches: list[dict[str, Any]],
+        observe: dict[str, Any] | None = None,
+        drop_state: bool = False,
+    ) -> Reply:
+        encoded = base64.b64encode(bundle).decode()
+        return self._ask({"load": encoded, "batches": batches, "drop_state": drop_state}, observe)
+
     def close(self) -> None:
         self._process.communicate()
 

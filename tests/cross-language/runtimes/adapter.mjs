@@ -23,13 +23,21 @@ function features(rows, columns) {
   return rows.map((row) => Object.fromEntries(columns.map((name, col) => [name, row[col]])))
 }
 
-async function fit(basis, { kind, params, X, y, sample_weight, columns }) {
+function addBatches(model, batches) {
+  for (const { X, y, sample_weight, classes, columns } of batches) {
+    model.partialFit(features(X, columns), y, { sampleWeight: sample_weight, classes })
+  }
+  return model
+}
+
+async function fit(basis, { kind, params, X, y, sample_weight, columns, batches }) {
   const Class = {
     regressor: basis.BasisRegressor,
     classifier: basis.BasisClassifier,
     transformer: basis.BasisTransformer,
   }[kind]
   const model = await Class.create(renamed(params, camelCase))
+  if (batches) return addBatches(model, batches)
   return model.fit(features(X, columns), y, { sampleWeight: sample_weight })
 }
 
@@ -68,8 +76,10 @@ export async function answer(basis, line) {
   let model
   try {
     model = await (request.fit ? fit(basis, request.fit) : basis.load(fromBase64(request.load)))
+    addBatches(model, request.batches ?? [])
     const seen = request.observe ? observe(model, request.observe) : {}
-    return JSON.stringify({ bundle: toBase64(model.save()), seen }, writeValue)
+    const bundle = request.drop_state ? model.save({ withState: false }) : model.save()
+    return JSON.stringify({ bundle: toBase64(bundle), seen }, writeValue)
   } catch (error) {
     return JSON.stringify({ code: error.code ?? error.name, message: error.message })
   } finally {

@@ -36,8 +36,17 @@ def features(rows: Any, columns: list[str] | None) -> Any:
     return pd.DataFrame(rows, columns=columns) if columns else rows
 
 
+def add_batches(model: Any, batches: list[dict[str, Any]]) -> Any:
+    for batch in batches:
+        X = features(batch["X"], batch.get("columns"))
+        model.partial_fit(X, batch["y"], batch.get("sample_weight"), batch.get("classes"))
+    return model
+
+
 def fit(given: dict[str, Any]) -> Any:
     model = CLASSES[given["kind"]].create(given["params"])
+    if "batches" in given:
+        return add_batches(model, given["batches"])
     X = features(given["X"], given.get("columns"))
     return model.fit(X, given.get("y"), sample_weight=given.get("sample_weight"))
 
@@ -91,8 +100,10 @@ def answer(line: str) -> str:
             model = fit(request["fit"])
         else:
             model = wlearn.load(base64.b64decode(request["load"]))
+        add_batches(model, request.get("batches", []))
         seen = observe(model, request["observe"]) if "observe" in request else {}
-        bundle = base64.b64encode(model.save()).decode()
+        options = {"with_state": False} if request.get("drop_state") else {}
+        bundle = base64.b64encode(model.save(**options)).decode()
         return json.dumps({"bundle": bundle, "seen": seen}, default=write_array)
     except Exception as error:
         code = getattr(error, "code", type(error).__name__)

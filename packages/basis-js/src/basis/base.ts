@@ -4,7 +4,7 @@ import { Loaders } from '../wlearn/loaders.js'
 import { copyParams, Model, type Settings, Start } from '../wlearn/model.js'
 import { payloadOf } from '../wlrn/payload.js'
 import type { Bundle } from '../wlrn/read.js'
-import { Fit } from './fit.js'
+import { Fit, type Given } from './fit.js'
 import { type BasisEngine, type Kind, startEngine } from './native.js'
 import type { Resolved } from './params.js'
 import { acceptParams } from './settings.js'
@@ -97,6 +97,16 @@ export abstract class BasisModel<Params, Kept> extends Model<Params, Kept, Fit> 
     return this.refit(
       (params) => Fit.train(this.#engine, this.#kind, params, { X, y, options }),
       use,
+    )
+  }
+
+  protected addBatch(given: Given): void {
+    this.refit(
+      (params) =>
+        this.isFitted
+          ? this.fitted().add(given)
+          : Fit.start(this.#engine, this.#kind, params, given),
+      () => {},
     )
   }
 }

@@ -1,6 +1,12 @@
 import { decodeLabels, recodeLabels } from '../inputs/labels.js'
 import { readScoreWeights } from '../inputs/options.js'
-import type { Features, Label, Labels, ScoreOptions } from '../inputs/types.js'
+import type {
+  ClassifierBatchOptions,
+  Features,
+  Label,
+  Labels,
+  ScoreOptions,
+} from '../inputs/types.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { startLoaded, startNew } from './base.js'
 import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
@@ -8,7 +14,12 @@ import { KINDS } from './native.js'
 import type { ClassifierParams, ClassifierSettings, SearchSpace } from './params.js'
 
 /** A logistic or ridge classifier on a sampled feature map. */
-export class BasisClassifier extends BasisEstimator<ClassifierParams, ClassifierSettings, Labels> {
+export class BasisClassifier extends BasisEstimator<
+  ClassifierParams,
+  ClassifierSettings,
+  Labels,
+  ClassifierBatchOptions
+> {
   static readonly classId: string = 'wlearn.basis.classifier'
   static readonly typeId: string = 'wlearn.basis.classifier@1'
 

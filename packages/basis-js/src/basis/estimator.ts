@@ -1,5 +1,6 @@
 // What the regressor and the classifier share: a linear readout on the feature map.
-import type { Features, FitOptions, Matrix } from '../inputs/types.js'
+import { readWithState } from '../inputs/options.js'
+import type { Features, FitOptions, Matrix, SaveOptions } from '../inputs/types.js'
 import { BasisModel } from './base.js'
 import type { Facts } from './handle.js'
 
@@ -31,11 +32,32 @@ export function capabilitiesOf(kind: 'regressor' | 'classifier'): Capabilities {
   }
 }
 
-export abstract class BasisEstimator<Params, Kept, Y> extends BasisModel<Params, Kept> {
+export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends BasisModel<
+  Params,
+  Kept
+> {
   /** Fits the map and the readout. After an error, any earlier fit remains. */
   fit(X: Features, y: Y, options?: FitOptions): this {
     this.train(X, y, options, (fit) => warnUnlessConverged(fit.handle.facts))
     return this
+  }
+
+  /**
+   * Adds a batch of rows to a ridge model. After an error, none of it was added.
+   *
+   * The first call fixes the map and every automatic setting from its batch. With that map, the
+   * model equals one `fit` on all the rows so far. It is solved when next used. A model that came
+   * from `fit`, or was saved without its state, cannot be continued.
+   */
+  partialFit(X: Features, y: Y, options?: BatchOptions): this {
+    this.addBatch({ X, y, options })
+    return this
+  }
+
+  /** The model as a WLRN bundle. After `partialFit` it is a checkpoint, unless `withState` is false. */
+  override save(options?: SaveOptions): Uint8Array {
+    const withState = readWithState(options)
+    return this.fitted().toBytes(withState)
   }
 
   /** The features that the readout sees. */

@@ -1,9 +1,17 @@
 // All that a fitted basis model knows, in one object that never changes.
 import { codedWeights, labelledWeights, weightMapping } from '../inputs/class-weight.js'
-import { encodeLabels, type LabelTable } from '../inputs/labels.js'
+import {
+  checkSameClasses,
+  encodeClasses,
+  encodeLabels,
+  knownCodes,
+  type LabelTable,
+} from '../inputs/labels.js'
 import { type Numbers, readFeatures, readTargets } from '../inputs/numbers.js'
-import { readFitOptions } from '../inputs/options.js'
+import { readBatchOptions, readFitOptions } from '../inputs/options.js'
 import type { Matrix } from '../inputs/types.js'
+import type { Rows } from '../wasm/arena.js'
+import { invalid } from '../wlearn/errors.js'
 import type { Fitted, Settings } from '../wlearn/model.js'
 import { checkManifest } from '../wlrn/payload.js'
 import type { Bundle } from '../wlrn/read.js'
@@ -12,37 +20,49 @@ import { type Extras, readExtras, readIntervals, writeExtras } from './extras.js
 import { Handle, type Output } from './handle.js'
 import { type BasisEngine, KINDS, type Kind } from './native.js'
 
+/** The arguments of `fit` or `partialFit`, as the caller passed them. */
+export interface Given {
+  X: unknown
+  y: unknown
+  options: unknown
+}
+
 export class Fit implements Fitted {
   private constructor(
     readonly handle: Handle,
     readonly extras: Extras,
   ) {}
 
-  static train(
-    engine: BasisEngine,
-    kind: Kind,
-    params: Settings,
-    given: { X: unknown; y: unknown; options: unknown },
-  ): Fit {
+  static train(engine: BasisEngine, kind: Kind, params: Settings, given: Given): Fit {
     const { weights, report } = readFitOptions(given.options)
     const x = readFeatures(given.X)
     const { y, labels } = readTarget(kind, params, given.y)
-    const mapping = weightMapping(params.classWeight)
-    const pairs = mapping && labelledWeights(mapping, labels)
-    const coded = pairs ? { ...params, classWeight: codedWeights(pairs, labels) } : params
-    return new Fit(Handle.fit(engine, kind, coded, { x, y, weights }, report), {
-      featureNames: x.names,
-      labels,
-      auto: KINDS[kind].automatic.filter((name) => params[name] === 'auto'),
-      precision: params.precision === 'float32' ? 'float32' : undefined,
-      classWeight: typeof params.classWeight === 'string' ? params.classWeight : pairs,
-    })
+    const { coded, extras } = divide(kind, params, x, labels)
+    return new Fit(Handle.fit(engine, kind, coded, { x, y, weights }, report), extras)
+  }
+
+  /** A stream that has had its first batch. */
+  static start(engine: BasisEngine, kind: Kind, params: Settings, given: Given): Fit {
+    const { weights, classes } = readBatch(kind, given.options)
+    const x = readFeatures(given.X)
+    const listed = classes === undefined ? undefined : encodeClasses(classes)
+    const { y, labels } = listed
+      ? { y: knownCodes(given.y, listed.table), labels: listed.table }
+      : readTarget(kind, params, given.y)
+    const { coded, extras } = divide(kind, params, x, labels)
+    const rows: Rows = { x, y, weights }
+    const empty = Handle.start(engine, kind, coded, rows, listed?.codes)
+    try {
+      return new Fit(empty.add(rows), extras)
+    } finally {
+      empty.free()
+    }
   }
 
   static load(engine: BasisEngine, bundle: Bundle, payload: Uint8Array): Fit {
     const handle = Handle.load(engine, payload, readIntervals(bundle.manifest))
     try {
-      checkManifest(bundle, handle.manifest())
+      checkManifest(bundle, handle.manifest(true))
       return new Fit(handle, readExtras(bundle.manifest, handle.facts))
     } catch (error) {
       handle.free()
@@ -69,14 +89,58 @@ export class Fit implements Fitted {
     return this.handle.evaluate(output, this.readFeatures(X))
   }
 
-  toBytes(): Uint8Array {
+  /** This stream with one more batch. */
+  add(given: Given): Fit {
     const { handle, extras } = this
-    return writeBundle(handle.manifest(), handle.payload(), writeExtras(extras, handle.facts))
+    const { kind, hasState } = handle.facts
+    const { weights, classes } = readBatch(kind, given.options)
+    // Without state, the engine has a better reason to give.
+    if (classes !== undefined && hasState)
+      checkSameClasses(classes, handle.facts.classes, extras.labels)
+    const x = this.readFeatures(given.X)
+    const y = kind === 'classifier' ? knownCodes(given.y, extras.labels) : readTargets(given.y)
+    return new Fit(handle.add({ x, y, weights }), extras)
+  }
+
+  toBytes(withState = true): Uint8Array {
+    const { handle, extras } = this
+    return writeBundle(
+      handle.manifest(withState),
+      handle.payload(withState),
+      writeExtras(extras, handle.facts),
+    )
   }
 
   free(): void {
     this.handle.free()
   }
+}
+
+/** The caller's parameters as the engine takes them, and what a file keeps beside the payload. */
+function divide(
+  kind: Kind,
+  params: Settings,
+  x: Numbers,
+  labels: LabelTable | undefined,
+): { coded: Settings; extras: Extras } {
+  const mapping = weightMapping(params.classWeight)
+  const pairs = mapping && labelledWeights(mapping, labels)
+  return {
+    coded: pairs ? { ...params, classWeight: codedWeights(pairs, labels) } : params,
+    extras: {
+      featureNames: x.names,
+      labels,
+      auto: KINDS[kind].automatic.filter((name) => params[name] === 'auto'),
+      precision: params.precision === 'float32' ? 'float32' : undefined,
+      classWeight: typeof params.classWeight === 'string' ? params.classWeight : pairs,
+    },
+  }
+}
+
+function readBatch(kind: Kind, options: unknown): ReturnType<typeof readBatchOptions> {
+  const batch = readBatchOptions(options)
+  if (batch.classes === undefined || kind === 'classifier') return batch
+  throw invalid('classes is for classifiers; a regressor takes none')
 }
 
 function readTarget(

@@ -1,4 +1,5 @@
 // One immutable engine model, and the calls that read it.
+// A stream is solved by the first call that needs its readout.
 import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
 import type { Matrix } from '../inputs/types.js'
@@ -11,7 +12,7 @@ import type { Description } from '../wlrn/payload.js'
 import type { BasisEngine, BasisExports, Kind } from './native.js'
 import { camelCase, nativeParams } from './settings.js'
 
-const WITH_STATE = 1
+const UNKNOWN_ROW_COUNT = 0
 
 /** As basis_model_describe gives them, but in camelCase. */
 export interface Facts {
@@ -24,6 +25,8 @@ export interface Facts {
   params: Settings
   iterations: number
   converged: boolean
+  hasState: boolean
+  solved: boolean
   intervals: string | null
 }
 
@@ -37,10 +40,13 @@ const OUTPUTS: Record<Output, [code: number, cols: (facts: Facts) => number]> = 
   gradients: [BASIS_GRADIENTS, (facts) => facts.nOutputs * facts.nFeatures],
 }
 
+type ModelCall<Result> = (c: BasisExports, model: Pointer, arena: Arena) => Result
+
 export class Handle {
   readonly facts: Facts
   readonly #engine: BasisEngine
   readonly #model: Owned
+  #solution: Owned | undefined
 
   private constructor(engine: BasisEngine, pointer: Pointer) {
     this.#engine = engine
@@ -73,6 +79,35 @@ export class Handle {
     return new Handle(engine, pointer)
   }
 
+  /** A stream of no rows, whose map and settings come from this sample. */
+  static start(
+    engine: BasisEngine,
+    kind: Kind,
+    params: Settings,
+    sample: Rows,
+    classes: Numbers | undefined,
+  ): Handle {
+    const pointer = withArena(engine, (arena) => {
+      const native = nativeParams(engine, arena, kind, params)
+      const data = arena.data(sample)
+      const labels = arena.matrix(classes)
+      return arena.word((out) =>
+        engine.check(
+          engine.c.basis_stream_start(
+            native,
+            data,
+            labels,
+            UNKNOWN_ROW_COUNT,
+            BASIS_STREAM_STABLE,
+            NULL,
+            out,
+          ),
+        ),
+      )
+    })
+    return new Handle(engine, pointer)
+  }
+
   static load(engine: BasisEngine, payload: Uint8Array, intervals: string | undefined): Handle {
     const pointer = withArena(engine, (arena) => {
       const bytes = arena.copy(payload)
@@ -86,24 +121,34 @@ export class Handle {
 
   free(): void {
     this.#model.free()
+    this.#solution?.free()
   }
 
-  payload(): Uint8Array {
-    return this.#call((c, model, arena) => {
+  add(rows: Rows): Handle {
+    const pointer = this.#call((c, model, arena) =>
+      arena.word((out) =>
+        this.#engine.check(c.basis_stream_add(model, arena.data(rows), NULL, out)),
+      ),
+    )
+    return new Handle(this.#engine, pointer)
+  }
+
+  payload(withState: boolean): Uint8Array {
+    return this.#callSaved(withState, (c, model, arena) => {
       let start = NULL
       const size = arena.word((sizeOut) => {
         start = arena.word((out) =>
-          this.#engine.check(c.basis_save(model, WITH_STATE, out, sizeOut)),
+          this.#engine.check(c.basis_save(model, Number(withState), out, sizeOut)),
         )
       })
       return this.#engine.bytes(arena.own(start), size).slice()
     })
   }
 
-  manifest(): Description {
+  manifest(withState: boolean): Description {
     return parseJson(
-      this.#call((c, model, arena) =>
-        arena.reply((out) => c.basis_manifest(model, WITH_STATE, out)),
+      this.#callSaved(withState, (c, model, arena) =>
+        arena.reply((out) => c.basis_manifest(model, Number(withState), out)),
       ),
     ) as Description
   }
@@ -111,7 +156,7 @@ export class Handle {
   evaluate(output: Output, x: Numbers): Matrix {
     const [code, colsOf] = OUTPUTS[output]
     const cols = colsOf(this.facts)
-    const data = this.#call((c, model, arena) =>
+    const data = this.#callSolved((c, model, arena) =>
       arena.doubles(x.rows * cols, (out) =>
         c.basis_evaluate(model, code, arena.matrix(x), NULL, out),
       ),
@@ -121,7 +166,7 @@ export class Handle {
 
   interval(x: Numbers, coverage: number): { lower: Float64Array; upper: Float64Array } {
     const count = x.rows * this.facts.nOutputs
-    const both = this.#call((c, model, arena) =>
+    const both = this.#callSolved((c, model, arena) =>
       arena.doubles(2 * count, (out) =>
         c.basis_predict_interval(model, arena.matrix(x), coverage, NULL, out, out + 8 * count),
       ),
@@ -130,7 +175,7 @@ export class Handle {
   }
 
   importances(x: Numbers): Float64Array {
-    return this.#call((c, model, arena) =>
+    return this.#callSolved((c, model, arena) =>
       arena.doubles(this.facts.nFeatures, (out) =>
         c.basis_feature_importances(model, arena.matrix(x), NULL, out),
       ),
@@ -140,20 +185,34 @@ export class Handle {
   coefficients(): Matrix {
     const rows = this.facts.outputCols + 1
     const cols = this.facts.nOutputs
-    const data = this.#call((c, model, arena) =>
+    const data = this.#callSolved((c, model, arena) =>
       arena.doubles(rows * cols, (out) => c.basis_coefficients(model, NULL, out)),
     )
     return { data, rows, cols }
   }
 
   score(rows: Rows): number {
-    return this.#call((c, model, arena) =>
+    return this.#callSolved((c, model, arena) =>
       arena.doubles(1, (out) => c.basis_score(model, arena.data(rows), NULL, out)),
     )[0] as number
   }
 
-  #call<Result>(call: (c: BasisExports, model: Pointer, arena: Arena) => Result): Result {
-    return withArena(this.#engine, (arena) => call(this.#engine.c, this.#model.pointer, arena))
+  #call<Result>(call: ModelCall<Result>, model = this.#model): Result {
+    return withArena(this.#engine, (arena) => call(this.#engine.c, model.pointer, arena))
+  }
+
+  #callSolved<Result>(call: ModelCall<Result>): Result {
+    if (this.facts.solved) return this.#call(call)
+    this.#solution ??= this.#call((c, model, arena) => {
+      const solved = arena.word((out) => this.#engine.check(c.basis_stream_solve(model, NULL, out)))
+      return new Owned(solved, c.basis_model_free)
+    })
+    return this.#call(call, this.#solution)
+  }
+
+  // A checkpoint is saved as it stands, so that saving one never waits for a solve.
+  #callSaved<Result>(withState: boolean, call: ModelCall<Result>): Result {
+    return withState ? this.#call(call) : this.#callSolved(call)
   }
 }
 

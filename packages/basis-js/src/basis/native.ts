@@ -41,6 +41,9 @@ export interface BasisExports extends CommonExports {
   basis_feature_importances: Call
   basis_score: Call
   basis_coefficients: Call
+  basis_stream_start: Call
+  basis_stream_add: Call
+  basis_stream_solve: Call
   basis_save: Call
   basis_manifest: Call
   basis_load: Call

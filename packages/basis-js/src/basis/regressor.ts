@@ -10,7 +10,12 @@ import { KINDS } from './native.js'
 import type { RegressorParams, RegressorSettings, SearchSpace } from './params.js'
 
 /** Ridge regression on a sampled feature map, for one output or several. */
-export class BasisRegressor extends BasisEstimator<RegressorParams, RegressorSettings, Targets> {
+export class BasisRegressor extends BasisEstimator<
+  RegressorParams,
+  RegressorSettings,
+  Targets,
+  ScoreOptions
+> {
   static readonly classId: string = 'wlearn.basis.regressor'
   static readonly typeId: string = 'wlearn.basis.regressor@1'
 

@@ -5,7 +5,7 @@ import { invalid } from '../wlearn/errors.js'
 import type { Numbers } from './numbers.js'
 import { vectorOrTable } from './table.js'
 import type { Label } from './types.js'
-import { byCodePoint, describeCell, isMissing, show } from './values.js'
+import { byCodePoint, describeCell, isMissing, show, tagOf } from './values.js'
 
 export type LabelTable = readonly Label[]
 
@@ -18,6 +18,38 @@ export function encodeLabels(y: unknown): { codes: Numbers; table?: LabelTable }
   const table = [...new Set(labels)].sort(compareLabels)
   const codes = new Map(table.map((label, code) => [label, code]))
   return { codes: column(labels.map((label) => codes.get(label) as number)), table }
+}
+
+/** The codes of the labels in a `classes` option, and the table that they need, if any. */
+export function encodeClasses(classes: unknown): { codes: Numbers; table?: LabelTable } {
+  const labels = readClasses(classes)
+  refuseFractions(labels, 'classes')
+  if (labels.every(isCode)) return { codes: column(labels) }
+  return { codes: column([...labels.keys()]), table: labels }
+}
+
+export function checkSameClasses(
+  classes: unknown,
+  codes: readonly number[],
+  table?: LabelTable,
+): void {
+  const given = readClasses(classes)
+  const first = Array.from(decodeLabels(codes, table))
+  const known = new Set(first.map(booleanAsNumber))
+  if (given.length !== known.size || !given.every((label) => known.has(booleanAsNumber(label)))) {
+    throw invalid(`classes must stay ${show(first)}, as on the first batch; got ${show(given)}`)
+  }
+}
+
+/** The codes of labels that must be known already. The engine checks those that need no table. */
+export function knownCodes(y: unknown, table?: LabelTable): Numbers {
+  const codes = table && new Map(table.map((label, code) => [booleanAsNumber(label), code]))
+  const codeOf = (label: Label, row: number) => {
+    const code = codes ? codes.get(booleanAsNumber(label)) : booleanAsNumber(label)
+    if (isCode(code)) return code
+    throw invalid(`y has the label ${show(label)} at row ${row}, which is not among the classes`)
+  }
+  return column(readLabels(y).map(codeOf))
 }
 
 /** The codes of a fitted model, in which an unknown label matches no class. */
@@ -57,20 +89,27 @@ export function labelKind(label: Label): string {
   return typeof label === 'bigint' ? 'number' : typeof label
 }
 
-function readLabels(y: unknown): Label[] {
-  const { rows, cols, cell } = vectorOrTable(y, 'y')
-  if (cols !== 1) throw invalid(`y must have one label per row; got ${cols} columns`)
+function readClasses(classes: unknown): Label[] {
+  const list = tagOf(classes) === 'Set' ? [...(classes as Set<unknown>)] : classes
+  const labels = readLabels(list, 'classes')
+  if (labels.length === 0) throw invalid('classes is empty; it must list every label')
+  return [...new Set(labels)].sort(compareLabels)
+}
+
+function readLabels(y: unknown, name = 'y'): Label[] {
+  const { rows, cols, cell } = vectorOrTable(y, name)
+  if (cols !== 1) throw invalid(`${name} must have one label per row; got ${cols} columns`)
   const labels: Label[] = []
   for (let row = 0; row < rows; row++) {
     const value = cell(row, 0)
     const label = asLabel(value)
     if (label === undefined) {
       const remedy = isMissing(value) ? 'every row needs a label' : ALLOWED
-      throw invalid(`y has ${describeCell(value)} at row ${row}; ${remedy}`)
+      throw invalid(`${name} has ${describeCell(value)} at row ${row}; ${remedy}`)
     }
     if (labelKind(label) !== labelKind(labels[0] ?? label)) {
       throw invalid(
-        `y mixes types of label: ${show(labels[0])} at row 0 and ${show(label)} at row ${row}`,
+        `${name} mixes types of label: ${show(labels[0])} at row 0 and ${show(label)} at row ${row}`,
       )
     }
     labels.push(label)
@@ -82,9 +121,10 @@ function isFraction(label: Label): boolean {
   return typeof label === 'number' && !Number.isInteger(label)
 }
 
-function refuseFractions(labels: readonly Label[]): void {
+function refuseFractions(labels: readonly Label[], name = 'y'): void {
   const row = labels.findIndex(isFraction)
-  if (row >= 0) throw invalid(`y has the continuous value ${labels[row]} at row ${row}; ${ALLOWED}`)
+  if (row < 0) return
+  throw invalid(`${name} has the continuous value ${labels[row]} at row ${row}; ${ALLOWED}`)
 }
 
 function compareLabels(first: Label, second: Label): number {

@@ -1,4 +1,4 @@
-// The last argument of fit and score.
+// The last argument of fit, partialFit, score and save.
 import { invalid } from '../wlearn/errors.js'
 import { type Numbers, readWeights } from './numbers.js'
 import { isRecord, show } from './values.js'
@@ -15,6 +15,20 @@ export function readFitOptions(options: unknown): {
     throw invalid(`onProgress must be a function of (stage, fraction); got ${show(report)}`)
   }
   return { weights: readWeights(sampleWeight), report: report as Reporter | undefined }
+}
+
+export function readBatchOptions(options: unknown): {
+  weights: Numbers | undefined
+  classes: unknown
+} {
+  const { sampleWeight, classes } = checked(options, ['sampleWeight', 'classes'])
+  return { weights: readWeights(sampleWeight), classes: classes ?? undefined }
+}
+
+export function readWithState(options: unknown): boolean {
+  const { withState = true } = checked(options, ['withState'])
+  if (typeof withState === 'boolean') return withState
+  throw invalid(`withState must be true or false; got ${show(withState)}`)
 }
 
 export function readScoreWeights(options: unknown): Numbers | undefined {

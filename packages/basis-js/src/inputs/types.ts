@@ -31,3 +31,13 @@ export interface FitOptions extends ScoreOptions {
   /** Gets the stage and the fraction of it that is done. Throwing from it stops the fit. */
   onProgress?: ((stage: string, fraction: number) => void) | null | undefined
 }
+
+export interface ClassifierBatchOptions extends ScoreOptions {
+  /** Every label that will ever appear. The first call of `partialFit` needs it. */
+  classes?: ArrayLike<Label> | ReadonlySet<Label> | null | undefined
+}
+
+export interface SaveOptions {
+  /** False gives the smaller file that `fit` would, from which `partialFit` cannot carry on. */
+  withState?: boolean | undefined
+}

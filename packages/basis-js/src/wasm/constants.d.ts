@@ -15,3 +15,5 @@ declare const BASIS_SCORES: number
 declare const BASIS_PROBABILITIES: number
 declare const BASIS_FEATURES: number
 declare const BASIS_GRADIENTS: number
+
+declare const BASIS_STREAM_STABLE: number

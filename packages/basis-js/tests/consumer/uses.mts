@@ -31,6 +31,8 @@ regressor.setParams(regressor.getParams()).score(X, X) satisfies number
 const classifier = await BasisClassifier.create({ classWeight: new Map([['a', 2]]) })
 classifier.fit(flowers, ['a', 'b']).predict(X)[0] satisfies Label | undefined
 classifier.classes satisfies Int32Array
+classifier.partialFit(flowers, ['a', 'b'], { classes: new Set(['a', 'b']) })
+regressor.partialFit(X, [1, 2], { sampleWeight: [1, 1] }).save({ withState: false })
 
 const features: Matrix = (await BasisTransformer.create()).fitTransform(X)
 const reopened: AnyBasisModel = await load(classifier.fit(features, [0, 1]).save())
@@ -52,6 +54,8 @@ try {
   regressor.fit(X, [1, 2], { sample_weight: [1, 1] })
   // @ts-expect-error
   regressor.predictProba(X)
+  // @ts-expect-error
+  regressor.partialFit(X, [1, 2], { classes: [1, 2] })
   // @ts-expect-error
   await load('model.wlrn')
 } catch (error) {
