@@ -1,9 +1,10 @@
-"""Speed results as Markdown, aligned to read well in a terminal too."""
+"""Speed results as Markdown."""
 
 from itertools import groupby
 
 from environment import describe
 from speed_results import Entry, Results, RowResult, ratio, speed
+from tables import duration, table
 from timing import spread
 
 WORK = "Work (rows × inputs, components)"
@@ -17,26 +18,13 @@ LEGEND = (
 )
 
 
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [header, ["-" * width for width in widths], *rows]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
-
-
-def _duration(seconds: float) -> str:
-    seconds = float(f"{seconds:.3g}")
-    if seconds >= 1:
-        return f"{seconds:g} s"
-    return f"{seconds * 1e3:g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:g} µs"
-
-
 def _time(entry: Entry) -> str:
     if entry["error"]:
         return "did not run"
     if entry["operations"]:
         text = f"{speed(entry) / 1e9:.1f} GFLOP/s"
     else:
-        text = _duration(min(entry["seconds"]))
+        text = duration(min(entry["seconds"]))
     return (
         f"{text} +{spread(entry['seconds']):.0%}" if len(entry["seconds"]) > 1 else f"{text} once"
     )
@@ -80,8 +68,8 @@ def _notes(results: Results) -> list[str]:
 def markdown(results: Results) -> str:
     parts = []
     for section, rows in groupby(results["rows"], key=lambda row: row["section"]):
-        parts += [f"### {section}", _table(COLUMNS, [_peer_cells(row) for row in rows])]
+        parts += [f"### {section}", table(COLUMNS, [_peer_cells(row) for row in rows])]
     if beside := [_beside_cells(row, other) for row in results["rows"] for other in row["beside"]]:
-        parts += ["### Beside other ELM packages", _table(BESIDE_COLUMNS, beside)]
+        parts += ["### Beside other ELM packages", table(BESIDE_COLUMNS, beside)]
     parts += ["\n".join(_notes(results)), LEGEND, describe(results["environment"])]
     return "\n\n".join(filter(None, parts)) + "\n"

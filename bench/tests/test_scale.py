@@ -1,0 +1,28 @@
+"""The scale harness, on tiny sizes. Nothing here asserts how fast anything is."""
+
+import json
+import sys
+
+import pytest
+
+import scale
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the routes read /proc")
+def test_every_route_runs_and_agrees(tmp_path, capsys):
+    output = tmp_path / "scale.json"
+    assert scale.main(["--shrink=4000", f"--json={output}"]) == 0
+    results, printed = json.loads(output.read_text()), capsys.readouterr().out
+    runs = {(run["route"], run["rows"]): run for run in results["runs"]}
+    assert len(runs) == 6
+    assert max(runs[key]["difference"] for key in [("partial_fit", 250), ("dask", 2500)]) < 1e-9
+    (dask,), (local,) = (runs[route, 2500]["measured"]["seconds"] for route in ("dask", "fit"))
+    assert f"| {dask / local:.2f} " in printed
+    assert (
+        results["resolved"]["measured"]["resolved"] == results["automatic"]["measured"]["resolved"]
+    )
+
+
+def test_difference_is_relative_beyond_one():
+    ours, theirs = ({"measured": {"answers": answers}} for answers in ([0.1, 150], [0.0, 100]))
+    assert scale.difference(ours, theirs) == 0.5
