@@ -52,6 +52,18 @@ CASES |= {
 }
 
 
+# With the rest automatic, the learnt metric and the calibration fold into the stored numbers.
+AUTOMATIC = {
+    f"automatic-{role}-{method}-{sampling}": (model_class, y, method, sampling)
+    for role, model_class, y in [
+        ("regressor", BasisRegressor, VALUES),
+        ("classifier", BasisClassifier, THREE_LABELS),
+        ("map", BasisTransformer, VALUES),
+    ]
+    for method, sampling in [("rff", "gaussian"), ("elm", "swim"), ("rvfl", "gaussian")]
+}
+
+
 def create(role, settings):
     model_class, role_settings, _ = ROLES[role]
     return model_class(**{"n_components": 21} | role_settings | settings)
@@ -63,6 +75,8 @@ def models():
         name: create(role, settings).fit(X, ROLES[role][2], sample_weight=WEIGHTS)
         for name, (role, settings) in CASES.items()
     }
+    for name, (model_class, y, method, sampling) in AUTOMATIC.items():
+        fitted[name] = model_class(method=method, sampling=sampling).fit(X, y)
     steps = [
         ("map", create("map-regression", MAPS["nystrom"])),
         ("model", create("regressor", MAPS["elm-swim-tanh"])),
@@ -93,6 +107,13 @@ def test_same_results(models, published, name):
     assert published[name].keys() == ours.keys(), published[name]
     for method, values in ours.items():
         np.testing.assert_allclose(published[name][method], values, 1e-12, 1e-12, err_msg=method)
+
+
+@pytest.mark.parametrize("name", AUTOMATIC)
+def test_same_results_with_automatic_settings(models, published, name):
+    # A tuned alpha can be tiny, and the coefficients then magnify the last bits of each feature.
+    for method, values in open_files.evaluate(models[name], X_TEST).items():
+        np.testing.assert_allclose(published[name][method], values, 1e-9, 1e-9, err_msg=method)
 
 
 def test_a_newer_format_is_refused_rather_than_misread(published):

@@ -54,7 +54,17 @@ def test_every_sample_of_the_search_space_fits(kind):
     X, y = table(kind)
     configs = automl.random_configs(CLASSES[kind].default_search_space(), 20)
     models = [CLASSES[kind].create(config).fit(X, y) for config in configs]
-    assert {model.method for model in models} == {"elm", "rvfl", "rff", "nystrom"}
+    assert {model.method for model in models} == {"auto", "elm", "rvfl"}
+
+
+@each_kind
+@pytest.mark.parametrize("fixed", [{"sampling": "swim"}, {"method": "rff"}])
+def test_the_search_space_stays_valid_around_a_fixed_value(kind, fixed):
+    space = CLASSES[kind].default_search_space()
+    space |= {name: {"type": "categorical", "values": [value]} for name, value in fixed.items()}
+
+    for config in automl.random_configs(space, 20):
+        assert CLASSES[kind].create(config).get_params().items() >= fixed.items()
 
 
 @each_estimator
