@@ -12,8 +12,8 @@
 /* `loss`, `operator_set` and `final_selector` are numbered as in SYM1. */
 typedef struct tree_settings {
     uint32_t seed;
-    size_t population;  /* structures fitted per generation */
-    size_t generations; /* at most this many batches */
+    size_t population;  /* scales the work of a generation */
+    size_t generations; /* the most; each gives a batch, and two more may close the search */
     size_t max_nodes;   /* of a stored formula; a shared node counts once */
     size_t frontier_size;
     size_t top_k; /* 0 unless the search serves a transformer */

@@ -1,0 +1,213 @@
+#include "symbolic/tree_search/climb.h"
+
+#include "symbolic/tree_search/lower.h"
+
+enum { SCOUT_FIT_STEPS = 25, WALK_FIT_STEPS = 6, WALK_PATIENCE = 40 };
+
+static int count_constants(const sketch *s) {
+    int count = 0;
+    for (int i = 1; i < s->count; i++)
+        count += s->parts[i].loose ||
+                 (s->parts[i].kind == PART_TERM && sketch_pivot(s, s->parts[i].parent) != i);
+    return count;
+}
+
+/* With constants for more than half the rows, a fit shows nothing. */
+static bool is_eligible(const arena *a, const sketch *s) {
+    return s->nodes <= a->max_nodes && isfinite(s->loss + s->complexity) &&
+           2 * count_constants(s) <= a->rows->rows + 1;
+}
+
+static bool beats(const archive *shared, const archive *own, sample_loss loss, const sketch *s,
+                  double slack) {
+    return misfit(loss, s->loss) < slack + fmin(archive_misfit(shared, loss, s->complexity),
+                                                archive_misfit(own, loss, s->complexity));
+}
+
+static bool has_law(const archive *kept, sample_loss loss) {
+    return kept->count > 0 && is_exact(loss, kept->entries[kept->count - 1].loss);
+}
+
+static void offer(lab *l, const terrain *shared, climber *own, const sketch *s) {
+    const sample *rows = shared->main.rows;
+    if (is_eligible(&shared->main, s) && beats(&shared->found, &own->found, rows->loss, s, 0) &&
+        is_tame(l, rows, s))
+        archive_add(&own->found, rows->loss, s);
+}
+
+static const sketch *draw_entry(lab *l, const archive *kept) {
+    return &kept->entries[draw_below(l, kept->count)];
+}
+
+/* A scout's best finds are tried on the main sample. */
+static void report(lab *l, const terrain *shared, climber *own, const sketch *s) {
+    if (!is_eligible(&shared->scout, s) ||
+        !beats(&shared->scouted, &own->scouted, FIT_SQUARED, s, 0.03))
+        return;
+    archive_add(&own->scouted, FIT_SQUARED, s);
+    const arena *main = &shared->main;
+    sketch copy = *s;
+    move_settle(l, main, &copy, 4);
+    if (!isfinite(copy.loss) || !beats(&shared->found, &own->found, main->rows->loss, &copy, 0.3))
+        return;
+    if (is_exact(main->rows->loss, copy.loss))
+        move_settle(l, main, &copy, 10);
+    offer(l, shared, own, &copy);
+    move_trim(l, main, &copy);
+    offer(l, shared, own, &copy);
+}
+
+/* The first starts are the power law and the common sparse forms. */
+static bool draw_start(lab *l, const terrain *shared, const arena *a, size_t number, sketch *s) {
+    int choice = number == 0 ? 0 : number <= SPARSE_PLANS ? 8 : draw_below(l, 20);
+    if (choice < 7) {
+        start_power_law(l, a->rows, s, a->operators == ONLY_ARITHMETIC || choice >= 4);
+        fit_coefficients(l, a->rows, s);
+    } else if (choice < 8) {
+        sketch_clear(s);
+        sketch_add(s, 0, PART_TERM, 1);
+    } else if (choice < 14 || shared->scouted.count == 0) {
+        if (!start_sparse(l, a, s, number - 1))
+            return false;
+    } else {
+        *s = *draw_entry(l, &shared->scouted);
+        if (draw_chance(l, 0.5))
+            move_drop(l, a, s);
+        if (draw_chance(l, 0.5))
+            move_loosen(l, a, s);
+    }
+    move_settle(l, a, s, SCOUT_FIT_STEPS);
+    return isfinite(s->loss);
+}
+
+/* Before trimming, loose exponents make the complexity meaningless. */
+static double rough_score(const arena *a, const sketch *s) {
+    int structure = 0;
+    for (int i = 1; i < s->count; i++)
+        structure += s->parts[i].kind != PART_COLUMN;
+    return misfit(FIT_SQUARED, s->loss) + 3 * a->price * structure + 0.02 * count_constants(s);
+}
+
+static void best_neighbour(lab *l, const terrain *shared, const arena *a, const sketch *s,
+                           sketch *best) {
+    double least = INFINITY;
+    best->loss = INFINITY;
+    for (int left = 2 + draw_below(l, 10); left > 0 && !is_exact(FIT_SQUARED, best->loss); left--) {
+        sketch child = *s;
+        if (draw_chance(l, 0.45))
+            move_grow(l, a, &child);
+        else
+            move_mutate(l, a, &child, shared->scouted.count ? draw_entry(l, &shared->scouted) : s);
+        if (!isfinite(child.loss))
+            continue;
+        if (draw_chance(l, 0.4))
+            move_settle(l, a, &child, 4);
+        if (draw_chance(l, 0.7))
+            move_loosen(l, a, &child);
+        move_settle(l, a, &child, 10);
+        if (child.loss < s->loss)
+            move_settle(l, a, &child, SCOUT_FIT_STEPS);
+        double score = rough_score(a, &child);
+        if (score < least)
+            least = score, *best = child;
+    }
+}
+
+static void scout_once(lab *l, const terrain *shared, climber *own, double deadline) {
+    enum { MOST_STEPS = 6 };
+    arena a = shared->scout;
+    a.price = fmax(draw_log_uniform(l, 0.02, 0.15), shared->main.price);
+    sketch s, next;
+    size_t number = own->next_start;
+    own->next_start += CLIMBERS;
+    double longest = number <= SPARSE_PLANS ? 0 : draw_log_uniform(l, 25, 70);
+    if (!draw_start(l, shared, &a, number, &s))
+        return;
+    move_trim(l, &a, &s);
+    report(l, shared, own, &s);
+    for (int step = 0, misses = 0; step < MOST_STEPS && misses < 2; step++) {
+        if (is_exact(FIT_SQUARED, s.loss) || l->spent > deadline || s.complexity > longest)
+            return;
+        best_neighbour(l, shared, &a, &s, &next);
+        if (isfinite(next.loss)) {
+            move_settle(l, &a, &next, 2 * SCOUT_FIT_STEPS);
+            move_trim(l, &a, &next);
+            report(l, shared, own, &next);
+        }
+        if (isfinite(next.loss) && arena_score(&a, &next) < arena_score(&a, &s) - 0.01)
+            s = next;
+        else
+            misses++;
+    }
+}
+
+void climb_scout(lab *l, const terrain *shared, climber *own) {
+    double end = l->spent + own->credit[0], deadline = end + 2 * own->credit[0];
+    while (l->spent < end && job_poll(l->work)) {
+        if (has_law(&own->found, shared->main.rows->loss))
+            break;
+        scout_once(l, shared, own, deadline);
+    }
+    own->credit[0] = fmin(end - l->spent, 0);
+}
+
+/* Continues from the archive: usually from its best within a new limit on size. */
+static void restart(lab *l, const terrain *shared, climber *own) {
+    const archive *found = &shared->found;
+    arena a = shared->main;
+    if (draw_chance(l, 0.3))
+        a.max_nodes = 1 + a.max_nodes / 5 + draw_below(l, a.max_nodes - a.max_nodes / 5);
+    const sketch *best = found->entries;
+    for (int i = 1; i < found->count; i++)
+        if (arena_score(&a, &found->entries[i]) < arena_score(&a, best))
+            best = &found->entries[i];
+    own->current = draw_chance(l, 0.6) ? *best : *draw_entry(l, found);
+    own->max_nodes = a.max_nodes;
+    own->idle_steps = 0;
+}
+
+static void walk_once(lab *l, const terrain *shared, climber *own) {
+    arena a = shared->main;
+    a.max_nodes = own->max_nodes;
+    sketch child = own->current;
+    bool grows = draw_chance(l, 0.6);
+    if (grows && draw_chance(l, 0.2)) {
+        move_drop(l, &a, &child);
+        move_settle(l, &a, &child, 2);
+    }
+    if (grows)
+        move_grow(l, &a, &child);
+    else
+        move_mutate(l, &a, &child, draw_entry(l, &shared->found));
+    own->idle_steps++;
+    if (!isfinite(child.loss))
+        return;
+    double before = misfit(a.rows->loss, own->current.loss);
+    double heat = -3 * a.price * log(random_uniform(&l->stream));
+    move_settle(l, &a, &child, 3);
+    if (!(misfit(a.rows->loss, child.loss) < before + heat + 0.1))
+        return;
+    move_settle(l, &a, &child, WALK_FIT_STEPS);
+    double growth = child.complexity - own->current.complexity;
+    if (!(misfit(a.rows->loss, child.loss) < before + heat - a.price * fmin(growth, 4)))
+        return;
+    move_trim(l, &a, &child);
+    offer(l, shared, own, &child);
+    double gain = arena_score(&a, &own->current) - arena_score(&a, &child);
+    if (gain > -heat && is_eligible(&a, &child) && is_tame(l, a.rows, &child)) {
+        own->idle_steps = gain > 2 * a.price ? own->idle_steps / 2 : own->idle_steps;
+        own->current = child;
+    }
+}
+
+void climb_walk(lab *l, const terrain *shared, climber *own) {
+    double end = l->spent + own->credit[1];
+    while (l->spent < end && job_poll(l->work)) {
+        if (own->max_nodes == 0 || own->idle_steps > WALK_PATIENCE)
+            restart(l, shared, own);
+        if (is_exact(shared->main.rows->loss, own->current.loss))
+            break;
+        walk_once(l, shared, own);
+    }
+    own->credit[1] = fmin(end - l->spent, 0);
+}

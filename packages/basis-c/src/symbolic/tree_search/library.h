@@ -1,0 +1,68 @@
+/* Small terms, enumerated and evaluated once, from which formulas are grown. */
+#ifndef BASIS_TREE_SEARCH_LIBRARY_H
+#define BASIS_TREE_SEARCH_LIBRARY_H
+
+#include "symbolic/tree_search/lab.h"
+
+enum { MAX_DEGREE = 6 };
+
+/* As SYM1 numbers them. */
+typedef enum operator_choice { ONLY_ARITHMETIC, ONLY_SMOOTH, ANY_OPERATOR } operator_choice;
+
+/* Columns, each listed once per unit of its exponent: j + 1 to multiply, −(j + 1) to divide, and
+ * then zeros. */
+typedef struct monomial {
+    int8_t columns[MAX_DEGREE];
+} monomial;
+
+/* front · f(a·first + b·second + offset), or only `front` if the function is PART_TERM. */
+typedef struct atom {
+    part_kind function;
+    monomial front, first, second;
+    double a, b, offset;
+} atom;
+
+typedef struct span {
+    int first, count;
+} span;
+
+typedef struct library {
+    int count, capacity;
+    atom *atoms;
+    double *values, *squares; /* by tile, then by atom, then by row */
+    /* By degree, the sum of the exponents' sizes. Ratios have a negative exponent. */
+    span polynomials[MAX_DEGREE + 1], ratios[MAX_DEGREE + 1];
+    span functions; /* roots, logarithms, steps and so on of single columns and pairs */
+    span products;  /* monomials times functions */
+    span waves;     /* sines and cosines on a grid of frequencies */
+} library;
+
+/* A `broad` library is larger, and meant for a sample of one tile. */
+bool library_build(lab *l, library *atoms, const sample *rows, operator_choice operators,
+                   bool broad);
+void library_free(library *atoms);
+
+void sketch_times_monomial(sketch *s, int term, monomial m, double exponent);
+/* Multiplies a term by an atom, whose inner constants start frozen. */
+void sketch_times_atom(sketch *s, int term, const atom *a);
+
+/* Where an atom t might go: added to a factor's sum, or as a term's new factor 1 + c·t. */
+typedef struct opening {
+    int site;
+    span atoms;
+} opening;
+
+typedef struct insertion {
+    int site, atom;
+    double coefficient;
+    double merit; /* the expected fall in misfit, less the price of the atom */
+} insertion;
+
+enum { MAX_OPENINGS = 8, MAX_SCREENED = 3072, SHORTLIST = 4 };
+
+/* Lists the best insertions, the best first, and returns their number. The openings hold at most
+ * MAX_SCREENED atoms in all. */
+int screen_atoms(lab *l, const sample *rows, const library *atoms, const sketch *s,
+                 const opening *openings, int count, double price, insertion *shortlist);
+
+#endif

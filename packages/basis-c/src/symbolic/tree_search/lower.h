@@ -1,0 +1,30 @@
+/* From a sketch to the nodes of SYM1. */
+#ifndef BASIS_TREE_SEARCH_LOWER_H
+#define BASIS_TREE_SEARCH_LOWER_H
+
+#include "symbolic/tree.h"
+#include "symbolic/tree_search/sample.h"
+
+typedef enum input_units {
+    UNITS_SEARCH,  /* no conversion: only the size means anything */
+    UNITS_NATURAL, /* the coefficients are in the caller's units */
+    UNITS_SCALED   /* the formula scales each column itself */
+} input_units;
+
+/* False if the formula does not fit. In natural units, also if its values would come near the
+ * limits of SYM1's evaluation. */
+bool sketch_lower(const sketch *s, const table_facts *facts, input_units units,
+                  tree_formula *formula);
+/* Sets the nodes and the complexity, which is infinite if it does not fit. */
+void sketch_measure(sketch *s, const table_facts *facts);
+/* Takes out common factors and completes squares while that lowers the complexity, and measures.
+ * Given a tolerance, it cleans the constants too. Returns the number of forms tried. */
+int sketch_shorten(sketch *s, const table_facts *facts, double tolerance);
+
+/* Tolerances are relative. */
+double shortest_decimal(double value, double tolerance);
+/* Rounds the coefficients that are short decimals, and makes those that agree equal, so that they
+ * can share a node. Returns the number that stay long. */
+int clean_constants(sketch *s, double tolerance);
+
+#endif

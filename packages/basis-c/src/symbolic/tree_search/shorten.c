@@ -1,0 +1,165 @@
+/* Equivalent forms of a sketch. Each rewrite starts at one part, and returns false, having
+ * changed nothing, if it does not apply there. */
+#include "symbolic/tree_search/lower.h"
+
+typedef bool (*rewrite)(sketch *s, int index, column_set positive);
+
+static int matching_child(const sketch *s, int term, int model) {
+    const part *wanted = &s->parts[model];
+    EACH_CHILD(child, s, term) {
+        const part *p = &s->parts[child];
+        if (p->kind == wanted->kind && p->column == wanted->column &&
+            p->value * wanted->value > 0 &&
+            (p->kind == PART_COLUMN || sketch_signature(s, child) == sketch_signature(s, model)))
+            return child;
+    }
+    return -1;
+}
+
+/* a·u + a·v = a·(u + v) */
+static bool take_out_factor(sketch *s, int index, column_set positive) {
+    (void)positive;
+    if (s->parts[index].kind == PART_TERM)
+        return false;
+    int sum = s->parts[s->parts[index].parent].parent, matches[MAX_PARTS], count = 0;
+    double exponent = s->parts[index].value;
+    EACH_CHILD(term, s, sum) {
+        int match = matching_child(s, term, index);
+        if (match >= 0 && fabs(s->parts[match].value) >= fabs(exponent))
+            matches[count++] = match;
+    }
+    if (count < 2)
+        return false;
+    int outer = sketch_add(s, sum, PART_TERM, 1);
+    sketch_graft(s, outer, s, index);
+    int inner = sketch_add(s, outer, PART_POWER, 1);
+    for (int i = 0; i < count; i++) {
+        s->parts[matches[i]].value -= exponent;
+        s->parts[s->parts[matches[i]].parent].parent = inner;
+    }
+    return true;
+}
+
+/* (x·u + v)^p = x^p·(u + v/x)^p */
+static bool divide_through(sketch *s, int index, column_set positive) {
+    part column = s->parts[index];
+    if (column.kind != PART_COLUMN || column.loose || !set_has(positive, column.column))
+        return false;
+    int sum = s->parts[column.parent].parent;
+    const part *power = &s->parts[sum];
+    if (sum == 0 || power->kind != PART_POWER || power->loose)
+        return false;
+    EACH_CHILD(term, s, sum)
+        sketch_add_column(s, term, column.column, -column.value);
+    sketch_add_column(s, power->parent, column.column, column.value * power->value);
+    return true;
+}
+
+static bool change_pivot(sketch *s, int index, column_set positive) {
+    (void)positive;
+    const part *term = &s->parts[index];
+    if (term->kind != PART_TERM || term->value == 1 || sketch_pivot(s, term->parent) < 0)
+        return false;
+    sketch_set_pivot(s, index);
+    return true;
+}
+
+/* a·(u + v) = a·u + a·v */
+static bool multiply_out(sketch *s, int index, column_set positive) {
+    (void)positive;
+    const part *sum = &s->parts[index];
+    if (sum->kind != PART_POWER || sum->value != 1 || sum->loose)
+        return false;
+    int outer = sum->parent;
+    EACH_CHILD(term, s, index) {
+        EACH_CHILD(child, s, outer)
+            if (child != index)
+                sketch_graft(s, term, s, child);
+        s->parts[term].value *= s->parts[outer].value;
+        s->parts[term].parent = s->parts[outer].parent;
+    }
+    s->parts[outer].kind = PART_GONE;
+    return true;
+}
+
+/* The whole exponents of a plain monomial. */
+static bool read_exponents(const sketch *s, int term, double *exponents) {
+    for (int j = 0; j < MAX_COLUMNS; j++)
+        exponents[j] = 0;
+    EACH_CHILD(child, s, term) {
+        if (s->parts[child].kind != PART_COLUMN || !is_whole(&s->parts[child]))
+            return false;
+        exponents[s->parts[child].column] = s->parts[child].value;
+    }
+    return true;
+}
+
+/* a·u² + b·u·v + c·v² = a·(u + b/2a·v)² + (c − b²/4a)·v², times their common monomial. */
+static bool complete_square_with(sketch *s, int square, int cross) {
+    double first[MAX_COLUMNS], second[MAX_COLUMNS];
+    if (!read_exponents(s, square, first) || !read_exponents(s, cross, second))
+        return false;
+    int sum = s->parts[square].parent;
+    EACH_CHILD(last, s, sum) {
+        double third[MAX_COLUMNS];
+        bool fits = read_exponents(s, last, third);
+        for (int j = 0; j < MAX_COLUMNS; j++)
+            fits &= first[j] + third[j] == 2 * second[j];
+        if (!fits)
+            continue;
+        double a = s->parts[square].value, ratio = s->parts[cross].value / (2 * a);
+        double rest = s->parts[last].value - a * ratio * ratio;
+        s->parts[last].value = fabs(rest) < 1e-10 * fabs(s->parts[last].value) ? 0 : rest;
+        int outer = sketch_add(s, sum, PART_TERM, a), inner = sketch_add(s, outer, PART_POWER, 2);
+        int u = sketch_add(s, inner, PART_TERM, 1), v = sketch_add(s, inner, PART_TERM, ratio);
+        for (int j = 0; j < MAX_COLUMNS; j++) {
+            double gap = first[j] - second[j];
+            if (gap != 0)
+                sketch_add_column(s, gap > 0 ? u : v, j, fabs(gap));
+            if (first[j] != 0 || third[j] != 0)
+                sketch_add_column(s, outer, j, fmin(first[j], third[j]));
+        }
+        s->parts[square].kind = s->parts[cross].kind = PART_GONE;
+        return true;
+    }
+    return false;
+}
+
+static bool complete_square(sketch *s, int index, column_set positive) {
+    (void)positive;
+    if (s->parts[index].kind == PART_TERM)
+        EACH_CHILD(cross, s, s->parts[index].parent)
+            if (cross != index && complete_square_with(s, index, cross))
+                return true;
+    return false;
+}
+
+/* The complexity; long constants break ties. */
+static double appraise(sketch *s, const table_facts *facts, double tolerance) {
+    int untidy = tolerance > 0 ? clean_constants(s, tolerance) : 0;
+    sketch_measure(s, facts);
+    return s->complexity + 0.01 * untidy;
+}
+
+int sketch_shorten(sketch *s, const table_facts *facts, double tolerance) {
+    static const rewrite REWRITES[] = {take_out_factor, divide_through, change_pivot, multiply_out,
+                                       complete_square};
+    double least = appraise(s, facts, tolerance);
+    sketch best = *s, form = *s;
+    for (int tried = 1;; form = *s = best) {
+        double before = least;
+        for (int index = 1; index < s->count; index++)
+            for (size_t r = 0; r < sizeof REWRITES / sizeof *REWRITES; r++) {
+                if (!REWRITES[r](&form, index, facts->positive))
+                    continue;
+                sketch_simplify(&form, facts->positive);
+                double cost = appraise(&form, facts, tolerance);
+                if (cost < least)
+                    least = cost, best = form;
+                form = *s;
+                tried++;
+            }
+        if (!(least < before))
+            return tried;
+    }
+}

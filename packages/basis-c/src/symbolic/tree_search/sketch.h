@@ -1,0 +1,98 @@
+/* Formulas as the search holds them:
+ *
+ *     sum    = Σ term
+ *     term   = coefficient · Π column^exponent · Π factor
+ *     factor = sum^exponent, or exp, log, sin, cos, tanh or abs of a sum
+ *
+ * Every constant has one obvious place, and an exponent can move continuously, which turns much of
+ * the search for a structure into a fit. Part 0 is the whole formula: a sum to the power 1.
+ */
+#ifndef BASIS_TREE_SEARCH_SKETCH_H
+#define BASIS_TREE_SEARCH_SKETCH_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_PARTS = 128, MAX_COLUMNS = 32 };
+
+typedef enum part_kind {
+    PART_TERM,
+    PART_COLUMN,
+    PART_POWER,
+    PART_EXP,
+    PART_LOG,
+    PART_SIN,
+    PART_COS,
+    PART_TANH,
+    PART_ABS,
+    PART_GONE
+} part_kind;
+
+typedef struct part {
+    double value; /* a coefficient or an exponent; 1 for a function */
+    part_kind kind;
+    int parent, column;
+    int end;     /* when packed, its descendants lie between itself and this */
+    bool loose;  /* an exponent that is fitted */
+    bool frozen; /* left out of fits */
+} part;
+
+typedef struct sketch {
+    int count;
+    bool broken; /* it outgrew MAX_PARTS */
+    double loss, complexity;
+    int nodes;
+    part parts[MAX_PARTS + 1]; /* the last takes the writes of a broken sketch */
+} sketch;
+
+/* A bit per column. */
+typedef uint32_t column_set;
+
+static inline bool set_has(column_set set, int column) {
+    return set >> column & 1;
+}
+
+/* For packed sketches. */
+#define EACH_CHILD(child, s, owner)                                                                \
+    for (int child = (owner) + 1; child < (s)->parts[owner].end; child = (s)->parts[child].end)
+
+static inline bool is_factor(const part *p) {
+    return p->kind >= PART_POWER;
+}
+
+static inline bool is_whole(const part *p) {
+    return !p->loose && p->value == (double)(int)fmin(fmax(p->value, -1e6), 1e6);
+}
+
+static inline bool is_leaf(const sketch *s, int index) {
+    return s->parts[index].end == index + 1;
+}
+
+static inline bool has_one_child(const sketch *s, int index) {
+    return !is_leaf(s, index) && s->parts[index + 1].end == s->parts[index].end;
+}
+
+void sketch_clear(sketch *s);
+/* Edits append, reassign parents or mark parts as gone; sketch_pack then restores the order. */
+int sketch_add(sketch *s, int parent, part_kind kind, double value);
+int sketch_add_column(sketch *s, int term, int column, double exponent);
+/* Copies a part of a packed sketch, with its descendants. The two sketches may be the same. */
+int sketch_graft(sketch *s, int parent, const sketch *source, int index);
+/* Puts the parts in preorder, without those that are gone or have the value 0. */
+void sketch_pack(sketch *s);
+
+void sketch_scale_sum(sketch *s, int factor, double scale);
+void sketch_freeze(sketch *s, int first, bool frozen);
+column_set sketch_columns(const sketch *s);
+/* Equal for parts that differ only in their own value, or in the order of their descendants. */
+uint64_t sketch_signature(const sketch *s, int index);
+/* The term with coefficient ±1 that fixes the scale of a sum under a power or abs, or −1. */
+int sketch_pivot(const sketch *s, int factor);
+/* Moves the size of a term's coefficient out of such a sum. */
+void sketch_set_pivot(sketch *s, int term);
+
+/* Packs, and applies identities until none is left. They hold where `positive` columns are. */
+void sketch_simplify(sketch *s, column_set positive);
+
+#endif

@@ -1,0 +1,277 @@
+/* Starting points from linear fits to a transform z of the target:
+ *
+ *     z = Σ c·t                 or, for a rational form,     z = Σ c·t − z·Σ d·t,
+ *
+ * where t are atoms, z is (y/m)^k or log(y/m), and m is a monomial. Rows are weighted by |dy/dz|,
+ * so that residuals stay comparable with those of y. Atoms are chosen by orthogonal least squares,
+ * forwards well past the size wanted and then backwards, which undoes early wrong choices. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "symbolic/tree_search/moves.h"
+
+enum { MOST_TERMS = 22, MOST_KEPT = 8, MOST_SPANS = 4 * MAX_DEGREE + 4, ROUNDS = 3 };
+
+typedef struct sparse_plan {
+    double power; /* k, or 0 for the logarithm */
+    int degree;
+    bool ratios, rational, products;
+    double divisor_share; /* the chance that a column of the power law goes into m */
+} sparse_plan;
+
+typedef struct selection {
+    lab *lab;
+    const library *atoms;
+    int n;
+    /* The first weighs the atoms of the numerator; the second, times −z, the denominator's. */
+    double weights[2][SAMPLE_TILE], target[SAMPLE_TILE];
+    span spans[MOST_SPANS];
+    int span_count, numerator_spans, total;
+    double *lengths, *rest, *along, *products; /* per candidate */
+
+    int count, chosen[MOST_TERMS];
+    double basis[MOST_TERMS][SAMPLE_TILE], residual[SAMPLE_TILE];
+    double triangle[MOST_TERMS][MOST_TERMS + 1], loss; /* its last column is Qᵀz */
+} selection;
+
+/* The atom behind a candidate, and whether it belongs to the denominator. */
+static int atom_of(const selection *c, int candidate, bool *below) {
+    int k = 0;
+    for (; candidate >= c->spans[k].count; k++)
+        candidate -= c->spans[k].count;
+    *below = k >= c->numerator_spans;
+    return c->spans[k].first + candidate;
+}
+
+/* Each candidate's product with a vector, or without one its squared length. */
+static void multiply_all(selection *c, const double *vector, double *products) {
+    for (int k = 0; k < c->span_count; products += c->spans[k++].count) {
+        const double *weights = c->weights[k >= c->numerator_spans];
+        const double *table = vector ? c->atoms->values : c->atoms->squares;
+        double row[SAMPLE_TILE];
+        for (int i = 0; i < c->n; i++)
+            row[i] = weights[i] * (vector ? vector[i] : weights[i]);
+        c->lab->math->dot_rows(row, 1, table + c->spans[k].first * c->n, (size_t)c->spans[k].count,
+                               (size_t)c->n, products);
+    }
+    c->lab->spent += c->total * (6 + 0.3 * c->n);
+}
+
+/* Gram-Schmidt, twice over. */
+static void append(selection *c, int candidate) {
+    const kernels *math = c->lab->math;
+    bool below;
+    const double *values = c->atoms->values + atom_of(c, candidate, &below) * c->n;
+    int k = c->count++;
+    size_t n = (size_t)c->n;
+    double *q = c->basis[k];
+    for (size_t i = 0; i < n; i++)
+        q[i] = values[i] * c->weights[below][i];
+    for (int pass = 0; pass < 2; pass++)
+        for (int j = 0; j < k; j++) {
+            double overlap = math->dot(q, c->basis[j], n);
+            math->add_scaled(q, -overlap, c->basis[j], n);
+            c->triangle[j][k] = pass ? c->triangle[j][k] + overlap : overlap;
+        }
+    double length = c->triangle[k][k] = sqrt(math->dot(q, q, n)) + 1e-150;
+    for (size_t i = 0; i < n; i++)
+        q[i] /= length;
+    c->triangle[k][MOST_TERMS] = math->dot(q, c->residual, n);
+    math->add_scaled(c->residual, -c->triangle[k][MOST_TERMS], q, n);
+    c->loss = math->dot(c->residual, c->residual, n);
+    c->chosen[k] = candidate;
+    c->lab->spent += (k + 3) * (30 + 0.5 * c->n);
+}
+
+static void rebuild(selection *c, const int *chosen, int count) {
+    c->count = 0;
+    memcpy(c->residual, c->target, sizeof c->target);
+    c->loss = c->lab->math->dot(c->residual, c->residual, (size_t)c->n);
+    for (int k = 0; k < count; k++)
+        append(c, chosen[k]);
+}
+
+static void select_forwards(selection *c, int limit) {
+    memcpy(c->rest, c->lengths, (size_t)c->total * sizeof(double));
+    multiply_all(c, c->residual, c->along);
+    for (int known = 0, before = c->count; c->count < limit && c->loss > 1e-3 * EXACT_LOSS;) {
+        for (; known < c->count; known++) {
+            multiply_all(c, c->basis[known], c->products);
+            double taken = known < before ? 0 : c->triangle[known][MOST_TERMS];
+            for (int j = 0; j < c->total; j++) {
+                c->rest[j] -= c->products[j] * c->products[j];
+                c->along[j] -= c->products[j] * taken;
+            }
+        }
+        int best = -1;
+        double most = 0;
+        for (int j = 0; j < c->total; j++)
+            if (c->along[j] * c->along[j] > most * c->rest[j] && c->rest[j] > 1e-11 * c->lengths[j])
+                best = j, most = (1 + 1e-9) * c->along[j] * c->along[j] / c->rest[j];
+        if (best < 0)
+            return;
+        append(c, best);
+    }
+}
+
+/* Coefficient k, and the loss that dropping it would add, from row k of the triangle's inverse. */
+static double coefficient_of(const selection *c, int k, double *rise) {
+    double row[MOST_TERMS], coefficient = 0, length = 0;
+    for (int j = k; j < c->count; j++) {
+        row[j] = j == k;
+        for (int i = k; i < j; i++)
+            row[j] -= row[i] * c->triangle[i][j];
+        row[j] /= c->triangle[j][j];
+        coefficient += row[j] * c->triangle[j][MOST_TERMS];
+        length += row[j] * row[j];
+    }
+    *rise = coefficient * coefficient / length;
+    return coefficient;
+}
+
+static void drop_weakest(selection *c) {
+    int weakest = 0, kept[MOST_TERMS];
+    double least = INFINITY, rise;
+    for (int k = 0; k < c->count; k++) {
+        coefficient_of(c, k, &rise);
+        if (rise < least)
+            weakest = k, least = rise;
+    }
+    for (int k = 0; k < c->count - 1; k++)
+        kept[k] = c->chosen[k + (k >= weakest)];
+    rebuild(c, kept, c->count - 1);
+}
+
+static void select_atoms(selection *c, int rows) {
+    lab *l = c->lab;
+    int best[MOST_TERMS], best_count = 0, limit = rows / 2 < MOST_TERMS ? rows / 2 : MOST_TERMS;
+    double least = INFINITY, price = draw_log_uniform(l, 0.4, 2.5);
+    multiply_all(c, NULL, c->lengths);
+    rebuild(c, best, 0);
+    for (int round = 0; round < ROUNDS && least > log(EXACT_LOSS) + price * best_count; round++) {
+        select_forwards(c, round == 0 || limit < 12 ? limit : 12);
+        for (int fewest = round + 1 < ROUNDS ? 2 + draw_below(l, 4) : 1;; drop_weakest(c)) {
+            double score = misfit(FIT_SQUARED, c->loss) + price * c->count;
+            if (score < least && (c->count <= MOST_KEPT || c->loss < 1e-3 * EXACT_LOSS)) {
+                least = score, best_count = c->count;
+                memcpy(best, c->chosen, sizeof best);
+            }
+            if (c->count == 0 || (c->count <= fewest && c->loss > EXACT_LOSS))
+                break;
+        }
+    }
+    rebuild(c, best, best_count);
+}
+
+static void add_span(selection *c, span atoms) {
+    c->spans[c->span_count++] = atoms;
+    c->total += atoms.count;
+}
+
+static void list_spans(selection *c, sparse_plan plan) {
+    for (int side = 0; side <= plan.rational; side++) {
+        for (int d = side; d <= plan.degree; d++) {
+            add_span(c, c->atoms->polynomials[d]);
+            if (plan.ratios)
+                add_span(c, c->atoms->ratios[d]);
+        }
+        if (side == 0 && plan.power == 0)
+            add_span(c, c->atoms->functions);
+        if (side == 0 && plan.products)
+            add_span(c, c->atoms->products);
+        c->numerator_spans = side == 0 ? c->span_count : c->numerator_spans;
+    }
+}
+
+/* z = (y/m)^power, with 0 for the logarithm. False if that needs a sign that y/m lacks. */
+static bool transform(selection *c, const sample *rows, const double *divisor, double power) {
+    double total = 0;
+    for (int i = 0; i < rows->rows; i++) {
+        double ratio = rows->y[i] / divisor[i], z = power == 0 ? log(ratio) : pow(ratio, power);
+        if (fabs(power) != 1 && !(ratio > 0))
+            return false;
+        double slope = power == 0 ? rows->y[i] : power == 1 ? divisor[i] : rows->y[i] / (power * z);
+        c->weights[0][i] = rows->roots[i] * fabs(slope);
+        c->target[i] = c->weights[0][i] * z;
+        c->weights[1][i] = -c->target[i];
+        total += c->target[i] * c->target[i] + c->weights[0][i] * c->weights[0][i];
+    }
+    return total < 1e60;
+}
+
+/* 1, or some columns of the power law, as the only term; its sign is that of the first row. */
+static const double *draw_divisor(lab *l, const sample *rows, double share, sketch *s) {
+    start_power_law(l, rows, s, true);
+    for (int i = 2; i < s->count; i++)
+        s->parts[i].value = draw_chance(l, share) ? trunc(1.4 * s->parts[i].value) : 0;
+    sketch_pack(s);
+    const double *values = evaluate_tile(l, rows, s, 0);
+    s->parts[1].value = values && values[0] * rows->y[0] < 0 ? -1 : 1;
+    return evaluate_tile(l, rows, s, 0);
+}
+
+static void write_selection(const selection *c, sketch *s, double power) {
+    int outer = sketch_add(s, 1, power == 0 ? PART_EXP : PART_POWER, power == 0 ? 1 : 1 / power);
+    int term = sketch_add(s, outer, PART_TERM, 1);
+    int sums[] = {sketch_add(s, term, PART_POWER, 1), sketch_add(s, term, PART_POWER, -1)};
+    sketch_add(s, sums[1], PART_TERM, 1);
+    for (int k = 0; k < c->count; k++) {
+        bool below;
+        double rise;
+        const atom *chosen = &c->atoms->atoms[atom_of(c, c->chosen[k], &below)];
+        sketch_times_atom(s, sketch_add(s, sums[below], PART_TERM, coefficient_of(c, k, &rise)),
+                          chosen);
+    }
+}
+
+static sparse_plan choose_plan(lab *l, const arena *a, size_t number) {
+    static const sparse_plan COMMON[SPARSE_PLANS] = {{1, .degree = 4},
+                                                     {1, 4, .ratios = true},
+                                                     {0, 3, .ratios = true},
+                                                     {2, .degree = 4},
+                                                     {-1, 3, .ratios = true},
+                                                     {1, 2, .rational = true},
+                                                     {1, 3, .products = true},
+                                                     {-2, 4, .ratios = true},
+                                                     {2, 4, .ratios = true},
+                                                     {1, 2, true, .rational = true},
+                                                     {0, 5, .ratios = true},
+                                                     {1, 6, .ratios = true},
+                                                     {2, 2, .products = true},
+                                                     {-1, 2, true, .products = true},
+                                                     {2, 2, true, .rational = true}};
+    static const double POWERS[] = {1, 1, 1, -1, 0.5, 2, 2, -2, 0, 0};
+    bool arithmetic = a->operators == ONLY_ARITHMETIC;
+    if (number < SPARSE_PLANS && (!arithmetic || fabs(COMMON[number].power) == 1))
+        return COMMON[number];
+    sparse_plan plan = {.power = POWERS[draw_below(l, arithmetic ? 4 : 10)]};
+    plan.ratios = draw_chance(l, 0.65);
+    plan.rational = draw_chance(l, plan.power >= 1 ? 0.4 : 0.15);
+    plan.degree = plan.rational ? 1 + draw_below(l, 3) + !plan.ratios : 2 + draw_below(l, 3);
+    plan.degree += !plan.rational && draw_chance(l, 0.2) ? 2 : 0;
+    plan.products = plan.degree <= 3 && draw_chance(l, plan.rational ? 0.15 : 0.5);
+    plan.divisor_share = draw_chance(l, 0.35) ? 0 : draw_chance(l, 0.5) ? 1 : 0.5;
+    return plan;
+}
+
+bool start_sparse(lab *l, const arena *a, sketch *s, size_t number) {
+    sparse_plan plan = choose_plan(l, a, number);
+    scratch_mark mark = scratch_top(l->work);
+    selection *c = scratch_new(l->work, 1, 1, sizeof *c);
+    const double *divisor = draw_divisor(l, a->rows, plan.divisor_share, s);
+    if (c && divisor) {
+        c->lab = l, c->atoms = a->atoms, c->n = a->rows->tile;
+        list_spans(c, plan);
+        c->lengths = scratch_uninitialised(l->work, 4, (size_t)c->total, sizeof(double));
+    }
+    bool found = c && c->lengths && transform(c, a->rows, divisor, plan.power);
+    if (found) {
+        c->rest = c->lengths + c->total;
+        c->along = c->rest + c->total;
+        c->products = c->along + c->total;
+        select_atoms(c, a->rows->rows);
+        write_selection(c, s, plan.power);
+    }
+    scratch_release(l->work, mark);
+    return found;
+}

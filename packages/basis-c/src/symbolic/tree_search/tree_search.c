@@ -1,0 +1,334 @@
+/* A generation gives each of a fixed number of climbers an allowance of work, merges their finds in
+ * order, and proposes the best new ones. One closing batch then proposes the rest of the archive,
+ * and for a transformer another proposes the terms of the chosen formula. */
+#include "symbolic/tree_search/tree_search.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/sizes.h"
+#include "symbolic/tree_search/climb.h"
+#include "symbolic/tree_search/features.h"
+#include "symbolic/tree_search/finish.h"
+#include "symbolic/tree_search/lower.h"
+
+enum { BATCH_SIZE = ARCHIVE_SIZE + 1, PROPOSED_PER_GENERATION = 3 };
+
+/* The work of a generation per member of the population, in the lab's units. */
+static const double WORK_PER_MEMBER = 2.2e5;
+/* Tables with fewer rows get less work, as they hold less evidence. */
+static const double AMPLE_ROWS = 400;
+
+typedef enum phase { CLIMBING, CLOSING, SUGGESTING, CONCLUDING, ENDED } phase;
+
+struct tree_search {
+    tree_settings settings;
+    random_stream stream;
+    samples data;
+    library scout_atoms, main_atoms;
+    terrain shared;
+    climber climbers[CLIMBERS];
+
+    phase phase;
+    size_t generation, idle_generations;
+    double level, law_complexity;
+
+    size_t pending, suggestion_count;
+    candidate drafts[BATCH_SIZE];
+    bool finished[BATCH_SIZE];
+    tree_formula batch[BATCH_SIZE];
+
+    ranking ranked;
+    double penalty;
+    size_t output_count;
+    tree_formula *frontier, *outputs;
+};
+
+/* A constant and its term cost about 6, and must gain a little over the 2·log(n)/n that the best of
+ * many chance terms does. */
+static double automatic_price(double rows) {
+    return 0.36 * log(rows + 2) / rows * (1 + 10 / rows);
+}
+
+static bool has_choices(const tree_search *search) {
+    return search->data.facts.count > 0 && search->data.facts.target.spread > 0;
+}
+
+static bool may_scout(const tree_search *search) {
+    return search->settings.loss != FIT_LOGISTIC && search->data.scout.rows >= 4;
+}
+
+static void prepare(lab *l, tree_search *search) {
+    const samples *data = &search->data;
+    terrain *shared = &search->shared;
+    operator_choice operators = (operator_choice)search->settings.operator_set;
+    int max_nodes = (int)search->settings.max_nodes;
+    double price = automatic_price(data->facts.effective_rows);
+    shared->main = (arena){&data->main, &search->main_atoms, operators,
+                           price,       max_nodes,           fmin(0.3 * price, 3e-3)};
+    shared->scout = (arena){&data->scout, &search->scout_atoms, operators, 0, TREE_MAX_NODES, 5e-3};
+    search->ranked.settings = &search->settings;
+    search->ranked.price = price;
+    search->level = search->law_complexity = INFINITY;
+
+    for (size_t i = 0; i < CLIMBERS; i++)
+        search->climbers[i].next_start = i;
+
+    sketch constant;
+    sketch_clear(&constant);
+    sketch_add(&constant, 0, PART_TERM, 1e-3);
+    move_settle(l, &shared->main, &constant, 30);
+    archive_add(&shared->found, data->main.loss, &constant);
+    if (!has_choices(search))
+        return;
+    library_build(l, &search->main_atoms, &data->main, operators, false);
+    if (may_scout(search))
+        library_build(l, &search->scout_atoms, &data->scout, operators, true);
+}
+
+tree_search *tree_search_new(job *work, const tree_settings *settings, const dataset *training,
+                             const double *targets) {
+    tree_search *search = memory_new(work, 1, 1, sizeof *search);
+    if (!search)
+        return NULL;
+    search->settings = *settings;
+    search->stream = (random_stream){settings->seed};
+    search->frontier = memory_new(work, settings->frontier_size, 1, sizeof(tree_formula));
+    search->outputs = memory_new(work, max_size(settings->top_k, 1), 1, sizeof(tree_formula));
+    scratch_mark mark = scratch_top(work);
+    lab *l = lab_new(work, &search->data, 0);
+    if (l && samples_draw(work, &search->data, training, targets, (sample_loss)settings->loss,
+                          settings->huber_delta, &search->stream))
+        prepare(l, search);
+    scratch_release(work, mark);
+    if (job_ok(work))
+        return search;
+    tree_search_free(search);
+    return NULL;
+}
+
+void tree_search_free(tree_search *search) {
+    if (!search)
+        return;
+    samples_free(&search->data);
+    library_free(&search->scout_atoms);
+    library_free(&search->main_atoms);
+    memory_free(search->frontier);
+    memory_free(search->outputs);
+    memory_free(search);
+}
+
+static void climb_task(job *worker, void *context, size_t index) {
+    tree_search *search = context;
+    climber *own = &search->climbers[index];
+    lab *l = lab_new(worker, &search->data, own->seed);
+    if (!l)
+        return;
+    climb_scout(l, &search->shared, own);
+    climb_walk(l, &search->shared, own);
+}
+
+/* The share of the target's variation that the best formula leaves. */
+static double unexplained(const tree_search *search) {
+    const archive *found = &search->shared.found;
+    double share = found->entries[found->count - 1].loss / found->entries[0].loss;
+    return search->settings.loss == FIT_ABSOLUTE ? share * share : share;
+}
+
+static void run_generation(job *work, tree_search *search) {
+    terrain *shared = &search->shared;
+    /* Where much stays unexplained, there is probably no exact law to scout for. */
+    bool noisy = search->generation >= 4 && unexplained(search) > 0.02;
+    double scouting = !may_scout(search)           ? 0
+                      : noisy                      ? 0.2
+                      : unexplained(search) > 1e-3 ? 0.6
+                                                   : 0.85;
+    double size = fmin(search->data.main.rows / AMPLE_ROWS, 1);
+    double effort = (noisy || !may_scout(search) ? size * sqrt(size) : size) *
+                    (search->generation == 0 ? 0.3 : 1);
+    double allowance = WORK_PER_MEMBER * (double)search->settings.population * effort / CLIMBERS;
+    for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
+        own->credit[0] += scouting * allowance;
+        own->credit[1] += (1 - scouting) * allowance;
+        own->seed = random_raw(&search->stream);
+        own->found.count = own->scouted.count = 0;
+    }
+    parallel_for(work, CLIMBERS, 4 * CLIMBERS * allowance, climb_task, search);
+    for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
+        for (int i = 0; i < own->scouted.count; i++)
+            archive_add(&shared->scouted, FIT_SQUARED, &own->scouted.entries[i]);
+        for (int i = 0; i < own->found.count; i++)
+            archive_add(&shared->found, shared->main.rows->loss, &own->found.entries[i]);
+    }
+}
+
+/* Drafts up to `limit` of the archive's new entries, the best first; before those, the constant. */
+static size_t draft_finds(tree_search *search, size_t limit) {
+    archive *found = &search->shared.found;
+    size_t count = 0;
+    for (; count < limit; count++) {
+        int best = -1;
+        for (int i = 0; i < found->count && best != 0; i++)
+            if (!found->proposed[i] &&
+                (best < 0 || arena_score(&search->shared.main, &found->entries[i]) <
+                                 arena_score(&search->shared.main, &found->entries[best])))
+                best = i;
+        if (best < 0)
+            break;
+        found->proposed[best] = true;
+        search->drafts[count].source = found->entries[best];
+    }
+    return count;
+}
+
+static void finish_task(job *worker, void *context, size_t index) {
+    tree_search *search = context;
+    candidate *draft = &search->drafts[index];
+    lab *l = lab_new(worker, &search->data, 0);
+    search->finished[index] =
+        l && finish_formula(l, &draft->source, search->settings.max_nodes, &draft->formula);
+}
+
+static void finish_drafts(job *work, tree_search *search, size_t count) {
+    parallel_for(work, count, 2e3 * (double)count * search->data.full.rows, finish_task, search);
+    for (size_t i = 0; i < count && job_ok(work); i++)
+        if (search->finished[i]) {
+            search->batch[search->pending] = search->drafts[i].formula;
+            search->drafts[search->pending++] = search->drafts[i];
+        }
+}
+
+/* Generations to wait for a shorter form of a law. A long formula, or one that is only as exact as
+ * float32, may be an approximation of a simpler one. */
+static size_t law_patience(const ranking *ranked) {
+    const tree_formula *law = &ranked->front[ranked->count - 1].formula;
+    double share = law->valid_loss / ranked->baseline;
+    if (law->complexity <= 16)
+        return 0;
+    if (share > (ranked->settings->loss == FIT_ABSOLUTE ? 1e-10 : 1e-20))
+        return (size_t)(law->complexity / 3);
+    return (size_t)(law->complexity / 12);
+}
+
+static bool is_over(tree_search *search) {
+    const tree_settings *settings = &search->settings;
+    const ranking *ranked = &search->ranked;
+    if (!has_choices(search) || search->generation >= settings->generations)
+        return true;
+    if (ranking_has_law(ranked)) {
+        double complexity = ranked->front[ranked->count - 1].formula.complexity;
+        search->idle_generations =
+            complexity < search->law_complexity ? 0 : search->idle_generations + 1;
+        search->law_complexity = complexity;
+        return search->idle_generations >= law_patience(ranked);
+    }
+    double level = ranking_level(ranked);
+    if (level < search->level - log1p(settings->tol))
+        search->level = level, search->idle_generations = 0;
+    else
+        search->idle_generations++;
+    return settings->early_stop_rounds && search->idle_generations >= settings->early_stop_rounds;
+}
+
+/* A small given penalty asks for longer formulas than the automatic price would let grow. */
+static void follow_penalty(tree_search *search) {
+    const ranking *ranked = &search->ranked;
+    double loss = ranked->front[ranked->count - 1].formula.valid_loss;
+    double price = search->settings.complexity_penalty *
+                   (search->settings.loss == FIT_LOGISTIC ? 2 : 1 / loss);
+    search->shared.main.price =
+        fmin(fmax(isnan(price) ? INFINITY : price, 0.05 * ranked->price), ranked->price);
+}
+
+static void conclude(job *work, tree_search *search) {
+    ranking *ranked = &search->ranked;
+    size_t chosen = ranking_choice(ranked), count = 0;
+    search->penalty = ranking_penalty(ranked);
+    candidate *pool[1 + BATCH_SIZE + TREE_MAX_FORMULAS];
+    pool[count++] = &ranked->front[chosen];
+    for (size_t i = 0; i < search->suggestion_count; i++)
+        pool[count++] = &search->drafts[i];
+    for (size_t i = ranked->count; i-- > 0;)
+        pool[count++] = &ranked->front[i];
+    for (size_t i = 0; i < count; i++) {
+        tree_formula *formula = &pool[i]->formula;
+        formula->objective = formula->valid_loss + search->penalty * formula->complexity;
+    }
+    scratch_mark mark = scratch_top(work);
+    lab *l = lab_new(work, &search->data, 0);
+    if (l)
+        search->output_count =
+            features_select(l, (const candidate *const *)pool, search->settings.top_k ? count : 1,
+                            search->settings.top_k, search->outputs);
+    scratch_release(work, mark);
+    ranking_thin(ranked, search->settings.frontier_size, chosen);
+    for (size_t i = 0; i < ranked->count; i++)
+        search->frontier[i] = ranked->front[i].formula;
+}
+
+static void advance(job *work, tree_search *search) {
+    const ranking *ranked = &search->ranked;
+    if (search->phase == CLIMBING && search->generation > 0 && is_over(search))
+        search->phase = CLOSING;
+    switch (search->phase) {
+    case CLIMBING:
+        if (search->generation > 0)
+            follow_penalty(search);
+        if (has_choices(search))
+            run_generation(work, search);
+        search->generation++;
+        finish_drafts(work, search, draft_finds(search, PROPOSED_PER_GENERATION));
+        if (ranked->count + search->pending == 0)
+            job_reject(work, "no formula can hold these targets: their size must stay below 1e12");
+        return;
+    case CLOSING:
+        finish_drafts(work, search, draft_finds(search, BATCH_SIZE));
+        break;
+    case SUGGESTING:
+        if (search->settings.top_k > 1)
+            finish_drafts(work, search,
+                          features_suggest(&ranked->front[ranking_choice(ranked)].source,
+                                           &search->data.facts, search->drafts, BATCH_SIZE));
+        search->suggestion_count = search->pending;
+        break;
+    default:
+        conclude(work, search);
+    }
+    search->phase++;
+}
+
+size_t tree_search_propose(job *work, tree_search *search, const tree_formula **batch) {
+    while (search->pending == 0 && search->phase != ENDED && job_poll(work))
+        advance(work, search);
+    *batch = search->batch;
+    return job_ok(work) ? search->pending : 0;
+}
+
+void tree_search_accept(tree_search *search, const double *train_losses,
+                        const double *valid_losses) {
+    for (size_t i = 0; i < search->pending; i++) {
+        search->drafts[i].formula.train_loss = train_losses[i];
+        search->drafts[i].formula.valid_loss = valid_losses[i];
+        ranking_add(&search->ranked, &search->drafts[i]);
+    }
+    search->pending = 0;
+}
+
+double tree_search_progress(const tree_search *search) {
+    return search->phase == CLIMBING
+               ? (double)search->generation / (double)(search->settings.generations + 1)
+               : 1;
+}
+
+size_t tree_search_frontier(const tree_search *search, const tree_formula **formulas) {
+    *formulas = search->frontier;
+    return search->ranked.count;
+}
+
+size_t tree_search_outputs(const tree_search *search, const tree_formula **formulas) {
+    *formulas = search->outputs;
+    return search->output_count;
+}
+
+double tree_search_penalty(const tree_search *search) {
+    return search->penalty;
+}

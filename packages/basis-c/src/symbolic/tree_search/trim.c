@@ -1,0 +1,152 @@
+/* Pruning by Wald statistics. With C = (JᵀJ)⁻¹, moving constant i by d while the others adjust
+ * costs d²/C_ii in loss and moves constant j by d·C_ji/C_ii. Several such cuts are chained, each
+ * conditioning C, and one fit then confirms them all. */
+#include "symbolic/tree_search/lower.h"
+#include "symbolic/tree_search/moves.h"
+
+enum { MOST_ROUNDS = 14, MOST_FAILURES = 3 };
+
+typedef struct cut {
+    int constant;
+    double target, rise, saving;
+} cut;
+
+typedef struct linear_model {
+    int count, parts[MAX_CONSTANTS];
+    double loss, covariance[MAX_CONSTANTS][MAX_CONSTANTS];
+} linear_model;
+
+static bool linearise(lab *l, const arena *a, sketch *s, linear_model *model) {
+    normal_system *system = &l->systems[0];
+    for (int i = 1; i < s->count; i++)
+        s->parts[i].frozen = sketch_pivot(s, s->parts[i].parent) == i;
+    bool valid = system_build(l, a->rows, s, INFINITY, system);
+    sketch_freeze(s, 0, false);
+    if (!valid)
+        return false;
+    system_factor(l, system, 1e-13);
+    model->count = system->count;
+    model->loss = system->loss;
+    for (int i = 0; i < model->count; i++) {
+        model->parts[i] = system->parts[i];
+        for (int j = 0; j < model->count; j++)
+            model->covariance[i][j] = i == j;
+        system_solve(l, model->count, model->covariance[i]);
+    }
+    l->spent += pow(model->count, 3);
+    return true;
+}
+
+static bool is_removed(const sketch *s, int index) {
+    for (; index > 0; index = s->parts[index].parent)
+        if (s->parts[index].value == 0)
+            return true;
+    return false;
+}
+
+/* The cut with the least rise in misfit per complexity saved. */
+static cut cheapest_cut(const arena *a, const sketch *s, const linear_model *model,
+                        const bool *spared) {
+    cut best = {.constant = -1, .rise = INFINITY, .saving = 1};
+    double now = misfit(a->rows->loss, model->loss);
+    for (int i = 0; i < model->count; i++) {
+        int index = model->parts[i];
+        const part *p = &s->parts[index];
+        bool term = p->kind == PART_TERM;
+        if (spared[index] || (!term && !p->loose) || is_removed(s, index) ||
+            !(model->covariance[i][i] > 0))
+            continue;
+        double targets[] = {0, round(p->value), round(2 * p->value) / 2};
+        for (int k = 0; k < (term ? 1 : a->operators == ONLY_ARITHMETIC ? 2 : 3); k++) {
+            double gap = p->value - targets[k];
+            double saving = term     ? 2.5 * (p->end - index)
+                            : k == 0 ? 7
+                                     : 7 - 2 * k - 0.5 * fabs(targets[k]);
+            double loss = model->loss + gap * gap / model->covariance[i][i];
+            cut option = {i, targets[k], misfit(a->rows->loss, loss) - now, fmax(saving, 0.5)};
+            if ((option.rise + 1e-9) / option.saving < (best.rise + 1e-9) / best.saving)
+                best = option;
+        }
+    }
+    return best;
+}
+
+static void apply_cut(linear_model *model, sketch *s, cut chosen) {
+    int i = chosen.constant;
+    part *p = &s->parts[model->parts[i]];
+    double gap = chosen.target - p->value, variance = model->covariance[i][i], row[MAX_CONSTANTS];
+    for (int j = 0; j < model->count; j++)
+        row[j] = model->covariance[i][j];
+    model->loss += gap * gap / variance;
+    for (int j = 0; j < model->count; j++) {
+        part *other = &s->parts[model->parts[j]];
+        if (other->value != 0 && (other->kind == PART_TERM || other->loose))
+            other->value += gap * row[j] / variance;
+        for (int k = 0; k < model->count; k++)
+            model->covariance[j][k] -= row[j] * row[k] / variance;
+    }
+    p->value = chosen.target;
+    p->loose = false;
+}
+
+/* Makes up to `limit` cuts, with the other constants adjusted in one copy and left alone in the
+ * other. Returns their number. */
+static int make_cuts(lab *l, const arena *a, linear_model *model, const bool *spared, int limit,
+                     sketch *adjusted, sketch *plain, int *first_part) {
+    double excess = adjusted->nodes - a->max_nodes;
+    int made = 0;
+    for (; made < limit; made++) {
+        cut chosen = cheapest_cut(a, adjusted, model, spared);
+        if (chosen.constant < 0 || (excess <= 0 && chosen.rise > a->price * chosen.saving))
+            break;
+        int index = model->parts[chosen.constant];
+        apply_cut(model, adjusted, chosen);
+        plain->parts[index] = adjusted->parts[index];
+        excess -= 0.6 * chosen.saving;
+        *first_part = made ? *first_part : index;
+        l->spent += model->count * (60 + model->count);
+    }
+    return made;
+}
+
+static double loss_of(lab *l, const arena *a, sketch *s) {
+    sketch_simplify(s, l->data->facts.positive);
+    sketch_freeze(s, 0, true);
+    fit_constants(l, a->rows, s, 0, 0);
+    return s->loss;
+}
+
+static void shorten(lab *l, sketch *s) {
+    l->spent += 120.0 * s->count * sketch_shorten(s, &l->data->facts, 0);
+}
+
+void move_trim(lab *l, const arena *a, sketch *s) {
+    bool spared[MAX_PARTS] = {0};
+    linear_model model;
+    int limit = MAX_CONSTANTS, failures = 0;
+    if (s->nodes > a->max_nodes)
+        shorten(l, s);
+    for (int round = 0; round < MOST_ROUNDS && failures < MOST_FAILURES; round++) {
+        if (!linearise(l, a, s, &model))
+            return;
+        sketch adjusted = *s, plain = *s;
+        int first_part = 0;
+        int made = make_cuts(l, a, &model, spared, limit, &adjusted, &plain, &first_part);
+        if (made == 0)
+            break;
+        sketch *trial = loss_of(l, a, &adjusted) <= loss_of(l, a, &plain) ? &adjusted : &plain;
+        move_settle(l, a, trial, is_exact(a->rows->loss, s->loss) ? 20 : 6);
+        if (arena_score(a, trial) <= arena_score(a, s)) {
+            *s = *trial;
+            for (int i = 0; i < MAX_PARTS; i++)
+                spared[i] = false;
+            limit = limit < MAX_CONSTANTS / 2 ? 2 * limit : MAX_CONSTANTS;
+        } else if (made > 1) {
+            limit = made / 2;
+        } else {
+            spared[first_part] = true;
+            failures++;
+        }
+    }
+    shorten(l, s);
+}
