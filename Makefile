@@ -14,7 +14,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-py test-js conformance lint format develop js bench bench-scale dist clean
+.PHONY: help demo test test-c test-py test-js conformance lint format develop js bench bench-accuracy bench-scale dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -53,6 +53,9 @@ js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist, compiling only 
 
 bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed; try ARGS=--help
 	$(BIN)/python bench/speed.py --published $(PUBLISHED)/bin/python $(ARGS)
+
+bench-accuracy: $(VENV)/.package $(VENV)/.bench js ## Measure default accuracy; ARGS="--data DIR"
+	$(BIN)/python bench/accuracy.py $(ARGS)
 
 bench-scale: $(VENV)/.package $(VENV)/.bench ## Measure millions of rows, locally and on Dask
 	$(BIN)/python bench/scale.py $(ARGS)

@@ -10,7 +10,16 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import TypedDict
 
-PACKAGES = {"wlearn-basis", "numpy", "scipy", "scikit-learn", "hpelm", "swimnetworks"}
+PACKAGES = {
+    "wlearn-basis",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "hpelm",
+    "swimnetworks",
+    "lightgbm",
+    "xgboost-cpu",
+}
 
 # Inherited settings that would hold either side below its best.
 HANDICAPS = {
