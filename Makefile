@@ -14,11 +14,11 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-py test-js conformance lint format develop js bench bench-accuracy bench-scale dist clean
+.PHONY: help demo test test-c test-aarch64 test-py test-js conformance lint format develop js bench bench-accuracy bench-scale dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
 
 demo: $(VENV)/.package js ## Train on real data, save, and reopen in Python and in Node
 	$(BIN)/python examples/demo.py
@@ -29,6 +29,9 @@ test: $(VENV)/.tools js ## Run every test and lint check
 
 test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 	$(TOX) -e c -- $(ARGS)
+
+test-aarch64: $(VENV)/.tools ## Run the C tests on NEON; needs aarch64-linux-gnu-gcc and qemu-aarch64
+	$(TOX) -e aarch64 -- $(ARGS)
 
 test-py: $(VENV)/.tools ## Run the Python tests on a fresh wheel; ARGS go to pytest
 	$(TOX) -e py $(if $(ARGS),-- $(ARGS))
