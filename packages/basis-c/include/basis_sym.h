@@ -145,13 +145,14 @@ BASIS_API basis_status basis_sym_search_propose(basis_sym_search *search, const 
  *   loss              "mse", "mae", "huber" or "logloss"
  *   huber_delta       trees only
  *   terms, ridge, batch_size, scorer_dtype  families only; see BASIS_SYM_CANDIDATES
- *   batch             null, or {id, head, candidates, results (the count that accept takes)} */
+ *   batch             null, or {id, head, standardised, candidates, results}, where results is
+ *                     the count that accept takes */
 BASIS_API basis_status basis_sym_search_describe(const basis_sym_search *search, char **json);
 
 typedef enum basis_sym_array {
     BASIS_SYM_INPUTS = 0,  /* n_features x rows: column after column */
     BASIS_SYM_WEIGHTS = 1, /* rows; the training and the held-out ones each sum to 1 */
-    BASIS_SYM_TARGETS = 2, /* rows, for the pending batch's head */
+    BASIS_SYM_TARGETS = 2, /* rows; they change with the batch's head and standardised */
     /* Tree: (op, left, right, feature, value) per node, formula after formula.
      * Family: (source a, source b, op, p0, p1) per term, `terms` to a candidate. */
     BASIS_SYM_CANDIDATES = 3,

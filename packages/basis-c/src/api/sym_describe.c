@@ -103,3 +103,35 @@ void sym_describe_model(writer *out, const basis_sym_model *model) {
     json_labels(out, "classes", model->classes, model->class_count);
     write_text(out, "}");
 }
+
+void sym_describe_search(writer *out, const basis_sym_search *search) {
+    const sym_settings *set = &search->settings;
+    write_text(out, "{");
+    json_selection(out, set->selected);
+    json_count(out, "n_features", search->problem.inputs);
+    json_count(out, "heads", sym_head_count(search->problem.class_count));
+    json_real(out, "progress", search->progress);
+    json_count(out, "rows", search->problem.rows);
+    json_count(out, "train_rows", search->problem.train_rows);
+    json_text(out, "loss", SYM_LOSS_NAMES[sym_size(set, SYM_LOSS)]);
+    if (set->selected.strategy == STRATEGY_TREE) {
+        json_real(out, "huber_delta", set->values[SYM_HUBER_DELTA]);
+    } else {
+        json_count(out, "terms", sym_size(set, SYM_TERMS));
+        json_real(out, "ridge", set->values[SYM_RIDGE]);
+        json_count(out, "batch_size", sym_size(set, SYM_BATCH_SIZE));
+        describe_value(out, "scorer_dtype", sym_any_rule(SYM_SCORER_DTYPE),
+                       set->values[SYM_SCORER_DTYPE]);
+    }
+    json_raw(out, "batch", search->pending ? "{" : "null");
+    if (search->pending) {
+        json_count(out, "id", search->batch);
+        json_count(out, "head", search->head);
+        json_boolean(out, "standardised",
+                     search->strategy->targets(search->state) != search->problem.targets);
+        json_count(out, "candidates", search->pending);
+        json_count(out, "results", search->pending * search_result_width(search));
+        write_text(out, "}");
+    }
+    write_text(out, "}");
+}

@@ -4,9 +4,10 @@
 #define BASIS_API_SYM_DESCRIBE_H
 
 #include "base/bytes.h"
-#include "symbolic/sym_model.h"
+#include "symbolic/stepping.h"
 
 void sym_describe_kind(writer *out, basis_kind kind);
 void sym_describe_model(writer *out, const basis_sym_model *model);
+void sym_describe_search(writer *out, const basis_sym_search *search);
 
 #endif

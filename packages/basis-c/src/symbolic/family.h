@@ -42,8 +42,10 @@ typedef struct family_formula {
     family_term terms[FAMILY_MAX_TERMS];
 } family_formula;
 
+/* Without volatile, GCC 12's vectoriser drops the rounding of two adjacent values. */
 static inline double to_float32(double value) {
-    return (float)value;
+    volatile float rounded = (float)value;
+    return rounded;
 }
 
 static inline bool family_is_unary(family_op op) {

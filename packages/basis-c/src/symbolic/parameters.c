@@ -72,7 +72,7 @@ static const table_row TABLE[] = {
     {SYM_LOSS, FAMILIES, {"loss", "loss", CHOICE(FOR_ESTIMATORS, 0, "mse"), .range_in_words = "'mse' with strategy 'family'"}},
     {SYM_TERMS, FAMILIES, {"terms", "terms", INTEGER(FOR_ESTIMATORS, 6, 1, 32)}},
     {SYM_HIERARCHICAL, FAMILIES, {"hierarchical", "hierarchical", BOOLEAN(FOR_ESTIMATORS, false)}},
-    {SYM_RIDGE, FAMILIES, {"ridge", "ridge", NOT_NEGATIVE(FOR_ESTIMATORS, NAN), .automatic = true}},
+    {SYM_RIDGE, FAMILIES, {"ridge", "ridge", NOT_NEGATIVE(FOR_ESTIMATORS, 0)}},
     {SYM_ELITE_COUNT, FAMILIES, {"elite_count", "eliteCount", INTEGER(FOR_ESTIMATORS, NAN, 1, 4095)}},
     {SYM_ISLANDS, FAMILIES, {"islands", "islands", INTEGER(FOR_ESTIMATORS, 1, 1, 2048)}},
     {SYM_MUTATION_RATE, FAMILIES, {"mutation_rate", "mutationRate", REAL(FOR_ESTIMATORS, 0.7, 0, 1)}},

@@ -183,7 +183,7 @@ static bool read_member(job *work, const entry *params, const entry *given, sym_
         return check_task(work, set->kind, given);
     if (!rule)
         return reject_name(work, set, given->key, id);
-    if (!same_value(given, sym_given(params, id)))
+    if (given != sym_given(params, id) && !same_value(given, sym_given(params, id)))
         return job_reject(work, "%s and %s are one parameter, but have conflicting values",
                           rule->name, rule->camel_name);
     double labels[SYM_MAX_CLASSES];

@@ -1,0 +1,95 @@
+/* basis_sym.h: fitting and stepping. */
+#include "api/call.h"
+#include "api/sym_describe.h"
+
+basis_status basis_sym_fit(basis_kind kind, const basis_sym_document *params,
+                           const basis_data *data, const basis_run *run, basis_sym_model **model) {
+    job work;
+    *model =
+        call_begin(&work, run)
+            ? sym_fit(&work, kind, document_root(&work, params, BASIS_SYM_OBJECT, "params"), data)
+            : NULL;
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_new(basis_kind kind, const basis_sym_document *params,
+                                  const basis_data *data, const basis_run *run,
+                                  basis_sym_search **search) {
+    job work;
+    *search = call_begin(&work, run)
+                  ? search_new(&work, kind,
+                               document_root(&work, params, BASIS_SYM_OBJECT, "params"), data)
+                  : NULL;
+    return job_end(&work);
+}
+
+void basis_sym_search_free(basis_sym_search *search) {
+    search_free(search);
+}
+
+basis_status basis_sym_search_propose(basis_sym_search *search, const basis_run *run,
+                                      uint32_t *batch) {
+    job work;
+    job_begin(&work, run);
+    *batch = search_propose(&work, search);
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_describe(const basis_sym_search *search, char **json) {
+    job work;
+    job_begin(&work, NULL);
+    writer out = {.work = &work};
+    sym_describe_search(&out, search);
+    *json = writer_finish(&out);
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_array(const basis_sym_search *search, basis_sym_array array,
+                                    const double **values, size_t *count) {
+    job work;
+    job_begin(&work, NULL);
+    const sym_problem *problem = &search->problem;
+    const double *targets = search->pending ? search->strategy->targets(search->state) : NULL;
+    const double *const arrays[] = {problem->columns, problem->weights, targets, search->candidates,
+                                    search->sizes};
+    const size_t counts[] = {problem->inputs * problem->rows, problem->rows, problem->rows,
+                             search->candidate_values, search->pending};
+    if ((unsigned)array > BASIS_SYM_SIZES)
+        job_reject(&work, "%d is not an array of a search", (int)array);
+    else if (array >= BASIS_SYM_TARGETS)
+        search_require_pending(&work, search);
+    *values = job_ok(&work) ? arrays[array] : NULL;
+    *count = job_ok(&work) ? counts[array] : 0;
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_score(basis_sym_search *search, const basis_run *run, double *results,
+                                    size_t count) {
+    job work;
+    job_begin(&work, run);
+    search_score(&work, search, results, count);
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_solve(const basis_sym_search *search, const double *factors,
+                                    size_t factor_count, double *results, size_t count) {
+    job work;
+    job_begin(&work, NULL);
+    search_solve(&work, search, factors, factor_count, results, count);
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_accept(basis_sym_search *search, uint32_t batch,
+                                     const double *results, size_t count) {
+    job work;
+    job_begin(&work, NULL);
+    search_accept(&work, search, batch, results, count);
+    return job_end(&work);
+}
+
+basis_status basis_sym_search_finish(basis_sym_search *search, basis_sym_model **model) {
+    job work;
+    job_begin(&work, NULL);
+    *model = search_finish(&work, search);
+    return job_end(&work);
+}

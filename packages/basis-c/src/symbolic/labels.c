@@ -1,0 +1,97 @@
+#include "symbolic/labels.h"
+
+#include <string.h>
+
+#include "base/matrix.h"
+#include "base/memory.h"
+
+size_t label_position(const double *classes, size_t count, double label) {
+    size_t position = 0;
+    while (position < count && classes[position] != label)
+        position++;
+    return position;
+}
+
+/* Unlike the classes that are found, those given need not be whole numbers. */
+static bool use_classes(job *work, dataset *rows, const double *classes, size_t count) {
+    double *sorted = scratch_doubles(work, count, 1);
+    for (size_t c = 0; sorted && c < count; c++) {
+        size_t at = sorted_position(sorted, c, classes[c]);
+        memmove(sorted + at + 1, sorted + at, (c - at) * sizeof *sorted);
+        sorted[at] = classes[c];
+    }
+    rows->classes = sorted;
+    rows->outputs = count;
+    for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
+        double label = matrix_at(rows->y, dataset_source_row(rows, row), 0);
+        if (label_position(classes, count, label) == count)
+            job_reject(work, "y has the label %.15g at row %zu, which is not among the classes",
+                       label, dataset_source_row(rows, row));
+    }
+    return job_ok(work);
+}
+
+static void balance(const dataset *rows, double *weights) {
+    double total = 0, present = 0;
+    for (size_t row = 0; row < rows->rows; row++)
+        weights[dataset_class(rows, row)] += dataset_weight(rows, row);
+    for (size_t c = 0; c < rows->outputs; c++) {
+        total += weights[c];
+        present += weights[c] > 0;
+    }
+    for (size_t c = 0; c < rows->outputs; c++)
+        weights[c] = weights[c] > 0 ? total / present / weights[c] : 1;
+}
+
+static void look_up(job *work, const entry *pairs, const dataset *rows, double *weights) {
+    const entry *stranger = NULL;
+    size_t matched = 0;
+    for (size_t c = 0; c < rows->outputs; c++)
+        weights[c] = 1;
+    FOR_EACH_ENTRY(pair, pairs) {
+        size_t c = label_position(rows->classes, rows->outputs, pair[1].number);
+        if (c < rows->outputs) {
+            weights[c] = pair[2].number;
+            matched++;
+        } else {
+            stranger = &pair[1];
+        }
+    }
+    /* A fold may lack a class. Beside a class that has no entry, it is more likely a slip. */
+    if (stranger && matched < rows->outputs)
+        job_reject(work, "the class weights name %.15g, which is not a label in y",
+                   stranger->number);
+}
+
+static bool weigh(job *work, const entry *given, dataset *rows) {
+    double *weights = given ? scratch_doubles(work, rows->outputs, 1) : NULL;
+    if (weights && given->type == BASIS_SYM_LIST)
+        look_up(work, given, rows, weights);
+    else if (weights)
+        balance(rows, weights);
+    return job_ok(work) && dataset_weigh_classes(work, rows, weights) &&
+           (rows->rows > 0 ||
+            job_reject(work, "every class weight is zero; at least one must be positive"));
+}
+
+size_t labels_open(job *work, const entry *params, dataset *rows, double *classes) {
+    size_t given = sym_read_labels(sym_given(params, SYM_CLASSES), classes);
+    if (!(given ? use_classes(work, rows, classes, given) : dataset_find_classes(work, rows)) ||
+        !weigh(work, sym_given(params, SYM_CLASS_WEIGHT), rows))
+        return 0;
+    if (given)
+        return given;
+    if (rows->outputs > SYM_MAX_CLASSES)
+        return job_reject(work, "y has %zu classes; a symbolic classifier takes at most %d",
+                          rows->outputs, SYM_MAX_CLASSES);
+    /* A class of weight zero has lost its rows, and is a class no more. */
+    size_t count = 0;
+    for (size_t c = 0; c < rows->outputs; c++)
+        if (!rows->class_weights || rows->class_weights[c] > 0)
+            classes[count++] = rows->classes[c];
+    return count > 1
+               ? count
+               : job_reject(
+                     work,
+                     "y has only one class of positive weight; a classifier needs at least 2");
+}
