@@ -70,7 +70,7 @@ static bool draw_start(lab *l, const terrain *shared, const arena *a, size_t num
         if (!start_sparse(l, a, s, number - 1))
             return false;
     } else {
-        *s = *draw_entry(l, &shared->scouted);
+        *s = shared->scouted.entries[draw_below(l, 1 + draw_below(l, shared->scouted.count))];
         if (draw_chance(l, 0.5))
             move_drop(l, a, s);
         if (draw_chance(l, 0.5))
@@ -85,49 +85,88 @@ static double rough_score(const arena *a, const sketch *s) {
     int structure = 0;
     for (int i = 1; i < s->count; i++)
         structure += s->parts[i].kind != PART_COLUMN;
-    return misfit(FIT_SQUARED, s->loss) + 3 * a->price * structure + 0.02 * count_constants(s);
+    return misfit(FIT_SQUARED, s->loss) + 3 * a->price.rate * structure + 0.02 * count_constants(s);
 }
 
+/* Any one move, usually followed by freeing the exponents. */
+static void roam(lab *l, const arena *a, sketch *s, const sketch *donor) {
+    if (s->count > 8 && draw_chance(l, 0.15)) {
+        move_drop(l, a, s);
+        move_settle(l, a, s, 4);
+    }
+    if (draw_chance(l, 0.5))
+        move_grow(l, a, s);
+    else
+        move_mutate(l, a, s, donor);
+    if (!isfinite(s->loss))
+        return;
+    if (draw_chance(l, 0.4))
+        move_settle(l, a, s, 4);
+    if (draw_chance(l, 0.6))
+        move_loosen(l, a, s);
+}
+
+/* The best of a few unrelated moves, or of many functions of one motif on one term. */
 static void best_neighbour(lab *l, const terrain *shared, const arena *a, const sketch *s,
                            sketch *best) {
+    const archive *known = &shared->scouted;
+    const sketch *donor =
+        known->count
+            ? &known->entries[known->count - 1 - draw_below(l, 1 + draw_below(l, known->count))]
+            : s;
+    int term = draw_part(l, s, PART_TERM), tries = 2 + draw_below(l, 10);
+    bool monomial_alone = term > 0 && draw_part(l, s, PART_POWER) < 0 && has_one_child(s, 0);
+    bool focused = term > 0 && draw_chance(l, monomial_alone ? 0.4 : 0.1);
+    if (focused)
+        tries = monomial_alone ? 80 : 30;
+    motif m = draw_motif(l, s, donor);
     double least = INFINITY;
     best->loss = INFINITY;
-    for (int left = 2 + draw_below(l, 10); left > 0 && !is_exact(FIT_SQUARED, best->loss); left--) {
+    for (; tries > 0; tries--) {
         sketch child = *s;
-        if (draw_chance(l, 0.45))
-            move_grow(l, a, &child);
+        if (focused)
+            move_profile(l, a, &child, term, &m);
         else
-            move_mutate(l, a, &child, shared->scouted.count ? draw_entry(l, &shared->scouted) : s);
+            roam(l, a, &child, donor);
         if (!isfinite(child.loss))
             continue;
-        if (draw_chance(l, 0.4))
-            move_settle(l, a, &child, 4);
-        if (draw_chance(l, 0.7))
-            move_loosen(l, a, &child);
         move_settle(l, a, &child, 10);
-        if (child.loss < s->loss)
+        if (child.loss < fmin(s->loss, 30 * best->loss))
             move_settle(l, a, &child, SCOUT_FIT_STEPS);
         double score = rough_score(a, &child);
         if (score < least)
             least = score, *best = child;
+        if (is_exact(FIT_SQUARED, best->loss))
+            return;
     }
+}
+
+/* The first steps towards a law gain little, while any small term improves a close fit severalfold.
+ */
+static double scout_price(const terrain *shared, double strictness, const sketch *s) {
+    double digits = fmin(fmax(-log10(s->loss), 0), 5);
+    return fmax(strictness * (1 + 1.5 * digits), shared->main.price.rate);
 }
 
 static void scout_once(lab *l, const terrain *shared, climber *own, double deadline) {
     enum { MOST_STEPS = 6 };
     arena a = shared->scout;
-    a.price = fmax(draw_log_uniform(l, 0.02, 0.15), shared->main.price);
+    double strictness = draw_log_uniform(l, 0.012, 0.06);
     sketch s, next;
     size_t number = own->next_start;
     own->next_start += CLIMBERS;
-    double longest = number <= SPARSE_PLANS ? 0 : draw_log_uniform(l, 25, 70);
+    double longest = draw_log_uniform(l, 25, 60);
     if (!draw_start(l, shared, &a, number, &s))
         return;
+    a.price.rate = scout_price(shared, strictness, &s);
     move_trim(l, &a, &s);
     report(l, shared, own, &s);
     for (int step = 0, misses = 0; step < MOST_STEPS && misses < 2; step++) {
-        if (is_exact(FIT_SQUARED, s.loss) || l->spent > deadline || s.complexity > longest)
+        if (is_exact(FIT_SQUARED, s.loss) || l->spent > deadline ||
+            (number <= SPARSE_PLANS ||
+             (s.complexity > longest && (step > 0 || s.complexity > 2 * longest))))
             return;
+        a.price.rate = scout_price(shared, strictness, &s);
         best_neighbour(l, shared, &a, &s, &next);
         if (isfinite(next.loss)) {
             move_settle(l, &a, &next, 2 * SCOUT_FIT_STEPS);
@@ -155,7 +194,8 @@ void climb_scout(lab *l, const terrain *shared, climber *own) {
 static void restart(lab *l, const terrain *shared, climber *own) {
     const archive *found = &shared->found;
     arena a = shared->main;
-    if (draw_chance(l, 0.3))
+    a.price.brief &= draw_chance(l, 0.6);
+    if (draw_chance(l, 0.2))
         a.max_nodes = 1 + a.max_nodes / 5 + draw_below(l, a.max_nodes - a.max_nodes / 5);
     const sketch *best = found->entries;
     for (int i = 1; i < found->count; i++)
@@ -163,12 +203,14 @@ static void restart(lab *l, const terrain *shared, climber *own) {
             best = &found->entries[i];
     own->current = draw_chance(l, 0.6) ? *best : *draw_entry(l, found);
     own->max_nodes = a.max_nodes;
+    own->brief = a.price.brief;
     own->idle_steps = 0;
 }
 
 static void walk_once(lab *l, const terrain *shared, climber *own) {
     arena a = shared->main;
     a.max_nodes = own->max_nodes;
+    a.price.brief = own->brief;
     sketch child = own->current;
     bool grows = draw_chance(l, 0.6);
     if (grows && draw_chance(l, 0.2)) {
@@ -183,19 +225,20 @@ static void walk_once(lab *l, const terrain *shared, climber *own) {
     if (!isfinite(child.loss))
         return;
     double before = misfit(a.rows->loss, own->current.loss);
-    double heat = -3 * a.price * log(random_uniform(&l->stream));
+    double price = tariff_slope(a.price, own->current.complexity);
+    double heat = -2 * price * log(random_uniform(&l->stream));
     move_settle(l, &a, &child, 3);
     if (!(misfit(a.rows->loss, child.loss) < before + heat + 0.1))
         return;
     move_settle(l, &a, &child, WALK_FIT_STEPS);
     double growth = child.complexity - own->current.complexity;
-    if (!(misfit(a.rows->loss, child.loss) < before + heat - a.price * fmin(growth, 4)))
+    if (!(misfit(a.rows->loss, child.loss) < before + heat - price * fmin(growth, 4)))
         return;
     move_trim(l, &a, &child);
     offer(l, shared, own, &child);
     double gain = arena_score(&a, &own->current) - arena_score(&a, &child);
     if (gain > -heat && is_eligible(&a, &child) && is_tame(l, a.rows, &child)) {
-        own->idle_steps = gain > 2 * a.price ? own->idle_steps / 2 : own->idle_steps;
+        own->idle_steps = gain > price ? own->idle_steps / 2 : own->idle_steps;
         own->current = child;
     }
 }

@@ -55,7 +55,9 @@ static int draw_openings(lab *l, const arena *a, const sketch *s, opening *openi
         openings[count++] = (opening){site, window(l, degrees_up_to(atoms, degree), 700)};
         if (kind == 1 || kind == 2 || kind == 5)
             openings[count++] = (opening){site, window(l, atoms->functions, 100)};
-        if (kind == 2 || kind == 6)
+        if (kind == 0 || kind == 1 || kind == 3 || kind == 4)
+            openings[count++] = (opening){site, window(l, atoms->column_waves, 240)};
+        if (kind == 2 || kind == 6 || (kind == 7 && s->count < 12))
             openings[count++] =
                 (opening){site, window(l, atoms->waves, s->count < 12 ? 2000 : 700)};
         return count;
@@ -64,7 +66,7 @@ static int draw_openings(lab *l, const arena *a, const sketch *s, opening *openi
         int site = draw_site(l, s), kind = draw_below(l, 10);
         span others = kind < 4   ? degrees_up_to(atoms, 2 + (kind == 0))
                       : kind < 8 ? atoms->functions
-                                 : atoms->waves;
+                                 : atoms->column_waves;
         openings[count++] = (opening){site, window(l, degrees_up_to(atoms, 1), 33)};
         openings[count++] = (opening){site, window(l, others, 48)};
     }
@@ -94,7 +96,8 @@ void move_grow(lab *l, const arena *a, sketch *s) {
     opening openings[MAX_OPENINGS];
     insertion shortlist[SHORTLIST];
     int count = draw_openings(l, a, s, openings);
-    int listed = screen_atoms(l, a->rows, a->atoms, s, openings, count, a->price, shortlist);
+    int listed = screen_atoms(l, a->rows, a->atoms, s, openings, count,
+                              tariff_slope(a->price, s->complexity), shortlist);
     if (listed == 0) {
         s->loss = INFINITY;
         return;

@@ -133,11 +133,7 @@ static void list_frequencies(enumeration *e, atom wave, int steps) {
     }
 }
 
-static void list_waves(enumeration *e, int paired, bool broad) {
-    for (int j = 0; j < e->facts->count && j < 2 * PAIRED_COLUMNS; j++)
-        list_frequencies(e, (atom){.first = column_alone(j), .a = 1}, broad ? 20 : 4);
-    if (!broad)
-        return;
+static void list_waves(enumeration *e, int paired) {
     for (int j = 0; j < paired; j++)
         for (int k = 0; k < j; k++)
             for (int sign = -1; sign <= 1; sign += 2) {
@@ -226,7 +222,13 @@ bool library_build(lab *l, library *atoms, const sample *rows, operator_choice o
             list_products(&e, paired);
         atoms->products = span_since(&e, first);
         first = atoms->count;
-        list_waves(&e, paired, broad && rows->rows >= 32);
+        bool fine = broad && rows->rows >= 32;
+        for (int j = 0; j < facts->count && j < 2 * PAIRED_COLUMNS; j++)
+            list_frequencies(&e, (atom){.first = column_alone(j), .a = 1}, fine ? 20 : 4);
+        atoms->column_waves = span_since(&e, first);
+        first = atoms->count;
+        if (fine)
+            list_waves(&e, paired);
         atoms->waves = span_since(&e, first);
     }
     atoms->values = memory_doubles(l->work, (size_t)atoms->count, (size_t)rows->length);

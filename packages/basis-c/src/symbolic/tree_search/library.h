@@ -32,9 +32,9 @@ typedef struct library {
     double *values, *squares; /* by tile, then by atom, then by row */
     /* By degree, the sum of the exponents' sizes. Ratios have a negative exponent. */
     span polynomials[MAX_DEGREE + 1], ratios[MAX_DEGREE + 1];
-    span functions; /* roots, logarithms, steps and so on of single columns and pairs */
-    span products;  /* monomials times functions */
-    span waves;     /* sines and cosines on a grid of frequencies */
+    span functions;           /* roots, logarithms, steps and so on of single columns and pairs */
+    span products;            /* monomials times functions */
+    span column_waves, waves; /* sines and cosines on a grid of frequencies; of combined columns */
 } library;
 
 /* A `broad` library is larger, and meant for a sample of one tile. */

@@ -9,7 +9,7 @@ typedef struct arena {
     const sample *rows;
     const library *atoms;
     operator_choice operators;
-    double price; /* in misfit, per unit of complexity */
+    tariff price;
     int max_nodes;
     double least_gain; /* at which a fit stops */
 } arena;
@@ -17,11 +17,21 @@ typedef struct arena {
 /* Lower is better. */
 static inline double arena_score(const arena *a, const sketch *s) {
     double excess = s->nodes > a->max_nodes ? s->nodes - a->max_nodes : 0;
-    return misfit(a->rows->loss, s->loss) + a->price * s->complexity + 30 * excess;
+    return misfit(a->rows->loss, s->loss) + tariff_total(a->price, s->complexity) + 30 * excess;
 }
 
 /* A random term, column or factor other than part 0; −1 if there is none. */
 int draw_part(lab *l, const sketch *s, part_kind kind);
+
+/* A monomial that may be the argument of a function. */
+typedef struct motif {
+    double exponents[MAX_COLUMNS];
+} motif;
+
+/* From the sketch, from the donor, or at random. */
+motif draw_motif(lab *l, const sketch *s, const sketch *donor);
+/* Multiplies a term by a random familiar function of the motif, without packing. */
+void times_profile(lab *l, const arena *a, sketch *s, int term, const motif *m);
 
 /* These change the structure, and leave the constants roughly fitted. */
 
@@ -29,6 +39,8 @@ int draw_part(lab *l, const sketch *s, part_kind kind);
 void move_grow(lab *l, const arena *a, sketch *s);
 /* A random edit; `donor` may give a term. */
 void move_mutate(lab *l, const arena *a, sketch *s, const sketch *donor);
+/* Applies times_profile, and frees the term's exponents of the motif's columns. */
+void move_profile(lab *l, const arena *a, sketch *s, int term, const motif *m);
 /* Removes a random term or factor. */
 void move_drop(lab *l, const arena *a, sketch *s);
 
@@ -45,7 +57,7 @@ void move_trim(lab *l, const arena *a, sketch *s);
 void start_power_law(lab *l, const sample *rows, sketch *s, bool rounded);
 /* A few atoms that explain a transform of y; false if there is none. The first SPARSE_PLANS plans
  * are the most common forms, and any other number draws one at random. */
-enum { SPARSE_PLANS = 15 };
+enum { SPARSE_PLANS = 16 };
 bool start_sparse(lab *l, const arena *a, sketch *s, size_t number);
 
 #endif

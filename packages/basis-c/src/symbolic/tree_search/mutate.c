@@ -1,67 +1,6 @@
 /* Random edits, for the structures that no small step leads to. */
 #include "symbolic/tree_search/moves.h"
 
-/* (offset + f(u))^power, where u is a multiple of a monomial, perhaps plus a constant. */
-typedef struct profile {
-    part_kind function;
-    double offset, power;
-    bool shifted;
-} profile;
-
-enum { ARITHMETIC_PROFILES = 5 };
-
-static const profile PROFILES[] = {
-    {PART_TERM, 1, 1, false},    {PART_TERM, 1, -1, false},   {PART_TERM, 1, -1, false},
-    {PART_TERM, 1, 2, false},    {PART_TERM, 1, -2, false},   {PART_TERM, 1, 0.5, false},
-    {PART_TERM, 1, -0.5, false}, {PART_TERM, 1, -1.5, false}, {PART_EXP, 0, 1, false},
-    {PART_EXP, -1, 1, false},    {PART_EXP, -1, -1, false},   {PART_EXP, 1, -1, false},
-    {PART_EXP, 1, 1, false},     {PART_LOG, 0, 1, false},     {PART_LOG, 0, -1, false},
-    {PART_LOG, 0, 1, true},      {PART_TANH, 0, 1, false},    {PART_TANH, 0, 1, true},
-    {PART_SIN, 0, 1, false},     {PART_SIN, 0, 1, true},      {PART_COS, 0, 1, false},
-    {PART_SIN, 0, 2, false},     {PART_SIN, 0, -1, false},    {PART_COS, 1, 1, false},
-    {PART_COS, 2, -1, false}};
-
-/* A term's columns, some of them, or a few others. */
-static void draw_argument(lab *l, sketch *s, int argument, int term, column_set used) {
-    const table_facts *facts = &l->data->facts;
-    int first = s->count, style = draw_below(l, 3);
-    double sign = draw_chance(l, 0.5) ? 1 : -1;
-    if (style == 0)
-        EACH_CHILD(child, s, term) {
-            part p = s->parts[child];
-            if (p.kind == PART_COLUMN && draw_chance(l, 0.7))
-                sketch_add_column(s, argument, p.column,
-                                  set_has(facts->positive, p.column) ? sign * copysign(1, p.value)
-                                                                     : 1);
-        }
-    for (int left = s->count > first ? 0 : 1 + draw_below(l, 1 + style); left > 0; left--) {
-        int column = draw_below(l, facts->count);
-        for (int retry = 0; retry < 3 && !set_has(used, column); retry++)
-            column = draw_below(l, facts->count);
-        bool divides = s->count > first && set_has(facts->positive, column) && draw_chance(l, 0.5);
-        sketch_add_column(s, argument, column, divides ? -1 : 1);
-    }
-}
-
-static void times_profile(lab *l, const arena *a, sketch *s, int term, int model, column_set used) {
-    int choices = a->operators == ONLY_ARITHMETIC ? ARITHMETIC_PROFILES
-                                                  : (int)(sizeof PROFILES / sizeof *PROFILES);
-    profile shape = PROFILES[draw_below(l, choices)];
-    int sum = sketch_add(s, term, PART_POWER, shape.power);
-    sketch_add(s, sum, PART_TERM, shape.offset);
-    if (shape.function != PART_TERM)
-        sum = sketch_add(s, sketch_add(s, sum, PART_TERM, 1), shape.function, 1);
-    double size = draw_log_uniform(l, 0.3, 3);
-    bool negative = draw_chance(l, 0.4) && (shape.function != PART_LOG || shape.shifted);
-    if (negative && shape.function != PART_EXP)
-        size *= 0.15;
-    if (shape.function == PART_LOG && shape.power < 0)
-        size *= 10;
-    draw_argument(l, s, sketch_add(s, sum, PART_TERM, negative ? -size : size), model, used);
-    if (shape.shifted)
-        sketch_add(s, sum, PART_TERM, shape.function == PART_LOG ? 1 : random_normal(&l->stream));
-}
-
 static part_kind draw_function(lab *l, const arena *a) {
     return (part_kind)(PART_EXP + draw_below(l, a->operators == ANY_OPERATOR ? 6 : 5));
 }
@@ -188,10 +127,9 @@ void move_mutate(lab *l, const arena *a, sketch *s, const sketch *donor) {
     int term = draw_part(l, s, PART_TERM), factor = draw_part(l, s, PART_POWER);
     int column = draw_part(l, s, PART_COLUMN), gift = draw_part(l, donor, PART_TERM);
     int choice = draw_below(l, 24);
-    column_set used = sketch_columns(s);
+    motif m = draw_motif(l, s, donor);
     if (term < 0 || choice < 2) {
-        int added = sketch_add(s, 0, PART_TERM, 1);
-        times_profile(l, a, s, added, term < 0 ? added : term, used);
+        times_profile(l, a, s, sketch_add(s, 0, PART_TERM, 1), &m);
     } else if (choice < 5 && a->operators != ONLY_ARITHMETIC) {
         bend_sum(l, a, s, factor < 0 || draw_chance(l, 0.5) ? 0 : factor);
     } else if (choice < 7 && factor > 0) {
@@ -208,14 +146,14 @@ void move_mutate(lab *l, const arena *a, sketch *s, const sketch *donor) {
             sketch_graft(s, term, s, factor);
         } else {
             s->parts[factor].kind = PART_GONE;
-            times_profile(l, a, s, s->parts[factor].parent, factor + 1, used);
+            times_profile(l, a, s, s->parts[factor].parent, &m);
         }
     } else if (choice < 16 && factor > 0) {
         straighten(l, a, s, factor);
     } else if (choice < 17 && column > 0 && s->parts[column].loose) {
         take_logarithm(s, s->parts[column].parent);
     } else {
-        times_profile(l, a, s, term, term, used);
+        times_profile(l, a, s, term, &m);
     }
     refit(l, a, s);
 }

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* As SYM1 numbers them. */
-enum { LEAST_OBJECTIVE, LEAST_LOSS, STEEPEST_FALL };
-
 /* Losses up to this are all equally good. */
 static double rounding_loss(const ranking *r) {
     return r->baseline * (r->settings->loss == FIT_ABSOLUTE ? sqrt(EXACT_LOSS) : EXACT_LOSS) +
@@ -47,24 +44,25 @@ bool ranking_has_law(const ranking *r) {
 }
 
 /* Twice the negative log-likelihood per row, plus the price of complexity. */
-static double criterion(const ranking *r, size_t place) {
-    double loss = loss_at(r, place), size = r->price * complexity_at(r, place);
+static double criterion(const ranking *r, size_t place, tariff price) {
+    double loss = loss_at(r, place), size = tariff_total(price, complexity_at(r, place));
     if (r->settings->loss == FIT_LOGISTIC)
         return 2 * loss + size;
     return (r->settings->loss == FIT_ABSOLUTE ? 2 : 1) * log(loss) + size;
 }
 
-/* The automatic penalty is the criterion's slope at its minimum, so both select the same formula.
+/* The automatic penalty is the criterion's slope at its minimum.
  */
 double ranking_penalty(const ranking *r) {
     if (!isnan(r->settings->complexity_penalty))
         return r->settings->complexity_penalty;
     if (r->settings->loss == FIT_LOGISTIC)
-        return r->price / 2;
+        return r->price.rate / 2;
     size_t best = 0;
     for (size_t i = 1; i < r->count; i++)
-        best = criterion(r, i) < criterion(r, best) ? i : best;
-    return r->price * loss_at(r, best) / (r->settings->loss == FIT_ABSOLUTE ? 2 : 1);
+        best = criterion(r, i, r->price) < criterion(r, best, r->price) ? i : best;
+    return tariff_slope(r->price, complexity_at(r, best)) * loss_at(r, best) /
+           (r->settings->loss == FIT_ABSOLUTE ? 2 : 1);
 }
 
 static size_t least_objective(const ranking *r, double *objective) {
@@ -94,9 +92,14 @@ size_t ranking_choice(const ranking *r) {
 }
 
 double ranking_level(const ranking *r) {
-    double objective = 0;
+    double objective = 0, level = INFINITY;
     least_objective(r, &objective);
-    return log(objective + rounding_loss(r));
+    if (!r->price.brief)
+        return log(objective + rounding_loss(r));
+    /* The frontier's long end counts too: a better short formula often comes from there. */
+    for (size_t i = 0; i < r->count; i++)
+        level = fmin(level, criterion(r, i, (tariff){r->price.rate, false}));
+    return level + log(objective + rounding_loss(r));
 }
 
 size_t ranking_thin(ranking *r, size_t size, size_t chosen) {

@@ -5,6 +5,9 @@
 #include "symbolic/tree_search/lab.h"
 #include "symbolic/tree_search/tree_search.h"
 
+/* As SYM1 numbers them. */
+enum { LEAST_OBJECTIVE, LEAST_LOSS, STEEPEST_FALL };
+
 typedef struct candidate {
     tree_formula formula;
     sketch source;
@@ -12,7 +15,7 @@ typedef struct candidate {
 
 typedef struct ranking {
     const tree_settings *settings;
-    double price;    /* of complexity in misfit, when no penalty is given */
+    tariff price;    /* when no penalty is given */
     double baseline; /* the loss of the first formula, a constant */
     size_t count;
     candidate front[TREE_MAX_FORMULAS + 1]; /* by rising complexity and falling loss */

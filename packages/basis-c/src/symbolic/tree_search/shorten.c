@@ -82,6 +82,44 @@ static bool multiply_out(sketch *s, int index, column_set positive) {
     return true;
 }
 
+/* Whether a term is c·log(k·m), with k > 0 and m a monomial. */
+static bool is_plain_log(const sketch *s, int term) {
+    const part *p = &s->parts[term];
+    if (p->kind != PART_TERM || !has_one_child(s, term) || p[1].kind != PART_LOG ||
+        !has_one_child(s, term + 1))
+        return false;
+    EACH_CHILD(child, s, term + 2)
+        if (s->parts[child].kind != PART_COLUMN)
+            return false;
+    return p[2].value > 0;
+}
+
+/* c·log u + d = c·log(e^(d/c)·u), and c·log u + n·c·log v = c·log(u·v^n) for a small whole n. */
+static bool merge_logs(sketch *s, int index, column_set positive) {
+    (void)positive;
+    if (!is_plain_log(s, index))
+        return false;
+    int argument = index + 2;
+    EACH_CHILD(other, s, s->parts[index].parent) {
+        double ratio = s->parts[other].value / s->parts[index].value, n = round(ratio);
+        if (is_leaf(s, other) && fabs(ratio) < 8) {
+            s->parts[argument].value *= exp(ratio);
+        } else if (other != index && is_plain_log(s, other) && fabs(n) <= 4 &&
+                   fabs(ratio - n) < 1e-10) {
+            s->parts[argument].value *= pow(s->parts[other + 2].value, n);
+            EACH_CHILD(column, s, other + 2) {
+                s->parts[column].value *= n;
+                s->parts[column].parent = argument;
+            }
+        } else {
+            continue;
+        }
+        s->parts[other].kind = PART_GONE;
+        return true;
+    }
+    return false;
+}
+
 /* The whole exponents of a plain monomial. */
 static bool read_exponents(const sketch *s, int term, double *exponents) {
     for (int j = 0; j < MAX_COLUMNS; j++)
@@ -142,8 +180,8 @@ static double appraise(sketch *s, const table_facts *facts, double tolerance) {
 }
 
 int sketch_shorten(sketch *s, const table_facts *facts, double tolerance) {
-    static const rewrite REWRITES[] = {take_out_factor, divide_through, change_pivot, multiply_out,
-                                       complete_square};
+    static const rewrite REWRITES[] = {take_out_factor, divide_through, change_pivot,
+                                       multiply_out,    merge_logs,     complete_square};
     double least = appraise(s, facts, tolerance);
     sketch best = *s, form = *s;
     for (int tried = 1;; form = *s = best) {

@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "symbolic/tree_search/moves.h"
 
-enum { MOST_TERMS = 22, MOST_KEPT = 8, MOST_SPANS = 4 * MAX_DEGREE + 4, ROUNDS = 3 };
+enum { MOST_TERMS = 22, MOST_KEPT = 8, MOST_SPANS = 4 * MAX_DEGREE + 5, ROUNDS = 3 };
 
 typedef struct sparse_plan {
     double power; /* k, or 0 for the logarithm */
@@ -177,7 +177,7 @@ static void list_spans(selection *c, sparse_plan plan) {
         }
         if (side == 0 && plan.power == 0)
             add_span(c, c->atoms->functions);
-        if (side == 0 && plan.products)
+        if (plan.products)
             add_span(c, c->atoms->products);
         c->numerator_spans = side == 0 ? c->span_count : c->numerator_spans;
     }
@@ -239,7 +239,8 @@ static sparse_plan choose_plan(lab *l, const arena *a, size_t number) {
                                                      {1, 6, .ratios = true},
                                                      {2, 2, .products = true},
                                                      {-1, 2, true, .products = true},
-                                                     {2, 2, true, .rational = true}};
+                                                     {2, 2, true, .rational = true},
+                                                     {1, 3, .rational = true, .products = true}};
     static const double POWERS[] = {1, 1, 1, -1, 0.5, 2, 2, -2, 0, 0};
     bool arithmetic = a->operators == ONLY_ARITHMETIC;
     if (number < SPARSE_PLANS && (!arithmetic || fabs(COMMON[number].power) == 1))
@@ -249,7 +250,7 @@ static sparse_plan choose_plan(lab *l, const arena *a, size_t number) {
     plan.rational = draw_chance(l, plan.power >= 1 ? 0.4 : 0.15);
     plan.degree = plan.rational ? 1 + draw_below(l, 3) + !plan.ratios : 2 + draw_below(l, 3);
     plan.degree += !plan.rational && draw_chance(l, 0.2) ? 2 : 0;
-    plan.products = plan.degree <= 3 && draw_chance(l, plan.rational ? 0.15 : 0.5);
+    plan.products = plan.degree <= 3 && draw_chance(l, plan.rational ? 0.25 : 0.5);
     plan.divisor_share = draw_chance(l, 0.35) ? 0 : draw_chance(l, 0.5) ? 1 : 0.5;
     return plan;
 }

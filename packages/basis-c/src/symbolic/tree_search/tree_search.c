@@ -45,8 +45,11 @@ struct tree_search {
 
 /* A constant and its term cost about 6, and must gain a little over the 2·log(n)/n that the best of
  * many chance terms does. */
-static double automatic_price(double rows) {
-    return 0.36 * log(rows + 2) / rows * (1 + 10 / rows);
+static tariff automatic_price(const tree_settings *settings, double rows) {
+    bool brief = isnan(settings->complexity_penalty) &&
+                 settings->final_selector == LEAST_OBJECTIVE && settings->top_k == 0 &&
+                 settings->loss != FIT_LOGISTIC;
+    return (tariff){0.36 * log(rows + 2) / rows * (1 + 10 / rows), brief};
 }
 
 static bool has_choices(const tree_search *search) {
@@ -62,10 +65,11 @@ static void prepare(lab *l, tree_search *search) {
     terrain *shared = &search->shared;
     operator_choice operators = (operator_choice)search->settings.operator_set;
     int max_nodes = (int)search->settings.max_nodes;
-    double price = automatic_price(data->facts.effective_rows);
+    tariff price = automatic_price(&search->settings, data->facts.effective_rows);
     shared->main = (arena){&data->main, &search->main_atoms, operators,
-                           price,       max_nodes,           fmin(0.3 * price, 3e-3)};
-    shared->scout = (arena){&data->scout, &search->scout_atoms, operators, 0, TREE_MAX_NODES, 5e-3};
+                           price,       max_nodes,           fmin(0.3 * price.rate, 3e-3)};
+    shared->scout =
+        (arena){&data->scout, &search->scout_atoms, operators, {0, false}, TREE_MAX_NODES, 5e-3};
     search->ranked.settings = &search->settings;
     search->ranked.price = price;
     search->level = search->law_complexity = INFINITY;
@@ -134,18 +138,32 @@ static double unexplained(const tree_search *search) {
     return search->settings.loss == FIT_ABSOLUTE ? share * share : share;
 }
 
+typedef struct budget {
+    double work, scouting;
+} budget;
+
+/* Where much stays unexplained after the first generations, there is probably no law to scout for.
+ */
+static budget plan_generation(const tree_search *search) {
+    double size = fmin(search->data.main.rows / AMPLE_ROWS, 1), left = unexplained(search);
+    double work = WORK_PER_MEMBER * (double)search->settings.population * size;
+    if (!may_scout(search))
+        return (budget){0.6 * work * sqrt(size), 0};
+    if (search->generation == 0)
+        return (budget){0.3 * work, 0.85};
+    if (left < 1e-3)
+        return (budget){work, 0.85};
+    if (search->generation < 8 && (size == 1 || left < 0.02))
+        return (budget){work, 0.75};
+    if (left < 0.02)
+        return (budget){0.7 * work, 0.6};
+    return (budget){0.6 * work * sqrt(size), search->generation < 8 ? 0.75 : 0.25};
+}
+
 static void run_generation(job *work, tree_search *search) {
     terrain *shared = &search->shared;
-    /* Where much stays unexplained, there is probably no exact law to scout for. */
-    bool noisy = search->generation >= 4 && unexplained(search) > 0.02;
-    double scouting = !may_scout(search)           ? 0
-                      : noisy                      ? 0.2
-                      : unexplained(search) > 1e-3 ? 0.6
-                                                   : 0.85;
-    double size = fmin(search->data.main.rows / AMPLE_ROWS, 1);
-    double effort = (noisy || !may_scout(search) ? size * sqrt(size) : size) *
-                    (search->generation == 0 ? 0.3 : 1);
-    double allowance = WORK_PER_MEMBER * (double)search->settings.population * effort / CLIMBERS;
+    budget plan = plan_generation(search);
+    double allowance = plan.work / CLIMBERS, scouting = plan.scouting;
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         own->credit[0] += scouting * allowance;
         own->credit[1] += (1 - scouting) * allowance;
@@ -235,8 +253,9 @@ static void follow_penalty(tree_search *search) {
     double loss = ranked->front[ranked->count - 1].formula.valid_loss;
     double price = search->settings.complexity_penalty *
                    (search->settings.loss == FIT_LOGISTIC ? 2 : 1 / loss);
-    search->shared.main.price =
-        fmin(fmax(isnan(price) ? INFINITY : price, 0.05 * ranked->price), ranked->price);
+    if (!isnan(price))
+        search->shared.main.price.rate =
+            fmin(fmax(price, 0.05 * ranked->price.rate), ranked->price.rate);
 }
 
 static void conclude(job *work, tree_search *search) {

@@ -14,7 +14,27 @@ typedef struct cut {
 typedef struct linear_model {
     int count, parts[MAX_CONSTANTS];
     double loss, covariance[MAX_CONSTANTS][MAX_CONSTANTS];
+    /* For a term with constants inside, which vanish with it and so cannot adjust: the variance of
+     * its coefficient while they stand still. Otherwise 0. */
+    double lone_variance[MAX_CONSTANTS];
 } linear_model;
+
+static double lone_variance(lab *l, normal_system *system, const sketch *s, int constant) {
+    int last = constant + 1, end = s->parts[system->parts[constant]].end;
+    while (last < system->count && system->parts[last] < end)
+        last++;
+    if (last == constant + 1 || s->parts[system->parts[constant]].kind != PART_TERM)
+        return 0;
+    double diagonal[MAX_CONSTANTS], column[MAX_CONSTANTS] = {0};
+    for (int j = constant + 1; j < last; j++)
+        diagonal[j] = system->gram[j][j], system->gram[j][j] = 1e100;
+    system_factor(l, system, 1e-13);
+    for (int j = constant + 1; j < last; j++)
+        system->gram[j][j] = diagonal[j];
+    column[constant] = 1;
+    system_solve(l, system->count, column);
+    return column[constant];
+}
 
 static bool linearise(lab *l, const arena *a, sketch *s, linear_model *model) {
     normal_system *system = &l->systems[0];
@@ -24,6 +44,8 @@ static bool linearise(lab *l, const arena *a, sketch *s, linear_model *model) {
     sketch_freeze(s, 0, false);
     if (!valid)
         return false;
+    for (int i = 0; i < system->count; i++)
+        model->lone_variance[i] = lone_variance(l, system, s, i);
     system_factor(l, system, 1e-13);
     model->count = system->count;
     model->loss = system->loss;
@@ -46,23 +68,25 @@ static bool is_removed(const sketch *s, int index) {
 
 /* The cut with the least rise in misfit per complexity saved. */
 static cut cheapest_cut(const arena *a, const sketch *s, const linear_model *model,
-                        const bool *spared) {
+                        const bool *spared, bool first) {
     cut best = {.constant = -1, .rise = INFINITY, .saving = 1};
     double now = misfit(a->rows->loss, model->loss);
     for (int i = 0; i < model->count; i++) {
         int index = model->parts[i];
         const part *p = &s->parts[index];
         bool term = p->kind == PART_TERM;
-        if (spared[index] || (!term && !p->loose) || is_removed(s, index) ||
-            !(model->covariance[i][i] > 0))
+        bool lone = model->lone_variance[i] > 0;
+        double variance = lone ? model->lone_variance[i] : model->covariance[i][i];
+        if (spared[index] || (!term && !p->loose) || (lone && !first) || is_removed(s, index) ||
+            !(variance > 0))
             continue;
         double targets[] = {0, round(p->value), round(2 * p->value) / 2};
         for (int k = 0; k < (term ? 1 : a->operators == ONLY_ARITHMETIC ? 2 : 3); k++) {
             double gap = p->value - targets[k];
-            double saving = term     ? 2.5 * (p->end - index)
+            double saving = term     ? 2 + 2 * (p->end - index)
                             : k == 0 ? 7
                                      : 7 - 2 * k - 0.5 * fabs(targets[k]);
-            double loss = model->loss + gap * gap / model->covariance[i][i];
+            double loss = model->loss + gap * gap / variance;
             cut option = {i, targets[k], misfit(a->rows->loss, loss) - now, fmax(saving, 0.5)};
             if ((option.rise + 1e-9) / option.saving < (best.rise + 1e-9) / best.saving)
                 best = option;
@@ -90,20 +114,29 @@ static void apply_cut(linear_model *model, sketch *s, cut chosen) {
 }
 
 /* Makes up to `limit` cuts, with the other constants adjusted in one copy and left alone in the
- * other. Returns their number. */
+ * other. Returns their number, and adds the rise in misfit that would bear them out. */
 static int make_cuts(lab *l, const arena *a, linear_model *model, const bool *spared, int limit,
-                     sketch *adjusted, sketch *plain, int *first_part) {
-    double excess = adjusted->nodes - a->max_nodes;
+                     sketch *adjusted, sketch *plain, int *first_part, double *allowance) {
+    double excess = adjusted->nodes - a->max_nodes, complexity = adjusted->complexity;
     int made = 0;
     for (; made < limit; made++) {
-        cut chosen = cheapest_cut(a, adjusted, model, spared);
-        if (chosen.constant < 0 || (excess <= 0 && chosen.rise > a->price * chosen.saving))
+        cut chosen = cheapest_cut(a, adjusted, model, spared, made == 0);
+        double worth =
+            tariff_total(a->price, complexity) - tariff_total(a->price, complexity - chosen.saving);
+        if (chosen.constant < 0 || (excess <= 0 && chosen.rise > worth))
             break;
         int index = model->parts[chosen.constant];
+        *first_part = made ? *first_part : index;
+        *allowance += excess > 0 ? INFINITY : fmin(worth, 2 * chosen.rise + 0.05);
+        if (model->lone_variance[chosen.constant] > 0) {
+            plain->parts[index].value = adjusted->parts[index].value = 0;
+            return 1;
+        }
         apply_cut(model, adjusted, chosen);
         plain->parts[index] = adjusted->parts[index];
+
         excess -= 0.6 * chosen.saving;
-        *first_part = made ? *first_part : index;
+        complexity = fmax(complexity - chosen.saving, 0);
         l->spent += model->count * (60 + model->count);
     }
     return made;
@@ -131,12 +164,14 @@ void move_trim(lab *l, const arena *a, sketch *s) {
             return;
         sketch adjusted = *s, plain = *s;
         int first_part = 0;
-        int made = make_cuts(l, a, &model, spared, limit, &adjusted, &plain, &first_part);
+        double allowed = misfit(a->rows->loss, s->loss);
+        int made = make_cuts(l, a, &model, spared, limit, &adjusted, &plain, &first_part, &allowed);
         if (made == 0)
             break;
         sketch *trial = loss_of(l, a, &adjusted) <= loss_of(l, a, &plain) ? &adjusted : &plain;
         move_settle(l, a, trial, is_exact(a->rows->loss, s->loss) ? 20 : 6);
-        if (arena_score(a, trial) <= arena_score(a, s)) {
+        if (arena_score(a, trial) <= arena_score(a, s) &&
+            misfit(a->rows->loss, trial->loss) <= allowed) {
             *s = *trial;
             for (int i = 0; i < MAX_PARTS; i++)
                 spared[i] = false;
