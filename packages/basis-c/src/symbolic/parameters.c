@@ -45,10 +45,10 @@ static const table_row TABLE[] = {
         .low = -1024, .high = 1024, .range_in_words = "a non-zero integer from -1024 to 1024"}},
 
     {SYM_POPULATION, TREES, {"population", "population", INTEGER(FOR_ALL_KINDS, 256, 8, 20000)}},
-    {SYM_GENERATIONS, TREES, {"generations", "generations", INTEGER(FOR_ALL_KINDS, 120, 1, 2147483647)}},
+    {SYM_GENERATIONS, TREES, {"generations", "generations", INTEGER(FOR_ALL_KINDS, 70, 1, 2147483647)}},
     {SYM_OPERATOR_SET, TREES, {"operator_set", "operatorSet", CHOICE(FOR_ALL_KINDS, SYM_SET_FULL, "basic", "smooth", "full")}},
     {SYM_VALIDATION_FRACTION, TREES, {"validation_fraction", "validationFraction", REAL(FOR_ALL_KINDS, 0, 0, 0.8)}},
-    {SYM_EARLY_STOP_ROUNDS, TREES, {"early_stop_rounds", "earlyStopRounds", INTEGER(FOR_ALL_KINDS, 30, 0, 2147483647)}},
+    {SYM_EARLY_STOP_ROUNDS, TREES, {"early_stop_rounds", "earlyStopRounds", INTEGER(FOR_ALL_KINDS, 20, 0, 2147483647)}},
     {SYM_TOL, TREES, {"tol", "tol", NOT_NEGATIVE(FOR_ALL_KINDS, 1e-3)}},
     {SYM_LOSS, TREES, {"loss", "loss", CHOICE(FOR_REGRESSORS | FOR_TRANSFORMERS, 0, "mse", "mae", "huber", "logloss")}},
     {SYM_LOSS, TREES, {"loss", "loss", CHOICE(FOR_CLASSIFIERS, 0, "logloss"), .range_in_words = "'logloss' for a tree classifier"}},
