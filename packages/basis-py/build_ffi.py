@@ -1,4 +1,4 @@
-"""Describe wlearn_basis._native: the whole engine, behind the declarations of basis.h."""
+"""Describe wlearn_basis._native: the whole engine, behind the declarations of its headers."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from cffi import FFI
 
 CSRC = Path("csrc")
+HEADERS = ["basis.h", "basis_sym.h"]
 MONITOR = 'extern "Python" int basis_python_monitor(void *, const char *, double);'
 
 
@@ -20,11 +21,12 @@ def engine_files(pattern: str) -> list[str]:
 
 
 ffi = FFI()
-ffi.cdef(declarations((CSRC / "include/basis.h").read_text(encoding="utf-8")))
+for name in HEADERS:
+    ffi.cdef(declarations((CSRC / "include" / name).read_text(encoding="utf-8")))
 ffi.cdef(MONITOR)
 ffi.set_source(
     "wlearn_basis._native",
-    '#include "basis.h"',
+    "".join(f'#include "{name}"\n' for name in HEADERS),
     sources=engine_files("*.c"),
     depends=[*engine_files("*.h"), "build_ffi.py"],  # or an edit to these would ship stale code
     include_dirs=["csrc/include", "csrc/src"],

@@ -17,5 +17,6 @@ def python_blocks(page):
 
 
 def declared_functions():
-    header = (ROOT / "packages/basis-c/include/basis.h").read_text(encoding="utf-8")
+    paths = ROOT.glob("packages/basis-c/include/*.h")
+    header = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     return set(re.findall(r"^BASIS_API [^(]*\b(basis_\w+)\(", header, flags=re.MULTILINE))

@@ -1,10 +1,11 @@
 """Basis-function models for wlearn: a sampled feature map followed by a linear readout.
 
-Importing the package lets ``wlearn.load`` open its files.
+Importing the package lets ``wlearn.load`` open its files, symbolic ones included.
 """
 
 from importlib.metadata import version
 
+from . import sym
 from ._classifier import BasisClassifier
 from ._regressor import BasisRegressor
 from ._transformer import BasisTransformer
@@ -16,6 +17,7 @@ __all__ = [
     "BasisTransformer",
     "ConvergenceWarning",
     "__version__",
+    "sym",
 ]
 __version__ = version("wlearn-basis")
 

@@ -18,7 +18,14 @@ class Bundle(NamedTuple):
     def payload(self) -> memoryview:
         if len(self.toc) != 1:
             raise ValidationError(f"the bundle must have one artifact; it has {len(self.toc)}")
-        return self.blobs[self.toc[0]["offset"] :][: self.toc[0]["length"]]
+        return self._blob(self.toc[0])
+
+    def artifact(self, name: str) -> tuple[str, memoryview]:
+        """The media type and the bytes of one artifact among any number."""
+        for entry in self.toc:
+            if entry["id"] == name:
+                return entry.get("mediaType", ""), self._blob(entry)
+        raise ValidationError(f"the bundle has no artifact {name!r}")
 
     def check_against(self, description: dict[str, Any]) -> None:
         """No hash covers the manifest, so compare it with what the engine read in the payload."""
@@ -26,6 +33,9 @@ class Bundle(NamedTuple):
         stated = {**self.manifest, "artifact": artifact}
         for key, expected in description.items():
             _check_value(key, stated.get(key), expected)
+
+    def _blob(self, entry: dict[str, Any]) -> memoryview:
+        return self.blobs[entry["offset"] :][: entry["length"]]
 
 
 def write_bundle(description: dict[str, Any], payload: bytes, extras: dict[str, Any]) -> bytes:

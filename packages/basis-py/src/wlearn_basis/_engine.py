@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,14 +49,28 @@ def check(status: int) -> None:
         raise _ERRORS.get(status, BackendError)(message)
 
 
-def read_json(function: Callable[..., int], *arguments: object) -> Any:
-    """Call a function whose last argument receives JSON text, and parse that."""
+def read_text(function: Callable[..., int], *arguments: object) -> str:
+    """Call a function whose last argument receives text."""
     text = ffi.new("char **")
     check(function(*arguments, text))
     try:
-        return json.loads(ffi.string(text[0]))
+        return str(ffi.string(text[0]), "utf-8")
     finally:
         lib.basis_free(text[0])
+
+
+def read_json(function: Callable[..., int], *arguments: object) -> Any:
+    return json.loads(read_text(function, *arguments))
+
+
+def read_bytes(function: Callable[..., int], *arguments: object) -> bytes:
+    """Call a function whose last arguments receive a payload and its size."""
+    payload, size = ffi.new("uint8_t **"), ffi.new("size_t *")
+    check(function(*arguments, payload, size))
+    try:
+        return bytes(ffi.buffer(payload[0], size[0]))
+    finally:
+        lib.basis_free(payload[0])
 
 
 def view(array: Array | None) -> Pointer:
@@ -69,6 +84,13 @@ def view(array: Array | None) -> Pointer:
         data = ffi.cast("void *", array.ctypes.data)
     (rows, cols), (row_stride, col_stride) = array.shape, array.strides
     return ffi.new(_MATRIX, (data, DTYPES[array.dtype], rows, cols, row_stride, col_stride))
+
+
+@contextmanager
+def data_view(x: Array, y: Array | None, weights: Array | None) -> Iterator[Pointer]:
+    # A struct does not keep what it points to alive; this frame does.
+    views = view(x), view(y), view(weights)
+    yield ffi.new("basis_data *", views)
 
 
 def allocate(shape: tuple[int, ...]) -> Floats:

@@ -1,11 +1,10 @@
 """One immutable engine model, and the calls that read it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
-from ._engine import Array, Floats, Pointer, allocate, check, read_json, view
-from ._monitor import Progress, run_monitored
+from ._engine import Array, Floats, Pointer, allocate, check, data_view, read_bytes, read_json, view
+from ._monitor import Progress, new_object, run_monitored
 from ._native import ffi, lib
 
 PREDICTIONS: int = lib.BASIS_PREDICTIONS
@@ -66,7 +65,7 @@ class Handle:
         n_jobs: int | None,
         progress: Progress,
     ) -> "Handle":
-        with _data(x, y, weights) as data:
+        with data_view(x, y, weights) as data:
             return cls(_new_model(lib.basis_fit, (params, data), n_jobs, progress))
 
     @classmethod
@@ -82,7 +81,7 @@ class Handle:
         mode: int = STABLE,
     ) -> "Handle":
         """A stream of no rows, whose map and settings come from this sample."""
-        with _data(x, y, weights) as data:
+        with data_view(x, y, weights) as data:
             arguments = (params, data, view(classes), total_rows, mode)
             return cls(_new_model(lib.basis_stream_start, arguments, n_jobs))
 
@@ -94,7 +93,7 @@ class Handle:
         return cls(ffi.gc(model[0], lib.basis_model_free))
 
     def add(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> "Handle":
-        with _data(x, y, weights) as data:
+        with data_view(x, y, weights) as data:
             return Handle(_new_model(lib.basis_stream_add, (self._pointer, data), n_jobs))
 
     def merge(self, other: "Handle", n_jobs: int | None) -> "Handle":
@@ -103,10 +102,11 @@ class Handle:
     def without_state(self, n_jobs: int | None) -> "Handle":
         if not self.has_state:
             return self
-        return Handle.load(memoryview(_payload(self._solved(n_jobs), False)), self.intervals)
+        payload = read_bytes(lib.basis_save, self._solved(n_jobs), False)
+        return Handle.load(memoryview(payload), self.intervals)
 
     def payload(self) -> bytes:
-        return _payload(self._pointer, True)
+        return read_bytes(lib.basis_save, self._pointer, True)
 
     def manifest(self) -> dict[str, Any]:
         manifest: dict[str, Any] = read_json(lib.basis_manifest, self._pointer, True)
@@ -146,7 +146,7 @@ class Handle:
 
     def score(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> float:
         model, score = self._solved(n_jobs), ffi.new("double *")
-        with _data(x, y, weights) as data:
+        with data_view(x, y, weights) as data:
             run_monitored(lambda run: lib.basis_score(model, data, run, score), n_jobs)
         return float(score[0])
 
@@ -166,27 +166,6 @@ def _new_model(
 ) -> Pointer:
     """Call a function whose last arguments are a run and a place for a model, and own that."""
     model = ffi.new("basis_model **")
-    try:
-        run_monitored(lambda run: function(*arguments, run, model), n_jobs, progress)
-    except BaseException:
-        # Ctrl-C can arrive after the engine has succeeded.
-        if model[0]:
-            lib.basis_model_free(model[0])
-        raise
-    return ffi.gc(model[0], lib.basis_model_free)
-
-
-def _payload(model: Pointer, with_state: bool) -> bytes:
-    payload, size = ffi.new("uint8_t **"), ffi.new("size_t *")
-    check(lib.basis_save(model, with_state, payload, size))
-    try:
-        return bytes(ffi.buffer(payload[0], size[0]))
-    finally:
-        lib.basis_free(payload[0])
-
-
-@contextmanager
-def _data(x: Array, y: Array | None, weights: Array | None) -> Iterator[Pointer]:
-    # A struct does not keep what it points to alive; this frame does.
-    views = view(x), view(y), view(weights)
-    yield ffi.new("basis_data *", views)
+    return new_object(
+        model, lib.basis_model_free, lambda run: function(*arguments, run, model), n_jobs, progress
+    )

@@ -57,7 +57,7 @@ class Model(ABC, Generic[FitT]):
     @classmethod
     def create(cls, params: Mapping[str, Any] | None = None) -> Self:
         """Make a model from one mapping of parameters, as wlearn's ensembles and AutoML do."""
-        return cls(**_as_keywords(params))
+        return cls(**as_keywords(params))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters as they were given, as JSON values. ``deep`` is for scikit-learn."""
@@ -71,7 +71,7 @@ class Model(ABC, Generic[FitT]):
         self._check_alive()
         with self._changing():
             old = self.get_params()
-            new = self._accepted({**old, **_as_keywords(params), **changes})
+            new = self._accepted({**old, **as_keywords(params), **changes})
             if any(new[name] != old[name] for name in new if name != "n_jobs"):
                 self._fit = None
             vars(self).update(new)
@@ -156,7 +156,9 @@ class Model(ABC, Generic[FitT]):
         for name in self._defaults:
             if camel_case(name) != name and camel_case(name) in params:
                 raise ValidationError(f"unknown parameter {camel_case(name)!r}; use {name!r}")
-        return {name: _plain(value) for name, value in params.items() if name in self._defaults}
+        return {
+            name: plain_value(value) for name, value in params.items() if name in self._defaults
+        }
 
     def _check_alive(self) -> None:
         if self._disposed:
@@ -193,7 +195,7 @@ def keyword_defaults(cls: type) -> dict[str, Any]:
     return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
 
 
-def _as_keywords(params: object) -> dict[str, Any]:
+def as_keywords(params: object) -> dict[str, Any]:
     if params is None:
         return {}
     if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
@@ -201,7 +203,7 @@ def _as_keywords(params: object) -> dict[str, Any]:
     return dict(params)
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     # Searches draw NumPy scalars, which JSON cannot hold.
     if isinstance(value, str):
         return str.__str__(value)

@@ -30,6 +30,24 @@ def run_monitored(
         check(status)
 
 
+def new_object(
+    place: Pointer,
+    free: Callable[[Pointer], None],
+    call: Callable[[Pointer], int],
+    n_jobs: int | None,
+    progress: Progress = None,
+) -> Pointer:
+    """Run a call that writes a new object into ``place``, and own that object."""
+    try:
+        run_monitored(call, n_jobs, progress)
+    except BaseException:
+        # Ctrl-C can arrive after the engine has succeeded.
+        if place[0]:
+            free(place[0])
+        raise
+    return ffi.gc(place[0], free)
+
+
 def _monitor(context: Pointer, stage: Pointer, fraction: float) -> int:
     # Merely entering Python lets pending signal handlers run.
     report = ffi.from_handle(context)

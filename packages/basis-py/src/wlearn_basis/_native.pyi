@@ -1,4 +1,4 @@
-# Built by CFFI from basis.h, which documents every member of `lib`.
+# Built by CFFI from basis.h and basis_sym.h, which document every member of `lib`.
 from typing import Any
 
 ffi: Any

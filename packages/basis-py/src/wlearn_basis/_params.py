@@ -39,7 +39,7 @@ def native_params(kind: str, params: Mapping[str, object]) -> Pointer:
             for code, weight in value.items():
                 check(lib.basis_params_set_class_weight(pointer, code, weight))
         else:
-            _set(pointer, _c_text(name), value)
+            _set(pointer, c_text(name), value)
     check(lib.basis_params_check(pointer))
     return pointer
 
@@ -59,15 +59,15 @@ def _set(pointer: Pointer, name: bytes, value: Any) -> None:
     if value is None:
         check(lib.basis_params_set_null(pointer, name))
     elif isinstance(value, str):
-        check(lib.basis_params_set_text(pointer, name, _c_text(value)))
+        check(lib.basis_params_set_text(pointer, name, c_text(value)))
     elif not is_number(value):
-        check(lib.basis_params_set_other(pointer, name, _c_text(reprlib.repr(value))))
+        check(lib.basis_params_set_other(pointer, name, c_text(reprlib.repr(value))))
     elif isinstance(value, numbers.Integral):
         check(lib.basis_params_set_integer(pointer, name, float(value)))
     else:
         check(lib.basis_params_set_real(pointer, name, float(value)))
 
 
-def _c_text(text: str) -> bytes:
+def c_text(text: str) -> bytes:
     # C would stop at a NUL, and might accept the part before it.
     return text.replace("\0", r"\0").encode(errors="backslashreplace")

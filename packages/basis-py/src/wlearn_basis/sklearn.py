@@ -1,4 +1,4 @@
-"""The basis models under scikit-learn's contract, where it differs from wlearn's.
+"""The models under scikit-learn's contract, where it differs from wlearn's.
 
 These subclasses check their parameters in ``fit``, take ``random_state`` for ``seed``, keep their
 fit through ``set_params``, and raise and warn with scikit-learn's classes. They save the same
@@ -10,55 +10,48 @@ files as the plain classes.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import exceptions
 from sklearn.base import (
-    BaseEstimator,
     ClassifierMixin,
     ClassNamePrefixFeaturesOutMixin,
     RegressorMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_array, check_random_state, column_or_1d
 from sklearn.utils.metaestimators import available_if
 
 from . import _classifier, _regressor, _transformer, errors
 from ._base import BasisModel
-from ._cells import as_array, has_masks
 from ._class_weight import ClassWeight
 from ._engine import Array, Floats
 from ._estimator import BasisEstimator
-from ._fit import Fit
-from ._frames import is_frame
 from ._labels import Table
 from ._lifecycle import keyword_defaults
+from ._strict import NotFittedError, RandomState, StrictModel
+from .sym._strict import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-__all__ = ["BasisClassifier", "BasisRegressor", "BasisTransformer"]
-
-RandomState: TypeAlias = int | np.random.RandomState | None
-
-
-class NotFittedError(errors.NotFittedError, exceptions.NotFittedError):
-    """Both wlearn's and scikit-learn's."""
+__all__ = [
+    "BasisClassifier",
+    "BasisRegressor",
+    "BasisTransformer",
+    "ConvergenceWarning",
+    "FormulaTransformer",
+    "NotFittedError",
+    "SymbolicClassifier",
+    "SymbolicRegressor",
+]
 
 
 class ConvergenceWarning(errors.ConvergenceWarning, exceptions.ConvergenceWarning):
     """Both this package's and scikit-learn's."""
 
 
-class _StrictModel(BaseEstimator, BasisModel):
-    _not_fitted_error = NotFittedError
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # The plain classes would check a parameter here, and discard the fit.
-        object.__setattr__(self, name, value)
-
+class _StrictModel(StrictModel, BasisModel):
     @classmethod
     def create(cls, params: Mapping[str, Any] | None = None) -> Self:
         """Make a model from parameters under wlearn's names, with ``seed`` and ``task``."""
@@ -70,23 +63,7 @@ class _StrictModel(BaseEstimator, BasisModel):
         return cls(random_state=given.pop("seed", random_state), **given)
 
     def _engine_params(self) -> dict[str, Any]:
-        params: dict[str, Any] = self.get_params(deep=False)
-        seed = params.pop("random_state")
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**32, dtype=np.uint32)
-        return {**params, "seed": seed}
-
-    def _read_features(self, X: Any, fit: Fit | None) -> Array:
-        # check_array has the wording that scikit-learn requires, but drops names and masks.
-        if not is_frame(X) and not has_masks(X):
-            X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
-        x = super()._read_features(X, fit)
-        if fit is not None and x.shape[1] != fit.handle.n_features:
-            raise errors.ValidationError(
-                f"X has {x.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{fit.handle.n_features} features as input"
-            )
-        return x
+        return self._seeded_params()
 
 
 def _can_continue(model: BasisEstimator) -> bool:
@@ -121,12 +98,6 @@ class _StrictEstimator(_StrictModel, BasisEstimator):
     def n_iter_(self) -> int:
         """The iterations that the readout took."""
         return self._fitted().handle.iterations
-
-    def _require_target(self, y: object) -> None:
-        if y is None:
-            raise errors.ValidationError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None"
-            )
 
 
 class BasisRegressor(RegressorMixin, _StrictEstimator, _regressor.BasisRegressor):
@@ -219,9 +190,7 @@ class BasisClassifier(ClassifierMixin, _StrictEstimator, _classifier.BasisClassi
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
-        self._require_target(y)
-        array = as_array(y, "y")
-        return super()._read_target(column_or_1d(array, warn=True) if array.ndim > 1 else y, params)
+        return super()._read_target(self._one_column(y), params)
 
 
 class BasisTransformer(

@@ -1,0 +1,61 @@
+"""What every class of ``wlearn_basis.sklearn`` does in scikit-learn's way."""
+
+# mypy: allow-subclassing-any
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn import exceptions
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, check_random_state, column_or_1d
+
+from . import errors
+from ._cells import as_array, has_masks
+from ._engine import Array
+from ._frames import is_frame
+
+RandomState: TypeAlias = int | np.random.RandomState | None
+
+
+class NotFittedError(errors.NotFittedError, exceptions.NotFittedError):
+    """Both wlearn's and scikit-learn's."""
+
+
+class StrictModel(BaseEstimator):
+    """Goes before a plain class in the list of bases."""
+
+    _not_fitted_error = NotFittedError
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # The plain classes would check a parameter here, and might discard the fit.
+        object.__setattr__(self, name, value)
+
+    def _seeded_params(self) -> dict[str, Any]:
+        params: dict[str, Any] = self.get_params(deep=False)
+        seed = params.pop("random_state")
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**32, dtype=np.uint32)
+        return {**params, "seed": seed}
+
+    def _read_features(self, X: Any, fit: Any) -> Array:
+        # check_array has the wording that scikit-learn requires, but drops names and masks.
+        if not is_frame(X) and not has_masks(X):
+            X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
+        x: Array = super()._read_features(X, fit)
+        if fit is not None and x.shape[1] != fit.handle.n_features:
+            raise errors.ValidationError(
+                f"X has {x.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{fit.handle.n_features} features as input"
+            )
+        return x
+
+    def _require_target(self, y: object) -> None:
+        if y is None:
+            raise errors.ValidationError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+
+    def _one_column(self, y: Any) -> Any:
+        self._require_target(y)
+        array = as_array(y, "y")
+        return column_or_1d(array, warn=True) if array.ndim > 1 else y

@@ -1,0 +1,273 @@
+"""What the three symbolic models share: parameters as given, a search, and its formulas."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import numbers
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._bundle import Bundle
+from .._engine import Array, Floats
+from .._frames import column_names
+from .._handle import PREDICTIONS, SCORES
+from .._inputs import read_columns, read_features, read_weights
+from .._labels import Table
+from .._lifecycle import Model, as_keywords
+from .._monitor import Progress
+from .._names import Names
+from .._params import camel_case
+from ..errors import BackendError, ValidationError
+from ._fit import Fit
+from ._handle import Handle
+from ._params import Params, check_params, describe_kind, lookup, merged, select
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_FORMATS = ("json", "text", "sympy", "latex")
+_TWICE_SPELT = (
+    "decision_function",
+    "default_search_space",
+    "fit_transform",
+    "get_params",
+    "predict_proba",
+    "set_params",
+)
+
+
+class SymbolicModel(Model[Fit]):
+    """Keeps only the parameters that were given, since most defaults depend on the strategy."""
+
+    _kind: ClassVar[str]
+
+    _given: Params
+    n_jobs: int | None
+
+    def __init__(self, params: Mapping[str, Any] | None = None, /, **keywords: Any) -> None:
+        self._keep(self._accepted(merged(merged({}, as_keywords(params)), keywords)))
+
+    @classmethod
+    def create(cls, params: Mapping[str, Any] | None = None) -> Self:
+        """Make a model from one mapping of parameters, as wlearn's ensembles and AutoML do."""
+        return cls(params)
+
+    @classmethod
+    def default_search_space(cls, task: str | None = None) -> dict[str, dict[str, Any]]:
+        """The space that wlearn's AutoML samples. The class decides the task."""
+        return dict(describe_kind(cls._kind)["search_space"])
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters that were given, in the caller's spelling, with strategy and backend."""
+        given = self._given
+        return copy.deepcopy(given) | select(self._kind, given)
+
+    def set_params(self, params: Mapping[str, Any] | None = None, /, **changes: Any) -> Self:
+        """Change the parameters of the next fit. None restores a default.
+
+        The present fit stays unless the strategy or the backend changes. A refused call changes
+        nothing.
+        """
+        self._check_alive()
+        with self._changing():
+            given = self._accepted(merged(merged(self._given, as_keywords(params)), changes))
+            if select(self._kind, given) != select(self._kind, self._given):
+                self._fit = None
+            self._keep(given)
+        return self
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress = None,
+    ) -> Self:
+        """Search for the formulas. After an error or Ctrl-C, any earlier fit remains.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (rows, features)
+            A DataFrame's column names appear in the formulas.
+        y : array-like of shape (rows,)
+        sample_weight : array-like of shape (rows,), optional
+            A row of weight 0 acts as if it were deleted.
+        progress : bool or callable, optional
+            True shows a bar, and needs tqdm. A callable gets the name of the stage and the
+            fraction of it that is done; raising from it stops the fit.
+        """
+        return self._adopt(self._train(X, y, sample_weight, progress))
+
+    def predict(self, X: ArrayLike) -> Array:
+        """A value or a label per row. For a transformer, the result of ``transform``."""
+        fit = self._fitted()
+        values = fit.handle.evaluate(PREDICTIONS, self._read_features(X, fit), self.n_jobs)
+        return fit.decode(values) if fit.handle.classes else values
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The formulas' values: (rows, ``n_outputs``), or (rows,) for a family with one formula.
+
+        Two classes have one formula, which is positive for ``classes_[1]``.
+        """
+        fit = self._fitted()
+        values = fit.handle.evaluate(SCORES, self._read_features(X, fit), self.n_jobs)
+        return values[:, 0] if (fit.handle.strategy, values.shape[1]) == ("family", 1) else values
+
+    @overload
+    def formula(self, format: Literal["json"] = ..., index: int = ...) -> dict[str, Any]: ...
+    @overload
+    def formula(self, format: Literal["text", "latex"], index: int = ...) -> str: ...
+    @overload
+    def formula(self, format: str, index: int = ...) -> Any: ...
+    def formula(self, format: str = "json", index: int = 0) -> Any:
+        """One formula, in terms of the column names if the model has any.
+
+        Parameters
+        ----------
+        format : {"json", "text", "sympy", "latex"}
+            A dict of nodes or terms, a line of text, a SymPy expression, or LaTeX. The last two
+            need SymPy.
+        index : int
+            The output: a class, or a transformer's column. In a tree model, ``n_outputs + i`` is
+            entry i of ``frontier()``.
+        """
+        fit = self._fitted()
+        handle, names = fit.handle, fit.names.features
+        if not isinstance(format, str) or format not in _FORMATS:
+            allowed = ", ".join(map(repr, _FORMATS))
+            raise ValidationError(f"format must be one of {allowed}; got {format!r}")
+        if not _is_index(index, handle.n_formulas):
+            last = handle.n_formulas - 1
+            raise ValidationError(f"index must be an integer from 0 to {last}; got {index!r}")
+        if format == "json":
+            return fit.labelled(handle.formula_json(index, names))
+        # The engine refuses text that shared nodes would make enormous, which protects SymPy too.
+        text = handle.formula_text(index, names)
+        if format == "text":
+            return text
+        from ._sympy import to_latex, to_sympy
+
+        return (to_sympy if format == "sympy" else to_latex)(
+            handle.formula_json(index, None), names
+        )
+
+    def frontier(self) -> list[dict[str, Any]]:
+        """The best formulas found, each with its ``text``, losses and ``complexity``."""
+        fit = self._fitted()
+        return list(map(fit.labelled, fit.handle.frontier(fit.names.features)))
+
+    @property
+    def n_features(self) -> int:
+        """The number of input columns."""
+        return self._fitted().handle.n_features
+
+    n_features_in_ = n_features
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The names of the input columns. Only a model fitted on a DataFrame has them."""
+        names = self._fitted().names.features
+        if names is None:
+            raise AttributeError(f"this {type(self).__name__} was fitted without column names")
+        return np.array(names, object)
+
+    @property
+    def n_outputs(self) -> int:
+        """The number of formulas that the model evaluates."""
+        return self._fitted().handle.n_outputs
+
+    @property
+    def n_classes(self) -> int:
+        """The number of classes, which is 0 outside classification."""
+        return len(self._fitted().codes)
+
+    @property
+    def classes(self) -> Array:
+        """The numbers that stand for the labels in wlearn and in files, in column order."""
+        return self._fitted().codes.copy()
+
+    @property
+    def capabilities(self) -> dict[str, Any]:
+        """What wlearn may ask of this model."""
+        selection = select(self._kind, self.get_params())
+        classifier = self._kind == "classifier"
+        return {
+            **{kind: kind == self._kind for kind in ("classifier", "regressor", "transformer")},
+            "predictProba": classifier,
+            "decisionFunction": classifier,
+            "sampleWeight": True,
+            "csr": False,
+            "earlyStopping": False,
+            "featureImportances": False,
+            "formulas": True,
+            "strategies": ["tree"] if self._kind == "transformer" else ["tree", "family"],
+            "backends": ["c"],
+            "activeStrategy": selection["strategy"],
+            "activeBackend": selection["backend"],
+            "polygradRefinement": False,
+        }
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # wlearn's symbolic models answer to JavaScript's spellings too.
+        for name in _TWICE_SPELT:
+            if hasattr(cls, name) and camel_case(name) not in vars(cls):
+                setattr(cls, camel_case(name), inspect.getattr_static(cls, name))
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self._given.items())
+        return f"{type(self).__name__}({', '.join(given)})"
+
+    @classmethod
+    def _check_params(cls, params: Mapping[str, Any]) -> None:
+        select(cls._kind, params)
+        # The rest wait for fit, since files may carry any. This one is needed to predict too.
+        check_params(cls._kind, {"n_jobs": lookup(params, "n_jobs")})
+
+    @classmethod
+    def _from_bundle(cls, bundle: Bundle) -> Self:
+        fit = Fit.from_bundle(bundle)
+        return cls.create(fit.given_params())._adopt(fit)
+
+    def _accepted(self, params: Mapping[str, Any]) -> Params:
+        self._check_params(params)
+        return dict(params)
+
+    def _keep(self, given: Params) -> None:
+        self._given = given
+        vars(self).update({name: lookup(given, name) for name in self._defaults})
+
+    def _engine_params(self) -> Params:
+        return self.get_params()
+
+    def _read_features(self, X: Any, fit: Fit | None) -> Array:
+        return read_features(X, None if fit is None else fit.names.features)
+
+    def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
+        """The y to give the engine, the table of labels if it holds codes, and the parameters."""
+        return read_columns(y, "y"), None, params
+
+    def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Fit:
+        """A new fit. The model is left as it was."""
+        self._check_alive()
+        params = self._engine_params()
+        self._check_params(params)
+        if select(self._kind, params)["backend"] != "c":
+            raise BackendError(
+                "the polygrad backend is not available; fit with backend='c' and no engine"
+            )
+        x = self._read_features(X, None)
+        target, labels, coded = self._read_target(y, params)
+        rows = x, target, read_weights(sample_weight)
+        handle = Handle.fit(self._kind, coded, rows, self.n_jobs, progress)
+        return Fit.of_search(handle, params, Names(column_names(X), labels))
+
+
+def _is_index(value: object, count: int) -> bool:
+    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    return whole and value in range(count)

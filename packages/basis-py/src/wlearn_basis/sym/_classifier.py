@@ -1,0 +1,105 @@
+"""The symbolic classifier."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .._class_weight import ClassWeight
+from .._engine import Array, Floats
+from .._handle import PROBABILITIES
+from .._labels import Table
+from ._classes import code_classes
+from ._estimator import SymbolicEstimator
+from ._params import Params, keywords_of
+
+
+class SymbolicClassifier(SymbolicEstimator):
+    """Searches for a formula that separates two classes, or for one per class if there are more.
+
+    Labels may be whole numbers, text, booleans or categories. The parameters that are not listed
+    here are those of ``SymbolicRegressor``.
+
+    Parameters
+    ----------
+    params : mapping, optional
+        Parameters by name, in snake_case or camelCase. Keywords override them.
+    classes : list
+        Every label, in the order of the columns. The default is the sorted labels of y.
+    class_weight : "balanced" or mapping
+        Multiplies the weight of each row by that of its label; labels left out have 1.
+    **others
+        The same parameters in camelCase, and wlearn's ``task``. ``fit`` refuses any other name.
+    """
+
+    class_id = "wlearn.sym.classifier"
+    type_id = f"{class_id}@1"
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _kind = "classifier"
+
+    def __init__(
+        self,
+        params: Mapping[str, Any] | None = None,
+        *,
+        strategy: str | None = None,
+        backend: str | None = None,
+        engine: str | None = None,
+        population: int | None = None,
+        generations: int | None = None,
+        frontier_size: int | None = None,
+        operator_set: str | Sequence[str | int] | None = None,
+        validation_fraction: float | None = None,
+        complexity_penalty: float | str | None = None,
+        early_stop_rounds: int | None = None,
+        tol: float | None = None,
+        loss: str | None = None,
+        max_nodes: int | None = None,
+        final_selector: str | None = None,
+        terms: int | None = None,
+        hierarchical: bool | None = None,
+        ridge: float | None = None,
+        operators: str | Sequence[str | int] | None = None,
+        elite_count: int | None = None,
+        islands: int | None = None,
+        mutation_rate: float | None = None,
+        crossover_rate: float | None = None,
+        immigrant_rate: float | None = None,
+        local_refine_interval: int | None = None,
+        local_refine_count: int | None = None,
+        polish_passes: int | None = None,
+        polish_batch_size: int | None = None,
+        polish_method: str | None = None,
+        scale_aware: bool | None = None,
+        loss_scale: str | None = None,
+        batch_size: int | None = None,
+        scorer_dtype: str | None = None,
+        classes: Sequence[Any] | None = None,
+        class_weight: ClassWeight = None,
+        seed: int | None = None,
+        n_jobs: int | None = None,
+        **others: Any,
+    ) -> None:
+        super().__init__(params, **keywords_of(locals()))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Uncalibrated probabilities of shape (rows, classes), in the order of ``classes_``."""
+        fit = self._fitted()
+        return fit.handle.evaluate(PROBABILITIES, self._read_features(X, fit), self.n_jobs)
+
+    @property
+    def classes_(self) -> Array:
+        """The labels as they were given, in the order of the columns."""
+        fit = self._fitted()
+        return fit.decode(fit.codes)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+        )
+
+    def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
+        return code_classes(y, params)

@@ -1,0 +1,115 @@
+"""One immutable symbolic model in the engine, and the calls that read it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .._engine import (
+    Array,
+    Floats,
+    Pointer,
+    allocate,
+    check,
+    data_view,
+    read_bytes,
+    read_json,
+    read_text,
+    view,
+)
+from .._handle import PREDICTIONS, PROBABILITIES, SCORES
+from .._monitor import Progress, new_object, run_monitored
+from .._native import ffi, lib
+from .._params import KINDS, c_text
+from ..errors import ValidationError
+from ._document import document
+
+
+class Handle:
+    """Owns a basis_sym_model, which lives until the last call that uses it has returned."""
+
+    def __init__(self, pointer: Pointer) -> None:
+        self._pointer = pointer
+        facts = read_json(lib.basis_sym_model_describe, pointer)
+        self.kind: str = facts["kind"]
+        self.strategy: str = facts["strategy"]
+        self.backend: str = facts["backend"]
+        self.legacy: bool = facts["legacy"]
+        self.n_features: int = facts["n_features"]
+        self.n_outputs: int = facts["n_outputs"]
+        self.n_formulas: int = facts["n_formulas"]
+        self.classes: list[float] = facts["classes"]
+        self._row_shapes: dict[int, tuple[int, ...]] = {
+            PREDICTIONS: (self.n_outputs,) if self.kind == "transformer" else (),
+            SCORES: (self.n_outputs,),
+            PROBABILITIES: (len(self.classes),),
+        }
+
+    @classmethod
+    def fit(
+        cls,
+        kind: str,
+        params: Mapping[str, Any],
+        rows: tuple[Array, Array, Array | None],
+        n_jobs: int | None,
+        progress: Progress,
+    ) -> "Handle":
+        stated, model = document(params), ffi.new("basis_sym_model **")
+        with data_view(*rows) as data:
+
+            def search(run: Pointer) -> Any:
+                return lib.basis_sym_fit(KINDS[kind], stated, data, run, model)
+
+            return cls(new_object(model, lib.basis_sym_model_free, search, n_jobs, progress))
+
+    @classmethod
+    def load(cls, manifest: Mapping[str, Any], media_type: str, payload: memoryview) -> "Handle":
+        stated, media = document(manifest), c_text(media_type)
+        parsed = _legacy_document(payload) if lib.basis_sym_is_legacy(stated, media) else ffi.NULL
+        model, start = ffi.new("basis_sym_model **"), ffi.from_buffer("uint8_t[]", payload)
+        check(lib.basis_sym_load(stated, media, start, len(payload), parsed, model))
+        return cls(ffi.gc(model[0], lib.basis_sym_model_free))
+
+    def payload(self) -> bytes:
+        return read_bytes(lib.basis_sym_save, self._pointer)
+
+    def manifest(self) -> dict[str, Any]:
+        manifest: dict[str, Any] = read_json(lib.basis_sym_manifest, self._pointer)
+        return manifest
+
+    def evaluate(self, output: int, x: Array, n_jobs: int | None) -> Floats:
+        result = allocate((len(x), *self._row_shapes[output]))
+        model, out = self._pointer, ffi.from_buffer("double[]", result)
+        run_monitored(lambda run: lib.basis_sym_evaluate(model, output, view(x), run, out), n_jobs)
+        return result
+
+    def score(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> float:
+        score = ffi.new("double *")
+        with data_view(x, y, weights) as data:
+            run_monitored(lambda run: lib.basis_sym_score(self._pointer, data, run, score), n_jobs)
+        return float(score[0])
+
+    def formula_text(self, index: int, names: Sequence[str] | None) -> str:
+        form = lib.BASIS_SYM_FORMAT_TEXT
+        return read_text(lib.basis_sym_formula, self._pointer, index, form, _names(names))
+
+    def formula_json(self, index: int, names: Sequence[str] | None) -> dict[str, Any]:
+        form = lib.BASIS_SYM_FORMAT_JSON
+        return dict(read_json(lib.basis_sym_formula, self._pointer, index, form, _names(names)))
+
+    def frontier(self, names: Sequence[str] | None) -> list[dict[str, Any]]:
+        return list(read_json(lib.basis_sym_frontier, self._pointer, _names(names)))
+
+
+def _names(names: Sequence[str] | None) -> Pointer:
+    return ffi.NULL if names is None else document(names)
+
+
+def _legacy_document(payload: memoryview) -> Pointer:
+    try:
+        return document(json.loads(str(payload, "utf-8"), parse_constant=_refuse_constant))
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ValidationError(f"the legacy payload is not valid JSON: {error}") from None
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValidationError(f"the legacy payload is not valid JSON: it has {name}")

@@ -1,0 +1,131 @@
+"""The symbolic models under scikit-learn's contract. ``wlearn_basis.sklearn`` exports them."""
+
+# mypy: allow-subclassing-any
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
+
+from .._bundle import Bundle
+from .._engine import Array, Floats
+from .._labels import Table
+from .._lifecycle import as_keywords, keyword_defaults
+from .._params import camel_case
+from .._strict import StrictModel
+from . import _classifier, _regressor, _transformer
+from ._base import SymbolicModel
+from ._fit import Fit
+from ._params import Params, lookup, merged, select
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+def _constructor(plain: type) -> Callable[..., None]:
+    """One that only stores the plain class's keywords, with ``random_state`` for ``seed``.
+
+    ``classes`` is left out, since scikit-learn relies on sorted labels.
+    """
+    names = [name for name in keyword_defaults(plain) if name not in ("seed", "classes")]
+    defaults = {**dict.fromkeys(names), "random_state": 42}
+    signature = inspect.Signature(
+        [
+            inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD),
+            *(
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+                for name, default in defaults.items()
+            ),
+        ]
+    )
+
+    def __init__(self: object, **params: Any) -> None:
+        signature.bind(self, **params)
+        vars(self).update(defaults | params)
+
+    vars(__init__)["__signature__"] = signature
+    return __init__
+
+
+@property  # type: ignore[misc]
+def _absent(self: object) -> NoReturn:
+    # scikit-learn judges what an estimator is by the methods that it has.
+    raise AttributeError(f"scikit-learn's contract gives a {type(self).__name__} no such method")
+
+
+class _StrictSymbolic(StrictModel, SymbolicModel):
+    @classmethod
+    def create(cls, params: Mapping[str, Any] | None = None) -> Self:
+        """Make a model from parameters under wlearn's names, with ``seed`` and ``task``."""
+        given = as_keywords(params)
+        cls._check_params(given)
+        spelt = {camel_case(name): name for name in keyword_defaults(cls)}
+        spelt["seed"] = "random_state"
+        given.pop("task", None)
+        return cls(**{spelt.get(name, name): value for name, value in given.items()})
+
+    @classmethod
+    def _from_bundle(cls, bundle: Bundle) -> Self:
+        fit = Fit.from_bundle(bundle)
+        # A file may carry parameters for which these classes have no keyword.
+        given = {name: lookup(fit.given_params(), name) for name in keyword_defaults(cls)}
+        given["random_state"] = lookup(fit.given_params(), "seed")
+        return cls(**merged({}, given))._adopt(fit)
+
+    def _engine_params(self) -> Params:
+        given = merged({}, self._seeded_params())
+        return given | select(self._kind, given)
+
+    def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
+        return super()._read_target(self._one_column(y), params)
+
+
+class SymbolicRegressor(RegressorMixin, _StrictSymbolic, _regressor.SymbolicRegressor):
+    """``wlearn_basis.sym.SymbolicRegressor``, with ``random_state`` in place of ``seed``."""
+
+    __init__ = _constructor(_regressor.SymbolicRegressor)
+    decision_function = _absent
+
+
+class SymbolicClassifier(ClassifierMixin, _StrictSymbolic, _classifier.SymbolicClassifier):
+    """``wlearn_basis.sym.SymbolicClassifier``, with ``random_state`` in place of ``seed``."""
+
+    __init__ = _constructor(_classifier.SymbolicClassifier)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The margins; for two classes, one per row, which is positive for ``classes_[1]``."""
+        margins = super().decision_function(X)
+        return margins[:, 0] if margins.shape[1:] == (1,) else margins
+
+
+class FormulaTransformer(
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    _StrictSymbolic,
+    _transformer.FormulaTransformer,
+):
+    """``wlearn_basis.sym.FormulaTransformer``, with ``random_state`` in place of ``seed``.
+
+    It also has ``get_feature_names_out`` and ``set_output``.
+    """
+
+    __init__ = _constructor(_transformer.FormulaTransformer)
+    predict = decision_function = _absent
+
+    # set_output wraps only the methods that a class defines itself.
+    def transform(self, X: ArrayLike) -> Floats:
+        """The formulas' values, in the container chosen with ``set_output``."""
+        return super().transform(X)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_outputs

@@ -1,0 +1,121 @@
+"""The formula transformer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .._engine import Floats
+from .._handle import SCORES
+from .._monitor import Progress
+from ._base import SymbolicModel
+from ._params import keywords_of
+
+
+class FormulaTransformer(SymbolicModel):
+    """Searches for several formulas that predict a numeric y, and gives their values as features.
+
+    None stands for the default.
+
+    Parameters
+    ----------
+    params : mapping, optional
+        Parameters by name, in snake_case or camelCase. Keywords override them.
+    strategy : {"tree"}
+        A transformer searches for expressions only.
+    backend : {"c"}
+        What scores the candidates.
+    engine : str
+        The older name for a strategy together with a backend.
+    population : int
+        Candidates per generation.
+    generations : int
+        The most generations for each formula.
+    frontier_size : int
+        The most formulas kept for ``frontier``.
+    operator_set : {"basic", "smooth", "full"}
+        The operators that may appear.
+    validation_fraction : float
+        The share of the rows that ranks candidates and fits no constants.
+    complexity_penalty : float or "auto"
+        The price of a unit of complexity, in units of the loss.
+    early_stop_rounds : int
+        Stop after this many generations without a gain; 0 is never.
+    tol : float
+        The least gain that counts, as a share of the objective.
+    loss : {"mse", "mae", "huber", "logloss"}
+        What the search minimises.
+    max_nodes : int
+        The most nodes in a formula.
+    huber_delta : float
+        Where the Huber loss turns linear, in the units of y.
+    final_selector : {"objective", "loss", "score"}
+        How the formula is picked from the frontier.
+    top_k : int
+        The most columns to give.
+    seed : int
+        The same seed and data give the same model.
+    n_jobs : int
+        Threads, which never change the result. -1 is all the cores, -2 all but one.
+    **others
+        The same parameters in camelCase. ``fit`` refuses any other name.
+    """
+
+    class_id = "wlearn.sym.transformer"
+    type_id = f"{class_id}@1"
+    _type_ids = (type_id,)
+    _kind = "transformer"
+
+    def __init__(
+        self,
+        params: Mapping[str, Any] | None = None,
+        *,
+        strategy: str | None = None,
+        backend: str | None = None,
+        engine: str | None = None,
+        population: int | None = None,
+        generations: int | None = None,
+        frontier_size: int | None = None,
+        operator_set: str | None = None,
+        validation_fraction: float | None = None,
+        complexity_penalty: float | str | None = None,
+        early_stop_rounds: int | None = None,
+        tol: float | None = None,
+        loss: str | None = None,
+        max_nodes: int | None = None,
+        huber_delta: float | None = None,
+        final_selector: str | None = None,
+        top_k: int | None = None,
+        seed: int | None = None,
+        n_jobs: int | None = None,
+        **others: Any,
+    ) -> None:
+        super().__init__(params, **keywords_of(locals()))
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """The formulas' values, of shape (rows, ``n_outputs``). X itself is not passed on."""
+        fit = self._fitted()
+        return fit.handle.evaluate(SCORES, self._read_features(X, fit), self.n_jobs)
+
+    def fit_transform(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress = None,
+    ) -> Floats:
+        """``fit``, then ``transform`` of the same rows."""
+        fit = self._train(X, y, sample_weight, progress)
+        features = fit.handle.evaluate(SCORES, self._read_features(X, fit), self.n_jobs)
+        self._adopt(fit)
+        return features
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags, TransformerTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=True),
+            transformer_tags=TransformerTags(),
+        )
