@@ -190,11 +190,27 @@ void climb_scout(lab *l, const terrain *shared, climber *own) {
     own->credit[0] = fmin(end - l->spent, 0);
 }
 
+static void start_linear(lab *l, const terrain *shared, const arena *a, climber *own) {
+    enum { MOST_COLUMNS = 12 };
+    sketch s;
+    sketch_clear(&s);
+    sketch_add(&s, 0, PART_TERM, 1e-3);
+    for (int j = 0; j < l->data->facts.count && j < MOST_COLUMNS && j < a->rows->rows / 3; j++)
+        sketch_add_column(&s, sketch_add(&s, 0, PART_TERM, 1e-3), j, 1);
+    move_settle(l, a, &s, 12);
+    move_trim(l, a, &s);
+    offer(l, shared, own, &s);
+    if (is_eligible(a, &s))
+        own->current = s;
+}
+
 /* Continues from the archive: usually from its best within a new limit on size. */
 static void restart(lab *l, const terrain *shared, climber *own) {
     const archive *found = &shared->found;
     arena a = shared->main;
     a.price.brief &= draw_chance(l, 0.6);
+    /* On few rows, terms that pay for themselves together may not do so one at a time. */
+    a.price.rate = fmin(a.price.rate, draw_log_uniform(l, 0.004, 0.04));
     if (draw_chance(l, 0.2))
         a.max_nodes = 1 + a.max_nodes / 5 + draw_below(l, a.max_nodes - a.max_nodes / 5);
     const sketch *best = found->entries;
@@ -202,15 +218,17 @@ static void restart(lab *l, const terrain *shared, climber *own) {
         if (arena_score(&a, &found->entries[i]) < arena_score(&a, best))
             best = &found->entries[i];
     own->current = draw_chance(l, 0.6) ? *best : *draw_entry(l, found);
+    if (draw_chance(l, own->max_nodes == 0 ? 0.7 : 0.1))
+        start_linear(l, shared, &a, own);
     own->max_nodes = a.max_nodes;
-    own->brief = a.price.brief;
+    own->price = a.price;
     own->idle_steps = 0;
 }
 
 static void walk_once(lab *l, const terrain *shared, climber *own) {
     arena a = shared->main;
     a.max_nodes = own->max_nodes;
-    a.price.brief = own->brief;
+    a.price = own->price;
     sketch child = own->current;
     bool grows = draw_chance(l, 0.6);
     if (grows && draw_chance(l, 0.2)) {
@@ -224,6 +242,8 @@ static void walk_once(lab *l, const terrain *shared, climber *own) {
     own->idle_steps++;
     if (!isfinite(child.loss))
         return;
+    if (draw_chance(l, 0.1))
+        move_loosen(l, &a, &child);
     double before = misfit(a.rows->loss, own->current.loss);
     double price = tariff_slope(a.price, own->current.complexity);
     double heat = -2 * price * log(random_uniform(&l->stream));
@@ -243,10 +263,17 @@ static void walk_once(lab *l, const terrain *shared, climber *own) {
     }
 }
 
+static bool is_left_behind(const terrain *shared, const climber *own) {
+    sample_loss loss = shared->main.rows->loss;
+    return own->idle_steps > 3 &&
+           misfit(loss, own->current.loss) >
+               2 + archive_misfit(&shared->found, loss, own->current.complexity);
+}
+
 void climb_walk(lab *l, const terrain *shared, climber *own) {
     double end = l->spent + own->credit[1];
     while (l->spent < end && job_poll(l->work)) {
-        if (own->max_nodes == 0 || own->idle_steps > WALK_PATIENCE)
+        if (own->max_nodes == 0 || own->idle_steps > WALK_PATIENCE || is_left_behind(shared, own))
             restart(l, shared, own);
         if (is_exact(shared->main.rows->loss, own->current.loss))
             break;

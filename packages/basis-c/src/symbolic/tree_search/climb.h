@@ -27,7 +27,7 @@ typedef struct terrain {
 typedef struct climber {
     sketch current;
     int max_nodes, idle_steps;
-    bool brief;
+    tariff price;
     double credit[2]; /* work left for scouting and for walking; negative after an overrun */
     uint64_t seed;
     size_t next_start; /* counts the starts of all climbers, in steps of CLIMBERS */

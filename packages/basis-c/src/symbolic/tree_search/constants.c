@@ -107,6 +107,10 @@ void fit_constants(lab *l, const sample *rows, sketch *s, int steps, double leas
     descend(l, rows, s, steps, least_gain, is_exact(rows->loss, s->loss) ? 1e-11 : 1e-4);
 }
 
+void fit_closely(lab *l, const sample *rows, sketch *s, int steps) {
+    descend(l, rows, s, steps, 1e-14, 1e-11);
+}
+
 void fit_coefficients(lab *l, const sample *rows, sketch *s) {
     for (int i = 1; i < s->count; i++)
         s->parts[i].frozen = s->parts[i].parent != 0;

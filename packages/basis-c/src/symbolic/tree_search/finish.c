@@ -41,7 +41,7 @@ bool finish_formula(lab *l, sketch *s, size_t max_nodes, tree_formula *formula) 
     const table_facts *facts = &l->data->facts;
     const sample *rows = &l->data->full;
     bool exact = is_exact(rows->loss, s->loss);
-    fit_constants(l, rows, s, exact || s->count <= 2 ? 12 : 4, 1e-5);
+    fit_closely(l, rows, s, exact || rows->rows <= MAIN_ROWS ? 12 : 5);
     sketch_simplify(s, facts->positive);
     if (!isfinite(s->loss) || !is_tame(l, rows, s))
         return false;

@@ -69,6 +69,8 @@ void least_squares(lab *l, const double *const *columns, int count, const double
                    double *solution);
 /* Fits until a step gains less than this share, and sets the loss: infinite after a failure. */
 void fit_constants(lab *l, const sample *rows, sketch *s, int steps, double least_gain);
+/* Continues from nearly fitted constants, to full precision if the steps allow. */
+void fit_closely(lab *l, const sample *rows, sketch *s, int steps);
 /* Fits only the outermost coefficients. */
 void fit_coefficients(lab *l, const sample *rows, sketch *s);
 

@@ -57,7 +57,7 @@ void move_trim(lab *l, const arena *a, sketch *s);
 void start_power_law(lab *l, const sample *rows, sketch *s, bool rounded);
 /* A few atoms that explain a transform of y; false if there is none. The first SPARSE_PLANS plans
  * are the most common forms, and any other number draws one at random. */
-enum { SPARSE_PLANS = 16 };
+enum { SPARSE_PLANS = 17 };
 bool start_sparse(lab *l, const arena *a, sketch *s, size_t number);
 
 #endif

@@ -240,7 +240,8 @@ static sparse_plan choose_plan(lab *l, const arena *a, size_t number) {
                                                      {2, 2, .products = true},
                                                      {-1, 2, true, .products = true},
                                                      {2, 2, true, .rational = true},
-                                                     {1, 3, .rational = true, .products = true}};
+                                                     {1, 3, .rational = true, .products = true},
+                                                     {0, 2, true, .products = true}};
     static const double POWERS[] = {1, 1, 1, -1, 0.5, 2, 2, -2, 0, 0};
     bool arithmetic = a->operators == ONLY_ARITHMETIC;
     if (number < SPARSE_PLANS && (!arithmetic || fabs(COMMON[number].power) == 1))

@@ -3,6 +3,8 @@
  * and for a transformer another proposes the terms of the chosen formula. */
 #include "symbolic/tree_search/tree_search.h"
 
+#include <float.h>
+
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
@@ -49,7 +51,8 @@ static tariff automatic_price(const tree_settings *settings, double rows) {
     bool brief = isnan(settings->complexity_penalty) &&
                  settings->final_selector == LEAST_OBJECTIVE && settings->top_k == 0 &&
                  settings->loss != FIT_LOGISTIC;
-    return (tariff){0.36 * log(rows + 2) / rows * (1 + 10 / rows), brief};
+    double scale = settings->loss == FIT_LOGISTIC ? 0.25 : 0.36;
+    return (tariff){scale * log(rows + 2) / rows * (1 + 10 / rows), brief};
 }
 
 static bool has_choices(const tree_search *search) {
@@ -148,11 +151,11 @@ static budget plan_generation(const tree_search *search) {
     double size = fmin(search->data.main.rows / AMPLE_ROWS, 1), left = unexplained(search);
     double work = WORK_PER_MEMBER * (double)search->settings.population * size;
     if (!may_scout(search))
-        return (budget){0.6 * work * sqrt(size), 0};
+        return (budget){0.6 * work * fmax(sqrt(size), 0.5), 0};
     if (search->generation == 0)
         return (budget){0.3 * work, 0.85};
     if (left < 1e-3)
-        return (budget){work, 0.85};
+        return (budget){work, search->generation < 15 ? 0.85 : 0.7};
     if (search->generation < 8 && (size == 1 || left < 0.02))
         return (budget){work, 0.75};
     if (left < 0.02)
@@ -164,9 +167,12 @@ static void run_generation(job *work, tree_search *search) {
     terrain *shared = &search->shared;
     budget plan = plan_generation(search);
     double allowance = plan.work / CLIMBERS, scouting = plan.scouting;
+    /* A walk needs many steps, so a small share of the work goes to few walkers. */
+    double walkers = ceil(CLIMBERS * (1 - scouting) * 0.75);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         own->credit[0] += scouting * allowance;
-        own->credit[1] += (1 - scouting) * allowance;
+        own->credit[1] +=
+            (double)(own - search->climbers) < walkers ? (1 - scouting) * plan.work / walkers : 0;
         own->seed = random_raw(&search->stream);
         own->found.count = own->scouted.count = 0;
     }
@@ -270,7 +276,8 @@ static void conclude(job *work, tree_search *search) {
         pool[count++] = &ranked->front[i];
     for (size_t i = 0; i < count; i++) {
         tree_formula *formula = &pool[i]->formula;
-        formula->objective = formula->valid_loss + search->penalty * formula->complexity;
+        formula->objective =
+            fmin(formula->valid_loss + search->penalty * formula->complexity, DBL_MAX);
     }
     scratch_mark mark = scratch_top(work);
     lab *l = lab_new(work, &search->data, 0);
