@@ -1,47 +1,7 @@
-/* Symbolic payloads, laid out here by hand: evaluation, text, and what the readers refuse. */
-#include <stdlib.h>
-
-#include "base/bytes.h"
-#include "sym_support.h"
-
-#define RAW "application/vnd.wlearn.sym.raw"
-#define FAMILY "application/vnd.wlearn.sym.family"
-#define LEGACY "application/vnd.wlearn.sym.pg-family+json"
-#define TREE_REGRESSOR "typeId: wlearn.sym.regressor@1"
-#define FAMILY_PARAMS " params: {strategy: family}"
-#define FAMILY_METADATA " metadata: {nFeatures: 3 nClasses: 0 nOutputs: 1 classes: []}"
-#define FLAT_REGRESSOR "typeId: wlearn.sym.regressor@2" FAMILY_PARAMS FAMILY_METADATA
-#define NESTED_REGRESSOR "typeId: wlearn.sym.regressor@3" FAMILY_PARAMS FAMILY_METADATA
+/* What the symbolic readers refuse, and legacy files. */
+#include "sym_payloads.h"
 
 enum { FIRST_NODE = 256, NODE = 24, FIRST_TERM = 48, TERM = 48 };
-
-static basis_sym_model *loaded; /* by the latest load */
-
-static basis_status load_with(const char *manifest, const char *media, payload file,
-                              const basis_sym_document *parsed) {
-    basis_sym_document *document = parse_document("{%s}", manifest);
-    CHECK(basis_sym_is_legacy(document, media) == (parsed != NULL));
-    basis_sym_model_free(loaded);
-    basis_status status = basis_sym_load(document, media, file.bytes, file.size, parsed, &loaded);
-    basis_sym_document_free(document);
-    CHECK((status == BASIS_OK) == (loaded != NULL));
-    return status;
-}
-
-static basis_status load(const char *manifest, const char *media, payload file) {
-    return load_with(manifest, media, file, NULL);
-}
-
-static payload copy_of(payload file) {
-    return (payload){memcpy(scratch_new(test_job, file.size, 1, 1), file.bytes, file.size),
-                     file.size};
-}
-
-static payload finish(writer *out) {
-    payload file = copy_of((payload){out->bytes, out->size});
-    free(out->bytes);
-    return file;
-}
 
 static payload with_integer(payload file, size_t offset, int32_t value) {
     file = copy_of(file);
@@ -53,153 +13,6 @@ static payload with_real(payload file, size_t offset, double value) {
     file = copy_of(file);
     memcpy(file.bytes + offset, &value, sizeof value);
     return file;
-}
-
-/* One head over three inputs. */
-static payload tree_file(int32_t classes, const tree_node *nodes, size_t count) {
-    writer out = {.work = test_job};
-    int32_t header[63] = {1, classes > 0, 3, classes, 1, [51] = 1, 0, (int32_t)count, 255};
-    write_bytes(&out, "SYM1", 4);
-    write_bytes(&out, header, sizeof header);
-    write_bytes(&out, nodes, count * sizeof *nodes);
-    return finish(&out);
-}
-
-static payload family_file(uint32_t semantics, uint32_t classes, const family_formula *formula) {
-    writer out = {.work = test_job};
-    uint32_t header[] = {2, 1, semantics, 3, classes, (uint32_t)formula->count, 1, 1};
-    double complexity = 1;
-    write_bytes(&out, "SYM2", 4);
-    write_bytes(&out, header, sizeof header);
-    write_f64(&out, 0.5);
-    write_u32(&out, 0);
-    for (const family_term *term = formula->terms; term < formula->terms + formula->count; term++) {
-        write_doubles(
-            &out, (double[]){term->a, term->b, term->op, term->p0, term->p1, term->coefficient}, 6);
-        complexity += term->op < 4 ? 2 : 3 + (term->p0 != 1) + (term->p1 != 0);
-    }
-    write_doubles(&out, (double[]){formula->bias, 1, 2, complexity, 2 + complexity / 2, 0}, 6);
-    return finish(&out);
-}
-
-static const tree_node PRODUCT[] = {
-    {TREE_VAR, -1, -1, 0, 0}, {TREE_CONST, -1, -1, -1, -2.5}, {TREE_MUL, 0, 1, -1, 0}};
-static const family_formula NESTED = {
-    .count = 2, .terms = {{0, 1, FAMILY_MUL, 1, 0, 2}, {3, 0, FAMILY_SIN, 0.5, -1, -3}}};
-
-static const char *text_of(const char *names) {
-    basis_sym_document *list = names ? parse_document("[%s]", names) : NULL;
-    char *text;
-    basis_status status = basis_sym_formula(loaded, 0, BASIS_SYM_FORMAT_TEXT, list, &text);
-    basis_sym_document_free(list);
-    return status == BASIS_OK ? kept_text(text) : basis_last_error();
-}
-
-static void test_random_trees(void) {
-    static const double EDGES[] = {0, -0.0, 1e-13, -1e-13, 50, -50, 3e12, -1e300};
-    dense x = draw_matrix(300, 3);
-    for (size_t i = 0; i < 300; i++)
-        x.at[draw_size(0, 899)] = EDGES[i % COUNT_OF(EDGES)];
-    for (int trial = 0; trial < 150; trial++) {
-        tree_node nodes[8];
-        for (size_t n = 0; n < COUNT_OF(nodes); n++) {
-            int32_t op = (int32_t)(n < 2 ? 1 : draw_size(0, 15));
-            bool binary = (op >= 2 && op <= 5) || op >= 14;
-            nodes[n] = (tree_node){
-                op, op > 1 ? (int32_t)n - 1 : -1, binary ? (int32_t)draw_size(0, n - 1) : -1,
-                op == 1 ? (int32_t)draw_size(0, 2) : -1, op == 0 ? draw_normal() : 0};
-        }
-        size_t count = draw_size(1, COUNT_OF(nodes));
-        payload file = tree_file(0, nodes, count);
-        CHECK_OK(load(TREE_REGRESSOR, RAW, file));
-        CHECK(same_bytes(sym_saved(loaded), file));
-        dense expected = zeros(x.rows, 1);
-        for (size_t i = 0; i < x.rows; i++)
-            expected.at[i] = plain_tree(nodes, count - 1, dense_row(x, i));
-        CHECK_BELOW(largest_difference(sym_outputs(loaded, BASIS_PREDICTIONS, x), expected), 0);
-    }
-}
-
-static void test_random_families(void) {
-    dense x = draw_matrix(300, 3);
-    for (size_t i = 0; i < 30; i++)
-        x.at[draw_size(0, 899)] = 1e-7 * ((double)(i % 3) - 1);
-    for (int trial = 0; trial < 100; trial++) {
-        family_formula formula = {.count = draw_size(1, 4), .bias = draw_normal()};
-        for (size_t t = 0; t < formula.count; t++) {
-            family_op op = (family_op)draw_size(0, 9);
-            formula.terms[t] = (family_term){(uint32_t)draw_size(0, 2 + t),
-                                             op < 4 ? (uint32_t)draw_size(0, 2 + t) : 0,
-                                             op,
-                                             op < 4 ? 1 : to_float32(4 * draw_normal()),
-                                             op < 4 ? 0 : to_float32(draw_normal()),
-                                             to_float32(draw_normal())};
-        }
-        CHECK_OK(load(NESTED_REGRESSOR, FAMILY, family_file(3, 0, &formula)));
-        dense expected = zeros(x.rows, 1);
-        for (size_t i = 0; i < x.rows; i++)
-            expected.at[i] = to_float32(plain_sum(&formula, dense_row(x, i), 3));
-        CHECK_BELOW(largest_difference(sym_outputs(loaded, BASIS_PREDICTIONS, x), expected), 0);
-    }
-    CHECK_OK(load(NESTED_REGRESSOR, FAMILY, family_file(3, 0, &NESTED)));
-    AT(x, 200, 0) = AT(x, 200, 1) = 1e30;
-    CHECK_REFUSED(basis_sym_evaluate(loaded, BASIS_SCORES, view_of(x), NULL, zeros(300, 1).at),
-                  "overflows at row 200");
-    AT(x, 7, 2) = 1e39;
-    CHECK_REFUSED(basis_sym_evaluate(loaded, BASIS_SCORES, view_of(x), NULL, zeros(300, 1).at),
-                  "row 7, column 2");
-    CHECK_REFUSED(basis_sym_evaluate(loaded, BASIS_SCORES, view_of(zeros(1, 2)), NULL, x.at),
-                  "expecting 3");
-    CHECK_REFUSED(basis_sym_evaluate(loaded, BASIS_PROBABILITIES, view_of(x), NULL, x.at),
-                  "only a classifier");
-}
-
-static double score_of(table rows) {
-    double score;
-    CHECK_OK(basis_sym_score(loaded, data_of(rows), NULL, &score));
-    return score;
-}
-
-static void test_labels_and_scores(void) {
-    dense x = dense_of((double[]){0, 1, 0, -2, 1, 0, 400, 1, 0}, 3, 3),
-          weights = dense_of((double[]){1, 2, 5}, 3, 1);
-    CHECK_OK(load("typeId: wlearn.sym.classifier@1 metadata: {classes: [7 0.5]}", RAW,
-                  tree_file(2, PRODUCT, 3)));
-    dense labels = sym_outputs(loaded, BASIS_PREDICTIONS, x),
-          shares = sym_outputs(loaded, BASIS_PROBABILITIES, x);
-    CHECK(labels.at[0] == 7 && labels.at[1] == 0.5 && labels.at[2] == 7);
-    CHECK(AT(shares, 1, 1) == 1 / (1 + exp(-5)) && AT(shares, 2, 1) == 1 / (1 + exp(60)) &&
-          AT(shares, 2, 0) == 1);
-    CHECK(score_of((table){x, dense_of((double[]){7, 0.5, 99}, 3, 1), weights}) == 3.0 / 8);
-
-    /* A margin of 0 goes to the other class than under a tree. */
-    family_formula product = NESTED;
-    product.count = 1;
-    CHECK_OK(load("typeId: wlearn.sym.classifier@2" FAMILY_PARAMS
-                  " metadata: {nFeatures: 3 nClasses: 2 nOutputs: 1 classes: [7 0.5]}",
-                  FAMILY, family_file(2, 2, &product)));
-    CHECK(sym_outputs(loaded, BASIS_PREDICTIONS, x).at[0] == 0.5);
-
-    CHECK_OK(load(TREE_REGRESSOR, RAW, tree_file(0, PRODUCT, 3)));
-    x.rows = weights.rows = 2;
-    CHECK_BELOW(fabs(score_of((table){x, dense_of((double[]){1, 4}, 2, 1), weights}) - 0.5), 1e-15);
-    CHECK(score_of((table){.x = x, .y = zeros(2, 1)}) == 0);
-}
-
-static void test_text(void) {
-    CHECK_OK(load(TREE_REGRESSOR, RAW, tree_file(0, PRODUCT, 3)));
-    CHECK(strcmp(text_of(NULL), "(x0 * -2.5)") == 0);
-    CHECK(strcmp(text_of("mass_2 b c"), "(mass_2 * -2.5)") == 0);
-    CHECK(strcmp(text_of("\"a) + %s\\\n\" b c"), "(\"a) + %s\\\\\\u000a\" * -2.5)") == 0);
-    CHECK(strcmp(text_of("\"2\" b c"), "(\"2\" * -2.5)") == 0);
-    CHECK(strstr(text_of("a b"), "2 column names for 3"));
-    CHECK(strstr(text_of("a b 3"), "not text"));
-    char *json;
-    CHECK_REFUSED(basis_sym_formula(loaded, 1, BASIS_SYM_FORMAT_JSON, NULL, &json), "from 0 to 0");
-
-    CHECK_OK(load(NESTED_REGRESSOR, FAMILY, family_file(3, 0, &NESTED)));
-    CHECK(strcmp(text_of("t0 sin c"),
-                 "t0 = (\"t0\"*\"sin\"); t1 = sin(0.5*t0+-1); 0 + 2*t0 + -3*t1") == 0);
 }
 
 typedef struct damage {
@@ -357,10 +170,6 @@ static void test_legacy(void) {
 }
 
 void run_tests(void) {
-    test_random_trees();
-    test_random_families();
-    test_labels_and_scores();
-    test_text();
     test_malformed_trees();
     test_malformed_families();
     test_legacy();

@@ -136,7 +136,7 @@ static void test_newton(sample data) {
             law.terms[0].p0 += 0x1p-9;
             law.terms[0].p1 -= 0x1p-9;
             linearised model;
-            CHECK(newton_linearise(test_job, &from, &from.sample, &law, false, &model));
+            CHECK(newton_linearise(test_job, &from, &from.sample, &law, 2, false, &model));
             CHECK(newton_step(test_job, &model, 1e-9, &law));
             readout_fit(test_job, &from.sample, NULL, 0, &law);
             CHECK_BELOW(law.train_loss, 0.02 * model.at.train_loss + 1e-13);

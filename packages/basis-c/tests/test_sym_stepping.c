@@ -1,69 +1,10 @@
-/* Searches driven from outside, and the controls that show in what they propose. */
+/* Searches driven from outside. */
 #include <float.h>
 
-#include "sym_support.h"
-#include "symbolic/family_search/breed.h"
+#include "sym_steps.h"
 
 #define FAMILY "strategy: family terms: 3 population: 12 "
 #define TREE "population: 8 generations: 3 "
-
-typedef struct array {
-    const double *at;
-    size_t count;
-} array;
-
-static array array_of(const basis_sym_search *search, basis_sym_array which) {
-    array found;
-    CHECK_OK(basis_sym_search_array(search, which, &found.at, &found.count));
-    return found;
-}
-
-/* A number or a boolean of the description. */
-static double fact(const basis_sym_search *search, const char *key) {
-    char *json, pattern[40];
-    double value = NAN;
-    CHECK_OK(basis_sym_search_describe(search, &json));
-    const char *place =
-        strstr(kept_text(json), (snprintf(pattern, sizeof pattern, "\"%s\":", key), pattern));
-    CHECK(place);
-    place += strlen(pattern);
-    return sscanf(place, "%lf", &value) == 1 ? value : *place == 't';
-}
-
-static basis_sym_search *open_search(basis_kind kind, const char *params, table rows) {
-    basis_sym_document *given = parse_document("{%s}", params);
-    table copy = {dense_scratch_copy(test_job, rows.x), rows.y, rows.weights};
-    basis_matrix x = {copy.x.at,
-                      BASIS_FLOAT64,
-                      copy.x.rows,
-                      copy.x.cols,
-                      (ptrdiff_t)(copy.x.step * sizeof(double)),
-                      sizeof(double)};
-    basis_data data = *data_of(rows);
-    data.x = &x;
-    basis_sym_search *search;
-    CHECK_OK(basis_sym_search_new(kind, given, &data, NULL, &search));
-    basis_sym_document_free(given);
-    dense_clear(copy.x); /* the search has its own */
-    return search;
-}
-
-static uint32_t next_batch(basis_sym_search *search) {
-    uint32_t batch;
-    CHECK_OK(basis_sym_search_propose(search, NULL, &batch));
-    return batch;
-}
-
-static dense built_in_scores(basis_sym_search *search) {
-    size_t count = (size_t)fact(search, "results"), candidates = (size_t)fact(search, "candidates");
-    dense results = zeros(candidates, count / candidates);
-    CHECK_OK(basis_sym_search_score(search, NULL, results.at, count));
-    return results;
-}
-
-static basis_status accept_all(basis_sym_search *search, uint32_t batch, dense results) {
-    return basis_sym_search_accept(search, batch, results.at, results.rows * results.cols);
-}
 
 static void check_bad_accepts(basis_sym_search *search, uint32_t batch, dense results) {
     size_t count = results.rows * results.cols;
@@ -154,16 +95,6 @@ static void test_tree_scorer(size_t loss, table rows) {
     basis_sym_search_free(search);
 }
 
-static family_formula candidate_of(const basis_sym_search *search, size_t candidate) {
-    const double *values = array_of(search, BASIS_SYM_CANDIDATES).at + 15 * candidate;
-    family_formula formula = {.count = 3};
-    for (size_t t = 0; t < 3; t++, values += 5)
-        formula.terms[t] =
-            (family_term){(uint32_t)values[0], (uint32_t)values[1], (family_op)values[2],
-                          values[3],           values[4],           0};
-    return formula;
-}
-
 /* As a device would: centre [terms, y], factor it by Gram–Schmidt, and leave the solve to C. */
 static void plain_factor(const basis_sym_search *search, const family_formula *formula,
                          double *means) {
@@ -219,90 +150,6 @@ static void test_outside_family_scorer(table rows) {
     basis_sym_search_free(search);
 }
 
-/* What a family search proposes before its final refit. */
-typedef struct history {
-    size_t batches, sizes[64], candidates, structures, own_structures;
-    unsigned operators;
-} history;
-
-/* Every loss is the same, unless `rigged` makes the first candidate far the best. */
-static history watch(const char *params, table rows, bool rigged) {
-    basis_sym_search *search = open_search(BASIS_REGRESSOR, params, rows);
-    history seen = {0};
-    uint64_t hashes[1024];
-    for (uint32_t batch; (batch = next_batch(search)) && fact(search, "standardised");) {
-        dense results = zeros((size_t)fact(search, "candidates"), 6);
-        for (size_t c = 0; c < results.rows; c++) {
-            family_formula formula = candidate_of(search, c);
-            size_t match = 0;
-            for (hashes[seen.structures] = structure_hash(&formula, 3);
-                 hashes[match] != hashes[seen.structures];)
-                match++;
-            seen.structures += match == seen.structures;
-            seen.own_structures += match == 0 && seen.batches > 0;
-            for (size_t t = 0; t < 3; t++)
-                seen.operators |= 1u << formula.terms[t].op;
-            AT(results, c, 4) = AT(results, c, 5) = rigged && seen.candidates + c == 0 ? 0.5 : 1;
-        }
-        seen.candidates += seen.sizes[seen.batches++ % 64] = results.rows;
-        CHECK_OK(accept_all(search, batch, results));
-    }
-    basis_sym_search_free(search);
-    return seen;
-}
-
-static void test_controls(table rows) {
-    history seen =
-        watch(FAMILY "generations: 3 eliteCount: 5 batchSize: 8 operatorSet: smooth", rows, false);
-    CHECK(seen.batches == 4 && seen.sizes[0] == 8 && seen.sizes[1] == 4 && seen.sizes[3] == 7);
-    CHECK(seen.operators >> FAMILY_SIN && !(seen.operators >> FAMILY_LOGABS));
-    CHECK(watch(FAMILY "generations: 2 operatorSet: basic operators: [cos 2]", rows, false)
-              .operators == (1u << FAMILY_COS | 1u << FAMILY_MUL));
-    CHECK(watch(FAMILY "generations: 2 eliteCount: 1 islands: 4", rows, false).sizes[1] == 8);
-
-    CHECK(watch(FAMILY "generations: 9 complexityPenalty: 0", rows, false).batches == 9);
-    CHECK(watch(FAMILY "generations: 9 complexityPenalty: 0 earlyStopRounds: 2", rows, false)
-              .batches == 3);
-
-#define STILL FAMILY "generations: 21 mutationRate: 0 crossoverRate: 0 "
-    size_t founders = watch(FAMILY "generations: 1", rows, false).structures;
-    CHECK(watch(STILL, rows, false).structures == founders);
-    CHECK(watch(STILL "immigrantRate: 0.01", rows, false).structures > founders);
-    CHECK(watch(FAMILY "generations: 6 mutationRate: 1 crossoverRate: 0", rows, false).structures >
-          founders);
-    CHECK(watch(FAMILY "generations: 6 mutationRate: 0 crossoverRate: 1", rows, false).structures >
-          founders);
-    /* The best structure spreads in one population; an island of two breeds one child a time. */
-    CHECK(watch(STILL, rows, true).own_structures > 20);
-    CHECK(watch(STILL "islands: 6", rows, true).own_structures <= 20);
-
-#define WAVES                                                                                      \
-    FAMILY "generations: 2 eliteCount: 2 operators: [sin] complexityPenalty: 0 polishPasses: 2 "
-    seen = watch(WAVES, rows, false);
-    CHECK(seen.batches == 2 + 2 * 12 && seen.sizes[2] == 1);
-    CHECK(watch(WAVES "polishBatchSize: 1", rows, false).candidates == 22 + 2 * 12);
-    CHECK(watch(WAVES "polishBatchSize: 30", rows, false).candidates == 22 + 2 * 30);
-    CHECK(watch(WAVES "polishBatchSize: 30 localRefineInterval: 2 localRefineCount: 3", rows, false)
-              .candidates == 22 + 4 * 2 * 30);
-}
-
-static void test_scale_aware(table rows) {
-    table far = {zeros(rows.x.rows, 3), rows.y, {0}};
-    for (size_t i = 0; i < 3 * rows.x.rows; i++)
-        far.x.at[i] = 5000 + 1000 * rows.x.at[i];
-    double losses[2];
-    for (int aware = 0; aware < 2; aware++) {
-        basis_sym_model *model =
-            sym_fitted(BASIS_REGRESSOR,
-                       aware ? FAMILY "operators: [sin] generations: 5"
-                             : FAMILY "operators: [sin] generations: 5 scaleAware: false",
-                       far);
-        losses[aware] = model->heads->formulas->train_loss;
-        basis_sym_model_free(model);
-    }
-    CHECK_BELOW(losses[1], 0.01 * losses[0]);
-}
-
 static void test_nothing_usable(const char *params, table rows) {
     basis_sym_search *search = open_search(BASIS_REGRESSOR, params, rows);
     uint32_t batch;
@@ -319,8 +166,8 @@ static void test_nothing_usable(const char *params, table rows) {
 }
 
 static int cancel_midway(void *context, const char *stage, double fraction) {
-    CHECK(strcmp(stage, "searching") == 0 && fraction < 1);
-    return ++*(int *)context == 2;
+    CHECK(fraction < 1);
+    return strcmp(stage, "searching") == 0 && ++*(int *)context == 2;
 }
 
 static void test_cancelling(const char *params, table rows) {
@@ -350,12 +197,8 @@ void run_tests(void) {
     for (size_t loss = 0; loss < 4; loss++)
         test_tree_scorer(loss, shares);
     test_outside_family_scorer(shares);
-    test_controls(rows);
     test_nothing_usable(FAMILY "generations: 2", rows);
     test_nothing_usable(TREE, rows);
     test_cancelling(FAMILY, rows);
     test_cancelling("", rows);
-    for (size_t i = 0; i < 48; i++)
-        rows.y.at[i] = sin(2 * AT(rows.x, i, 1) + 1);
-    test_scale_aware(rows);
 }

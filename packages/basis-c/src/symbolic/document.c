@@ -107,7 +107,7 @@ param_value entry_as_param(const entry *value) {
     case BASIS_SYM_NULL:
         return (param_value){VALUE_NULL, NULL, 0};
     case BASIS_SYM_BOOLEAN:
-        return (param_value){VALUE_OTHER, value->number ? "true" : "false", 0};
+        return (param_value){VALUE_OTHER, value->number != 0 ? "true" : "false", 0};
     case BASIS_SYM_INTEGER:
         return (param_value){VALUE_INTEGER, NULL, value->number};
     case BASIS_SYM_REAL:

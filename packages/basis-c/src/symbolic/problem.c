@@ -58,7 +58,7 @@ static double read_target(job *work, const sym_settings *set, const dataset *row
     if (problem->class_count)
         return (double)label_position(problem->classes, problem->class_count, y);
     admit(work, set, y, "y", source, 0);
-    if (set->values[SYM_LOSS] == SYM_LOSS_LOGLOSS && (y < 0 || y > 1))
+    if (sym_is(set, SYM_LOSS, SYM_LOSS_LOGLOSS) && (y < 0 || y > 1))
         job_reject(work, "y has %.15g at row %zu; loss 'logloss' needs targets from 0 to 1", y,
                    source);
     return y;

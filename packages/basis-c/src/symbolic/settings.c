@@ -42,11 +42,11 @@ static bool read_scalar(job *work, const param_rule *rule, const entry *given, d
            reject(work, rule, given->key, given);
 }
 
-/* NAN if it is not given. */
-static double read_selector(job *work, const entry *params, sym_param id) {
+/* −1 if it is not given. */
+static int read_selector(job *work, const entry *params, sym_param id) {
     const entry *given = sym_given(params, id);
     double choice = NAN;
-    return given && read_scalar(work, sym_any_rule(id), given, &choice) ? choice : NAN;
+    return given && read_scalar(work, sym_any_rule(id), given, &choice) ? (int)choice : -1;
 }
 
 static bool reject_for_strategy(job *work, const char *name, sym_strategy strategy) {
@@ -55,15 +55,15 @@ static bool reject_for_strategy(job *work, const char *name, sym_strategy strate
 }
 
 bool sym_select(job *work, basis_kind kind, const entry *params, sym_selection *selected) {
-    double strategy = read_selector(work, params, SYM_STRATEGY);
-    double backend = read_selector(work, params, SYM_BACKEND);
-    double engine = read_selector(work, params, SYM_ENGINE);
-    if (!isnan(engine)) {
+    int strategy = read_selector(work, params, SYM_STRATEGY);
+    int backend = read_selector(work, params, SYM_BACKEND);
+    int engine = read_selector(work, params, SYM_ENGINE);
+    if (engine >= 0) {
         bool family = engine == SYM_ENGINE_PG_FAMILY;
         selected->strategy = family ? STRATEGY_FAMILY : STRATEGY_TREE;
         selected->backend = family ? BACKEND_POLYGRAD : BACKEND_C;
-        bool other_strategy = !isnan(strategy) && strategy != selected->strategy;
-        if (other_strategy || (!isnan(backend) && backend != selected->backend))
+        bool other_strategy = strategy >= 0 && strategy != (int)selected->strategy;
+        if (other_strategy || (backend >= 0 && backend != (int)selected->backend))
             return job_reject(
                 work,
                 "engine '%s' means strategy '%s' and backend '%s', which conflicts with %s '%s'",
@@ -71,9 +71,9 @@ bool sym_select(job *work, basis_kind kind, const entry *params, sym_selection *
                 BACKEND_NAMES[selected->backend], other_strategy ? "strategy" : "backend",
                 sym_given(params, other_strategy ? SYM_STRATEGY : SYM_BACKEND)->text);
     }
-    if (!isnan(strategy))
+    if (strategy >= 0)
         selected->strategy = (sym_strategy)strategy;
-    if (!isnan(backend))
+    if (backend >= 0)
         selected->backend = (sym_backend)backend;
     if (selected->strategy == STRATEGY_FAMILY)
         return kind == BASIS_TRANSFORMER
@@ -235,7 +235,8 @@ static void complete_tree(job *work, const entry *params, sym_settings *set) {
          set->kind == BASIS_TRANSFORMER ? fmin(DEFAULT_TOP_K, values[SYM_FRONTIER_SIZE]) : 0);
     fill(set, SYM_HUBER_DELTA, 1);
     limit(work, params, set, SYM_TOP_K, values[SYM_FRONTIER_SIZE], "at most", SYM_FRONTIER_SIZE);
-    require(work, params, sym_given(params, SYM_HUBER_DELTA) && values[SYM_LOSS] != SYM_LOSS_HUBER,
+    require(work, params,
+            sym_given(params, SYM_HUBER_DELTA) && !sym_is(set, SYM_LOSS, SYM_LOSS_HUBER),
             SYM_HUBER_DELTA, SYM_LOSS, "'huber'");
 }
 
@@ -254,7 +255,7 @@ static void complete_family(job *work, const entry *params, sym_settings *set) {
     bool interval = values[SYM_LOCAL_REFINE_INTERVAL] > 0,
          count = values[SYM_LOCAL_REFINE_COUNT] > 0;
     bool polish = values[SYM_POLISH_PASSES] > 0, batched = values[SYM_POLISH_BATCH_SIZE] > 0;
-    bool lm = values[SYM_POLISH_METHOD] == POLISH_LM;
+    bool lm = sym_is(set, SYM_POLISH_METHOD, POLISH_LM);
     require(work, params, interval && !count, SYM_LOCAL_REFINE_INTERVAL, SYM_LOCAL_REFINE_COUNT,
             "above 0");
     require(work, params, count && !interval, SYM_LOCAL_REFINE_COUNT, SYM_LOCAL_REFINE_INTERVAL,

@@ -31,4 +31,8 @@ static inline size_t sym_size(const sym_settings *set, sym_param id) {
     return (size_t)set->values[id];
 }
 
+static inline bool sym_is(const sym_settings *set, sym_param id, int choice) {
+    return set->values[id] == choice;
+}
+
 #endif

@@ -229,7 +229,7 @@ static bool check_built_in_scorer(job *work, const sym_settings *set, const entr
     if (set->selected.backend != BACKEND_C)
         return job_reject(
             work, "backend 'polygrad' needs an outside scorer; the built-in one is backend 'c'");
-    return set->values[SYM_SCORER_DTYPE] != SCORER_FLOAT32 ||
+    return !sym_is(set, SYM_SCORER_DTYPE, SCORER_FLOAT32) ||
            job_reject(work,
                       "%s 'float32' needs an outside scorer; the built-in one works in float64",
                       sym_given(params, SYM_SCORER_DTYPE)->key);

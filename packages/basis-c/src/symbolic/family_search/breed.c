@@ -110,7 +110,7 @@ static bool vary_constants(job *work, const guide *from, random_stream *stream,
 
 void breed_stranger(job *work, const guide *from, random_stream *stream, family_formula *child) {
     *child = (family_formula){0};
-    grow_formula(work, from, stream, STRANGER_DRAWS, child);
+    grow_formula(work, from, stream, STRANGER_DRAWS, NULL, child);
     newton_descend(work, from, true, 1, child);
 }
 
@@ -126,7 +126,7 @@ void breed_child(job *work, const guide *from, random_stream *stream, const fami
     if (mutate)
         drop_some_terms(from, stream, child);
     grow_formula(work, from, stream, min_size(LEAST_DRAWS + from->sample.inputs, MOST_DRAWS),
-                 child);
+                 parent, child);
     if (mate || mutate || vary_constants(work, from, stream, child))
         newton_descend(work, from, random_chance(stream, 0.75), NEWTON_STEPS, child);
 }

@@ -52,9 +52,10 @@ static void set_penalties(family_state *state, double variance) {
     const double *values = state->set->values;
     double scale = values[SYM_LOSS_SCALE], penalty = values[SYM_COMPLEXITY_PENALTY],
            tol = values[SYM_TOL];
+    bool by_variance = sym_is(state->set, SYM_LOSS_SCALE, LOSS_SCALE_TARGET_VARIANCE);
     /* Without a lossScale, a given value is in the loss's units and a default is not. */
-    bool relative_penalty = isnan(scale) ? isnan(penalty) : scale == LOSS_SCALE_TARGET_VARIANCE;
-    bool relative_tol = isnan(scale) ? isnan(tol) : scale == LOSS_SCALE_TARGET_VARIANCE;
+    bool relative_penalty = isnan(scale) ? isnan(penalty) : by_variance;
+    bool relative_tol = isnan(scale) ? isnan(tol) : by_variance;
     penalty = !isnan(penalty) ? penalty : isnan(scale) ? AUTOMATIC_PENALTY : PUBLISHED_PENALTY;
     tol = isnan(tol) ? DEFAULT_TOL : tol;
     double unit = variance > 0 ? variance : 1;

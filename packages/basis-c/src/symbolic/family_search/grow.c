@@ -11,6 +11,7 @@ static const double NOVEL = 1e-11;
 typedef struct grower {
     const guide *from;
     random_stream *stream;
+    const family_formula *parent;
     family_block block;
     double *basis; /* √w, then a vector per novel term, GUIDE_ROWS apart */
     size_t rank;
@@ -29,6 +30,14 @@ static uint32_t draw_source(const grower *grow, size_t position) {
     size_t inputs = grow->block.input_count;
     if (grow->from->hierarchical && position > 0 && random_chance(grow->stream, 0.4))
         return (uint32_t)(inputs + random_below(grow->stream, position));
+    if (grow->parent && random_chance(grow->stream, 0.3)) {
+        const family_term *term =
+            &grow->parent->terms[random_below(grow->stream, grow->parent->count)];
+        uint32_t source =
+            family_is_unary(term->op) || random_chance(grow->stream, 0.5) ? term->a : term->b;
+        if (source < inputs)
+            return source;
+    }
     return (uint32_t)random_below(grow->stream, inputs);
 }
 
@@ -132,11 +141,14 @@ static void append_best(grower *grow, size_t length, size_t draws, family_formul
 }
 
 void grow_formula(job *work, const guide *from, random_stream *stream, size_t draws,
-                  family_formula *formula) {
+                  const family_formula *parent, family_formula *formula) {
     if (formula->count == from->terms)
         return;
     scratch_mark mark = scratch_top(work);
-    grower grow = {from, stream, guide_block(work, from),
+    grower grow = {from,
+                   stream,
+                   parent,
+                   guide_block(work, from),
                    .basis =
                        scratch_uninitialised(work, from->terms + 1, GUIDE_ROWS, sizeof(double)),
                    .residual = scratch_uninitialised(work, 1, GUIDE_ROWS, sizeof(double))};

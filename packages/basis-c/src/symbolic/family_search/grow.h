@@ -10,9 +10,10 @@
 #include "base/random.h"
 #include "symbolic/family_search/guide.h"
 
-/* Appends terms until there are from->terms, each the best of `draws`. */
+/* Appends terms until there are from->terms, each the best of `draws`. The inputs that `parent`
+ * reads are favoured, which matters when there are many; it may be NULL. */
 void grow_formula(job *work, const guide *from, random_stream *stream, size_t draws,
-                  family_formula *formula);
+                  const family_formula *parent, family_formula *formula);
 
 static inline bool random_chance(random_stream *stream, double probability) {
     return random_uniform(stream) <= probability;

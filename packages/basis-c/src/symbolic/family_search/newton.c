@@ -11,6 +11,9 @@ static const double LONGEST_MOVE = 1;
 /* A step that leaves more than this share of the loss is the last. */
 static const double SLOW_DESCENT = 0.8;
 
+/* A step costs the square of its constants, and the newest terms have the roughest. */
+enum { DESCENDING_TERMS = 6 };
+
 /* Multiplies `adjoint` by the derivative of a unary term by its argument. */
 static void through_curve(const family_term *term, const family_block *tile, const double *values,
                           double *adjoint) {
@@ -99,13 +102,13 @@ static void fill_derivatives(const linearised *model, const family_block *tile, 
 }
 
 /* Returns the number of columns before the target. */
-static size_t choose_free_constants(linearised *model, bool keep_plain) {
+static size_t choose_free_constants(linearised *model, size_t most_terms, bool keep_plain) {
     size_t columns = model->at.count;
-    for (size_t t = 0; t < model->at.count; t++) {
+    for (size_t t = model->at.count, freed = 0; t-- > 0;) {
         const family_term *term = &model->at.terms[t];
-        bool unary = family_is_unary(term->op);
-        model->slope_column[t] = unary && !(keep_plain && term->p0 == 1) ? columns++ : 0;
-        model->shift_column[t] = unary && !(keep_plain && term->p1 == 0) ? columns++ : 0;
+        bool moves = family_is_unary(term->op) && freed++ < most_terms;
+        model->slope_column[t] = moves && !(keep_plain && term->p0 == 1) ? columns++ : 0;
+        model->shift_column[t] = moves && !(keep_plain && term->p1 == 0) ? columns++ : 0;
         if (!model->shift_column[t]) /* the argument turns about 0 */
             model->scales[t] =
                 (source_scale){0, hypot(model->scales[t].mean, model->scales[t].spread)};
@@ -114,11 +117,12 @@ static size_t choose_free_constants(linearised *model, bool keep_plain) {
 }
 
 bool newton_linearise(job *work, const guide *from, const family_rows *rows,
-                      const family_formula *formula, bool keep_plain, linearised *model) {
+                      const family_formula *formula, size_t most_terms, bool keep_plain,
+                      linearised *model) {
     model->at = *formula;
     model->ridge = from->ridge;
     guide_scales(work, from, formula, model->scales);
-    size_t target = choose_free_constants(model, keep_plain);
+    size_t target = choose_free_constants(model, most_terms, keep_plain);
     if (target == formula->count)
         return false;
     readout_fit(work, rows, NULL, from->ridge, &model->at);
@@ -160,8 +164,8 @@ void newton_descend(job *work, const guide *from, bool keep_plain, size_t steps,
     scratch_mark mark = scratch_top(work);
     linearised model;
     family_formula moved;
-    while (steps-- > 0 &&
-           newton_linearise(work, from, &from->sample, formula, keep_plain, &model)) {
+    while (steps-- > 0 && newton_linearise(work, from, &from->sample, formula, DESCENDING_TERMS,
+                                           keep_plain, &model)) {
         double before = model.at.train_loss, after = before;
         for (size_t i = 0; i < COUNT_OF(DAMPINGS) && after >= before; i++)
             if (newton_step(work, &model, DAMPINGS[i], &moved)) {

@@ -19,9 +19,11 @@ typedef struct linearised {
     double ridge;
 } linearised;
 
-/* With keep_plain, a p0 of 1 and a p1 of 0 are held fixed. False if no step can be taken. */
+/* Frees the constants of the last `most_terms` unary terms; with keep_plain, not a p0 of 1 or a p1
+ * of 0. False if no step can be taken. */
 bool newton_linearise(job *work, const guide *from, const family_rows *rows,
-                      const family_formula *formula, bool keep_plain, linearised *model);
+                      const family_formula *formula, size_t most_terms, bool keep_plain,
+                      linearised *model);
 bool newton_step(job *work, const linearised *model, double damping, family_formula *moved);
 
 /* Takes up to that many steps on the guide's sample, each only if it lowers the loss there. */

@@ -10,9 +10,9 @@ void polish_start(job *work, polisher *polish, const guide *from, const sym_sett
                   const family_formula *formula) {
     size_t batch_size = sym_size(set, SYM_POLISH_BATCH_SIZE);
     *polish = (polisher){.best = *formula,
-                         .method = set->values[SYM_POLISH_METHOD] == POLISH_LM ? POLISH_NEWTON
-                                   : batch_size                                ? POLISH_BATCHED
-                                                                               : POLISH_SEQUENTIAL,
+                         .method = sym_is(set, SYM_POLISH_METHOD, POLISH_LM) ? POLISH_NEWTON
+                                   : batch_size                              ? POLISH_BATCHED
+                                                                             : POLISH_SEQUENTIAL,
                          .passes_left = sym_size(set, SYM_POLISH_PASSES),
                          .batch_size = batch_size,
                          .stream = {(uint64_t)formula->generation << 32 | sym_size(set, SYM_SEED)}};
@@ -61,7 +61,8 @@ static size_t newton_trials(job *work, const polisher *polish, const guide *from
     size_t count = 0;
     /* Freeing a plain constant costs complexity, so steps are tried with and without. */
     for (int keep_plain = 0; keep_plain < 2; keep_plain++)
-        if (newton_linearise(work, from, &from->training, &polish->best, keep_plain, &model))
+        if (newton_linearise(work, from, &from->training, &polish->best, FAMILY_MAX_TERMS,
+                             keep_plain, &model))
             for (size_t i = 0; i < COUNT_OF(DAMPINGS); i++)
                 count += newton_step(work, &model, DAMPINGS[i], &trials[count]);
     scratch_release(work, mark);

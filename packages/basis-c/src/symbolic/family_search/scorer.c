@@ -127,7 +127,7 @@ void scorer_score(job *work, family_scorer *scorer, const family_formula *candid
     for (size_t i = 0; i < count * terms && job_ok(work); i++)
         run.known[i] = reserve(&run, &candidates[i / terms].terms[i % terms], &unfilled_count);
     double rows = (double)all_rows(scorer);
-    parallel_for(work, unfilled_count, rows * (double)unfilled_count * CURVE_FLOPS, fill_slot,
+    parallel_for(work, unfilled_count, rows * (double)(unfilled_count * CURVE_FLOPS), fill_slot,
                  &run);
     parallel_for(work, count, rows * (double)(count * terms * (CURVE_FLOPS + 2 * terms)),
                  score_candidate, &run);

@@ -1,5 +1,5 @@
 /* The three payload formats. A reader validates model->payload and fills in the rest of the model,
- * except for labels that the payload lacks. docs/symbolic-formats.md has the layouts. */
+ * except for labels that the payload lacks. docs/symbolic-formats.md describes them. */
 #ifndef BASIS_SYMBOLIC_FILES_FORMATS_H
 #define BASIS_SYMBOLIC_FILES_FORMATS_H
 

@@ -42,7 +42,7 @@ static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
     read_bytes(in, formula->nodes, count * sizeof(tree_node));
     for (size_t n = 0; n < count && job_ok(in->work); n++)
         check_node(in->work, &formula->nodes[n], n, inputs);
-    if (job_ok(in->work) && tree_written_nodes(formula->nodes, count) > TREE_MAX_WRITTEN)
+    if (job_ok(in->work) && tree_written_nodes(formula->nodes, count) > (double)TREE_MAX_WRITTEN)
         job_reject(in->work,
                    "the payload has a formula of %.3g nodes when written out; the limit is %d",
                    tree_written_nodes(formula->nodes, count), TREE_MAX_WRITTEN);
@@ -58,8 +58,9 @@ bool sym1_read(job *work, basis_sym_model *model) {
     model->class_count =
         read_count(&in, "class count", classifier ? 2 : 0, classifier ? SYM_MAX_CLASSES : 0);
     double heads = (double)sym_head_count(model->class_count);
-    model->outputs = read_count(&in, "output count", heads,
-                                model->kind == BASIS_TRANSFORMER ? TREE_MAX_FORMULAS : heads);
+    model->outputs =
+        read_count(&in, "output count", heads,
+                   model->kind == BASIS_TRANSFORMER ? (double)TREE_MAX_FORMULAS : heads);
     uint8_t skipped[SETTINGS_BYTES];
     read_bytes(&in, skipped, sizeof skipped);
     read_count(&in, "formula count", (double)model->outputs, (double)model->outputs);
