@@ -66,12 +66,14 @@ static bool draw_start(lab *l, const terrain *shared, const arena *a, size_t num
     } else if (choice < 8) {
         sketch_clear(s);
         sketch_add(s, 0, PART_TERM, 1);
-    } else if (choice < 14 || shared->scouted.count == 0) {
+    } else if (choice < 12 || shared->scouted.count == 0) {
         if (!start_sparse(l, a, s, number - 1))
             return false;
     } else {
-        *s = shared->scouted.entries[draw_below(l, 1 + draw_below(l, shared->scouted.count))];
-        if (draw_chance(l, 0.5))
+        /* A good formula often has one true factor beside one that only approximates. */
+        *s = *draw_entry(l, draw_chance(l, 0.5) ? &shared->scouted : &shared->found);
+        for (int drops = draw_below(l, 2) + (s->complexity > 30) + (s->complexity > 50); drops > 0;
+             drops--)
             move_drop(l, a, s);
         if (draw_chance(l, 0.5))
             move_loosen(l, a, s);
