@@ -14,7 +14,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-aarch64 test-py test-js conformance lint format develop js bench bench-accuracy bench-scale dist clean
+.PHONY: help demo test test-c test-aarch64 test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -62,6 +62,9 @@ bench-accuracy: $(VENV)/.package $(VENV)/.bench js ## Measure default accuracy; 
 
 bench-scale: $(VENV)/.package $(VENV)/.bench ## Measure millions of rows, locally and on Dask
 	$(BIN)/python bench/scale.py $(ARGS)
+
+bench-symbolic: $(VENV)/.package $(VENV)/.bench ## Measure the tree search against Operon; ARGS="--data DIR"
+	$(BIN)/python bench/symbolic.py $(ARGS)
 
 dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarball into dist/
 	rm -rf dist

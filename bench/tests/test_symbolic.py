@@ -1,0 +1,29 @@
+"""The symbolic harness, on one quick law. Nothing here asserts how fast anything is."""
+
+import json
+
+import numpy as np
+
+import symbolic
+from symbolic_problems import all_problems
+
+
+def test_every_problem_is_finite_and_named_once():
+    problems = list(all_problems(None))
+    assert len({(problem.suite, problem.name) for problem in problems}) == len(problems) > 80
+    for problem in problems:
+        assert np.isfinite(problem.y).all() and np.isfinite(problem.test_y).all(), problem.name
+
+
+def test_a_law_is_measured_and_kept(tmp_path, capsys):
+    kept = tmp_path / "results.json"
+    symbolic.main(["--only", "development/pendulum", "--contenders", "basis", "--json", str(kept)])
+    assert "| development | basis | 1 of 1, 1 exactly | 6 |" in capsys.readouterr().out
+    size, error = json.loads(kept.read_text())["basis"]["development/pendulum"]["frontier"][-1]
+    assert size == 6 and error < 1e-12
+
+
+def test_the_cap_ignores_test_errors():
+    ours = {"frontier": [[1, 1.0], [5, 0.2], [9, 0.3], [20, 0.1]]}
+    results = {"basis": {"tables/t 0": ours}, "operon": {"tables/t 0": {"size": 10}}}
+    assert symbolic.within_operons_size(results)["tables/t 0"]["error"] == 0.3
