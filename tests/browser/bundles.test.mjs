@@ -1,7 +1,8 @@
-// dist/basis.js and dist/basis.mjs, in pages and in workers.
+// The browser bundles, in pages and in workers.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import * as basis from '@wlearn/basis'
+import * as sym from '@wlearn/basis/sym'
 import { codeBlocks } from '../support/blocks.mjs'
 import { pageTest } from './session.mjs'
 
@@ -118,3 +119,19 @@ for (const [index, html] of codeBlocks('docs/javascript.md', 'html').entries()) 
     await page.getByText('cold, warm').waitFor()
   })
 }
+
+pageTest('the page of docs/symbolic.md runs on the symbolic script alone', async (page, server) => {
+  server.pages.set('/sym.js', readFileSync(new URL(`../..${DIST}/sym.js`, import.meta.url)))
+  await open(page, server, codeBlocks('docs/symbolic.md', 'html')[0])
+  await page.getByText(/(width|height) \* (width|height)/).waitFor()
+  assert.deepEqual(await page.evaluate('Object.keys(basisSym).sort()'), Object.keys(sym))
+})
+
+pageTest('both scripts register with one core', async (page, server) => {
+  await open(
+    page,
+    server,
+    `${SCRIPT}<script src="${DIST}/sym.js"></script><script>${ADD_CORE}</script>`,
+  )
+  assert.equal(new Set(await page.evaluate('registered')).size, 8 + 7)
+})

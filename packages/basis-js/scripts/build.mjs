@@ -1,61 +1,101 @@
 // Builds dist/. It needs `python3` on PATH to have the package ziglang.
 import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path/posix'
 import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
 import { describeEngine } from './describe.mjs'
 import { readHeader } from './header.mjs'
 import { thirdPartyNotices } from './notices.mjs'
-import { compileEngine, findZig, MAX_MEMORY_BYTES } from './wasm.mjs'
+import { compileEngine, findZig, linkModule, MAX_MEMORY_BYTES } from './wasm.mjs'
 
 execFileSync('python3', ['../../tools/gen-csrc/gen_csrc.py', 'csrc'], { stdio: 'inherit' })
-const { functions, constants } = readHeader('csrc/include/basis.h')
+const basis = readHeader('csrc/include/basis.h')
+const sym = readHeader('csrc/include/basis_sym.h')
+const constants = { ...basis.constants, ...sym.constants }
 const zig = await findZig()
-const wasm = await compileEngine(zig, functions)
-const { version, kinds } = describeEngine(wasm, constants)
+const objects = await compileEngine(zig)
+
+// Of basis.h, the symbolic module needs only what passes data, errors and progress.
+const SHARED = /^basis_(last_error|version|check_memory|alloc|free|(matrix|data|run)_new)$/
+// JavaScript has no scorers of its own to step a search with.
+const STEPPING = /^basis_sym_search_/
+const symFunctions = [
+  ...basis.functions.filter((name) => SHARED.test(name)),
+  ...sym.functions.filter((name) => !STEPPING.test(name)),
+]
+const basisWasm = await linkModule(zig, objects, 'basis', basis.functions)
+const symWasm = await linkModule(zig, objects, 'sym', symFunctions)
+const { version, kinds } = describeEngine(basisWasm, constants)
+const symKinds = describeEngine(symWasm, constants, 'basis_sym_kind_describe').kinds
 
 const listed = JSON.parse(readFileSync('package.json', 'utf8')).version
 if (listed !== version) throw new Error(`package.json has ${listed}, but the engine is ${version}`)
 
-const kindFacts = Object.entries(kinds).map(([kind, { params, ...rest }]) => [
-  kind,
+/** @type {(record: typeof kinds, keep: (kind: (typeof kinds)[string]) => object) => object} */
+const mapKinds = (record, keep) =>
+  Object.fromEntries(Object.entries(record).map(([name, kind]) => [name, keep(kind)]))
+
+const ENTRIES = [
   {
-    ...rest,
-    defaults: Object.fromEntries(params.map((rule) => [rule.name, rule.default])),
-    automatic: params.flatMap((rule) => (rule.auto ? [rule.name] : [])).sort(),
+    folder: '.',
+    files: { browser: 'basis', node: 'node' },
+    globalName: 'basis',
+    wasm: basisWasm,
+    facts: mapKinds(kinds, ({ params, ...rest }) => ({
+      ...rest,
+      defaults: Object.fromEntries(params.map((rule) => [rule.name, rule.default])),
+      automatic: params.flatMap((rule) => (rule.auto ? [rule.name] : [])).sort(),
+    })),
   },
-])
-const common = {
-  bundle: true,
-  target: 'es2022',
-  banner: { js: `/*! @wlearn/basis ${version}, Apache-2.0. See THIRD-PARTY-NOTICES.txt. */` },
-  define: {
-    ...constants,
-    MAX_MEMORY_BYTES: String(MAX_MEMORY_BYTES),
-    EMBEDDED_MODULE: JSON.stringify(gzipSync(wasm, { level: 9 }).toString('base64')),
-    EMBEDDED_KINDS: JSON.stringify(Object.fromEntries(kindFacts)),
-    EMBEDDED_VERSION: JSON.stringify(version),
+  {
+    folder: 'sym',
+    files: { browser: 'sym', node: 'sym-node' },
+    globalName: 'basisSym',
+    wasm: symWasm,
+    facts: mapKinds(symKinds, ({ code, searchSpace, portfolio }) => ({
+      code,
+      searchSpace,
+      portfolio,
+    })),
   },
-}
-const browser = { ...common, entryPoints: ['src/browser.ts'], minify: true, keepNames: true }
+]
 
 rmSync('dist', { recursive: true, force: true })
-await build({ ...browser, format: 'iife', globalName: 'basis', outfile: 'dist/basis.js' })
-await build({ ...browser, format: 'esm', outfile: 'dist/basis.mjs' })
-await build({
-  ...common,
-  entryPoints: ['src/node.ts'],
-  platform: 'node',
-  external: ['@wlearn/core'],
-  keepNames: true,
-  outfile: 'dist/node.cjs',
-})
-// One implementation under both module systems, so that a process has one engine.
-writeFileSync('dist/node.mjs', "export * from './node.cjs'\n")
-writeFileSync('dist/node.d.mts', "export * from './types/index.js'\n")
+for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
+  const common = {
+    bundle: true,
+    target: 'es2022',
+    keepNames: true,
+    banner: { js: `/*! @wlearn/basis ${version}, Apache-2.0. See THIRD-PARTY-NOTICES.txt. */` },
+    define: {
+      ...constants,
+      MAX_MEMORY_BYTES: String(MAX_MEMORY_BYTES),
+      EMBEDDED_MODULE: JSON.stringify(gzipSync(wasm, { level: 9 }).toString('base64')),
+      EMBEDDED_KINDS: JSON.stringify(facts),
+      EMBEDDED_VERSION: JSON.stringify(version),
+    },
+  }
+  const browser = { ...common, entryPoints: [join('src', folder, 'browser.ts')], minify: true }
+  await build({ ...browser, format: 'iife', globalName, outfile: `dist/${files.browser}.js` })
+  await build({ ...browser, format: 'esm', outfile: `dist/${files.browser}.mjs` })
+  await build({
+    ...common,
+    entryPoints: [join('src', folder, 'node.ts')],
+    platform: 'node',
+    external: ['@wlearn/core'],
+    outfile: `dist/${files.node}.cjs`,
+  })
+  // One implementation under both module systems, so that a process has one engine.
+  writeFileSync(`dist/${files.node}.mjs`, `export * from './${files.node}.cjs'\n`)
+  writeFileSync(
+    `dist/${files.node}.d.mts`,
+    `export * from './${join('types', folder, 'index.js')}'\n`,
+  )
+}
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(zig))
 execFileSync('tsc', { stdio: 'inherit' })
 
-for (const file of ['dist/basis.js', 'dist/basis.mjs']) {
+for (const file of ENTRIES.map(({ files }) => `dist/${files.browser}.js`)) {
   console.log(`${file}: ${Math.round(gzipSync(readFileSync(file)).length / 1000)} kB gzipped`)
 }

@@ -15,8 +15,9 @@ function withCamelKeys(_, value) {
  * @typedef {{code: number, params: Rule[], searchSpace: object, portfolio: object[]}} Kind
  * @param {BufferSource} wasm
  * @param {Record<string, string>} constants the enumerators of basis.h
+ * @param {string} [describe] the export that describes a kind
  */
-export function describeEngine(wasm, constants) {
+export function describeEngine(wasm, constants, describe = 'basis_kind_describe') {
   const env = { seconds: () => 0, monitor: () => 0 }
   /** @type {any} */
   const c = new WebAssembly.Instance(new WebAssembly.Module(wasm), { env }).exports
@@ -32,7 +33,7 @@ export function describeEngine(wasm, constants) {
   function describeKind(kind) {
     const code = Number(constants[`BASIS_${kind.toUpperCase()}`])
     const out = c.basis_alloc(4)
-    if (c.basis_kind_describe(code, out) !== 0) throw new Error(text(c.basis_last_error()))
+    if (c[describe](code, out) !== 0) throw new Error(text(c.basis_last_error()))
     const facts = JSON.parse(text(Buffer.from(c.memory.buffer).readUInt32LE(out)), withCamelKeys)
     for (const rule of facts.params) rule.name = camelCase(rule.name)
     return { code, ...facts }

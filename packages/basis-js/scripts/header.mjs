@@ -1,4 +1,4 @@
-// What the build takes from basis.h, so that no export or constant is typed twice.
+// What the build takes from the headers, so that no export or constant is typed twice.
 import { readFileSync } from 'node:fs'
 
 /** @param {string} path */

@@ -22,8 +22,8 @@ const LINK = [
   `-Wl,--max-memory=${MAX_MEMORY_BYTES}`,
   `-Wl,-z,stack-size=${2 ** 20}`,
 ]
-// These folders only parse, check and describe, so they are compiled for size.
-const COLD = /^(api|files)\//
+// These sources only parse, check and describe, so they are compiled for size.
+const COLD = /(^|\/)(api\/|files\/|(document|formula_\w+|json|parameters|settings)\.c$)/
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 
@@ -33,13 +33,14 @@ export async function findZig() {
   return stdout.trim()
 }
 
+/** @type {(zig: string, ...args: string[]) => Promise<unknown>} */
+const cc = (zig, ...args) => run(`${zig}/zig`, ['cc', ...TARGET, ...args])
+
 /**
+ * Compiles every source, and returns the paths of the objects.
  * @param {string} zig the result of findZig
- * @param {string[]} functions the names to export
  */
-export async function compileEngine(zig, functions) {
-  /** @param {string[]} args */
-  const cc = (...args) => run(`${zig}/zig`, ['cc', ...TARGET, ...args])
+export async function compileEngine(zig) {
   /** @param {string} source */
   const objectOf = (source) => `build/objects/${source.replaceAll('/', '-')}.o`
 
@@ -51,6 +52,7 @@ export async function compileEngine(zig, functions) {
     for (const source of queue) {
       const level = COLD.test(source) ? ['-Os'] : FOR_SPEED
       await cc(
+        zig,
         ...COMPILE,
         ...WARNINGS,
         ...level,
@@ -62,8 +64,18 @@ export async function compileEngine(zig, functions) {
     }
   }
   await Promise.all(Array.from({ length: availableParallelism() }, compileQueued))
+  return sources.map(objectOf)
+}
 
-  const exported = functions.map((name) => `-Wl,--export=${name}`)
-  await cc(...LINK, ...exported, ...sources.map(objectOf), '-o', 'build/basis.wasm')
-  return readFileSync('build/basis.wasm')
+/**
+ * Links build/NAME.wasm, which holds only what its exports reach.
+ * @param {string} zig the result of findZig
+ * @param {string[]} objects the result of compileEngine
+ * @param {string} name
+ * @param {string[]} functions the names to export
+ */
+export async function linkModule(zig, objects, name, functions) {
+  const exported = functions.map((each) => `-Wl,--export=${each}`)
+  await cc(zig, ...LINK, ...exported, ...objects, '-o', `build/${name}.wasm`)
+  return readFileSync(`build/${name}.wasm`)
 }

@@ -1,10 +1,7 @@
-// The entry for pages and workers, where core's script may come before ours or after it.
+// The entry for pages and workers.
 import { loaders } from './basis/base.js'
+import { watchForCore } from './wlearn/browser.js'
 
 export * from './index.js'
 
-const lookForCore = () => loaders.registerIfCoreIsNew()
-
-lookForCore()
-queueMicrotask(lookForCore)
-globalThis.document?.addEventListener('DOMContentLoaded', lookForCore)
+watchForCore(loaders)

@@ -9,8 +9,6 @@ export type {
   RegressorParams,
   RegressorSettings,
   Resolved,
-  SearchDimension,
-  SearchSpace,
   Task,
   TransformerParams,
   TransformerSettings,
@@ -18,17 +16,4 @@ export type {
 export { type AnyBasisModel, load, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
 export { BasisTransformer } from './basis/transformer.js'
-export type * from './inputs/types.js'
-export type { Core } from './wlearn/core.js'
-export {
-  BackendError,
-  BundleError,
-  CancelledError,
-  DisposedError,
-  NotFittedError,
-  RegistryError,
-  ResourceLimitError,
-  ValidationError,
-  WlearnError,
-} from './wlearn/errors.js'
-export type { Bytes } from './wlrn/read.js'
+export * from './wlearn/exports.js'

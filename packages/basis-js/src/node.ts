@@ -1,18 +1,7 @@
-// The Node entry. Core need not have been imported yet, so this imports it if it is installed.
+// The Node entry.
 import { loaders } from './basis/base.js'
-import { type Core, findCore, useCore } from './wlearn/core.js'
+import { joinInstalledCore } from './wlearn/node.js'
 
 export * from './index.js'
 
-declare function require(name: string): Core
-
-if (!findCore()) {
-  try {
-    useCore(require('@wlearn/core'))
-  } catch (error) {
-    // A core that is installed but broken must not pass for one that is absent.
-    const { code, message } = error as Error & { code?: string }
-    if (code !== 'MODULE_NOT_FOUND' || !message.includes("module '@wlearn/core'")) throw error
-  }
-}
-loaders.registerIfCoreIsNew()
+joinInstalledCore(loaders)

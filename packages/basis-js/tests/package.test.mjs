@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { gzipSync } from 'node:zlib'
 import { buildSync } from 'esbuild'
 import { codeBlocks } from '../../../tests/support/blocks.mjs'
-import { Project } from './support/project.mjs'
+import { PACKAGE, Project } from './support/project.mjs'
 
 const project = new Project()
 const installed = (name) => readFileSync(project.path(`node_modules/@wlearn/basis/${name}`), 'utf8')
@@ -33,6 +33,25 @@ test('the examples in docs/javascript.md run', () => {
     .withCore()
     .run('manual.mjs', codeBlocks('docs/javascript.md', 'js').join('\n'))
   assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
+})
+
+test('the examples in docs/symbolic.md run by import, by require and through a bundler', () => {
+  const program = codeBlocks('docs/symbolic.md', 'js').join('\n')
+  project.write('symbolic.mjs', program)
+  project.write('symbolic.cjs', asCommonJs(program))
+  const [entry, outfile] = [project.path('symbolic.cjs'), project.path('bundled.cjs')]
+  buildSync({ entryPoints: [entry], outfile, platform: 'browser', bundle: true })
+  for (const name of ['symbolic.mjs', 'symbolic.cjs', 'bundled.cjs']) {
+    const { status, stdout, stderr } = project.run(name)
+    assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
+    assert.match(stdout, /mass/)
+  }
+})
+
+test("neither WebAssembly module holds the other's engine", () => {
+  const [basis, sym] = ['basis', 'sym'].map((name) => readFileSync(`${PACKAGE}/build/${name}.wasm`))
+  const marks = (module) => ['nystrom', 'wlearn.sym'].filter((mark) => module.includes(mark))
+  assert.deepEqual([marks(basis), marks(sym)], [['nystrom'], ['wlearn.sym']])
 })
 
 test('a bundler can take it, for Node and for a browser', () => {
@@ -99,7 +118,7 @@ test('it installs nothing else, and ships the licences of what it contains', () 
 })
 
 test('each browser bundle is under 150 kB gzipped', () => {
-  for (const name of ['dist/basis.js', 'dist/basis.mjs']) {
+  for (const name of ['dist/basis.js', 'dist/basis.mjs', 'dist/sym.js', 'dist/sym.mjs']) {
     const { length } = gzipSync(installed(name))
     assert.ok(length < 150_000, `${name} has ${length} bytes`)
   }

@@ -45,8 +45,8 @@ function sameSettings(kind, rules) {
 
 test('consumers compile, with neither DOM nor Node types', () => {
   cpSync(`${PACKAGE}/tests/consumer`, project.folder, { recursive: true })
-  assert.deepEqual(compile(['uses.mts', 'requires.cts']), { status: 0, stdout: '' })
-  assert.deepEqual(compile(['uses.mts'], 'preserve'), { status: 0, stdout: '' })
+  assert.deepEqual(compile(['uses.mts', 'symbolic.mts', 'requires.cts']), { status: 0, stdout: '' })
+  assert.deepEqual(compile(['uses.mts', 'symbolic.mts'], 'preserve'), { status: 0, stdout: '' })
 })
 
 test("the settings' types are in step with the engine's table", () => {
@@ -62,4 +62,25 @@ test("the settings' types are in step with the engine's table", () => {
   const widened = { ...method, choices: [...method.choices, 'spline'] }
   project.write('drifted.mts', sameSettings('regressor', [widened, ...others]))
   assert.match(compile(['drifted.mts']).stdout, /spline/)
+})
+
+test("the symbolic settings' names and choices are in step with the engine's table", () => {
+  const { constants } = readHeader(`${PACKAGE}/csrc/include/basis.h`)
+  const wasm = readFileSync(`${PACKAGE}/build/sym.wasm`)
+  const { kinds } = describeEngine(wasm, constants, 'basis_sym_kind_describe')
+  const samples = ({ type, strategies }) =>
+    Object.values(strategies).flatMap(
+      (rule) => rule.choices ?? { integer: [1], real: [0.5], boolean: [true], list: [[]] }[type],
+    )
+  const files = Object.entries(kinds).map(([kind, { params }]) => {
+    const given = params.flatMap((rule) => samples(rule).map((value) => ({ [rule.name]: value })))
+    project.write(
+      `${kind}.mts`,
+      `import type { ${kind[0].toUpperCase()}${kind.slice(1)}Settings as Declared } from '@wlearn/basis/sym'
+      export const names: Record<keyof Declared, 0> = { ${params.map(({ name }) => `${name}: 0`)} }
+      export const values: Partial<Declared>[] = ${JSON.stringify(given)}`,
+    )
+    return `${kind}.mts`
+  })
+  assert.deepEqual(compile(files), { status: 0, stdout: '' })
 })

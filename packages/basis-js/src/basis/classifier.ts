@@ -7,11 +7,12 @@ import type {
   Labels,
   ScoreOptions,
 } from '../inputs/types.js'
+import type { SearchSpace } from '../wlearn/search-space.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { startLoaded, startNew } from './base.js'
 import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
 import { KINDS } from './native.js'
-import type { ClassifierParams, ClassifierSettings, SearchSpace } from './params.js'
+import type { ClassifierParams, ClassifierSettings } from './params.js'
 
 /** A logistic or ridge classifier on a sampled feature map. */
 export class BasisClassifier extends BasisEstimator<

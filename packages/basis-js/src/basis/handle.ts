@@ -3,6 +3,7 @@
 import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
 import type { Matrix } from '../inputs/types.js'
+import { camelKeys } from '../inputs/values.js'
 import { type Arena, type Rows, withArena } from '../wasm/arena.js'
 import { NULL, type Pointer } from '../wasm/engine.js'
 import { Owned } from '../wasm/owned.js'
@@ -10,7 +11,7 @@ import type { Settings } from '../wlearn/model.js'
 import { parseJson } from '../wlrn/json.js'
 import type { Description } from '../wlrn/payload.js'
 import type { BasisEngine, BasisExports, Kind } from './native.js'
-import { camelCase, nativeParams } from './settings.js'
+import { nativeParams } from './settings.js'
 
 const UNKNOWN_ROW_COUNT = 0
 
@@ -134,15 +135,9 @@ export class Handle {
   }
 
   payload(withState: boolean): Uint8Array {
-    return this.#callSaved(withState, (c, model, arena) => {
-      let start = NULL
-      const size = arena.word((sizeOut) => {
-        start = arena.word((out) =>
-          this.#engine.check(c.basis_save(model, Number(withState), out, sizeOut)),
-        )
-      })
-      return this.#engine.bytes(arena.own(start), size).slice()
-    })
+    return this.#callSaved(withState, (c, model, arena) =>
+      arena.bytes((out, size) => c.basis_save(model, Number(withState), out, size)),
+    )
   }
 
   manifest(withState: boolean): Description {
@@ -214,8 +209,4 @@ export class Handle {
   #callSaved<Result>(withState: boolean, call: ModelCall<Result>): Result {
     return withState ? this.#call(call) : this.#callSolved(call)
   }
-}
-
-function camelKeys(record: Settings): Settings {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [camelCase(key), value]))
 }

@@ -1,6 +1,7 @@
 // The module that the build embeds, and the functions of basis.h that we call in it.
+
 import { type CommonExports, Engine, type Pointer, type Status } from '../wasm/engine.js'
-import type { SearchSpace } from './params.js'
+import type { SearchSpace } from '../wlearn/search-space.js'
 
 export type Kind = 'regressor' | 'classifier' | 'transformer'
 

@@ -1,6 +1,5 @@
 // Which class opens which files.
-import { type Core, findCore, useCore } from '../wlearn/core.js'
-import { failure } from '../wlearn/errors.js'
+import type { Core } from '../wlearn/core.js'
 import type { Bytes } from '../wlrn/read.js'
 import { loaders, startLoaded, typeIdsOf } from './base.js'
 import { BasisClassifier } from './classifier.js'
@@ -26,10 +25,6 @@ export function load(bytes: Bytes): Promise<AnyBasisModel> {
  * Lets `@wlearn/core` open our files. Importing this package does so if core is already there;
  * call this for a core that arrives later. It is safe to repeat.
  */
-export function registerBasisLoaders(core: Core | undefined = findCore()): void {
-  if (typeof core?.register !== 'function') {
-    throw failure('RegistryError', 'registerBasisLoaders needs @wlearn/core: import it, or pass it')
-  }
-  useCore(core)
-  loaders.register(core)
+export function registerBasisLoaders(core?: Core): void {
+  loaders.join(core, 'registerBasisLoaders')
 }

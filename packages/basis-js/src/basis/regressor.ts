@@ -3,11 +3,12 @@ import { readScoreWeights } from '../inputs/options.js'
 import type { Features, ScoreOptions, Targets } from '../inputs/types.js'
 import { show } from '../inputs/values.js'
 import { invalid } from '../wlearn/errors.js'
+import type { SearchSpace } from '../wlearn/search-space.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { startLoaded, startNew } from './base.js'
 import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
 import { KINDS } from './native.js'
-import type { RegressorParams, RegressorSettings, SearchSpace } from './params.js'
+import type { RegressorParams, RegressorSettings } from './params.js'
 
 /** Ridge regression on a sampled feature map, for one output or several. */
 export class BasisRegressor extends BasisEstimator<

@@ -1,15 +1,11 @@
 // Hands parameters to the engine, which checks them.
 import { CodeWeights, provisionalWeights, weightMapping } from '../inputs/class-weight.js'
-import { show } from '../inputs/values.js'
+import { camelCase, show } from '../inputs/values.js'
 import { type Arena, withArena } from '../wasm/arena.js'
 import type { Pointer, Status } from '../wasm/engine.js'
 import { invalid } from '../wlearn/errors.js'
 import type { Settings } from '../wlearn/model.js'
 import { type BasisEngine, KINDS, type Kind } from './native.js'
-
-export function camelCase(name: string): string {
-  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())
-}
 
 /** Those of these parameters that the model keeps, checked, with defaults filled in. */
 export function acceptParams(engine: BasisEngine, kind: Kind, given: Settings): Settings {

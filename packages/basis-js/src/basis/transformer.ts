@@ -1,8 +1,9 @@
 import type { Features, FitOptions, Labels, Matrix, Targets } from '../inputs/types.js'
+import type { SearchSpace } from '../wlearn/search-space.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { BasisModel, startLoaded, startNew } from './base.js'
 import { KINDS } from './native.js'
-import type { SearchSpace, TransformerParams, TransformerSettings } from './params.js'
+import type { TransformerParams, TransformerSettings } from './params.js'
 
 /** A sampled feature map on its own, to put before any other model. */
 export class BasisTransformer extends BasisModel<TransformerParams, TransformerSettings> {

@@ -1,4 +1,4 @@
-// The last argument of fit, partialFit, score and save.
+// The last argument of fit, partialFit, score, save and formula.
 import { invalid } from '../wlearn/errors.js'
 import { type Numbers, readWeights } from './numbers.js'
 import { isRecord, show } from './values.js'
@@ -9,7 +9,7 @@ export function readFitOptions(options: unknown): {
   weights: Numbers | undefined
   report: Reporter | undefined
 } {
-  const { sampleWeight, onProgress } = checked(options, ['sampleWeight', 'onProgress'])
+  const { sampleWeight, onProgress } = readOptions(options, ['sampleWeight', 'onProgress'])
   const report = onProgress ?? undefined
   if (report !== undefined && typeof report !== 'function') {
     throw invalid(`onProgress must be a function of (stage, fraction); got ${show(report)}`)
@@ -21,22 +21,22 @@ export function readBatchOptions(options: unknown): {
   weights: Numbers | undefined
   classes: unknown
 } {
-  const { sampleWeight, classes } = checked(options, ['sampleWeight', 'classes'])
+  const { sampleWeight, classes } = readOptions(options, ['sampleWeight', 'classes'])
   return { weights: readWeights(sampleWeight), classes: classes ?? undefined }
 }
 
 export function readWithState(options: unknown): boolean {
-  const { withState = true } = checked(options, ['withState'])
+  const { withState = true } = readOptions(options, ['withState'])
   if (typeof withState === 'boolean') return withState
   throw invalid(`withState must be true or false; got ${show(withState)}`)
 }
 
 export function readScoreWeights(options: unknown): Numbers | undefined {
-  return readWeights(checked(options, ['sampleWeight']).sampleWeight)
+  return readWeights(readOptions(options, ['sampleWeight']).sampleWeight)
 }
 
 // A misspelt or misplaced sampleWeight would otherwise give an unweighted result without a word.
-function checked(options: unknown, names: readonly string[]): Record<string, unknown> {
+export function readOptions(options: unknown, names: readonly string[]): Record<string, unknown> {
   if (options === undefined || options === null) return {}
   const form = `{${names.join(', ')}}`
   if (!isRecord(options)) throw invalid(`options must be an object, ${form}; got ${show(options)}`)

@@ -43,6 +43,14 @@ export function describeCell(cell: unknown): string {
   return typeof cell === 'string' ? `text (${show(cell)})` : `the value ${show(cell)}`
 }
 
+export function camelCase(name: string): string {
+  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())
+}
+
+export function camelKeys(record: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [camelCase(key), value]))
+}
+
 /** Python's order for text. JavaScript's own, by UTF-16 unit, differs beyond U+FFFF. */
 export function byCodePoint(first: string, second: string): number {
   let at = 0

@@ -98,6 +98,15 @@ export class Arena {
     return new Float64Array(this.#engine.c.memory.buffer, out, count).slice()
   }
 
+  /** A copy of the bytes that `call` allocates. */
+  bytes(call: (out: Pointer, size: Pointer) => Status): Uint8Array {
+    let start = NULL
+    const length = this.word((size) => {
+      start = this.word((out) => this.#engine.check(call(out, size)))
+    })
+    return this.#engine.bytes(this.own(start), length).slice()
+  }
+
   /** The text that `call` allocates. */
   reply(call: (out: Pointer) => Status): string {
     return this.#engine.text(this.own(this.word((out) => this.#engine.check(call(out)))))

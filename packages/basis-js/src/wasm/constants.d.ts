@@ -1,4 +1,4 @@
-// The build supplies these: the limit that it gave the linker, and the enumerators of basis.h.
+// The build supplies these: the limit that it gave the linker, and the enumerators of the headers.
 declare const MAX_MEMORY_BYTES: number
 
 declare const BASIS_INVALID: number
@@ -17,3 +17,16 @@ declare const BASIS_FEATURES: number
 declare const BASIS_GRADIENTS: number
 
 declare const BASIS_STREAM_STABLE: number
+
+declare const BASIS_SYM_NULL: number
+declare const BASIS_SYM_BOOLEAN: number
+declare const BASIS_SYM_INTEGER: number
+declare const BASIS_SYM_REAL: number
+declare const BASIS_SYM_TEXT: number
+declare const BASIS_SYM_OTHER: number
+declare const BASIS_SYM_LIST: number
+declare const BASIS_SYM_OBJECT: number
+declare const BASIS_SYM_END: number
+
+declare const BASIS_SYM_FORMAT_JSON: number
+declare const BASIS_SYM_FORMAT_TEXT: number

@@ -1,6 +1,6 @@
 // Opening a file by its type id, on our own or on core's behalf.
 import { type Bundle, type Bytes, type Manifest, readBundle, type TocEntry } from '../wlrn/read.js'
-import { type Core, findCore } from './core.js'
+import { type Core, findCore, useCore } from './core.js'
 import { failure } from './errors.js'
 
 type Open = (bundle: Bundle) => Promise<unknown>
@@ -20,7 +20,17 @@ export class Loaders {
     return open(bundle)
   }
 
-  register(core: Core): void {
+  /** For the exported function `caller`, which takes a core or finds one. */
+  join(given: Core | undefined, caller: string): void {
+    const core = given ?? findCore()
+    if (typeof core?.register !== 'function') {
+      throw failure('RegistryError', `${caller} needs @wlearn/core: import it, or pass it`)
+    }
+    useCore(core)
+    this.#register(core)
+  }
+
+  #register(core: Core): void {
     for (const [typeId, open] of this.#open) {
       const loader = (manifest: Manifest, toc: TocEntry[], blobs: Uint8Array) =>
         open({ manifest, toc, blobs })
@@ -32,7 +42,7 @@ export class Loaders {
   /** Registers once, so that a loader which the caller has put in place of ours stays. */
   registerIfCoreIsNew(): void {
     const core = findCore()
-    if (core && core !== this.#registeredWith) this.register(core)
+    if (core && core !== this.#registeredWith) this.#register(core)
   }
 
   #loaderOf(typeId: string): Open {
@@ -40,7 +50,8 @@ export class Loaders {
     if (open) return open
     throw failure(
       'RegistryError',
-      `no loader for ${typeId}; this package opens ${[...this.#open.keys()].join(', ')}, ` +
+      `no loader for ${typeId}; this load opens ${[...this.#open.keys()].join(', ')}. ` +
+        '@wlearn/basis and @wlearn/basis/sym each open their own models, ' +
         "and @wlearn/core's load opens pipelines and other models",
     )
   }

@@ -51,8 +51,8 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   /** A change to anything but `nJobs` discards the fit. A refused call changes nothing. */
   setParams(changes: Params): this {
     this.#checkAlive()
-    const params = this.#accept({ ...this.#params, ...copyParams(changes) })
-    if (!fitAlike(params, this.#params)) this.#replaceFit(undefined)
+    const params = this.#accept(this.merge(this.#params, copyParams(changes)))
+    if (!this.fitSurvives(this.#params, params)) this.#replaceFit(undefined)
     this.#params = params
     return this
   }
@@ -66,6 +66,14 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   dispose(): void {
     this.#disposed = true
     this.#replaceFit(undefined)
+  }
+
+  protected merge(params: Settings, changes: Settings): Settings {
+    return { ...params, ...changes }
+  }
+
+  protected fitSurvives(before: Settings, after: Settings): boolean {
+    return fitAlike(before, after)
   }
 
   protected fitted(): Fit {
@@ -114,10 +122,11 @@ export function copyParams(params: unknown): Settings {
 }
 
 function fitAlike(first: Settings, second: Settings): boolean {
-  return Object.keys(first).every((name) => name === 'nJobs' || equal(first[name], second[name]))
+  return equal({ ...first, nJobs: null }, { ...second, nJobs: null })
 }
 
 function equal(first: unknown, second: unknown): boolean {
+  if (Array.isArray(first) && Array.isArray(second)) return equal({ ...first }, { ...second })
   if (!isRecord(first) || !isRecord(second)) return first === second
   return Object.keys({ ...first, ...second }).every((key) => equal(first[key], second[key]))
 }

@@ -18,6 +18,17 @@ export function payloadOf({ toc, blobs }: Bundle): Uint8Array {
   return new Uint8Array(artifactOf(blobs, entry))
 }
 
+/** As payloadOf, for one artifact among any number. */
+export function namedPayload(
+  { toc, blobs }: Bundle,
+  id: string,
+): { artifact: Description['artifact']; payload: Uint8Array } {
+  const entry = toc.find((each) => each.id === id)
+  if (!entry) throw invalid(`the bundle has no artifact ${show(id)}`)
+  const artifact = { id, mediaType: String(entry.mediaType ?? '') }
+  return { artifact, payload: new Uint8Array(artifactOf(blobs, entry)) }
+}
+
 /** No hash covers the manifest, so compare it with what the engine read in the payload. */
 export function checkManifest({ manifest, toc }: Bundle, description: Description): void {
   const artifact = { id: toc[0]?.id, mediaType: toc[0]?.mediaType }

@@ -1,0 +1,18 @@
+// What the symbolic regressor and classifier share.
+import { readScoreWeights } from '../inputs/options.js'
+import type { Features, FitOptions, ScoreOptions } from '../inputs/types.js'
+import { SymbolicModel } from './base.js'
+
+export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params> {
+  /** Searches for the formulas. After an error, any earlier fit remains. */
+  fit(X: Features, y: Y, options?: FitOptions): this {
+    return this.train(X, y, options, () => this)
+  }
+
+  /** R², or accuracy, in which a label that the model has never seen counts as a miss. */
+  score(X: Features, y: Y, options?: ScoreOptions): number {
+    const fit = this.fitted()
+    const weights = readScoreWeights(options)
+    return fit.handle.score({ x: fit.readFeatures(X), y: fit.readTarget(y), weights })
+  }
+}

@@ -1,0 +1,132 @@
+// All that a fitted symbolic model knows, in one object that never changes.
+import { decodeLabels, isCode, recodeLabels } from '../inputs/labels.js'
+import { type Numbers, readFeatures, readTargets } from '../inputs/numbers.js'
+import { readFitOptions } from '../inputs/options.js'
+import type { Label, Matrix } from '../inputs/types.js'
+import { failure } from '../wlearn/errors.js'
+import type { Fitted, Settings } from '../wlearn/model.js'
+import { manifestEntry, type Names, readNames } from '../wlrn/names.js'
+import type { Description } from '../wlrn/payload.js'
+import type { Manifest } from '../wlrn/read.js'
+import { writeBundle } from '../wlrn/write.js'
+import { codeClasses, type Target } from './classes.js'
+import { Handle, type Output } from './handle.js'
+import type { Kind, SymEngine } from './native.js'
+import { select, without } from './settings.js'
+
+export class Fit implements Fitted {
+  readonly #description: Description
+  /** The published package also writes labels such as 0.5, which are no codes of ours. */
+  readonly #coded: boolean
+
+  private constructor(
+    readonly handle: Handle,
+    description: Description,
+    readonly names: Names,
+  ) {
+    this.#description = description
+    this.#coded = handle.facts.classes.every(isCode)
+  }
+
+  static train(
+    engine: SymEngine,
+    kind: Kind,
+    params: Settings,
+    given: { X: unknown; y: unknown; options: unknown },
+  ): Fit {
+    if (select(engine, kind, params).backend !== 'c') {
+      throw failure(
+        'BackendError',
+        "the polygrad backend is not available; fit with backend: 'c' and no engine",
+      )
+    }
+    const { weights, report } = readFitOptions(given.options)
+    const x = readFeatures(given.X)
+    const { y, labels, coded, kept }: Target =
+      kind === 'classifier'
+        ? codeClasses(given.y, params)
+        : { y: readTargets(given.y), coded: params, kept: params }
+    const handle = Handle.fit(engine, kind, coded, { x, y, weights }, report)
+    return freeOnFailure(handle, () => {
+      const description = handle.manifest()
+      description.params = { ...without(kept, 'nJobs'), ...(description.params as Settings) }
+      return new Fit(handle, description, { featureNames: x.names, labels })
+    })
+  }
+
+  /** The file's own account of the model is kept, so that it is saved again as it was. */
+  static load(
+    engine: SymEngine,
+    manifest: Manifest,
+    artifact: Description['artifact'],
+    payload: Uint8Array,
+  ): Fit {
+    const { typeId, params = {}, metadata } = manifest
+    const description = { typeId, params, ...(metadata !== undefined && { metadata }), artifact }
+    const handle = Handle.load(engine, description, payload)
+    return freeOnFailure(
+      handle,
+      () => new Fit(handle, description, readNames(manifest, handle.facts)),
+    )
+  }
+
+  /** The parameters as the caller of `fit` had them, apart from nJobs. */
+  givenParams(): Settings {
+    const { legacy, strategy, backend } = this.handle.facts
+    const retired = legacy ? ['engine'] : []
+    return {
+      ...without(this.#description.params as Settings, 'nJobs', ...retired),
+      strategy,
+      backend,
+    }
+  }
+
+  readFeatures(X: unknown): Numbers {
+    return readFeatures(X, { count: this.handle.facts.nFeatures, names: this.names.featureNames })
+  }
+
+  /** The y of a score, as the engine reads it. */
+  readTarget(y: unknown): Numbers {
+    const { classes } = this.handle.facts
+    if (classes.length > 0 && this.#coded) return recodeLabels(y, classes, this.names.labels)
+    return readTargets(y)
+  }
+
+  evaluate(output: Output, X: unknown): Matrix {
+    return this.handle.evaluate(output, this.readFeatures(X))
+  }
+
+  get codes(): Int32Array | Float64Array {
+    const { classes } = this.handle.facts
+    return this.#coded ? Int32Array.from(classes) : Float64Array.from(classes)
+  }
+
+  /** The labels that the engine's numbers stand for. */
+  decode(codes: ArrayLike<number>): Int32Array | Float64Array | Label[] {
+    return this.#coded ? decodeLabels(codes, this.names.labels) : Float64Array.from(codes)
+  }
+
+  /** The engine's JSON of formulas, with each one's class under the caller's label. */
+  parseFormulas(json: string): unknown {
+    return JSON.parse(json, (key, value) =>
+      key === 'classLabel' ? this.decode([value])[0] : value,
+    )
+  }
+
+  toBytes(): Uint8Array {
+    return writeBundle(this.#description, this.handle.payload(), manifestEntry(this.names))
+  }
+
+  free(): void {
+    this.handle.free()
+  }
+}
+
+export function freeOnFailure<Result>(owner: { free(): void }, use: () => Result): Result {
+  try {
+    return use()
+  } catch (error) {
+    owner.free()
+    throw error
+  }
+}

@@ -1,0 +1,36 @@
+import type { Features, Targets } from '../inputs/types.js'
+import type { SearchSpace } from '../wlearn/search-space.js'
+import { type Bytes, readBundle } from '../wlrn/read.js'
+import { startLoaded, startNew } from './base.js'
+import { SymbolicEstimator } from './estimator.js'
+import { KINDS } from './native.js'
+import type { RegressorParams } from './params.js'
+
+/** Searches for a formula that predicts a number. */
+export class SymbolicRegressor extends SymbolicEstimator<RegressorParams, Targets> {
+  static readonly classId: string = 'wlearn.sym.regressor'
+  static readonly typeId: string = 'wlearn.sym.regressor@1'
+
+  static async create(params?: RegressorParams): Promise<SymbolicRegressor> {
+    return new SymbolicRegressor(await startNew('regressor', params))
+  }
+
+  static async load(bytes: Bytes): Promise<SymbolicRegressor> {
+    return new SymbolicRegressor(await startLoaded('regressor', readBundle(bytes)))
+  }
+
+  /** The space that wlearn's AutoML samples. The class decides the task. */
+  static defaultSearchSpace(_task?: string): SearchSpace {
+    return structuredClone(KINDS.regressor.searchSpace)
+  }
+
+  /** The settings that wlearn's portfolio search tries. */
+  static defaultPortfolio(_task?: string): RegressorParams[] {
+    return structuredClone(KINDS.regressor.portfolio)
+  }
+
+  /** The formula's value in each row. */
+  predict(X: Features): Float64Array {
+    return this.fitted().evaluate('predictions', X).data
+  }
+}

@@ -1,0 +1,47 @@
+// Parameters under either spelling. The engine holds every default, range and rule.
+import { weightMapping } from '../inputs/class-weight.js'
+import { camelCase, isList, isRecord } from '../inputs/values.js'
+import { withArena } from '../wasm/arena.js'
+import type { Settings } from '../wlearn/model.js'
+import { unwrapReal } from '../wlrn/json.js'
+import { documentOf } from './document.js'
+import { KINDS, type Kind, type SymEngine } from './native.js'
+import type { Selection } from './params.js'
+
+/** The strategy and the backend that these parameters choose. */
+export function select(engine: SymEngine, kind: Kind, params: Settings): Selection {
+  const reply = withArena(engine, (arena) => {
+    const stated = documentOf(engine, arena, params)
+    return arena.reply((out) => engine.c.basis_sym_select(KINDS[kind].code, stated, out))
+  })
+  return JSON.parse(reply)
+}
+
+/** A copy of those that are not null. All but the strategy are checked by fit. */
+export function acceptParams(engine: SymEngine, kind: Kind, params: Settings): Settings {
+  const given = Object.entries(params).filter(([, value]) => value !== null)
+  const accepted = Object.fromEntries(
+    given.map(([name, value]) => [
+      name,
+      (camelCase(name) === 'classWeight' && weightMapping(value)) || copyOf(value),
+    ]),
+  )
+  select(engine, kind, accepted)
+  return accepted
+}
+
+/** The key under which the caller gave a camelCase name, if any. */
+export function spelling(params: Settings, name: string): string | undefined {
+  return Object.keys(params).find((key) => camelCase(key) === name)
+}
+
+export function without(params: Settings, ...names: string[]): Settings {
+  const dropped = new Set(names.map(camelCase))
+  return Object.fromEntries(Object.entries(params).filter(([key]) => !dropped.has(camelCase(key))))
+}
+
+function copyOf(value: unknown): unknown {
+  if (isList(value)) return Array.from(value, copyOf)
+  if (!isRecord(value)) return unwrapReal(value)
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(item)]))
+}

@@ -1,0 +1,45 @@
+import type { Features, FitOptions, Matrix, Targets } from '../inputs/types.js'
+import type { SearchSpace } from '../wlearn/search-space.js'
+import { type Bytes, readBundle } from '../wlrn/read.js'
+import { SymbolicModel, startLoaded, startNew } from './base.js'
+import { KINDS } from './native.js'
+import type { TransformerParams } from './params.js'
+
+/** Searches for several formulas that predict a numeric y, and gives their values as features. */
+export class FormulaTransformer extends SymbolicModel<TransformerParams> {
+  static readonly classId: string = 'wlearn.sym.transformer'
+  static readonly typeId: string = 'wlearn.sym.transformer@1'
+
+  static async create(params?: TransformerParams): Promise<FormulaTransformer> {
+    return new FormulaTransformer(await startNew('transformer', params))
+  }
+
+  static async load(bytes: Bytes): Promise<FormulaTransformer> {
+    return new FormulaTransformer(await startLoaded('transformer', readBundle(bytes)))
+  }
+
+  /** The space that wlearn's AutoML samples. The class decides the task. */
+  static defaultSearchSpace(_task?: string): SearchSpace {
+    return structuredClone(KINDS.transformer.searchSpace)
+  }
+
+  /** Searches for the formulas. After an error, any earlier fit remains. */
+  fit(X: Features, y: Targets, options?: FitOptions): this {
+    return this.train(X, y, options, () => this)
+  }
+
+  /** The formulas' values, a column for each. X itself is not passed on. */
+  transform(X: Features): Matrix {
+    return this.fitted().evaluate('scores', X)
+  }
+
+  /** `fit`, then `transform` of the same rows. */
+  fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix {
+    return this.train(X, y, options, (fit) => fit.evaluate('scores', X))
+  }
+
+  /** The `data` of `transform`. */
+  predict(X: Features): Float64Array {
+    return this.transform(X).data
+  }
+}
