@@ -46,7 +46,7 @@ def test_same_results(model, writer, runtime):
 def test_wlearn_nests_it(model, runtime):
     case, reply = MODELS[model], fitted(runtime, model)
     manifest, toc, blobs = wlearn.validate_bundle(reply.bundle, allow_legacy_manifest=False)
-    assert manifest["typeId"].startswith(f"wlearn.basis.{case.kind}@{case.version or ''}")
+    assert manifest["typeId"].startswith(f"wlearn.{case.package}.{case.kind}@{case.version or ''}")
     artifact = {"id": toc[0]["id"], "mediaType": toc[0]["mediaType"], "data": blobs}
     assert encode_bundle(manifest, [artifact]) == reply.bundle, "not as wlearn would spell it"
 

@@ -15,6 +15,7 @@ from wlearn_basis.errors import BackendError, ValidationError
 from wlearn_basis.sym import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 from wlearn_basis.sym._params import describe_kind
 
+MANUAL = (Path(__file__).parents[3] / "docs/symbolic.md").read_text(encoding="utf-8")
 TREE_IN_C = {"strategy": "tree", "backend": "c"}
 
 
@@ -25,8 +26,19 @@ def test_signature_and_documentation_follow_the_engine(kind):
     inherited = inspect.getdoc(SymbolicRegressor) if kind == "classifier" else ""
     documented = re.findall(r"^(\w+) :", f"{inherited}\n{inspect.getdoc(CLASSES[kind])}", re.M)
     assert names <= set(documented)
-    page = (Path(__file__).parents[3] / "docs/symbolic.md").read_text(encoding="utf-8")
-    assert names | set(describe_kind(kind)["refused"]) <= set(re.findall(r"`(\w+)`", page))
+    assert names | set(describe_kind(kind)["refused"]) <= set(re.findall(r"`(\w+)`", MANUAL))
+
+
+def test_the_manual_has_the_defaults_of_the_engine():
+    stated = {}
+    for names, cells in re.findall(r"^\| (`.*?) \|(.*)\|.*\|$", MANUAL, re.M):
+        columns = [cell.strip().replace("`", "").lower().split(", ") for cell in cells.split("|")]
+        for at, name in enumerate(re.findall(r"`(\w+)`", names)):
+            stated[name] = {"tree": columns[0][at:], "family": columns[-1][at:]}
+    for param in describe_kind("regressor")["params"]:
+        for strategy, rule in param["strategies"].items():
+            if rule["default"] is not None and param["name"] != "strategy":
+                assert json.loads(stated[param["name"]][strategy][0]) == rule["default"], param
 
 
 def test_one_dict_or_keywords_in_either_spelling_give_one_model():

@@ -8,6 +8,7 @@ from typing import Any
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GOLDEN = Path(__file__).parents[2] / "fixtures" / "golden" / "basis"
+SYM_GOLDEN = GOLDEN.with_name("sym")
 
 
 def read(path: Path) -> Any:
@@ -21,6 +22,7 @@ class ModelCase:
     params: dict[str, Any]
     fresh_tolerance: float
     version: int | None = None  # of the type id; None where automatic settings decide it
+    package: str = "basis"  # or "sym"
     data: str = "waves"
     target: str | None = None
     weighted: bool = False
@@ -32,6 +34,7 @@ class ModelCase:
     def training(self) -> dict[str, Any]:
         data = read(FIXTURES / "data" / f"{self.data}.json")
         whole: dict[str, Any] = {
+            "package": self.package,
             "kind": self.kind,
             "params": self.params,
             "X": data["X"],
@@ -69,3 +72,4 @@ BAD_PARAMS: dict[str, Any] = read(FIXTURES / "bad_params.json")
 BAD_BATCHES: dict[str, Any] = read(FIXTURES / "bad_batches.json")
 BAD_INPUTS: dict[str, Any] = read(FIXTURES / "bad_inputs.json")
 EDITED_FILES: dict[str, Any] = read(FIXTURES / "edited_files.json")
+EDITED_SYM_FILES: dict[str, Any] = read(FIXTURES / "edited_sym_files.json")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 LOADED_TOLERANCE = 1e-12
+_SPELLING_OF_A_LAW = ("formula_text", "formula_json", "frontier")
 
 
 def assert_close(actual: Any, expected: Any, tolerance: float, path: str = "seen") -> None:
@@ -29,8 +30,11 @@ def fixed_by_the_data(seen: dict[str, Any], rows: int) -> dict[str, Any]:
     """What two fresh fits must share.
 
     Nyström's features are fixed only up to a rotation, which their inner products do not show and
-    the coefficients do. Rounding can also cost a solver one step more or less.
+    the coefficients do. Rounding can also cost a solver one step more or less, and can steer
+    a search through other formulas on its way to the same law.
     """
+    if "frontier" in seen:
+        return {name: value for name, value in seen.items() if name not in _SPELLING_OF_A_LAW}
     fixed = {name: value for name, value in seen.items() if name != "fit_info"}
     if seen["resolved_params"]["method"] == "nystrom":
         fixed.pop("coefficients", None)

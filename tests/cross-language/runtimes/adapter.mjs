@@ -30,19 +30,64 @@ function addBatches(model, batches) {
   return model
 }
 
-async function fit(basis, { kind, params, X, y, sample_weight, columns, batches }) {
-  const Class = {
+async function create({ basis, sym }, { package: name, kind, params }) {
+  // Symbolic models take either spelling, and keep it in their files.
+  if (name === 'sym') {
+    return {
+      regressor: sym.SymbolicRegressor,
+      classifier: sym.SymbolicClassifier,
+      transformer: sym.FormulaTransformer,
+    }[kind].create(params)
+  }
+  return {
     regressor: basis.BasisRegressor,
     classifier: basis.BasisClassifier,
     transformer: basis.BasisTransformer,
-  }[kind]
-  const model = await Class.create(renamed(params, camelCase))
+  }[kind].create(renamed(params, camelCase))
+}
+
+function load({ basis, sym }, bytes) {
+  const elsewhere = (error) =>
+    error.code === 'ERR_REGISTRY' ? sym.load(bytes) : Promise.reject(error)
+  return basis.load(bytes).catch(elsewhere)
+}
+
+async function fit(entries, training) {
+  const { X, y, sample_weight, columns, batches } = training
+  const model = await create(entries, training)
   if (batches) return addBatches(model, batches)
   return model.fit(features(X, columns), y, { sampleWeight: sample_weight })
 }
 
+function observeFormulas(model, X, y) {
+  const formulas = (format) =>
+    Array.from({ length: model.nOutputs }, (_, index) => model.formula({ format, index }))
+  const seen = {
+    params: model.getParams(),
+    capabilities: model.capabilities,
+    n_features: model.nFeatures,
+    feature_names: model.featureNamesIn ?? null,
+    classes: model.classes,
+    predict: model.predict(X),
+    decision_function: model.decisionFunction(X),
+    formula_text: formulas('text'),
+    formula_json: formulas('json'),
+    frontier: model.frontier(),
+  }
+  if (model.capabilities.transformer) return { ...seen, transform: model.transform(X).data }
+  return {
+    ...seen,
+    ...(y && { score: model.score(X, y) }),
+    ...(model.capabilities.classifier && {
+      labels: model.labels,
+      predict_proba: model.predictProba(X),
+    }),
+  }
+}
+
 function observe(model, { X_test, y_test, columns, coverage }) {
   const X = features(X_test, columns)
+  if (model.capabilities.formulas) return observeFormulas(model, X, y_test)
   const seen = {
     params: renamed(model.getParams(), snakeCase),
     resolved_params: renamed(model.resolvedParams, snakeCase),
@@ -71,11 +116,13 @@ function observe(model, { X_test, y_test, columns, coverage }) {
   }
 }
 
-export async function answer(basis, line) {
+export async function answer(entries, line) {
   const request = JSON.parse(line, readValue)
   let model
   try {
-    model = await (request.fit ? fit(basis, request.fit) : basis.load(fromBase64(request.load)))
+    model = await (request.fit
+      ? fit(entries, request.fit)
+      : load(entries, fromBase64(request.load)))
     addBatches(model, request.batches ?? [])
     const seen = request.observe ? observe(model, request.observe) : {}
     const bundle = request.drop_state ? model.save({ withState: false }) : model.save()

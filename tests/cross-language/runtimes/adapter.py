@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 import wlearn
 
-from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer
+from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer, sym
 
-CLASSES: dict[str, Any] = {
-    "regressor": BasisRegressor,
-    "classifier": BasisClassifier,
-    "transformer": BasisTransformer,
+CLASSES: dict[tuple[str, str], Any] = {
+    ("basis", "regressor"): BasisRegressor,
+    ("basis", "classifier"): BasisClassifier,
+    ("basis", "transformer"): BasisTransformer,
+    ("sym", "regressor"): sym.SymbolicRegressor,
+    ("sym", "classifier"): sym.SymbolicClassifier,
+    ("sym", "transformer"): sym.FormulaTransformer,
 }
 
 
@@ -44,7 +47,7 @@ def add_batches(model: Any, batches: list[dict[str, Any]]) -> Any:
 
 
 def fit(given: dict[str, Any]) -> Any:
-    model = CLASSES[given["kind"]].create(given["params"])
+    model = CLASSES[given.get("package", "basis"), given["kind"]].create(given["params"])
     if "batches" in given:
         return add_batches(model, given["batches"])
     X = features(given["X"], given.get("columns"))
@@ -58,8 +61,31 @@ def given_params(model: Any) -> dict[str, Any]:
     return params
 
 
+def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
+    outputs = range(model.n_outputs)
+    seen = {
+        "params": given_params(model),
+        "capabilities": model.capabilities,
+        "n_features": model.n_features,
+        "feature_names": getattr(model, "feature_names_in_", None),
+        "classes": model.classes,
+        "predict": model.predict(X),
+        "decision_function": model.decision_function(X),
+        "formula_text": [model.formula("text", index) for index in outputs],
+        "formula_json": [model.formula("json", index) for index in outputs],
+        "frontier": model.frontier(),
+    }
+    if isinstance(model, sym.FormulaTransformer):
+        return seen | {"transform": model.transform(X)}
+    if isinstance(model, sym.SymbolicClassifier):
+        seen |= {"labels": model.classes_, "predict_proba": model.predict_proba(X)}
+    return seen | ({"score": model.score(X, y)} if y else {})
+
+
 def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
     X = features(given["X_test"], given.get("columns"))
+    if model.capabilities.get("formulas"):
+        return observe_formulas(model, X, given.get("y_test"))
     seen = {
         "params": given_params(model),
         "resolved_params": model.resolved_params_,

@@ -1,11 +1,12 @@
-// The Chromium runtime: dist/basis.mjs in a page.
+// The Chromium runtime: dist/basis.mjs and dist/sym.mjs in a page.
 import { createInterface } from 'node:readline'
 import { launchChromium, noChromium, serveRepository } from '../../support/chromium.mjs'
 
 async function answerInPage(line) {
   const basis = await import('/packages/basis-js/dist/basis.mjs')
+  const sym = await import('/packages/basis-js/dist/sym.mjs')
   const { answer } = await import('/tests/cross-language/runtimes/adapter.mjs')
-  return answer(basis, line)
+  return answer({ basis, sym }, line)
 }
 
 if (noChromium) {
