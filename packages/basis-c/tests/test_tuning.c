@@ -96,7 +96,7 @@ static void test_sample_stands_for_the_table(void) {
 
 static size_t rows_after_merging(table rows) {
     dataset all = opened(rows);
-    return merge_copies(test_job, &all).rows;
+    return independent_rows(test_job, &all).rows;
 }
 
 static table repeated(size_t distinct, size_t times) {

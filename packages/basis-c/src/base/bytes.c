@@ -10,9 +10,11 @@
 #include "base/sizes.h"
 
 void write_bytes(writer *out, const void *bytes, size_t size) {
-    if (!memory_require(out->work, (double)out->size + (double)size))
+    if (!job_ok(out->work))
         return;
-    if (out->size + size > out->capacity) {
+    if (size > out->capacity - out->size) {
+        if (!memory_require(out->work, (double)out->size + (double)size))
+            return;
         size_t capacity = max_size(out->size + size, out->capacity + out->capacity / 4) + 1024;
         uint8_t *grown = realloc(out->bytes, capacity);
         if (!grown) {

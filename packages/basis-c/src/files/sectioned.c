@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tuning/calibration.h"
+
 static const int MAP_LAYOUT[] = {FIELD_INPUTS,       FIELD_UNITS,    PARAM_TASK,   PARAM_METHOD,
                                  PARAM_ACTIVATION,   PARAM_SAMPLING, PARAM_KERNEL, PARAM_SEED,
                                  PARAM_N_COMPONENTS, PARAM_GAMMA,    PARAM_SCALE,  FIELD_END};
@@ -55,7 +57,7 @@ static void write_state(writer *out, const basis_model *model) {
     end_section(out, start);
     write_matrix(out, "LINK", dense_of(model->map->link_gains, 1, model->map->inputs));
     write_matrix(out, "CLSW", dense_of(model->class_weights, 1, model->outputs));
-    write_matrix(out, "CALI", dense_of(model->calibration, 1, model->outputs + 1));
+    write_matrix(out, "CALI", dense_of(model->calibration, 1, CALIBRATION_BIASES + model->outputs));
 }
 
 void sectioned_write(writer *out, const basis_model *model, bool with_state) {
@@ -184,7 +186,8 @@ static void read_state(sections *all, basis_model *model) {
         if (model->class_weights[c] < 0)
             job_reject(work, "the payload has a negative class weight");
     if (model->classes && open_optional(all, "CALI"))
-        model->calibration = read_doubles(&all->body, model->outputs + 1, 1, "calibration");
+        model->calibration =
+            read_doubles(&all->body, CALIBRATION_BIASES + model->outputs, 1, "calibration");
 }
 
 static void read_estimator(sections *all, basis_model *model) {

@@ -130,7 +130,7 @@ void model_predict_interval(job *work, const basis_model *model, const basis_mat
         job_reject(work, "coverage must be above 0 and below 1; got %g", coverage);
     else if (!model->error_quantiles)
         job_reject(work, "this model holds no out-of-sample errors to make intervals from; a "
-                         "regressor has them if this version fitted it on at least 2 rows");
+                         "regressor has them if this version fitted it on at least 10 rows");
     else
         model_evaluate(work, model, BASIS_SCORES, x, lower);
     for (size_t r = 0; r < model->outputs && job_ok(work); r++) {

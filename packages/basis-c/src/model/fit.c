@@ -26,7 +26,8 @@ static bool require_memory(job *work, const settings *set, const dataset *rows) 
                   (2 * units * (inputs + 1) + squares * width * (width + (double)rows->outputs)));
 }
 
-/* Fits the readout, choosing alpha if it is automatic. With `judged`, returns its errors. */
+/* Fits the readout, choosing alpha if it is automatic. With `judged`, returns its errors, and
+ * calibrates a classifier. */
 static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool judged) {
     settings *set = &model->resolved;
     summary sums = {0};
@@ -45,13 +46,16 @@ static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool ju
     }
     if (judged && chosen->drawn.rows.rows == 0 && job_ok(work)) {
         dataset rows = chosen->rows.rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * model->map->width
-                           ? merge_copies(work, &chosen->rows)
+                           ? independent_rows(work, &chosen->rows)
                            : chosen->rows;
         chosen->drawn = sample_draw(work, &rows, set->values[PARAM_SEED], 0, VALIDATION_ROWS);
     }
     validation checked = {0};
     if (judged && job_ok(work))
         checked = validate(work, &system, &chosen->drawn, chosen->fitted_unknowns);
+    if (judged && model->classes && job_ok(work))
+        model->calibration = calibration_new(work, &checked);
+    calibration_apply(work, model->calibration, model->map, &sums, &model->layer);
     summary_free(&sums);
     return checked;
 }
@@ -61,16 +65,14 @@ static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool ju
  */
 static double logistic_alpha(job *work, basis_model *model, plan *chosen) {
     scratch_mark mark = scratch_top(work);
-    validation checked = fit_ridge(work, model, chosen, true);
-    double *calibration = job_ok(work) ? calibration_new(work, &checked) : NULL, alpha = 1;
-    if (calibration) {
-        double noise = checked.mean_square / (double)model->outputs;
-        alpha = 2 * model->resolved.values[PARAM_ALPHA] /
-                (calibration[0] * calibration[0] * fmax(noise, 1e-4));
-    }
-    memory_free(calibration);
+    double noise = fit_ridge(work, model, chosen, true).mean_square / (double)model->outputs;
+    double temperature = job_ok(work) ? fmax(1, model->calibration[CALIBRATION_TEMPERATURE]) : 1;
+    memory_free(model->calibration);
+    model->calibration = NULL;
     scratch_release(work, mark);
-    return fmin(alpha, MAX_REAL);
+    return fmin(2 * model->resolved.values[PARAM_ALPHA] /
+                    (temperature * temperature * fmax(noise, 1e-4)),
+                MAX_REAL);
 }
 
 static void fit_readout(job *work, basis_model *model, const settings *given, plan *chosen) {
@@ -86,10 +88,7 @@ static void fit_readout(job *work, basis_model *model, const settings *given, pl
         model->error_quantiles = error_quantiles_new(work, checked.errors, checked.shares);
     } else {
         /* A caller who asks for ridge gets its scores as they are. */
-        bool calibrated = !setting_given(given, PARAM_READOUT);
-        validation checked = fit_ridge(work, model, chosen, calibrated);
-        model->calibration = calibrated && job_ok(work) ? calibration_new(work, &checked) : NULL;
-        calibration_apply(work, model->calibration, model->map, &model->layer);
+        fit_ridge(work, model, chosen, !setting_given(given, PARAM_READOUT));
     }
 }
 

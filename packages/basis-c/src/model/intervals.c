@@ -4,14 +4,20 @@
 
 #include "base/matrix.h"
 #include "base/order.h"
+#include "tuning/sample.h"
 
 /* Keeps the text well within a manifest's size. */
 enum { MAX_INTERVAL_OUTPUTS = 4096, LAST = QUANTILE_COUNT - 1 };
 
 static const char HEX_DIGITS[] = "0123456789abcdef";
 
+/* n errors show nothing rarer than 1 in n + 1. Beyond that, an exponential tail is assumed. */
+static double beyond_sample(double miss_rate, size_t count) {
+    return fmax(1, -log(fmax(miss_rate, 1e-4)) / log((double)count + 1));
+}
+
 double *error_quantiles_new(job *work, dense errors, const double *weights) {
-    if (!job_ok(work) || errors.rows < 2 || errors.cols > MAX_INTERVAL_OUTPUTS ||
+    if (!job_ok(work) || errors.rows < MIN_ROWS_TO_JUDGE || errors.cols > MAX_INTERVAL_OUTPUTS ||
         !dense_is_finite(errors))
         return NULL;
     double *quantiles = memory_doubles(work, errors.cols, QUANTILE_COUNT);
@@ -24,7 +30,8 @@ double *error_quantiles_new(job *work, dense errors, const double *weights) {
             double rest = 1 - (double)i / LAST;
             /* The new row is one more among them, as in conformal prediction. */
             double level = (1 - rest * rest) * (1 + 1 / (double)errors.rows);
-            quantiles[r * QUANTILE_COUNT + i] = order_quantile(sizes, errors.rows, level);
+            quantiles[r * QUANTILE_COUNT + i] =
+                order_quantile(sizes, errors.rows, level) * beyond_sample(rest * rest, errors.rows);
         }
     }
     return quantiles;

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "model/intervals.h"
+#include "tuning/calibration.h"
 
 basis_model *model_new(job *work, const settings *set) {
     basis_model *model = memory_new(work, 1, 1, sizeof *model);
@@ -24,7 +25,8 @@ basis_model *model_copy_stream(job *work, const basis_model *stream) {
         memory_copy(work, stream->error_quantiles, outputs * QUANTILE_COUNT, sizeof(double));
     copy->sums = summary_copy(work, &stream->sums);
     copy->class_weights = memory_copy(work, stream->class_weights, outputs, sizeof(double));
-    copy->calibration = memory_copy(work, stream->calibration, outputs + 1, sizeof(double));
+    copy->calibration =
+        memory_copy(work, stream->calibration, CALIBRATION_BIASES + outputs, sizeof(double));
     return model_if_ok(work, copy);
 }
 

@@ -5,6 +5,7 @@
 #include "base/matrix.h"
 #include "maps/whitening.h"
 #include "model/fit.h"
+#include "model/intervals.h"
 #include "model/training.h"
 #include "readouts/ridge.h"
 #include "tuning/calibration.h"
@@ -72,6 +73,12 @@ basis_model *stream_start(job *work, const basis_params *params, const basis_dat
     if (!stream)
         return NULL;
     readout_free(&stream->layer);
+    /* A constant target so far says nothing about the errors to come. */
+    if (stream->error_quantiles && stream->error_quantiles[QUANTILE_COUNT - 1] == 0 &&
+        total_rows != (double)rows.rows) {
+        memory_free(stream->error_quantiles);
+        stream->error_quantiles = NULL;
+    }
     stream->class_weights = memory_copy(work, rows.class_weights, rows.outputs, sizeof(double));
     summary_form form =
         mode == BASIS_STREAM_FAST ? choose_form(work, stream, &rows, total_rows) : SUMMARY_TRIANGLE;
@@ -142,6 +149,6 @@ basis_model *stream_solve(job *work, const basis_model *stream) {
         !(system.risk <= 10 * RIDGE_EXACT_RISK && whitening_is_invertible(solved->map)))
         job_fail(work, BASIS_ILL_CONDITIONED, "the Gram matrix is too ill-conditioned to solve");
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &solved->layer);
-    calibration_apply(work, solved->calibration, solved->map, &solved->layer);
+    calibration_apply(work, solved->calibration, solved->map, &solved->sums, &solved->layer);
     return model_if_ok(work, solved);
 }

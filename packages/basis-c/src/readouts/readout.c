@@ -54,7 +54,11 @@ void readout_assign(job *work, readout *layer, const feature_map *map, dense whi
         layer->intercepts[r] =
             centred_intercepts[r] -
             kernels_f64()->dot(dense_row(layer->raw_slopes, r), centre, map->width);
-    if (!dense_is_finite(layer->raw_slopes) || !all_finite(layer->intercepts, slopes.rows))
+    readout_check_finite(work, layer);
+}
+
+void readout_check_finite(job *work, const readout *layer) {
+    if (!dense_is_finite(layer->raw_slopes) || !all_finite(layer->intercepts, layer->slopes.rows))
         job_reject(work, "the fit overflows float64; rescale X, y or the sample weights");
 }
 

@@ -27,6 +27,8 @@ void readout_assign(job *work, readout *layer, const feature_map *map, dense whi
 /* Derives raw_slopes, the same way after a fit and after a load. */
 void readout_fold(job *work, readout *layer, const feature_map *map);
 
+void readout_check_finite(job *work, const readout *layer);
+
 /* Writes raw.rows × outputs scores. */
 bool readout_scores(job *work, const readout *layer, dense raw, double *scores);
 

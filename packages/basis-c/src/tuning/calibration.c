@@ -1,8 +1,7 @@
-/* Minimises the log loss of softmax(T·(s − f) + κ·ln f + b) on out-of-sample scores s, where f
- * holds the class frequencies. At T = 0, κ = 1 and b = 0 the probabilities are f, which is right
- * for a model that has learnt nothing. The targets are softened by one imagined row with the
- * classes f (after Platt), so that T stays finite when no row is misclassified, and a prior keeps
- * each b from following the few errors of one class.
+/* Minimises the log loss of out-of-sample scores. At T = 0, κ = 1 and b = 0 the probabilities are
+ * f, which is right for a model that has learnt nothing. The targets are softened by one imagined
+ * row with the classes f (after Platt), so that T stays finite when no row is misclassified, and a
+ * prior keeps each b from following the few errors of one class.
  */
 #include "tuning/calibration.h"
 
@@ -13,35 +12,35 @@
 enum { MAX_EVALUATIONS = 80 };
 
 static const double BIAS_SPREAD = 0.3;
+/* The slope of the logit at a probability of a half. */
+static const double FIRST_TEMPERATURE = 4;
+/* For a class of which a stream has seen no row. */
+static const double LEAST_FREQUENCY = 1e-12;
 
-/* The unknowns: ln T, κ, then each b. */
-enum { LOG_TEMPERATURE, PRIOR_WEIGHT, BIASES };
-
+/* The unknowns are a calibration, with T and κ as logarithms. */
 typedef struct problem {
     const validation *checked;
-    dense scores;
-    double *frequencies, *shares, *logits, *biases;
+    dense scores; /* less the frequencies */
+    double *frequencies, *log_frequencies, *shares, *logits;
 } problem;
-
-static double find_biases(const problem *p, const double *unknowns) {
-    for (size_t c = 0; c < p->scores.cols; c++)
-        p->biases[c] = unknowns[PRIOR_WEIGHT] * log(p->frequencies[c]) + unknowns[BIASES + c];
-    return exp(unknowns[LOG_TEMPERATURE]);
-}
 
 static double log_loss(job *work, void *context, const double *unknowns, double *gradient) {
     (void)work;
     const problem *p = context;
     size_t classes = p->scores.cols;
+    const double *biases = unknowns + CALIBRATION_BIASES;
     double rows = (double)p->scores.rows, soft = 1 / (rows + 1), loss = 0, others;
-    double temperature = find_biases(p, unknowns);
-    memset(gradient, 0, (BIASES + classes) * sizeof *gradient);
+    double temperature = exp(unknowns[CALIBRATION_TEMPERATURE]);
+    double prior_weight = exp(unknowns[CALIBRATION_PRIOR_WEIGHT]);
+    double *by_bias = gradient + CALIBRATION_BIASES;
+    memset(gradient, 0, (CALIBRATION_BIASES + classes) * sizeof *gradient);
     for (size_t i = 0; i < p->scores.rows; i++) {
         const double *scores = dense_row(p->scores, i);
         size_t own = dataset_class(&p->checked->rows, i);
         double expected = 0;
         for (size_t c = 0; c < classes; c++) {
-            p->logits[c] = temperature * scores[c] + p->biases[c];
+            p->logits[c] =
+                temperature * scores[c] + prior_weight * p->log_frequencies[c] + biases[c];
             expected += p->logits[c] * (soft * p->frequencies[c] + (c == own) * (1 - soft));
         }
         double largest = p->logits[largest_position(p->logits, classes)];
@@ -49,15 +48,15 @@ static double log_loss(job *work, void *context, const double *unknowns, double 
         loss += p->shares[i] * (largest + log1p(others) - expected);
         for (size_t c = 0; c < classes; c++) {
             double error = p->logits[c] - soft * p->frequencies[c] - (c == own) * (1 - soft);
-            gradient[LOG_TEMPERATURE] += p->shares[i] * error * temperature * scores[c];
-            gradient[BIASES + c] += p->shares[i] * error;
+            gradient[CALIBRATION_TEMPERATURE] += p->shares[i] * error * temperature * scores[c];
+            by_bias[c] += p->shares[i] * error;
         }
     }
+    double precision = 1 / (BIAS_SPREAD * BIAS_SPREAD * rows);
     for (size_t c = 0; c < classes; c++) {
-        double bias = unknowns[BIASES + c], precision = 1 / (BIAS_SPREAD * BIAS_SPREAD * rows);
-        gradient[PRIOR_WEIGHT] += gradient[BIASES + c] * log(p->frequencies[c]);
-        gradient[BIASES + c] += precision * bias;
-        loss += precision * bias * bias / 2;
+        gradient[CALIBRATION_PRIOR_WEIGHT] += by_bias[c] * prior_weight * p->log_frequencies[c];
+        by_bias[c] += precision * biases[c];
+        loss += precision * biases[c] * biases[c] / 2;
     }
     return loss;
 }
@@ -67,63 +66,69 @@ static problem problem_new(job *work, const validation *checked) {
     problem p = {checked,
                  dense_scratch_copy(work, checked->errors),
                  scratch_doubles(work, classes, 1),
-                 scratch_copy(work, checked->shares, rows),
                  scratch_doubles(work, classes, 1),
+                 scratch_copy(work, checked->shares, rows),
                  scratch_doubles(work, classes, 1)};
     if (!job_ok(work))
         return p;
-    double total = 0, least = INFINITY;
+    double total = 0;
     for (size_t i = 0; i < rows; i++)
         total += p.shares[i];
+    for (size_t i = 0; i < rows; i++)
+        p.frequencies[dataset_class(&checked->rows, i)] += p.shares[i] /= total;
+    for (size_t c = 0; c < classes; c++)
+        p.log_frequencies[c] = log(fmax(p.frequencies[c], 0.1 / (double)rows));
     for (size_t i = 0; i < rows; i++) {
         size_t own = dataset_class(&checked->rows, i);
-        p.frequencies[own] += p.shares[i] /= total;
-        least = fmin(least, p.shares[i]);
-        /* Scores are centred below, and a wild one must not decide the temperature. */
+        double *scores = dense_row(p.scores, i);
+        /* One wild score must not decide the temperature. */
         for (size_t c = 0; c < classes; c++)
-            dense_row(p.scores, i)[c] = fmax(-1, fmin(2, dense_row(p.scores, i)[c] + (c == own)));
-    }
-    for (size_t c = 0; c < classes; c++) {
-        p.frequencies[c] = fmax(p.frequencies[c], least / 2);
-        for (size_t i = 0; i < rows; i++)
-            dense_row(p.scores, i)[c] -= p.frequencies[c];
+            scores[c] = fmax(-1, fmin(2, scores[c] + (c == own))) - p.frequencies[c];
     }
     return p;
 }
 
 double *calibration_new(job *work, const validation *checked) {
-    size_t classes = checked->errors.cols;
+    size_t classes = checked->errors.cols, present = 0;
     scratch_mark mark = scratch_top(work);
     problem p = problem_new(work, checked);
-    double *unknowns = scratch_doubles(work, BIASES + classes, 1);
-    double *calibration = memory_doubles(work, classes + 1, 1);
+    double *calibration = memory_doubles(work, CALIBRATION_BIASES + classes, 1);
     if (calibration) {
-        unknowns[LOG_TEMPERATURE] = log(4);
-        unknowns[PRIOR_WEIGHT] = 1;
-        descend(work,
-                &(descent){.objective = log_loss,
-                           .context = &p,
-                           .size = BIASES + classes,
-                           .evaluations = p.scores.rows < MIN_ROWS_TO_JUDGE ? 0 : MAX_EVALUATIONS,
-                           .first_step = 0.5,
-                           .enough = 1e-9},
-                unknowns);
-        calibration[0] = find_biases(&p, unknowns);
         for (size_t c = 0; c < classes; c++)
-            calibration[1 + c] = p.biases[c] - calibration[0] * p.frequencies[c];
+            present += p.frequencies[c] > 0;
+        calibration[CALIBRATION_TEMPERATURE] = log(FIRST_TEMPERATURE);
+        descent search = {.objective = log_loss,
+                          .context = &p,
+                          .size = CALIBRATION_BIASES + classes,
+                          .evaluations = MAX_EVALUATIONS,
+                          .first_step = 0.5,
+                          .enough = 1e-9};
+        if (present > 1)
+            descend(work, &search, calibration);
+        for (size_t i = 0; i < CALIBRATION_BIASES; i++)
+            calibration[i] = exp(calibration[i]);
+        /* These rows say nothing about a class that they lack. */
+        for (size_t c = 0; c < classes; c++)
+            calibration[CALIBRATION_BIASES + c] *= p.frequencies[c] > 0;
     }
     scratch_release(work, mark);
     return calibration;
 }
 
 void calibration_apply(job *work, const double *calibration, const feature_map *map,
-                       readout *layer) {
+                       const summary *sums, readout *layer) {
     if (!calibration || !job_ok(work))
         return;
+    double temperature = calibration[CALIBRATION_TEMPERATURE];
     for (size_t c = 0; c < layer->slopes.rows; c++) {
+        double frequency =
+            fmax(sums->origin[map->width + c] + sums->mean[map->width + c], LEAST_FREQUENCY);
         for (size_t j = 0; j < layer->slopes.cols; j++)
-            dense_row(layer->slopes, c)[j] *= calibration[0];
-        layer->intercepts[c] = calibration[0] * layer->intercepts[c] + calibration[1 + c];
+            dense_row(layer->slopes, c)[j] *= temperature;
+        layer->intercepts[c] = temperature * (layer->intercepts[c] - frequency) +
+                               calibration[CALIBRATION_PRIOR_WEIGHT] * log(frequency) +
+                               calibration[CALIBRATION_BIASES + c];
     }
     readout_fold(work, layer, map);
+    readout_check_finite(work, layer);
 }

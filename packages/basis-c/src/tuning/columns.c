@@ -8,58 +8,96 @@
 #include "base/parallel.h"
 
 /* Thresholds are a little irregular, so that whole-numbered columns do not land exactly on them. */
-static const double SKEWED = 2.0137, OUTLYING = 4.0137;
+static const double SKEWED = 2.0137, OUTLYING = 4.0137, DWARFING = 20.137;
 
-static double quantile(const weighted_value *sorted, size_t count, double level) {
-    return sorted[(size_t)(level * (double)(count - 1) + 0.5)].value;
+typedef struct column {
+    const weighted_value *sorted;
+    size_t count;
+} column;
+
+static double quantile(column values, double level) {
+    return values.sorted[(size_t)(level * (double)(values.count - 1) + 0.5)].value;
 }
 
-/* The distance from `centre` to the first quantile, on the way to the far end, that is not at it.
- */
-static double first_gap(const weighted_value *sorted, size_t count, double centre, bool upwards) {
+/* Where the distinct values crowd. A code such as −999 for "missing" counts once here, however many
+ * rows have it. */
+typedef struct core {
+    size_t distinct;
+    double centre, radius;
+} core;
+
+static core find_core(column values, weighted_value *spare) {
+    core found = {0};
+    for (size_t i = 0; i < values.count; i++)
+        if (i == 0 || values.sorted[i].value != values.sorted[i - 1].value)
+            spare[found.distinct++] = values.sorted[i];
+    found.centre = quantile((column){spare, found.distinct}, 0.5);
+    for (size_t i = 0; i < found.distinct; i++)
+        spare[i].value = fabs(spare[i].value - found.centre);
+    sort_weighted(spare, found.distinct);
+    found.radius = spare[found.distinct / 2].value;
+    return found;
+}
+
+/* The distance from `centre` to the first quantile, towards the far end, that is not at it. */
+static double first_gap(column values, double centre, bool upwards) {
     double gap = 0;
-    for (double rest = 0.75; gap <= 0 && rest * (double)count > 0.1; rest /= 2)
-        gap = upwards ? quantile(sorted, count, 1 - rest) - centre
-                      : centre - quantile(sorted, count, rest);
+    for (double rest = 0.75; gap <= 0 && rest * (double)values.count > 0.1; rest /= 2)
+        gap = upwards ? quantile(values, 1 - rest) - centre : centre - quantile(values, rest);
     return gap;
 }
 
 /* A long tail on one side makes the column logarithmic from its other end. Outliers alone are
  * pulled in from both sides. */
-static column_warp bent_warp(const weighted_value *sorted, size_t count) {
-    double median = quantile(sorted, count, 0.5);
-    double below = median - quantile(sorted, count, 0.05);
-    double above = quantile(sorted, count, 0.95) - median, body = fmax(below, above);
+static column_warp bend_by_quantiles(column values) {
+    double median = quantile(values, 0.5);
+    double below = median - quantile(values, 0.05), above = quantile(values, 0.95) - median;
+    double body = fmax(below, above);
     if (body > SKEWED * fmin(below, above)) {
-        double end = quantile(sorted, count, above > below ? 0.02 : 0.98);
-        return (column_warp){end, first_gap(sorted, count, end, above > below), 1};
+        double end = quantile(values, above > below ? 0.02 : 0.98);
+        return (column_warp){end, first_gap(values, end, above > below), 1};
     }
-    double reach = fmax(median - sorted[0].value, sorted[count - 1].value - median);
+    double reach = fmax(median - quantile(values, 0), quantile(values, 1) - median);
     return (column_warp){median, reach > OUTLYING * body ? body : 0, 1};
 }
 
-static column_warp warp_for(const weighted_value *sorted, size_t count, bool bend) {
-    double low = sorted[0].value, high = sorted[count - 1].value;
-    size_t distinct = 1;
-    for (size_t i = 1; i < count; i++)
-        distinct += sorted[i].value != sorted[i - 1].value;
-    column_warp warp = bend && distinct > 3 ? bent_warp(sorted, count)
-                                            : (column_warp){quantile(sorted, count, 0.5), 0, 1};
-    double range = warp_value(warp, high) - warp_value(warp, low), sum = 0, squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        double share = warp_value(warp, sorted[i].value) / range;
-        sum += share / (double)count;
-        squares += share * share / (double)count;
+static column_warp bent_warp(column values, core crowd) {
+    column_warp warp =
+        crowd.distinct > 3 ? bend_by_quantiles(values) : (column_warp){crowd.centre, 0, 1};
+    double linear_span = warp.knee > 0 ? fmax(warp.knee, fabs(warp.centre - crowd.centre))
+                                       : quantile(values, 1) - quantile(values, 0);
+    return linear_span > DWARFING * crowd.radius ? (column_warp){crowd.centre, crowd.radius, 1}
+                                                 : warp;
+}
+
+static double warped_spread(column values, column_warp warp, size_t distinct) {
+    double range = warp_value(warp, quantile(values, 1)) - warp_value(warp, quantile(values, 0));
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        double share = warp_value(warp, values.sorted[i].value) / range;
+        sum += share / (double)values.count;
+        squares += share * share / (double)values.count;
     }
     /* A column that is nearly always the same must not have its exceptions blown up. */
-    double spread = sqrt(fmax(squares - sum * sum, 0));
-    if (quantile(sorted, count, 0.25) == quantile(sorted, count, 0.75) || distinct == 2)
-        spread = distinct == 2 ? 0.5 : fmax(spread, 0.25);
-    warp.gain = 1 / (spread * range);
+    double least = distinct == 2                                      ? 0.5
+                   : quantile(values, 0.25) == quantile(values, 0.75) ? 0.25
+                                                                      : 0;
+    return range * fmax(sqrt(fmax(squares - sum * sum, 0)), least);
+}
+
+static column_warp warp_for(column values, bool bend, weighted_value *spare) {
+    double low = quantile(values, 0), high = quantile(values, 1);
     /* Differences in the last bits are rounding, not information. */
-    if (!isfinite(warp.gain) || high - low <= 8 * DBL_EPSILON * fabs(high))
+    if (high - low <= 8 * DBL_EPSILON * fabs(high))
         return (column_warp){low, 0, 0};
-    return warp;
+    core crowd = find_core(values, spare);
+    column_warp warp = bend ? bent_warp(values, crowd) : (column_warp){crowd.centre, 0, 1};
+    double spread = warped_spread(values, warp, crowd.distinct);
+    /* With no bend to tame them, far values are left far, so that the rest keep their detail. */
+    if (!bend && spread > DWARFING * crowd.radius)
+        spread = 3 * crowd.radius;
+    warp.gain = 1 / spread;
+    return isfinite(warp.gain) ? warp : (column_warp){low, 0, 0};
 }
 
 typedef struct survey {
@@ -68,19 +106,19 @@ typedef struct survey {
     column_warp *warps;
 } survey;
 
-static void survey_column(job *worker, void *context, size_t column) {
+static void survey_column(job *worker, void *context, size_t index) {
     const survey *all = context;
     size_t count = all->rows->rows;
-    weighted_value *sorted = scratch_new(worker, count, 1, sizeof *sorted);
+    weighted_value *sorted = scratch_new(worker, count, 2, sizeof *sorted);
     if (!sorted)
         return;
     for (size_t i = 0; i < count; i++)
-        sorted[i].value = matrix_at(all->rows->x, dataset_source_row(all->rows, i), column);
+        sorted[i].value = matrix_at(all->rows->x, dataset_source_row(all->rows, i), index);
     sort_weighted(sorted, count);
     if (isfinite(sorted[count - 1].value - sorted[0].value))
-        all->warps[column] = warp_for(sorted, count, all->bend);
+        all->warps[index] = warp_for((column){sorted, count}, all->bend, sorted + count);
     else
-        job_reject(worker, "the range of column %zu of X overflows float64", column);
+        job_reject(worker, "the range of column %zu of X overflows float64", index);
 }
 
 column_warp *standard_warps(job *work, const dataset *rows, bool bend) {

@@ -6,19 +6,24 @@
  *   - every column has only a few levels, and chance alone would match rows about this often;
  *   - the rows recur dozens of times each, as in a lookup table.
  *
+ * The first sign with whole-numbered weights marks a table of counts, whose rows are split up
+ * again.
+ *
  * Rows are compared by 64-bit hashes: among the 2¹⁸ that are held, a false match has odds of 1e-8.
  */
 #include "tuning/copies.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
 
 /* With more distinct rows, one row's copies hardly move the fit. */
 enum { MAX_DISTINCT = 1 << 18 };
-enum { FEW_LEVELS = 16, LOOKUP_REPEATS = 30, PROBE_PAIRS = 1024 };
+enum { FEW_LEVELS = 16, LOOKUP_REPEATS = 30, PROBE_PAIRS = 1024, MAX_SPLIT_ROWS = 1 << 15 };
 
 /* How much of a rate chance must explain. */
 static const double CHANCE_SHARE = 0.25;
@@ -49,6 +54,7 @@ static entry *find(entry *table, size_t size, entry key, bool by_targets_too) {
 
 typedef struct groups {
     size_t *first_rows, count;
+    size_t conflicts; /* rows whose inputs came before with other targets */
     double *weights;
 } groups;
 
@@ -59,7 +65,7 @@ static uint64_t hash_targets(const dataset *rows, size_t row, double *spare) {
 
 /* False if the distinct rows are too many, or if rows coincide by chance. */
 static bool find_groups(job *work, const dataset *rows, size_t capacity, groups *found) {
-    size_t size = capacity + capacity / 2 + 1, conflicts = 0, conflicts_by_chance = 0;
+    size_t size = capacity + capacity / 2 + 1, conflicts_by_chance = 0;
     entry *whole = scratch_new(work, size, 1, sizeof *whole);
     entry *by_inputs = scratch_new(work, size, 1, sizeof *by_inputs);
     double *values = scratch_doubles(work, max_size(rows->inputs, rows->outputs), 1);
@@ -78,12 +84,12 @@ static bool find_groups(job *work, const dataset *rows, size_t capacity, groups 
         found->weights[group->group - 1] += dataset_weight(rows, row);
         if (twin->group) {
             size_t stranger = (size_t)random_below(&stream, rows->rows);
-            conflicts += twin->targets != key.targets;
+            found->conflicts += twin->targets != key.targets;
             conflicts_by_chance += hash_targets(rows, stranger, values) != key.targets;
         }
         *twin = key;
     }
-    return (double)conflicts <= CHANCE_SHARE * (double)conflicts_by_chance;
+    return job_ok(work) && (double)found->conflicts <= CHANCE_SHARE * (double)conflicts_by_chance;
 }
 
 static bool levels_explain_matches(job *work, const dataset *rows, size_t distinct) {
@@ -103,16 +109,42 @@ static bool levels_explain_matches(job *work, const dataset *rows, size_t distin
     return chance * (double)distinct >= CHANCE_SHARE;
 }
 
-dataset merge_copies(job *work, const dataset *rows) {
+static double count_of(const dataset *rows, size_t row) {
+    return matrix_at(rows->weights, dataset_source_row(rows, row), 0);
+}
+
+static dataset split_counts(job *work, const dataset *rows) {
+    double total = 0;
+    for (size_t row = 0; row < rows->rows; row++) {
+        if (count_of(rows, row) != floor(count_of(rows, row)))
+            return *rows;
+        total += count_of(rows, row);
+    }
+    double unit = fmax(1, total / MAX_SPLIT_ROWS);
+    size_t capacity = rows->rows + MAX_SPLIT_ROWS, count = 0;
+    size_t *sources = scratch_new(work, capacity, 1, sizeof *sources);
+    double *weights = scratch_doubles(work, capacity, 1);
+    for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
+        size_t parts = (size_t)ceil(count_of(rows, row) / unit);
+        for (size_t part = 0; part < parts; part++) {
+            sources[count] = row;
+            weights[count++] = dataset_weight(rows, row) / (double)parts;
+        }
+    }
+    return dataset_subset(work, rows, sources, count, weights);
+}
+
+dataset independent_rows(job *work, const dataset *rows) {
     size_t capacity = min_size(rows->rows, MAX_DISTINCT);
     scratch_mark start = scratch_top(work);
-    groups found = {scratch_new(work, capacity, 1, sizeof(size_t)), 0,
-                    scratch_doubles(work, capacity, 1)};
+    groups found = {.first_rows = scratch_new(work, capacity, 1, sizeof(size_t)),
+                    .weights = scratch_doubles(work, capacity, 1)};
     scratch_mark tables = scratch_top(work);
     bool merged = find_groups(work, rows, capacity, &found) && found.count < rows->rows &&
                   rows->rows / found.count < LOOKUP_REPEATS &&
                   !levels_explain_matches(work, rows, found.count);
     scratch_release(work, merged ? tables : start);
-    return merged ? dataset_subset(work, rows, found.first_rows, found.count, found.weights)
-                  : *rows;
+    if (merged)
+        return dataset_subset(work, rows, found.first_rows, found.count, found.weights);
+    return rows->weights && 4 * found.conflicts >= rows->rows ? split_counts(work, rows) : *rows;
 }

@@ -149,7 +149,7 @@ plan plan_new(job *work, const settings *given, const dataset *rows, double tota
     bool metric = needs_metric(set);
     if (needs_tuning(set)) {
         job_stage(work, "tuning", 0);
-        chosen.rows = merge_copies(work, rows);
+        chosen.rows = independent_rows(work, rows);
         chosen.drawn = draw_sample(work, &chosen, metric);
         chosen.first_alpha = 0.1 * chosen.drawn.typical_weight;
     }

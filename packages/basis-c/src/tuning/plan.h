@@ -10,7 +10,7 @@
 typedef struct plan {
     settings resolved; /* all but an automatic alpha */
     const dataset *given_rows;
-    dataset rows; /* to fit on: the same, with copies merged if anything is tuned */
+    dataset rows; /* to fit on: the same, made independent if anything is tuned */
     sample drawn;
     input_metric metric;
     double fitted_unknowns; /* what the map will have learnt from the seen rows */

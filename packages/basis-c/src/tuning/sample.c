@@ -1,5 +1,5 @@
 /* Priority sampling (Duffield, Lund and Thorup, 2007): keep the rows with the largest ω·r/U, where
- * U is uniform and r favours rare classes. With τ the largest priority left out, a kept row stands
+ * U is uniform and r favours rare rows. With τ the largest priority left out, a kept row stands
  * for the weight max(ω, τ/r). One pass, in memory that follows the sample alone.
  */
 #include "tuning/sample.h"
@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
+#include "tuning/rarity.h"
 
 enum { MIN_ROWS_TO_HOLD_OUT = 20, MAX_DRAWN = 1 << 15, DOMINANT_ROWS = 25 };
 
@@ -28,26 +29,15 @@ static int by_priority(const void *first, const void *second) {
     return (a->row > b->row) - (a->row < b->row);
 }
 
-static double *class_rarities(job *work, const dataset *rows) {
-    double *rarities = rows->classes ? scratch_doubles(work, rows->outputs, 1) : NULL, total = 0;
-    for (size_t row = 0; row < rows->rows && rarities && job_continues(work, row); row++) {
-        rarities[dataset_class(rows, row)] += dataset_weight(rows, row);
-        total += dataset_weight(rows, row);
-    }
-    for (size_t c = 0; c < rows->outputs && rarities; c++)
-        rarities[c] = sqrt(total / rarities[c]);
-    return rarities;
-}
-
 /* `best` has room for twice `wanted`, and one more. Returns the threshold τ. */
-static double keep_best(job *work, const dataset *rows, double seed, size_t wanted, entrant *best) {
-    const double *rarities = class_rarities(work, rows);
+static double keep_best(job *work, const dataset *rows, const rarities *rare, double seed,
+                        size_t wanted, entrant *best) {
     /* A stream apart from the one that draws the map. */
     random_stream stream = {(uint64_t)seed ^ 0x5851F42D4C957F2Du};
     double threshold = 0;
     size_t count = 0;
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
-        double rarity = rarities ? rarities[dataset_class(rows, row)] : 1;
+        double rarity = rarity_of(rare, rows, row);
         double priority = dataset_weight(rows, row) * rarity / random_uniform(&stream);
         if (priority >= threshold)
             best[count++] = (entrant){priority, rarity, row};
@@ -112,7 +102,8 @@ sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
     size_t *chosen = scratch_new(work, with_pool, 1, sizeof *chosen);
     sample drawn = {.trust = scratch_doubles(work, count, 1),
                     .shares = scratch_doubles(work, count, 1)};
-    double threshold = keep_best(work, rows, seed, with_pool, best);
+    rarities rare = rarities_new(work, rows, max_seen > 0);
+    double threshold = keep_best(work, rows, &rare, seed, with_pool, best);
     double *spare = scratch_doubles(work, with_pool, 1);
     if (!spare)
         return drawn;

@@ -20,7 +20,7 @@ typedef struct sample {
     dataset pool; /* the seen rows and many more, to draw units from; none is held out */
 } sample;
 
-/* Rows are drawn in proportion to their weight, and rare classes more often. At most `max_seen` are
+/* Rows are drawn in proportion to their weight, and rare ones more often. At most `max_seen` are
  * seen, and at least a fifth of the sample is held out, unless it is tiny. */
 sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
                    size_t max_held_out);

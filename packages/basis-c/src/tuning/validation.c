@@ -119,7 +119,7 @@ ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, cons
     double alpha = fmin(start, MAX_REAL);
     while (!factor_at(work, &system, map, alpha) && job_ok(work))
         if ((alpha *= ALPHA_STEP * ALPHA_STEP) > MAX_REAL)
-            job_reject(work, "no alpha suits features and weights of this size; rescale them");
+            job_reject(work, "the fit overflows float64; rescale X, y or the sample weights");
     scratch_mark mark = scratch_top(work);
     if (job_ok(work) && drawn->rows.rows >= MIN_ROWS_TO_JUDGE)
         alpha = walk(work, &system, map, drawn, alpha, informed ? 1 : 0);
@@ -127,6 +127,19 @@ ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, cons
     if (job_ok(work) && system.alpha != alpha)
         factor_at(work, &system, map, alpha);
     return system;
+}
+
+/* A regressor's errors are simply enlarged. Enlarging a classifier's would write the labels into
+ * its scores, so those rows count for less instead, as their bias outgrows the held-out rows'
+ * noise. */
+static void discount_seen_rows(validation *checked, double *shares, size_t seen, double optimism) {
+    double held_out = (double)(checked->rows.rows - seen);
+    for (size_t i = 0; i < seen; i++)
+        if (checked->rows.classes)
+            shares[i] /= 1 + held_out * pow(log(optimism) / 2, 2);
+        else
+            for (size_t r = 0; r < checked->errors.cols; r++)
+                dense_row(checked->errors, i)[r] *= sqrt(optimism);
 }
 
 validation validate(job *work, ridge_system *system, const sample *drawn, double fitted_unknowns) {
@@ -137,18 +150,24 @@ validation validate(job *work, ridge_system *system, const sample *drawn, double
     }
     size_t first = drawn->rows.rows - drawn->seen >= ENOUGH_HELD_OUT ? drawn->seen : 0;
     scored_rows on = rows_from(work, drawn, first);
-    double *squares = scratch_doubles(work, on.rows.rows, 1), total = 0, mean_square = 0;
+    size_t count = on.rows.rows, seen = drawn->seen - first;
+    double *squares = scratch_doubles(work, count, 1),
+           *shares = scratch_copy(work, on.shares, count);
+    validation checked = {on.rows, on.errors, shares, 0};
+    /* Weights of zero have no leverage, which gives the fit's own errors. */
+    if (count < MIN_ROWS_TO_JUDGE)
+        on.rows.row_weights = scratch_doubles(work, count, 1);
     find_squares(work, system, &on, squares);
     if (!job_ok(work))
         return (validation){0};
-    size_t seen = drawn->seen - first;
     double optimism =
         seen && fitted_unknowns > 0 ? seen_rows_optimism(drawn, squares, fitted_unknowns) : 1;
-    for (size_t i = 0; i < on.rows.rows; i++) {
-        for (size_t r = 0; r < on.errors.cols && i < seen; r++)
-            dense_row(on.errors, i)[r] *= sqrt(optimism);
-        mean_square += on.shares[i] * squares[i] * (i < seen ? optimism : 1);
-        total += on.shares[i];
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        checked.mean_square += shares[i] * squares[i] * (i < seen ? optimism : 1);
+        total += shares[i];
     }
-    return (validation){on.rows, on.errors, on.shares, mean_square / total};
+    checked.mean_square /= total;
+    discount_seen_rows(&checked, shares, seen, optimism);
+    return checked;
 }

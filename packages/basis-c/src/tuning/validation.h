@@ -12,11 +12,13 @@
 ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, const sample *drawn,
                           double start, bool informed, summary *sums);
 
-/* Errors that stand for those on new rows, with the share of the table behind each. */
+/* Errors that stand for those on new rows, with the share of the table behind each. With fewer than
+ * MIN_ROWS_TO_JUDGE rows they are in-sample errors. */
 typedef struct validation {
     dataset rows;
     dense errors;
     const double *shares;
+
     double mean_square; /* over rows, each output relative to its spread */
 } validation;
 
