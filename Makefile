@@ -25,7 +25,7 @@ demo: $(VENV)/.package js ## Train on real data, save, and reopen in Python and 
 	node examples/demo.mjs build/demo/digits
 
 test: $(VENV)/.tools js ## Run every test and lint check
-	$(TOX)
+	$(BIN)/tox run-parallel --parallel-no-spinner --parallel 2
 
 test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 	$(TOX) -e c -- $(ARGS)

@@ -5,7 +5,7 @@ import wlearn
 from wlearn.bundle import encode_bundle
 
 from conformance.cases import MODELS
-from conformance.compare import LOADED_TOLERANCE, assert_close, fixed_by_the_data
+from conformance.compare import DERIVED_TOLERANCE, LOADED_TOLERANCE, assert_close, fixed_by_the_data
 from conformance.edits import Parts
 from conformance.runtime import COMMANDS, REFERENCE
 from wlearn_basis import BasisRegressor
@@ -38,9 +38,13 @@ def test_same_bytes(model, writer, runtime):
 
 
 def test_same_results(model, writer, runtime):
-    assert_close(
-        reopened(runtime, writer, model).seen, fitted(writer, model).seen, LOADED_TOLERANCE
-    )
+    written = fitted(writer, model)
+    ours, theirs = dict(reopened(runtime, writer, model).seen), dict(written.seen)
+    # Such a file leaves the whitening to be factored anew. Predictions do not pass through it.
+    if b"JITR" in Parts.of(written.bundle).payload:
+        for name in ("features", "coefficients"):
+            assert_close(ours.pop(name), theirs.pop(name), DERIVED_TOLERANCE, name)
+    assert_close(ours, theirs, LOADED_TOLERANCE)
 
 
 def test_wlearn_nests_it(model, runtime):

@@ -209,3 +209,58 @@ def test_a_transformer_scales_itself_without_y(method):
     assert np.abs(Z @ Z.T - plain @ plain.T).max() < 1e-6
     ridge = np.linalg.solve(Z[:300].T @ Z[:300] + 0.1 * np.eye(Z.shape[1]), Z[:300].T @ y[:300])
     assert np.mean((Z[300:] @ ridge - y[300:]) ** 2) < 0.6 * y.var()
+
+
+def test_rare_flags_in_many_rows_are_found():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=40_000), np.zeros((40_000, 3))]
+    for column in (1, 2, 3):
+        X[rng.choice(40_000, 6, replace=False), column] = 1
+    y = X[:, 0] + 5 * X[:, 1:].sum(axis=1) + rng.normal(0, 0.1, 40_000)
+    model = BasisRegressor(n_components=128, kernel="rbf").fit(X, y)
+    assert model.predict(np.eye(4)[1:]) == pytest.approx(5, abs=0.5)
+
+
+CODED = {
+    "mostly -999": lambda rng, x: np.where(rng.random(len(x)) < 0.6, -999, x),
+    "codes on both sides": lambda rng, x: (
+        x + rng.choice([-9999, 0, 9999], len(x), p=[0.08, 0.84, 0.08])
+    ),
+    "a flag with a code": lambda rng, x: np.where(rng.random(len(x)) < 0.05, -9999, x > 0),
+    "one wild cell": lambda rng, x: np.r_[1e6, x[1:]],
+}
+
+
+@pytest.mark.parametrize("method", ["auto", "rff"])
+@pytest.mark.parametrize("pattern", CODED)
+def test_codes_for_missing_do_not_erase_a_column(method, pattern):
+    rng = np.random.default_rng(0)
+    column = CODED[pattern](rng, rng.normal(size=900))
+    X = np.c_[column, rng.normal(size=900)]
+    y = np.where(np.abs(column) < 100, np.sin(2 * column), 0) + rng.normal(0, 0.03, 900)
+    assert BasisRegressor(method=method).fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
+
+
+@pytest.mark.parametrize("as_counts", [False, True])
+def test_rates_per_level_are_recovered(as_counts):
+    rates = np.array([0.05, 0.3, 0.1, 0.6, 0.2, 0.4])
+    X, y = np.repeat(np.eye(6), 2, axis=0), np.tile([0, 1], 6)
+    counts = (np.c_[1 - rates, rates].ravel() * 200).round().astype(int)
+    rows = (X, y, counts) if as_counts else (X.repeat(counts, axis=0), y.repeat(counts))
+    assert BasisClassifier().fit(*rows).predict_proba(np.eye(6))[:, 1] == pytest.approx(
+        rates, abs=0.05
+    )
+
+
+def test_a_stream_recovers_from_a_first_batch_of_one_class():
+    X = np.random.default_rng(0).normal(size=(1000, 2))
+    X = X[np.argsort(X[:, 0] > 0, kind="stable")]
+    model = BasisClassifier()
+    for batch in np.split(X, 5):
+        model.partial_fit(batch, batch[:, 0] > 0, classes=[False, True])
+    assert model.score(X, X[:, 0] > 0) > 0.95
+
+
+def test_intervals_need_enough_rows():
+    with pytest.raises(ValueError, match="at least 10 rows"):
+        BasisRegressor().fit(X40[:9], S40[:9]).predict_interval(X40)
