@@ -23,7 +23,8 @@ const LINK = [
   `-Wl,-z,stack-size=${2 ** 20}`,
 ]
 // These sources only parse, check and describe, so they are compiled for size.
-const COLD = /(^|\/)(api\/|files\/|(document|formula_\w+|json|parameters|settings)\.c$)/
+const COLD =
+  /(^|\/)(api\/|files\/|(document|formula_\w+|json|parameters|params|rules|settings)\.c$)/
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 

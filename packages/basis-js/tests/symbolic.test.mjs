@@ -110,6 +110,7 @@ test('bad arguments, and use before a fit or after disposal', async () => {
   model.dispose()
   assert.throws(() => model.frontier(), sym.DisposedError)
   assert.throws(() => model.predict(X), basis.DisposedError)
+  assert.equal((await load(golden('tree_transformer'))).transform([]).rows, 0)
   const fresh = await FormulaTransformer.create()
   assert.throws(() => fresh.transform(X), sym.NotFittedError)
   await assert.rejects(SymbolicClassifier.load(golden('tree_regressor')), refusal(/cannot load/))

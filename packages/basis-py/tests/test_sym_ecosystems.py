@@ -62,6 +62,7 @@ def test_wlearn_pipeline_and_ensembles(kind):
 def test_every_sample_of_the_search_space_fits(kind):
     X, y = table(kind, rows=12)
     configs = automl.random_configs(CLASSES[kind].default_search_space(), 12)
+    assert any("maxNodes" in config for config in configs)
     least = {"population": 16, "generations": 1}
     models = [CLASSES[kind].create(config | least).fit(X, y) for config in configs]
     strategies = {model.get_params()["strategy"] for model in models}

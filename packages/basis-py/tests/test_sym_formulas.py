@@ -100,13 +100,12 @@ def test_an_operand_that_is_always_zero_keeps_its_guard(last):
     assert_allclose(values_of(model.formula("sympy"), ["x0", "x1", "x2"], X), model.predict(X))
 
 
-@pytest.mark.parametrize("format", ["text", "sympy", "latex"])
-def test_a_formula_that_sharing_makes_enormous_is_refused(format):
+def test_a_formula_that_sharing_makes_enormous_never_reaches_sympy():
     nodes = [var(0)]
     for at in range(0, 200, 2):
         nodes += [apply(SIN, at), apply(ADD, at, at + 1)]
-    with pytest.raises(wlearn.WlearnError, match="when written out; the limit is"):
-        tree_of(nodes).formula(format)
+    with pytest.raises(ValidationError, match="when written out; the limit is"):
+        tree_of(nodes).formula("sympy")
 
 
 def test_a_tree_frontier_is_a_pareto_set_whose_entries_have_indices():

@@ -68,6 +68,11 @@ def test_bad_classes(classes):
         make("classifier", classes=classes).fit(*table("classifier"))
 
 
+def test_no_rows_have_no_features():
+    model, X, _ = fitted("transformer")
+    assert model.transform(X[:0]).shape == (0, model.n_outputs)
+
+
 def test_an_unseen_label_is_a_miss():
     model, X, _ = fitted("classifier")
     labels = model.predict(X)

@@ -3,9 +3,11 @@
 import inspect
 import json
 import re
+import threading
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import wlearn
 from sym_samples import BUDGETS, CLASSES, each_kind, fitted, make, table
@@ -69,7 +71,7 @@ def test_numpy_values_are_kept_as_json_and_lists_are_copied():
     model = make(strategy="family", terms=np.int64(2), hierarchical=np.True_, operators=operators)
     operators.clear()
     model.get_params()["operators"].clear()
-    model.set_params(ridge=np.float32(0.5), operator_set=np.array([0, 2]))
+    model.set_params(ridge=np.float32(0.5), operator_set=pd.Index([0, 2]))
     assert json.loads(json.dumps(model.get_params())) == model.get_params()
     assert {term["op"] for term in model.fit(*table()).formula()["terms"]} <= {"add", "mul"}
 
@@ -120,6 +122,7 @@ def test_refused_at_once(cls, params, says):
         ("tree", "population", 1),
         ("tree", "generations", True),
         ("tree", "seed", object()),
+        ("family", "polygradRuntime", threading.Lock()),
         ("tree", "task", "classification"),
         ("family", "maxNodes", 9),
         ("family", "terms", 2.5),

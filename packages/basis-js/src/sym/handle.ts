@@ -24,11 +24,12 @@ export interface Facts extends Selection {
   classes: number[]
 }
 
-export type Output = 'predictions' | 'scores' | 'probabilities'
+export type Output = 'predictions' | 'scores' | 'probabilities' | 'features'
 
 const OUTPUTS: Record<Output, [code: number, cols: (facts: Facts) => number]> = {
   predictions: [BASIS_PREDICTIONS, (facts) => (facts.kind === 'transformer' ? facts.nOutputs : 1)],
   scores: [BASIS_SCORES, (facts) => facts.nOutputs],
+  features: [BASIS_FEATURES, (facts) => facts.nOutputs],
   probabilities: [BASIS_PROBABILITIES, (facts) => facts.classes.length],
 }
 const FORMATS = { json: BASIS_SYM_FORMAT_JSON, text: BASIS_SYM_FORMAT_TEXT }

@@ -30,12 +30,12 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
 
   /** The formulas' values, a column for each. X itself is not passed on. */
   transform(X: Features): Matrix {
-    return this.fitted().evaluate('scores', X)
+    return this.fitted().evaluate('features', X)
   }
 
   /** `fit`, then `transform` of the same rows. */
   fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix {
-    return this.train(X, y, options, (fit) => fit.evaluate('scores', X))
+    return this.train(X, y, options, (fit) => fit.evaluate('features', X))
   }
 
   /** The `data` of `transform`. */

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import inspect
 import numbers
 from collections.abc import Mapping
@@ -58,13 +57,14 @@ class SymbolicModel(Model[Fit]):
 
     @classmethod
     def default_search_space(cls, task: str | None = None) -> dict[str, dict[str, Any]]:
-        """The space that wlearn's AutoML samples. The class decides the task."""
-        return dict(describe_kind(cls._kind)["search_space"])
+        """The space that wlearn's AutoML samples, in camelCase. The class decides the task."""
+        space = describe_kind(cls._kind)["search_space"]
+        return {camel_case(name): dimension for name, dimension in space.items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters that were given, in the caller's spelling, with strategy and backend."""
         given = self._given
-        return copy.deepcopy(given) | select(self._kind, given)
+        return merged({}, given) | select(self._kind, given)
 
     def set_params(self, params: Mapping[str, Any] | None = None, /, **changes: Any) -> Self:
         """Change the parameters of the next fit. None restores a default.
@@ -146,15 +146,12 @@ class SymbolicModel(Model[Fit]):
             raise ValidationError(f"index must be an integer from 0 to {last}; got {index!r}")
         if format == "json":
             return fit.labelled(handle.formula_json(index, names))
-        # The engine refuses text that shared nodes would make enormous, which protects SymPy too.
-        text = handle.formula_text(index, names)
         if format == "text":
-            return text
+            return handle.formula_text(index, names)
         from ._sympy import to_latex, to_sympy
 
-        return (to_sympy if format == "sympy" else to_latex)(
-            handle.formula_json(index, None), names
-        )
+        convert = to_sympy if format == "sympy" else to_latex
+        return convert(handle.formula_json(index, None), names)
 
     def frontier(self) -> list[dict[str, Any]]:
         """The best formulas found, each with its ``text``, losses and ``complexity``."""

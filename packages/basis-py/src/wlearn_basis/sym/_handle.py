@@ -16,7 +16,7 @@ from .._engine import (
     read_text,
     view,
 )
-from .._handle import PREDICTIONS, PROBABILITIES, SCORES
+from .._handle import FEATURES, PREDICTIONS, PROBABILITIES, SCORES
 from .._monitor import Progress, new_object, run_monitored
 from .._native import ffi, lib
 from .._params import KINDS, c_text
@@ -41,6 +41,7 @@ class Handle:
         self._row_shapes: dict[int, tuple[int, ...]] = {
             PREDICTIONS: (self.n_outputs,) if self.kind == "transformer" else (),
             SCORES: (self.n_outputs,),
+            FEATURES: (self.n_outputs,),
             PROBABILITIES: (len(self.classes),),
         }
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from .._class_weight import json_form, weight_mapping
 from .._engine import check, read_json
 from .._lifecycle import plain_value
@@ -42,7 +40,7 @@ def without(params: Mapping[str, Any], *names: str) -> Params:
 
 
 def merged(params: Mapping[str, Any], changes: Mapping[str, Any]) -> Params:
-    """A change replaces its parameter under either spelling, and None removes it."""
+    """A copy of each change replaces its parameter under either spelling; None removes it."""
     given = {name: _json_value(name, value) for name, value in changes.items() if value is not None}
     return without(params, *changes) | given
 
@@ -63,8 +61,10 @@ def _json_value(name: str, value: Any) -> Any:
     mapping = weight_mapping(value) if camel_case(name) == "classWeight" else None
     if mapping is not None:
         return json_form(mapping)
-    if isinstance(value, np.ndarray | np.bool_):
+    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
         value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _json_value("", item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
-        return [_json_value(name, item) for item in value]
+        return [_json_value("", item) for item in value]
     return plain_value(value)

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from .._engine import Floats
-from .._handle import SCORES
+from .._handle import FEATURES
 from .._monitor import Progress
 from ._base import SymbolicModel
 from ._params import keywords_of
@@ -95,7 +95,7 @@ class FormulaTransformer(SymbolicModel):
     def transform(self, X: ArrayLike) -> Floats:
         """The formulas' values, of shape (rows, ``n_outputs``). X itself is not passed on."""
         fit = self._fitted()
-        return fit.handle.evaluate(SCORES, self._read_features(X, fit), self.n_jobs)
+        return fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
 
     def fit_transform(
         self,
@@ -107,7 +107,7 @@ class FormulaTransformer(SymbolicModel):
     ) -> Floats:
         """``fit``, then ``transform`` of the same rows."""
         fit = self._train(X, y, sample_weight, progress)
-        features = fit.handle.evaluate(SCORES, self._read_features(X, fit), self.n_jobs)
+        features = fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
         self._adopt(fit)
         return features
 
