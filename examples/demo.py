@@ -28,6 +28,7 @@ DIGITS = {  # pixels run from 0 to 16
     "Nyström": BasisClassifier(
         method="nystrom", n_components=512, gamma=5e-4, alpha=0.01, readout="ridge"
     ),
+    "Automatic": BasisClassifier(),
 }
 DIABETES = {  # each column has unit norm
     "ELM": BasisRegressor(method="elm", n_components=256, scale=3.0, alpha=3.0),
@@ -36,6 +37,7 @@ DIABETES = {  # each column has unit norm
     ),
     "Fourier features": BasisRegressor(method="rff", n_components=512, gamma=3.0, alpha=0.5),
     "Nyström": BasisRegressor(method="nystrom", n_components=128, gamma=3.0, alpha=0.5),
+    "Automatic": BasisRegressor(),
 }
 
 
