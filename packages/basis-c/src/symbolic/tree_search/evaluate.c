@@ -65,8 +65,8 @@ static void evaluate_term(lab *l, const sample *rows, const sketch *s, int term,
     }
     copy_rows(l->value[term], monomial, n);
     EACH_CHILD(child, s, term)
-    if (is_factor(&s->parts[child]))
-        multiply(l->value[term], l->value[child], n);
+        if (is_factor(&s->parts[child]))
+            multiply(l->value[term], l->value[child], n);
 }
 
 static bool all_positive(const double *values, int n) {
@@ -101,7 +101,7 @@ static bool evaluate_factor(lab *l, const sketch *s, int index, int n) {
     double *restrict sum = l->inner[index], *restrict value = l->value[index];
     EACH_ROW sum[i] = 0;
     EACH_CHILD(term, s, index)
-    l->math->add_scaled(sum, s->parts[term].value, l->value[term], (size_t)n);
+        l->math->add_scaled(sum, s->parts[term].value, l->value[term], (size_t)n);
     switch (p->kind) {
     case PART_POWER:
         return raise_sum(l, p, sum, value, n);
@@ -222,8 +222,8 @@ static void differentiate(lab *l, const sample *rows, const sketch *s, int first
         double *slope = l->slope[index];
         EACH_ROW slope[i] = coefficient * above[i] * l->inner[p->parent][i];
         EACH_CHILD(sibling, s, p->parent)
-        if (sibling != index && is_factor(&s->parts[sibling]))
-            multiply(slope, l->value[sibling], n);
+            if (sibling != index && is_factor(&s->parts[sibling]))
+                multiply(slope, l->value[sibling], n);
         if (fitted)
             EACH_ROW row[i] = slope[i] * l->value[index][i] * log(l->inner[index][i]);
         pass_through(l, p, index, n);

@@ -34,7 +34,7 @@ static bool all_usable(const sketch *s) {
 static bool lower_within(const sketch *s, const table_facts *facts, input_units units,
                          size_t max_nodes, tree_formula *formula) {
     return sketch_lower(s, facts, units, formula) && formula->count <= max_nodes &&
-           tree_written_nodes(formula->nodes, formula->count) <= TREE_MAX_WRITTEN;
+           tree_written_nodes(formula->nodes, formula->count) <= (double)TREE_MAX_WRITTEN;
 }
 
 bool finish_formula(lab *l, sketch *s, size_t max_nodes, tree_formula *formula) {

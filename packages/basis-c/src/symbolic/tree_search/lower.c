@@ -127,7 +127,7 @@ static fraction lower_term(builder *b, int term) {
     EACH_CHILD(child, b->source, term) {
         const part *p = &b->source->parts[child];
         int base = lower_base(b, child);
-        if (!(fabs(p->value) <= MAX_WHOLE_POWER) || 2 * p->value != (int)(2 * p->value)) {
+        if (!(fabs(p->value) <= (double)MAX_WHOLE_POWER) || 2 * p->value != (int)(2 * p->value)) {
             b->failed |= is_whole(p);
             int product = times(b, constant(b, p->value), function_of(b, TREE_LOG, base));
             logs = plus(b, logs, product, false);

@@ -71,8 +71,8 @@ static void take_logarithm(sketch *s, int term) {
     int logarithm = sketch_add(s, sketch_add(s, sum, PART_TERM, 1), PART_LOG, 1);
     int argument = sketch_add(s, logarithm, PART_TERM, 1);
     EACH_CHILD(child, s, term)
-    if (s->parts[child].loose)
-        s->parts[child].parent = argument;
+        if (s->parts[child].loose)
+            s->parts[child].parent = argument;
 }
 
 /* x^p becomes (x + c)^p. */

@@ -31,8 +31,8 @@ static const profile PROFILES[] = {
 
 static void add_exponents(const sketch *s, int term, double sign, motif *m) {
     EACH_CHILD(child, s, term)
-    if (s->parts[child].kind == PART_COLUMN)
-        m->exponents[s->parts[child].column] += sign * s->parts[child].value;
+        if (s->parts[child].kind == PART_COLUMN)
+            m->exponents[s->parts[child].column] += sign * s->parts[child].value;
 }
 
 /* A function's argument, or the ratio of two terms of one sum, in small whole exponents. */
@@ -47,8 +47,8 @@ static bool borrow_motif(lab *l, const sketch *s, motif *m) {
     int term = s->parts[column].parent, sum = s->parts[term].parent, seen = 0, other = -1;
     add_exponents(s, term, 1, m);
     EACH_CHILD(sibling, s, sum)
-    if (sibling != term && draw_below(l, ++seen) == 0)
-        other = sibling;
+        if (sibling != term && draw_below(l, ++seen) == 0)
+            other = sibling;
     if (other > 0 && s->parts[sum].kind == PART_POWER)
         add_exponents(s, other, -1, m);
     double largest = 0, unit = INFINITY;

@@ -50,7 +50,7 @@ static bool divide_through(sketch *s, int index, column_set positive) {
     if (sum == 0 || power->kind != PART_POWER || power->loose)
         return false;
     EACH_CHILD(term, s, sum)
-    sketch_add_column(s, term, column.column, -column.value);
+        sketch_add_column(s, term, column.column, -column.value);
     sketch_add_column(s, power->parent, column.column, column.value * power->value);
     return true;
 }
@@ -73,8 +73,8 @@ static bool multiply_out(sketch *s, int index, column_set positive) {
     int outer = sum->parent;
     EACH_CHILD(term, s, index) {
         EACH_CHILD(child, s, outer)
-        if (child != index)
-            sketch_graft(s, term, s, child);
+            if (child != index)
+                sketch_graft(s, term, s, child);
         s->parts[term].value *= s->parts[outer].value;
         s->parts[term].parent = s->parts[outer].parent;
     }
@@ -89,8 +89,8 @@ static bool is_plain_log(const sketch *s, int term) {
         !has_one_child(s, term + 1))
         return false;
     EACH_CHILD(child, s, term + 2)
-    if (s->parts[child].kind != PART_COLUMN)
-        return false;
+        if (s->parts[child].kind != PART_COLUMN)
+            return false;
     return p[2].value > 0;
 }
 
@@ -167,8 +167,8 @@ static bool complete_square(sketch *s, int index, column_set positive) {
     (void)positive;
     if (s->parts[index].kind == PART_TERM)
         EACH_CHILD(cross, s, s->parts[index].parent)
-    if (cross != index && complete_square_with(s, index, cross))
-        return true;
+            if (cross != index && complete_square_with(s, index, cross))
+                return true;
     return false;
 }
 

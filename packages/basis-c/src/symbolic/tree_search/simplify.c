@@ -17,8 +17,8 @@ static part *owner_of(sketch *s, int index) {
 
 static int constant_term(const sketch *s, int factor) {
     EACH_CHILD(term, s, factor)
-    if (is_leaf(s, term))
-        return term;
+        if (is_leaf(s, term))
+            return term;
     return -1;
 }
 
@@ -58,8 +58,9 @@ static bool merge_children(sketch *s, int index) {
                 continue;
             if (later->kind == PART_EXP)
                 EACH_CHILD(term, s, child)
-            s->parts[term].parent = i;
-            else earlier->value += later->value;
+                    s->parts[term].parent = i;
+            else
+                earlier->value += later->value;
             earlier->loose |= later->loose;
             merged = discard(s, child);
             break;
@@ -94,8 +95,8 @@ static void ensure_pivot(sketch *s, int index) {
         return;
     int largest = index + 1;
     EACH_CHILD(term, s, index)
-    if (fabs(s->parts[term].value) > fabs(s->parts[largest].value))
-        largest = term;
+        if (fabs(s->parts[term].value) > fabs(s->parts[largest].value))
+            largest = term;
     sketch_set_pivot(s, largest);
 }
 
@@ -106,7 +107,7 @@ static bool simplify_power(sketch *s, int index, column_set positive) {
     if (is_whole(power) && power->value == 1 && has_one_child(s, power->parent)) {
         sketch_scale_sum(s, index, owner_of(s, index)->value);
         EACH_CHILD(term, s, index)
-        s->parts[term].parent = owner_of(s, index)->parent;
+            s->parts[term].parent = owner_of(s, index)->parent;
         return discard(s, power->parent);
     }
     ensure_pivot(s, index);
@@ -144,7 +145,7 @@ static void normalise_log(sketch *s, int index) {
     }
     double exponent = s->parts[largest].value;
     EACH_CHILD(child, s, term)
-    s->parts[child].value /= exponent;
+        s->parts[child].value /= exponent;
     s->parts[largest].loose = false;
     s->parts[term].value = pow(s->parts[term].value, 1 / exponent);
     owner_of(s, index)->value *= exponent;

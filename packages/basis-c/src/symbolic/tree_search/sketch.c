@@ -83,7 +83,7 @@ void sketch_pack(sketch *s) {
 
 void sketch_scale_sum(sketch *s, int factor, double scale) {
     EACH_CHILD(term, s, factor)
-    s->parts[term].value *= scale;
+        s->parts[term].value *= scale;
 }
 
 void sketch_freeze(sketch *s, int first, bool frozen) {
@@ -118,8 +118,8 @@ int sketch_pivot(const sketch *s, int factor) {
     part_kind kind = s->parts[factor].kind;
     if (factor > 0 && (kind == PART_POWER || kind == PART_ABS))
         EACH_CHILD(term, s, factor)
-    if (fabs(s->parts[term].value) == 1)
-        return term;
+            if (fabs(s->parts[term].value) == 1)
+                return term;
     return -1;
 }
 
@@ -129,6 +129,6 @@ void sketch_set_pivot(sketch *s, int term) {
     double value = s->parts[term].value;
     double scale = factor->kind == PART_POWER && is_whole(factor) ? value : fabs(value);
     EACH_CHILD(sibling, s, index)
-    s->parts[sibling].value /= scale;
+        s->parts[sibling].value /= scale;
     s->parts[factor->parent].value *= pow(scale, factor->value);
 }

@@ -8,17 +8,12 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
-#include "symbolic/tree_search/climb.h"
+#include "symbolic/tree_search/budget.h"
 #include "symbolic/tree_search/features.h"
 #include "symbolic/tree_search/finish.h"
 #include "symbolic/tree_search/lower.h"
 
 enum { BATCH_SIZE = ARCHIVE_SIZE + 1, PROPOSED_PER_GENERATION = 3 };
-
-/* The work of a generation per member of the population, in the lab's units. */
-static const double WORK_PER_MEMBER = 2.2e5;
-/* Tables with fewer rows get less work, as they hold less evidence. */
-static const double AMPLE_ROWS = 400;
 
 typedef enum phase { CLIMBING, CLOSING, SUGGESTING, CONCLUDING, ENDED } phase;
 
@@ -45,22 +40,8 @@ struct tree_search {
     tree_formula *frontier, *outputs;
 };
 
-/* A constant and its term cost about 6, and must gain a little over the 2·log(n)/n that the best of
- * many chance terms does. */
-static tariff automatic_price(const tree_settings *settings, double rows) {
-    bool brief = isnan(settings->complexity_penalty) &&
-                 settings->final_selector == LEAST_OBJECTIVE && settings->top_k == 0 &&
-                 settings->loss != FIT_LOGISTIC;
-    double scale = settings->loss == FIT_LOGISTIC ? 0.25 : 0.36;
-    return (tariff){scale * log(rows + 2) / rows * (1 + 10 / rows), brief};
-}
-
 static bool has_choices(const tree_search *search) {
     return search->data.facts.count > 0 && search->data.facts.target.spread > 0;
-}
-
-static bool may_scout(const tree_search *search) {
-    return search->settings.loss != FIT_LOGISTIC && search->data.scout.rows >= 4;
 }
 
 static void prepare(lab *l, tree_search *search) {
@@ -88,7 +69,7 @@ static void prepare(lab *l, tree_search *search) {
     if (!has_choices(search))
         return;
     library_build(l, &search->main_atoms, &data->main, operators, false);
-    if (may_scout(search))
+    if (may_scout(&data->main))
         library_build(l, &search->scout_atoms, &data->scout, operators, true);
 }
 
@@ -134,41 +115,12 @@ static void climb_task(job *worker, void *context, size_t index) {
     climb_walk(l, &search->shared, own);
 }
 
-/* The share of the target's variation that the best formula leaves. */
-static double unexplained(const tree_search *search) {
-    const archive *found = &search->shared.found;
-    double share = found->entries[found->count - 1].loss / found->entries[0].loss;
-    return search->settings.loss == FIT_ABSOLUTE ? share * share : share;
-}
-
-typedef struct budget {
-    double work, scouting;
-} budget;
-
-/* Where much stays unexplained after the first generations, there is probably no law to scout for.
- */
-static budget plan_generation(const tree_search *search) {
-    double size = fmin(search->data.main.rows / AMPLE_ROWS, 1), left = unexplained(search);
-    double work = WORK_PER_MEMBER * (double)search->settings.population * size;
-    if (!may_scout(search))
-        return (budget){0.6 * work * fmax(sqrt(size), 0.5), 0};
-    if (search->generation == 0)
-        return (budget){0.3 * work, 0.85};
-    if (left < 1e-3)
-        return (budget){work, search->generation < 15 ? 0.85 : 0.7};
-    if (search->generation < 8 && (size == 1 || left < 0.02))
-        return (budget){work, 0.75};
-    if (left < 0.02)
-        return (budget){0.7 * work, 0.6};
-    return (budget){0.6 * work * sqrt(size), search->generation < 8 ? 0.75 : 0.25};
-}
-
 static void run_generation(job *work, tree_search *search) {
     terrain *shared = &search->shared;
-    budget plan = plan_generation(search);
-    double allowance = plan.work / CLIMBERS, scouting = plan.scouting;
+    budget plan = plan_generation(shared, search->settings.population, search->generation);
+    double allowance = plan.work / (double)CLIMBERS, scouting = plan.scouting;
     /* A walk needs many steps, so a small share of the work goes to few walkers. */
-    double walkers = ceil(CLIMBERS * (1 - scouting) * 0.75);
+    double walkers = ceil((double)CLIMBERS * (1 - scouting) * 0.75);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         own->credit[0] += scouting * allowance;
         own->credit[1] +=
@@ -176,7 +128,7 @@ static void run_generation(job *work, tree_search *search) {
         own->seed = random_raw(&search->stream);
         own->found.count = own->scouted.count = 0;
     }
-    parallel_for(work, CLIMBERS, 4 * CLIMBERS * allowance, climb_task, search);
+    parallel_for(work, CLIMBERS, 4 * plan.work, climb_task, search);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         for (int i = 0; i < own->scouted.count; i++)
             archive_add(&shared->scouted, FIT_SQUARED, &own->scouted.entries[i]);
@@ -219,18 +171,6 @@ static void finish_drafts(job *work, tree_search *search, size_t count) {
             search->batch[search->pending] = search->drafts[i].formula;
             search->drafts[search->pending++] = search->drafts[i];
         }
-}
-
-/* Generations to wait for a shorter form of a law. A long formula, or one that is only as exact as
- * float32, may be an approximation of a simpler one. */
-static size_t law_patience(const ranking *ranked) {
-    const tree_formula *law = &ranked->front[ranked->count - 1].formula;
-    double share = law->valid_loss / ranked->baseline;
-    if (law->complexity <= 16)
-        return 0;
-    if (share > (ranked->settings->loss == FIT_ABSOLUTE ? 1e-10 : 1e-20))
-        return (size_t)(law->complexity / 3);
-    return (size_t)(law->complexity / 12);
 }
 
 static bool is_over(tree_search *search) {
