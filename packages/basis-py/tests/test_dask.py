@@ -16,7 +16,7 @@ import wlearn
 from distributed import Client, LocalCluster
 from samples import CLASSES, MAPS, assert_close, fitted, make, manifest_of, output, settings, table
 
-from wlearn_basis import _handle
+from wlearn_basis import _handle, _monitor
 from wlearn_basis import dask as basis_dask
 from wlearn_basis import sklearn as strict
 from wlearn_basis.dask import _fit, _survey
@@ -213,7 +213,8 @@ def test_tasks_use_one_thread_each(monkeypatch):
         threads.append(n_jobs)
         run_monitored(call, n_jobs, *rest)
 
-    monkeypatch.setattr(_handle, "run_monitored", record)
+    for module in (_handle, _monitor):
+        monkeypatch.setattr(module, "run_monitored", record)
     X, y = (da.from_array(array, 6000) for array in table(rows=ROWS))
     model = basis_dask.fit(make("regressor", n_jobs=2), X, y)
     basis_dask.predict(model, X).compute()
