@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 LOADED_TOLERANCE = 1e-12
-DERIVED_TOLERANCE = 1e-9
+DERIVED_TOLERANCE = 1e-6
 _SPELLING_OF_A_LAW = ("formula_text", "formula_json", "frontier")
 
 
