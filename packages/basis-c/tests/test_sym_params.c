@@ -69,6 +69,7 @@ static void test_refusals(void) {
         {"strategy: family localRefineCount: 2 localRefineInterval: 2", "needs polishPasses"},
         {"strategy: family population: 4 localRefineCount: 5", "at most population"},
         {"strategy: family polishMethod: lm", "needs polishPasses"},
+        {"strategy: family polishBatchSize: 8", "polishBatchSize needs polishPasses"},
         {"strategy: family polishMethod: lm polishPasses: 1 polishBatchSize: 8",
          "needs polishBatchSize 0"},
     };

@@ -107,6 +107,35 @@ def test_weights_decide_between_two_laws(strategy):
     assert model.score(X, y / 2) > 0.99
 
 
+@pytest.mark.parametrize("heavy", [1e4, 1e8])
+def test_one_heavy_row_does_not_hide_a_law(heavy):
+    X, y = table()
+    model = make().fit(X, y, np.r_[heavy, np.ones(len(y) - 1)])
+    assert_allclose(model.predict(X), y, atol=1e-6)
+
+
+@pytest.mark.parametrize("rows", [200, 20_000])
+def test_a_balanced_class_of_one_row_is_found(rows):
+    X, _ = table(rows=rows)
+    X[-1, 0] = 3
+    y = X[:, 0] > 2
+    model = make("classifier", class_weight="balanced").fit(X, y)
+    assert_array_equal(model.predict(X), y)
+
+
+def test_a_flag_of_one_row_in_a_long_table_is_found():
+    X, y = table(rows=20_000)
+    X[:, 2] = np.arange(len(y)) == 12_345
+    y += 1000 * X[:, 2]
+    assert make(population=64).fit(X, y).score(X, y) > 0.999
+
+
+@pytest.mark.parametrize("value", [0, 1e-20, -7])
+def test_a_constant_target_is_predicted_exactly(value):
+    X, _ = table()
+    assert_array_equal(make().fit(X, np.full(len(X), value)).predict(X), value)
+
+
 def test_frames_and_odd_arrays_equal_the_clean_array():
     X, y = table()
     X[:, 2] = X[:, 2] > 0

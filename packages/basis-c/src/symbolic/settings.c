@@ -261,6 +261,7 @@ static void complete_family(job *work, const entry *params, sym_settings *set) {
     require(work, params, count && !interval, SYM_LOCAL_REFINE_COUNT, SYM_LOCAL_REFINE_INTERVAL,
             "above 0");
     require(work, params, count && !polish, SYM_LOCAL_REFINE_COUNT, SYM_POLISH_PASSES, "above 0");
+    require(work, params, batched && !polish, SYM_POLISH_BATCH_SIZE, SYM_POLISH_PASSES, "above 0");
     require(work, params, lm && !polish, SYM_POLISH_METHOD, SYM_POLISH_PASSES,
             "above 0 to be 'lm'");
     require(work, params, lm && batched, SYM_POLISH_METHOD, SYM_POLISH_BATCH_SIZE, "0 to be 'lm'");

@@ -49,6 +49,9 @@ bool finish_formula(lab *l, sketch *s, size_t max_nodes, tree_formula *formula) 
     double tolerance = is_exact(rows->loss, s->loss) ? fmin(fmax(10 * error, 3e-13), 1e-6) : 0;
 
     sketch scaled = *s;
+    /* A constant target is its shift alone; what the fit adds is rounding. */
+    if (facts->target.spread == 0 && rows->loss != FIT_LOGISTIC)
+        sketch_clear(&scaled);
     restore_target(&scaled, facts);
     sketch natural = scaled;
     restore_columns(&natural, facts, tolerance);

@@ -1,5 +1,6 @@
 #include "symbolic/tree_search/sample.h"
 
+#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
@@ -7,6 +8,9 @@
 
 /* How far a probe lies from a row, in differences between two other rows. */
 static const double PROBE_STEP = 0.3;
+/* A few heavy rows must not make every formula dearer than a constant: the light rows still tell
+ * formulas apart once the heavy ones are fitted. */
+static const double LEAST_EFFECTIVE_ROWS = 32;
 
 /* Rounding to 31 bits makes the scaled target, and so the whole search, the same in any unit. */
 static double coarsened(double value) {
@@ -25,6 +29,37 @@ static size_t *draw_rows(job *work, size_t total, size_t count, random_stream *s
         chosen[place] = first + (size_t)random_below(stream, last - first);
     }
     return chosen;
+}
+
+/* The target counts as the column after the last. */
+static double cell(const dataset *rows, const double *targets, size_t row, size_t column) {
+    return column == rows->inputs ? targets[row]
+                                  : matrix_at(rows->x, dataset_source_row(rows, row), column);
+}
+
+/* A rare flag or class that the main sample missed would pass for a constant, so one of its rows is
+ * brought in. */
+static void include_rare_values(job *work, const dataset *rows, const double *targets,
+                                size_t *chosen, size_t count) {
+    size_t place = MAIN_ROWS;
+    for (size_t column = rows->inputs + 1;
+         column-- > 0 && place > MAIN_ROWS / 2 && job_poll(work);) {
+        double usual = cell(rows, targets, chosen[0], column);
+        size_t at = 1, rare = 0;
+        while (at < MAIN_ROWS && cell(rows, targets, chosen[at], column) == usual)
+            at++;
+        if (at < MAIN_ROWS)
+            continue;
+        while (rare < rows->rows && cell(rows, targets, rare, column) == usual)
+            rare++;
+        if (rare == rows->rows)
+            continue;
+        place--;
+        for (; at < count; at++)
+            if (chosen[at] == rare)
+                chosen[at] = chosen[place];
+        chosen[place] = rare;
+    }
 }
 
 static bool allocate(job *work, sample *part_of, size_t rows, int columns) {
@@ -142,6 +177,8 @@ bool samples_draw(job *work, samples *data, const dataset *rows, const double *t
     table_facts *facts = &data->facts;
     size_t count = min_size(rows->rows, FULL_ROWS);
     size_t *chosen = draw_rows(work, rows->rows, count, stream);
+    if (chosen && count > MAIN_ROWS)
+        include_rare_values(work, rows, targets, chosen, count);
     if (chosen)
         describe_columns(work, facts, rows, targets, chosen, min_size(count, MAIN_ROWS));
     sample *full = &data->full;
@@ -164,7 +201,7 @@ bool samples_draw(job *work, samples *data, const dataset *rows, const double *t
     double squares = 0;
     for (int i = 0; i < data->main.rows; i++)
         squares += data->main.weights[i] * data->main.weights[i];
-    facts->effective_rows = 1 / squares;
+    facts->effective_rows = fmax(1 / squares, fmin(data->main.rows / 2.0, LEAST_EFFECTIVE_ROWS));
     return draw_probes(work, data, stream);
 }
 
