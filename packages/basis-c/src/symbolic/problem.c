@@ -39,7 +39,7 @@ static bool *draw_holdout(job *work, uint32_t seed, size_t rows, size_t count) {
     return held;
 }
 
-/* The value as the strategy's formulas see it. */
+/* The value, if the strategy's formulas can hold it. */
 static double admit(job *work, const sym_settings *set, double value, const char *name, size_t row,
                     size_t col) {
     bool family = set->selected.strategy == STRATEGY_FAMILY;
@@ -48,7 +48,7 @@ static double admit(job *work, const sym_settings *set, double value, const char
                    col,
                    family ? "a family formula reads float32, which cannot hold it"
                           : "a tree formula limits every value to 1e12");
-    return family ? to_float32(value) : value;
+    return value;
 }
 
 static double read_target(job *work, const sym_settings *set, const dataset *rows, size_t row,
@@ -101,6 +101,34 @@ static void check_float32_keeps_y(job *work, const sym_problem *problem) {
                    spread, y.mean);
 }
 
+/* A column that rounding would leave with a handful of values has silently lost its pattern. */
+static void round_columns(job *work, sym_problem *problem) {
+    for (size_t j = 0; j < problem->inputs && job_ok(work); j++) {
+        double *column = problem->columns + j * problem->rows;
+        moments x = weighted_moments(column, problem->weights, problem->train_rows);
+        double spread = sqrt(x.variance), size = fabs(x.mean), moved = 0;
+        for (size_t i = 0; i < problem->rows; i++) {
+            moved = fmax(moved, fabs(to_float32(column[i]) - column[i]));
+            column[i] = to_float32(column[i]);
+        }
+        if (spread > 1e-14 * size && spread < 1e-3 * size && moved > spread / 20)
+            job_reject(work,
+                       "column %zu of X varies by %g around %g, which a family formula's float32 "
+                       "cannot resolve; centre or rescale it",
+                       j, spread, x.mean);
+    }
+}
+
+/* Losses are squares, which must not vanish. */
+static void check_y_can_be_squared(job *work, const sym_problem *problem) {
+    double reach = 0;
+    for (size_t i = 0; i < problem->rows; i++)
+        reach = fmax(reach, fabs(problem->y[i] - problem->y[0]));
+    if (reach > 0 && reach < 1e-130)
+        job_reject(work, "y varies by only %g, too little for its errors to be squared; rescale it",
+                   reach);
+}
+
 bool problem_open(job *work, const sym_settings *set, const entry *params, const basis_data *data,
                   sym_problem *problem) {
     dataset rows;
@@ -129,6 +157,9 @@ bool problem_open(job *work, const sym_settings *set, const entry *params, const
     double total = normalise(problem->weights, problem->train_rows);
     normalise(problem->weights + problem->train_rows, held_count);
     problem->train_weight = dataset_is_weighted(&rows) ? total : 0;
+    check_y_can_be_squared(work, problem);
+    if (set->selected.strategy == STRATEGY_FAMILY)
+        round_columns(work, problem);
     if (set->selected.strategy == STRATEGY_FAMILY && !problem->class_count)
         check_float32_keeps_y(work, problem);
     return job_ok(work);

@@ -62,6 +62,10 @@ size_t features_select(lab *l, const candidate *const *pool, size_t count, size_
         return 0;
     for (size_t i = 0; i < count; i++)
         standard_values(l, &pool[i]->source, values + i * length);
+    /* The chosen formula leads, unless it is a constant and another is not. */
+    for (size_t i = count; i-- > 0;)
+        if (l->math->dot(values + i * length, values + i * length, length) > 0.5)
+            taken[0] = i;
     for (size_t pass = 0; pass < sizeof LIKENESSES / sizeof *LIKENESSES; pass++)
         for (size_t i = 1; i < count && width < limit; i++) {
             const double *own = values + i * length;

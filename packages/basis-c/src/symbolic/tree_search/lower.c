@@ -44,6 +44,12 @@ static int constant(builder *b, double value) {
     return store(b, (tree_node){TREE_CONST, NONE, NONE, NONE, value}, fabs(value));
 }
 
+/* A value as large as the target is no worse for being written in the caller's units. */
+static double largest_size(const table_facts *facts) {
+    double target = fabs(facts->target.shift) + facts->target.scale;
+    return fmax(LARGEST_SIZE, fmin(16 * target, TREE_LIMIT / 10));
+}
+
 static int operate(builder *b, tree_op op, int left, int right) {
     double size = 1;
     if (b->units == UNITS_NATURAL) {
@@ -54,7 +60,7 @@ static int operate(builder *b, tree_op op, int left, int right) {
             size = op == TREE_MUL   ? first * second
                    : op == TREE_DIV ? first / second
                                     : tree_apply(op, first, 0);
-        b->failed |= size > LARGEST_SIZE || (op == TREE_DIV && second < LEAST_DIVISOR) ||
+        b->failed |= size > largest_size(b->facts) || (op == TREE_DIV && second < LEAST_DIVISOR) ||
                      (op == TREE_LOG && first < LEAST_LOG_ARGUMENT);
     }
     return store(b, (tree_node){(int32_t)op, left, right, NONE, 0}, size);

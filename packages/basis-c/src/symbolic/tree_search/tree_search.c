@@ -49,6 +49,9 @@ static void prepare(lab *l, tree_search *search) {
     terrain *shared = &search->shared;
     operator_choice operators = (operator_choice)search->settings.operator_set;
     int max_nodes = (int)search->settings.max_nodes;
+    /* The search's units add a coefficient that the caller's may not need. Under a tight limit,
+     * that would decide whether a law fits; finishing still enforces the limit itself. */
+    max_nodes += max_nodes < 16 ? 2 : 0;
     tariff price = automatic_price(&search->settings, data->facts.effective_rows);
     shared->main = (arena){&data->main, &search->main_atoms, operators,
                            price,       max_nodes,           fmin(0.3 * price.rate, 3e-3)};
