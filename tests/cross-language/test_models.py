@@ -5,7 +5,7 @@ import wlearn
 from wlearn.bundle import encode_bundle
 
 from conformance.cases import MODELS
-from conformance.compare import DERIVED_TOLERANCE, LOADED_TOLERANCE, assert_close, fixed_by_the_data
+from conformance.compare import DERIVED_TOLERANCE, assert_close, fixed_by_the_data
 from conformance.edits import Parts
 from conformance.runtime import COMMANDS, REFERENCE
 from wlearn_basis import BasisRegressor
@@ -44,7 +44,7 @@ def test_same_results(model, writer, runtime):
     if b"JITR" in Parts.of(written.bundle).payload:
         for name in ("features", "coefficients"):
             assert_close(ours.pop(name), theirs.pop(name), DERIVED_TOLERANCE, name)
-    assert_close(ours, theirs, LOADED_TOLERANCE)
+    assert_close(ours, theirs, MODELS[model].loaded_tolerance)
 
 
 def test_wlearn_nests_it(model, runtime):

@@ -6,6 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from .compare import LOADED_TOLERANCE
+
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GOLDEN = Path(__file__).parents[2] / "fixtures" / "golden" / "basis"
 SYM_GOLDEN = GOLDEN.with_name("sym")
@@ -21,6 +23,7 @@ class ModelCase:
     kind: str
     params: dict[str, Any]
     fresh_tolerance: float
+    loaded_tolerance: float = LOADED_TOLERANCE
     version: int | None = None  # of the type id; None where automatic settings decide it
     package: str = "basis"  # or "sym"
     data: str = "waves"
