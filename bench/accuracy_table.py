@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from environment import Environment, describe
 from generated_tables import GENERATED
 from real_tables import PUBLISHED_RMSE
-from tables import duration, table
+from text_tables import duration, table
 
 Records = list[dict[str, Any]]
 

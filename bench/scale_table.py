@@ -5,7 +5,7 @@ from typing import TypedDict
 from contenders import Settings
 from environment import Environment, describe
 from scale_routes import Measurement
-from tables import duration, table
+from text_tables import duration, table
 
 NAMES = {
     "fit": "`fit`",

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from environment import describe
 from speed_results import Entry, Results, RowResult, ratio, speed
-from tables import duration, table
+from text_tables import duration, table
 from timing import spread
 
 WORK = "Work (rows × inputs, components)"
