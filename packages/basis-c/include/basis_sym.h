@@ -182,6 +182,40 @@ BASIS_API basis_status basis_sym_search_accept(basis_sym_search *search, uint32_
 /* Hands over the model, once, after propose has given 0. */
 BASIS_API basis_status basis_sym_search_finish(basis_sym_search *search, basis_sym_model **model);
 
+/* ---- Refinement: constants that the caller tunes, and the engine judges ---- */
+
+typedef struct basis_sym_refinement basis_sym_refinement;
+
+/* For output `index` of a regressor or classifier, which must outlive the refinement. params are
+ * those of its fit; only the ones that define the split, the weights and the loss are read.
+ * Copies the data, and splits it as a search does. */
+BASIS_API basis_status basis_sym_refinement_new(const basis_sym_model *model,
+                                                const basis_sym_document *params, size_t index,
+                                                const basis_data *data, const basis_run *run,
+                                                basis_sym_refinement **refinement);
+BASIS_API void basis_sym_refinement_free(basis_sym_refinement *refinement);
+
+/* What there is to tune, as JSON.
+ *   rows, train_rows, loss, huber_delta  as for a search
+ *   before     {loss, valid_loss, objective} of the present formula on these rows
+ *   constants  [{value, low, high, float32, priced}]: a tree's const nodes in order, or a family's
+ *              p0, p1 and coefficient per term and then its bias. One that may not move has equal
+ *              bounds; float32 ones are rounded; moving a priced one adds to the complexity */
+BASIS_API basis_status basis_sym_refinement_describe(const basis_sym_refinement *refinement,
+                                                     char **json);
+/* BASIS_SYM_INPUTS, BASIS_SYM_WEIGHTS or BASIS_SYM_TARGETS, borrowed from the refinement. */
+BASIS_API basis_status basis_sym_refinement_array(const basis_sym_refinement *refinement,
+                                                  basis_sym_array array, const double **values,
+                                                  size_t *count);
+/* Measures the formula with these constants, and writes its training loss, held-out loss and
+ * objective into `after`; each is the largest finite double if it cannot be evaluated. *refined is
+ * a new model if a constant has changed and the objective has risen by at most the share
+ * `tolerance` of itself, and otherwise NULL. It may be called again with other constants. */
+BASIS_API basis_status basis_sym_refinement_commit(const basis_sym_refinement *refinement,
+                                                   const double *constants, size_t count,
+                                                   double tolerance, const basis_run *run,
+                                                   double *after, basis_sym_model **refined);
+
 #ifdef __cplusplus
 }
 #endif

@@ -95,3 +95,20 @@ size_t labels_open(job *work, const entry *params, dataset *rows, double *classe
                      work,
                      "y has only one class of positive weight; a classifier needs at least 2");
 }
+
+bool labels_reopen(job *work, const entry *params, dataset *rows, const double *classes,
+                   size_t count) {
+    const entry *weights = sym_given(params, SYM_CLASS_WEIGHT);
+    bool listed = entry_is(weights, BASIS_SYM_LIST);
+    double *known = scratch_doubles(work, count + (listed ? weights->children : 0), 1);
+    if (!known)
+        return false;
+    memcpy(known, classes, count * sizeof *known);
+    /* The fit dropped a class of weight zero, whose rows may be here again. */
+    if (listed)
+        FOR_EACH_ENTRY(pair, weights) {
+            if (pair[2].number == 0 && label_position(known, count, pair[1].number) == count)
+                known[count++] = pair[1].number;
+        }
+    return use_classes(work, rows, known, count) && weigh(work, weights, rows);
+}

@@ -10,5 +10,8 @@
 size_t labels_open(job *work, const entry *params, dataset *rows, double *classes);
 /* `count` if the label is not there. */
 size_t label_position(const double *classes, size_t count, double label);
+/* The same for the classes of a fitted model. */
+bool labels_reopen(job *work, const entry *params, dataset *rows, const double *classes,
+                   size_t count);
 
 #endif

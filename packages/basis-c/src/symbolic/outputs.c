@@ -134,7 +134,7 @@ static void evaluate_rows(job *work, const basis_sym_model *model, basis_output 
     job_stage(work, NULL, 0);
 }
 
-static bool check_columns(job *work, const basis_sym_model *model, const basis_matrix *x) {
+bool sym_check_columns(job *work, const basis_sym_model *model, const basis_matrix *x) {
     return x->cols == model->inputs ||
            job_reject(work, "X has %zu features, but the model is expecting %zu features as input",
                       x->cols, model->inputs);
@@ -151,7 +151,7 @@ void sym_evaluate(job *work, const basis_sym_model *model, basis_output output,
         job_reject(work, "a symbolic model has predictions, scores and probabilities only");
     else if (output == BASIS_PROBABILITIES && !model->class_count)
         job_reject(work, "only a classifier has probabilities");
-    else if (check_columns(work, model, x) &&
+    else if (sym_check_columns(work, model, x) &&
              (output == BASIS_FEATURES || check_not_empty(work, x)) &&
              dataset_open(work, &(basis_data){.x = x}, &rows))
         evaluate_rows(work, model, output, &rows, result);
@@ -213,7 +213,7 @@ double sym_score(job *work, const basis_sym_model *model, const basis_data *data
     dataset rows;
     if (model->kind == BASIS_TRANSFORMER)
         return job_reject(work, "a transformer has features only, and no score");
-    if (!check_columns(work, model, data->x) || !sym_open_labelled(work, data, &rows))
+    if (!sym_check_columns(work, model, data->x) || !sym_open_labelled(work, data, &rows))
         return 0;
     double *predicted = scratch_doubles(work, rows.rows, 1);
     evaluate_rows(work, model, BASIS_PREDICTIONS, &rows, predicted);

@@ -12,6 +12,7 @@ void sym_evaluate(job *work, const basis_sym_model *model, basis_output output,
                   const basis_matrix *x, double *result);
 double sym_score(job *work, const basis_sym_model *model, const basis_data *data);
 
+bool sym_check_columns(job *work, const basis_sym_model *model, const basis_matrix *x);
 /* Opens rows to fit or to score: there are some, and y is one column. */
 bool sym_open_labelled(job *work, const basis_data *data, dataset *rows);
 

@@ -129,12 +129,18 @@ static void check_y_can_be_squared(job *work, const sym_problem *problem) {
                    reach);
 }
 
+static bool open_classes(job *work, const entry *params, dataset *rows, sym_problem *problem) {
+    if (problem->class_count)
+        return labels_reopen(work, params, rows, problem->classes, problem->class_count);
+    problem->class_count = labels_open(work, params, rows, problem->classes);
+    return problem->class_count > 0;
+}
+
 bool problem_open(job *work, const sym_settings *set, const entry *params, const basis_data *data,
                   sym_problem *problem) {
     dataset rows;
     if (!sym_open_labelled(work, data, &rows) ||
-        (set->kind == BASIS_CLASSIFIER &&
-         !(problem->class_count = labels_open(work, params, &rows, problem->classes))))
+        (set->kind == BASIS_CLASSIFIER && !open_classes(work, params, &rows, problem)))
         return false;
     double fraction = set->values[SYM_VALIDATION_FRACTION];
     size_t count = rows.rows,

@@ -15,6 +15,7 @@ typedef struct sym_problem {
     double train_weight; /* what the former summed to before; 0 if the rows are unweighted */
 } sym_problem;
 
+/* `problem` comes in zeroed, or holding only the classes of a fitted model. */
 bool problem_open(job *work, const sym_settings *set, const entry *params, const basis_data *data,
                   sym_problem *problem);
 void problem_free(sym_problem *problem);

@@ -5,7 +5,7 @@
 #include "base/sizes.h"
 #include "symbolic/family.h"
 
-enum { DEFAULT_TOP_K = 8, DEFAULT_ELITES = 8, MAX_BATCH = 512 };
+enum { DEFAULT_TOP_K = 8, DEFAULT_ELITES = 8, DEFAULT_HUBER_DELTA = 1, MAX_BATCH = 512 };
 
 const entry *sym_given(const entry *params, sym_param id) {
     const param_rule *rule = sym_any_rule(id);
@@ -233,7 +233,7 @@ static void complete_tree(job *work, const entry *params, sym_settings *set) {
         values[SYM_FINAL_SELECTOR] = 1;
     fill(set, SYM_TOP_K,
          set->kind == BASIS_TRANSFORMER ? fmin(DEFAULT_TOP_K, values[SYM_FRONTIER_SIZE]) : 0);
-    fill(set, SYM_HUBER_DELTA, 1);
+    fill(set, SYM_HUBER_DELTA, DEFAULT_HUBER_DELTA);
     limit(work, params, set, SYM_TOP_K, values[SYM_FRONTIER_SIZE], "at most", SYM_FRONTIER_SIZE);
     require(work, params,
             sym_given(params, SYM_HUBER_DELTA) && !sym_is(set, SYM_LOSS, SYM_LOSS_HUBER),
@@ -267,14 +267,37 @@ static void complete_family(job *work, const entry *params, sym_settings *set) {
     require(work, params, lm && batched, SYM_POLISH_METHOD, SYM_POLISH_BATCH_SIZE, "0 to be 'lm'");
 }
 
+static void set_defaults(sym_settings *set) {
+    for (sym_param id = 0; id < SYM_PARAM_COUNT; id++) {
+        const param_rule *rule = sym_rule(id, set->selected.strategy, set->kind);
+        set->values[id] = rule ? rule->initial : NAN;
+    }
+}
+
+bool sym_settings_recall(job *work, basis_kind kind, sym_selection selected, const entry *params,
+                         sym_settings *set) {
+    static const sym_param NEEDED[] = {SYM_SEED, SYM_VALIDATION_FRACTION, SYM_CLASS_WEIGHT,
+                                       SYM_LOSS, SYM_HUBER_DELTA};
+    *set = (sym_settings){.kind = kind, .selected = selected};
+    set_defaults(set);
+    bool logistic = kind == BASIS_CLASSIFIER && selected.strategy == STRATEGY_TREE;
+    for (size_t i = 0; i < COUNT_OF(NEEDED) && job_ok(work); i++) {
+        const entry *given = sym_given(params, NEEDED[i]);
+        if (given && sym_rule(NEEDED[i], selected.strategy, kind) &&
+            !(logistic && NEEDED[i] == SYM_LOSS))
+            read_member(work, params, given, set);
+    }
+    if (logistic)
+        set->values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
+    fill(set, SYM_HUBER_DELTA, DEFAULT_HUBER_DELTA);
+    return job_ok(work);
+}
+
 bool sym_settings_read(job *work, basis_kind kind, const entry *params, sym_settings *set) {
     *set = (sym_settings){.kind = kind};
     if (!params || !sym_select(work, kind, params, &set->selected))
         return false;
-    for (sym_param id = 0; id < SYM_PARAM_COUNT; id++) {
-        const param_rule *rule = sym_rule(id, set->selected.strategy, kind);
-        set->values[id] = rule ? rule->initial : NAN;
-    }
+    set_defaults(set);
     FOR_EACH_ENTRY(given, params) {
         if (!read_member(work, params, given, set))
             return false;

@@ -21,6 +21,10 @@ typedef struct sym_settings {
 bool sym_select(job *work, basis_kind kind, const entry *params, sym_selection *selected);
 /* Applies every rule. classes and class_weight are checked, but stay in `params`. */
 bool sym_settings_read(job *work, basis_kind kind, const entry *params, sym_settings *set);
+/* Of a fitted model's parameters, only those that define its split, weights and loss. A file may
+ * carry others that a fit would refuse. */
+bool sym_settings_recall(job *work, basis_kind kind, sym_selection selected, const entry *params,
+                         sym_settings *set);
 
 /* The caller's value under either spelling, or NULL. */
 const entry *sym_given(const entry *params, sym_param id);

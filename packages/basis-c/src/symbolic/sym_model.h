@@ -24,6 +24,8 @@ struct basis_sym_model {
     size_t frontier_count;
 
     bool legacy, hierarchical;
+    size_t archive_capacity; /* this and the penalty are 0 in a legacy model */
+    double penalty;
     family_head heads[SYM_MAX_CLASSES];
 };
 

@@ -3,13 +3,12 @@
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "symbolic/files/formats.h"
-#include "symbolic/outputs.h"
+#include "symbolic/losses.h"
 #include "symbolic/strategy.h"
 #include "symbolic/tree_search/tree_search.h"
 
-enum { SCORED_ROWS = 16 * TREE_TILE };
-
 typedef struct tree_state {
+    const sym_settings *set;
     const sym_problem *problem;
     tree_settings settings;
     tree_search *search;
@@ -48,6 +47,7 @@ static void *start(job *work, const sym_settings *set, const sym_problem *proble
         problem->columns, BASIS_FLOAT64,  rows,
         problem->inputs,  sizeof(double), (ptrdiff_t)(problem->rows * sizeof(double))};
     dataset training = {.x = &x, .rows = rows, .inputs = problem->inputs, .row_weights = weights};
+    state->set = set;
     state->problem = problem;
     state->settings = settings_for_head(set, problem);
     state->search = tree_search_new(work, &state->settings, &training, problem->targets);
@@ -87,21 +87,6 @@ static const double *targets(const void *opaque) {
     return ((const tree_state *)opaque)->problem->targets;
 }
 
-static double row_loss(const tree_settings *settings, double value, double target) {
-    double error = fabs(value - target), delta = settings->huber_delta;
-    switch (settings->loss) {
-    case SYM_LOSS_MSE:
-        return error * error;
-    case SYM_LOSS_MAE:
-        return error;
-    case SYM_LOSS_HUBER:
-        return error <= delta ? error * error / 2 : delta * (error - delta / 2);
-    default:
-        value = fmax(-MARGIN_LIMIT, fmin(value, MARGIN_LIMIT));
-        return log1p(exp(-fabs(value))) + (value > 0 ? value * (1 - target) : -value * target);
-    }
-}
-
 typedef struct scoring {
     const tree_state *state;
     double *results;
@@ -109,22 +94,9 @@ typedef struct scoring {
 
 static void score_candidate(job *worker, void *context, size_t candidate) {
     const scoring *run = context;
-    const sym_problem *problem = run->state->problem;
-    const tree_formula *formula = &run->state->batch[candidate];
-    double *workspace = scratch_uninitialised(worker, formula->count, TREE_TILE, sizeof(double));
-    double *values = scratch_uninitialised(worker, SCORED_ROWS, 1, sizeof(double)),
-           losses[2] = {0, 0};
-    for (size_t first = 0; first < problem->rows && job_poll(worker); first += SCORED_ROWS) {
-        size_t rows = min_size(SCORED_ROWS, problem->rows - first);
-        tree_evaluate(formula->nodes, formula->count, problem->columns + first, problem->rows, rows,
-                      workspace, values);
-        for (size_t i = first; i < first + rows; i++)
-            losses[i >= problem->train_rows] +=
-                problem->weights[i] *
-                row_loss(&run->state->settings, values[i - first], problem->targets[i]);
-    }
-    run->results[2 * candidate] = losses[0];
-    run->results[2 * candidate + 1] = losses[problem->train_rows < problem->rows];
+    const tree_state *state = run->state;
+    tree_losses(worker, state->set, state->problem, &state->batch[candidate],
+                run->results + 2 * candidate);
 }
 
 static void score(job *work, void *opaque, double *results) {

@@ -6,6 +6,8 @@
 #include "base/bytes.h"
 #include "symbolic/sym_model.h"
 
+enum { SYM1_HEADER_BYTES = 216, SYM2_HEADER_BYTES = 44 };
+
 bool sym1_read(job *work, basis_sym_model *model);
 /* The header is to be followed by the outputs, and then the frontier. */
 void sym1_write_header(writer *out, const sym_settings *set, size_t inputs, size_t class_count,

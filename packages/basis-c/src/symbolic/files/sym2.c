@@ -72,6 +72,8 @@ bool sym2_read(job *work, basis_sym_model *model) {
     read_doubles_into(&in, &penalty, 1, "penalty");
     if (penalty < 0)
         job_reject(work, "the payload has a negative penalty");
+    model->archive_capacity = capacity;
+    model->penalty = penalty;
 
     double values[FAMILY_MAX_TERMS * TERM_VALUES + CANDIDATE_VALUES];
     for (family_head *head = model->heads; head < model->heads + model->outputs; head++) {
