@@ -22,7 +22,7 @@ from sym_samples import (
 )
 
 from wlearn_basis import BasisRegressor, sym
-from wlearn_basis.errors import BackendError, ValidationError
+from wlearn_basis.errors import ValidationError
 
 
 def test_all_golden_files_are_here():
@@ -69,8 +69,8 @@ def test_a_legacy_model_loads_as_a_polygrad_family_and_is_refitted_in_c():
     budget = {"frontierSize": 2, "generations": 4, "population": 16, "seed": 8, "terms": 4}
     assert model.get_params() == budget | {"strategy": "family", "backend": "polygrad"}
     before = model.save()
-    with pytest.raises(BackendError, match="polygrad backend is not available"):
-        model.fit(*table("classifier"))
+    with pytest.raises(ValidationError, match="legacy JSON model cannot be refined"):
+        model.refine_polygrad(*table("classifier"))
     assert model.save() == before
     data = model.set_params(backend="c").fit(*table("classifier")).save()
     assert wlearn.validate_bundle(data)[0]["typeId"] == "wlearn.sym.classifier@2"

@@ -13,7 +13,7 @@ import wlearn
 from sym_samples import BUDGETS, CLASSES, each_kind, fitted, make, table
 
 from wlearn_basis._lifecycle import keyword_defaults
-from wlearn_basis.errors import BackendError, ValidationError
+from wlearn_basis.errors import ValidationError
 from wlearn_basis.sym import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 from wlearn_basis.sym._params import describe_kind
 
@@ -24,7 +24,7 @@ TREE_IN_C = {"strategy": "tree", "backend": "c"}
 @each_kind
 def test_signature_and_documentation_follow_the_engine(kind):
     names = {param["name"] for param in describe_kind(kind)["params"]}
-    assert keyword_defaults(CLASSES[kind]) == dict.fromkeys(names)
+    assert keyword_defaults(CLASSES[kind]) == dict.fromkeys([*names, "polygrad"])
     inherited = inspect.getdoc(SymbolicRegressor) if kind == "classifier" else ""
     documented = re.findall(r"^(\w+) :", f"{inherited}\n{inspect.getdoc(CLASSES[kind])}", re.M)
     assert names <= set(documented)
@@ -137,11 +137,6 @@ def test_refused_by_name_at_fit(strategy, name, value):
     with pytest.raises(ValidationError, match=name):
         model.fit(X, y)
     assert model.save() == before
-
-
-def test_polygrad_is_not_available():
-    with pytest.raises(BackendError, match="polygrad backend is not available"):
-        make(strategy="family", backend="polygrad").fit(*table())
 
 
 def test_names_of_the_published_package():

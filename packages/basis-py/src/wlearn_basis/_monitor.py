@@ -21,7 +21,7 @@ def run_monitored(
     call: Callable[[Pointer], int], n_jobs: int | None, progress: Progress = None
 ) -> None:
     """Give ``call`` a basis_run, then raise whatever interrupted it or made it fail."""
-    with _reporter(progress) as report:
+    with reporter(progress) as report:
         context = ffi.new_handle(report)
         run = ffi.new("basis_run *", (n_jobs or 0, lib.basis_python_monitor, context))
         status = call(run)
@@ -65,7 +65,7 @@ ffi.def_extern(name="basis_python_monitor", error=1, onerror=_keep_error)(_monit
 
 
 @contextmanager
-def _reporter(progress: Progress) -> Iterator[Reporter | None]:
+def reporter(progress: Progress) -> Iterator[Reporter | None]:
     if progress is True:
         with _progress_bar() as report:
             yield report

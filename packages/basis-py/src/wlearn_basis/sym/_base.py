@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import numbers
 from collections.abc import Mapping
@@ -20,10 +21,13 @@ from .._lifecycle import Model, as_keywords
 from .._monitor import Progress
 from .._names import Names
 from .._params import camel_case
-from ..errors import BackendError, ValidationError
+from ..errors import ValidationError
 from ._fit import Fit
 from ._handle import Handle
-from ._params import Params, check_params, describe_kind, lookup, merged, select
+from ._params import Params, check_params, describe_kind, lookup, merged, select, without
+from ._polygrad.formula import evaluate
+from ._polygrad.scorer import fit_family
+from ._runtime_params import RUNTIME_PARAMS, checked_choice, chosen_runtime, is_runtime
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -34,7 +38,9 @@ _TWICE_SPELT = (
     "default_search_space",
     "fit_transform",
     "get_params",
+    "predict_polygrad",
     "predict_proba",
+    "refine_polygrad",
     "set_params",
 )
 
@@ -62,8 +68,11 @@ class SymbolicModel(Model[Fit]):
         return {camel_case(name): dimension for name, dimension in space.items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters that were given, in the caller's spelling, with strategy and backend."""
-        given = self._given
+        """The parameters that were given, in the caller's spelling, with strategy and backend.
+
+        Polygrad's runtime and options are left out, since wlearn writes these into its files.
+        """
+        given = without(self._given, *RUNTIME_PARAMS)
         return merged({}, given) | select(self._kind, given)
 
     def set_params(self, params: Mapping[str, Any] | None = None, /, **changes: Any) -> Self:
@@ -109,6 +118,20 @@ class SymbolicModel(Model[Fit]):
         values = fit.handle.evaluate(PREDICTIONS, self._read_features(X, fit), self.n_jobs)
         return fit.decode(values) if fit.handle.classes else values
 
+    def predict_polygrad(self, X: ArrayLike, polygrad: Any = None) -> Array:
+        """``predict``, computed on Polygrad in float64 and without a family's last rounding.
+
+        ``polygrad`` is a runtime or its options; the default is the model's own.
+        """
+        fit = self._fitted()
+        values = evaluate(fit.handle, self._read_features(X, fit), self._runtime(polygrad))
+        if not fit.handle.classes:
+            return values if self._kind == "transformer" else values[:, 0]
+        if values.shape[1] > 1:
+            return fit.decode(fit.codes[values.argmax(1)])
+        second = values[:, 0] >= 0 if fit.handle.strategy == "family" else values[:, 0] > 0
+        return fit.decode(fit.codes[second.astype(int)])
+
     def decision_function(self, X: ArrayLike) -> Floats:
         """The formulas' values: (rows, ``n_outputs``), or (rows,) for a family with one formula.
 
@@ -141,9 +164,7 @@ class SymbolicModel(Model[Fit]):
         if not isinstance(format, str) or format not in _FORMATS:
             allowed = ", ".join(map(repr, _FORMATS))
             raise ValidationError(f"format must be one of {allowed}; got {format!r}")
-        if not _is_index(index, handle.n_formulas):
-            last = handle.n_formulas - 1
-            raise ValidationError(f"index must be an integer from 0 to {last}; got {index!r}")
+        check_index(index, handle.n_formulas)
         if format == "json":
             return fit.labelled(handle.formula_json(index, names))
         if format == "text":
@@ -203,10 +224,10 @@ class SymbolicModel(Model[Fit]):
             "featureImportances": False,
             "formulas": True,
             "strategies": ["tree"] if self._kind == "transformer" else ["tree", "family"],
-            "backends": ["c"],
+            "backends": ["c", "polygrad"] if selection["strategy"] == "family" else ["c"],
             "activeStrategy": selection["strategy"],
             "activeBackend": selection["backend"],
-            "polygradRefinement": False,
+            "polygradRefinement": self._kind != "transformer",
         }
 
     def __init_subclass__(cls) -> None:
@@ -215,6 +236,26 @@ class SymbolicModel(Model[Fit]):
         for name in _TWICE_SPELT:
             if hasattr(cls, name) and camel_case(name) not in vars(cls):
                 setattr(cls, camel_case(name), inspect.getattr_static(cls, name))
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # Copies borrow the same runtime.
+        memo.update({id(each): each for each in self._stated().values() if is_runtime(each)})
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A runtime belongs to its process.
+        state = {name: None if is_runtime(each) else each for name, each in vars(self).items()}
+        if "_given" in state:
+            given = self._given.items()
+            state["_given"] = {name: each for name, each in given if not is_runtime(each)}
+        return state
 
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in self._given.items())
@@ -239,6 +280,13 @@ class SymbolicModel(Model[Fit]):
         self._given = given
         vars(self).update({name: lookup(given, name) for name in self._defaults})
 
+    def _stated(self) -> Params:
+        """Every parameter as the model holds it, those of the runtime included."""
+        return self._given
+
+    def _runtime(self, choice: Any = None) -> Any:
+        return chosen_runtime(self._stated()) if choice is None else checked_choice(choice)
+
     def _engine_params(self) -> Params:
         return self.get_params()
 
@@ -254,17 +302,18 @@ class SymbolicModel(Model[Fit]):
         self._check_alive()
         params = self._engine_params()
         self._check_params(params)
-        if select(self._kind, params)["backend"] != "c":
-            raise BackendError(
-                "the polygrad backend is not available; fit with backend='c' and no engine"
-            )
+        runtime = self._runtime()
         x = self._read_features(X, None)
         target, labels, coded = self._read_target(y, params)
         rows = x, target, read_weights(sample_weight)
-        handle = Handle.fit(self._kind, coded, rows, self.n_jobs, progress)
+        if select(self._kind, params)["backend"] == "polygrad":
+            handle = fit_family(self._kind, coded, rows, self.n_jobs, progress, runtime)
+        else:
+            handle = Handle.fit(self._kind, coded, rows, self.n_jobs, progress)
         return Fit.of_search(handle, params, Names(column_names(X), labels))
 
 
-def _is_index(value: object, count: int) -> bool:
-    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
-    return whole and value in range(count)
+def check_index(index: object, count: int) -> None:
+    whole = isinstance(index, numbers.Integral) and not isinstance(index, bool)
+    if not whole or index not in range(count):
+        raise ValidationError(f"index must be an integer from 0 to {count - 1}; got {index!r}")

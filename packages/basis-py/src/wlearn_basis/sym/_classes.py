@@ -21,11 +21,15 @@ def code_classes(y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None
         target = known_codes(y, coded["classes"], table)
     else:
         target, table = encode_labels(y)
+    return target, table, with_coded_weights(coded, table)
+
+
+def with_coded_weights(params: Params, table: Table | None) -> Params:
     mapping = weight_mapping(lookup(params, "class_weight"))
-    if mapping is not None:
-        _storable(tuple(mapping), "class_weight")
-        coded = replaced(coded, "class_weight", list(coded_weights(mapping, table).items()))
-    return target, table, coded
+    if mapping is None:
+        return params
+    _storable(tuple(mapping), "class_weight")
+    return replaced(params, "class_weight", list(coded_weights(mapping, table).items()))
 
 
 def _ordered_labels(classes: object) -> Table:

@@ -75,6 +75,7 @@ class SymbolicClassifier(SymbolicEstimator):
         scorer_dtype: str | None = None,
         classes: Sequence[Any] | None = None,
         class_weight: ClassWeight = None,
+        polygrad: Any = None,
         seed: int | None = None,
         n_jobs: int | None = None,
         **others: Any,

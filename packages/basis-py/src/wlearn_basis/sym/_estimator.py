@@ -5,8 +5,14 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from .._inputs import read_weights
-from ._base import SymbolicModel
+from .._monitor import Progress
+from ..errors import ValidationError
+from ._base import SymbolicModel, check_index
+from ._fit import Fit
 from ._params import describe_kind
+from ._polygrad.formula import Formula
+from ._polygrad.refine import checked_schedule, refine, report_of
+from ._stepping import Refinement, Rows
 
 
 class SymbolicEstimator(SymbolicModel):
@@ -15,6 +21,74 @@ class SymbolicEstimator(SymbolicModel):
         fit = self._fitted()
         x = self._read_features(X, fit)
         return fit.handle.score(x, fit.read_target(y), read_weights(sample_weight), self.n_jobs)
+
+    def refine_polygrad(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        index: int = 0,
+        epochs: int = 80,
+        lr: float = 0.001,
+        optimizer: str = "adam",
+        tolerance: float = 1e-10,
+        polygrad: Any = None,
+        progress: Progress = None,
+    ) -> dict[str, Any]:
+        """Tune one formula's constants by gradient descent on Polygrad, and report on it.
+
+        The rows are split, weighted and scored as in ``fit``, and only the training part is
+        descended on. The model changes only if ``report["committed"]``.
+
+        Parameters
+        ----------
+        index : int
+            The output: with more than two classes, the position of one in ``classes_``.
+        epochs : int
+            Steps, each over all the training rows.
+        lr : float
+            The first step, as a share of the estimated way to the minimum. Later ones adapt.
+        optimizer : {"adam", "adamw", "sgd"}
+        tolerance : float
+            The share of itself by which the objective may rise.
+        polygrad : mapping or Polygrad runtime, optional
+            The default is the model's own.
+        progress : bool or callable, optional
+            As for ``fit``.
+        """
+        fit, runtime = self._fitted(), self._runtime(polygrad)
+        check_index(index, fit.handle.n_outputs)
+        schedule = checked_schedule(epochs, lr, optimizer, tolerance)
+        x, (target, params) = self._read_features(X, fit), fit.read_training(y)
+        rows, index = (x, target, read_weights(sample_weight)), int(index)
+        refinement = Refinement(fit.handle, params, index, rows, self.n_jobs)
+        formula = Formula(fit.handle, index)
+        outcome = refine(refinement, formula, schedule, tolerance, runtime, progress)
+        kept = fit if outcome.refined is None else fit.with_handle(outcome.refined)
+        report = report_of(outcome, index, fit.handle.strategy)
+        if fit.handle.strategy == "tree":
+            report |= self._tree_report(fit, kept, index, rows)
+        if kept is not fit:
+            with self._changing():
+                if self._fitted() is not fit:
+                    raise ValidationError("the model changed during its refinement; try again")
+                self._adopt(kept)
+        return report
+
+    def _tree_report(self, old: Fit, kept: Fit, index: int, rows: Rows) -> dict[str, Any]:
+        formula = kept.labelled(kept.handle.formula_json(index, kept.names.features))
+        nodes = enumerate(() if kept is old else formula["nodes"])
+        return {
+            "beforeScore": old.handle.score(*rows, self.n_jobs),
+            "afterScore": kept.handle.score(*rows, self.n_jobs),
+            "formula": formula,
+            "committedConstants": [
+                {"nodeIndex": at, "value": node["value"]}
+                for at, node in nodes
+                if node["op"] == "const"
+            ],
+        }
 
     @classmethod
     def default_portfolio(cls, task: str | None = None) -> list[dict[str, Any]]:

@@ -11,8 +11,9 @@ from wlearn.bundle import validate_bundle
 from .._bundle import Bundle, write_bundle
 from .._engine import Array
 from .._inputs import read_columns
-from .._labels import as_label, is_code, recode_labels, table_array
+from .._labels import as_label, is_code, known_codes, recode_labels, table_array
 from .._names import Names, manifest_entry, read_names
+from ._classes import with_coded_weights
 from ._handle import Handle
 from ._params import Params, without
 
@@ -50,6 +51,10 @@ class Fit:
     def from_bytes(cls, data: bytes) -> "Fit":
         return cls.from_bundle(Bundle(*validate_bundle(data)))
 
+    def with_handle(self, handle: Handle) -> "Fit":
+        """The same model with other constants."""
+        return Fit(handle, self._description, self.names)
+
     def to_bytes(self) -> bytes:
         extras = manifest_entry(self.names.fields())
         return write_bundle(self._description, self.handle.payload(), extras)
@@ -66,6 +71,13 @@ class Fit:
         if self.handle.classes and self._coded:
             return recode_labels(y, self.codes.tolist(), self.names.labels)
         return read_columns(y, "y")
+
+    def read_training(self, y: Any) -> tuple[Array, Params]:
+        """A y whose labels are all known, and the fit's parameters, as the engine reads them."""
+        params, table = self.given_params(), self.names.labels
+        if not (self.handle.classes and self._coded):
+            return read_columns(y, "y"), params
+        return known_codes(y, self.codes.tolist(), table), with_coded_weights(params, table)
 
     def decode(self, codes: ArrayLike) -> Array:
         """The labels that the engine's numbers stand for."""

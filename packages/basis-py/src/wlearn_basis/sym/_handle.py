@@ -28,7 +28,7 @@ class Handle:
     """Owns a basis_sym_model, which lives until the last call that uses it has returned."""
 
     def __init__(self, pointer: Pointer) -> None:
-        self._pointer = pointer
+        self.pointer = pointer
         facts = read_json(lib.basis_sym_model_describe, pointer)
         self.kind: str = facts["kind"]
         self.strategy: str = facts["strategy"]
@@ -71,34 +71,34 @@ class Handle:
         return cls(ffi.gc(model[0], lib.basis_sym_model_free))
 
     def payload(self) -> bytes:
-        return read_bytes(lib.basis_sym_save, self._pointer)
+        return read_bytes(lib.basis_sym_save, self.pointer)
 
     def manifest(self) -> dict[str, Any]:
-        manifest: dict[str, Any] = read_json(lib.basis_sym_manifest, self._pointer)
+        manifest: dict[str, Any] = read_json(lib.basis_sym_manifest, self.pointer)
         return manifest
 
     def evaluate(self, output: int, x: Array, n_jobs: int | None) -> Floats:
         result = allocate((len(x), *self._row_shapes[output]))
-        model, out = self._pointer, ffi.from_buffer("double[]", result)
+        model, out = self.pointer, ffi.from_buffer("double[]", result)
         run_monitored(lambda run: lib.basis_sym_evaluate(model, output, view(x), run, out), n_jobs)
         return result
 
     def score(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> float:
         score = ffi.new("double *")
         with data_view(x, y, weights) as data:
-            run_monitored(lambda run: lib.basis_sym_score(self._pointer, data, run, score), n_jobs)
+            run_monitored(lambda run: lib.basis_sym_score(self.pointer, data, run, score), n_jobs)
         return float(score[0])
 
     def formula_text(self, index: int, names: Sequence[str] | None) -> str:
         form = lib.BASIS_SYM_FORMAT_TEXT
-        return read_text(lib.basis_sym_formula, self._pointer, index, form, _names(names))
+        return read_text(lib.basis_sym_formula, self.pointer, index, form, _names(names))
 
     def formula_json(self, index: int, names: Sequence[str] | None) -> dict[str, Any]:
         form = lib.BASIS_SYM_FORMAT_JSON
-        return dict(read_json(lib.basis_sym_formula, self._pointer, index, form, _names(names)))
+        return dict(read_json(lib.basis_sym_formula, self.pointer, index, form, _names(names)))
 
     def frontier(self, names: Sequence[str] | None) -> list[dict[str, Any]]:
-        return list(read_json(lib.basis_sym_frontier, self._pointer, _names(names)))
+        return list(read_json(lib.basis_sym_frontier, self.pointer, _names(names)))
 
 
 def _names(names: Sequence[str] | None) -> Pointer:

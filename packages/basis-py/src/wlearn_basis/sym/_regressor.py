@@ -20,7 +20,7 @@ class SymbolicRegressor(SymbolicEstimator):
     strategy : {"tree", "family"}
         Search for an expression (the default), or for a bias plus weighted terms.
     backend : {"c", "polygrad"}
-        What scores the candidates. Only "c" can fit; files from either load.
+        What scores the candidates. "polygrad" serves families, and needs the extra of that name.
     engine : str
         The older name for a strategy together with a backend.
     population : int
@@ -82,7 +82,10 @@ class SymbolicRegressor(SymbolicEstimator):
     batch_size : int
         Family: candidates scored at a time. It never changes the result.
     scorer_dtype : {"float64", "float32"}
-        Family: the precision of an outside scorer.
+        Family: the precision in which Polygrad scores.
+    polygrad : mapping or Polygrad runtime
+        Where Polygrad runs: options such as ``{"device": "CPU"}``, or a runtime to borrow, which
+        ``polygrad_runtime`` also takes. It is in neither files nor ``get_params()``.
     seed : int
         The same seed and data give the same model.
     n_jobs : int
@@ -133,6 +136,7 @@ class SymbolicRegressor(SymbolicEstimator):
         loss_scale: str | None = None,
         batch_size: int | None = None,
         scorer_dtype: str | None = None,
+        polygrad: Any = None,
         seed: int | None = None,
         n_jobs: int | None = None,
         **others: Any,

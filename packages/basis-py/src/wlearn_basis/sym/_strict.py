@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -25,7 +26,8 @@ from .._strict import StrictModel
 from . import _classifier, _regressor, _transformer
 from ._base import SymbolicModel
 from ._fit import Fit
-from ._params import Params, lookup, merged, select
+from ._params import Params, lookup, merged, select, without
+from ._runtime_params import RUNTIME_PARAMS, is_runtime
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -70,6 +72,7 @@ class _StrictSymbolic(StrictModel, SymbolicModel):
         cls._check_params(given)
         spelt = {camel_case(name): name for name in keyword_defaults(cls)}
         spelt["seed"] = "random_state"
+        spelt |= dict.fromkeys(("polygrad_runtime", "polygradRuntime"), "polygrad")
         given.pop("task", None)
         return cls(**{spelt.get(name, name): value for name, value in given.items()})
 
@@ -81,8 +84,23 @@ class _StrictSymbolic(StrictModel, SymbolicModel):
         given["random_state"] = lookup(fit.given_params(), "seed")
         return cls(**merged({}, given))._adopt(fit)
 
+    def __sklearn_clone__(self) -> Self:
+        # scikit-learn would copy a runtime, which can only be shared.
+        choice = self._stated()["polygrad"]
+        shared = {"polygrad": choice} if is_runtime(choice) else {}
+        bare = copy.copy(self).set_params(**dict.fromkeys(shared))
+        twin: Self = StrictModel.__sklearn_clone__(bare).set_params(**shared)
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return {name: None if is_runtime(each) else each for name, each in state.items()}
+
+    def _stated(self) -> Params:
+        return self.get_params(deep=False)
+
     def _engine_params(self) -> Params:
-        given = merged({}, self._seeded_params())
+        given = merged({}, without(self._seeded_params(), *RUNTIME_PARAMS))
         return given | select(self._kind, given)
 
     def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:

@@ -53,6 +53,9 @@ class FormulaTransformer(SymbolicModel):
         How the formula is picked from the frontier.
     top_k : int
         The most columns to give.
+    polygrad : mapping or Polygrad runtime
+        Where Polygrad runs: options such as ``{"device": "CPU"}``, or a runtime to borrow, which
+        ``polygrad_runtime`` also takes. It is in neither files nor ``get_params()``.
     seed : int
         The same seed and data give the same model.
     n_jobs : int
@@ -86,6 +89,7 @@ class FormulaTransformer(SymbolicModel):
         huber_delta: float | None = None,
         final_selector: str | None = None,
         top_k: int | None = None,
+        polygrad: Any = None,
         seed: int | None = None,
         n_jobs: int | None = None,
         **others: Any,

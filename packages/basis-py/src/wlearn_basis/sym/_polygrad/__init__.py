@@ -1,0 +1,1 @@
+"""Scoring, evaluating and refining formulas on Polygrad, which only ``device`` imports."""
