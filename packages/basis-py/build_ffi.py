@@ -6,7 +6,7 @@ from pathlib import Path
 from cffi import FFI
 
 CSRC = Path("csrc")
-HEADERS = ["basis.h", "basis_sym.h"]
+HEADERS = ["basis.h", "basis_sym.h", "basis_verify.h"]
 MONITOR = 'extern "Python" int basis_python_monitor(void *, const char *, double);'
 
 

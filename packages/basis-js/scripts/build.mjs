@@ -12,17 +12,19 @@ import { compileEngine, findZig, linkModule, MAX_MEMORY_BYTES } from './wasm.mjs
 execFileSync('python3', ['../../tools/gen-csrc/gen_csrc.py', 'csrc'], { stdio: 'inherit' })
 const basis = readHeader('csrc/include/basis.h')
 const sym = readHeader('csrc/include/basis_sym.h')
-const constants = { ...basis.constants, ...sym.constants }
+const verify = readHeader('csrc/include/basis_verify.h')
+const constants = { ...basis.constants, ...sym.constants, ...verify.constants }
 const zig = await findZig()
 const objects = await compileEngine(zig)
 
 // Of basis.h, the symbolic module needs only what passes data, errors and progress.
 const SHARED = /^basis_(last_error|version|check_memory|alloc|free|(matrix|data|run)_new)$/
-// JavaScript has no scorers of its own to step a search with.
-const STEPPING = /^basis_sym_search_/
+// Refinement takes its gradients from Polygrad, which only Python has.
+const REFINEMENT = /^basis_sym_refinement_/
 const symFunctions = [
   ...basis.functions.filter((name) => SHARED.test(name)),
-  ...sym.functions.filter((name) => !STEPPING.test(name)),
+  ...sym.functions.filter((name) => !REFINEMENT.test(name)),
+  ...verify.functions,
 ]
 const basisWasm = await linkModule(zig, objects, 'basis', basis.functions)
 const symWasm = await linkModule(zig, objects, 'sym', symFunctions)

@@ -22,9 +22,9 @@ const LINK = [
   `-Wl,--max-memory=${MAX_MEMORY_BYTES}`,
   `-Wl,-z,stack-size=${2 ** 20}`,
 ]
-// These sources only parse, check and describe, so they are compiled for size.
+// These sources only parse, check, describe and verify, so they are compiled for size.
 const COLD =
-  /(^|\/)(api\/|files\/|(document|formula_\w+|json|parameters|params|rules|settings)\.c$)/
+  /(^|\/)(api\/|files\/|verify\/|(document|formula_\w+|json|parameters|params|rules|settings)\.c$)/
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 

@@ -1,5 +1,6 @@
-// The module that the build embeds, and the functions of basis_sym.h that we call in it.
+// The module that the build embeds, and the functions of the headers that we call in it.
 import { type CommonExports, Engine, type Pointer, type Status } from '../wasm/engine.js'
+import { failure } from '../wlearn/errors.js'
 import type { SearchSpace } from '../wlearn/search-space.js'
 
 export type Kind = 'regressor' | 'classifier' | 'transformer'
@@ -37,14 +38,31 @@ export interface SymExports extends CommonExports {
   basis_sym_manifest: Call
   basis_sym_is_legacy(manifest: Pointer, mediaType: Pointer): number
   basis_sym_load: Call
+  basis_sym_search_new: Call
+  basis_sym_search_free(search: Pointer): void
+  basis_sym_search_propose: Call
+  basis_sym_search_describe: Call
+  basis_sym_search_array: Call
+  basis_sym_search_score: Call
+  basis_sym_search_solve: Call
+  basis_sym_search_accept: Call
+  basis_sym_search_finish: Call
+  basis_verify: Call
 }
 
 export type SymEngine = Engine<SymExports>
 
 let started: Promise<SymEngine> | undefined
+let running: SymEngine | undefined
 
 /** The one instance that all symbolic models share. */
 export function startEngine(): Promise<SymEngine> {
-  started ??= Engine.start<SymExports>(EMBEDDED_MODULE)
+  started ??= Engine.start<SymExports>(EMBEDDED_MODULE).then((engine) => (running = engine))
   return started
+}
+
+/** For a call that cannot wait. */
+export function runningEngine(): SymEngine {
+  if (running) return running
+  throw failure('BackendError', 'the engine has not started: await loadSym() first')
 }

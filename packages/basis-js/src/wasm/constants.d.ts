@@ -30,3 +30,11 @@ declare const BASIS_SYM_END: number
 
 declare const BASIS_SYM_FORMAT_JSON: number
 declare const BASIS_SYM_FORMAT_TEXT: number
+
+declare const BASIS_SYM_INPUTS: number
+declare const BASIS_SYM_WEIGHTS: number
+declare const BASIS_SYM_TARGETS: number
+declare const BASIS_SYM_CANDIDATES: number
+declare const BASIS_SYM_SIZES: number
+
+declare const BASIS_VERIFY_MAX_VALUES: number

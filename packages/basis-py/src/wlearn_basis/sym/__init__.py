@@ -3,9 +3,11 @@
 from ._classifier import SymbolicClassifier
 from ._regressor import SymbolicRegressor
 from ._transformer import FormulaTransformer
+from ._verifier import FormulaVerifier
 
 __all__ = [
     "FormulaTransformer",
+    "FormulaVerifier",
     "SymbolicClassifier",
     "SymbolicRegressor",
     "registerSymLoaders",

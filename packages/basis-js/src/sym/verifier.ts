@@ -1,0 +1,66 @@
+// Proofs about a formula over a box of inputs.
+import { readFitOptions } from '../inputs/options.js'
+import { isList, isRecord } from '../inputs/values.js'
+import { withArena } from '../wasm/arena.js'
+import { invalid } from '../wlearn/errors.js'
+import { documentOf } from './document.js'
+import { runningEngine } from './native.js'
+import type { Check, Verification, VerifiedFormula, VerifyOptions } from './verification.js'
+
+const DEEPEST = 32
+
+/** Proves or refutes claims about a tree or a family formula. */
+export const FormulaVerifier = {
+  /**
+   * Answers each check with 'proved', 'counterexample', 'unknown' or 'unsupported'.
+   * The engine must have started, as it has after any `create`, `load` or `loadSym`.
+   */
+  verify(formula: VerifiedFormula, options?: VerifyOptions | readonly Check[]): Verification {
+    const engine = runningEngine()
+    const given: unknown = options ?? {}
+    const { report } = readFitOptions(isRecord(given) ? { onProgress: given.onProgress } : {})
+    const stated = isRecord(given) ? { ...given, onProgress: undefined } : given
+    return withArena(engine, (arena) => {
+      const subject = documentOf(engine, arena, plain(formula, 'formula'))
+      const request = documentOf(engine, arena, plain(stated, 'options'))
+      const reply = arena.reply((out) => {
+        arena.run(report, (run) => engine.c.basis_verify(subject, request, 0, run, out))
+        return 0
+      })
+      return JSON.parse(reply) as Verification
+    })
+  },
+}
+
+/** The value without typed arrays or undefined members, and with formulas in JSON text parsed. */
+function plain(root: unknown, name: string): unknown {
+  let left = BASIS_VERIFY_MAX_VALUES
+  const expect = (count: number) => {
+    left -= count
+    if (left < 0) throw invalid(`${name} must hold at most ${BASIS_VERIFY_MAX_VALUES} values`)
+  }
+
+  const convert = (key: string, given: unknown, depth: number): unknown => {
+    const isFormula = key === 'formula' || key === 'other'
+    const value = isFormula && typeof given === 'string' ? parse(given, key) : given
+    if (depth > DEEPEST) return value // which the engine refuses
+    if (isList(value)) {
+      expect(value.length)
+      return Array.from(value, (member) => convert('', member, depth + 1))
+    }
+    if (!isRecord(value)) return value
+    const members = Object.entries(value).filter(([, member]) => member !== undefined)
+    expect(members.length)
+    return Object.fromEntries(members.map(([at, member]) => [at, convert(at, member, depth + 1)]))
+  }
+
+  return convert(name, root, 0)
+}
+
+function parse(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw invalid(`${name} is not valid JSON: ${(error as Error).message}`)
+  }
+}
