@@ -22,11 +22,27 @@ const LINK = [
   `-Wl,--max-memory=${MAX_MEMORY_BYTES}`,
   `-Wl,-z,stack-size=${2 ** 20}`,
 ]
-// These sources only parse, check, describe and verify, so they are compiled for size.
-const COLD =
-  /(^|\/)(api\/|files\/|verify\/|(document|formula_\w+|json|parameters|params|rules|settings)\.c$)/
+// These sources parse, check, describe, verify, or steer a search whose time goes elsewhere, so
+// they are compiled for size.
+const COLD = [
+  /(^|\/)(api|files|verify)\//,
+  /\/(document|formula_\w+|json|parameters|params|rules|settings)\.c$/,
+  /^symbolic\/(labels|problem|stepping|sym_model|tree_strategy)\.c$/,
+  /^symbolic\/family_search\/(breed|family_strategy|islands|polish|ranking)\.c$/,
+  /^symbolic\/tree_search\/(archive|budget|climb|decimals|finish|lower|mutate|ranking)\.c$/,
+  /^symbolic\/tree_search\/(shorten|simplify|sketch|tame|tree_search|trim)\.c$/,
+]
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
+// Zig treats -Oz as -Os, so that goes to Clang directly.
+const FOR_SIZE = ['-Os', '-Xclang', '-Oz']
+
+/** @param {string} source */
+function optimisationOf(source) {
+  if (COLD.some((pattern) => pattern.test(source))) return FOR_SIZE
+  // Unrolling the symbolic searches' loops would add 4 kB to the download, and no speed.
+  return source.startsWith('symbolic/') ? [...FOR_SPEED, '-O2', '-fno-unroll-loops'] : FOR_SPEED
+}
 
 /** The folder of the ziglang package that `python3` imports. */
 export async function findZig() {
@@ -51,12 +67,11 @@ export async function compileEngine(zig) {
   const queue = sources.values()
   const compileQueued = async () => {
     for (const source of queue) {
-      const level = COLD.test(source) ? ['-Os'] : FOR_SPEED
       await cc(
         zig,
         ...COMPILE,
         ...WARNINGS,
-        ...level,
+        ...optimisationOf(source),
         '-c',
         `csrc/src/${source}`,
         '-o',

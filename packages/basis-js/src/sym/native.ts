@@ -54,6 +54,7 @@ export type SymEngine = Engine<SymExports>
 
 let started: Promise<SymEngine> | undefined
 let running: SymEngine | undefined
+let unpackNow: ((gzipBase64: string) => BufferSource) | undefined
 
 /** The one instance that all symbolic models share. */
 export function startEngine(): Promise<SymEngine> {
@@ -61,8 +62,16 @@ export function startEngine(): Promise<SymEngine> {
   return started
 }
 
+/** Lets runningEngine start the engine itself, where the platform can unpack it at once. */
+export function allowImmediateStart(unpack: (gzipBase64: string) => BufferSource): void {
+  unpackNow = unpack
+}
+
 /** For a call that cannot wait. */
 export function runningEngine(): SymEngine {
   if (running) return running
-  throw failure('BackendError', 'the engine has not started: await loadSym() first')
+  if (!unpackNow) throw failure('BackendError', 'the engine has not started: await loadSym() first')
+  running = Engine.startNow<SymExports>(unpackNow(EMBEDDED_MODULE))
+  started ??= Promise.resolve(running)
+  return running
 }

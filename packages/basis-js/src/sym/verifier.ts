@@ -13,7 +13,7 @@ const DEEPEST = 32
 export const FormulaVerifier = {
   /**
    * Answers each check with 'proved', 'counterexample', 'unknown' or 'unsupported'.
-   * The engine must have started, as it has after any `create`, `load` or `loadSym`.
+   * In a browser, the engine must have started, as it has after `create`, `load` or `loadSym`.
    */
   verify(formula: VerifiedFormula, options?: VerifyOptions | readonly Check[]): Verification {
     const engine = runningEngine()

@@ -41,18 +41,36 @@ export class Engine<Exports extends CommonExports = CommonExports> {
 
   static async start<Exports extends CommonExports>(gzipBase64: string): Promise<Engine<Exports>> {
     let engine: Engine<Exports>
-    const env = {
-      seconds: () => performance.now() / 1000,
-      monitor: (context: Pointer, stage: Pointer, fraction: number) =>
-        engine.#monitor(context, stage, fraction),
-    }
     try {
-      const { instance } = await WebAssembly.instantiate(await unpack(gzipBase64), { env })
+      const imports = Engine.#imports(() => engine)
+      const { instance } = await WebAssembly.instantiate(await unpack(gzipBase64), imports)
       engine = new Engine(instance.exports as unknown as Exports)
       return engine
     } catch (error) {
-      throw failure('BackendError', `the engine, WebAssembly with SIMD, cannot start: ${error}`)
+      throw cannotStart(error)
     }
+  }
+
+  /** From the unpacked module. A page may not compile one this large without waiting. */
+  static startNow<Exports extends CommonExports>(module: BufferSource): Engine<Exports> {
+    let engine: Engine<Exports>
+    try {
+      const imports = Engine.#imports(() => engine)
+      const instance = new WebAssembly.Instance(new WebAssembly.Module(module), imports)
+      engine = new Engine(instance.exports as unknown as Exports)
+      return engine
+    } catch (error) {
+      throw cannotStart(error)
+    }
+  }
+
+  static #imports(engine: () => Engine): WebAssembly.Imports {
+    const env = {
+      seconds: () => performance.now() / 1000,
+      monitor: (context: Pointer, stage: Pointer, fraction: number) =>
+        engine().#monitor(context, stage, fraction),
+    }
+    return { env }
   }
 
   /** Throws the engine's latest message unless the status is success. */
@@ -96,9 +114,17 @@ export class Engine<Exports extends CommonExports = CommonExports> {
   }
 }
 
+function cannotStart(error: unknown): Error {
+  return failure('BackendError', `the engine, WebAssembly with SIMD, cannot start: ${error}`)
+}
+
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(text), (char) => char.charCodeAt(0))
+}
+
 // Gzip comes before base64, which would otherwise spoil a server's compression.
 async function unpack(gzipBase64: string): Promise<ArrayBuffer> {
-  const packed = new Blob([Uint8Array.from(atob(gzipBase64), (char) => char.charCodeAt(0))])
+  const packed = new Blob([fromBase64(gzipBase64)])
   // Response could collect the stream, but in Node it loads a whole HTTP client.
   const chunks: BlobPart[] = []
   const collect = new WritableStream({ write: (chunk) => void chunks.push(chunk) })
