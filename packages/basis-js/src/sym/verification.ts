@@ -51,6 +51,11 @@ export interface VerifyOptions extends Scope {
   onProgress?: Reporter | undefined
 }
 
+export interface ModelVerifyOptions extends Omit<VerifyOptions, 'nFeatures' | 'featureNames'> {
+  /** Which formula, as in `formula()`. */
+  index?: number | undefined
+}
+
 export type VerifyStatus = 'proved' | 'counterexample' | 'unknown' | 'unsupported'
 
 export interface CheckResult {

@@ -1,11 +1,17 @@
 // Proofs about a formula over a box of inputs.
-import { readFitOptions } from '../inputs/options.js'
+import { readFitOptions, readOptions } from '../inputs/options.js'
 import { isList, isRecord } from '../inputs/values.js'
 import { withArena } from '../wasm/arena.js'
 import { invalid } from '../wlearn/errors.js'
 import { documentOf } from './document.js'
 import { runningEngine } from './native.js'
-import type { Check, Verification, VerifiedFormula, VerifyOptions } from './verification.js'
+import type {
+  Check,
+  ModelVerifyOptions,
+  Verification,
+  VerifiedFormula,
+  VerifyOptions,
+} from './verification.js'
 
 const DEEPEST = 32
 
@@ -30,6 +36,21 @@ export const FormulaVerifier = {
       return JSON.parse(reply) as Verification
     })
   },
+}
+
+interface Model {
+  readonly nFeatures: number
+  readonly featureNamesIn: readonly string[] | undefined
+  formula(options: { index: number | undefined }): VerifiedFormula
+}
+
+/** A model's `verify`, which takes checks, options, or checks and then options. */
+export function verifyModel(model: Model, first: unknown, second: unknown): Verification {
+  const names = ['checks', 'index', 'bounds', 'effort', 'onProgress']
+  const leading = isRecord(first) ? readOptions(first, names) : { checks: first }
+  const { index, ...rest } = { ...leading, ...readOptions(second, names) } as ModelVerifyOptions
+  const known = { nFeatures: model.nFeatures, featureNames: model.featureNamesIn }
+  return FormulaVerifier.verify(model.formula({ index }), { ...rest, ...known })
 }
 
 /** The value without typed arrays or undefined members, and with formulas in JSON text parsed. */
