@@ -52,13 +52,16 @@ export interface SymExports extends CommonExports {
 
 export type SymEngine = Engine<SymExports>
 
+// The build writes the whole module wherever its name stands, so that is in one place.
+const packedModule = EMBEDDED_MODULE
+
 let started: Promise<SymEngine> | undefined
 let running: SymEngine | undefined
 let unpackNow: ((gzipBase64: string) => BufferSource) | undefined
 
 /** The one instance that all symbolic models share. */
 export function startEngine(): Promise<SymEngine> {
-  started ??= Engine.start<SymExports>(EMBEDDED_MODULE).then((engine) => (running = engine))
+  started ??= Engine.start<SymExports>(packedModule).then((engine) => (running = engine))
   return started
 }
 
@@ -71,7 +74,7 @@ export function allowImmediateStart(unpack: (gzipBase64: string) => BufferSource
 export function runningEngine(): SymEngine {
   if (running) return running
   if (!unpackNow) throw failure('BackendError', 'the engine has not started: await loadSym() first')
-  running = Engine.startNow<SymExports>(unpackNow(EMBEDDED_MODULE))
+  running = Engine.startNow<SymExports>(unpackNow(packedModule))
   started ??= Promise.resolve(running)
   return running
 }
