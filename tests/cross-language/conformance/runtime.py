@@ -58,6 +58,9 @@ class Runtime:
         encoded = base64.b64encode(bundle).decode()
         return self._ask({"load": encoded, "batches": batches, "drop_state": drop_state}, observe)
 
+    def verify(self, formula: dict[str, Any], options: dict[str, Any]) -> Reply:
+        return self._ask({"verify": [formula, options]}, None)
+
     def close(self) -> None:
         self._process.communicate()
 

@@ -120,6 +120,10 @@ export async function answer(entries, line) {
   const request = JSON.parse(line, readValue)
   let model
   try {
+    if (request.verify) {
+      await entries.sym.loadSym()
+      return JSON.stringify({ seen: entries.sym.FormulaVerifier.verify(...request.verify) })
+    }
     model = await (request.fit
       ? fit(entries, request.fit)
       : load(entries, fromBase64(request.load)))

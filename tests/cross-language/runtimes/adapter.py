@@ -122,6 +122,9 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
 def answer(line: str) -> str:
     request = json.loads(line, object_hook=read_value)
     try:
+        if "verify" in request:
+            formula, given = request["verify"]
+            return json.dumps({"seen": sym.FormulaVerifier.verify(formula, given, z3=False)})
         if "fit" in request:
             model = fit(request["fit"])
         else:
