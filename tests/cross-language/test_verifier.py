@@ -5,7 +5,7 @@ import pytest
 
 from conformance.cases import SYM_GOLDEN, read
 
-FORMULAS = ["tree_regressor", "tree_operators", "family_operators", "hierarchical_regressor"]
+FORMULAS = ["tree_regressor", "tree_multiclass", "family_regressor", "hierarchical_regressor"]
 IDENTITY = {"nodes": [{"op": "var", "feature": 0}]}
 
 

@@ -35,7 +35,7 @@ test('a request may be spelt in several ways', () => {
   assert.equal(FormulaVerifier.verify(square).results[0].check, 'domain')
 })
 
-for (const name of ['tree_operators', 'family_operators']) {
+for (const name of ['tree_regressor', 'family_regressor']) {
   test(`predict confirms the enclosure and the counterexamples of ${name}`, async () => {
     const model = await golden(name)
     const bounds = Array.from({ length: model.nFeatures }, () => [-2, 2])
