@@ -14,7 +14,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-aarch64 test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic dist clean
+.PHONY: help demo test test-c test-aarch64 test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -65,6 +65,9 @@ bench-scale: $(VENV)/.package $(VENV)/.bench ## Measure millions of rows, locall
 
 bench-symbolic: $(VENV)/.package $(VENV)/.bench ## Measure the tree search against Operon; ARGS="--data DIR"
 	$(BIN)/python bench/symbolic.py $(ARGS)
+
+bench-polygrad: $(VENV)/.package $(VENV)/.bench ## Measure family fits on Polygrad against C; ARGS="--device CUDA"
+	$(BIN)/python bench/polygrad_fits.py $(ARGS)
 
 dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarball into dist/
 	rm -rf dist

@@ -42,12 +42,18 @@ CASES = {
     "constant-tree": (SymbolicRegressor, TREE, np.ones(len(X))),
     "constant-family": (SymbolicRegressor, FAMILY, np.ones(len(X))),
 }
+REFINED = ["regressor_tree", "regressor_hierarchical", "three-classes_family"]
+NAMES = [*CASES, *(f"refined-{name}" for name in REFINED)]
 LEGACY = Path(__file__).parents[1] / "fixtures/golden/sym/legacy_multiclass.wlrn"
 
 
 @pytest.fixture(scope="module")
 def models():
     fitted = {name: cls(params).fit(X, y, WEIGHTS) for name, (cls, params, y) in CASES.items()}
+    for name in REFINED:
+        model = fitted[f"refined-{name}"] = wlearn.load(fitted[name].save())
+        y, device = CASES[name][2], {"device": "INTERP"}
+        assert model.refine_polygrad(X, y, epochs=3, lr=0.1, polygrad=device)["committed"]
     steps = [("terms", FormulaTransformer(TREE)), ("model", SymbolicRegressor(FAMILY))]
     words = np.array(["low", "middle", "high"])[THREE_LABELS]
     return fitted | {
@@ -70,7 +76,7 @@ def published(models, tmp_path_factory):
     return report["files"]
 
 
-@pytest.mark.parametrize("name", [*CASES, "legacy", "pipeline"])
+@pytest.mark.parametrize("name", [*NAMES, "legacy", "pipeline"])
 def test_same_results(models, published, name):
     ours, theirs = open_sym_files.evaluate(models[name], X_TEST), published[name]["results"]
     assert ours.keys() == theirs.keys()
@@ -78,7 +84,7 @@ def test_same_results(models, published, name):
         np.testing.assert_allclose(theirs[method], values, 1e-9, 1e-12, err_msg=method)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", NAMES)
 def test_same_formulas(models, published, name):
     model, theirs = models[name], published[name]
     assert theirs["module"].startswith("wlearn_sym")

@@ -25,7 +25,7 @@ from ..errors import ValidationError
 from ._fit import Fit
 from ._handle import Handle
 from ._params import Params, check_params, describe_kind, lookup, merged, select, without
-from ._polygrad.formula import evaluate
+from ._polygrad.formula import class_positions, evaluate
 from ._polygrad.scorer import fit_family
 from ._runtime_params import RUNTIME_PARAMS, checked_choice, chosen_runtime, is_runtime
 
@@ -127,10 +127,7 @@ class SymbolicModel(Model[Fit]):
         values = evaluate(fit.handle, self._read_features(X, fit), self._runtime(polygrad))
         if not fit.handle.classes:
             return values if self._kind == "transformer" else values[:, 0]
-        if values.shape[1] > 1:
-            return fit.decode(fit.codes[values.argmax(1)])
-        second = values[:, 0] >= 0 if fit.handle.strategy == "family" else values[:, 0] > 0
-        return fit.decode(fit.codes[second.astype(int)])
+        return fit.decode(fit.codes[class_positions(values, fit.handle.strategy)])
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The formulas' values: (rows, ``n_outputs``), or (rows,) for a family with one formula.

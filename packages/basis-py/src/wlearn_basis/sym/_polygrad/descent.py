@@ -18,11 +18,10 @@ from ..._engine import Array, Floats
 from .._stepping import Refinement
 from .device import Device, Tensor, Tiling
 from .formula import Formula
-from .operators import limit
+from .operators import MARGIN_LIMIT, limit
 
 OPTIMIZERS = ("adam", "adamw", "sgd")
 
-_MARGIN_LIMIT = 60.0
 # In these coordinates the usual momentum of 0.9 only overshoots.
 _MOMENTUM, _MEMORY, _WEIGHT_DECAY = 0.3, 0.999, 0.01
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-10, 1e3
@@ -91,7 +90,7 @@ class Landscape:
         if self._facts["loss"] == "huber":
             loss = (size <= delta).where(error.square() / 2, delta * (size - delta / 2))
             return loss, limit(error, delta), delta / size.maximum(delta)
-        margin = limit(value, _MARGIN_LIMIT)
+        margin = limit(value, MARGIN_LIMIT)
         tail, share = (-margin.abs()).exp(), margin.sigmoid()
         loss = (1 + tail).log() + margin.relu() - margin * y
         return loss, share - y, tail / (1 + tail).square()

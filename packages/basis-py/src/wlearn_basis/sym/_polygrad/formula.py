@@ -10,7 +10,7 @@ from ..._handle import SCORES
 from ...errors import ValidationError
 from .._handle import Handle
 from .device import Tensor, Tiling, open_device
-from .operators import ARITHMETIC, CURVES, NODES, TREE_LIMIT, limit
+from .operators import ARITHMETIC, CURVES, MARGIN_LIMIT, NODES, TREE_LIMIT, limit
 
 
 class Formula:
@@ -90,6 +90,17 @@ def evaluate(handle: Handle, x: Array, runtime: Any) -> Floats:
     if overflows.any():
         raise ValidationError(f"the formula overflows at row {overflows.argmax()} of X")
     return values
+
+
+def class_positions(margins: Floats, strategy: str) -> Array:
+    """Families compare margins and trees probabilities, so the formats break ties differently."""
+    if margins.shape[1] > 1:
+        ranks = margins if strategy == "family" else np.exp(margins - margins.max(1)[:, None])
+        return np.array(ranks.argmax(1))
+    if strategy == "family":
+        return (margins[:, 0] >= 0).astype(int)
+    share = 1 / (1 + np.exp(-margins[:, 0].clip(-MARGIN_LIMIT, MARGIN_LIMIT)))
+    return np.array(share > 1 - share, int)
 
 
 def _as_output(formula: Formula) -> Any:

@@ -6,6 +6,7 @@ from .device import Tensor
 
 FAMILY_GUARD, FAMILY_EXP_LIMIT = 1e-6, 6.0
 TREE_GUARD, TREE_EXP_LIMIT, TREE_LIMIT = 1e-12, 40.0, 1e12
+MARGIN_LIMIT = 60.0
 
 
 def limit(value: Tensor, size: float) -> Tensor:
