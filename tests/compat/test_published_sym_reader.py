@@ -53,7 +53,7 @@ def models():
     for name in REFINED:
         model = fitted[f"refined-{name}"] = wlearn.load(fitted[name].save())
         y, device = CASES[name][2], {"device": "INTERP"}
-        assert model.refine_polygrad(X, y, epochs=3, lr=0.1, polygrad=device)["committed"]
+        assert model.refine_polygrad(X + 0.1, y, epochs=3, lr=0.1, polygrad=device)["committed"]
     steps = [("terms", FormulaTransformer(TREE)), ("model", SymbolicRegressor(FAMILY))]
     words = np.array(["low", "middle", "high"])[THREE_LABELS]
     return fitted | {

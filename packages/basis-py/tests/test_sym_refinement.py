@@ -225,3 +225,13 @@ def test_interruptions_leave_the_model():
     with pytest.raises(ValidationError, match="changed during"):
         model.refine_polygrad(X, DRIFTED, epochs=1, progress=lambda *_: model.fit(X, -Y))
     assert model.score(X, -Y) > 0.9
+
+
+@each_strategy
+def test_a_refined_formula_is_the_one_that_is_verified(strategy):
+    model = SymbolicRegressor(SEARCHES[strategy], operator_set="basic", polygrad=runtime())
+    model.fit(X, 2 * X[:, 0] * X[:, 1])
+    rising = [{"kind": "monotonicity", "feature": 0, "direction": "increasing"}]
+    assert model.verify(rising, bounds=[[1, 2]] * 3)["status"] == "proved"
+    model.refine_polygrad(X, -3 * X[:, 0] * X[:, 1], **QUICK)
+    assert model.verify(rising, bounds=[[1, 2]] * 3)["status"] == "counterexample"

@@ -28,6 +28,7 @@ from ._params import Params, check_params, describe_kind, lookup, merged, select
 from ._polygrad.formula import class_positions, evaluate
 from ._polygrad.scorer import fit_family
 from ._runtime_params import RUNTIME_PARAMS, checked_choice, chosen_runtime, is_runtime
+from ._verifier import FormulaVerifier
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -175,6 +176,15 @@ class SymbolicModel(Model[Fit]):
         """The best formulas found, each with its ``text``, losses and ``complexity``."""
         fit = self._fitted()
         return list(map(fit.labelled, fit.handle.frontier(fit.names.features)))
+
+    def verify(self, checks: Any = None, *, index: int = 0, **options: Any) -> dict[str, Any]:
+        """Prove or refute claims about one formula: see ``FormulaVerifier.verify``.
+
+        A check's ``feature`` and the keys of ``bounds`` may be column names.
+        """
+        fit = self._fitted()
+        known: Params = {"n_features": fit.handle.n_features, "feature_names": fit.names.features}
+        return FormulaVerifier.verify(self.formula("json", index), checks, **known | options)
 
     @property
     def n_features(self) -> int:
