@@ -52,13 +52,13 @@ def answer(formula, kind, bounds=None, z3=False, **claim):
         ("-1/x", [[-1, 0]], "counterexample"),  # zero divides as a positive number
         ("x + 1/y", AROUND_ZERO, "proved"),  # the jump is in another feature
         ("exp(x) - x", [[0, 27]], "proved"),
-        ("exp(x) - x", [[0, 30]], "counterexample"),  # saturated
+        ("exp(x) - x", [[0, 27.64]], "counterexample"),  # saturated from 27.63
         ("1e-20 * cos(x)", UNIT, "counterexample"),  # small, but not for its own size
         ("sin(y)", None, "proved"),
         (family(term("expclamp", 0), term("add", 0, 0, coefficient=-0.25)), [[0, 6]] * 3, "proved"),
         (
             family(term("expclamp", 0), term("add", 0, 0, coefficient=-0.25)),
-            [[0, 7]] * 3,
+            [[0, 6.01]] * 3,
             "counterexample",
         ),
         (family(term("div", 1, 0, coefficient=-1)), [[-1, -1e-30], [1, 2], [0, 0]], "proved"),

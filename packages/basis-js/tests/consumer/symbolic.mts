@@ -1,6 +1,7 @@
 // A user's program. It must compile, and each line under @ts-expect-error must not.
 import {
   FormulaTransformer,
+  FormulaVerifier,
   load,
   type Matrix,
   type Strategy,
@@ -27,3 +28,11 @@ await SymbolicRegressor.create({ strategy: 'forest' })
 await FormulaTransformer.create({ terms: 3 })
 // @ts-expect-error
 regressor.formula({ format: 'sympy' })
+
+const { results } = FormulaVerifier.verify(formula, {
+  checks: [{ kind: 'range', low: 0 }],
+  bounds: [[0, 1]],
+})
+results[0]?.enclosure?.[0] satisfies number | null | undefined
+// @ts-expect-error
+FormulaVerifier.verify(formula, [{ kind: 'monotonicity', direction: 'up' }])
