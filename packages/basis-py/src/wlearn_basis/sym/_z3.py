@@ -10,8 +10,8 @@ Term: TypeAlias = Any
 
 # Z3 counts its own steps, so the answer does not depend on the machine. It does not count all of
 # its work on huge numbers, which the clock is for.
-_RESOURCES = 2_000_000
-_MILLISECONDS = 20_000
+_RESOURCES = 1_000_000
+_MILLISECONDS = 10_000
 # A solution can miss the claim by less than rounding hides, so then a clearer one is asked for.
 _MARGINS = (0, 1e-9, 1e-5, 1e-2)
 
