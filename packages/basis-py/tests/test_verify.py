@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import wlearn
-from sym_samples import GOLDEN_NAMES, golden
+from sym_samples import GOLDEN_NAMES, golden, make
 from verify_samples import family, model_of, term, tree
 
 from wlearn_basis._engine import read_json
@@ -267,6 +267,16 @@ def test_published_formulas_are_enclosed(name):
     assert (least, most) != (None, None)
     assert least is None or least <= margins.min()
     assert most is None or most >= margins.max()
+
+
+def test_a_model_supplies_its_formula_and_its_names():
+    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (60, 3)), columns=["a", "b", "c"])
+    model = make().fit(X, X["a"] - 2 * X["b"])
+    checks = [{"kind": "monotonicity", "feature": name} for name in "ab"]
+    rising, falling = model.verify(checks, bounds=dict.fromkeys("abc", (1, 2)))["results"]
+    assert (rising["status"], falling["status"]) == ("proved", "counterexample")
+    with pytest.raises(ValidationError, match="bounds has 2 features, but 3 are expected"):
+        model.verify(bounds=[[1, 2]] * 2)
 
 
 X_NODE = {"op": "var", "feature": 0}

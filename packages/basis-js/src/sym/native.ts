@@ -57,7 +57,7 @@ const packedModule = EMBEDDED_MODULE
 
 let started: Promise<SymEngine> | undefined
 let running: SymEngine | undefined
-let unpackNow: ((gzipBase64: string) => BufferSource) | undefined
+let unpackNow: ((gzipBase64: string) => Uint8Array) | undefined
 
 /** The one instance that all symbolic models share. */
 export function startEngine(): Promise<SymEngine> {
@@ -66,7 +66,7 @@ export function startEngine(): Promise<SymEngine> {
 }
 
 /** Lets runningEngine start the engine itself, where the platform can unpack it at once. */
-export function allowImmediateStart(unpack: (gzipBase64: string) => BufferSource): void {
+export function allowImmediateStart(unpack: (gzipBase64: string) => Uint8Array): void {
   unpackNow = unpack
 }
 

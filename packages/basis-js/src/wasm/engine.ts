@@ -52,11 +52,14 @@ export class Engine<Exports extends CommonExports = CommonExports> {
   }
 
   /** From the unpacked module. A page may not compile one this large without waiting. */
-  static startNow<Exports extends CommonExports>(module: BufferSource): Engine<Exports> {
+  static startNow<Exports extends CommonExports>(module: Uint8Array): Engine<Exports> {
     let engine: Engine<Exports>
     try {
       const imports = Engine.#imports(() => engine)
-      const instance = new WebAssembly.Instance(new WebAssembly.Module(module), imports)
+      const instance = new WebAssembly.Instance(
+        new WebAssembly.Module(module as BufferSource),
+        imports,
+      )
       engine = new Engine(instance.exports as unknown as Exports)
       return engine
     } catch (error) {
@@ -118,13 +121,13 @@ function cannotStart(error: unknown): Error {
   return failure('BackendError', `the engine, WebAssembly with SIMD, cannot start: ${error}`)
 }
 
-export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+export function fromBase64(text: string): Uint8Array {
   return Uint8Array.from(atob(text), (char) => char.charCodeAt(0))
 }
 
 // Gzip comes before base64, which would otherwise spoil a server's compression.
 async function unpack(gzipBase64: string): Promise<ArrayBuffer> {
-  const packed = new Blob([fromBase64(gzipBase64)])
+  const packed = new Blob([fromBase64(gzipBase64) as BlobPart])
   // Response could collect the stream, but in Node it loads a whole HTTP client.
   const chunks: BlobPart[] = []
   const collect = new WritableStream({ write: (chunk) => void chunks.push(chunk) })
