@@ -1,6 +1,6 @@
 """Whole family fits on Polygrad against the C backend, as the table in docs/polygrad.md.
 
-Each figure is one fit, in a process of its own with an empty kernel cache unless it says otherwise.
+Each figure is one fit. The R² of the warm one shows whether the backends did the same work.
 """
 
 import argparse
@@ -20,7 +20,7 @@ import environment
 from text_tables import duration, table
 from wlearn_basis.sym import SymbolicRegressor
 
-HEADER = ["Rows", "Backend", "Cold", "New process", "Warm", "Warm ÷ C", "Test R²"]
+HEADER = ["Rows", "Backend", "Cold", "New process", "Warm", "Warm ÷ C", "Training R²"]
 
 
 class Case(NamedTuple):
@@ -36,15 +36,15 @@ class Fit(NamedTuple):
     score: float
 
 
-def draw(rows: int, seed: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    rng = np.random.default_rng(seed)
+def draw(rows: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    rng = np.random.default_rng(0)
     X = rng.uniform(-2, 2, (rows, 5))
     return X, 1.5 * X[:, 0] * X[:, 1] + np.sin(2.3 * X[:, 2] + 0.4) + 0.1 * rng.normal(size=rows)
 
 
 def fit_here(case: Case, count: int) -> list[Fit]:
     """Fits on one runtime. The first pays for importing Polygrad and starting it."""
-    (X, y), test, fits = draw(case.rows, 0), draw(2000, 1), []
+    (X, y), fits = draw(case.rows), []
     model = SymbolicRegressor(strategy="family", backend=case.backend, generations=case.generations)
     for index in range(count):
         start = time.perf_counter()
@@ -53,7 +53,7 @@ def fit_here(case: Case, count: int) -> list[Fit]:
 
             model.set_params(polygrad=polygrad.create(device=case.device), scorer_dtype=case.dtype)
         model.fit(X, y)
-        fits.append(Fit(time.perf_counter() - start, model.score(*test)))
+        fits.append(Fit(time.perf_counter() - start, model.score(X, y)))
     return fits
 
 
@@ -93,7 +93,7 @@ def lines(rows: int, generations: int, device: str) -> list[list[str]]:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="CPU", help="Polygrad's device, such as CUDA")
-    parser.add_argument("--rows", type=int, nargs="+", default=[500, 8000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[500, 5000])
     parser.add_argument("--generations", type=int, default=10)
     parser.add_argument("--child", type=json.loads, help=argparse.SUPPRESS)
     options: Any = parser.parse_args(arguments)

@@ -1,6 +1,6 @@
 """One formula on the device. Its structure is compiled in, and its constants are inputs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -52,9 +52,14 @@ class Formula:
             if op in ARITHMETIC:
                 values.append(ARITHMETIC[op](a, source(term["featureB"])))
             else:
-                values.append(CURVES[op](a * p0 + p1))
+                values.append(_apart(CURVES[op], a * p0 + p1))
             weighted.append(coefficient * values[-1])
         return sum(weighted, next(constants))
+
+
+def _apart(curve: Callable[[Tensor], Tensor], z: Tensor) -> Tensor:
+    """In kernels of its own, since one that holds several curves is twice as slow to compile."""
+    return curve(z.contiguous_backward()).contiguous()
 
 
 def _node(
@@ -64,6 +69,8 @@ def _node(
         return next(constants)
     if node["op"] == "var":
         return x[node["feature"]]
+    if node["op"] in ("sin", "cos"):
+        return _apart(NODES[node["op"]], values[node["left"]])
     return NODES[node["op"]](*(values[node[side]] for side in ("left", "right") if node[side] >= 0))
 
 
