@@ -1,12 +1,13 @@
 """Refining a formula's constants on Polygrad."""
 
+import struct
 from functools import cache
 
 import numpy as np
 import pytest
 import wlearn
 from polygrad_samples import COMPILED_DEVICE, held_out, law, runtime, sample, words
-from sym_samples import each_strategy, golden
+from sym_samples import each_strategy, golden, rewritten
 
 from wlearn_basis.errors import NotFittedError, ValidationError
 from wlearn_basis.sym import SymbolicClassifier, SymbolicRegressor
@@ -235,3 +236,14 @@ def test_a_refined_formula_is_the_one_that_is_verified(strategy):
     assert model.verify(rising, bounds=[[1, 2]] * 3)["status"] == "proved"
     model.refine_polygrad(X, -3 * X[:, 0] * X[:, 1], **QUICK)
     assert model.verify(rising, bounds=[[1, 2]] * 3)["status"] == "counterexample"
+
+
+def test_a_constant_that_nothing_reads():
+    def const_then_column(payload):
+        nodes = struct.pack("<4id4id", 0, -1, -1, -1, 5, 1, -1, -1, 0, 0)
+        return payload[:212] + struct.pack("<3i4d", 0, 2, 2, 0, 0, 0, 2) + nodes
+
+    data = rewritten(_saved("tree"), const_then_column)
+    model = wlearn.load(data)
+    assert model.refine_polygrad(X, Y, polygrad=runtime(), **QUICK)["status"] == "unchanged"
+    assert model.save() == data
