@@ -129,6 +129,8 @@ test('fits, files, formulas and refusals give their memory back', async () => {
     ]) {
       const model = await SymbolicRegressor.create({ ...budget, generations: 1 })
       models.push(model.fit(fewX, fewY))
+      await model.fit(fewX, fewY, { scorer: (batch) => batch.score() })
+      await assert.rejects(model.fit(fewX, fewY, { scorer: () => [] }))
       assert.throws(() => model.setParams({ population: -1 }).fit(fewX, fewY))
     }
     for (const model of models) {

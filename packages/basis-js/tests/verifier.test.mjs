@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { FormulaVerifier, load } from '@wlearn/basis/sym'
+import { FormulaVerifier, load, SymbolicRegressor } from '@wlearn/basis/sym'
 import { codeBlocks } from '../../../tests/support/blocks.mjs'
 import { ROOT } from './support/project.mjs'
 
@@ -93,4 +93,16 @@ test('throwing from onProgress cancels a long check', () => {
   }
   assert.throws(() => FormulaVerifier.verify({ nodes: wave('sin') }, options), /enough/)
   assert.ok(fractions[1] < 1)
+})
+
+test("a model verifies its own formula, by its columns' names", async () => {
+  const rows = Array.from({ length: 30 }, (_, i) => ({ gain: 1 + (i % 5), cost: 1 + (i % 7) }))
+  const model = await SymbolicRegressor.create({ population: 16, generations: 3 })
+  model.fit(
+    rows,
+    rows.map(({ gain, cost }) => gain / cost),
+  )
+  const bounds = { gain: [1, 5], cost: [1, 7] }
+  const rises = (feature) => model.verify([{ kind: 'monotonicity', feature }], { bounds }).status
+  assert.deepEqual([rises('gain'), rises('cost')], ['proved', 'counterexample'])
 })

@@ -5,11 +5,19 @@ import { isRecord, show } from './values.js'
 
 export type Reporter = (stage: string, fraction: number) => void
 
-export function readFitOptions(options: unknown): {
+/** `others` names the options that the caller reads itself. */
+export function readFitOptions(
+  options: unknown,
+  ...others: string[]
+): {
   weights: Numbers | undefined
   report: Reporter | undefined
 } {
-  const { sampleWeight, onProgress } = readOptions(options, ['sampleWeight', 'onProgress'])
+  const { sampleWeight, onProgress } = readOptions(options, [
+    'sampleWeight',
+    'onProgress',
+    ...others,
+  ])
   const report = onProgress ?? undefined
   if (report !== undefined && typeof report !== 'function') {
     throw invalid(`onProgress must be a function of (stage, fraction); got ${show(report)}`)

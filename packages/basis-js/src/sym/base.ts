@@ -1,17 +1,20 @@
 // What the three symbolic models share: parameters as given, a search, and its formulas.
 import { readOptions } from '../inputs/options.js'
 import type { Features } from '../inputs/types.js'
-import { show } from '../inputs/values.js'
+import { isRecord, show } from '../inputs/values.js'
 import { invalid } from '../wlearn/errors.js'
 import { Loaders } from '../wlearn/loaders.js'
 import { copyParams, Model, type Settings, Start } from '../wlearn/model.js'
 import { namedPayload } from '../wlrn/payload.js'
 import type { Bundle } from '../wlrn/read.js'
-import { Fit, freeOnFailure } from './fit.js'
+import { Fit, freeOnFailure, type Given } from './fit.js'
 import type { Formula, FormulaOptions, FrontierEntry } from './formula.js'
 import { type Kind, type SymEngine, startEngine } from './native.js'
 import type { Backend, Selection, Strategy } from './params.js'
+import type { Scorer } from './scorer.js'
 import { acceptParams, select, without } from './settings.js'
+import type { Check, ModelVerifyOptions, Verification } from './verification.js'
+import { verifyModel } from './verifier.js'
 
 /** What wlearn may ask of a symbolic model. */
 export interface Capabilities {
@@ -131,6 +134,14 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
     return fit.parseFormulas(fit.handle.frontier(fit.names.featureNames)) as FrontierEntry[]
   }
 
+  /** Proves or refutes claims about one formula. Features may be given by column name. */
+  verify(
+    checks?: readonly Check[] | ModelVerifyOptions,
+    options?: ModelVerifyOptions,
+  ): Verification {
+    return verifyModel(this, checks, options)
+  }
+
   /** The number of input columns. */
   get nFeatures(): number {
     return this.fitted().handle.facts.nFeatures
@@ -183,16 +194,22 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
     }
   }
 
-  protected train<Result>(
-    X: unknown,
-    y: unknown,
-    options: unknown,
-    use: (fit: Fit) => Result,
-  ): Result {
-    return this.refit(
-      (params) => Fit.train(this.#engine, this.#kind, params, { X, y, options }),
-      use,
-    )
+  /** With a scorer among the options, the result and every error come through a Promise. */
+  protected train<Result>(given: Given, use: (fit: Fit) => Result): Result | Promise<Result> {
+    const scorer = isRecord(given.options) ? (given.options.scorer ?? undefined) : undefined
+    if (scorer === undefined) {
+      return this.refit((params) => Fit.train(this.#engine, this.#kind, params, given), use)
+    }
+    return this.refitLater((params, checkAlive) => {
+      if (typeof scorer !== 'function') {
+        throw invalid(`scorer must be a function of a batch; got ${show(scorer)}`)
+      }
+      const whileAlive: Scorer = (batch) => {
+        checkAlive()
+        return scorer(batch)
+      }
+      return Fit.trainWith(whileAlive, this.#engine, this.#kind, params, given)
+    }, use)
   }
 
   protected override merge(params: Settings, changes: Settings): Settings {

@@ -2,11 +2,15 @@
 import { readScoreWeights } from '../inputs/options.js'
 import type { Features, FitOptions, ScoreOptions } from '../inputs/types.js'
 import { SymbolicModel } from './base.js'
+import type { ScorerOptions } from './scorer.js'
 
 export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params> {
+  /** Searches for the formulas with a scorer of your own. Until the end, any earlier fit remains. */
+  fit(X: Features, y: Y, options: ScorerOptions): Promise<this>
   /** Searches for the formulas. After an error, any earlier fit remains. */
-  fit(X: Features, y: Y, options?: FitOptions): this {
-    return this.train(X, y, options, () => this)
+  fit(X: Features, y: Y, options?: FitOptions): this
+  fit(X: Features, y: Y, options?: FitOptions): this | Promise<this> {
+    return this.train({ X, y, options }, () => this)
   }
 
   /** R², or accuracy, in which a label that the model has never seen counts as a miss. */

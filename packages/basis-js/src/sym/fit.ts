@@ -12,7 +12,15 @@ import { writeBundle } from '../wlrn/write.js'
 import { codeClasses, type Target } from './classes.js'
 import { Handle, type Output } from './handle.js'
 import type { Kind, SymEngine } from './native.js'
+import type { Scorer } from './scorer.js'
+import { Search } from './search.js'
 import { select, without } from './settings.js'
+
+export interface Given {
+  X: unknown
+  y: unknown
+  options: unknown
+}
 
 export class Fit implements Fitted {
   readonly #description: Description
@@ -28,30 +36,44 @@ export class Fit implements Fitted {
     this.#coded = handle.facts.classes.every(isCode)
   }
 
-  static train(
+  static train(engine: SymEngine, kind: Kind, params: Settings, given: Given): Fit {
+    const { coded, rows, report, adopt } = Fit.#prepare(engine, kind, params, given)
+    return adopt(Handle.fit(engine, kind, coded, rows, report))
+  }
+
+  static async trainWith(
+    scorer: Scorer,
     engine: SymEngine,
     kind: Kind,
     params: Settings,
-    given: { X: unknown; y: unknown; options: unknown },
-  ): Fit {
+    given: Given,
+  ): Promise<Fit> {
+    const { coded, rows, report, adopt } = Fit.#prepare(engine, kind, params, given)
+    return adopt(await new Search(engine, kind, coded, rows).run(scorer, report))
+  }
+
+  /** The arguments as the engine takes them, and how to make a fit of the model that it gives. */
+  static #prepare(engine: SymEngine, kind: Kind, params: Settings, given: Given) {
     if (select(engine, kind, params).backend !== 'c') {
       throw failure(
         'BackendError',
-        "the polygrad backend is not available; fit with backend: 'c' and no engine",
+        'the polygrad backend is not available in JavaScript: train in Python, or fit with ' +
+          "backend: 'c' and no engine, and with a scorer of your own if you have a device",
       )
     }
-    const { weights, report } = readFitOptions(given.options)
+    const { weights, report } = readFitOptions(given.options, 'scorer')
     const x = readFeatures(given.X)
     const { y, labels, coded, kept }: Target =
       kind === 'classifier'
         ? codeClasses(given.y, params)
         : { y: readTargets(given.y), coded: params, kept: params }
-    const handle = Handle.fit(engine, kind, coded, { x, y, weights }, report)
-    return freeOnFailure(handle, () => {
-      const description = handle.manifest()
-      description.params = { ...without(kept, 'nJobs'), ...(description.params as Settings) }
-      return new Fit(handle, description, { featureNames: x.names, labels })
-    })
+    const adopt = (handle: Handle): Fit =>
+      freeOnFailure(handle, () => {
+        const description = handle.manifest()
+        description.params = { ...without(kept, 'nJobs'), ...(description.params as Settings) }
+        return new Fit(handle, description, { featureNames: x.names, labels })
+      })
+    return { coded, rows: { x, y, weights }, report, adopt }
   }
 
   /** The file's own account of the model is kept, so that it is saved again as it was. */

@@ -41,7 +41,8 @@ export class Handle {
   readonly #engine: SymEngine
   readonly #model: Owned
 
-  private constructor(engine: SymEngine, pointer: Pointer) {
+  /** Takes charge of a model that the engine has made. */
+  constructor(engine: SymEngine, pointer: Pointer) {
     this.#engine = engine
     this.#model = new Owned(pointer, engine.c.basis_sym_model_free)
     try {

@@ -4,6 +4,7 @@ import { type Bytes, readBundle } from '../wlrn/read.js'
 import { SymbolicModel, startLoaded, startNew } from './base.js'
 import { KINDS } from './native.js'
 import type { TransformerParams } from './params.js'
+import type { ScorerOptions } from './scorer.js'
 
 /** Searches for several formulas that predict a numeric y, and gives their values as features. */
 export class FormulaTransformer extends SymbolicModel<TransformerParams> {
@@ -23,9 +24,12 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
     return structuredClone(KINDS.transformer.searchSpace)
   }
 
+  /** Searches for the formulas with a scorer of your own. Until the end, any earlier fit remains. */
+  fit(X: Features, y: Targets, options: ScorerOptions): Promise<this>
   /** Searches for the formulas. After an error, any earlier fit remains. */
-  fit(X: Features, y: Targets, options?: FitOptions): this {
-    return this.train(X, y, options, () => this)
+  fit(X: Features, y: Targets, options?: FitOptions): this
+  fit(X: Features, y: Targets, options?: FitOptions): this | Promise<this> {
+    return this.train({ X, y, options }, () => this)
   }
 
   /** The formulas' values, a column for each. X itself is not passed on. */
@@ -34,8 +38,10 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
   }
 
   /** `fit`, then `transform` of the same rows. */
-  fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix {
-    return this.train(X, y, options, (fit) => fit.evaluate('features', X))
+  fitTransform(X: Features, y: Targets, options: ScorerOptions): Promise<Matrix>
+  fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix
+  fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix | Promise<Matrix> {
+    return this.train({ X, y, options }, (fit) => fit.evaluate('features', X))
   }
 
   /** The `data` of `transform`. */

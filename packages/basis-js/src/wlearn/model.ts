@@ -27,6 +27,7 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   #params: Settings
   #fit: Fit | undefined
   #disposed = false
+  #awaitingFit = false
 
   protected constructor(start: Start<Fit>) {
     if (!(start instanceof Start)) {
@@ -50,7 +51,7 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
 
   /** A change to anything but `nJobs` discards the fit. A refused call changes nothing. */
   setParams(changes: Params): this {
-    this.#checkAlive()
+    this.#checkIdle()
     const params = this.#accept(this.merge(this.#params, copyParams(changes)))
     if (!this.fitSurvives(this.#params, params)) this.#replaceFit(undefined)
     this.#params = params
@@ -84,9 +85,26 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
 
   /** Keeps the new fit only if both `train` and `use` succeed, and returns the result of `use`. */
   protected refit<Result>(train: (params: Settings) => Fit, use: (fit: Fit) => Result): Result {
-    this.#checkAlive()
+    this.#checkIdle()
     const params = this.#params
-    const fit = train(params)
+    return this.#adopt(params, train(params), use)
+  }
+
+  /** `refit` for a `train` that waits, and that should give up when `checkAlive` throws. */
+  protected async refitLater<Result>(
+    train: (params: Settings, checkAlive: () => void) => Promise<Fit>,
+    use: (fit: Fit) => Result,
+  ): Promise<Result> {
+    this.#checkIdle()
+    this.#awaitingFit = true
+    try {
+      return this.#adopt(this.#params, await train(this.#params, () => this.#checkAlive()), use)
+    } finally {
+      this.#awaitingFit = false
+    }
+  }
+
+  #adopt<Result>(params: Settings, fit: Fit, use: (fit: Fit) => Result): Result {
     try {
       const result = use(fit)
       // A progress callback can reach the model while it is being fitted.
@@ -105,6 +123,12 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   #replaceFit(fit: Fit | undefined): void {
     this.#fit?.free()
     this.#fit = fit
+  }
+
+  #checkIdle(): void {
+    this.#checkAlive()
+    if (this.#awaitingFit)
+      throw invalid(`this ${this.#className} is being fitted; await that first`)
   }
 
   #checkAlive(): void {

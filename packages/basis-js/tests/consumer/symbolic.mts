@@ -17,6 +17,10 @@ regressor.setParams({ terms: null }).getParams().strategy satisfies Strategy
 const formula = regressor.formula()
 if ('nodes' in formula) formula.nodes[0]?.opId satisfies number | undefined
 
+regressor.fit(X, [1], { scorer: async (batch) => batch.score() }) satisfies Promise<
+  typeof regressor
+>
+
 const classifier = await SymbolicClassifier.create({ classes: ['b', 'a'], classWeight: { a: 2 } })
 const features: Matrix = (await FormulaTransformer.create({ topK: 2 })).fitTransform(X, [1])
 const reopened = await load(classifier.fit(features, ['a']).save())
@@ -36,3 +40,5 @@ const { results } = FormulaVerifier.verify(formula, {
 results[0]?.enclosure?.[0] satisfies number | null | undefined
 // @ts-expect-error
 FormulaVerifier.verify(formula, [{ kind: 'monotonicity', direction: 'up' }])
+// @ts-expect-error
+regressor.fit(X, [1], { scorer: (batch) => batch.score() }).predict(X)

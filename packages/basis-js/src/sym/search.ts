@@ -1,0 +1,167 @@
+// A search in the engine that stops at each batch for the caller's scorer.
+import type { Reporter } from '../inputs/options.js'
+import { camelKeys, isList, show } from '../inputs/values.js'
+import { type Arena, type Rows, withArena } from '../wasm/arena.js'
+import { NULL, type Pointer } from '../wasm/engine.js'
+import { Owned } from '../wasm/owned.js'
+import { invalid } from '../wlearn/errors.js'
+import type { Settings } from '../wlearn/model.js'
+import { documentOf } from './document.js'
+import { Handle } from './handle.js'
+import { KINDS, type Kind, type SymEngine, type SymExports } from './native.js'
+import type { Batch, Scorer, SearchData } from './scorer.js'
+
+type Rules = Pick<Batch, 'strategy' | 'loss' | 'huberDelta' | 'terms' | 'ridge' | 'scorerDtype'>
+
+/** As basis_sym_search_describe gives it while a batch is pending, but in camelCase. */
+interface State extends Rules, Omit<SearchData, 'inputs' | 'weights'> {
+  progress: number
+  batch: { id: number; head: number; standardised: boolean; candidates: number; results: number }
+}
+
+const PART_VALUES = 5
+
+export class Search {
+  readonly #engine: SymEngine
+  readonly #search: Owned
+  #data: SearchData | undefined
+  #targets: { aim: string; values: Float64Array } | undefined
+  #pending: number | undefined
+
+  constructor(engine: SymEngine, kind: Kind, params: Settings, rows: Rows) {
+    const { c } = engine
+    const pointer = withArena(engine, (arena) => {
+      const [stated, data] = [documentOf(engine, arena, params), arena.data(rows)]
+      return arena.word((out) =>
+        engine.check(c.basis_sym_search_new(KINDS[kind].code, stated, data, NULL, out)),
+      )
+    })
+    this.#engine = engine
+    this.#search = new Owned(pointer, c.basis_sym_search_free)
+  }
+
+  /** Runs to the end, and frees the search whatever happens. */
+  async run(scorer: Scorer, report: Reporter | undefined): Promise<Handle> {
+    try {
+      while (this.#propose()) {
+        const state = this.#describe()
+        report?.('searching', state.progress)
+        this.#pending = state.batch.id
+        const results = readNumbers(await scorer(this.#batch(state)), "the scorer's results")
+        this.#pending = undefined
+        this.#accept(state.batch.id, results)
+      }
+      report?.('searching', 1)
+      return new Handle(this.#engine, this.#word(this.#engine.c.basis_sym_search_finish))
+    } finally {
+      this.#pending = undefined
+      this.#search.free()
+    }
+  }
+
+  #propose(): boolean {
+    const { c } = this.#engine
+    return this.#word((search, out) => c.basis_sym_search_propose(search, NULL, out)) !== 0
+  }
+
+  #describe(): State {
+    const reply = this.#call((c, search, arena) =>
+      arena.reply((out) => c.basis_sym_search_describe(search, out)),
+    )
+    return camelKeys(JSON.parse(reply)) as unknown as State
+  }
+
+  #batch({ batch, rows, trainRows, nFeatures, ...state }: State): Batch {
+    this.#data ??= {
+      inputs: this.#array(BASIS_SYM_INPUTS),
+      weights: this.#array(BASIS_SYM_WEIGHTS),
+      rows,
+      trainRows,
+      nFeatures,
+    }
+    const aim = `${batch.head} ${batch.standardised}`
+    if (this.#targets?.aim !== aim) this.#targets = { aim, values: this.#array(BASIS_SYM_TARGETS) }
+    const { strategy, loss, huberDelta, terms, ridge, scorerDtype } = state
+    const rules = strategy === 'tree' ? { huberDelta } : { terms, ridge, scorerDtype }
+    return {
+      ...({ strategy, loss, ...rules } as Rules),
+      head: batch.head,
+      data: this.#data,
+      targets: this.#targets.values,
+      candidates: this.#candidates(),
+      width: batch.results / batch.candidates,
+      score: () => this.#score(batch),
+      solve: (factors) => this.#solve(batch, readNumbers(factors, 'factors')),
+    }
+  }
+
+  #candidates(): Float64Array[] {
+    const parts = this.#array(BASIS_SYM_CANDIDATES)
+    let end = 0
+    return Array.from(this.#array(BASIS_SYM_SIZES), (size) => {
+      end += size * PART_VALUES
+      return parts.subarray(end - size * PART_VALUES, end)
+    })
+  }
+
+  #score({ id, results }: State['batch']): Float64Array {
+    this.#requirePending(id)
+    return this.#call((c, search, arena) =>
+      arena.doubles(results, (out) => c.basis_sym_search_score(search, NULL, out, results)),
+    )
+  }
+
+  #solve({ id, results }: State['batch'], factors: Float64Array): Float64Array {
+    this.#requirePending(id)
+    return this.#call((c, search, arena) =>
+      arena.doubles(results, (out) => {
+        this.#engine.bytes(out, 8 * results).fill(0) // the engine leaves the losses unwritten
+        return c.basis_sym_search_solve(search, arena.copy(factors), factors.length, out, results)
+      }),
+    )
+  }
+
+  #accept(id: number, results: Float64Array): void {
+    this.#call((c, search, arena) =>
+      this.#engine.check(
+        c.basis_sym_search_accept(search, id, arena.copy(results), results.length),
+      ),
+    )
+  }
+
+  #requirePending(id: number): void {
+    if (this.#pending !== id) throw invalid('this batch is no longer pending')
+  }
+
+  /** A copy, since the engine's memory can move while the scorer works. */
+  #array(which: number): Float64Array {
+    return this.#call((c, search, arena) => {
+      let start = NULL
+      const count = arena.word((size) => {
+        start = arena.word((out) =>
+          this.#engine.check(c.basis_sym_search_array(search, which, out, size)),
+        )
+      })
+      return new Float64Array(c.memory.buffer, start, count).slice()
+    })
+  }
+
+  #word(call: (search: Pointer, out: Pointer) => number): number {
+    return this.#call((_, search, arena) =>
+      arena.word((out) => this.#engine.check(call(search, out))),
+    )
+  }
+
+  #call<Result>(call: (c: SymExports, search: Pointer, arena: Arena) => Result): Result {
+    return withArena(this.#engine, (arena) => call(this.#engine.c, this.#search.pointer, arena))
+  }
+}
+
+// Float64Array.from would turn null, a text or a nested list into a number.
+function readNumbers(given: unknown, name: string): Float64Array {
+  if (!isList(given)) throw invalid(`${name} must be a flat list of numbers; got ${show(given)}`)
+  return Float64Array.from(given, (value, index) => {
+    if (typeof value === 'number') return value
+    throw invalid(`${name} must be a flat list of numbers; item ${index} is ${show(value)}`)
+  })
+}
