@@ -3,7 +3,7 @@
 #define BASIS_TESTS_SYM_SUPPORT_H
 
 #include "support.h"
-#include "symbolic/sym_model.h"
+#include "symbolic/model/sym_model.h"
 
 /* Loose JSON, in which quotes and commas are optional: "{terms: 3 operators: [sin 2]}". Texts have
  * no escapes. The caller frees the result. */

@@ -131,7 +131,7 @@ static void test_bad_data(void) {
         rows.y.at[i] = 1e9 + (double)i;
     CHECK_REFUSED(attempt(BASIS_REGRESSOR, "loss: logloss", rows), "from 0 to 1");
     CHECK_REFUSED(attempt(BASIS_REGRESSOR, "strategy: family", rows), "cannot resolve");
-    CHECK_REFUSED(attempt(BASIS_CLASSIFIER, "class_weight: [[7 2]]", rows), "name 7");
+    CHECK_REFUSED(attempt(BASIS_CLASSIFIER, "class_weight: [[7 2]]", rows), "names 7");
     AT(rows.x, 2, 1) = 1e39;
     CHECK_REFUSED(attempt(BASIS_REGRESSOR, "", rows), "row 2, column 1, and a tree");
     CHECK_REFUSED(attempt(BASIS_REGRESSOR, "strategy: family", rows),

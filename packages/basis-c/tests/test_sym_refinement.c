@@ -1,14 +1,14 @@
 /* Constants offered from outside, and the engine's verdict on them. */
 #include "sym_support.h"
-#include "symbolic/refinement.h"
+#include "symbolic/fitting/refinement.h"
 
 #define SPLIT "validationFraction: 0.25 seed: 7 "
 
 static basis_status try_open(const basis_sym_model *model, const char *params, size_t index,
                              table rows, basis_sym_refinement **refinement) {
     basis_sym_document *document = parse_document("{%s}", params);
-    basis_status status = basis_sym_refinement_new(model, document, index,
-                                                   data_of(rows), NULL, refinement);
+    basis_status status =
+        basis_sym_refinement_new(model, document, index, data_of(rows), NULL, refinement);
     basis_sym_document_free(document);
     return status;
 }

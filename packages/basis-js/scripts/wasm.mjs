@@ -27,7 +27,7 @@ const LINK = [
 const COLD = [
   /(^|\/)(api|files|verify)\//,
   /\/(document|formula_\w+|json|parameters|params|rules|settings)\.c$/,
-  /^symbolic\/(labels|problem|stepping|sym_model|tree_strategy)\.c$/,
+  /^symbolic\/\w+\/(labels|problem|stepping|sym_model|tree_strategy)\.c$/,
   /^symbolic\/family_search\/(breed|family_strategy|islands|polish|ranking)\.c$/,
   /^symbolic\/tree_search\/(archive|budget|climb|decimals|finish|lower|mutate|ranking)\.c$/,
   /^symbolic\/tree_search\/(shorten|simplify|sketch|tame|tree_search|trim)\.c$/,

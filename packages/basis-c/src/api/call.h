@@ -1,20 +1,31 @@
-/* The start and end of every call that computes. */
+/* How calls start and end. */
 #ifndef BASIS_API_CALL_H
 #define BASIS_API_CALL_H
 
-#include "model/model.h"
+#include "base/bytes.h"
+#include "kernels/kernels.h"
 
+/* For a call that computes. */
 static inline bool call_begin(job *work, const basis_run *run) {
     job_begin(work, run);
     return kernels_name() ||
            job_reject(work, "BASIS_ISA must be one that this machine has: %s", kernels_supported());
 }
 
-/* Hands over a new model, unless the monitor cancels as the last stage ends. */
-static inline basis_status call_end_with(job *work, basis_model *model, basis_model **result) {
-    job_stage(work, NULL, 0);
-    *result = model_if_ok(work, model);
-    return job_end(work);
+static inline writer begin_text(job *work) {
+    job_begin(work, NULL);
+    return (writer){.work = work};
+}
+
+static inline basis_status end_text(writer *out, char **text) {
+    *text = writer_finish(out);
+    return job_end(out->work);
+}
+
+static inline basis_status end_payload(writer *out, uint8_t **payload, size_t *size) {
+    *payload = writer_finish(out);
+    *size = *payload ? out->size : 0;
+    return job_end(out->work);
 }
 
 #endif

@@ -7,6 +7,5 @@
 
 void describe_kind(writer *out, basis_kind kind);
 void describe_model(writer *out, const basis_model *model);
-void describe_manifest(writer *out, const basis_model *model, bool with_state);
 
 #endif

@@ -1,11 +1,19 @@
 /* basis.h: models, streams and payloads. */
 #include "api/call.h"
 #include "api/describe.h"
+#include "files/manifest.h"
 #include "files/payload.h"
 #include "model/evaluate.h"
 #include "model/fit.h"
 #include "model/statistics.h"
 #include "model/stream.h"
+
+/* Hands over a new model, unless the monitor cancels as the last stage ends. */
+static basis_status call_end_with(job *work, basis_model *model, basis_model **result) {
+    job_stage(work, NULL, 0);
+    *result = model_if_ok(work, model);
+    return job_end(work);
+}
 
 basis_status basis_fit(const basis_params *params, const basis_data *data, const basis_run *run,
                        basis_model **model) {
@@ -20,11 +28,9 @@ void basis_model_free(basis_model *model) {
 
 basis_status basis_model_describe(const basis_model *model, char **json) {
     job work;
-    job_begin(&work, NULL);
-    writer out = {.work = &work};
+    writer out = begin_text(&work);
     describe_model(&out, model);
-    *json = writer_finish(&out);
-    return job_end(&work);
+    return end_text(&out, json);
 }
 
 basis_status basis_evaluate(const basis_model *model, basis_output output, const basis_matrix *x,
@@ -101,21 +107,16 @@ basis_status basis_stream_solve(const basis_model *stream, const basis_run *run,
 
 basis_status basis_save(const basis_model *model, int with_state, uint8_t **payload, size_t *size) {
     job work;
-    job_begin(&work, NULL);
-    writer out = {.work = &work};
+    writer out = begin_text(&work);
     payload_write(&out, model, with_state);
-    *payload = writer_finish(&out);
-    *size = *payload ? out.size : 0;
-    return job_end(&work);
+    return end_payload(&out, payload, size);
 }
 
 basis_status basis_manifest(const basis_model *model, int with_state, char **json) {
     job work;
-    job_begin(&work, NULL);
-    writer out = {.work = &work};
-    describe_manifest(&out, model, with_state);
-    *json = writer_finish(&out);
-    return job_end(&work);
+    writer out = begin_text(&work);
+    manifest_write(&out, model, with_state);
+    return end_text(&out, json);
 }
 
 basis_status basis_load(const uint8_t *payload, size_t size, const char *intervals,

@@ -3,6 +3,8 @@
 
 #include "api/describe.h"
 
+#include "api/call.h"
+
 basis_params *basis_params_new(basis_kind kind) {
     basis_params *params = malloc(sizeof *params);
     if (params)
@@ -43,9 +45,9 @@ basis_status basis_params_set_other(basis_params *params, const char *name, cons
     return assign(params, name, (param_value){VALUE_OTHER, shown, 0});
 }
 
-static void add_class_weight(job *work, basis_params *params, struct class_weight entry) {
+static void add_class_weight(job *work, basis_params *params, weighted_value entry) {
     size_t size = (params->class_weight_count + 1) * sizeof entry;
-    struct class_weight *grown = realloc(params->class_weights, size);
+    weighted_value *grown = realloc(params->class_weights, size);
     if (!grown) {
         job_fail(work, BASIS_RESOURCE_LIMIT, "out of memory: %zu bytes are needed", size);
         return;
@@ -62,7 +64,7 @@ basis_status basis_params_set_class_weight(basis_params *params, int32_t label, 
                    CALLERS_NAME("class_weight", "classWeight"), isnan(weight) ? NAN : weight);
     else if (settings_assign(&work, &params->given, "class_weight",
                              (param_value){.type = VALUE_NULL}))
-        add_class_weight(&work, params, (struct class_weight){label, weight});
+        add_class_weight(&work, params, (weighted_value){label, weight});
     return job_end(&work);
 }
 
@@ -75,9 +77,7 @@ basis_status basis_params_check(const basis_params *params) {
 
 basis_status basis_kind_describe(basis_kind kind, char **json) {
     job work;
-    job_begin(&work, NULL);
-    writer out = {.work = &work};
+    writer out = begin_text(&work);
     describe_kind(&out, kind);
-    *json = writer_finish(&out);
-    return job_end(&work);
+    return end_text(&out, json);
 }

@@ -1,9 +1,7 @@
 #include "api/sym_describe.h"
 
-#include "symbolic/formula_json.h"
-#include "symbolic/json.h"
-
-#define JSON(...) #__VA_ARGS__
+#include "base/json.h"
+#include "symbolic/model/formula_json.h"
 
 /* No range is in the target's units, and every sample passes the parameter rules. */
 /* clang-format off */
@@ -32,39 +30,19 @@ static const char *const TRANSFORMER_SPACE = JSON(
 static const char *const PORTFOLIO = JSON([{"strategy": "tree"}, {"strategy": "family"}]);
 /* clang-format on */
 
-static void describe_value(writer *out, const char *key, const param_rule *rule, double value) {
-    if (isnan(value))
-        json_raw(out, key, "null");
-    else if (rule->type == PARAM_CHOICE)
-        json_text(out, key, rule->choices[(size_t)value]);
-    else if (rule->type == PARAM_BOOLEAN)
-        json_boolean(out, key, value != 0);
-    else
-        (rule->type == PARAM_INTEGER ? json_number : json_real)(out, key, value);
-}
-
 static void describe_rule(writer *out, sym_strategy strategy, const param_rule *rule) {
     json_raw(out, STRATEGY_NAMES[strategy], "{");
-    describe_value(out, "default", rule, rule->initial);
-    if (rule->type == PARAM_CHOICE) {
-        json_raw(out, "choices", "[");
-        for (size_t i = 0; rule->choices[i]; i++)
-            json_text(out, NULL, rule->choices[i]);
-        write_text(out, "]");
-    } else if (rule->type == PARAM_INTEGER || rule->type == PARAM_REAL) {
-        describe_value(out, "low", rule, rule->low);
-        describe_value(out, "high", rule, rule->high);
-    }
+    json_setting(out, "default", rule, rule->initial);
+    json_allowed(out, rule, rule_choice_count(rule));
     write_text(out, "}");
 }
 
 static void describe_param(writer *out, sym_param id, basis_kind kind) {
-    static const char *const TYPE_NAMES[] = {"choice", "integer", "real", "boolean", "list"};
     if (!sym_rule(id, STRATEGY_TREE, kind) && !sym_rule(id, STRATEGY_FAMILY, kind))
         return;
     json_raw(out, NULL, "{");
     json_text(out, "name", sym_any_rule(id)->name);
-    json_text(out, "type", TYPE_NAMES[sym_any_rule(id)->type]);
+    json_text(out, "type", PARAM_TYPE_NAMES[sym_any_rule(id)->type]);
     json_raw(out, "strategies", "{");
     for (sym_strategy strategy = STRATEGY_TREE; strategy <= STRATEGY_FAMILY; strategy++)
         if (sym_rule(id, strategy, kind))
@@ -120,8 +98,8 @@ void sym_describe_search(writer *out, const basis_sym_search *search) {
         json_count(out, "terms", sym_size(set, SYM_TERMS));
         json_real(out, "ridge", set->values[SYM_RIDGE]);
         json_count(out, "batch_size", sym_size(set, SYM_BATCH_SIZE));
-        describe_value(out, "scorer_dtype", sym_any_rule(SYM_SCORER_DTYPE),
-                       set->values[SYM_SCORER_DTYPE]);
+        json_setting(out, "scorer_dtype", sym_any_rule(SYM_SCORER_DTYPE),
+                     set->values[SYM_SCORER_DTYPE]);
     }
     json_raw(out, "batch", search->pending ? "{" : "null");
     if (search->pending) {

@@ -4,7 +4,7 @@
 #define BASIS_API_SYM_DESCRIBE_H
 
 #include "base/bytes.h"
-#include "symbolic/stepping.h"
+#include "symbolic/fitting/stepping.h"
 
 void sym_describe_kind(writer *out, basis_kind kind);
 void sym_describe_model(writer *out, const basis_sym_model *model);

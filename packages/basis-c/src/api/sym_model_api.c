@@ -1,11 +1,12 @@
 /* basis_sym.h: documents, parameters, models and payloads. */
 #include <stdlib.h>
 
+#include "api/call.h"
 #include "api/sym_describe.h"
+#include "base/json.h"
 #include "symbolic/files/bundle.h"
-#include "symbolic/formula_json.h"
-#include "symbolic/json.h"
-#include "symbolic/outputs.h"
+#include "symbolic/model/formula_json.h"
+#include "symbolic/model/outputs.h"
 
 basis_sym_document *basis_sym_document_new(void) {
     return calloc(1, sizeof(basis_sym_document));
@@ -21,16 +22,6 @@ basis_status basis_sym_document_add(basis_sym_document *document, const char *ke
     job_begin(&work, NULL);
     document_add(&work, document, key, item, text, number);
     return job_end(&work);
-}
-
-static writer begin_text(job *work) {
-    job_begin(work, NULL);
-    return (writer){.work = work};
-}
-
-static basis_status end_text(writer *out, char **text) {
-    *text = writer_finish(out);
-    return job_end(out->work);
 }
 
 basis_status basis_sym_select(basis_kind kind, const basis_sym_document *params, char **json) {
@@ -106,9 +97,7 @@ basis_status basis_sym_save(const basis_sym_model *model, uint8_t **payload, siz
     job work;
     writer out = begin_text(&work);
     write_bytes(&out, model->payload, model->payload_size);
-    *payload = writer_finish(&out);
-    *size = *payload ? out.size : 0;
-    return job_end(&work);
+    return end_payload(&out, payload, size);
 }
 
 basis_status basis_sym_manifest(const basis_sym_model *model, char **json) {

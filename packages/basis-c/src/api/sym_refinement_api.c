@@ -1,7 +1,7 @@
 /* basis_sym.h: refinement. */
 #include "api/call.h"
-#include "symbolic/json.h"
-#include "symbolic/refinement.h"
+#include "base/json.h"
+#include "symbolic/fitting/refinement.h"
 
 basis_status basis_sym_refinement_new(const basis_sym_model *model,
                                       const basis_sym_document *params, size_t index,
@@ -32,8 +32,7 @@ static void describe_constant(writer *out, const tunable *constant) {
 
 basis_status basis_sym_refinement_describe(const basis_sym_refinement *refinement, char **json) {
     job work;
-    job_begin(&work, NULL);
-    writer out = {.work = &work};
+    writer out = begin_text(&work);
     write_text(&out, "{");
     json_count(&out, "rows", refinement->problem.rows);
     json_count(&out, "train_rows", refinement->problem.train_rows);
@@ -48,8 +47,7 @@ basis_status basis_sym_refinement_describe(const basis_sym_refinement *refinemen
     for (size_t i = 0; i < refinement->count; i++)
         describe_constant(&out, &refinement->constants[i]);
     write_text(&out, "]}");
-    *json = writer_finish(&out);
-    return job_end(&work);
+    return end_text(&out, json);
 }
 
 basis_status basis_sym_refinement_array(const basis_sym_refinement *refinement,

@@ -37,11 +37,9 @@ basis_status basis_sym_search_propose(basis_sym_search *search, const basis_run 
 
 basis_status basis_sym_search_describe(const basis_sym_search *search, char **json) {
     job work;
-    job_begin(&work, NULL);
-    writer out = {.work = &work};
+    writer out = begin_text(&work);
     sym_describe_search(&out, search);
-    *json = writer_finish(&out);
-    return job_end(&work);
+    return end_text(&out, json);
 }
 
 basis_status basis_sym_search_array(const basis_sym_search *search, basis_sym_array array,

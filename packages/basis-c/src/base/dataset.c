@@ -10,18 +10,6 @@ void dataset_inputs(const dataset *rows, size_t row, double *inputs) {
     matrix_read_row(rows->x, dataset_source_row(rows, row), inputs);
 }
 
-size_t sorted_position(const double *sorted, size_t count, double value) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (sorted[middle] < value)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static double label_of(const dataset *rows, size_t row) {
     return matrix_at(rows->y, dataset_source_row(rows, row), 0);
 }
@@ -98,6 +86,13 @@ bool dataset_open(job *work, const basis_data *data, dataset *rows) {
              drop_weightless_rows(work, rows)));
 }
 
+bool dataset_require_rows(job *work, const dataset *rows) {
+    if (rows->x->rows == 0)
+        return job_reject(work, "X is empty: it has 0 rows, and at least 1 is required");
+    return rows->rows > 0 ||
+           job_reject(work, "every sample weight is zero; at least one must be positive");
+}
+
 bool is_label(double value) {
     return value == floor(value) && value >= INT32_MIN && value <= INT32_MAX;
 }
@@ -169,4 +164,11 @@ dataset dataset_subset(job *work, const dataset *rows, const size_t *chosen, siz
     subset.index = index;
     subset.row_weights = weights ? weights : kept_weights;
     return subset;
+}
+
+dataset dataset_range(job *work, const dataset *rows, size_t first, size_t count) {
+    size_t *chosen = scratch_new(work, count, 1, sizeof *chosen);
+    for (size_t i = 0; i < count && chosen; i++)
+        chosen[i] = first + i;
+    return dataset_subset(work, rows, chosen, count, NULL);
 }

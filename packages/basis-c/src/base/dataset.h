@@ -21,15 +21,19 @@ typedef struct dataset {
  * Like all that follow, it keeps its arrays in the job's scratch memory. */
 bool dataset_open(job *work, const basis_data *data, dataset *rows);
 
+/* Fails if X has no rows, or none of positive weight. */
+bool dataset_require_rows(job *work, const dataset *rows);
+
 /* Reads y as labels, and finds the classes, or checks y against those given. */
 bool dataset_find_classes(job *work, dataset *rows);
 bool dataset_use_classes(job *work, dataset *rows, const double *classes, size_t count);
-/* Multiplies each row's weight by its class's factor. */
+/* Multiplies each row's weight by its class's factor, if there are any. */
 bool dataset_weigh_classes(job *work, dataset *rows, const double *class_weights);
 
 /* The given rows of a set, in that order; with new weights if there are any. */
 dataset dataset_subset(job *work, const dataset *rows, const size_t *chosen, size_t count,
                        const double *weights);
+dataset dataset_range(job *work, const dataset *rows, size_t first, size_t count);
 
 static inline size_t dataset_source_row(const dataset *rows, size_t row) {
     return rows->index ? rows->index[row] : row;
@@ -45,8 +49,6 @@ void dataset_targets(const dataset *rows, size_t row, double *targets);
 size_t dataset_class(const dataset *rows, size_t row);
 double dataset_weight(const dataset *rows, size_t row);
 
-/* The first position in an ascending array whose value is not below `value`. */
-size_t sorted_position(const double *sorted, size_t count, double value);
 bool is_label(double value);
 
 #endif

@@ -60,17 +60,6 @@ double matrix_at(const basis_matrix *matrix, size_t row, size_t col) {
     return value;
 }
 
-bool all_finite(const double *values, size_t count) {
-    /* Adding one to a full exponent carries into the sign bit. Unlike a test, this vectorises. */
-    uint64_t carries = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        carries |= (bits & 0x7FF0000000000000u) + 0x0010000000000000u;
-    }
-    return carries >> 63 == 0;
-}
-
 typedef struct finite_scan {
     const basis_matrix *matrix;
     size_t rows_per_task;
@@ -107,4 +96,10 @@ bool matrix_check_finite(job *work, const basis_matrix *matrix, const char *name
                               name, isnan(value) ? "NaN" : "infinity", row, col);
     }
     return job_ok(work);
+}
+
+bool matrix_check_columns(job *work, const basis_matrix *x, size_t expected) {
+    return x->cols == expected ||
+           job_reject(work, "X has %zu features, but the model is expecting %zu features as input",
+                      x->cols, expected);
 }

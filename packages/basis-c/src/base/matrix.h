@@ -3,6 +3,7 @@
 #define BASIS_BASE_MATRIX_H
 
 #include "base/job.h"
+#include "base/numbers.h"
 
 basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols);
 
@@ -12,6 +13,7 @@ double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
 /* Fails with the name, row and column of the first NaN or infinity. */
 bool matrix_check_finite(job *work, const basis_matrix *matrix, const char *name);
 
-bool all_finite(const double *values, size_t count);
+/* Fails unless X has a model's number of columns. */
+bool matrix_check_columns(job *work, const basis_matrix *x, size_t expected);
 
 #endif

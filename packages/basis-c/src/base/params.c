@@ -129,7 +129,7 @@ bool settings_check(job *work, const settings *set) {
         return job_reject(work, "alpha must be above 0 with readout 'logistic'; got 0");
     if (!setting_given(set, PARAM_METHOD))
         return check_method_can_be_chosen(work, set);
-    if (setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM) && set->values[PARAM_METHOD] > METHOD_RVFL)
+    if (setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM) && !is_network(set))
         return job_reject(work, "sampling 'swim' needs method 'elm' or 'rvfl'; got '%s'",
                           choice_name(set, PARAM_METHOD));
     if (set->values[PARAM_KERNEL] > KERNEL_RBF && !setting_is(set, PARAM_METHOD, METHOD_NYSTROM))

@@ -2,9 +2,10 @@
 #ifndef BASIS_BASE_PARAMS_H
 #define BASIS_BASE_PARAMS_H
 
+#include "base/order.h"
 #include "base/rules.h"
 
-/* Payloads store these numbers. */
+/* Payloads store these numbers, so a new choice goes last. */
 typedef enum { METHOD_ELM, METHOD_RVFL, METHOD_RFF, METHOD_NYSTROM } map_method;
 typedef enum { ACTIVATION_TANH, ACTIVATION_RELU, ACTIVATION_SIGMOID } map_activation;
 typedef enum { SAMPLING_GAUSSIAN, SAMPLING_SWIM } map_sampling;
@@ -44,10 +45,7 @@ typedef struct settings {
 
 struct basis_params {
     settings given;
-    struct class_weight {
-        int32_t label;
-        double weight;
-    } *class_weights;
+    weighted_value *class_weights; /* a label and its weight */
     size_t class_weight_count;
 };
 
@@ -57,12 +55,21 @@ static inline bool param_applies(param_id id, basis_kind kind) {
     return PARAM_RULES[id].kinds >> kind & 1;
 }
 
+static inline bool param_is_stored(param_id id, basis_kind kind) {
+    return PARAM_RULES[id].in_payload && param_applies(id, kind);
+}
+
 static inline bool setting_given(const settings *set, param_id id) {
     return !isnan(set->values[id]);
 }
 
 static inline bool setting_is(const settings *set, param_id id, int choice) {
     return set->values[id] == choice;
+}
+
+/* Whether the method's units are activations, which have a scale and a sampling, not a gamma. */
+static inline bool is_network(const settings *set) {
+    return setting_is(set, PARAM_METHOD, METHOD_ELM) || setting_is(set, PARAM_METHOD, METHOD_RVFL);
 }
 
 /* A resolved choice or count. */

@@ -22,6 +22,8 @@ extern const char *const KIND_NAMES[3];
 /* Values of the last two types are read by the table that has them. */
 typedef enum { PARAM_CHOICE, PARAM_INTEGER, PARAM_REAL, PARAM_BOOLEAN, PARAM_LIST } param_type;
 
+extern const char *const PARAM_TYPE_NAMES[5];
+
 typedef struct param_rule {
     const char *name, *camel_name;
     param_type type;
@@ -30,8 +32,8 @@ typedef struct param_rule {
     bool automatic, nullable; /* which of the two NAN means, if either */
     bool in_payload;          /* describes the fitted model, not just the way to fit it */
     bool nonzero;
-    const char *choices[6]; /* a choice's value is its position */
-    double low, high;       /* inclusive */
+    const char *choices[12]; /* a choice's value is its position */
+    double low, high;        /* inclusive */
     const char *range_in_words;
 } param_rule;
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "files/arrays.h"
+
 static const int ESTIMATOR_LAYOUT[] = {
     FIELD_INPUTS,     FIELD_UNITS,     PARAM_TASK,     FIELD_OUTPUTS,      PARAM_METHOD,
     PARAM_ACTIVATION, PARAM_READOUT,   PARAM_SEED,     PARAM_N_COMPONENTS, PARAM_MAX_ITER,
@@ -19,6 +21,7 @@ static const char *magic_of(const settings *set) {
                                                             : "BAS1";
 }
 
+/* Those of the published reader. Any choice that came later is beyond them. */
 static bool within_limits(const header *head, basis_kind kind) {
     const double *field = head->fields;
     double inputs = field[FIELD_INPUTS], units = field[FIELD_UNITS], outputs = field[FIELD_OUTPUTS];
@@ -29,7 +32,8 @@ static bool within_limits(const header *head, basis_kind kind) {
     return (transformer ? TRANSFORMER_HEADER_BYTES : ESTIMATOR_HEADER_BYTES) + 8 * values <=
                0x1p28 &&
            inputs <= 65536 && field[PARAM_N_COMPONENTS] <= 4096 &&
-           field[PARAM_ACTIVATION] != ACTIVATION_SIGMOID && field[PARAM_KERNEL] == KERNEL_RBF &&
+           field[PARAM_METHOD] <= METHOD_NYSTROM && field[PARAM_ACTIVATION] <= ACTIVATION_RELU &&
+           field[PARAM_KERNEL] == KERNEL_RBF &&
            (transformer || (outputs <= (kind == BASIS_CLASSIFIER ? 1024 : 1) &&
                             field[PARAM_ALPHA] > 0 && field[PARAM_MAX_ITER] <= 10000));
 }

@@ -71,7 +71,7 @@ basis_model *header_model(job *work, const header *head, bool transformer) {
                                                                        : BASIS_REGRESSOR};
     memcpy(set.values, field, sizeof set.values);
     for (param_id id = 0; id < PARAM_COUNT; id++)
-        if (PARAM_RULES[id].in_payload && (param_applies(id, set.kind) || id == PARAM_TASK))
+        if (param_is_stored(id, set.kind) || id == PARAM_TASK)
             require(work, param_accepts(id, set.kind, field[id]), PARAM_RULES[id].name, field[id]);
     if (job_ok(work) && settings_check(work, &set))
         check_sizes(work, field, &set);
@@ -81,47 +81,4 @@ basis_model *header_model(job *work, const header *head, bool transformer) {
         model->report = (fit_report){(size_t)field[FIELD_ITERATIONS], field[FIELD_CONVERGED] == 1};
     }
     return model;
-}
-
-void read_table(reader *in, basis_model *model, const header *head, const input_metric *metric) {
-    size_t inputs = (size_t)head->fields[FIELD_INPUTS], units = (size_t)head->fields[FIELD_UNITS];
-    if (!reader_holds(in, (double)units * (double)metric_depth(metric, inputs)))
-        return;
-    feature_map *map = model->map = map_new(in->work, &model->resolved, inputs, units, metric);
-    if (!map)
-        return;
-    read_doubles_into(in, map->table.at, units * map->table.cols, "units");
-    map_pack(in->work, map);
-}
-
-void read_whitening(reader *in, basis_model *model) {
-    size_t units = model->map->units;
-    model->map->whitening = dense_of(read_doubles(in, units, units, "whitening"), units, units);
-}
-
-void write_coefficients(writer *out, const basis_model *model) {
-    for (size_t j = 0; j < model->map->width; j++)
-        for (size_t r = 0; r < model->outputs; r++)
-            write_f64(out, dense_row(model->layer.slopes, r)[j]);
-    write_doubles(out, model->layer.intercepts, model->outputs);
-}
-
-void read_coefficients(reader *in, basis_model *model) {
-    size_t width = model->map->width, outputs = model->outputs;
-    double *values = read_doubles(in, width + 1, outputs, "coefficients");
-    model->layer = readout_new(in->work, model->map, outputs);
-    if (job_ok(in->work)) {
-        dense_assign(model->layer.slopes, (strided){values, 1, outputs});
-        memcpy(model->layer.intercepts, values + width * outputs, outputs * sizeof *values);
-        readout_fold(in->work, &model->layer, model->map);
-    }
-    memory_free(values);
-}
-
-void read_labels(reader *in, basis_model *model) {
-    double *labels = model->classes = read_doubles(in, model->outputs, 1, "labels");
-    for (size_t c = 0; c < model->outputs && job_ok(in->work); c++)
-        if (!is_label(labels[c]) || (c > 0 && labels[c] <= labels[c - 1]))
-            job_reject(in->work,
-                       "the payload's labels must be ascending whole numbers within int32");
 }

@@ -31,11 +31,4 @@ void header_read(reader *in, header *head, const int *layout);
 /* Validates the fields, and makes a model that has no map yet. */
 basis_model *header_model(job *work, const header *head, bool transformer);
 
-/* The arrays that every format shares. */
-void write_coefficients(writer *out, const basis_model *model);
-void read_table(reader *in, basis_model *model, const header *head, const input_metric *metric);
-void read_whitening(reader *in, basis_model *model);
-void read_coefficients(reader *in, basis_model *model);
-void read_labels(reader *in, basis_model *model);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "files/arrays.h"
 #include "tuning/calibration.h"
 
 static const int MAP_LAYOUT[] = {FIELD_INPUTS,       FIELD_UNITS,    PARAM_TASK,   PARAM_METHOD,

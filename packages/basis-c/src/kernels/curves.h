@@ -224,7 +224,8 @@ static bool sweep_extreme(curve kind, real gain, real *values, size_t count) {
 static bool apply(curve kind, double gain, void *values, size_t count) {
     size_t vectors = divide_up(count, LANES);
     /* An infinite distance is fine: its kernel value is 0. */
-    if (kind < CURVE_DECAY && !all_moderate(values, vectors))
+    bool of_distance = kind == CURVE_DECAY || kind == CURVE_MATERN || kind == CURVE_MATERN_SLOPE;
+    if (!of_distance && !all_moderate(values, vectors))
         return sweep_extreme(kind, (real)gain, values, vectors);
     sweep_any(kind, (real)gain, values, vectors);
     return true;

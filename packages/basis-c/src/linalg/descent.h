@@ -1,5 +1,4 @@
-/* L-BFGS on a budget of evaluations, for small smooth problems whose unknowns are of order 1.
- */
+/* L-BFGS on a budget of evaluations, for small smooth problems whose unknowns are of order 1. */
 #ifndef BASIS_LINALG_DESCENT_H
 #define BASIS_LINALG_DESCENT_H
 

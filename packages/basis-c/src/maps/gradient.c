@@ -6,6 +6,27 @@
  */
 #include "maps/gradient.h"
 
+/* f′(t) from z = f(t), or from the curve that stands in for f where its value does not tell. */
+static double slope_from(unit_shape shape, double z) {
+    switch (shape.curve) {
+    case CURVE_TANH:
+        return (1 - z) * (1 + z);
+    case CURVE_SIGMOID:
+        return z * (1 - z);
+    case CURVE_RELU:
+        return z > 0;
+    case CURVE_DECAY:
+        return -shape.gain * z;
+    case CURVE_MATERN:
+        return -shape.gain / 2 * z;
+    case CURVE_COS:
+    case CURVE_SIN:
+    case CURVE_MATERN_SLOPE:
+        break;
+    }
+    return z;
+}
+
 /* Replaces each unit's value by f′(t). */
 static void differentiate_units(job *work, const feature_map *map, feature_tile tile) {
     if (map->shape.curve == CURVE_COS)
@@ -15,12 +36,7 @@ static void differentiate_units(job *work, const feature_map *map, feature_tile 
     for (size_t i = 0; i < tile.raw.rows; i++) {
         double *z = dense_row(tile.raw, i);
         for (size_t j = 0; j < map->units; j++)
-            z[j] = map->shape.curve == CURVE_TANH      ? (1 - z[j]) * (1 + z[j])
-                   : map->shape.curve == CURVE_SIGMOID ? z[j] * (1 - z[j])
-                   : map->shape.curve == CURVE_RELU    ? z[j] > 0
-                   : map->shape.curve == CURVE_DECAY   ? -map->shape.gain * z[j]
-                   : map->shape.curve == CURVE_MATERN  ? -map->shape.gain / 2 * z[j]
-                                                       : z[j];
+            z[j] = slope_from(map->shape, z[j]);
     }
 }
 

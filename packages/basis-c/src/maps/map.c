@@ -9,15 +9,30 @@ unit_shape kernel_shape(map_kernel kernel, double gamma) {
                         gamma};
 }
 
+static curve curve_of(map_activation activation) {
+    switch (activation) {
+    case ACTIVATION_RELU:
+        return CURVE_RELU;
+    case ACTIVATION_SIGMOID:
+        return CURVE_SIGMOID;
+    case ACTIVATION_TANH:
+        break;
+    }
+    return CURVE_TANH;
+}
+
 static unit_shape shape_of(const settings *set, size_t units) {
-    static const curve ACTIVATION_CURVES[] = {[ACTIVATION_TANH] = CURVE_TANH,
-                                              [ACTIVATION_RELU] = CURVE_RELU,
-                                              [ACTIVATION_SIGMOID] = CURVE_SIGMOID};
-    if (setting_is(set, PARAM_METHOD, METHOD_NYSTROM))
+    switch ((map_method)setting_size(set, PARAM_METHOD)) {
+    case METHOD_NYSTROM:
         return kernel_shape((map_kernel)setting_size(set, PARAM_KERNEL), set->values[PARAM_GAMMA]);
-    if (setting_is(set, PARAM_METHOD, METHOD_RFF))
+    case METHOD_RFF:
         return (unit_shape){COMPARE_AFFINE, CURVE_COS, sqrt(2 / (double)units)};
-    return (unit_shape){COMPARE_AFFINE, ACTIVATION_CURVES[setting_size(set, PARAM_ACTIVATION)], 1};
+    case METHOD_ELM:
+    case METHOD_RVFL:
+        break;
+    }
+    return (unit_shape){COMPARE_AFFINE,
+                        curve_of((map_activation)setting_size(set, PARAM_ACTIVATION)), 1};
 }
 
 feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units,

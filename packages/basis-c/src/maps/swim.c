@@ -98,6 +98,24 @@ static void sum_masses(const pool *p, double *sums) {
         sums[i] = (i ? sums[i - 1] : 0) + exp(sums[i] - largest);
 }
 
+/* How a unit's argument runs from one row of its pair to the other, at scale 1. */
+typedef struct sweep {
+    double span;
+    bool centred;
+} sweep;
+
+static sweep sweep_of(map_activation activation) {
+    switch (activation) {
+    case ACTIVATION_RELU: /* from 0 to 1 */
+        return (sweep){1, false};
+    case ACTIVATION_SIGMOID: /* from ¼ to ¾ */
+        return (sweep){2 * log(3), true};
+    case ACTIVATION_TANH: /* from −½ to ½ */
+        break;
+    }
+    return (sweep){log(3), true};
+}
+
 void swim_draw(job *work, const settings *set, const input_metric *metric, const dataset *rows,
                random_stream *stream, dense table) {
     size_t size = max_size(MIN_POOL, POOL_PER_UNIT * table.rows), depth = table.cols - 1;
@@ -115,16 +133,13 @@ void swim_draw(job *work, const settings *set, const input_metric *metric, const
     keep_distinct_pairs(work, &p);
     sum_masses(&p, sums);
 
-    /* At scale 1, tanh runs from −½ to ½ across the pair, sigmoid from ¼ to ¾, ReLU from 0 to 1. */
-    bool relu = setting_is(set, PARAM_ACTIVATION, ACTIVATION_RELU);
-    double span = set->values[PARAM_SCALE] * (relu ? 1 : log(3));
-    if (setting_is(set, PARAM_ACTIVATION, ACTIVATION_SIGMOID))
-        span *= 2;
+    sweep across = sweep_of((map_activation)setting_size(set, PARAM_ACTIVATION));
+    double span = set->values[PARAM_SCALE] * across.span;
     for (size_t unit = 0; unit < table.rows && p.count > 0; unit++) {
         row_pair pair = p.pairs[random_pick(stream, sums, p.count)];
         double *row = dense_row(table, unit);
         read_pair(work, &p, pair);
-        row[depth] = relu ? 0 : -span / 2;
+        row[depth] = across.centred ? -span / 2 : 0;
         for (size_t j = 0; j < depth; j++) {
             row[j] = (p.to[j] - p.from[j]) / pair.distance * (span / pair.distance);
             row[depth] -= row[j] * p.from[j];

@@ -5,7 +5,6 @@
 #include "maps/gradient.h"
 #include "maps/whitening.h"
 #include "model/intervals.h"
-#include "model/training.h"
 
 enum { TILES_PER_TASK = 8, WHITENED_TILE_ROWS = 240 };
 
@@ -20,8 +19,9 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
     if (output == BASIS_PROBABILITIES && !model->classes)
         return job_reject(work, "only a classifier has probabilities");
     return (output == BASIS_FEATURES || require_readout(work, model)) &&
-           model_check_columns(work, model, data->x) && dataset_open(work, data, rows) &&
-           (output == BASIS_FEATURES || require_rows(work, rows));
+           matrix_check_columns(work, data->x, model->map->inputs) &&
+           dataset_open(work, data, rows) &&
+           (output == BASIS_FEATURES || dataset_require_rows(work, rows));
 }
 
 size_t evaluation_cols(const basis_model *model, basis_output output) {

@@ -12,8 +12,7 @@ basis_model *model_new(job *work, const settings *set) {
 
 basis_model *model_copy_stream(job *work, const basis_model *stream) {
     if (!model_has_state(stream))
-        job_reject(work, "this model has no streaming state to continue from: it "
-                         "came from fit, or "
+        job_reject(work, "this model has no streaming state to continue from: it came from fit, or "
                          "was saved without its state; start a new model instead");
     basis_model *copy = model_new(work, &stream->resolved);
     if (!copy)
@@ -48,12 +47,4 @@ basis_model *model_if_ok(job *work, basis_model *model) {
         return model;
     model_free(model);
     return NULL;
-}
-
-bool model_check_columns(job *work, const basis_model *model, const basis_matrix *x) {
-    return x->cols == model->map->inputs ||
-           job_reject(work,
-                      "X has %zu features, but the model is expecting %zu "
-                      "features as input",
-                      x->cols, model->map->inputs);
 }

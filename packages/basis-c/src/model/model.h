@@ -36,7 +36,4 @@ static inline bool model_is_solved(const basis_model *model) {
     return model->resolved.kind == BASIS_TRANSFORMER || model->layer.intercepts;
 }
 
-/* Fails unless x has the model's number of columns. */
-bool model_check_columns(job *work, const basis_model *model, const basis_matrix *x);
-
 #endif

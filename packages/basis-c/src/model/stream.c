@@ -11,8 +11,6 @@
 #include "tuning/calibration.h"
 #include "tuning/plan.h"
 
-enum { MIN_TUNING_ROWS = 30 };
-
 /* A stream cannot pass over its rows again to refine, so its Gram matrix must stand as it is. */
 static summary_form choose_form(job *work, const basis_model *model, const dataset *first,
                                 double total_rows) {
@@ -29,45 +27,18 @@ static summary_form choose_form(job *work, const basis_model *model, const datas
     return system.risk <= RIDGE_EXACT_RISK ? SUMMARY_GRAM : SUMMARY_TRIANGLE;
 }
 
-/* Whatever the first rows fix stays for all the rest, so too few of them would quietly spoil it. */
-static bool require_enough_rows(job *work, const settings *set, const dataset *rows,
-                                double total_rows) {
-    bool calibrated = set->kind == BASIS_CLASSIFIER && !setting_given(set, PARAM_READOUT);
-    bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ||
-                   (!setting_given(set, PARAM_METHOD) && setting_given(set, PARAM_KERNEL));
-    double count = (double)rows->rows;
-    if (count == total_rows)
-        return true;
-    if ((needs_tuning(set) || calibrated) && count < MIN_TUNING_ROWS)
-        return job_reject(work,
-                          "the first batch has %zu rows, too few to choose "
-                          "automatic settings from; give at least %d, or set "
-                          "method, gamma or scale, alpha and readout",
-                          rows->rows, MIN_TUNING_ROWS);
-    double wanted = nystrom && setting_given(set, PARAM_N_COMPONENTS)
-                        ? set->values[PARAM_N_COMPONENTS]
-                    : nystrom                                        ? MIN_TUNING_ROWS
-                    : setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM) ? MIN_TUNING_ROWS
-                                                                     : 1;
-    return count >= wanted || job_reject(work,
-                                         "the first batch has %zu rows, too few to draw the map "
-                                         "from; give at least %.0f",
-                                         rows->rows, wanted);
-}
-
 basis_model *stream_start(job *work, const basis_params *params, const basis_data *first,
                           const basis_matrix *classes, double total_rows, basis_stream_mode mode) {
     settings set = params->given;
     if (set.kind == BASIS_TRANSFORMER || setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
-        job_reject(work, "only a ridge readout can be fitted in parts, since a logistic "
-                         "one needs "
+        job_reject(work, "only a ridge readout can be fitted in parts, since a logistic one needs "
                          "many passes over the rows; set readout to 'ridge' or 'auto'");
     else if (set.kind == BASIS_CLASSIFIER && !classes)
         job_reject(work, "classes must list every label on the first batch");
     dataset rows;
     if (!job_ok(work) || !training_open(work, params, first, classes, &rows))
         return NULL;
-    if (!require_enough_rows(work, &set, &rows, total_rows))
+    if (!plan_check_first_rows(work, &set, &rows, total_rows))
         return NULL;
     basis_model *stream = model_fit_rows(work, &set, &rows, total_rows);
     if (!stream)
@@ -90,7 +61,8 @@ static bool open_batch(job *work, const basis_model *stream, const basis_data *d
                        dataset *rows) {
     if (!data->y)
         return reject_missing_targets(work, stream->resolved.kind);
-    if (!model_check_columns(work, stream, data->x) || !dataset_open(work, data, rows))
+    if (!matrix_check_columns(work, data->x, stream->map->inputs) ||
+        !dataset_open(work, data, rows))
         return false;
     if (stream->classes)
         return dataset_use_classes(work, rows, stream->classes, stream->outputs) &&

@@ -10,7 +10,5 @@ bool training_open(job *work, const basis_params *params, const basis_data *data
                    const basis_matrix *classes, dataset *rows);
 
 bool reject_missing_targets(job *work, basis_kind kind);
-/* Fails if X has no rows, or none of positive weight. */
-bool require_rows(job *work, const dataset *rows);
 
 #endif

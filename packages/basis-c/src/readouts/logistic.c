@@ -14,6 +14,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "linalg/lbfgs.h"
 #include "maps/whitening.h"
 #include "readouts/curvature.h"
@@ -231,9 +232,12 @@ fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows, 
     pass_cache_features(work, &p.over);
     point best = point_new(work, classes, width + 1);
     fit_report report = minimise(work, &p, set, &best);
-    for (size_t c = 0; c < classes && job_ok(work); c++)
-        p.intercepts[c] = dense_row(best.unknowns, c)[width];
-    readout_assign(work, layer, map, p.whitening, slopes_of(best.unknowns), centre, p.intercepts);
+    if (job_ok(work)) {
+        for (size_t c = 0; c < classes; c++)
+            p.intercepts[c] = dense_row(best.unknowns, c)[width];
+        readout_assign(work, layer, map, p.whitening, slopes_of(best.unknowns), centre,
+                       p.intercepts);
+    }
     scratch_release(work, mark);
     return report;
 }

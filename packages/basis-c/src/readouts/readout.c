@@ -71,14 +71,6 @@ bool readout_scores(job *work, const readout *layer, dense raw, double *scores) 
     return all_finite(scores, raw.rows * outputs) || map_reject_overflow(work);
 }
 
-size_t largest_position(const double *values, size_t count) {
-    size_t largest = 0;
-    for (size_t i = 1; i < count; i++)
-        if (values[i] > values[largest])
-            largest = i;
-    return largest;
-}
-
 size_t softmax(double *scores, size_t count, double *others) {
     enum { RUN = 48 };
     size_t top = largest_position(scores, count);

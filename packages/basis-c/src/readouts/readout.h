@@ -35,6 +35,5 @@ bool readout_scores(job *work, const readout *layer, dense raw, double *scores);
 /* In place. Returns the first largest score's position, and the sum of the other exponentials
  * relative to its own, from which ln p and 1 − p follow without cancellation. */
 size_t softmax(double *scores, size_t count, double *others);
-size_t largest_position(const double *values, size_t count);
 
 #endif

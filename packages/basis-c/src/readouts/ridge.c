@@ -16,6 +16,7 @@
 #include <float.h>
 
 #include "maps/whitening.h"
+#include "readouts/float32.h"
 #include "readouts/pass.h"
 
 /* Refining amplifies feature noise by about the risk, so it stops well short of diverging. */
@@ -152,7 +153,7 @@ ridge_system ridge_fit(job *work, const feature_map *map, const dataset *rows, d
     ridge_system system;
     double limit =
         float32 ? FLOAT32_REFINABLE_RISK / FLOAT32_RISK_FACTOR : mixed_risk_limit(map, rows);
-    bool rounded = limit > 0 && summary_suits_float32(work, map, rows) &&
+    bool rounded = limit > 0 && suits_float32(work, map, rows) &&
                    try_gram(work, map, float32 ? ALL_FLOAT32 : FLOAT32_PRODUCTS, rows, alpha, limit,
                             sums, &system);
     if (!rounded)

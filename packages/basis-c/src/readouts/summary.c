@@ -1,27 +1,18 @@
-/* Rows arrive in blocks. With weight and mean (W, μ) so far and (W_b, μ_b) in a block, the centred
- * Gram matrix grows by the block's own, plus W·W_b/(W + W_b)·(μ − μ_b)(μ − μ_b)ᵀ. Centring the
- * block at
- *
- *     c = μ_b + √(W / (W + W_b))·(μ − μ_b)
- *
- * yields both terms at once, so the rows √ω·(z − c) go straight into a Gram update or a QR update.
- * Features are written directly as panels, and a block is all of them that ever exists. Float32
- * sums run over one block only, and are then added in float64.
- */
 #include "readouts/summary.h"
 
 #include <string.h>
 
 #include "base/parallel.h"
 #include "linalg/qr.h"
+#include "readouts/block.h"
 
 enum {
-    PANELS_PER_TASK = 4,
+
     /* Up to this width, each thread summarises rows of its own; beyond, threads share a block. */
     NARROW = 768,
     MIN_PART_ROWS = 2048,
     PART_ROWS_PER_COLUMN = 16,
-    PROBE_ROWS = 48,
+
 };
 
 summary summary_new(job *work, summary_form form, size_t width, size_t outputs) {
@@ -84,123 +75,6 @@ void summary_merge(job *work, summary *sums, const summary *other) {
     scratch_release(work, mark);
 }
 
-/* A map's units in the working precision. Float32 measures inputs from an origin among them. */
-typedef struct units {
-    const feature_map *map;
-    panels packed;
-    double *origin;
-    arithmetic mode;
-} units;
-
-static units units_for(job *work, const feature_map *map, arithmetic mode, const dataset *rows) {
-    if (mode != ALL_FLOAT32)
-        return (units){map, map->packed, NULL, mode};
-    units single = {map, panels_scratch(work, kernels_f32(), map->packed.rows, map->units),
-                    scratch_doubles(work, map->depth, 1), mode};
-    double *row = scratch_doubles(work, map->depth, 1);
-    for (size_t i = 0; i < PROBE_ROWS && job_ok(work); i++) {
-        metric_read_rows(work, &map->metric, rows, rows->rows / PROBE_ROWS * i, 1, row);
-        kernels_f64()->add_scaled(single.origin, 1.0 / PROBE_ROWS, row, map->depth);
-    }
-    map_pack_into(work, map, single.origin, single.packed);
-    return single;
-}
-
-typedef struct block {
-    const units *source;
-    summary *sums;
-    panels features;
-    panels rounded; /* the same in float32, if only their products are */
-    double *inputs;
-    float *single_inputs;
-    dense tail;              /* direct links and targets, measured from the summary's origin */
-    double *weights, *roots; /* NULL without weights */
-    double weight;
-} block;
-
-static block block_new(job *work, const units *source, summary *sums, bool weighted, size_t rows) {
-    const feature_map *map = source->map;
-    size_t cols = sums->moments.cols;
-    return (block){
-        .source = source,
-        .sums = sums,
-        .features = panels_scratch(work, source->packed.cpu, rows, cols),
-        .rounded =
-            panels_scratch(work, kernels_f32(), rows, source->mode == FLOAT32_PRODUCTS ? cols : 0),
-        .inputs = scratch_uninitialised(work, rows, map->depth, sizeof(double)),
-        .single_inputs =
-            scratch_uninitialised(work, source->origin ? rows : 0, map->depth, sizeof(float)),
-        .tail = dense_of(scratch_doubles(work, rows, cols - map->units), rows, cols - map->units),
-        .weights = weighted ? scratch_doubles(work, rows, 1) : NULL,
-        .roots = weighted ? scratch_doubles(work, rows, 1) : NULL};
-}
-
-static void block_read(job *work, block *b, const dataset *rows, size_t first, size_t count) {
-    const feature_map *map = b->source->map;
-    size_t links = map->width - map->units, depth = map->depth;
-    double *origin = b->sums->origin + map->units;
-    b->features.rows = b->rounded.rows = count;
-    b->weight = b->weights ? 0 : (double)count;
-    metric_read_rows(work, &map->metric, rows, first, count, b->inputs);
-    for (size_t i = 0; i < count && job_ok(work); i++) {
-        double *tail = memcpy(dense_row(b->tail, i), b->inputs + i * depth, links * sizeof *tail);
-        if (b->tail.cols > links)
-            dataset_targets(rows, first + i, tail + links);
-        if (i == 0 && b->sums->weight == 0)
-            memcpy(origin, tail, b->tail.cols * sizeof *tail);
-        for (size_t j = 0; j < b->tail.cols; j++)
-            tail[j] -= origin[j];
-        if (b->weights) {
-            b->weight += b->weights[i] = dataset_weight(rows, first + i);
-            b->roots[i] = sqrt(b->weights[i]);
-        }
-        for (size_t j = 0; j < depth && b->source->origin; j++)
-            b->single_inputs[i * depth + j] =
-                (float)(b->inputs[i * depth + j] - b->source->origin[j]);
-    }
-}
-
-static void expand_panel(job *work, const block *b, size_t index) {
-    const feature_map *map = b->source->map;
-    const kernels *cpu = b->features.cpu;
-    void *panel = panel_at(b->features, index);
-    if (index * cpu->panel < map->units) {
-        bool single = b->source->origin != NULL;
-        cpu->compare(map->shape.compare, single ? (void *)b->single_inputs : (void *)b->inputs,
-                     b->features.rows, map->depth, panel_at(b->source->packed, index), panel,
-                     cpu->panel);
-        if (!cpu->apply(map->shape.curve, map->shape.gain, panel, b->features.rows * cpu->panel) &&
-            !single)
-            map_reject_overflow(work);
-    }
-    panel_pack_from(b->features, index, map->units, as_is(b->tail));
-}
-
-static void centre_panel(const block *b, size_t index) {
-    const kernels *cpu = b->features.cpu;
-    void *panel = panel_at(b->features, index);
-    double centre[MAX_PANEL], *mean = b->sums->mean + index * cpu->panel;
-    double total = b->sums->weight + b->weight, pull = sqrt(b->sums->weight / total);
-    cpu->sum_rows(panel, b->features.rows, b->weights, centre);
-    for (size_t j = 0; j < panel_cols(b->features, index); j++) {
-        double block_mean = centre[j] / b->weight, gap = mean[j] - block_mean;
-        centre[j] = block_mean + pull * gap;
-        mean[j] -= b->weight / total * gap;
-    }
-    cpu->centre_rows(panel, b->features.rows, centre, b->roots);
-}
-
-static void prepare_panels(job *worker, void *context, size_t task) {
-    const block *b = context;
-    size_t first = task * PANELS_PER_TASK;
-    for (size_t i = first; i < min_size(first + PANELS_PER_TASK, panels_count(b->features)); i++) {
-        expand_panel(worker, b, i);
-        centre_panel(b, i);
-        if (b->rounded.cols)
-            panel_round(b->features, i, b->rounded);
-    }
-}
-
 static void add_blocks(job *work, summary *sums, const units *source, const dataset *rows,
                        size_t first, size_t count) {
     /* A wide Gram matrix lives outside the caches, so it should be passed over less often. */
@@ -211,8 +85,7 @@ static void add_blocks(job *work, summary *sums, const units *source, const data
     for (size_t done = 0; done < count && job_ok(work); done += block_rows) {
         size_t taken = min_size(block_rows, count - done);
         block_read(work, &b, rows, first + done, taken);
-        parallel_for(work, divide_up(panels_count(b.features), PANELS_PER_TASK),
-                     (double)taken * map_row_flops(source->map), prepare_panels, &b);
+        block_prepare(work, &b);
         sums->weight += b.weight;
         if (sums->form == SUMMARY_GRAM)
             panels_add_gram(work, sums->moments, b.rounded.cols ? b.rounded : b.features);
@@ -279,44 +152,4 @@ void summary_add_rows(job *work, summary *sums, const feature_map *map, arithmet
         add_parts(work, (parted_rows){sums, NULL, &source, rows, first, count,
                                       round_up(divide_up(count, part_rows), 2)});
     scratch_release(work, mark);
-}
-
-static bool moderate(double value) {
-    return value == 0 || (fabs(value) > 1e-12 && fabs(value) < 1e12);
-}
-
-bool summary_suits_float32(job *work, const feature_map *map, const dataset *rows) {
-    scratch_mark mark = scratch_top(work);
-    size_t count = min_size(PROBE_ROWS, rows->rows), chosen[PROBE_ROWS];
-    for (size_t i = 0; i < count; i++)
-        chosen[i] = part_start(rows->rows, count, i);
-    dataset probe = dataset_subset(work, rows, chosen, count, NULL);
-    units source = units_for(work, map, ALL_FLOAT32, rows);
-    summary shape = {.origin = scratch_doubles(work, map->width + rows->outputs, 1),
-                     .moments.cols = map->width + rows->outputs};
-    block b = block_new(work, &source, &shape, true, count);
-    feature_tile exact = tile_new(work, map, count);
-    bool suits = tile_fill(work, map, &probe, 0, count, &exact);
-    if (suits)
-        block_read(work, &b, &probe, 0, count);
-    size_t width = kernels_f32()->panel;
-    double error = 0, variation = 0;
-    for (size_t j = 0; j < map->units && suits; j++) {
-        if (j % width == 0)
-            expand_panel(work, &b, j / width);
-        const float *column = (float *)panel_at(b.features, j / width) + j % width;
-        for (size_t i = 0; i < count; i++) {
-            error += fabs(column[i * width] - dense_row(exact.raw, i)[j]);
-            variation += fabs(dense_row(exact.raw, i)[j] - exact.raw.at[j]);
-        }
-    }
-    for (size_t j = 0; j < b.tail.cols && suits; j++) {
-        double largest = 0;
-        for (size_t i = 0; i < count; i++)
-            largest = fmax(largest, fabs(dense_row(b.tail, i)[j]));
-        suits = moderate(largest);
-    }
-    suits = suits && moderate(b.weight) && moderate(variation) && error <= 1e-4 * variation;
-    scratch_release(work, mark);
-    return suits;
 }

@@ -35,7 +35,4 @@ void summary_add_rows(job *work, summary *sums, const feature_map *map, arithmet
 /* Both must have the same form. */
 void summary_merge(job *work, summary *sums, const summary *other);
 
-/* Whether float32 can hold a sample of these rows' features, targets and weights. */
-bool summary_suits_float32(job *work, const feature_map *map, const dataset *rows);
-
 #endif

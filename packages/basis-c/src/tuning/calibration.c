@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "linalg/descent.h"
 
 enum { MAX_EVALUATIONS = 80 };

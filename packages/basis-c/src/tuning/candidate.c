@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
+
 /* The priors' standard deviations. */
 static const double NOISE_SPREAD = 10, SCALE_SPREAD = 3, GAIN_SPREAD = 1.5, KNEE_SPREAD = 2,
                     MIXING_SPREAD = 0.2;
@@ -16,7 +18,7 @@ static const double LABEL_EVIDENCE = 0.5;
 
 /* Rounding to single precision makes the search the same in any units, bit for bit. */
 static double snapped(double value) {
-    return (float)fmax(-1e30, fmin(value, 1e30));
+    return to_float32(fmax(-1e30, fmin(value, 1e30)));
 }
 
 static void standardise_targets(const sample *drawn, dense *targets) {

@@ -1,5 +1,4 @@
-/* A kernel, noise level and metric as a vector of unknowns, and their loss on a sample.
- */
+/* A kernel, noise level and metric as a vector of unknowns, and their loss on a sample. */
 #ifndef BASIS_TUNING_CANDIDATE_H
 #define BASIS_TUNING_CANDIDATE_H
 

@@ -97,7 +97,7 @@ static column_warp warp_for(column values, bool bend, weighted_value *spare) {
     if (!bend && spread > DWARFING * crowd.radius)
         spread = 3 * crowd.radius;
     warp.gain = 1 / spread;
-    return isfinite(warp.gain) ? warp : (column_warp){low, 0, 0};
+    return warp;
 }
 
 typedef struct survey {
@@ -115,10 +115,15 @@ static void survey_column(job *worker, void *context, size_t index) {
     for (size_t i = 0; i < count; i++)
         sorted[i].value = matrix_at(all->rows->x, dataset_source_row(all->rows, i), index);
     sort_weighted(sorted, count);
-    if (isfinite(sorted[count - 1].value - sorted[0].value))
+    double range = sorted[count - 1].value - sorted[0].value;
+    if (isfinite(range))
         all->warps[index] = warp_for((column){sorted, count}, all->bend, sorted + count);
-    else
+    if (!isfinite(range))
         job_reject(worker, "the range of column %zu of X overflows float64", index);
+    else if (!isfinite(all->warps[index].gain))
+        job_reject(worker,
+                   "column %zu of X varies by too little for float64 to scale it; rescale it",
+                   index);
 }
 
 column_warp *standard_warps(job *work, const dataset *rows, bool bend) {

@@ -7,6 +7,7 @@
 #include "tuning/validation.h"
 
 enum { MIN_SEEN = 512, MAX_SEEN = 4096, MAX_HELD_OUT = 2048, MAX_BANDWIDTH_STEPS = 4 };
+enum { MIN_TUNING_ROWS = 30 };
 
 /* The values that the seen rows may hold, and the operations that the final Gram matrix may cost.
  */
@@ -14,10 +15,6 @@ static const double SAMPLE_VALUES = 4e5, FIT_FLOPS = 2e11;
 static const double MIN_WIDTH = 256, LARGE_TABLE_WIDTH = 1024, MAX_WIDTH = 2048;
 static const double TRANSFORMER_WIDTH = 256, TRIAL_WIDTH = 512;
 static const double UNITS_PER_FREEDOM = 6;
-
-static bool is_network(const settings *set) {
-    return set->values[PARAM_METHOD] <= METHOD_RVFL;
-}
 
 static bool is_swim(const settings *set) {
     return setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
@@ -40,11 +37,33 @@ static bool needs_metric(const settings *set) {
     return !setting_given(set, is_network(set) ? PARAM_SCALE : PARAM_GAMMA);
 }
 
-bool needs_tuning(const settings *given) {
+static bool needs_tuning(const settings *given) {
     settings set = *given;
     set.values[PARAM_METHOD] = choose_method(given, true);
     return needs_metric(&set) ||
            (set.kind != BASIS_TRANSFORMER && !setting_given(&set, PARAM_ALPHA));
+}
+
+bool plan_check_first_rows(job *work, const settings *set, const dataset *rows, double total_rows) {
+    bool calibrated = set->kind == BASIS_CLASSIFIER && !setting_given(set, PARAM_READOUT);
+    bool nystrom = choose_method(set, false) == METHOD_NYSTROM;
+    double count = (double)rows->rows;
+    if (count == total_rows)
+        return true;
+    if ((needs_tuning(set) || calibrated) && count < MIN_TUNING_ROWS)
+        return job_reject(work,
+                          "the first batch has %zu rows, too few to choose "
+                          "automatic settings from; give at least %d, or set "
+                          "method, gamma or scale, alpha and readout",
+                          rows->rows, MIN_TUNING_ROWS);
+    double wanted = nystrom && setting_given(set, PARAM_N_COMPONENTS)
+                        ? set->values[PARAM_N_COMPONENTS]
+                    : nystrom || is_swim(set) ? MIN_TUNING_ROWS
+                                              : 1;
+    return count >= wanted || job_reject(work,
+                                         "the first batch has %zu rows, too few to draw the map "
+                                         "from; give at least %.0f",
+                                         rows->rows, wanted);
 }
 
 /* As wide as the signal can use and the rows can afford. A stream's later rows are unknown. */

@@ -1,5 +1,4 @@
-/* Resolves every "auto" that shapes the map, and draws it. Alpha waits for the full fit.
- */
+/* Resolves every "auto" that shapes the map, and draws it. Alpha waits for the full fit. */
 #ifndef BASIS_TUNING_PLAN_H
 #define BASIS_TUNING_PLAN_H
 
@@ -21,7 +20,7 @@ typedef struct plan {
 /* `total_rows` is the number that the readout will see, or 0 for a stream of unknown length. */
 plan plan_new(job *work, const settings *given, const dataset *rows, double total_rows);
 
-/* Whether any setting that the method uses has to be chosen from the rows. */
-bool needs_tuning(const settings *given);
+/* Whatever a stream's first rows fix stays for all the rest, so too few would quietly spoil it. */
+bool plan_check_first_rows(job *work, const settings *set, const dataset *rows, double total_rows);
 
 #endif

@@ -55,7 +55,7 @@ static void find_sparse_columns(job *work, const dataset *rows, rarities *table)
 
 rarities rarities_new(job *work, const dataset *rows, bool with_columns) {
     rarities table = {.by_class = rows->classes ? class_rarities(work, rows) : NULL};
-    if (with_columns)
+    if (with_columns && job_ok(work))
         find_sparse_columns(work, rows, &table);
     return table;
 }

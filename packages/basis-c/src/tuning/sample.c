@@ -134,10 +134,3 @@ sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
     drawn.pool = dataset_subset(work, rows, chosen, drawn.seen + with_pool - count, NULL);
     return drawn;
 }
-
-dataset dataset_range(job *work, const dataset *rows, size_t first, size_t count) {
-    size_t *chosen = scratch_new(work, count, 1, sizeof *chosen);
-    for (size_t i = 0; i < count && chosen; i++)
-        chosen[i] = first + i;
-    return dataset_subset(work, rows, chosen, count, NULL);
-}

@@ -1,5 +1,4 @@
-/* The bounded random sample that automatic settings and error estimates come from.
- */
+/* The bounded random sample that automatic settings and error estimates come from. */
 #ifndef BASIS_TUNING_SAMPLE_H
 #define BASIS_TUNING_SAMPLE_H
 
@@ -24,8 +23,5 @@ typedef struct sample {
  * seen, and at least a fifth of the sample is held out, unless it is tiny. */
 sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
                    size_t max_held_out);
-
-/* Consecutive rows of a set. */
-dataset dataset_range(job *work, const dataset *rows, size_t first, size_t count);
 
 #endif

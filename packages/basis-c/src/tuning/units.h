@@ -1,5 +1,4 @@
-/* Draws a plan's map, choosing the rows that SWIM's pairs and Nyström's landmarks come from.
- */
+/* Draws a plan's map, choosing the rows that SWIM's pairs and Nyström's landmarks come from. */
 #ifndef BASIS_TUNING_UNITS_H
 #define BASIS_TUNING_UNITS_H
 

@@ -116,7 +116,7 @@ ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, cons
     ridge_system system = ridge_system_new(work, map, sums);
     if (!job_ok(work))
         return system;
-    double alpha = fmin(start, MAX_REAL);
+    double alpha = fmax(DBL_MIN, fmin(start, MAX_REAL));
     while (!factor_at(work, &system, map, alpha) && job_ok(work))
         if ((alpha *= ALPHA_STEP * ALPHA_STEP) > MAX_REAL)
             job_reject(work, "the fit overflows float64; rescale X, y or the sample weights");

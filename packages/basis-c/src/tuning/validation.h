@@ -1,5 +1,4 @@
-/* Leave-one-out errors of a ridge fit on a sample, and the alpha that they choose.
- */
+/* Leave-one-out errors of a ridge fit on a sample, and the alpha that they choose. */
 #ifndef BASIS_TUNING_VALIDATION_H
 #define BASIS_TUNING_VALIDATION_H
 

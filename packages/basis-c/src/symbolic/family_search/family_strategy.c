@@ -12,7 +12,7 @@
 #include "symbolic/family_search/polish.h"
 #include "symbolic/family_search/scorer.h"
 #include "symbolic/files/formats.h"
-#include "symbolic/strategy.h"
+#include "symbolic/problem/strategy.h"
 
 /* The automatic penalty is a share of the target's variance: small enough that an exact law beats
  * a shorter approximation. With a lossScale, the published default stands. */

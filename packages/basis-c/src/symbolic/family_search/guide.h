@@ -3,7 +3,7 @@
 #define BASIS_SYMBOLIC_FAMILY_SEARCH_GUIDE_H
 
 #include "symbolic/family_search/readout.h"
-#include "symbolic/settings.h"
+#include "symbolic/model/settings.h"
 
 enum { GUIDE_ROWS = 2 * FAMILY_TILE };
 

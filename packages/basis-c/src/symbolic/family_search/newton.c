@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "symbolic/strategy.h"
+#include "symbolic/problem/strategy.h"
 
 /* Of a term's argument in one step, in root mean square. */
 static const double LONGEST_MOVE = 1;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "symbolic/family_search/breed.h"
-#include "symbolic/strategy.h"
+#include "symbolic/problem/strategy.h"
 
 static const double RELATIVE_TIE = 1e-6;
 

@@ -3,7 +3,7 @@
 #define BASIS_SYMBOLIC_FAMILY_SEARCH_RANKING_H
 
 #include "base/job.h"
-#include "symbolic/family.h"
+#include "symbolic/model/family.h"
 
 typedef struct ranking {
     size_t inputs;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "kernels/kernels.h"
-#include "symbolic/strategy.h"
+#include "symbolic/problem/strategy.h"
 
 /* A term that moves the sum by less than this share of the target's spread only fits the rounding
  * of the data to float32. */

@@ -2,8 +2,8 @@
 #ifndef BASIS_SYMBOLIC_FAMILY_SEARCH_READOUT_H
 #define BASIS_SYMBOLIC_FAMILY_SEARCH_READOUT_H
 
-#include "symbolic/family.h"
 #include "symbolic/family_search/least_squares.h"
+#include "symbolic/model/family.h"
 
 /* Input j of row i is columns[j·step + i]. `roots` are those of weights that sum to 1. */
 typedef struct family_rows {

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/sizes.h"
-#include "symbolic/strategy.h"
+#include "symbolic/problem/strategy.h"
 
 enum { MAX_SLOTS = 4096, CURVE_FLOPS = 40 };
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "symbolic/files/formats.h"
-#include "symbolic/json.h"
 
 static const char TREE_MEDIA[] = "application/vnd.wlearn.sym.raw";
 static const char FAMILY_MEDIA[] = "application/vnd.wlearn.sym.family";

@@ -3,7 +3,7 @@
 #define BASIS_SYMBOLIC_FILES_BUNDLE_H
 
 #include "base/bytes.h"
-#include "symbolic/sym_model.h"
+#include "symbolic/model/sym_model.h"
 
 bool bundle_is_legacy(const entry *manifest, const char *media_type);
 basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media_type,

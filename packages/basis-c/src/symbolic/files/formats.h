@@ -4,7 +4,7 @@
 #define BASIS_SYMBOLIC_FILES_FORMATS_H
 
 #include "base/bytes.h"
-#include "symbolic/sym_model.h"
+#include "symbolic/model/sym_model.h"
 
 enum { SYM1_HEADER_BYTES = 216, SYM2_HEADER_BYTES = 44 };
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 #include "symbolic/tree_search/sample.h"
 
 /* Values this many spreads from zero, like timestamps, are measured from their mean. */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 #include "symbolic/tree_search/lab.h"
 
 #define EACH_ROW for (int i = 0; i < n; i++)

@@ -2,7 +2,7 @@
 #ifndef BASIS_TREE_SEARCH_FINISH_H
 #define BASIS_TREE_SEARCH_FINISH_H
 
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 #include "symbolic/tree_search/lab.h"
 
 /* Fits the constants on the full sample, which changes the sketch, and rounds those of an exact

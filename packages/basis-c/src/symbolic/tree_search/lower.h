@@ -2,7 +2,7 @@
 #ifndef BASIS_TREE_SEARCH_LOWER_H
 #define BASIS_TREE_SEARCH_LOWER_H
 
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 #include "symbolic/tree_search/sample.h"
 
 typedef enum input_units {

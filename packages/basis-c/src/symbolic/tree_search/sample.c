@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 
 /* How far a probe lies from a row, in differences between two other rows. */
 static const double PROBE_STEP = 0.3;

@@ -7,7 +7,7 @@
 #define BASIS_SYMBOLIC_TREE_SEARCH_H
 
 #include "base/dataset.h"
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 
 /* `loss`, `operator_set` and `final_selector` are numbered as in SYM1. */
 typedef struct tree_settings {

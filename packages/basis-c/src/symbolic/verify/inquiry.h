@@ -3,7 +3,7 @@
 #ifndef BASIS_SYMBOLIC_VERIFY_INQUIRY_H
 #define BASIS_SYMBOLIC_VERIFY_INQUIRY_H
 
-#include "symbolic/json.h"
+#include "base/json.h"
 #include "symbolic/verify/program.h"
 
 /* A request has the last of these that any of its checks has. */

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "symbolic/tree.h"
+#include "symbolic/model/tree.h"
 
 #define TURN 6.283185307179586
 

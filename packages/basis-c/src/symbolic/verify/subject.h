@@ -2,9 +2,9 @@
 #ifndef BASIS_SYMBOLIC_VERIFY_SUBJECT_H
 #define BASIS_SYMBOLIC_VERIFY_SUBJECT_H
 
-#include "symbolic/document.h"
-#include "symbolic/family.h"
-#include "symbolic/tree.h"
+#include "symbolic/model/document.h"
+#include "symbolic/model/family.h"
+#include "symbolic/model/tree.h"
 
 enum { VERIFY_MAX_FEATURES = 100000 };
 

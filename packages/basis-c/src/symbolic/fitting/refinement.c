@@ -1,0 +1,243 @@
+#include "symbolic/fitting/refinement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "symbolic/family_search/ranking.h"
+#include "symbolic/files/formats.h"
+#include "symbolic/model/outputs.h"
+#include "symbolic/problem/losses.h"
+#include "symbolic/problem/strategy.h"
+
+static const double CURVE_BOUND = 16; /* of p0 and p1 */
+
+_Static_assert(3 * FAMILY_MAX_TERMS + 1 <= TREE_MAX_NODES, "a family's constants fit");
+
+typedef union any_formula {
+    tree_formula tree;
+    family_formula family;
+} any_formula;
+
+static tunable fixed(double value) {
+    return (tunable){value, value, value, true, false};
+}
+
+static tunable curve_constant(const family_term *term, double value, double neutral) {
+    double bound = fabs(value) > CURVE_BOUND ? fmin(2 * fabs(value), FLT_MAX) : CURVE_BOUND;
+    return family_is_unary(term->op) ? (tunable){value, -bound, bound, true, value == neutral}
+                                     : fixed(value);
+}
+
+static size_t list_family(const family_formula *formula, tunable *constants) {
+    size_t count = 0;
+    for (const family_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+        constants[count++] = curve_constant(term, term->p0, 1);
+        constants[count++] = curve_constant(term, term->p1, 0);
+        /* A coefficient of 0 pads a shorter law, and so is part of the structure. */
+        constants[count++] = term->coefficient == 0
+                                 ? fixed(0)
+                                 : (tunable){term->coefficient, -FLT_MAX, FLT_MAX, true, false};
+    }
+    constants[count++] = (tunable){formula->bias, -DBL_MAX, DBL_MAX, false, false};
+    return count;
+}
+
+static size_t list_tree(const tree_formula *formula, tunable *constants) {
+    size_t count = 0;
+    for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++)
+        if (node->op == TREE_CONST)
+            constants[count++] =
+                (tunable){tree_saturate(node->value), -TREE_LIMIT, TREE_LIMIT, false, false};
+    return count;
+}
+
+static measures measure_tree(job *work, const basis_sym_refinement *refinement,
+                             const double *constants, tree_formula *formula) {
+    *formula = refinement->model->trees[refinement->index];
+    for (tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++)
+        if (node->op == TREE_CONST)
+            node->value = *constants++;
+    /* Each head had a penalty of its own, and the header records only one. */
+    double cost = fmax(0, formula->objective - formula->valid_loss), losses[2];
+    tree_losses(work, &refinement->settings, &refinement->problem, formula, losses);
+    formula->train_loss = losses[0];
+    formula->valid_loss = losses[1];
+    formula->objective = losses[1] + cost;
+    return (measures){losses[0], losses[1], formula->objective};
+}
+
+static measures measure_family(job *work, const basis_sym_refinement *refinement,
+                               const double *constants, family_formula *formula) {
+    *formula = refinement->model->heads[refinement->index].formulas[0];
+    for (family_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+        term->p0 = *constants++;
+        term->p1 = *constants++;
+        term->coefficient = *constants++;
+    }
+    formula->bias = *constants;
+    double losses[2];
+    family_losses(work, &refinement->settings, &refinement->problem, formula, losses);
+    formula->train_loss = losses[0];
+    formula->valid_loss = losses[1];
+    formula->complexity = family_complexity(formula);
+    formula->objective = family_objective(formula, refinement->model->penalty);
+    return (measures){losses[0], losses[1], formula->objective};
+}
+
+static measures measure(job *work, const basis_sym_refinement *refinement, const double *constants,
+                        any_formula *formula) {
+    measures found = sym_is_family(refinement->model)
+                         ? measure_family(work, refinement, constants, &formula->family)
+                         : measure_tree(work, refinement, constants, &formula->tree);
+    return isfinite(found.train_loss + found.objective)
+               ? found
+               : (measures){UNUSABLE_LOSS, UNUSABLE_LOSS, UNUSABLE_LOSS};
+}
+
+static bool check_model(job *work, const basis_sym_model *model, size_t index) {
+    if (model->kind == BASIS_TRANSFORMER)
+        return job_reject(work, "a transformer's formulas are features, with no loss to refine");
+    if (model->legacy)
+        return job_reject(work, "a legacy JSON model cannot be refined; fit it again first");
+    return index < model->outputs ||
+           job_reject(work, "index must be an integer from 0 to %zu; got %zu", model->outputs - 1,
+                      index);
+}
+
+static void measure_start(job *work, basis_sym_refinement *refinement) {
+    const basis_sym_model *model = refinement->model;
+    size_t index = refinement->index;
+    problem_aim(&refinement->problem, model->selected.strategy, index);
+    refinement->count = sym_is_family(model)
+                            ? list_family(model->heads[index].formulas, refinement->constants)
+                            : list_tree(&model->trees[index], refinement->constants);
+    double values[TREE_MAX_NODES];
+    for (size_t i = 0; i < refinement->count; i++)
+        values[i] = refinement->constants[i].value;
+    any_formula formula;
+    refinement->before = measure(work, refinement, values, &formula);
+    if (refinement->before.objective == UNUSABLE_LOSS)
+        job_reject(work, "the formula overflows on these rows");
+}
+
+basis_sym_refinement *refinement_new(job *work, const basis_sym_model *model, const entry *params,
+                                     size_t index, const basis_data *data) {
+    if (!params || !check_model(work, model, index) ||
+        !matrix_check_columns(work, data->x, model->inputs))
+        return NULL;
+    basis_sym_refinement *refinement = memory_new(work, 1, 1, sizeof *refinement);
+    if (!refinement)
+        return NULL;
+    refinement->model = model;
+    refinement->index = index;
+    refinement->problem.class_count = model->class_count;
+    memcpy(refinement->problem.classes, model->classes, sizeof model->classes);
+    if (sym_settings_recall(work, model->kind, model->selected, params, &refinement->settings) &&
+        problem_open(work, &refinement->settings, params, data, &refinement->problem))
+        measure_start(work, refinement);
+    if (job_ok(work))
+        return refinement;
+    refinement_free(refinement);
+    return NULL;
+}
+
+void refinement_free(basis_sym_refinement *refinement) {
+    if (refinement)
+        problem_free(&refinement->problem);
+    memory_free(refinement);
+}
+
+/* The frontier's copy of the formula is refined with it. */
+static void write_trees(writer *out, const basis_sym_model *model, size_t index,
+                        const tree_formula *refined) {
+    const tree_formula *old = &model->trees[index];
+    write_bytes(out, model->payload, SYM1_HEADER_BYTES);
+    for (size_t i = 0; i < model->outputs + model->frontier_count; i++) {
+        const tree_formula *own = &model->trees[i];
+        bool copy = i >= model->outputs && own->count == old->count &&
+                    own->train_loss == old->train_loss &&
+                    memcmp(own->nodes, old->nodes, old->count * sizeof *old->nodes) == 0;
+        sym1_write_formula(out, i == index || copy ? refined : own);
+    }
+}
+
+static bool same_structure(const family_formula *a, const family_formula *b) {
+    for (size_t t = 0; t < a->count; t++)
+        if (a->terms[t].op != b->terms[t].op || a->terms[t].a != b->terms[t].a ||
+            a->terms[t].b != b->terms[t].b)
+            return false;
+    return true;
+}
+
+/* In the archive, the formula takes the place of its old self, or of the last if that is full. */
+static void write_refined_head(writer *out, const family_head *head, size_t capacity,
+                               const family_formula *refined) {
+    family_formula *entries = scratch_new(out->work, 2 * capacity + 1, 1, sizeof *entries);
+    if (!entries)
+        return;
+    size_t count = 0;
+    entries[count++] = *refined;
+    for (size_t i = 1; i <= head->archived && count < capacity; i++)
+        if (!same_structure(&head->formulas[i], refined))
+            entries[count++] = head->formulas[i];
+    family_formula *kept = entries + capacity;
+    kept[0] = *refined;
+    archive sorted = {kept + 1, 0, capacity};
+    archive_replace(&sorted, entries, count);
+    sym2_write_head(out, &(family_head){sorted.count, kept});
+}
+
+static void write_families(writer *out, const basis_sym_model *model, size_t index,
+                           const family_formula *refined) {
+    write_bytes(out, model->payload, SYM2_HEADER_BYTES);
+    for (size_t head = 0; head < model->outputs; head++)
+        if (head == index)
+            write_refined_head(out, &model->heads[head], model->archive_capacity, refined);
+        else
+            sym2_write_head(out, &model->heads[head]);
+}
+
+static basis_sym_model *rebuild(job *work, const basis_sym_model *old, size_t index,
+                                const any_formula *refined) {
+    writer out = {.work = work};
+    if (sym_is_family(old))
+        write_families(&out, old, index, &refined->family);
+    else
+        write_trees(&out, old, index, &refined->tree);
+    basis_sym_model *model = sym_model_new(work, old->selected, out.bytes, out.size);
+    free(out.bytes);
+    if (model && (sym_is_family(old) ? sym2_read : sym1_read)(work, model))
+        memcpy(model->classes, old->classes, sizeof model->classes);
+    return sym_model_if_ok(work, model);
+}
+
+basis_sym_model *refinement_commit(job *work, const basis_sym_refinement *refinement,
+                                   const double *constants, size_t count, double tolerance,
+                                   measures *after) {
+    if (count != refinement->count)
+        job_reject(work, "the formula has %zu constants; got %zu", refinement->count, count);
+    if (!(tolerance >= 0 && isfinite(tolerance)))
+        job_reject(work, "tolerance must be a finite number of at least 0; got %g", tolerance);
+    double values[TREE_MAX_NODES];
+    bool changed = false;
+    for (size_t i = 0; i < count && job_ok(work); i++) {
+        const tunable *rule = &refinement->constants[i];
+        if (!(constants[i] >= rule->low && constants[i] <= rule->high))
+            job_reject(work, "constant %zu must be from %.9g to %.9g; got %.9g", i, rule->low,
+                       rule->high, constants[i]);
+        else
+            values[i] = rule->float32 ? to_float32(constants[i]) : constants[i];
+        changed |= job_ok(work) && values[i] != rule->value;
+    }
+    if (!job_ok(work))
+        return NULL;
+    any_formula formula;
+    *after = measure(work, refinement, values, &formula);
+    double before = refinement->before.objective;
+    bool kept = changed && after->objective < UNUSABLE_LOSS &&
+                after->objective - before <= tolerance * before;
+    return kept && job_ok(work) ? rebuild(work, refinement->model, refinement->index, &formula)
+                                : NULL;
+}

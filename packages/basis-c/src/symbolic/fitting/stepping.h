@@ -1,0 +1,44 @@
+/* A whole search, head after head, as propose, score, accept and finish. basis_sym.h has the
+ * contract. */
+#ifndef BASIS_SYMBOLIC_FITTING_STEPPING_H
+#define BASIS_SYMBOLIC_FITTING_STEPPING_H
+
+#include "symbolic/problem/strategy.h"
+
+struct basis_sym_search {
+    sym_settings settings;
+    sym_problem problem;
+    const strategy_calls *strategy;
+    enum { SEARCH_RUNNING, SEARCH_ENDED, SEARCH_FINISHED, SEARCH_FAILED } stage;
+
+    size_t head;
+    void *state; /* the strategy's, for that head */
+    harvest found;
+    double progress;
+
+    uint32_t batch;
+    size_t pending; /* candidates; 0 between batches */
+    double *sizes, *candidates;
+    size_t candidate_values;
+};
+
+basis_sym_search *search_new(job *work, basis_kind kind, const entry *params,
+                             const basis_data *data);
+void search_free(basis_sym_search *search);
+
+/* The values that a scorer gives per candidate. */
+size_t search_result_width(const basis_sym_search *search);
+bool search_require_pending(job *work, const basis_sym_search *search);
+
+uint32_t search_propose(job *work, basis_sym_search *search);
+void search_score(job *work, basis_sym_search *search, double *results, size_t count);
+void search_solve(job *work, const basis_sym_search *search, const double *factors,
+                  size_t factor_count, double *results, size_t count);
+void search_accept(job *work, basis_sym_search *search, uint32_t batch, const double *results,
+                   size_t count);
+basis_sym_model *search_finish(job *work, basis_sym_search *search);
+
+/* All of the above, with the built-in scorer. */
+basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data);
+
+#endif

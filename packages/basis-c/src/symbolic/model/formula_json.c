@@ -1,0 +1,135 @@
+#include "symbolic/model/formula_json.h"
+
+#include <stdlib.h>
+
+#include "base/json.h"
+
+/* The text of whichever formula is not NULL. */
+static void add_text(writer *out, const tree_formula *tree, const family_formula *family,
+                     column_names columns) {
+    writer plain = {.work = out->work};
+    if (tree)
+        write_tree_text(&plain, tree, columns);
+    else
+        write_family_text(&plain, family, columns);
+    char *text = writer_finish(&plain);
+    if (text)
+        json_text(out, "text", text);
+    free(text);
+}
+
+static void add_tree(writer *out, const tree_formula *formula) {
+    json_raw(out, "nodes", "[");
+    for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++) {
+        json_raw(out, NULL, "{");
+        write_text(out, "\"op\":\"%s\",\"opId\":%d,\"left\":%d,\"right\":%d,\"feature\":%d",
+                   TREE_OPERATORS[node->op].name, node->op, node->left, node->right, node->feature);
+        json_real(out, "value", node->value);
+        write_text(out, "}");
+    }
+    write_text(out, "]");
+    json_number(out, "complexity", formula->complexity);
+    json_real(out, "objective", formula->objective);
+    json_real(out, "trainLoss", formula->train_loss);
+    json_real(out, "validLoss", formula->valid_loss);
+}
+
+static void add_family_summary(writer *out, const basis_sym_model *model, size_t head,
+                               const family_formula *formula, column_names columns) {
+    add_text(out, NULL, formula, columns);
+    json_real(out, "bias", formula->bias);
+    json_real(out, "loss", formula->train_loss);
+    json_real(out, "validLoss", formula->valid_loss);
+    json_real(out, "objective", formula->objective);
+    json_number(out, "complexity", formula->complexity);
+    if (model->class_count)
+        json_number(out, "classLabel", model->classes[sym_head_class(model->class_count, head)]);
+}
+
+static void add_family(writer *out, const basis_sym_model *model, size_t head,
+                       column_names columns) {
+    const family_formula *formula = model->heads[head].formulas;
+    json_text(out, "kind",
+              model->hierarchical ? "sym.family.formula@3" : "sym.pg-family.formula@1");
+    add_family_summary(out, model, head, formula, columns);
+    if (model->class_count)
+        json_text(out, "role", model->class_count == 2 ? "binary-margin" : "one-vs-rest-margin");
+    if (model->hierarchical) {
+        json_count(out, "nFeatures", model->inputs);
+        json_text(out, "sourceEncoding", "inputs-then-earlier-terms");
+    }
+    json_raw(out, "terms", "[");
+    for (const family_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+        json_raw(out, NULL, "{");
+        json_text(out, "op", FAMILY_OP_NAMES[term->op]);
+        json_count(out, "featureA", term->a);
+        json_count(out, "featureB", term->b);
+        json_real(out, "p0", term->p0);
+        json_real(out, "p1", term->p1);
+        json_real(out, "coefficient", term->coefficient);
+        write_text(out, "}");
+    }
+    write_text(out, "]");
+}
+
+void write_formula(writer *out, const basis_sym_model *model, size_t index, basis_sym_format format,
+                   column_names columns) {
+    if (index >= sym_formula_count(model))
+        job_reject(out->work, "index must be an integer from 0 to %zu; got %zu",
+                   sym_formula_count(model) - 1, index);
+    if (!job_ok(out->work))
+        return;
+    if (format == BASIS_SYM_FORMAT_TEXT) {
+        if (sym_is_family(model))
+            write_family_text(out, model->heads[index].formulas, columns);
+        else
+            write_tree_text(out, &model->trees[index], columns);
+        return;
+    }
+    write_text(out, "{");
+    if (sym_is_family(model))
+        add_family(out, model, index, columns);
+    else
+        add_tree(out, &model->trees[index]);
+    write_text(out, "}");
+}
+
+/* A frontier holds a family's terms as legacy files do: a list per field. */
+static void add_term_lists(writer *out, const family_formula *formula) {
+    static const char *const KEYS[] = {"fa", "fb", "op", "p0", "p1", "coef"};
+    json_count(out, "terms", formula->count);
+    for (size_t field = 0; field < 6; field++) {
+        json_raw(out, KEYS[field], "[");
+        for (const family_term *term = formula->terms; term < formula->terms + formula->count;
+             term++) {
+            const double fields[] = {term->a,  term->b,  term->op,
+                                     term->p0, term->p1, term->coefficient};
+            (field < 3 ? json_number : json_real)(out, NULL, fields[field]);
+        }
+        write_text(out, "]");
+    }
+}
+
+void write_frontier(writer *out, const basis_sym_model *model, column_names columns) {
+    write_text(out, "[");
+    for (size_t i = 0; i < model->frontier_count && job_ok(out->work); i++) {
+        const tree_formula *formula = &model->trees[model->outputs + i];
+        json_raw(out, NULL, "{");
+        json_count(out, "index", i);
+        add_text(out, formula, NULL, columns);
+        add_tree(out, formula);
+        write_text(out, "}");
+    }
+    for (size_t head = 0; head < model->outputs; head++)
+        for (size_t i = 1; i <= model->heads[head].archived && job_ok(out->work); i++) {
+            const family_formula *formula = &model->heads[head].formulas[i];
+            json_raw(out, NULL, "{");
+            add_family_summary(out, model, head, formula, columns);
+            if (model->class_count)
+                json_count(out, "classIndex", sym_head_class(model->class_count, head));
+            json_number(out, "generation", formula->generation);
+            add_term_lists(out, formula);
+            write_text(out, "}");
+        }
+    write_text(out, "]");
+}

@@ -1,0 +1,15 @@
+/* A model's formulas and frontier, as the API gives them. */
+#ifndef BASIS_SYMBOLIC_MODEL_FORMULA_JSON_H
+#define BASIS_SYMBOLIC_MODEL_FORMULA_JSON_H
+
+#include "symbolic/model/formula_text.h"
+
+static inline size_t sym_formula_count(const basis_sym_model *model) {
+    return model->outputs + model->frontier_count;
+}
+
+void write_formula(writer *out, const basis_sym_model *model, size_t index, basis_sym_format format,
+                   column_names columns);
+void write_frontier(writer *out, const basis_sym_model *model, column_names columns);
+
+#endif

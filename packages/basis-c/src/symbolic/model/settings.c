@@ -1,0 +1,312 @@
+#include "symbolic/model/settings.h"
+
+#include <string.h>
+
+#include "base/sizes.h"
+#include "symbolic/model/family.h"
+
+enum { DEFAULT_TOP_K = 8, DEFAULT_ELITES = 8, DEFAULT_HUBER_DELTA = 1, MAX_BATCH = 512 };
+
+const entry *sym_given(const entry *params, sym_param id) {
+    const param_rule *rule = sym_any_rule(id);
+    const entry *camel = entry_member(params, rule->camel_name);
+    return camel ? camel : entry_member(params, rule->name);
+}
+
+size_t sym_read_labels(const entry *list, double *labels) {
+    if (!entry_is(list, BASIS_SYM_LIST) || list->children < 2 || list->children > SYM_MAX_CLASSES)
+        return 0;
+    size_t count = 0;
+    FOR_EACH_ENTRY(item, list) {
+        double label = entry_number(item) + 0.0; /* never -0 */
+        for (size_t c = 0; c < count; c++)
+            if (labels[c] == label)
+                return 0;
+        if (!isfinite(label))
+            return 0;
+        labels[count++] = label;
+    }
+    return count;
+}
+
+static bool reject(job *work, const param_rule *rule, const char *name, const entry *value) {
+    return rule_reject(work, rule, rule_choice_count(rule), name, entry_as_param(value));
+}
+
+static bool read_scalar(job *work, const param_rule *rule, const entry *given, double *number) {
+    if (rule->type == PARAM_BOOLEAN && given->type == BASIS_SYM_BOOLEAN) {
+        *number = given->number != 0;
+        return true;
+    }
+    return rule_read(rule, rule_choice_count(rule), entry_as_param(given), number) ||
+           reject(work, rule, given->key, given);
+}
+
+/* −1 if it is not given. */
+static int read_selector(job *work, const entry *params, sym_param id) {
+    const entry *given = sym_given(params, id);
+    double choice = NAN;
+    return given && read_scalar(work, sym_any_rule(id), given, &choice) ? (int)choice : -1;
+}
+
+static bool reject_for_strategy(job *work, const char *name, sym_strategy strategy) {
+    return job_reject(work, "%s has no meaning with strategy '%s'; drop it, or use strategy '%s'",
+                      name, STRATEGY_NAMES[strategy], STRATEGY_NAMES[!strategy]);
+}
+
+bool sym_select(job *work, basis_kind kind, const entry *params, sym_selection *selected) {
+    int strategy = read_selector(work, params, SYM_STRATEGY);
+    int backend = read_selector(work, params, SYM_BACKEND);
+    int engine = read_selector(work, params, SYM_ENGINE);
+    if (engine >= 0) {
+        bool family = engine == SYM_ENGINE_PG_FAMILY;
+        selected->strategy = family ? STRATEGY_FAMILY : STRATEGY_TREE;
+        selected->backend = family ? BACKEND_POLYGRAD : BACKEND_C;
+        bool other_strategy = strategy >= 0 && strategy != (int)selected->strategy;
+        if (other_strategy || (backend >= 0 && backend != (int)selected->backend))
+            return job_reject(
+                work,
+                "engine '%s' means strategy '%s' and backend '%s', which conflicts with %s '%s'",
+                sym_given(params, SYM_ENGINE)->text, STRATEGY_NAMES[selected->strategy],
+                BACKEND_NAMES[selected->backend], other_strategy ? "strategy" : "backend",
+                sym_given(params, other_strategy ? SYM_STRATEGY : SYM_BACKEND)->text);
+    }
+    if (strategy >= 0)
+        selected->strategy = (sym_strategy)strategy;
+    if (backend >= 0)
+        selected->backend = (sym_backend)backend;
+    if (selected->strategy == STRATEGY_FAMILY)
+        return kind == BASIS_TRANSFORMER
+                   ? job_reject(work, "a transformer needs strategy 'tree'; got 'family'")
+                   : job_ok(work);
+    if (selected->backend == BACKEND_POLYGRAD)
+        return job_reject(work, "backend 'polygrad' needs strategy 'family'; got 'tree'");
+    static const sym_param FAMILY_MARKS[] = {SYM_SCALE_AWARE, SYM_POLISH_METHOD, SYM_LOSS_SCALE};
+    for (size_t i = 0; i < COUNT_OF(FAMILY_MARKS); i++)
+        if (sym_given(params, FAMILY_MARKS[i]))
+            return reject_for_strategy(work, sym_given(params, FAMILY_MARKS[i])->key,
+                                       STRATEGY_TREE);
+    return job_ok(work);
+}
+
+static bool reject_name(job *work, const sym_settings *set, const char *name, sym_param id) {
+    sym_strategy strategy = set->selected.strategy;
+    if (id != SYM_PARAM_COUNT)
+        return sym_rule(id, !strategy, set->kind)
+                   ? reject_for_strategy(work, name, strategy)
+                   : job_reject(work, "%s has no meaning for a %s; drop it", name,
+                                KIND_NAMES[set->kind]);
+    for (size_t i = 0; SYM_REFUSED[i][0]; i++)
+        if (strcmp(name, SYM_REFUSED[i][0]) == 0 || strcmp(name, SYM_REFUSED[i][1]) == 0)
+            return job_reject(
+                work, "%s is a parameter of wlearn-sym that has no meaning in this search; drop it",
+                name);
+    /* The full list would not fit in a message. */
+    phrase alike = {""};
+    for (id = 0; id < SYM_PARAM_COUNT; id++) {
+        const param_rule *rule = sym_rule(id, strategy, set->kind);
+        if (rule && rule->name[0] == name[0])
+            phrase_append(&alike, "%s", prefers_camel_case(name) ? rule->camel_name : rule->name);
+    }
+    return job_reject(work, "unknown parameter %s for a %s with strategy '%s'%s%s",
+                      phrase_quoted(name, "'").text, KIND_NAMES[set->kind],
+                      STRATEGY_NAMES[strategy], alike.text[0] ? ", which has among others " : "",
+                      alike.text);
+}
+
+/* wlearn passes the task to every estimator. A transformer regresses on y. */
+static bool check_task(job *work, basis_kind kind, const entry *given) {
+    const char *own = kind == BASIS_CLASSIFIER ? "classification" : "regression";
+    return entry_is_text(given, own) ||
+           (kind == BASIS_TRANSFORMER && entry_is_text(given, "transformer")) ||
+           job_reject(work, "task must be '%s' for a %s; got %s", own, KIND_NAMES[kind],
+                      phrase_of_value(entry_as_param(given)).text);
+}
+
+static bool read_operators(job *work, const param_rule *rule, const entry *given, double *mask) {
+    static const unsigned PRESETS[] = {(1u << FAMILY_SIN) - 1, (1u << FAMILY_LOGABS) - 1,
+                                       (1u << FAMILY_OP_COUNT) - 1};
+    double preset = SYM_SET_FULL;
+    if (!entry_is(given, BASIS_SYM_LIST) || given->children == 0) {
+        if (given && !read_scalar(work, rule, given, &preset))
+            return false;
+        *mask = PRESETS[(size_t)preset];
+        return true;
+    }
+    unsigned bits = 0;
+    FOR_EACH_ENTRY(item, given) {
+        phrase names = {""};
+        unsigned op = 0;
+        for (; op < FAMILY_OP_COUNT; op++) {
+            if (entry_is_text(item, FAMILY_OP_NAMES[op]) ||
+                (item->type == BASIS_SYM_INTEGER && item->number == op))
+                break;
+            phrase_append(&names, "'%s'", FAMILY_OP_NAMES[op]);
+        }
+        if (op == FAMILY_OP_COUNT)
+            return job_reject(work,
+                              "each item of %s must be one of %s, or its id from 0 to 9; got %s",
+                              given->key, names.text, phrase_of_value(entry_as_param(item)).text);
+        bits |= 1u << op;
+    }
+    *mask = bits;
+    return true;
+}
+
+static bool check_class_weights(job *work, const param_rule *rule, const entry *given) {
+    FOR_EACH_ENTRY(pair, given) {
+        if (pair->type != BASIS_SYM_LIST || pair->children != 2 || isnan(entry_number(pair + 1)))
+            return reject(work, rule, given->key, given);
+        double weight = entry_number(pair + 2);
+        if (!(weight >= 0 && weight <= MAX_REAL))
+            return job_reject(work,
+                              "each class weight must be a number from 0 to below 2^53; got %s",
+                              phrase_of_value(entry_as_param(pair + 2)).text);
+    }
+    return true;
+}
+
+static bool same_value(const entry *a, const entry *b) {
+    for (size_t i = 0; i < a->span; i++)
+        if (a[i].span != b[i].span || !(a[i].text ? entry_is_text(&b[i], a[i].text)
+                                                  : !b[i].text && a[i].number == b[i].number))
+            return false;
+    return true;
+}
+
+static bool read_member(job *work, const entry *params, const entry *given, sym_settings *set) {
+    sym_param id = sym_param_named(given->key);
+    const param_rule *rule = sym_rule(id, set->selected.strategy, set->kind);
+    if (given->type == BASIS_SYM_NULL)
+        return true;
+    if (strcmp(given->key, "task") == 0)
+        return check_task(work, set->kind, given);
+    if (!rule)
+        return reject_name(work, set, given->key, id);
+    if (given != sym_given(params, id) && !same_value(given, sym_given(params, id)))
+        return job_reject(work, "%s and %s are one parameter, but have conflicting values",
+                          rule->name, rule->camel_name);
+    double labels[SYM_MAX_CLASSES];
+    if (id == SYM_CLASSES)
+        return sym_read_labels(given, labels) || reject(work, rule, given->key, given);
+    if (id == SYM_CLASS_WEIGHT && given->type == BASIS_SYM_LIST)
+        return check_class_weights(work, rule, given);
+    if (set->selected.strategy == STRATEGY_FAMILY &&
+        (id == SYM_OPERATORS || id == SYM_OPERATOR_SET))
+        return read_operators(work, rule, given, &set->values[id]);
+    return read_scalar(work, rule, given, &set->values[id]);
+}
+
+/* The name of `id` in the style of `model`, which the caller gave. */
+static const char *spelling(const entry *params, sym_param id, sym_param model) {
+    const entry *given = sym_given(params, id);
+    return given                                               ? given->key
+           : prefers_camel_case(sym_given(params, model)->key) ? sym_any_rule(id)->camel_name
+                                                               : sym_any_rule(id)->name;
+}
+
+/* Defaults never break these limits, so a value that does was given. */
+static void limit(job *work, const entry *params, const sym_settings *set, sym_param id,
+                  double most, const char *relation, sym_param other) {
+    if (set->values[id] > most)
+        job_reject(work, "%s must be %s %s, which is %.0f; got %.0f", spelling(params, id, id),
+                   relation, spelling(params, other, id), set->values[other], set->values[id]);
+}
+
+static void require(job *work, const entry *params, bool broken, sym_param id, sym_param other,
+                    const char *needed) {
+    if (broken)
+        job_reject(work, "%s needs %s %s", spelling(params, id, id), spelling(params, other, id),
+                   needed);
+}
+
+static void fill(sym_settings *set, sym_param id, double value) {
+    if (isnan(set->values[id]))
+        set->values[id] = value;
+}
+
+static void complete_tree(job *work, const entry *params, sym_settings *set) {
+    double *values = set->values;
+    if (set->kind == BASIS_CLASSIFIER)
+        values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
+    if (values[SYM_FINAL_SELECTOR] > 2) /* other names for "loss" */
+        values[SYM_FINAL_SELECTOR] = 1;
+    fill(set, SYM_TOP_K,
+         set->kind == BASIS_TRANSFORMER ? fmin(DEFAULT_TOP_K, values[SYM_FRONTIER_SIZE]) : 0);
+    fill(set, SYM_HUBER_DELTA, DEFAULT_HUBER_DELTA);
+    limit(work, params, set, SYM_TOP_K, values[SYM_FRONTIER_SIZE], "at most", SYM_FRONTIER_SIZE);
+    require(work, params,
+            sym_given(params, SYM_HUBER_DELTA) && !sym_is(set, SYM_LOSS, SYM_LOSS_HUBER),
+            SYM_HUBER_DELTA, SYM_LOSS, "'huber'");
+}
+
+static void complete_family(job *work, const entry *params, sym_settings *set) {
+    double *values = set->values, population = values[SYM_POPULATION];
+    if (!sym_given(params, SYM_OPERATOR_SET))
+        read_operators(work, NULL, NULL, &values[SYM_OPERATOR_SET]);
+    fill(set, SYM_OPERATORS, values[SYM_OPERATOR_SET]);
+    set->operators = (unsigned)values[SYM_OPERATORS];
+    fill(set, SYM_ELITE_COUNT, fmin(DEFAULT_ELITES, floor(population / 4)));
+    fill(set, SYM_BATCH_SIZE, fmin(MAX_BATCH, population));
+    limit(work, params, set, SYM_ELITE_COUNT, population - 1, "below", SYM_POPULATION);
+    limit(work, params, set, SYM_ISLANDS, population / 2, "at most half of", SYM_POPULATION);
+    limit(work, params, set, SYM_LOCAL_REFINE_COUNT, population, "at most", SYM_POPULATION);
+
+    bool interval = values[SYM_LOCAL_REFINE_INTERVAL] > 0,
+         count = values[SYM_LOCAL_REFINE_COUNT] > 0;
+    bool polish = values[SYM_POLISH_PASSES] > 0, batched = values[SYM_POLISH_BATCH_SIZE] > 0;
+    bool lm = sym_is(set, SYM_POLISH_METHOD, POLISH_LM);
+    require(work, params, interval && !count, SYM_LOCAL_REFINE_INTERVAL, SYM_LOCAL_REFINE_COUNT,
+            "above 0");
+    require(work, params, count && !interval, SYM_LOCAL_REFINE_COUNT, SYM_LOCAL_REFINE_INTERVAL,
+            "above 0");
+    require(work, params, count && !polish, SYM_LOCAL_REFINE_COUNT, SYM_POLISH_PASSES, "above 0");
+    require(work, params, batched && !polish, SYM_POLISH_BATCH_SIZE, SYM_POLISH_PASSES, "above 0");
+    require(work, params, lm && !polish, SYM_POLISH_METHOD, SYM_POLISH_PASSES,
+            "above 0 to be 'lm'");
+    require(work, params, lm && batched, SYM_POLISH_METHOD, SYM_POLISH_BATCH_SIZE, "0 to be 'lm'");
+}
+
+static void set_defaults(sym_settings *set) {
+    for (sym_param id = 0; id < SYM_PARAM_COUNT; id++) {
+        const param_rule *rule = sym_rule(id, set->selected.strategy, set->kind);
+        set->values[id] = rule ? rule->initial : NAN;
+    }
+}
+
+bool sym_settings_recall(job *work, basis_kind kind, sym_selection selected, const entry *params,
+                         sym_settings *set) {
+    static const sym_param NEEDED[] = {SYM_SEED, SYM_VALIDATION_FRACTION, SYM_CLASS_WEIGHT,
+                                       SYM_LOSS, SYM_HUBER_DELTA};
+    *set = (sym_settings){.kind = kind, .selected = selected};
+    set_defaults(set);
+    bool logistic = kind == BASIS_CLASSIFIER && selected.strategy == STRATEGY_TREE;
+    for (size_t i = 0; i < COUNT_OF(NEEDED) && job_ok(work); i++) {
+        const entry *given = sym_given(params, NEEDED[i]);
+        if (given && sym_rule(NEEDED[i], selected.strategy, kind) &&
+            !(logistic && NEEDED[i] == SYM_LOSS))
+            read_member(work, params, given, set);
+    }
+    if (logistic)
+        set->values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
+    fill(set, SYM_HUBER_DELTA, DEFAULT_HUBER_DELTA);
+    return job_ok(work);
+}
+
+bool sym_settings_read(job *work, basis_kind kind, const entry *params, sym_settings *set) {
+    *set = (sym_settings){.kind = kind};
+    if (!params || !sym_select(work, kind, params, &set->selected))
+        return false;
+    set_defaults(set);
+    FOR_EACH_ENTRY(given, params) {
+        if (!read_member(work, params, given, set))
+            return false;
+    }
+    (set->selected.strategy == STRATEGY_TREE ? complete_tree : complete_family)(work, params, set);
+    return job_ok(work);
+}
+
+void json_selection(writer *out, sym_selection selected) {
+    json_text(out, "strategy", STRATEGY_NAMES[selected.strategy]);
+    json_text(out, "backend", BACKEND_NAMES[selected.backend]);
+}

@@ -1,0 +1,31 @@
+#include "symbolic/model/sym_model.h"
+
+#include "base/memory.h"
+
+basis_sym_model *sym_model_new(job *work, sym_selection selected, const uint8_t *payload,
+                               size_t size) {
+    basis_sym_model *model = memory_new(work, 1, 1, sizeof *model);
+    if (model) {
+        model->selected = selected;
+        model->payload = memory_copy(work, payload, size, 1);
+        model->payload_size = size;
+    }
+    return sym_model_if_ok(work, model);
+}
+
+void sym_model_free(basis_sym_model *model) {
+    if (!model)
+        return;
+    for (size_t head = 0; head < SYM_MAX_CLASSES; head++)
+        memory_free(model->heads[head].formulas);
+    memory_free(model->trees);
+    memory_free(model->payload);
+    memory_free(model);
+}
+
+basis_sym_model *sym_model_if_ok(job *work, basis_sym_model *model) {
+    if (job_ok(work))
+        return model;
+    sym_model_free(model);
+    return NULL;
+}

@@ -1,0 +1,85 @@
+/* The expression graph that SYM1 stores, and its exact evaluation. */
+#ifndef BASIS_SYMBOLIC_MODEL_TREE_H
+#define BASIS_SYMBOLIC_MODEL_TREE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Payloads store these numbers. */
+typedef enum tree_op {
+    TREE_CONST,
+    TREE_VAR,
+    TREE_ADD,
+    TREE_SUB,
+    TREE_MUL,
+    TREE_DIV,
+    TREE_NEG,
+    TREE_ABS,
+    TREE_SQRT,
+    TREE_LOG,
+    TREE_EXP,
+    TREE_SIN,
+    TREE_COS,
+    TREE_TANH,
+    TREE_MIN,
+    TREE_MAX,
+    TREE_OP_COUNT
+} tree_op;
+
+enum {
+    TREE_MAX_NODES = 255,
+    TREE_MAX_FORMULAS = 128,  /* outputs, and again frontier entries */
+    TREE_MAX_WRITTEN = 10000, /* nodes, counting a shared one at every use */
+    TREE_TILE = 128           /* rows evaluated at a time */
+};
+
+#define TREE_LIMIT 1e12     /* of every node's size */
+#define TREE_GUARD 1e-12    /* the least divisor, and what log adds */
+#define TREE_EXP_LIMIT 40.0 /* of exp's argument */
+
+typedef struct tree_operator {
+    const char *name;
+    int arity, cost;
+} tree_operator;
+
+extern const tree_operator TREE_OPERATORS[TREE_OP_COUNT];
+
+/* As it lies in a payload. Children are earlier nodes, and the last node is the result.
+ * An unused left, right or feature is −1, and an unused value 0. */
+typedef struct tree_node {
+    int32_t op, left, right, feature;
+    double value;
+} tree_node;
+
+typedef struct tree_formula {
+    size_t count;
+    double train_loss, valid_loss, objective, complexity;
+    tree_node nodes[TREE_MAX_NODES];
+} tree_formula;
+
+/* b, unless it is nearer to zero than `least`. */
+static inline double guarded_divisor(double b, double least) {
+    return fabs(b) >= least ? b : b < 0 ? -least : least;
+}
+
+/* What follows every node, leaves included. */
+static inline double tree_saturate(double value) {
+    return fabs(value) <= TREE_LIMIT ? value : isfinite(value) ? copysign(TREE_LIMIT, value) : 0;
+}
+
+/* One operator on one row, saturated. Unary operators ignore b. */
+double tree_apply(tree_op op, double a, double b);
+
+/* The sum of the nodes' costs, a shared node counted once. */
+double tree_complexity(const tree_node *nodes, size_t count);
+/* The nodes of the formula's text, where a shared one is repeated. */
+double tree_written_nodes(const tree_node *nodes, size_t count);
+
+/* Any number of rows; input j of row i is columns[j·step + i].
+ * The workspace holds count × TREE_TILE doubles. */
+void tree_evaluate(const tree_node *nodes, size_t count, const double *columns, size_t step,
+                   size_t rows, double *workspace, double *values);
+
+#endif

@@ -1,0 +1,63 @@
+#include "symbolic/problem/losses.h"
+
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "symbolic/model/outputs.h"
+
+enum { SCORED_ROWS = 16 * TREE_TILE };
+
+static double row_loss(const sym_settings *set, double value, double target) {
+    double error = fabs(value - target), delta = set->values[SYM_HUBER_DELTA];
+    switch (sym_size(set, SYM_LOSS)) {
+    case SYM_LOSS_MSE:
+        return error * error;
+    case SYM_LOSS_MAE:
+        return error;
+    case SYM_LOSS_HUBER:
+        return error <= delta ? error * error / 2 : delta * (error - delta / 2);
+    default:
+        value = fmax(-MARGIN_LIMIT, fmin(value, MARGIN_LIMIT));
+        return log1p(exp(-fabs(value))) + (value > 0 ? value * (1 - target) : -value * target);
+    }
+}
+
+static void add_rows(const sym_settings *set, const sym_problem *problem, size_t first, size_t rows,
+                     const double *values, double losses[2]) {
+    for (size_t i = first; i < first + rows; i++)
+        losses[i >= problem->train_rows] +=
+            problem->weights[i] * row_loss(set, values[i - first], problem->targets[i]);
+}
+
+void tree_losses(job *work, const sym_settings *set, const sym_problem *problem,
+                 const tree_formula *formula, double losses[2]) {
+    double *workspace = scratch_uninitialised(work, formula->count, TREE_TILE, sizeof(double));
+    double *values = scratch_uninitialised(work, SCORED_ROWS, 1, sizeof(double)), sums[2] = {0, 0};
+    for (size_t first = 0; first < problem->rows && job_poll(work); first += SCORED_ROWS) {
+        size_t rows = min_size(SCORED_ROWS, problem->rows - first);
+        tree_evaluate(formula->nodes, formula->count, problem->columns + first, problem->rows, rows,
+                      workspace, values);
+        add_rows(set, problem, first, rows, values, sums);
+    }
+    losses[0] = sums[0];
+    losses[1] = sums[problem->train_rows < problem->rows];
+}
+
+void family_losses(job *work, const sym_settings *set, const sym_problem *problem,
+                   const family_formula *formula, double losses[2]) {
+    double *terms = scratch_uninitialised(work, formula->count, SCORED_ROWS, sizeof(double));
+    double *values = scratch_uninitialised(work, SCORED_ROWS, 1, sizeof(double)), sums[2] = {0, 0};
+    for (size_t first = 0; first < problem->rows && job_poll(work); first += SCORED_ROWS) {
+        family_block block = {problem->columns + first,
+                              problem->inputs,
+                              problem->rows,
+                              min_size(SCORED_ROWS, problem->rows - first),
+                              terms,
+                              SCORED_ROWS};
+        for (size_t t = 0; t < formula->count; t++)
+            family_term_values(&formula->terms[t], &block, family_column(&block, t));
+        family_sum(formula, &block, values);
+        add_rows(set, problem, first, block.rows, values, sums);
+    }
+    losses[0] = sums[0];
+    losses[1] = sums[problem->train_rows < problem->rows];
+}

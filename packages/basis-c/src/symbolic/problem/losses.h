@@ -1,0 +1,13 @@
+/* A formula's training and held-out loss, with its constants as they are. Without held-out rows
+ * the second repeats the first. Both use scratch memory. */
+#ifndef BASIS_SYMBOLIC_PROBLEM_LOSSES_H
+#define BASIS_SYMBOLIC_PROBLEM_LOSSES_H
+
+#include "symbolic/problem/problem.h"
+
+void tree_losses(job *work, const sym_settings *set, const sym_problem *problem,
+                 const tree_formula *formula, double losses[2]);
+void family_losses(job *work, const sym_settings *set, const sym_problem *problem,
+                   const family_formula *formula, double losses[2]);
+
+#endif

@@ -1,0 +1,46 @@
+/* What a strategy provides so that one head can be searched step by step. */
+#ifndef BASIS_SYMBOLIC_PROBLEM_STRATEGY_H
+#define BASIS_SYMBOLIC_PROBLEM_STRATEGY_H
+
+#include <float.h>
+
+#include "base/bytes.h"
+#include "symbolic/problem/problem.h"
+
+/* The losses of a candidate that cannot be evaluated. */
+#define UNUSABLE_LOSS DBL_MAX
+
+enum { PART_VALUES = 5 }; /* of a node or a term, in BASIS_SYM_CANDIDATES */
+
+/* The payload's records for the heads that have been searched. */
+typedef struct harvest {
+    writer outputs, frontier;
+    size_t output_count, frontier_count;
+    double penalty;
+} harvest;
+
+typedef struct strategy_calls {
+    /* The settings and the problem outlive the state, which is stopped even if starting fails. */
+    void *(*start)(job *work, const sym_settings *set, const sym_problem *problem);
+    void (*stop)(void *state);
+    /* Makes the next batch and returns its size; 0 at the end. */
+    size_t (*propose)(job *work, void *state);
+    /* The nodes or terms of a pending candidate: writes them unless `values` is NULL, and counts
+     * them. */
+    size_t (*flatten)(const void *state, size_t candidate, double *values);
+    /* What the pending batch is scored against: the problem's targets, or a standardised copy. */
+    const double *(*targets)(const void *state);
+    void (*score)(job *work, void *state, double *results);
+    /* The results have been checked, and this cannot fail. */
+    void (*accept)(void *state, const double *results);
+    double (*progress)(const void *state);
+    void (*collect)(job *work, void *state, harvest *into);
+} strategy_calls;
+
+extern const strategy_calls TREE_STRATEGY, FAMILY_STRATEGY;
+
+static inline bool reject_unusable(job *work) {
+    return job_reject(work, "the search found no formula that could be evaluated on these rows");
+}
+
+#endif
