@@ -6,6 +6,7 @@ project(basis VERSION ${version} LANGUAGES C)
 
 option(BASIS_WERROR "Treat compiler warnings as errors" OFF)
 option(BASIS_TESTS "Build the tests" ON)
+set(BASIS_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -17,6 +18,11 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                     $<$<BOOL:${BASIS_WERROR}>:-Werror>)
+if(BASIS_SANITIZE)
+  add_compile_options(-fsanitize=${BASIS_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${BASIS_SANITIZE})
+  add_compile_definitions(BASIS_SANITIZED)
+endif()
 
 find_package(Threads REQUIRED)
 

@@ -1,7 +1,7 @@
 # An archive lets the tests reach what the shared library hides.
 add_library(basis_internal STATIC $<TARGET_OBJECTS:basis_objects> support.c oracle.c
             sym_support.c)
-target_include_directories(basis_internal PUBLIC ../include ../src)
+target_include_directories(basis_internal PUBLIC . ../include ../src)
 target_link_libraries(basis_internal PUBLIC Threads::Threads m)
 
 # Stands in for the plain C kernels, so that AVX-512's tile shapes run on any host.
@@ -31,3 +31,8 @@ foreach(source ${test_sources})
   add_test(NAME ${name}.wide_tiles COMMAND ${name}_wide)
   set_tests_properties(${name}.wide_tiles PROPERTIES ENVIRONMENT BASIS_ISA=scalar)
 endforeach()
+
+add_subdirectory(fuzz)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for its linker's --wrap
+  add_subdirectory(faults)
+endif()

@@ -1,0 +1,8 @@
+foreach(name test_basis_faults test_symbolic_faults)
+  add_executable(${name} ${name}.c inject.c)
+  target_link_libraries(${name} basis_internal)
+  foreach(function malloc calloc realloc free pthread_create host_seconds)
+    target_link_options(${name} PRIVATE LINKER:--wrap=${function})
+  endforeach()
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,163 @@
+/* Basis models, when memory or threads run out or the caller cancels. */
+#include "faults/inject.h"
+#include "model/model.h"
+
+typedef struct scenario {
+    basis_params *params;
+    const basis_data *data;
+    const basis_matrix *classes; /* a stream's */
+    basis_stream_mode mode;
+    basis_model *model; /* from a call that nothing disturbed */
+    payload saved;
+    double *out;
+} scenario;
+
+/* A call that succeeds must have made the undisturbed model. */
+static basis_status save_and_free(basis_status status, basis_model *model, const scenario *s) {
+    payload saved = {0};
+    TRY(basis_save(model, true, &saved.bytes, &saved.size));
+    CHECK(status != BASIS_OK || same_bytes(saved, s->saved));
+    basis_free(saved.bytes);
+    basis_model_free(model);
+    return status;
+}
+
+static basis_status fit_and_save(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    basis_model *model;
+    basis_status status = basis_fit(s->params, s->data, run, &model);
+    return save_and_free(status, model, s);
+}
+
+static basis_status load_and_save(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    basis_model *model;
+    (void)run;
+    basis_status status = basis_load(s->saved.bytes, s->saved.size, NULL, &model);
+    return save_and_free(status, model, s);
+}
+
+static basis_status use(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    const basis_matrix *x = s->data->x;
+    char *facts = NULL, *manifest = NULL;
+    basis_status status = basis_model_describe(s->model, &facts);
+    TRY(basis_manifest(s->model, true, &manifest));
+    basis_free(facts);
+    basis_free(manifest);
+    TRY(basis_evaluate(s->model, BASIS_FEATURES, x, run, s->out));
+    if (s->model->resolved.kind == BASIS_TRANSFORMER)
+        return status;
+    TRY(basis_feature_importances(s->model, x, run, s->out));
+    TRY(basis_score(s->model, s->data, run, s->out));
+    TRY(basis_coefficients(s->model, run, s->out));
+    return TRY(s->model->classes
+                   ? basis_evaluate(s->model, BASIS_PROBABILITIES, x, run, s->out)
+                   : basis_predict_interval(s->model, x, 0.9, run, s->out, s->out + 2 * x->rows));
+}
+
+static basis_status start_stream(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    basis_model *model;
+    basis_status status =
+        basis_stream_start(s->params, s->data, s->classes, 0, s->mode, run, &model);
+    return save_and_free(status, model, s);
+}
+
+static basis_status continue_stream(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    basis_model *added, *merged = NULL, *solved = NULL;
+    basis_status status = basis_stream_add(s->model, s->data, run, &added);
+    TRY(basis_stream_merge(added, added, run, &merged));
+    TRY(basis_stream_solve(merged, run, &solved));
+    basis_model_free(added);
+    basis_model_free(merged);
+    basis_model_free(solved);
+    return status;
+}
+
+static bool model_is_intact(const void *context) {
+    const scenario *s = context;
+    return same_bytes(save(s->model, true), s->saved);
+}
+
+/* With weights, a skewed column and repeated rows, to reach the branches that these have. */
+static table awkward_table(basis_kind kind, size_t count, size_t outputs) {
+    table rows = draw_table(count, 3, outputs, kind == BASIS_CLASSIFIER);
+    rows.weights = zeros(count, 1);
+    for (size_t i = 0; i < count; i++) {
+        rows.weights.at[i] = (double)(i % 7);
+        AT(rows.x, i, 2) = exp(2 * AT(rows.x, i, 2));
+        if (i % 9 == 8)
+            memcpy(dense_row(rows.x, i), dense_row(rows.x, i - 1), 3 * sizeof(double));
+    }
+    return rows;
+}
+
+static scenario fitted(basis_kind kind, size_t count, size_t outputs, const char *params) {
+    table rows = awkward_table(kind, count, outputs);
+    scenario s = {parse_params(kind, params), data_of(rows), .model = fit(kind, params, rows, 1)};
+    s.saved = save(s.model, true);
+    s.out = zeros(count, s.model->map->width).at;
+    return s;
+}
+
+static void release(scenario s) {
+    basis_params_free(s.params);
+    basis_model_free(s.model);
+}
+
+static void test_model(basis_kind kind, size_t outputs, const char *params) {
+    scenario s = fitted(kind, 40, outputs, params);
+    fail_each_in_turn(fit_and_save, &s, NULL);
+    fail_each_in_turn(load_and_save, &s, NULL);
+    fail_each_in_turn(use, &s, model_is_intact);
+    release(s);
+}
+
+static void test_stream(basis_kind kind, basis_stream_mode mode, const char *params) {
+    dense classes = dense_of((double[]){0, 1, 2}, 3, 1);
+    scenario s = {parse_params(kind, params), data_of(awkward_table(kind, 50, 3)),
+                  kind == BASIS_CLASSIFIER ? view_of(classes) : NULL, .mode = mode};
+    CHECK_OK(basis_stream_start(s.params, s.data, s.classes, 0, mode, NULL, &s.model));
+    s.saved = save(s.model, true);
+    fail_each_in_turn(start_stream, &s, NULL);
+    fail_each_in_turn(load_and_save, &s, NULL);
+    fail_each_in_turn(continue_stream, &s, model_is_intact);
+    release(s);
+}
+
+static void test_threads(size_t count, const char *params) {
+    scenario s = fitted(BASIS_REGRESSOR, count, 1, params);
+    fail_each_with_threads(fit_and_save, &s);
+    release(s);
+}
+
+static basis_status state_params(const void *context, const basis_run *run) {
+    (void)context, (void)run;
+    basis_params *params = basis_params_new(BASIS_CLASSIFIER);
+    char *facts = NULL;
+    basis_status status = params ? BASIS_OK : BASIS_RESOURCE_LIMIT;
+    for (int32_t label = 0; label < 20; label++)
+        TRY(basis_params_set_class_weight(params, label, 2));
+    TRY(basis_kind_describe(BASIS_CLASSIFIER, &facts));
+    basis_free(facts);
+    basis_params_free(params);
+    return status;
+}
+
+void run_tests(void) {
+    const basis_kind REGRESSOR = BASIS_REGRESSOR, CLASSIFIER = BASIS_CLASSIFIER;
+    fail_each_in_turn(state_params, NULL, NULL);
+    test_model(REGRESSOR, 1, "n_components=12");
+    test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
+    test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");
+    test_model(REGRESSOR, 2, "method=elm scale=1.0 n_components=12 alpha=0");
+    test_model(REGRESSOR, 1, "method=nystrom gamma=1.0 n_components=12 alpha=1e-12");
+    test_model(REGRESSOR, 1, "method=rff gamma=1.0 n_components=12 alpha=1.0 precision=float32");
+    test_model(REGRESSOR, 1, "method=rff gamma=0.01 n_components=30 alpha=1e-7");
+    test_model(BASIS_TRANSFORMER, 1, "method=nystrom n_components=12");
+    test_stream(CLASSIFIER, BASIS_STREAM_STABLE, "method=rvfl scale=1.0 n_components=12");
+    test_stream(REGRESSOR, BASIS_STREAM_FAST, "method=rff gamma=1.0 n_components=12 alpha=0.1");
+    test_threads(6000, "method=rff gamma=1.0 n_components=64 alpha=1.0");
+}

@@ -1,0 +1,24 @@
+add_library(exercises OBJECT exercise_basis.c exercise_symbolic.c)
+target_link_libraries(exercises PUBLIC basis_internal)
+
+add_executable(replay replay.c)
+target_link_libraries(replay exercises)
+file(GLOB inputs CONFIGURE_DEPENDS inputs/*)
+add_test(NAME fuzz_inputs COMMAND replay ${inputs})
+
+if(BASIS_SANITIZE MATCHES fuzzer)
+  set(BASIS_FUZZ_SECONDS 600 CACHE STRING "How long each fuzzer runs")
+  foreach(magic BAS1 BAS2 BAS3 BAM1 SYM1 SYM2)
+    add_executable(fuzz_${magic} target.c)
+    target_compile_definitions(fuzz_${magic} PRIVATE MAGIC="${magic}")
+    target_link_libraries(fuzz_${magic} exercises -fsanitize=fuzzer)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${magic})
+    # No small file may take long, or much memory.
+    add_test(NAME fuzzer.${magic}
+             COMMAND fuzz_${magic} corpus/${magic} ${CMAKE_CURRENT_SOURCE_DIR}/inputs
+                     -max_total_time=${BASIS_FUZZ_SECONDS} -max_len=8192 -timeout=5
+                     -malloc_limit_mb=64 -use_value_profile=1 -print_final_stats=1
+                     -artifact_prefix=${magic}-)
+    set_tests_properties(fuzzer.${magic} PROPERTIES TIMEOUT 0)
+  endforeach()
+endif()
