@@ -1,7 +1,7 @@
 // The entry for pages and workers.
-import { loaders } from './basis/base.js'
+import { factory } from './basis/factory.js'
 import { watchForCore } from './wlearn/browser.js'
 
 export * from './index.js'
 
-watchForCore(loaders)
+watchForCore(factory.loaders)

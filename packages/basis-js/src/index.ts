@@ -1,7 +1,6 @@
 // The public interface. node.ts and browser.ts add their own ways of finding @wlearn/core.
 export { BasisClassifier } from './basis/classifier.js'
 export type { Capabilities } from './basis/estimator.js'
-export { version } from './basis/native.js'
 export type {
   ClassifierParams,
   ClassifierSettings,

@@ -1,7 +1,7 @@
 // The Node entry.
-import { loaders } from './basis/base.js'
+import { factory } from './basis/factory.js'
 import { joinInstalledCore } from './wlearn/node.js'
 
 export * from './index.js'
 
-joinInstalledCore(loaders)
+joinInstalledCore(factory.loaders)

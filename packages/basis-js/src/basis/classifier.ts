@@ -7,11 +7,10 @@ import type {
   Labels,
   ScoreOptions,
 } from '../inputs/types.js'
-import type { SearchSpace } from '../wlearn/search-space.js'
+import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { startLoaded, startNew } from './base.js'
 import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
-import { KINDS } from './native.js'
+import { factory } from './factory.js'
 import type { ClassifierParams, ClassifierSettings } from './params.js'
 
 /** A logistic or ridge classifier on a sampled feature map. */
@@ -25,11 +24,11 @@ export class BasisClassifier extends BasisEstimator<
   static readonly typeId: string = 'wlearn.basis.classifier@1'
 
   static async create(params?: ClassifierParams): Promise<BasisClassifier> {
-    return new BasisClassifier(await startNew('classifier', params))
+    return new BasisClassifier(await factory.create('classifier', params))
   }
 
   static async load(bytes: Bytes): Promise<BasisClassifier> {
-    return new BasisClassifier(await startLoaded('classifier', readBundle(bytes)))
+    return new BasisClassifier(await factory.open('classifier', readBundle(bytes)))
   }
 
   /** The space that wlearn's AutoML samples. The class decides the task. */

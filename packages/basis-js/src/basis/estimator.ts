@@ -1,8 +1,8 @@
 // What the regressor and the classifier share: a linear readout on the feature map.
 import { readWithState } from '../inputs/options.js'
 import type { Features, FitOptions, Matrix, SaveOptions } from '../inputs/types.js'
-import { BasisModel } from './base.js'
 import type { Facts } from './handle.js'
+import { BasisModel } from './model.js'
 
 /** What wlearn may ask of an estimator. */
 export interface Capabilities {

@@ -13,7 +13,7 @@ import {
 } from '../wlrn/names.js'
 import type { Manifest } from '../wlrn/read.js'
 import type { Facts } from './handle.js'
-import { KINDS } from './native.js'
+import { RULES } from './settings.js'
 
 export interface Extras extends Names {
   /** The parameters that were 'auto', sorted. */
@@ -59,7 +59,7 @@ export function readExtras(manifest: Manifest, facts: Facts): Extras {
 }
 
 function readAuto(names: unknown, { kind }: Facts): string[] {
-  const known = KINDS[kind].automatic
+  const known = RULES[kind].automatic
   if (isTextList(names)) {
     const sorted = known.filter((name) => names.includes(name))
     if (names.every((name, index) => name === sorted[index])) return sorted

@@ -1,4 +1,7 @@
 // All that a fitted basis model knows, in one object that never changes.
+
+import { freeOnFailure } from '../base/cleanup.js'
+import { invalid } from '../base/errors.js'
 import { codedWeights, labelledWeights, weightMapping } from '../inputs/class-weight.js'
 import {
   checkSameClasses,
@@ -9,40 +12,27 @@ import {
 } from '../inputs/labels.js'
 import { type Numbers, readFeatures, readTargets } from '../inputs/numbers.js'
 import { readBatchOptions, readFitOptions } from '../inputs/options.js'
-import type { Matrix } from '../inputs/types.js'
 import type { Rows } from '../wasm/arena.js'
-import { invalid } from '../wlearn/errors.js'
-import type { Fitted, Settings } from '../wlearn/model.js'
+import type { Kind } from '../wasm/kinds.js'
+import { Fitted, type Given, type Settings } from '../wlearn/fit.js'
 import { checkManifest } from '../wlrn/payload.js'
 import type { Bundle } from '../wlrn/read.js'
 import { writeBundle } from '../wlrn/write.js'
 import { type Extras, readExtras, readIntervals, writeExtras } from './extras.js'
-import { Handle, type Output } from './handle.js'
-import { type BasisEngine, KINDS, type Kind } from './native.js'
+import { Handle } from './handle.js'
+import { RULES } from './settings.js'
 
-/** The arguments of `fit` or `partialFit`, as the caller passed them. */
-export interface Given {
-  X: unknown
-  y: unknown
-  options: unknown
-}
-
-export class Fit implements Fitted {
-  private constructor(
-    readonly handle: Handle,
-    readonly extras: Extras,
-  ) {}
-
-  static train(engine: BasisEngine, kind: Kind, params: Settings, given: Given): Fit {
+export class Fit extends Fitted<Handle, Extras> {
+  static train(kind: Kind, params: Settings, given: Given): Fit {
     const { weights, report } = readFitOptions(given.options)
     const x = readFeatures(given.X)
     const { y, labels } = readTarget(kind, params, given.y)
     const { coded, extras } = divide(kind, params, x, labels)
-    return new Fit(Handle.fit(engine, kind, coded, { x, y, weights }, report), extras)
+    return new Fit(Handle.fit(kind, coded, { x, y, weights }, report), extras)
   }
 
   /** A stream that has had its first batch. */
-  static start(engine: BasisEngine, kind: Kind, params: Settings, given: Given): Fit {
+  static start(kind: Kind, params: Settings, given: Given): Fit {
     const { weights, classes } = readBatch(kind, given.options)
     const x = readFeatures(given.X)
     const listed = classes === undefined ? undefined : encodeClasses(classes)
@@ -51,7 +41,7 @@ export class Fit implements Fitted {
       : readTarget(kind, params, given.y)
     const { coded, extras } = divide(kind, params, x, labels)
     const rows: Rows = { x, y, weights }
-    const empty = Handle.start(engine, kind, coded, rows, listed?.codes)
+    const empty = Handle.start(kind, coded, rows, listed?.codes)
     try {
       return new Fit(empty.add(rows), extras)
     } finally {
@@ -59,18 +49,14 @@ export class Fit implements Fitted {
     }
   }
 
-  static load(engine: BasisEngine, bundle: Bundle, payload: Uint8Array): Fit {
-    const handle = Handle.load(engine, payload, readIntervals(bundle.manifest))
-    try {
+  static load(bundle: Bundle, payload: Uint8Array): Fit {
+    const handle = Handle.load(payload, readIntervals(bundle.manifest))
+    return freeOnFailure(handle, () => {
       checkManifest(bundle, handle.manifest(true))
       return new Fit(handle, readExtras(bundle.manifest, handle.facts))
-    } catch (error) {
-      handle.free()
-      throw error
-    }
+    })
   }
 
-  /** The parameters as the caller of `fit` had them, apart from nJobs. */
   givenParams(): Settings {
     const { auto, precision, classWeight } = this.extras
     return {
@@ -79,14 +65,6 @@ export class Fit implements Fitted {
       ...(classWeight !== undefined && { classWeight }),
       ...Object.fromEntries(auto.map((name) => [name, 'auto'])),
     }
-  }
-
-  readFeatures(X: unknown): Numbers {
-    return readFeatures(X, { count: this.handle.facts.nFeatures, names: this.extras.featureNames })
-  }
-
-  evaluate(output: Output, X: unknown): Matrix {
-    return this.handle.evaluate(output, this.readFeatures(X))
   }
 
   /** This stream with one more batch. */
@@ -110,10 +88,6 @@ export class Fit implements Fitted {
       writeExtras(extras, handle.facts),
     )
   }
-
-  free(): void {
-    this.handle.free()
-  }
 }
 
 /** The caller's parameters as the engine takes them, and what a file keeps beside the payload. */
@@ -130,7 +104,7 @@ function divide(
     extras: {
       featureNames: x.names,
       labels,
-      auto: KINDS[kind].automatic.filter((name) => params[name] === 'auto'),
+      auto: RULES[kind].automatic.filter((name) => params[name] === 'auto'),
       precision: params.precision === 'float32' ? 'float32' : undefined,
       classWeight: typeof params.classWeight === 'string' ? params.classWeight : pairs,
     },

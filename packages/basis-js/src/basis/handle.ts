@@ -1,16 +1,19 @@
 // One immutable engine model, and the calls that read it.
 // A stream is solved by the first call that needs its readout.
+
+import { freeOnFailure } from '../base/cleanup.js'
+import { camelKeys } from '../base/values.js'
 import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
 import type { Matrix } from '../inputs/types.js'
-import { camelKeys } from '../inputs/values.js'
-import { type Arena, type Rows, withArena } from '../wasm/arena.js'
-import { NULL, type Pointer } from '../wasm/engine.js'
-import { Owned } from '../wasm/owned.js'
-import type { Settings } from '../wlearn/model.js'
+import type { Arena, Rows } from '../wasm/arena.js'
+import { NULL, type Pointer, type Status } from '../wasm/engine.js'
+import type { Kind } from '../wasm/kinds.js'
+import { Owned, type OwnedCall } from '../wasm/owned.js'
+import type { Settings } from '../wlearn/fit.js'
 import { parseJson } from '../wlrn/json.js'
 import type { Description } from '../wlrn/payload.js'
-import type { BasisEngine, BasisExports, Kind } from './native.js'
+import type { BasisExports } from './native.js'
 import { nativeParams } from './settings.js'
 
 const UNKNOWN_ROW_COUNT = 0
@@ -41,83 +44,53 @@ const OUTPUTS: Record<Output, [code: number, cols: (facts: Facts) => number]> = 
   gradients: [BASIS_GRADIENTS, (facts) => facts.nOutputs * facts.nFeatures],
 }
 
-type ModelCall<Result> = (c: BasisExports, model: Pointer, arena: Arena) => Result
+type ModelCall<Result> = OwnedCall<BasisExports, Result>
+type MakeModel = (c: BasisExports, arena: Arena, out: Pointer) => Status
 
 export class Handle {
   readonly facts: Facts
-  readonly #engine: BasisEngine
-  readonly #model: Owned
-  #solution: Owned | undefined
+  readonly #model: Owned<BasisExports>
+  #solution: Owned<BasisExports> | undefined
 
-  private constructor(engine: BasisEngine, pointer: Pointer) {
-    this.#engine = engine
-    this.#model = new Owned(pointer, engine.c.basis_model_free)
-    try {
+  private constructor(make: MakeModel) {
+    this.#model = Owned.make('basis_model_free', make)
+    this.facts = freeOnFailure(this, () => {
       const facts = JSON.parse(
-        this.#call((c, model, arena) => arena.reply((out) => c.basis_model_describe(model, out))),
+        this.#model.call((c, model, arena) =>
+          arena.reply((out) => c.basis_model_describe(model, out)),
+        ),
       )
-      this.facts = camelKeys({ ...facts, params: camelKeys(facts.params) }) as unknown as Facts
-    } catch (error) {
-      this.free()
-      throw error
-    }
+      return camelKeys({ ...facts, params: camelKeys(facts.params) }) as unknown as Facts
+    })
   }
 
-  static fit(
-    engine: BasisEngine,
-    kind: Kind,
-    params: Settings,
-    rows: Rows,
-    report?: Reporter,
-  ): Handle {
-    const pointer = withArena(engine, (arena) => {
-      const native = nativeParams(engine, arena, kind, params)
-      const data = arena.data(rows)
-      return arena.word((out) =>
-        arena.run(report, (run) => engine.c.basis_fit(native, data, run, out)),
-      )
+  static fit(kind: Kind, params: Settings, rows: Rows, report?: Reporter): Handle {
+    return new Handle((c, arena, out) => {
+      const [native, data] = [nativeParams(c, arena, kind, params), arena.data(rows)]
+      return arena.run(report, (run) => c.basis_fit(native, data, run, out))
     })
-    return new Handle(engine, pointer)
   }
 
   /** A stream of no rows, whose map and settings come from this sample. */
-  static start(
-    engine: BasisEngine,
-    kind: Kind,
-    params: Settings,
-    sample: Rows,
-    classes: Numbers | undefined,
-  ): Handle {
-    const pointer = withArena(engine, (arena) => {
-      const native = nativeParams(engine, arena, kind, params)
-      const data = arena.data(sample)
-      const labels = arena.matrix(classes)
-      return arena.word((out) =>
-        engine.check(
-          engine.c.basis_stream_start(
-            native,
-            data,
-            labels,
-            UNKNOWN_ROW_COUNT,
-            BASIS_STREAM_STABLE,
-            NULL,
-            out,
-          ),
-        ),
-      )
-    })
-    return new Handle(engine, pointer)
+  static start(kind: Kind, params: Settings, sample: Rows, classes: Numbers | undefined): Handle {
+    return new Handle((c, arena, out) =>
+      c.basis_stream_start(
+        nativeParams(c, arena, kind, params),
+        arena.data(sample),
+        arena.matrix(classes),
+        UNKNOWN_ROW_COUNT,
+        BASIS_STREAM_STABLE,
+        NULL,
+        out,
+      ),
+    )
   }
 
-  static load(engine: BasisEngine, payload: Uint8Array, intervals: string | undefined): Handle {
-    const pointer = withArena(engine, (arena) => {
-      const bytes = arena.copy(payload)
+  static load(payload: Uint8Array, intervals: string | undefined): Handle {
+    return new Handle((c, arena, out) => {
       const text = intervals === undefined ? NULL : arena.text(intervals)
-      return arena.word((out) =>
-        engine.check(engine.c.basis_load(bytes, payload.length, text, out)),
-      )
+      return c.basis_load(arena.copy(payload), payload.length, text, out)
     })
-    return new Handle(engine, pointer)
   }
 
   free(): void {
@@ -126,12 +99,9 @@ export class Handle {
   }
 
   add(rows: Rows): Handle {
-    const pointer = this.#call((c, model, arena) =>
-      arena.word((out) =>
-        this.#engine.check(c.basis_stream_add(model, arena.data(rows), NULL, out)),
-      ),
+    return new Handle((c, arena, out) =>
+      c.basis_stream_add(this.#model.pointer, arena.data(rows), NULL, out),
     )
-    return new Handle(this.#engine, pointer)
   }
 
   payload(withState: boolean): Uint8Array {
@@ -192,21 +162,16 @@ export class Handle {
     )[0] as number
   }
 
-  #call<Result>(call: ModelCall<Result>, model = this.#model): Result {
-    return withArena(this.#engine, (arena) => call(this.#engine.c, model.pointer, arena))
-  }
-
   #callSolved<Result>(call: ModelCall<Result>): Result {
-    if (this.facts.solved) return this.#call(call)
-    this.#solution ??= this.#call((c, model, arena) => {
-      const solved = arena.word((out) => this.#engine.check(c.basis_stream_solve(model, NULL, out)))
-      return new Owned(solved, c.basis_model_free)
-    })
-    return this.#call(call, this.#solution)
+    if (this.facts.solved) return this.#model.call(call)
+    this.#solution ??= Owned.make<BasisExports>('basis_model_free', (c, _, out) =>
+      c.basis_stream_solve(this.#model.pointer, NULL, out),
+    )
+    return this.#solution.call(call)
   }
 
   // A checkpoint is saved as it stands, so that saving one never waits for a solve.
   #callSaved<Result>(withState: boolean, call: ModelCall<Result>): Result {
-    return withState ? this.#call(call) : this.#callSolved(call)
+    return withState ? this.#model.call(call) : this.#callSolved(call)
   }
 }

@@ -1,24 +1,22 @@
 // Which class opens which files.
-import type { Core } from '../wlearn/core.js'
+import type { Core } from '../base/core.js'
 import type { Bytes } from '../wlrn/read.js'
-import { loaders, startLoaded, typeIdsOf } from './base.js'
 import { BasisClassifier } from './classifier.js'
+import { factory } from './factory.js'
 import { BasisRegressor } from './regressor.js'
 import { BasisTransformer } from './transformer.js'
 
 export type AnyBasisModel = BasisRegressor | BasisClassifier | BasisTransformer
 
-for (const [kind, Class] of [
-  ['regressor', BasisRegressor],
-  ['classifier', BasisClassifier],
-  ['transformer', BasisTransformer],
-] as const) {
-  loaders.add(typeIdsOf(kind), async (bundle) => new Class(await startLoaded(kind, bundle)))
-}
+factory.register({
+  regressor: BasisRegressor,
+  classifier: BasisClassifier,
+  transformer: BasisTransformer,
+})
 
 /** Opens any basis model from the bytes of a WLRN file. It needs no `@wlearn/core`. */
 export function load(bytes: Bytes): Promise<AnyBasisModel> {
-  return loaders.load(bytes) as Promise<AnyBasisModel>
+  return factory.loaders.load(bytes) as Promise<AnyBasisModel>
 }
 
 /**
@@ -26,5 +24,5 @@ export function load(bytes: Bytes): Promise<AnyBasisModel> {
  * call this for a core that arrives later. It is safe to repeat.
  */
 export function registerBasisLoaders(core?: Core): void {
-  loaders.join(core, 'registerBasisLoaders')
+  factory.loaders.join(core, 'registerBasisLoaders')
 }

@@ -1,13 +1,12 @@
+import { invalid } from '../base/errors.js'
+import { show } from '../base/values.js'
 import { readTargets } from '../inputs/numbers.js'
 import { readScoreWeights } from '../inputs/options.js'
 import type { Features, ScoreOptions, Targets } from '../inputs/types.js'
-import { show } from '../inputs/values.js'
-import { invalid } from '../wlearn/errors.js'
-import type { SearchSpace } from '../wlearn/search-space.js'
+import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { startLoaded, startNew } from './base.js'
 import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
-import { KINDS } from './native.js'
+import { factory } from './factory.js'
 import type { RegressorParams, RegressorSettings } from './params.js'
 
 /** Ridge regression on a sampled feature map, for one output or several. */
@@ -21,11 +20,11 @@ export class BasisRegressor extends BasisEstimator<
   static readonly typeId: string = 'wlearn.basis.regressor@1'
 
   static async create(params?: RegressorParams): Promise<BasisRegressor> {
-    return new BasisRegressor(await startNew('regressor', params))
+    return new BasisRegressor(await factory.create('regressor', params))
   }
 
   static async load(bytes: Bytes): Promise<BasisRegressor> {
-    return new BasisRegressor(await startLoaded('regressor', readBundle(bytes)))
+    return new BasisRegressor(await factory.open('regressor', readBundle(bytes)))
   }
 
   /** The space that wlearn's AutoML samples. The class decides the task. */
@@ -49,7 +48,7 @@ export class BasisRegressor extends BasisEstimator<
     if (typeof coverage !== 'number') {
       throw invalid(`coverage must be a number; got ${show(coverage)}`)
     }
-    return fit.handle.interval(fit.readFeatures(X), coverage)
+    return fit.handle.interval(fit.readQuery(X), coverage)
   }
 
   /** R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0. */

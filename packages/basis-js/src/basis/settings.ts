@@ -1,15 +1,20 @@
 // Hands parameters to the engine, which checks them.
+
+import { invalid } from '../base/errors.js'
+import { camelCase, show } from '../base/values.js'
 import { CodeWeights, provisionalWeights, weightMapping } from '../inputs/class-weight.js'
-import { camelCase, show } from '../inputs/values.js'
 import { type Arena, withArena } from '../wasm/arena.js'
 import type { Pointer, Status } from '../wasm/engine.js'
-import { invalid } from '../wlearn/errors.js'
-import type { Settings } from '../wlearn/model.js'
-import { type BasisEngine, KINDS, type Kind } from './native.js'
+import { KINDS, type Kind, type KindFacts } from '../wasm/kinds.js'
+import type { Settings } from '../wlearn/fit.js'
+import type { BasisExports } from './native.js'
+
+/** The build adds the defaults, and the sorted names of the parameters that may be 'auto'. */
+export const RULES = KINDS as Record<Kind, KindFacts & { defaults: Settings; automatic: string[] }>
 
 /** Those of these parameters that the model keeps, checked, with defaults filled in. */
-export function acceptParams(engine: BasisEngine, kind: Kind, given: Settings): Settings {
-  const { defaults } = KINDS[kind]
+export function acceptParams(kind: Kind, given: Settings): Settings {
+  const { defaults } = RULES[kind]
   // The engine also answers to Python's spellings, which would be lost here.
   for (const name of Object.keys(given)) {
     if (name.includes('_') && Object.hasOwn(defaults, camelCase(name))) {
@@ -18,20 +23,14 @@ export function acceptParams(engine: BasisEngine, kind: Kind, given: Settings): 
   }
   const mapping = 'classWeight' in defaults ? weightMapping(given.classWeight) : undefined
   const checked = mapping ? { ...given, classWeight: provisionalWeights(mapping) } : given
-  withArena(engine, (arena) => nativeParams(engine, arena, kind, checked))
+  withArena((c: BasisExports, arena) => nativeParams(c, arena, kind, checked))
 
   const all: Settings = { ...defaults, ...given, ...(mapping && { classWeight: mapping }) }
   return Object.fromEntries(Object.keys(defaults).map((name) => [name, all[name]]))
 }
 
 /** A checked basis_params that lives as long as the arena. */
-export function nativeParams(
-  engine: BasisEngine,
-  arena: Arena,
-  kind: Kind,
-  params: Settings,
-): Pointer {
-  const { c } = engine
+export function nativeParams(c: BasisExports, arena: Arena, kind: Kind, params: Settings): Pointer {
   const native = arena.own(c.basis_params_new(KINDS[kind].code), c.basis_params_free)
 
   const set = (name: Pointer, value: unknown): Status => {
@@ -47,11 +46,11 @@ export function nativeParams(
 
   for (const [name, value] of Object.entries(params)) {
     if (value instanceof CodeWeights) {
-      for (const entry of value) engine.check(c.basis_params_set_class_weight(native, ...entry))
+      for (const entry of value) arena.check(c.basis_params_set_class_weight(native, ...entry))
     } else {
-      engine.check(set(arena.text(name), value))
+      arena.check(set(arena.text(name), value))
     }
   }
-  engine.check(c.basis_params_check(native))
+  arena.check(c.basis_params_check(native))
   return native
 }

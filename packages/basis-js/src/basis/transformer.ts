@@ -1,8 +1,8 @@
 import type { Features, FitOptions, Labels, Matrix, Targets } from '../inputs/types.js'
-import type { SearchSpace } from '../wlearn/search-space.js'
+import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { BasisModel, startLoaded, startNew } from './base.js'
-import { KINDS } from './native.js'
+import { factory } from './factory.js'
+import { BasisModel } from './model.js'
 import type { TransformerParams, TransformerSettings } from './params.js'
 
 /** A sampled feature map on its own, to put before any other model. */
@@ -11,11 +11,11 @@ export class BasisTransformer extends BasisModel<TransformerParams, TransformerS
   static readonly typeId: string = 'wlearn.basis.transformer@1'
 
   static async create(params?: TransformerParams): Promise<BasisTransformer> {
-    return new BasisTransformer(await startNew('transformer', params))
+    return new BasisTransformer(await factory.create('transformer', params))
   }
 
   static async load(bytes: Bytes): Promise<BasisTransformer> {
-    return new BasisTransformer(await startLoaded('transformer', readBundle(bytes)))
+    return new BasisTransformer(await factory.open('transformer', readBundle(bytes)))
   }
 
   /** The space that wlearn's AutoML samples. */

@@ -1,10 +1,10 @@
 // The classWeight mapping: from the caller's labels to the engine's codes.
 // It is kept as an object, which JSON can hold. Its keys are text, and the labels in y say what
 // they stand for.
-import { invalid } from '../wlearn/errors.js'
+import { invalid } from '../base/errors.js'
+import { isRecord, show, tagOf } from '../base/values.js'
 import { asLabel, isCode, type LabelTable, labelKind } from './labels.js'
 import type { Label } from './types.js'
-import { isRecord, show, tagOf } from './values.js'
 
 export type WeightPairs = readonly (readonly [Label, number])[]
 

@@ -1,11 +1,11 @@
 // Class labels as callers hold them, and the int32 codes that the engine sees.
 // Whole numbers within int32 are their own codes. Any other labels are listed in a sorted table,
 // and their codes are positions in it.
-import { invalid } from '../wlearn/errors.js'
+import { invalid } from '../base/errors.js'
+import { byCodePoint, describeCell, isMissing, show, tagOf } from '../base/values.js'
 import type { Numbers } from './numbers.js'
 import { vectorOrTable } from './table.js'
 import type { Label } from './types.js'
-import { byCodePoint, describeCell, isMissing, show, tagOf } from './values.js'
 
 export type LabelTable = readonly Label[]
 

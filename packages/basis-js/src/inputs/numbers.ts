@@ -1,8 +1,8 @@
 // X, y and weights as the typed arrays that the engine reads. It checks their sizes and values.
-import { failure, invalid } from '../wlearn/errors.js'
+import { failure, invalid } from '../base/errors.js'
+import { describeCell, show, tagOf } from '../base/values.js'
 import { type Columns, type Table, table, vectorOrTable } from './table.js'
 import type { Matrix } from './types.js'
-import { describeCell, show, tagOf } from './values.js'
 
 export interface Numbers extends Matrix<Float64Array | Float32Array | Int32Array | Uint8Array> {
   names?: readonly string[] | undefined

@@ -1,7 +1,7 @@
 // The last argument of fit, partialFit, score, save and formula.
-import { invalid } from '../wlearn/errors.js'
+import { invalid } from '../base/errors.js'
+import { isRecord, show } from '../base/values.js'
 import { type Numbers, readWeights } from './numbers.js'
-import { isRecord, show } from './values.js'
 
 export type Reporter = (stage: string, fraction: number) => void
 

@@ -1,6 +1,6 @@
 // Finds the rows and columns of a caller's data, without looking at what the cells hold.
-import { invalid } from '../wlearn/errors.js'
-import { isList, isRecord, listed, show } from './values.js'
+import { invalid } from '../base/errors.js'
+import { isList, isRecord, listed, show } from '../base/values.js'
 
 export interface Table {
   rows: number

@@ -1,8 +1,8 @@
 // The entry for pages and workers.
 
 import { watchForCore } from '../wlearn/browser.js'
-import { loaders } from './base.js'
+import { factory } from './factory.js'
 
 export * from './index.js'
 
-watchForCore(loaders)
+watchForCore(factory.loaders)

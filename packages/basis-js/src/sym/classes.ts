@@ -1,4 +1,7 @@
 // A classifier's labels, and the parameters that mention them, as the engine sees them.
+
+import { invalid } from '../base/errors.js'
+import { show } from '../base/values.js'
 import { codedWeights, labelledWeights, weightMapping } from '../inputs/class-weight.js'
 import {
   asLabel,
@@ -10,9 +13,7 @@ import {
 } from '../inputs/labels.js'
 import type { Numbers } from '../inputs/numbers.js'
 import type { Label } from '../inputs/types.js'
-import { show } from '../inputs/values.js'
-import { invalid } from '../wlearn/errors.js'
-import type { Settings } from '../wlearn/model.js'
+import type { Settings } from '../wlearn/fit.js'
 import { spelling } from './settings.js'
 
 export interface Target {

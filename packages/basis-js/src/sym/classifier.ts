@@ -1,9 +1,8 @@
 import type { Features, Label, Labels } from '../inputs/types.js'
-import type { SearchSpace } from '../wlearn/search-space.js'
+import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { startLoaded, startNew } from './base.js'
 import { SymbolicEstimator } from './estimator.js'
-import { KINDS } from './native.js'
+import { factory } from './factory.js'
 import type { ClassifierParams } from './params.js'
 
 /** Searches for a formula that separates two classes, or for one per class if there are more. */
@@ -12,11 +11,11 @@ export class SymbolicClassifier extends SymbolicEstimator<ClassifierParams, Labe
   static readonly typeId: string = 'wlearn.sym.classifier@1'
 
   static async create(params?: ClassifierParams): Promise<SymbolicClassifier> {
-    return new SymbolicClassifier(await startNew('classifier', params))
+    return new SymbolicClassifier(await factory.create('classifier', params))
   }
 
   static async load(bytes: Bytes): Promise<SymbolicClassifier> {
-    return new SymbolicClassifier(await startLoaded('classifier', readBundle(bytes)))
+    return new SymbolicClassifier(await factory.open('classifier', readBundle(bytes)))
   }
 
   /** The space that wlearn's AutoML samples. The class decides the task. */

@@ -1,21 +1,18 @@
 // Parameters, manifests and names, handed to the engine as the caller holds them.
-import { isRecord, show } from '../inputs/values.js'
+import { isRecord, show } from '../base/values.js'
 import { type Arena, withArena } from '../wasm/arena.js'
 import { NULL, type Pointer } from '../wasm/engine.js'
 import { Real } from '../wlrn/json.js'
-import type { SymEngine } from './native.js'
+import type { SymExports } from './native.js'
 
 /** A basis_sym_document that holds a JSON-like value, and lives as long as the arena. */
-export function documentOf(engine: SymEngine, arena: Arena, root: unknown): Pointer {
-  const { c } = engine
+export function documentOf(c: SymExports, arena: Arena, root: unknown): Pointer {
   const document = arena.own(c.basis_sym_document_new(), c.basis_sym_document_free)
 
   const put = (key: string | undefined, item: number, number = 0, text?: string) =>
-    withArena(engine, (brief) => {
+    withArena((_, brief) => {
       const pointerTo = (each?: string) => (each === undefined ? NULL : brief.text(each))
-      engine.check(
-        c.basis_sym_document_add(document, pointerTo(key), item, pointerTo(text), number),
-      )
+      brief.check(c.basis_sym_document_add(document, pointerTo(key), item, pointerTo(text), number))
     })
 
   const add = (key: string | undefined, value: unknown): void => {

@@ -1,7 +1,7 @@
 // What the symbolic regressor and classifier share.
 import { readScoreWeights } from '../inputs/options.js'
 import type { Features, FitOptions, ScoreOptions } from '../inputs/types.js'
-import { SymbolicModel } from './base.js'
+import { SymbolicModel } from './model.js'
 import type { ScorerOptions } from './scorer.js'
 
 export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params> {

@@ -1,60 +1,47 @@
 // All that a fitted symbolic model knows, in one object that never changes.
+
+import { freeOnFailure } from '../base/cleanup.js'
+import { failure } from '../base/errors.js'
 import { decodeLabels, isCode, recodeLabels } from '../inputs/labels.js'
 import { type Numbers, readFeatures, readTargets } from '../inputs/numbers.js'
 import { readFitOptions } from '../inputs/options.js'
-import type { Label, Matrix } from '../inputs/types.js'
-import { failure } from '../wlearn/errors.js'
-import type { Fitted, Settings } from '../wlearn/model.js'
+import type { Label } from '../inputs/types.js'
+import type { Kind } from '../wasm/kinds.js'
+import { Fitted, type Given, type Settings } from '../wlearn/fit.js'
 import { manifestEntry, type Names, readNames } from '../wlrn/names.js'
 import type { Description } from '../wlrn/payload.js'
 import type { Manifest } from '../wlrn/read.js'
 import { writeBundle } from '../wlrn/write.js'
 import { codeClasses, type Target } from './classes.js'
-import { Handle, type Output } from './handle.js'
-import type { Kind, SymEngine } from './native.js'
+import { Handle } from './handle.js'
 import type { Scorer } from './scorer.js'
 import { Search } from './search.js'
 import { select, without } from './settings.js'
 
-export interface Given {
-  X: unknown
-  y: unknown
-  options: unknown
-}
-
-export class Fit implements Fitted {
+export class Fit extends Fitted<Handle> {
   readonly #description: Description
   /** The published package also writes labels such as 0.5, which are no codes of ours. */
   readonly #coded: boolean
 
-  private constructor(
-    readonly handle: Handle,
-    description: Description,
-    readonly names: Names,
-  ) {
+  private constructor(handle: Handle, description: Description, names: Names) {
+    super(handle, names)
     this.#description = description
     this.#coded = handle.facts.classes.every(isCode)
   }
 
-  static train(engine: SymEngine, kind: Kind, params: Settings, given: Given): Fit {
-    const { coded, rows, report, adopt } = Fit.#prepare(engine, kind, params, given)
-    return adopt(Handle.fit(engine, kind, coded, rows, report))
+  static train(kind: Kind, params: Settings, given: Given): Fit {
+    const { coded, rows, report, adopt } = Fit.#prepare(kind, params, given)
+    return adopt(Handle.fit(kind, coded, rows, report))
   }
 
-  static async trainWith(
-    scorer: Scorer,
-    engine: SymEngine,
-    kind: Kind,
-    params: Settings,
-    given: Given,
-  ): Promise<Fit> {
-    const { coded, rows, report, adopt } = Fit.#prepare(engine, kind, params, given)
-    return adopt(await new Search(engine, kind, coded, rows).run(scorer, report))
+  static async trainWith(scorer: Scorer, kind: Kind, params: Settings, given: Given): Promise<Fit> {
+    const { coded, rows, report, adopt } = Fit.#prepare(kind, params, given)
+    return adopt(await new Search(kind, coded, rows).run(scorer, report))
   }
 
   /** The arguments as the engine takes them, and how to make a fit of the model that it gives. */
-  static #prepare(engine: SymEngine, kind: Kind, params: Settings, given: Given) {
-    if (select(engine, kind, params).backend !== 'c') {
+  static #prepare(kind: Kind, params: Settings, given: Given) {
+    if (select(kind, params).backend !== 'c') {
       throw failure(
         'BackendError',
         'the polygrad backend is not available in JavaScript: train in Python, or fit with ' +
@@ -77,22 +64,16 @@ export class Fit implements Fitted {
   }
 
   /** The file's own account of the model is kept, so that it is saved again as it was. */
-  static load(
-    engine: SymEngine,
-    manifest: Manifest,
-    artifact: Description['artifact'],
-    payload: Uint8Array,
-  ): Fit {
+  static load(manifest: Manifest, artifact: Description['artifact'], payload: Uint8Array): Fit {
     const { typeId, params = {}, metadata } = manifest
     const description = { typeId, params, ...(metadata !== undefined && { metadata }), artifact }
-    const handle = Handle.load(engine, description, payload)
+    const handle = Handle.load(description, payload)
     return freeOnFailure(
       handle,
       () => new Fit(handle, description, readNames(manifest, handle.facts)),
     )
   }
 
-  /** The parameters as the caller of `fit` had them, apart from nJobs. */
   givenParams(): Settings {
     const { legacy, strategy, backend } = this.handle.facts
     const retired = legacy ? ['engine'] : []
@@ -103,19 +84,11 @@ export class Fit implements Fitted {
     }
   }
 
-  readFeatures(X: unknown): Numbers {
-    return readFeatures(X, { count: this.handle.facts.nFeatures, names: this.names.featureNames })
-  }
-
   /** The y of a score, as the engine reads it. */
   readTarget(y: unknown): Numbers {
     const { classes } = this.handle.facts
-    if (classes.length > 0 && this.#coded) return recodeLabels(y, classes, this.names.labels)
+    if (classes.length > 0 && this.#coded) return recodeLabels(y, classes, this.extras.labels)
     return readTargets(y)
-  }
-
-  evaluate(output: Output, X: unknown): Matrix {
-    return this.handle.evaluate(output, this.readFeatures(X))
   }
 
   get codes(): Int32Array | Float64Array {
@@ -125,7 +98,7 @@ export class Fit implements Fitted {
 
   /** The labels that the engine's numbers stand for. */
   decode(codes: ArrayLike<number>): Int32Array | Float64Array | Label[] {
-    return this.#coded ? decodeLabels(codes, this.names.labels) : Float64Array.from(codes)
+    return this.#coded ? decodeLabels(codes, this.extras.labels) : Float64Array.from(codes)
   }
 
   /** The engine's JSON of formulas, with each one's class under the caller's label. */
@@ -136,19 +109,6 @@ export class Fit implements Fitted {
   }
 
   toBytes(): Uint8Array {
-    return writeBundle(this.#description, this.handle.payload(), manifestEntry(this.names))
-  }
-
-  free(): void {
-    this.handle.free()
-  }
-}
-
-export function freeOnFailure<Result>(owner: { free(): void }, use: () => Result): Result {
-  try {
-    return use()
-  } catch (error) {
-    owner.free()
-    throw error
+    return writeBundle(this.#description, this.handle.payload(), manifestEntry(this.extras))
   }
 }

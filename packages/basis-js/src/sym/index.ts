@@ -1,9 +1,8 @@
 // The public interface of @wlearn/basis/sym. node.ts and browser.ts add their ways of finding core.
 export * from '../wlearn/exports.js'
-export type { Capabilities } from './base.js'
 export { SymbolicClassifier } from './classifier.js'
 export type * from './formula.js'
-export { version } from './native.js'
+export type { Capabilities } from './model.js'
 export type * from './params.js'
 export { type AnySymbolicModel, load, loadSym, registerSymLoaders } from './registry.js'
 export { SymbolicRegressor } from './regressor.js'

@@ -1,9 +1,8 @@
 import type { Features, Targets } from '../inputs/types.js'
-import type { SearchSpace } from '../wlearn/search-space.js'
+import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { startLoaded, startNew } from './base.js'
 import { SymbolicEstimator } from './estimator.js'
-import { KINDS } from './native.js'
+import { factory } from './factory.js'
 import type { RegressorParams } from './params.js'
 
 /** Searches for a formula that predicts a number. */
@@ -12,11 +11,11 @@ export class SymbolicRegressor extends SymbolicEstimator<RegressorParams, Target
   static readonly typeId: string = 'wlearn.sym.regressor@1'
 
   static async create(params?: RegressorParams): Promise<SymbolicRegressor> {
-    return new SymbolicRegressor(await startNew('regressor', params))
+    return new SymbolicRegressor(await factory.create('regressor', params))
   }
 
   static async load(bytes: Bytes): Promise<SymbolicRegressor> {
-    return new SymbolicRegressor(await startLoaded('regressor', readBundle(bytes)))
+    return new SymbolicRegressor(await factory.open('regressor', readBundle(bytes)))
   }
 
   /** The space that wlearn's AutoML samples. The class decides the task. */

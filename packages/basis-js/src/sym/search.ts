@@ -1,14 +1,16 @@
 // A search in the engine that stops at each batch for the caller's scorer.
+
+import { invalid } from '../base/errors.js'
+import { camelKeys, isList, show } from '../base/values.js'
 import type { Reporter } from '../inputs/options.js'
-import { camelKeys, isList, show } from '../inputs/values.js'
-import { type Arena, type Rows, withArena } from '../wasm/arena.js'
-import { NULL, type Pointer } from '../wasm/engine.js'
+import type { Rows } from '../wasm/arena.js'
+import { NULL } from '../wasm/engine.js'
+import { KINDS, type Kind } from '../wasm/kinds.js'
 import { Owned } from '../wasm/owned.js'
-import { invalid } from '../wlearn/errors.js'
-import type { Settings } from '../wlearn/model.js'
+import type { Settings } from '../wlearn/fit.js'
 import { documentOf } from './document.js'
 import { Handle } from './handle.js'
-import { KINDS, type Kind, type SymEngine, type SymExports } from './native.js'
+import type { SymExports } from './native.js'
 import type { Batch, Scorer, SearchData } from './scorer.js'
 
 type Rules = Pick<Batch, 'strategy' | 'loss' | 'huberDelta' | 'terms' | 'ridge' | 'scorerDtype'>
@@ -22,22 +24,16 @@ interface State extends Rules, Omit<SearchData, 'inputs' | 'weights'> {
 const PART_VALUES = 5
 
 export class Search {
-  readonly #engine: SymEngine
-  readonly #search: Owned
+  readonly #search: Owned<SymExports>
   #data: SearchData | undefined
   #targets: { aim: string; values: Float64Array } | undefined
   #pending: number | undefined
 
-  constructor(engine: SymEngine, kind: Kind, params: Settings, rows: Rows) {
-    const { c } = engine
-    const pointer = withArena(engine, (arena) => {
-      const [stated, data] = [documentOf(engine, arena, params), arena.data(rows)]
-      return arena.word((out) =>
-        engine.check(c.basis_sym_search_new(KINDS[kind].code, stated, data, NULL, out)),
-      )
+  constructor(kind: Kind, params: Settings, rows: Rows) {
+    this.#search = Owned.make<SymExports>('basis_sym_search_free', (c, arena, out) => {
+      const [stated, data] = [documentOf(c, arena, params), arena.data(rows)]
+      return c.basis_sym_search_new(KINDS[kind].code, stated, data, NULL, out)
     })
-    this.#engine = engine
-    this.#search = new Owned(pointer, c.basis_sym_search_free)
   }
 
   /** Runs to the end, and frees the search whatever happens. */
@@ -52,7 +48,7 @@ export class Search {
         this.#accept(state.batch.id, results)
       }
       report?.('searching', 1)
-      return new Handle(this.#engine, this.#word(this.#engine.c.basis_sym_search_finish))
+      return new Handle((c, _, out) => c.basis_sym_search_finish(this.#search.pointer, out))
     } finally {
       this.#pending = undefined
       this.#search.free()
@@ -60,12 +56,14 @@ export class Search {
   }
 
   #propose(): boolean {
-    const { c } = this.#engine
-    return this.#word((search, out) => c.basis_sym_search_propose(search, NULL, out)) !== 0
+    const batch = this.#search.call((c, search, arena) =>
+      arena.word((out) => c.basis_sym_search_propose(search, NULL, out)),
+    )
+    return batch !== 0
   }
 
   #describe(): State {
-    const reply = this.#call((c, search, arena) =>
+    const reply = this.#search.call((c, search, arena) =>
       arena.reply((out) => c.basis_sym_search_describe(search, out)),
     )
     return camelKeys(JSON.parse(reply)) as unknown as State
@@ -106,26 +104,23 @@ export class Search {
 
   #score({ id, results }: State['batch']): Float64Array {
     this.#requirePending(id)
-    return this.#call((c, search, arena) =>
+    return this.#search.call((c, search, arena) =>
       arena.doubles(results, (out) => c.basis_sym_search_score(search, NULL, out, results)),
     )
   }
 
   #solve({ id, results }: State['batch'], factors: Float64Array): Float64Array {
     this.#requirePending(id)
-    return this.#call((c, search, arena) =>
-      arena.doubles(results, (out) => {
-        this.#engine.bytes(out, 8 * results).fill(0) // the engine leaves the losses unwritten
-        return c.basis_sym_search_solve(search, arena.copy(factors), factors.length, out, results)
-      }),
+    return this.#search.call((c, search, arena) =>
+      arena.someDoubles(results, (out) =>
+        c.basis_sym_search_solve(search, arena.copy(factors), factors.length, out, results),
+      ),
     )
   }
 
   #accept(id: number, results: Float64Array): void {
-    this.#call((c, search, arena) =>
-      this.#engine.check(
-        c.basis_sym_search_accept(search, id, arena.copy(results), results.length),
-      ),
+    this.#search.call((c, search, arena) =>
+      arena.check(c.basis_sym_search_accept(search, id, arena.copy(results), results.length)),
     )
   }
 
@@ -135,25 +130,9 @@ export class Search {
 
   /** A copy, since the engine's memory can move while the scorer works. */
   #array(which: number): Float64Array {
-    return this.#call((c, search, arena) => {
-      let start = NULL
-      const count = arena.word((size) => {
-        start = arena.word((out) =>
-          this.#engine.check(c.basis_sym_search_array(search, which, out, size)),
-        )
-      })
-      return new Float64Array(c.memory.buffer, start, count).slice()
-    })
-  }
-
-  #word(call: (search: Pointer, out: Pointer) => number): number {
-    return this.#call((_, search, arena) =>
-      arena.word((out) => this.#engine.check(call(search, out))),
+    return this.#search.call((c, search, arena) =>
+      arena.borrowed((out, count) => c.basis_sym_search_array(search, which, out, count)),
     )
-  }
-
-  #call<Result>(call: (c: SymExports, search: Pointer, arena: Arena) => Result): Result {
-    return withArena(this.#engine, (arena) => call(this.#engine.c, this.#search.pointer, arena))
   }
 }
 

@@ -1,24 +1,26 @@
 // Parameters under either spelling. The engine holds every default, range and rule.
+
+import { camelCase, isList, isRecord } from '../base/values.js'
 import { weightMapping } from '../inputs/class-weight.js'
-import { camelCase, isList, isRecord } from '../inputs/values.js'
 import { withArena } from '../wasm/arena.js'
-import type { Settings } from '../wlearn/model.js'
+import { KINDS, type Kind } from '../wasm/kinds.js'
+import type { Settings } from '../wlearn/fit.js'
 import { unwrapReal } from '../wlrn/json.js'
 import { documentOf } from './document.js'
-import { KINDS, type Kind, type SymEngine } from './native.js'
+import type { SymExports } from './native.js'
 import type { Selection } from './params.js'
 
 /** The strategy and the backend that these parameters choose. */
-export function select(engine: SymEngine, kind: Kind, params: Settings): Selection {
-  const reply = withArena(engine, (arena) => {
-    const stated = documentOf(engine, arena, params)
-    return arena.reply((out) => engine.c.basis_sym_select(KINDS[kind].code, stated, out))
+export function select(kind: Kind, params: Settings): Selection {
+  const reply = withArena((c: SymExports, arena) => {
+    const stated = documentOf(c, arena, params)
+    return arena.reply((out) => c.basis_sym_select(KINDS[kind].code, stated, out))
   })
   return JSON.parse(reply)
 }
 
 /** A copy of those that are not null. All but the strategy are checked by fit. */
-export function acceptParams(engine: SymEngine, kind: Kind, params: Settings): Settings {
+export function acceptParams(kind: Kind, params: Settings): Settings {
   const given = Object.entries(params).filter(([, value]) => value !== null)
   const accepted = Object.fromEntries(
     given.map(([name, value]) => [
@@ -26,7 +28,7 @@ export function acceptParams(engine: SymEngine, kind: Kind, params: Settings): S
       (camelCase(name) === 'classWeight' && weightMapping(value)) || copyOf(value),
     ]),
   )
-  select(engine, kind, accepted)
+  select(kind, accepted)
   return accepted
 }
 

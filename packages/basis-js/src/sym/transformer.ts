@@ -1,8 +1,8 @@
 import type { Features, FitOptions, Matrix, Targets } from '../inputs/types.js'
-import type { SearchSpace } from '../wlearn/search-space.js'
+import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { SymbolicModel, startLoaded, startNew } from './base.js'
-import { KINDS } from './native.js'
+import { factory } from './factory.js'
+import { SymbolicModel } from './model.js'
 import type { TransformerParams } from './params.js'
 import type { ScorerOptions } from './scorer.js'
 
@@ -12,11 +12,11 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
   static readonly typeId: string = 'wlearn.sym.transformer@1'
 
   static async create(params?: TransformerParams): Promise<FormulaTransformer> {
-    return new FormulaTransformer(await startNew('transformer', params))
+    return new FormulaTransformer(await factory.create('transformer', params))
   }
 
   static async load(bytes: Bytes): Promise<FormulaTransformer> {
-    return new FormulaTransformer(await startLoaded('transformer', readBundle(bytes)))
+    return new FormulaTransformer(await factory.open('transformer', readBundle(bytes)))
   }
 
   /** The space that wlearn's AutoML samples. The class decides the task. */

@@ -1,10 +1,11 @@
 // Proofs about a formula over a box of inputs.
+
+import { invalid } from '../base/errors.js'
+import { isList, isRecord } from '../base/values.js'
 import { readFitOptions, readOptions } from '../inputs/options.js'
-import { isList, isRecord } from '../inputs/values.js'
 import { withArena } from '../wasm/arena.js'
-import { invalid } from '../wlearn/errors.js'
 import { documentOf } from './document.js'
-import { runningEngine } from './native.js'
+import type { SymExports } from './native.js'
 import type {
   Check,
   ModelVerifyOptions,
@@ -22,17 +23,15 @@ export const FormulaVerifier = {
    * In a browser, the engine must have started, as it has after `create`, `load` or `loadSym`.
    */
   verify(formula: VerifiedFormula, options?: VerifyOptions | readonly Check[]): Verification {
-    const engine = runningEngine()
     const given: unknown = options ?? {}
     const { report } = readFitOptions(isRecord(given) ? { onProgress: given.onProgress } : {})
     const stated = isRecord(given) ? { ...given, onProgress: undefined } : given
-    return withArena(engine, (arena) => {
-      const subject = documentOf(engine, arena, plain(formula, 'formula'))
-      const request = documentOf(engine, arena, plain(stated, 'options'))
-      const reply = arena.reply((out) => {
-        arena.run(report, (run) => engine.c.basis_verify(subject, request, 0, run, out))
-        return 0
-      })
+    return withArena((c: SymExports, arena) => {
+      const subject = documentOf(c, arena, plain(formula, 'formula'))
+      const request = documentOf(c, arena, plain(stated, 'options'))
+      const reply = arena.reply((out) =>
+        arena.run(report, (run) => c.basis_verify(subject, request, 0, run, out)),
+      )
       return JSON.parse(reply) as Verification
     })
   },

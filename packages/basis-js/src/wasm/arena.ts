@@ -1,9 +1,11 @@
 // The arguments and results of one call, in the engine's memory, freed together.
+
+import { failure } from '../base/errors.js'
+import { tagOf } from '../base/values.js'
 import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
-import { tagOf } from '../inputs/values.js'
-import { failure } from '../wlearn/errors.js'
-import { type Engine, NULL, type Pointer, type Status } from './engine.js'
+import { type CommonExports, type Engine, NULL, type Pointer, type Status } from './engine.js'
+import { runningEngine } from './instance.js'
 
 const DTYPES: Record<string, number> = {
   Float64Array: BASIS_FLOAT64,
@@ -18,10 +20,14 @@ export interface Rows {
   weights: Numbers | undefined
 }
 
-export function withArena<Result>(engine: Engine, use: (arena: Arena) => Result): Result {
+/** `Exports` says which module the caller's bundle embeds. */
+export function withArena<Exports extends CommonExports, Result>(
+  use: (c: Exports, arena: Arena) => Result,
+): Result {
+  const engine = runningEngine()
   const arena = new Arena(engine)
   try {
-    return use(arena)
+    return use(engine.c as Exports, arena)
   } finally {
     arena.release()
   }
@@ -33,6 +39,10 @@ export class Arena {
 
   constructor(engine: Engine) {
     this.#engine = engine
+  }
+
+  check(status: Status): void {
+    this.#engine.check(status)
   }
 
   /** Takes charge of what an allocating function returned. */
@@ -48,7 +58,7 @@ export class Arena {
 
   allocate(bytes: number): Pointer {
     // The size would wrap on its way into a 32-bit argument.
-    this.#engine.check(this.#engine.c.basis_check_memory(bytes))
+    this.check(this.#engine.c.basis_check_memory(bytes))
     const pointer = this.#engine.c.basis_alloc(bytes)
     if (pointer !== NULL) return this.own(pointer)
     throw failure('ResourceLimitError', `out of memory: ${bytes} bytes are needed`)
@@ -78,37 +88,62 @@ export class Arena {
   }
 
   /** Gives `call` a basis_run that reports progress, if anyone listens. */
-  run(report: Reporter | undefined, call: (run: Pointer) => Status): void {
+  run(report: Reporter | undefined, call: (run: Pointer) => Status): Status {
+    if (!report) return call(NULL)
     const engine = this.#engine
-    if (!report) engine.check(call(NULL))
-    else engine.watch(report, (context) => call(this.own(engine.c.basis_run_new(0, NULL, context))))
+    return engine.watch(report, (context) =>
+      call(this.own(engine.c.basis_run_new(0, NULL, context))),
+    )
   }
 
   /** The pointer or size that `call` writes. */
-  word(call: (out: Pointer) => void): number {
+  word(call: (out: Pointer) => Status): number {
     const out = this.allocate(4)
-    call(out)
-    return new DataView(this.#engine.c.memory.buffer).getUint32(out, true)
+    this.check(call(out))
+    return this.#wordAt(out)
   }
 
   /** A copy of the doubles that `call` writes. */
   doubles(count: number, call: (out: Pointer) => Status): Float64Array {
     const out = this.allocate(8 * count)
-    this.#engine.check(call(out))
-    return new Float64Array(this.#engine.c.memory.buffer, out, count).slice()
+    this.check(call(out))
+    return this.#doublesAt(out, count)
+  }
+
+  /** `doubles`, of which `call` writes only some; the rest are 0. */
+  someDoubles(count: number, call: (out: Pointer) => Status): Float64Array {
+    return this.doubles(count, (out) => {
+      this.#engine.bytes(out, 8 * count).fill(0)
+      return call(out)
+    })
+  }
+
+  /** A copy of the doubles that `call` points to, which stay the engine's. */
+  borrowed(call: (out: Pointer, count: Pointer) => Status): Float64Array {
+    return this.#doublesAt(...this.#span(call))
   }
 
   /** A copy of the bytes that `call` allocates. */
   bytes(call: (out: Pointer, size: Pointer) => Status): Uint8Array {
-    let start = NULL
-    const length = this.word((size) => {
-      start = this.word((out) => this.#engine.check(call(out, size)))
-    })
-    return this.#engine.bytes(this.own(start), length).slice()
+    const [start, size] = this.#span(call)
+    return this.#engine.bytes(this.own(start), size).slice()
   }
 
   /** The text that `call` allocates. */
   reply(call: (out: Pointer) => Status): string {
-    return this.#engine.text(this.own(this.word((out) => this.#engine.check(call(out)))))
+    return this.#engine.text(this.own(this.word(call)))
+  }
+
+  #span(call: (out: Pointer, length: Pointer) => Status): [Pointer, number] {
+    const length = this.allocate(4)
+    return [this.word((out) => call(out, length)), this.#wordAt(length)]
+  }
+
+  #wordAt(start: Pointer): number {
+    return new DataView(this.#engine.c.memory.buffer).getUint32(start, true)
+  }
+
+  #doublesAt(start: Pointer, count: number): Float64Array {
+    return new Float64Array(this.#engine.c.memory.buffer, start, count).slice()
   }
 }

@@ -1,7 +1,6 @@
 // What every entry of the package exports besides its own models.
-export type * from '../inputs/types.js'
-export type { Bytes } from '../wlrn/read.js'
-export type { Core } from './core.js'
+
+export type { Core } from '../base/core.js'
 export {
   BackendError,
   BundleError,
@@ -12,5 +11,8 @@ export {
   ResourceLimitError,
   ValidationError,
   WlearnError,
-} from './errors.js'
-export type { SearchDimension, SearchSpace } from './search-space.js'
+} from '../base/errors.js'
+export type * from '../inputs/types.js'
+export { version } from '../wasm/instance.js'
+export type { SearchDimension, SearchSpace } from '../wasm/kinds.js'
+export type { Bytes } from '../wlrn/read.js'

@@ -1,7 +1,8 @@
 // Opening a file by its type id, on our own or on core's behalf.
+
+import { type Core, findCore, useCore } from '../base/core.js'
+import { failure } from '../base/errors.js'
 import { type Bundle, type Bytes, type Manifest, readBundle, type TocEntry } from '../wlrn/read.js'
-import { type Core, findCore, useCore } from './core.js'
-import { failure } from './errors.js'
 
 type Open = (bundle: Bundle) => Promise<unknown>
 

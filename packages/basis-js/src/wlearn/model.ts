@@ -1,18 +1,15 @@
 // The life cycle that wlearn expects of a model: parameters, one fit at a time, files, disposal.
-import { isRecord, show } from '../inputs/values.js'
-import { failure, invalid } from './errors.js'
 
-export type Settings = Record<string, unknown>
-
-/** The result of a fit. It never changes; a refit replaces it whole. */
-export interface Fitted {
-  toBytes(): Uint8Array
-  free(): void
-}
+import { freeOnFailure } from '../base/cleanup.js'
+import { failure, invalid } from '../base/errors.js'
+import { isRecord, show } from '../base/values.js'
+import type { Kind } from '../wasm/kinds.js'
+import type { Fitted, Settings } from './fit.js'
 
 /** What `create` and `load` give a constructor, once the engine is running. */
 export class Start<Fit extends Fitted> {
   constructor(
+    readonly kind: Kind,
     readonly className: string,
     /** Checks a complete set of parameters, and returns those to keep as JSON values. */
     readonly accept: (params: Settings) => Settings,
@@ -22,6 +19,7 @@ export class Start<Fit extends Fitted> {
 }
 
 export abstract class Model<Params, Kept, Fit extends Fitted> {
+  readonly #kind: Kind
   readonly #className: string
   readonly #accept: (params: Settings) => Settings
   #params: Settings
@@ -29,10 +27,12 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   #disposed = false
   #awaitingFit = false
 
-  protected constructor(start: Start<Fit>) {
+  /** Use `create` or `load`. */
+  constructor(start: Start<Fit>) {
     if (!(start instanceof Start)) {
       throw invalid('the engine starts asynchronously: use `await create(params)` instead of `new`')
     }
+    this.#kind = start.kind
     this.#className = start.className
     this.#accept = start.accept
     this.#params = start.params
@@ -42,6 +42,16 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   /** Whether the model is ready to use. */
   get isFitted(): boolean {
     return this.#fit !== undefined
+  }
+
+  /** The number of input columns. */
+  get nFeaturesIn(): number {
+    return this.fitted().handle.facts.nFeatures
+  }
+
+  /** The names of the input columns, after a fit on objects or, in Python, on a DataFrame. */
+  get featureNamesIn(): string[] | undefined {
+    return this.fitted().extras.featureNames?.slice()
   }
 
   /** The parameters as they were given, with defaults filled in, as JSON values. */
@@ -67,6 +77,10 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   dispose(): void {
     this.#disposed = true
     this.#replaceFit(undefined)
+  }
+
+  protected get kind(): Kind {
+    return this.#kind
   }
 
   protected merge(params: Settings, changes: Settings): Settings {
@@ -105,7 +119,7 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   }
 
   #adopt<Result>(params: Settings, fit: Fit, use: (fit: Fit) => Result): Result {
-    try {
+    return freeOnFailure(fit, () => {
       const result = use(fit)
       // A progress callback can reach the model while it is being fitted.
       this.#checkAlive()
@@ -114,10 +128,7 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
       }
       this.#replaceFit(fit)
       return result
-    } catch (error) {
-      fit.free()
-      throw error
-    }
+    })
   }
 
   #replaceFit(fit: Fit | undefined): void {

@@ -1,5 +1,5 @@
 // In Node, core need not have been imported yet, so this imports it if it is installed.
-import { type Core, findCore, useCore } from './core.js'
+import { type Core, findCore, useCore } from '../base/core.js'
 import type { Loaders } from './loaders.js'
 
 declare function require(name: string): Core

@@ -1,7 +1,7 @@
 // What the reader and the writer of the WLRN container must agree on.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex } from '@noble/hashes/utils.js'
-import { failure } from '../wlearn/errors.js'
+import { failure } from '../base/errors.js'
 
 /** "WLRN" as a little-endian u32. */
 export const MAGIC = 0x4e524c57

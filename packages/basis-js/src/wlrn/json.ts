@@ -1,6 +1,6 @@
 // WLRN's JSON. Python tells 1.0 from 1, so we keep that difference in order to write the same
 // bytes, and to refuse the same files.
-import { byCodePoint, isRecord } from '../inputs/values.js'
+import { byCodePoint, isRecord } from '../base/values.js'
 
 /** A number that is spelt as a real even if it is whole. */
 export class Real {
@@ -13,6 +13,12 @@ export class Real {
 
 export function unwrapReal(value: unknown): unknown {
   return value instanceof Real ? value.value : value
+}
+
+/** Throws on anything but UTF-8, and leaves a byte order mark for JSON to refuse. */
+export function decodeUtf8(bytes: Uint8Array): string {
+  // A copy, since browsers do not decode shared memory.
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes.slice())
 }
 
 // A string, with its colon if it is a key; or a number, with its fraction and exponent.

@@ -1,8 +1,9 @@
 // Column names and labels, which a file keeps beside the payload under one manifest key.
+
+import { invalid } from '../base/errors.js'
+import { isRecord } from '../base/values.js'
 import { asLabel, type LabelTable, labelKind } from '../inputs/labels.js'
 import type { Label } from '../inputs/types.js'
-import { isRecord } from '../inputs/values.js'
-import { invalid } from '../wlearn/errors.js'
 import { unwrapReal } from './json.js'
 import { showStated } from './payload.js'
 import type { Manifest } from './read.js'

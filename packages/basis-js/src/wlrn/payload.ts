@@ -1,6 +1,7 @@
 // Bundles of one artifact, whose manifest the engine dictates.
-import { isRecord, show } from '../inputs/values.js'
-import { invalid } from '../wlearn/errors.js'
+
+import { invalid } from '../base/errors.js'
+import { isRecord, show } from '../base/values.js'
 import { canonicalJson, Real, unwrapReal } from './json.js'
 import { artifactOf, type Bundle } from './read.js'
 

@@ -1,7 +1,7 @@
 // Reads and verifies a WLRN container, accepting what wlearn's own reader accepts.
-import { isRecord, show, tagOf } from '../inputs/values.js'
+import { isRecord, show, tagOf } from '../base/values.js'
 import { checkSizes, damaged, digest, HEADER_BYTES, MAGIC, VERSION } from './container.js'
-import { parseJson, unwrapReal } from './json.js'
+import { decodeUtf8, parseJson, unwrapReal } from './json.js'
 
 export type Bytes = ArrayBufferView | ArrayBufferLike
 
@@ -88,10 +88,7 @@ function split(bytes: Uint8Array): Bundle {
 
 function parsePart(bytes: Uint8Array, name: string): unknown {
   try {
-    // A copy, since browsers do not decode shared memory.
-    return parseJson(
-      new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes.slice()),
-    )
+    return parseJson(decodeUtf8(bytes))
   } catch (error) {
     throw damaged(`the ${name} is not valid JSON: ${(error as Error).message}`)
   }

@@ -1,18 +1,16 @@
 // What the three symbolic models share: parameters as given, a search, and its formulas.
+
+import { invalid } from '../base/errors.js'
+import { isRecord, show } from '../base/values.js'
 import { readOptions } from '../inputs/options.js'
 import type { Features } from '../inputs/types.js'
-import { isRecord, show } from '../inputs/values.js'
-import { invalid } from '../wlearn/errors.js'
-import { Loaders } from '../wlearn/loaders.js'
-import { copyParams, Model, type Settings, Start } from '../wlearn/model.js'
-import { namedPayload } from '../wlrn/payload.js'
-import type { Bundle } from '../wlrn/read.js'
-import { Fit, freeOnFailure, type Given } from './fit.js'
+import type { Given, Settings } from '../wlearn/fit.js'
+import { Model } from '../wlearn/model.js'
+import { Fit } from './fit.js'
 import type { Formula, FormulaOptions, FrontierEntry } from './formula.js'
-import { type Kind, type SymEngine, startEngine } from './native.js'
 import type { Backend, Selection, Strategy } from './params.js'
 import type { Scorer } from './scorer.js'
-import { acceptParams, select, without } from './settings.js'
+import { select, without } from './settings.js'
 import type { Check, ModelVerifyOptions, Verification } from './verification.js'
 import { verifyModel } from './verifier.js'
 
@@ -35,66 +33,11 @@ export interface Capabilities {
   polygradRefinement: boolean
 }
 
-const FAMILY = {
-  regressor: { className: 'SymbolicRegressor', versions: [1, 2, 3] },
-  classifier: { className: 'SymbolicClassifier', versions: [1, 2, 3] },
-  transformer: { className: 'FormulaTransformer', versions: [1] },
-}
-
-export class SymStart extends Start<Fit> {
-  constructor(
-    readonly engine: SymEngine,
-    readonly kind: Kind,
-    given: Settings,
-    fit?: Fit,
-  ) {
-    const accept = (params: Settings) => acceptParams(engine, kind, params)
-    super(FAMILY[kind].className, accept, accept(given), fit)
-  }
-}
-
-export function typeIdsOf(kind: Kind): string[] {
-  return FAMILY[kind].versions.map((version) => `wlearn.sym.${kind}@${version}`)
-}
-
-/** registry.ts fills it. Every `create` and `load` looks for a core that has come late. */
-export const loaders = new Loaders()
-
-export async function startNew(kind: Kind, params: unknown): Promise<SymStart> {
-  const given = copyParams(params)
-  loaders.registerIfCoreIsNew()
-  return new SymStart(await startEngine(), kind, given)
-}
-
-export async function startLoaded(kind: Kind, bundle: Bundle): Promise<SymStart> {
-  const { manifest } = bundle
-  if (!typeIdsOf(kind).includes(manifest.typeId)) {
-    throw invalid(
-      `${FAMILY[kind].className} cannot load a ${manifest.typeId}; load(bytes) picks the class`,
-    )
-  }
-  const { artifact, payload } = namedPayload(bundle, 'model')
-  loaders.registerIfCoreIsNew()
-  const engine = await startEngine()
-  const fit = Fit.load(engine, manifest, artifact, payload)
-  return freeOnFailure(fit, () => new SymStart(engine, kind, fit.givenParams(), fit))
-}
-
 export abstract class SymbolicModel<Params> extends Model<Params, Params & Selection, Fit> {
-  readonly #engine: SymEngine
-  readonly #kind: Kind
-
-  /** Use `create` or `load`. */
-  constructor(start: SymStart) {
-    super(start)
-    this.#engine = start.engine
-    this.#kind = start.kind
-  }
-
   /** The parameters that were given, in the caller's spelling, with strategy and backend. */
   override getParams(): Params & Selection {
     const given = super.getParams()
-    return { ...given, ...this.#select(given as Settings) }
+    return { ...given, ...select(this.kind, given as Settings) }
   }
 
   /**
@@ -124,14 +67,14 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
     if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index > last) {
       throw invalid(`index must be an integer from 0 to ${last}; got ${show(index)}`)
     }
-    const reply = fit.handle.formula(index, format, fit.names.featureNames)
+    const reply = fit.handle.formula(index, format, fit.extras.featureNames)
     return format === 'text' ? reply : (fit.parseFormulas(reply) as Formula)
   }
 
   /** The best formulas found, each with its `text`, losses and `complexity`. */
   frontier(): FrontierEntry[] {
     const fit = this.fitted()
-    return fit.parseFormulas(fit.handle.frontier(fit.names.featureNames)) as FrontierEntry[]
+    return fit.parseFormulas(fit.handle.frontier(fit.extras.featureNames)) as FrontierEntry[]
   }
 
   /** Proves or refutes claims about one formula. Features may be given by column name. */
@@ -142,19 +85,9 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
     return verifyModel(this, checks, options)
   }
 
-  /** The number of input columns. */
+  /** `nFeaturesIn`, under the name that wlearn-sym gives it. */
   get nFeatures(): number {
-    return this.fitted().handle.facts.nFeatures
-  }
-
-  /** `nFeatures`, under the name that the basis models give it. */
-  get nFeaturesIn(): number {
-    return this.nFeatures
-  }
-
-  /** The names of the input columns, after a fit on objects or, in Python, on a DataFrame. */
-  get featureNamesIn(): string[] | undefined {
-    return this.fitted().names.featureNames?.slice()
+    return this.nFeaturesIn
   }
 
   /** The number of formulas that the model evaluates. */
@@ -174,10 +107,10 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
 
   get capabilities(): Capabilities {
     const { strategy, backend } = this.getParams()
-    const [classifier, transformer] = [this.#kind === 'classifier', this.#kind === 'transformer']
+    const [classifier, transformer] = [this.kind === 'classifier', this.kind === 'transformer']
     return {
       classifier,
-      regressor: this.#kind === 'regressor',
+      regressor: this.kind === 'regressor',
       transformer,
       predictProba: classifier,
       decisionFunction: classifier,
@@ -198,7 +131,7 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
   protected train<Result>(given: Given, use: (fit: Fit) => Result): Result | Promise<Result> {
     const scorer = isRecord(given.options) ? (given.options.scorer ?? undefined) : undefined
     if (scorer === undefined) {
-      return this.refit((params) => Fit.train(this.#engine, this.#kind, params, given), use)
+      return this.refit((params) => Fit.train(this.kind, params, given), use)
     }
     return this.refitLater((params, checkAlive) => {
       if (typeof scorer !== 'function') {
@@ -208,7 +141,7 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
         checkAlive()
         return scorer(batch)
       }
-      return Fit.trainWith(whileAlive, this.#engine, this.#kind, params, given)
+      return Fit.trainWith(whileAlive, this.kind, params, given)
     }, use)
   }
 
@@ -217,11 +150,7 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
   }
 
   protected override fitSurvives(before: Settings, after: Settings): boolean {
-    const [old, next] = [this.#select(before), this.#select(after)]
+    const [old, next] = [select(this.kind, before), select(this.kind, after)]
     return old.strategy === next.strategy && old.backend === next.backend
-  }
-
-  #select(params: Settings): Selection {
-    return select(this.#engine, this.#kind, params)
   }
 }

@@ -1,0 +1,71 @@
+// The module that the build embeds in this bundle, and the one instance that its models share.
+import { failure } from '../base/errors.js'
+import { Engine } from './engine.js'
+
+declare const EMBEDDED_MODULE: string
+declare const EMBEDDED_VERSION: string
+
+/** The version of this package, and of its engine. */
+export const version: string = EMBEDDED_VERSION
+
+// The build writes the whole module wherever its name stands, so that is in one place.
+const gzipBase64 = EMBEDDED_MODULE
+
+let starting: Promise<void> | undefined
+let running: Engine | undefined
+let gunzipNow: ((packed: Uint8Array) => Uint8Array) | undefined
+
+export async function startEngine(): Promise<void> {
+  if (running) return
+  starting ??= start().catch(cannotStart)
+  await starting
+}
+
+/** Lets runningEngine start the engine itself. A page may not compile so much without waiting. */
+export function allowImmediateStart(gunzip: (packed: Uint8Array) => Uint8Array): void {
+  gunzipNow = gunzip
+}
+
+export function runningEngine(): Engine {
+  if (running) return running
+  if (!gunzipNow) throw failure('BackendError', 'the engine has not started: await loadSym() first')
+  try {
+    const module = new WebAssembly.Module(gunzipNow(packed()) as BufferSource)
+    running = new Engine(new WebAssembly.Instance(module, IMPORTS))
+    return running
+  } catch (error) {
+    return cannotStart(error)
+  }
+}
+
+const IMPORTS = {
+  env: {
+    seconds: () => performance.now() / 1000,
+    monitor: (context: number, stage: number, fraction: number) =>
+      runningEngine().monitor(context, stage, fraction),
+  },
+}
+
+async function start(): Promise<void> {
+  const { instance } = await WebAssembly.instantiate(await gunzip(packed()), IMPORTS)
+  // runningEngine may have got there first, and its instance may hold models by now.
+  running ??= new Engine(instance)
+}
+
+function cannotStart(error: unknown): never {
+  throw failure('BackendError', `the engine, WebAssembly with SIMD, cannot start: ${error}`)
+}
+
+// Gzip comes before base64, which would otherwise spoil a server's compression.
+function packed(): Uint8Array {
+  return Uint8Array.from(atob(gzipBase64), (char) => char.charCodeAt(0))
+}
+
+async function gunzip(bytes: Uint8Array): Promise<ArrayBuffer> {
+  // Response could collect the stream, but in Node it loads a whole HTTP client.
+  const chunks: BlobPart[] = []
+  const collect = new WritableStream({ write: (chunk) => void chunks.push(chunk) })
+  const stream = new Blob([bytes as BlobPart]).stream()
+  await stream.pipeThrough(new DecompressionStream('gzip')).pipeTo(collect)
+  return new Blob(chunks).arrayBuffer()
+}
