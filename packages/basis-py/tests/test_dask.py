@@ -16,9 +16,10 @@ import wlearn
 from distributed import Client, LocalCluster
 from samples import CLASSES, MAPS, assert_close, fitted, make, manifest_of, output, settings, table
 
-from wlearn_basis import _handle, _monitor
 from wlearn_basis import dask as basis_dask
 from wlearn_basis import sklearn as strict
+from wlearn_basis._basis.handle import FAST, STABLE
+from wlearn_basis._engine import handle, monitor
 from wlearn_basis.dask import _fit, _survey
 from wlearn_basis.errors import ValidationError
 
@@ -202,18 +203,18 @@ def test_an_ill_conditioned_summary_is_made_again_stably(monkeypatch):
     X[123] = 1e7
     model = make("regressor", "elm", method="rvfl", n_components=4)
     basis_dask.fit(model, da.from_array(X, 5000), da.from_array(y, 5000))
-    assert modes == [_handle.FAST, _handle.STABLE]
+    assert modes == [FAST, STABLE]
     assert_close(model.predict(X), ridge_scores(model, X, y), 1e-7)
 
 
 def test_tasks_use_one_thread_each(monkeypatch):
-    threads, run_monitored = [], _handle.run_monitored
+    threads, run_monitored = [], handle.run_monitored
 
     def record(call, n_jobs, *rest):
         threads.append(n_jobs)
         run_monitored(call, n_jobs, *rest)
 
-    for module in (_handle, _monitor):
+    for module in (handle, monitor):
         monkeypatch.setattr(module, "run_monitored", record)
     X, y = (da.from_array(array, 6000) for array in table(rows=ROWS))
     model = basis_dask.fit(make("regressor", n_jobs=2), X, y)

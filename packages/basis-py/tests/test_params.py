@@ -13,8 +13,8 @@ from samples import CLASSES, each_kind, fitted, make, output, table
 
 import wlearn_basis
 from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer
+from wlearn_basis._basis.params import describe_kind
 from wlearn_basis._native import ffi, lib
-from wlearn_basis._params import describe_kind
 from wlearn_basis.errors import ValidationError
 
 

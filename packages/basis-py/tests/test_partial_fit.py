@@ -12,7 +12,7 @@ import pytest
 import wlearn
 from samples import CLASSES, MAPS, assert_close, each_map, make, manifest_of, output, table
 
-from wlearn_basis import _handle
+from wlearn_basis._basis import handle
 from wlearn_basis.errors import ValidationError
 
 each_estimator = pytest.mark.parametrize("kind", ["regressor", "classifier"])
@@ -93,16 +93,16 @@ def test_intervals_surround_the_latest_predictions():
 
 
 def test_solving_waits_for_a_use_and_happens_once(monkeypatch):
-    calls, new_model = [], _handle._new_model
+    calls, new_model = [], handle._new_model
     monkeypatch.setattr(
-        _handle, "_new_model", lambda call, *rest: calls.append(call) or new_model(call, *rest)
+        handle, "_new_model", lambda call, *rest: calls.append(call) or new_model(call, *rest)
     )
     model, X, y = started("classifier")
     model.partial_fit(X, y, classes=model.classes_).save()
     assert (model.n_features_in_, model.resolved_params_["alpha"]) == (3, 0.01)
-    assert calls.count(_handle.lib.basis_stream_solve) == 0
+    assert calls.count(handle.lib.basis_stream_solve) == 0
     assert model.score(X, y) == np.mean(model.predict(X) == y)
-    assert calls.count(_handle.lib.basis_stream_solve) == 1
+    assert calls.count(handle.lib.basis_stream_solve) == 1
 
 
 @each_estimator

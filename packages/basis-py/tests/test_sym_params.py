@@ -12,7 +12,7 @@ import pytest
 import wlearn
 from sym_samples import BUDGETS, CLASSES, each_kind, fitted, make, table
 
-from wlearn_basis._lifecycle import keyword_defaults
+from wlearn_basis._model.keywords import keyword_defaults
 from wlearn_basis.errors import ValidationError
 from wlearn_basis.sym import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 from wlearn_basis.sym._params import describe_kind

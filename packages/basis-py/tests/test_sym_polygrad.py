@@ -18,7 +18,7 @@ from wlearn_basis import sklearn as strict
 from wlearn_basis._native import ffi, lib
 from wlearn_basis.errors import ValidationError
 from wlearn_basis.sym import SymbolicClassifier, SymbolicRegressor
-from wlearn_basis.sym._polygrad import device, scorer
+from wlearn_basis.sym._polygrad import device, graphs
 from wlearn_basis.sym._polygrad.scorer import Scorer
 from wlearn_basis.sym._stepping import FamilySearch
 
@@ -196,7 +196,7 @@ def test_progress_interruption_and_ownership(created):
 
 
 def test_ctrl_c_while_a_graph_is_traced_leaves_the_runtime_usable(monkeypatch):
-    calls, losses = [], scorer._losses
+    calls, losses = [], graphs._losses
 
     def second_call_is_interrupted(*inputs):
         calls.append(losses(*inputs).realize())
@@ -204,7 +204,7 @@ def test_ctrl_c_while_a_graph_is_traced_leaves_the_runtime_usable(monkeypatch):
             raise KeyboardInterrupt
         return calls[-1]
 
-    monkeypatch.setattr(scorer, "_losses", second_call_is_interrupted)
+    monkeypatch.setattr(graphs, "_losses", second_call_is_interrupted)
     with pytest.raises(KeyboardInterrupt):
         on_device().fit(X, Y)
     monkeypatch.undo()

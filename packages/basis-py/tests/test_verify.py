@@ -11,7 +11,7 @@ import wlearn
 from sym_samples import GOLDEN_NAMES, golden, make
 from verify_samples import family, model_of, term, tree
 
-from wlearn_basis._engine import read_json
+from wlearn_basis._engine.calls import read_json
 from wlearn_basis._native import ffi, lib
 from wlearn_basis.errors import CancelledError, ValidationError
 from wlearn_basis.sym import FormulaVerifier

@@ -6,9 +6,9 @@ Importing the package lets ``wlearn.load`` open its files, symbolic ones include
 from importlib.metadata import version
 
 from . import sym
-from ._classifier import BasisClassifier
-from ._regressor import BasisRegressor
-from ._transformer import BasisTransformer
+from ._basis.classifier import BasisClassifier
+from ._basis.regressor import BasisRegressor
+from ._basis.transformer import BasisTransformer
 from .errors import ConvergenceWarning
 
 __all__ = [

@@ -10,15 +10,16 @@ from typing import Any, TypeVar
 import dask
 import numpy as np
 
-from .._class_weight import coded_params
-from .._engine import IllConditionedError
-from .._estimator import BasisEstimator
-from .._extras import Extras
-from .._fit import Fit
-from .._frames import column_names
-from .._handle import FAST, STABLE, Handle
-from .._inputs import read_features, read_weights
-from .._labels import code_labels
+from .._basis.estimator import BasisEstimator
+from .._basis.extras import Extras
+from .._basis.fit import Fit
+from .._basis.handle import FAST, STABLE, Handle
+from .._basis.params import coded_params
+from .._engine.calls import IllConditionedError
+from .._inputs.arrays import read_features, read_weights
+from .._inputs.frames import column_names
+from .._inputs.labels import code_labels
+from .._wlrn.names import Names
 from ..errors import ValidationError
 from ._partitions import TASK_THREADS, naming_partition, reduce_in_tree, require_estimator, split
 from ._survey import Plan, Survey, draw_sample, merge_surveys, survey_partition
@@ -77,15 +78,15 @@ def _start(kind: str, params: Mapping[str, Any], plan: Plan, survey: Survey, mod
         totals = np.array(list(survey.totals.values()))
         y, classes = codes[y], np.column_stack([codes, totals])[totals > 0]
     native, column = coded_params(kind, params, labels), weights[:, np.newaxis]
-    handle = Handle.start(native, x, y, column, classes, params["n_jobs"], survey.count, mode)
-    return Fit(handle, Extras.of_fit(params, plan.names, labels))
+    handle = Handle.start(native, (x, y, column), classes, params["n_jobs"], survey.count, mode)
+    return Fit(handle, Names(plan.names, labels), Extras.of_fit(params))
 
 
 def _summarise(start: bytes, index: int, X: Any, y: Any, sample_weight: Any) -> bytes:
     stream = Fit.from_bytes(start)
     with naming_partition(index):
-        x, weights = read_features(X, stream.extras.feature_names), read_weights(sample_weight)
-        return stream.add(x, stream.read_target(y), weights, TASK_THREADS).to_bytes()
+        x, weights = read_features(X, stream.names.features), read_weights(sample_weight)
+        return stream.add((x, stream.training_target(y), weights), TASK_THREADS).to_bytes()
 
 
 def _merge(first: bytes, *others: bytes) -> bytes:
@@ -93,4 +94,4 @@ def _merge(first: bytes, *others: bytes) -> bytes:
     merged = stream.handle
     for other in others:
         merged = merged.merge(Fit.from_bytes(other).handle, TASK_THREADS)
-    return Fit(merged, stream.extras).to_bytes()
+    return stream.with_handle(merged).to_bytes()

@@ -8,8 +8,8 @@ import dask
 import dask.array as da
 from dask.delayed import Delayed
 
-from .._estimator import BasisEstimator
-from .._frames import is_frame
+from .._basis.estimator import BasisEstimator
+from .._inputs.frames import is_frame
 from ..errors import ValidationError
 
 Result = TypeVar("Result")

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._cells import all_finite, require_finite
-from .._engine import Array, Floats
-from .._inputs import read_columns, read_features, read_weights
-from .._labels import Label, Table, distinct_labels, label_kind
+from .._engine.calls import Array, Floats
+from .._inputs.arrays import read_columns, read_features, read_weights
+from .._inputs.cells import all_finite, require_finite
+from .._inputs.labels import Label, Table, distinct_labels, label_kind
 from ..errors import ValidationError
 from ._partitions import naming_partition
 

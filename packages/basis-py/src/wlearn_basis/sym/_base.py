@@ -1,33 +1,28 @@
-"""What the three symbolic models share: parameters as given, a search, and its formulas."""
+"""What the three symbolic models share: a search, and its formulas."""
 
 from __future__ import annotations
 
-import copy
 import inspect
 import numbers
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .._bundle import Bundle
-from .._engine import Array, Floats
-from .._frames import column_names
-from .._handle import PREDICTIONS, SCORES
-from .._inputs import read_columns, read_features, read_weights
-from .._labels import Table
-from .._lifecycle import Model, as_keywords
-from .._monitor import Progress
-from .._names import Names
-from .._params import camel_case
+from .._engine.calls import Array, Floats
+from .._engine.handle import SCORES
+from .._engine.monitor import Progress
+from .._engine.values import camel_case
+from .._inputs.arrays import read_columns, read_weights
+from .._inputs.frames import column_names
+from .._inputs.labels import Table
+from .._wlrn.names import Names
 from ..errors import ValidationError
 from ._fit import Fit
 from ._handle import Handle
-from ._params import Params, check_params, describe_kind, lookup, merged, select, without
+from ._params import Params, describe_kind, select
 from ._polygrad.formula import class_positions, evaluate
 from ._polygrad.scorer import fit_family
-from ._runtime_params import RUNTIME_PARAMS, checked_choice, chosen_runtime, is_runtime
+from ._settings import SymbolicSettings
 from ._verifier import FormulaVerifier
 
 if TYPE_CHECKING:
@@ -46,49 +41,14 @@ _TWICE_SPELT = (
 )
 
 
-class SymbolicModel(Model[Fit]):
-    """Keeps only the parameters that were given, since most defaults depend on the strategy."""
-
-    _kind: ClassVar[str]
-
-    _given: Params
-    n_jobs: int | None
-
-    def __init__(self, params: Mapping[str, Any] | None = None, /, **keywords: Any) -> None:
-        self._keep(self._accepted(merged(merged({}, as_keywords(params)), keywords)))
-
-    @classmethod
-    def create(cls, params: Mapping[str, Any] | None = None) -> Self:
-        """Make a model from one mapping of parameters, as wlearn's ensembles and AutoML do."""
-        return cls(params)
+class SymbolicModel(SymbolicSettings):
+    _fit_class = Fit
 
     @classmethod
     def default_search_space(cls, task: str | None = None) -> dict[str, dict[str, Any]]:
         """The space that wlearn's AutoML samples, in camelCase. The class decides the task."""
         space = describe_kind(cls._kind)["search_space"]
         return {camel_case(name): dimension for name, dimension in space.items()}
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters that were given, in the caller's spelling, with strategy and backend.
-
-        Polygrad's runtime and options are left out, since wlearn writes these into its files.
-        """
-        given = without(self._given, *RUNTIME_PARAMS)
-        return merged({}, given) | select(self._kind, given)
-
-    def set_params(self, params: Mapping[str, Any] | None = None, /, **changes: Any) -> Self:
-        """Change the parameters of the next fit. None restores a default.
-
-        The present fit stays unless the strategy or the backend changes. A refused call changes
-        nothing.
-        """
-        self._check_alive()
-        with self._changing():
-            given = self._accepted(merged(merged(self._given, as_keywords(params)), changes))
-            if select(self._kind, given) != select(self._kind, self._given):
-                self._fit = None
-            self._keep(given)
-        return self
 
     def fit(
         self,
@@ -115,9 +75,7 @@ class SymbolicModel(Model[Fit]):
 
     def predict(self, X: ArrayLike) -> Array:
         """A value or a label per row. For a transformer, the result of ``transform``."""
-        fit = self._fitted()
-        values = fit.handle.evaluate(PREDICTIONS, self._read_features(X, fit), self.n_jobs)
-        return fit.decode(values) if fit.handle.classes else values
+        return self._predict(X)
 
     def predict_polygrad(self, X: ArrayLike, polygrad: Any = None) -> Array:
         """``predict``, computed on Polygrad in float64 and without a family's last rounding.
@@ -189,17 +147,7 @@ class SymbolicModel(Model[Fit]):
     @property
     def n_features(self) -> int:
         """The number of input columns."""
-        return self._fitted().handle.n_features
-
-    n_features_in_ = n_features
-
-    @property
-    def feature_names_in_(self) -> Array:
-        """The names of the input columns. Only a model fitted on a DataFrame has them."""
-        names = self._fitted().names.features
-        if names is None:
-            raise AttributeError(f"this {type(self).__name__} was fitted without column names")
-        return np.array(names, object)
+        return self.n_features_in_
 
     @property
     def n_outputs(self) -> int:
@@ -220,15 +168,9 @@ class SymbolicModel(Model[Fit]):
     def capabilities(self) -> dict[str, Any]:
         """What wlearn may ask of this model."""
         selection = select(self._kind, self.get_params())
-        classifier = self._kind == "classifier"
         return {
-            **{kind: kind == self._kind for kind in ("classifier", "regressor", "transformer")},
-            "predictProba": classifier,
-            "decisionFunction": classifier,
-            "sampleWeight": True,
-            "csr": False,
-            "earlyStopping": False,
-            "featureImportances": False,
+            **self._capabilities(),
+            "transformer": self._kind == "transformer",
             "formulas": True,
             "strategies": ["tree"] if self._kind == "transformer" else ["tree", "family"],
             "backends": ["c", "polygrad"] if selection["strategy"] == "family" else ["c"],
@@ -244,68 +186,11 @@ class SymbolicModel(Model[Fit]):
             if hasattr(cls, name) and camel_case(name) not in vars(cls):
                 setattr(cls, camel_case(name), inspect.getattr_static(cls, name))
 
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        # Copies borrow the same runtime.
-        memo.update({id(each): each for each in self._stated().values() if is_runtime(each)})
-        twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A runtime belongs to its process.
-        state = {name: None if is_runtime(each) else each for name, each in vars(self).items()}
-        if "_given" in state:
-            given = self._given.items()
-            state["_given"] = {name: each for name, each in given if not is_runtime(each)}
-        return state
-
-    def __repr__(self) -> str:
-        given = (f"{name}={value!r}" for name, value in self._given.items())
-        return f"{type(self).__name__}({', '.join(given)})"
-
-    @classmethod
-    def _check_params(cls, params: Mapping[str, Any]) -> None:
-        select(cls._kind, params)
-        # The rest wait for fit, since files may carry any. This one is needed to predict too.
-        check_params(cls._kind, {"n_jobs": lookup(params, "n_jobs")})
-
-    @classmethod
-    def _from_bundle(cls, bundle: Bundle) -> Self:
-        fit = Fit.from_bundle(bundle)
-        return cls.create(fit.given_params())._adopt(fit)
-
-    def _accepted(self, params: Mapping[str, Any]) -> Params:
-        self._check_params(params)
-        return dict(params)
-
-    def _keep(self, given: Params) -> None:
-        self._given = given
-        vars(self).update({name: lookup(given, name) for name in self._defaults})
-
-    def _stated(self) -> Params:
-        """Every parameter as the model holds it, those of the runtime included."""
-        return self._given
-
-    def _runtime(self, choice: Any = None) -> Any:
-        return chosen_runtime(self._stated()) if choice is None else checked_choice(choice)
-
-    def _engine_params(self) -> Params:
-        return self.get_params()
-
-    def _read_features(self, X: Any, fit: Fit | None) -> Array:
-        return read_features(X, None if fit is None else fit.names.features)
-
     def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
         """The y to give the engine, the table of labels if it holds codes, and the parameters."""
         return read_columns(y, "y"), None, params
 
     def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Fit:
-        """A new fit. The model is left as it was."""
         self._check_alive()
         params = self._engine_params()
         self._check_params(params)

@@ -4,10 +4,18 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any
 
-from .._class_weight import coded_weights, weight_mapping
-from .._engine import Array
-from .._labels import Label, Table, as_label, code_labels, encode_labels, known_codes, label_kind
-from .._names import write_label
+from .._engine.calls import Array
+from .._inputs.class_weight import coded_weights, weight_mapping
+from .._inputs.labels import (
+    Label,
+    Table,
+    as_label,
+    code_labels,
+    encode_labels,
+    known_codes,
+    label_kind,
+)
+from .._wlrn.names import write_label
 from ..errors import ValidationError
 from ._params import Params, lookup, replaced
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._class_weight import ClassWeight
-from .._engine import Array, Floats
-from .._handle import PROBABILITIES
-from .._labels import Table
+from .._engine.calls import Array, Floats
+from .._engine.handle import PROBABILITIES
+from .._inputs.class_weight import ClassWeight
+from .._inputs.labels import Table
 from ._classes import code_classes
 from ._estimator import SymbolicEstimator
-from ._params import Params, keywords_of
+from ._params import Params, given_keywords
 
 
 class SymbolicClassifier(SymbolicEstimator):
@@ -80,27 +80,17 @@ class SymbolicClassifier(SymbolicEstimator):
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__(params, **keywords_of(locals()))
+        super().__init__(params, **given_keywords(locals()))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Uncalibrated probabilities of shape (rows, classes), in the order of ``classes_``."""
-        fit = self._fitted()
-        return fit.handle.evaluate(PROBABILITIES, self._read_features(X, fit), self.n_jobs)
+        return self._evaluate(PROBABILITIES, X)
 
     @property
     def classes_(self) -> Array:
         """The labels as they were given, in the order of the columns."""
         fit = self._fitted()
         return fit.decode(fit.codes)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type="classifier",
-            target_tags=TargetTags(required=True),
-            classifier_tags=ClassifierTags(),
-        )
 
     def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
         return code_classes(y, params)

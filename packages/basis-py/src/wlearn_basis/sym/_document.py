@@ -5,18 +5,14 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any
 
-from .._engine import Pointer, check
+from .._engine.calls import Pointer, check, owned
+from .._engine.values import c_text, is_number
 from .._native import ffi, lib
-from .._params import c_text, is_number
-from ..errors import ResourceLimitError
 
 
 def document(value: object) -> Pointer:
     """A basis_sym_document that holds a JSON-like value."""
-    pointer = lib.basis_sym_document_new()
-    if not pointer:
-        raise ResourceLimitError("out of memory for a set of parameters")
-    pointer = ffi.gc(pointer, lib.basis_sym_document_free)
+    pointer = owned(lib.basis_sym_document_new(), lib.basis_sym_document_free)
     _add(pointer, None, value)
     return pointer
 

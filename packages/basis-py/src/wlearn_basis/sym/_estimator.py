@@ -4,23 +4,22 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._inputs import read_weights
-from .._monitor import Progress
+from .._engine.calls import Rows
+from .._engine.monitor import Progress
+from .._inputs.arrays import read_weights
 from ..errors import ValidationError
 from ._base import SymbolicModel, check_index
 from ._fit import Fit
 from ._params import describe_kind
 from ._polygrad.formula import Formula
 from ._polygrad.refine import checked_schedule, refine, report_of
-from ._stepping import Refinement, Rows
+from ._stepping import Refinement
 
 
 class SymbolicEstimator(SymbolicModel):
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², or accuracy, in which a label that the model has never seen counts as a miss."""
-        fit = self._fitted()
-        x = self._read_features(X, fit)
-        return fit.handle.score(x, fit.read_target(y), read_weights(sample_weight), self.n_jobs)
+        return self._score(X, y, sample_weight)
 
     def refine_polygrad(
         self,
@@ -60,9 +59,9 @@ class SymbolicEstimator(SymbolicModel):
         fit, runtime = self._fitted(), self._runtime(polygrad)
         check_index(index, fit.handle.n_outputs)
         schedule = checked_schedule(epochs, lr, optimizer, tolerance)
-        x, (target, params) = self._read_features(X, fit), fit.read_training(y)
-        rows, index = (x, target, read_weights(sample_weight)), int(index)
-        refinement = Refinement(fit.handle, params, index, rows, self.n_jobs)
+        rows = self._read_features(X, fit), fit.training_target(y), read_weights(sample_weight)
+        index = int(index)
+        refinement = Refinement(fit.handle, fit.coded_params(), index, rows, self.n_jobs)
         formula = Formula(fit.handle, index)
         outcome = refine(refinement, formula, schedule, tolerance, runtime, progress)
         kept = fit if outcome.refined is None else fit.with_handle(outcome.refined)
@@ -80,8 +79,8 @@ class SymbolicEstimator(SymbolicModel):
         formula = kept.labelled(kept.handle.formula_json(index, kept.names.features))
         nodes = enumerate(() if kept is old else formula["nodes"])
         return {
-            "beforeScore": old.handle.score(*rows, self.n_jobs),
-            "afterScore": kept.handle.score(*rows, self.n_jobs),
+            "beforeScore": old.handle.score(rows, self.n_jobs),
+            "afterScore": kept.handle.score(rows, self.n_jobs),
             "formula": formula,
             "committedConstants": [
                 {"nodeIndex": at, "value": node["value"]}

@@ -4,41 +4,38 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .._engine import (
-    Array,
-    Floats,
+from .._engine.calls import (
+    KINDS,
     Pointer,
-    allocate,
+    Rows,
     check,
     data_view,
     read_bytes,
     read_json,
     read_text,
-    view,
 )
-from .._handle import FEATURES, PREDICTIONS, PROBABILITIES, SCORES
-from .._monitor import Progress, new_object, run_monitored
+from .._engine.handle import FEATURES, PREDICTIONS, PROBABILITIES, SCORES, BaseHandle
+from .._engine.monitor import Progress, new_object
+from .._engine.values import c_text
 from .._native import ffi, lib
-from .._params import KINDS, c_text
 from ..errors import ValidationError
 from ._document import document
 
 
-class Handle:
-    """Owns a basis_sym_model, which lives until the last call that uses it has returned."""
+class Handle(BaseHandle):
+    """A basis_sym_model."""
+
+    _evaluate = lib.basis_sym_evaluate
+    _score = lib.basis_sym_score
 
     def __init__(self, pointer: Pointer) -> None:
-        self.pointer = pointer
         facts = read_json(lib.basis_sym_model_describe, pointer)
-        self.kind: str = facts["kind"]
+        super().__init__(pointer, facts)
         self.strategy: str = facts["strategy"]
         self.backend: str = facts["backend"]
         self.legacy: bool = facts["legacy"]
-        self.n_features: int = facts["n_features"]
-        self.n_outputs: int = facts["n_outputs"]
         self.n_formulas: int = facts["n_formulas"]
-        self.classes: list[float] = facts["classes"]
-        self._row_shapes: dict[int, tuple[int, ...]] = {
+        self._row_shapes = {
             PREDICTIONS: (self.n_outputs,) if self.kind == "transformer" else (),
             SCORES: (self.n_outputs,),
             FEATURES: (self.n_outputs,),
@@ -50,17 +47,14 @@ class Handle:
         cls,
         kind: str,
         params: Mapping[str, Any],
-        rows: tuple[Array, Array, Array | None],
+        rows: Rows,
         n_jobs: int | None,
         progress: Progress,
     ) -> "Handle":
-        stated, model = document(params), ffi.new("basis_sym_model **")
-        with data_view(*rows) as data:
-
-            def search(run: Pointer) -> Any:
-                return lib.basis_sym_fit(KINDS[kind], stated, data, run, model)
-
-            return cls(new_object(model, lib.basis_sym_model_free, search, n_jobs, progress))
+        with data_view(rows) as data:
+            arguments = KINDS[kind], document(params), data
+            pointer = new_object("basis_sym_model", lib.basis_sym_fit, arguments, n_jobs, progress)
+        return cls(pointer)
 
     @classmethod
     def load(cls, manifest: Mapping[str, Any], media_type: str, payload: memoryview) -> "Handle":
@@ -76,18 +70,6 @@ class Handle:
     def manifest(self) -> dict[str, Any]:
         manifest: dict[str, Any] = read_json(lib.basis_sym_manifest, self.pointer)
         return manifest
-
-    def evaluate(self, output: int, x: Array, n_jobs: int | None) -> Floats:
-        result = allocate((len(x), *self._row_shapes[output]))
-        model, out = self.pointer, ffi.from_buffer("double[]", result)
-        run_monitored(lambda run: lib.basis_sym_evaluate(model, output, view(x), run, out), n_jobs)
-        return result
-
-    def score(self, x: Array, y: Array, weights: Array | None, n_jobs: int | None) -> float:
-        score = ffi.new("double *")
-        with data_view(x, y, weights) as data:
-            run_monitored(lambda run: lib.basis_sym_score(self.pointer, data, run, score), n_jobs)
-        return float(score[0])
 
     def formula_text(self, index: int, names: Sequence[str] | None) -> str:
         form = lib.BASIS_SYM_FORMAT_TEXT

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from .._class_weight import json_form, weight_mapping
-from .._engine import check, read_json
-from .._lifecycle import plain_value
+from .._engine.calls import KINDS, check, read_json
+from .._engine.values import camel_case
+from .._inputs.class_weight import json_form, weight_mapping
+from .._model.keywords import keywords_of, plain_value
 from .._native import lib
-from .._params import KINDS, camel_case
 from ._document import document
 
 Params: TypeAlias = dict[str, Any]
@@ -51,10 +51,9 @@ def replaced(params: Mapping[str, Any], name: str, value: object) -> Params:
     return {key: value if camel_case(key) == wanted else old for key, old in params.items()}
 
 
-def keywords_of(arguments: Mapping[str, Any]) -> Params:
+def given_keywords(arguments: Mapping[str, Any]) -> Params:
     """The keywords that a constructor was given, from its ``locals()``."""
-    named = without(arguments, "self", "params", "others", "__class__") | arguments["others"]
-    return {name: value for name, value in named.items() if value is not None}
+    return {name: value for name, value in keywords_of(arguments).items() if value is not None}
 
 
 def _json_value(name: str, value: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ._estimator import SymbolicEstimator
-from ._params import keywords_of
+from ._params import given_keywords
 
 
 class SymbolicRegressor(SymbolicEstimator):
@@ -141,13 +141,4 @@ class SymbolicRegressor(SymbolicEstimator):
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__(params, **keywords_of(locals()))
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type="regressor",
-            target_tags=TargetTags(required=True),
-            regressor_tags=RegressorTags(),
-        )
+        super().__init__(params, **given_keywords(locals()))

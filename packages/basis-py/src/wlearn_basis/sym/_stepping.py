@@ -1,18 +1,15 @@
 """The engine's side of work that is done elsewhere: a search's batches, and a refinement."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._engine import Array, Floats, Pointer, check, data_view, read_json
-from .._monitor import new_object, run_monitored
+from .._engine.calls import KINDS, Array, Floats, Pointer, Rows, check, data_view, read_json
+from .._engine.monitor import new_object, run_monitored
 from .._native import ffi, lib
-from .._params import KINDS
 from ._document import document
 from ._handle import Handle
-
-Rows: TypeAlias = tuple[Array, Array, Array | None]
 
 
 class _Problem:
@@ -42,13 +39,9 @@ class FamilySearch(_Problem):
     def __init__(
         self, kind: str, params: Mapping[str, Any], rows: Rows, n_jobs: int | None
     ) -> None:
-        stated, place = document(params), ffi.new("basis_sym_search **")
-        with data_view(*rows) as data:
-
-            def start(run: Pointer) -> Any:
-                return lib.basis_sym_search_new(KINDS[kind], stated, data, run, place)
-
-            pointer = new_object(place, lib.basis_sym_search_free, start, n_jobs)
+        with data_view(rows) as data:
+            arguments = KINDS[kind], document(params), data
+            pointer = new_object("basis_sym_search", lib.basis_sym_search_new, arguments, n_jobs)
         facts = read_json(lib.basis_sym_search_describe, pointer)
         super().__init__(pointer, lib.basis_sym_search_array, facts)
         self._n_jobs = n_jobs
@@ -91,13 +84,11 @@ class Refinement(_Problem):
     def __init__(
         self, handle: Handle, params: Mapping[str, Any], index: int, rows: Rows, n_jobs: int | None
     ) -> None:
-        stated, place = document(params), ffi.new("basis_sym_refinement **")
-        with data_view(*rows) as data:
-
-            def start(run: Pointer) -> Any:
-                return lib.basis_sym_refinement_new(handle.pointer, stated, index, data, run, place)
-
-            pointer = new_object(place, lib.basis_sym_refinement_free, start, n_jobs)
+        with data_view(rows) as data:
+            arguments = handle.pointer, document(params), index, data
+            pointer = new_object(
+                "basis_sym_refinement", lib.basis_sym_refinement_new, arguments, n_jobs
+            )
         facts = read_json(lib.basis_sym_refinement_describe, pointer)
         super().__init__(pointer, lib.basis_sym_refinement_array, facts)
         self._model = handle  # which must outlive the refinement
@@ -109,13 +100,13 @@ class Refinement(_Problem):
 
     def commit(self, constants: Floats, tolerance: float) -> tuple[Handle | None, Measures]:
         """A new model if the engine keeps these constants, and its measures of them."""
-        after, model = ffi.new("double[3]"), ffi.new("basis_sym_model **")
+        after = ffi.new("double[3]")
 
-        def judge(run: Pointer) -> Any:
+        def judge(run: Pointer, place: Pointer) -> Any:
             given = *_doubles(constants), tolerance
-            return lib.basis_sym_refinement_commit(self._pointer, *given, run, after, model)
+            return lib.basis_sym_refinement_commit(self._pointer, *given, run, after, place)
 
-        pointer = new_object(model, lib.basis_sym_model_free, judge, None)
+        pointer = new_object("basis_sym_model", judge, (), None)
         return Handle(pointer) if pointer else None, Measures(*after)
 
 

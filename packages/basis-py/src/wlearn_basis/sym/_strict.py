@@ -12,17 +12,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from numpy.typing import ArrayLike
 from sklearn.base import (
     ClassifierMixin,
-    ClassNamePrefixFeaturesOutMixin,
     RegressorMixin,
-    TransformerMixin,
 )
 
-from .._bundle import Bundle
-from .._engine import Array, Floats
-from .._labels import Table
-from .._lifecycle import as_keywords, keyword_defaults
-from .._params import camel_case
-from .._strict import StrictModel
+from .._engine.calls import Array, Floats
+from .._engine.values import camel_case
+from .._inputs.labels import Table
+from .._model.keywords import as_keywords, keyword_defaults
+from .._model.strict import StrictModel, StrictTransformer
+from .._wlrn.bundle import Bundle
 from . import _classifier, _regressor, _transformer
 from ._base import SymbolicModel
 from ._fit import Fit
@@ -125,12 +123,7 @@ class SymbolicClassifier(ClassifierMixin, _StrictSymbolic, _classifier.SymbolicC
         return margins[:, 0] if margins.shape[1:] == (1,) else margins
 
 
-class FormulaTransformer(
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-    _StrictSymbolic,
-    _transformer.FormulaTransformer,
-):
+class FormulaTransformer(StrictTransformer, _StrictSymbolic, _transformer.FormulaTransformer):
     """``wlearn_basis.sym.FormulaTransformer``, with ``random_state`` in place of ``seed``.
 
     It also has ``get_feature_names_out`` and ``set_output``.
@@ -138,11 +131,6 @@ class FormulaTransformer(
 
     __init__ = _constructor(_transformer.FormulaTransformer)
     predict = decision_function = _absent
-
-    # set_output wraps only the methods that a class defines itself.
-    def transform(self, X: ArrayLike) -> Floats:
-        """The formulas' values, in the container chosen with ``set_output``."""
-        return super().transform(X)
 
     @property
     def _n_features_out(self) -> int:

@@ -5,11 +5,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._engine import Floats
-from .._handle import FEATURES
-from .._monitor import Progress
+from .._engine.calls import Floats
+from .._engine.handle import FEATURES
+from .._engine.monitor import Progress
 from ._base import SymbolicModel
-from ._params import keywords_of
+from ._params import given_keywords
 
 
 class FormulaTransformer(SymbolicModel):
@@ -94,12 +94,11 @@ class FormulaTransformer(SymbolicModel):
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__(params, **keywords_of(locals()))
+        super().__init__(params, **given_keywords(locals()))
 
     def transform(self, X: ArrayLike) -> Floats:
         """The formulas' values, of shape (rows, ``n_outputs``). X itself is not passed on."""
-        fit = self._fitted()
-        return fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
+        return self._evaluate(FEATURES, X)
 
     def fit_transform(
         self,
@@ -110,16 +109,4 @@ class FormulaTransformer(SymbolicModel):
         progress: Progress = None,
     ) -> Floats:
         """``fit``, then ``transform`` of the same rows."""
-        fit = self._train(X, y, sample_weight, progress)
-        features = fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
-        self._adopt(fit)
-        return features
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags
-
-        return Tags(
-            estimator_type=None,
-            target_tags=TargetTags(required=True),
-            transformer_tags=TransformerTags(),
-        )
+        return self._fit_transform(X, y, sample_weight, progress)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._engine import Pointer, read_json
-from .._monitor import run_monitored
+from .._engine.calls import Pointer, read_json
+from .._engine.monitor import run_monitored
 from .._native import lib
 from ..errors import ValidationError
 from ._document import document

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._engine import Array, Floats
+from ..._engine.calls import Array, Floats
 from .._stepping import Refinement
 from .device import Device, Tensor, Tiling
 from .formula import Formula

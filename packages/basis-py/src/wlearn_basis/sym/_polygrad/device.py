@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._engine import Array
+from ..._engine.calls import Array
 from ...errors import BackendError, ValidationError
 from .._runtime_params import is_runtime
 

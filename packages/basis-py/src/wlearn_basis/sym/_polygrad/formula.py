@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._engine import Array, Floats
-from ..._handle import SCORES
+from ..._engine.calls import Array, Floats
+from ..._engine.handle import SCORES
 from ...errors import ValidationError
 from .._handle import Handle
 from .device import Tensor, Tiling, open_device

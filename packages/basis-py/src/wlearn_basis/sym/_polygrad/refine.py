@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._engine import Floats
-from ..._monitor import Progress, reporter
-from ..._params import is_number
+from ..._engine.calls import Floats
+from ..._engine.monitor import Progress, reporter
+from ..._engine.values import is_number
 from ...errors import ValidationError
 from .._handle import Handle
 from .._stepping import Measures, Refinement

@@ -1,24 +1,18 @@
 """Hands parameters to the engine, which holds every default, range and rule."""
 
 import numbers
-import re
 import reprlib
-import sys
 from collections.abc import Mapping
 from typing import Any
 
-from ._engine import Pointer, check, read_json
-from ._native import ffi, lib
-from .errors import ResourceLimitError
-
-KINDS: dict[str, int] = {
-    "regressor": lib.BASIS_REGRESSOR,
-    "classifier": lib.BASIS_CLASSIFIER,
-    "transformer": lib.BASIS_TRANSFORMER,
-}
+from .._engine.calls import KINDS, Pointer, check, owned, read_json
+from .._engine.values import c_text, is_number
+from .._inputs.class_weight import coded_weights, weight_mapping
+from .._inputs.labels import Table, is_code
+from .._native import lib
 
 
-class ClassCodeWeights(dict[int, float]):
+class _CodeWeights(dict[int, float]):
     """A ``class_weight`` mapping whose labels are already as the engine will see them."""
 
 
@@ -28,31 +22,35 @@ def describe_kind(kind: str) -> dict[str, Any]:
     return description
 
 
-def native_params(kind: str, params: Mapping[str, object]) -> Pointer:
+def check_params(kind: str, params: Mapping[str, Any]) -> None:
+    """Before there are labels, a mapping's weights are checked under stand-in codes."""
+    mapping = weight_mapping(params.get("class_weight"))
+    if mapping is not None and kind == "classifier":
+        coded = all(map(is_code, mapping))
+        weights = coded_weights(mapping, None) if coded else dict(enumerate(mapping.values()))
+        params = {**params, "class_weight": _CodeWeights(weights)}
+    _native_params(kind, params)
+
+
+def coded_params(kind: str, params: Mapping[str, Any], table: Table | None) -> Pointer:
+    """The engine's parameters for labels that were encoded with this table."""
+    mapping = weight_mapping(params.get("class_weight"))
+    if mapping is not None:
+        params = {**params, "class_weight": _CodeWeights(coded_weights(mapping, table))}
+    return _native_params(kind, params)
+
+
+def _native_params(kind: str, params: Mapping[str, object]) -> Pointer:
     """A checked basis_params that holds these values."""
-    pointer = lib.basis_params_new(KINDS[kind])
-    if not pointer:
-        raise ResourceLimitError("out of memory for a set of parameters")
-    pointer = ffi.gc(pointer, lib.basis_params_free)
+    pointer = owned(lib.basis_params_new(KINDS[kind]), lib.basis_params_free)
     for name, value in params.items():
-        if isinstance(value, ClassCodeWeights):
+        if isinstance(value, _CodeWeights):
             for code, weight in value.items():
                 check(lib.basis_params_set_class_weight(pointer, code, weight))
         else:
             _set(pointer, c_text(name), value)
     check(lib.basis_params_check(pointer))
     return pointer
-
-
-def is_number(value: object) -> bool:
-    """Whether a value is a real number that a C double can take. Booleans are not numbers."""
-    if isinstance(value, numbers.Integral):
-        return not isinstance(value, bool) and abs(int(value)) <= sys.float_info.max
-    return isinstance(value, numbers.Real)
-
-
-def camel_case(name: str) -> str:
-    return re.sub("_(.)", lambda match: match[1].upper(), name)
 
 
 def _set(pointer: Pointer, name: bytes, value: Any) -> None:
@@ -66,8 +64,3 @@ def _set(pointer: Pointer, name: bytes, value: Any) -> None:
         check(lib.basis_params_set_integer(pointer, name, float(value)))
     else:
         check(lib.basis_params_set_real(pointer, name, float(value)))
-
-
-def c_text(text: str) -> bytes:
-    # C would stop at a NUL, and might accept the part before it.
-    return text.replace("\0", r"\0").encode(errors="backslashreplace")

@@ -11,10 +11,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._cells import as_array, as_numbers, describe, is_missing
-from ._engine import DTYPES, Array
-from ._inputs import shape_of
-from .errors import ValidationError
+from .._engine.calls import DTYPES, Array
+from ..errors import ValidationError
+from .arrays import shape_of
+from .cells import as_array, as_numbers, describe, is_missing
 
 Label: TypeAlias = str | bool | int | float
 Table: TypeAlias = tuple[Label, ...]

@@ -2,17 +2,20 @@
 
 # mypy: allow-subclassing-any
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn import exceptions
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
-from . import errors
-from ._cells import as_array, has_masks
-from ._engine import Array
-from ._frames import is_frame
+from .. import errors
+from .._engine.calls import Array, Floats
+from .._inputs.cells import as_array, has_masks
+from .._inputs.frames import is_frame
+from .keywords import keywords_of
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 
@@ -29,6 +32,11 @@ class StrictModel(BaseEstimator):
     def __setattr__(self, name: str, value: Any) -> None:
         # The plain classes would check a parameter here, and might discard the fit.
         object.__setattr__(self, name, value)
+
+    def _store(self, arguments: Mapping[str, Any]) -> None:
+        """Keep a constructor's keywords untouched, from its ``locals()``."""
+        for name, value in keywords_of(arguments).items():
+            setattr(self, name, value)
 
     def _seeded_params(self) -> dict[str, Any]:
         params: dict[str, Any] = self.get_params(deep=False)
@@ -59,3 +67,13 @@ class StrictModel(BaseEstimator):
         self._require_target(y)
         array = as_array(y, "y")
         return column_or_1d(array, warn=True) if array.ndim > 1 else y
+
+
+class StrictTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
+    """Goes before the other bases. It adds ``get_feature_names_out`` and ``set_output``."""
+
+    # set_output wraps only the methods that a class defines itself.
+    def transform(self, X: ArrayLike) -> Floats:
+        """The features of X, in the container chosen with ``set_output``."""
+        features: Floats = super().transform(X)
+        return features

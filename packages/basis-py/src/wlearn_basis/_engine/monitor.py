@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from types import TracebackType
 from typing import TypeAlias
 
-from ._engine import Pointer, check
-from ._native import ffi, lib
-from .errors import ValidationError
+from .._native import ffi, lib
+from ..errors import ValidationError
+from .calls import Pointer, check
 
 Reporter: TypeAlias = Callable[[str, float], object]
 Progress: TypeAlias = bool | Reporter | None
@@ -31,15 +31,16 @@ def run_monitored(
 
 
 def new_object(
-    place: Pointer,
-    free: Callable[[Pointer], None],
-    call: Callable[[Pointer], int],
+    struct: str,
+    function: Callable[..., int],
+    arguments: tuple[object, ...],
     n_jobs: int | None,
     progress: Progress = None,
 ) -> Pointer:
-    """Run a call that writes a new object into ``place``, and own that object."""
+    """Call a function whose last arguments are a run and a place for a struct, and own that."""
+    place, free = ffi.new(f"{struct} **"), getattr(lib, f"{struct}_free")
     try:
-        run_monitored(call, n_jobs, progress)
+        run_monitored(lambda run: function(*arguments, run, place), n_jobs, progress)
     except BaseException:
         # Ctrl-C can arrive after the engine has succeeded.
         if place[0]:

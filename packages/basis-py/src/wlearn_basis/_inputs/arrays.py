@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ._cells import as_array, as_numbers
-from ._engine import DTYPES, Array
-from ._frames import frame_to_matrix, is_frame, select_columns
-from .errors import ValidationError
+from .._engine.calls import DTYPES, Array
+from ..errors import ValidationError
+from .cells import as_array, as_numbers
+from .frames import frame_to_matrix, is_frame, select_columns
 
 
 def read_features(X: Any, names: Sequence[str] | None = None) -> Array:

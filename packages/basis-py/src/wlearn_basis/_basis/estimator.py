@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._base import BasisModel
-from ._class_weight import coded_params
-from ._engine import Array, Floats
-from ._extras import Extras
-from ._files import FilePath, write_atomically
-from ._fit import Fit
-from ._frames import column_names
-from ._handle import FEATURES, GRADIENTS, Handle
-from ._inputs import read_weights
-from ._labels import Table, code_labels, known_codes, listed_labels
-from ._monitor import Progress
-from ._params import describe_kind
-from .errors import ConvergenceWarning, ValidationError
+from .._engine.calls import Array, Floats
+from .._engine.handle import FEATURES, GRADIENTS
+from .._engine.monitor import Progress
+from .._inputs.arrays import read_weights
+from .._inputs.frames import column_names
+from .._inputs.labels import Table, code_labels, known_codes, listed_labels
+from .._wlrn.files import FilePath, write_atomically
+from .._wlrn.names import Names
+from ..errors import ConvergenceWarning, ValidationError
+from .base import BasisModel
+from .extras import Extras
+from .fit import Fit
+from .handle import Handle
+from .params import coded_params, describe_kind
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -96,8 +97,8 @@ class BasisEstimator(BasisModel):
                 fit, target = self._start(column_names(X), x, y, weights, listed)
             else:
                 _check_same_classes(fit, listed)
-                target = fit.read_target(y)
-            return self._adopt(fit.add(x, target, weights, self.n_jobs))
+                target = fit.training_target(y)
+            return self._adopt(fit.add((x, target, weights), self.n_jobs))
 
     def save(self, path: FilePath | None = None, *, with_state: bool = True) -> bytes:
         """Return the model as a WLRN bundle, and write it to ``path`` if one is given.
@@ -146,18 +147,7 @@ class BasisEstimator(BasisModel):
     @property
     def capabilities(self) -> dict[str, bool]:
         """What wlearn may ask of this model."""
-        classifier = self._kind == "classifier"
-        return {
-            "classifier": classifier,
-            "regressor": not classifier,
-            "predictProba": classifier,
-            "decisionFunction": classifier,
-            "sampleWeight": True,
-            "csr": False,
-            "earlyStopping": False,
-            # The flag promises importances without data, and ours need X.
-            "featureImportances": False,
-        }
+        return self._capabilities()
 
     @classmethod
     def default_portfolio(cls, task: str | None = None) -> list[dict[str, Any]]:
@@ -181,8 +171,8 @@ class BasisEstimator(BasisModel):
             codes, labels = code_labels(listed)
             classes, target = codes[:, np.newaxis], known_codes(y, codes.tolist(), labels)
         native = coded_params(self._kind, params, labels)
-        handle = Handle.start(native, x, target, weights, classes, params["n_jobs"])
-        return Fit(handle, Extras.of_fit(params, names, labels)), target
+        handle = Handle.start(native, (x, target, weights), classes, params["n_jobs"])
+        return Fit(handle, Names(names, labels), Extras.of_fit(params)), target
 
     @abstractmethod
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]: ...
@@ -191,7 +181,7 @@ class BasisEstimator(BasisModel):
 def _check_same_classes(fit: Fit, listed: Table | None) -> None:
     # Without state, the engine has a better reason to give.
     if listed is not None and fit.handle.has_state:
-        first = fit.decode(fit.handle.classes).tolist()
+        first = fit.decode(fit.codes).tolist()
         if set(listed) != set(first):
             raise ValidationError(
                 f"classes must stay {reprlib.repr(first)}, as on the first batch; "

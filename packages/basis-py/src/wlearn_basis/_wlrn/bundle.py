@@ -1,11 +1,14 @@
 """WLRN bundles of one artifact, whose manifest the engine dictates."""
 
 import reprlib
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from wlearn.bundle import encode_bundle
+from wlearn.bundle import encode_bundle, validate_bundle
 
-from .errors import ValidationError
+from ..errors import ValidationError
+from .files import FilePath
+
+Source: TypeAlias = bytes | bytearray | memoryview | FilePath
 
 
 class Bundle(NamedTuple):
@@ -36,6 +39,10 @@ class Bundle(NamedTuple):
 
     def _blob(self, entry: dict[str, Any]) -> memoryview:
         return self.blobs[entry["offset"] :][: entry["length"]]
+
+
+def read_bundle(source: Source) -> Bundle:
+    return Bundle(*validate_bundle(source))
 
 
 def write_bundle(description: dict[str, Any], payload: bytes, extras: dict[str, Any]) -> bytes:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ._cells import all_finite, as_numbers, require_finite
-from ._engine import DTYPES, Array, allocate
-from .errors import ValidationError
+from .._engine.calls import DTYPES, Array, allocate
+from ..errors import ValidationError
+from .cells import all_finite, as_numbers, require_finite
 
 _NAMES_SHOWN = 10
 

@@ -1,42 +1,36 @@
-"""What a file keeps beside the payload, under one manifest key. None of it changes a score."""
+"""The settings that a file keeps beside the payload and the names. None changes a score."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ._class_weight import weight_mapping
-from ._handle import Handle
-from ._labels import Label, Table
-from ._names import (
+from .._engine.values import camel_case
+from .._inputs.class_weight import weight_mapping
+from .._inputs.labels import Label
+from .._wlrn.names import (
     Names,
     fields_of,
     invalid_field,
     is_text_list,
     manifest_entry,
     read_label,
-    read_names,
     write_label,
 )
-from ._params import camel_case, describe_kind
+from .handle import Handle
+from .params import describe_kind
 
 
 @dataclass(frozen=True)
 class Extras:
-    feature_names: tuple[str, ...] | None = None
-    labels: Table | None = None
     auto: tuple[str, ...] = ()
     precision: str | None = None
     class_weight: str | dict[Label, float] | None = None
 
     @classmethod
-    def of_fit(
-        cls, params: Mapping[str, Any], feature_names: tuple[str, ...] | None, labels: Table | None
-    ) -> "Extras":
+    def of_fit(cls, params: Mapping[str, Any]) -> "Extras":
         class_weight = params.get("class_weight")
         return cls(
-            feature_names=feature_names,
-            labels=labels,
             auto=tuple(name for name, value in params.items() if value == "auto"),
             precision="float32" if params.get("precision") == "float32" else None,
             class_weight=(
@@ -47,17 +41,18 @@ class Extras:
     def params(self) -> dict[str, Any]:
         """The caller's parameters where they differ from those in the payload."""
         params = {"precision": self.precision, "class_weight": self.class_weight}
-        return {**_without_nulls(params), **dict.fromkeys(self.auto, "auto")}
+        given = {name: value for name, value in params.items() if value is not None}
+        return given | dict.fromkeys(self.auto, "auto")
 
 
-def write_extras(extras: Extras, handle: Handle) -> dict[str, Any]:
+def write_extras(extras: Extras, names: Names, handle: Handle) -> dict[str, Any]:
     """The top-level manifest keys to add, if any."""
     class_weight: object = extras.class_weight
     if isinstance(class_weight, dict):
         class_weight = [[write_label(label), weight] for label, weight in class_weight.items()]
     return manifest_entry(
         {
-            **Names(extras.feature_names, extras.labels).fields(),
+            **names.fields(),
             "auto": sorted(map(camel_case, extras.auto)) or None,
             "precision": extras.precision,
             "classWeight": class_weight,
@@ -80,8 +75,7 @@ def read_intervals(manifest: Mapping[str, Any]) -> str | None:
 def read_extras(manifest: Mapping[str, Any], handle: Handle) -> Extras:
     """Keys that this version does not know are dropped, as at the top level of a manifest."""
     fields = fields_of(manifest)
-    names = read_names(manifest, handle.kind, handle.n_features, handle.classes)
-    found: dict[str, Any] = {"feature_names": names.features, "labels": names.labels}
+    found: dict[str, Any] = {}
     if "auto" in fields:
         found["auto"] = _read_auto(fields["auto"], handle)
     if "precision" in fields:
@@ -115,7 +109,3 @@ def _read_class_weight(value: object) -> str | dict[Label, float]:
         if mapping is not None:
             return mapping
     raise invalid_field("classWeight", value, '"balanced" or a list of [label, weight]')
-
-
-def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value is not None}

@@ -9,12 +9,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import ffi, lib
-from .errors import BackendError, CancelledError, ResourceLimitError, ValidationError
+from .._native import ffi, lib
+from ..errors import BackendError, CancelledError, ResourceLimitError, ValidationError
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Pointer: TypeAlias = Any
+# X, y and the weights: each 2-D, and of one of DTYPES.
+Rows: TypeAlias = tuple[Array, Array | None, Array | None]
+
+KINDS: dict[str, int] = {
+    "regressor": lib.BASIS_REGRESSOR,
+    "classifier": lib.BASIS_CLASSIFIER,
+    "transformer": lib.BASIS_TRANSFORMER,
+}
 
 # The element types that the engine reads in place.
 DTYPES: dict[np.dtype[Any], int] = {
@@ -73,6 +81,13 @@ def read_bytes(function: Callable[..., int], *arguments: object) -> bytes:
         lib.basis_free(payload[0])
 
 
+def owned(pointer: Pointer, free: Callable[[Pointer], None]) -> Pointer:
+    """An object from a constructor that can only fail for want of memory."""
+    if not pointer:
+        raise ResourceLimitError("out of memory for a set of parameters")
+    return ffi.gc(pointer, free)
+
+
 def view(array: Array | None) -> Pointer:
     """Describe a 2-D array of one of DTYPES in place. The caller keeps the array alive."""
     if array is None:
@@ -87,9 +102,9 @@ def view(array: Array | None) -> Pointer:
 
 
 @contextmanager
-def data_view(x: Array, y: Array | None, weights: Array | None) -> Iterator[Pointer]:
+def data_view(rows: Rows) -> Iterator[Pointer]:
     # A struct does not keep what it points to alive; this frame does.
-    views = view(x), view(y), view(weights)
+    views = tuple(map(view, rows))
     yield ffi.new("basis_data *", views)
 
 

@@ -3,33 +3,30 @@
 from __future__ import annotations
 
 import copy
-import inspect
-import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import wlearn
 
-from ._bundle import Bundle
-from ._files import FilePath, write_atomically
-from ._lock import Lock
-from ._params import camel_case
-from .errors import DisposedError, NotFittedError, ValidationError
+from .._engine.handle import BaseHandle
+from .._engine.values import camel_case
+from .._wlrn.bundle import Bundle, Source, read_bundle
+from .._wlrn.files import FilePath, write_atomically
+from ..errors import DisposedError, NotFittedError, ValidationError
+from .fit import BaseFit
+from .keywords import as_keywords, keyword_defaults, plain_value
+from .lock import Lock
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class Savable(Protocol):
-    def to_bytes(self) -> bytes: ...
+FitT = TypeVar("FitT", bound=BaseFit[BaseHandle])
 
 
-FitT = TypeVar("FitT", bound=Savable)
-
-
-class Model(ABC, Generic[FitT]):
+class Lifecycle(ABC, Generic[FitT]):
     """Keeps the constructor's keywords as attributes, and the fit in one immutable object.
 
     A method reads that object once and a refit replaces it whole, so readers need no lock.
@@ -39,6 +36,7 @@ class Model(ABC, Generic[FitT]):
     class_id: ClassVar[str]
     type_id: ClassVar[str]
     _type_ids: ClassVar[tuple[str, ...]]
+    _fit_class: ClassVar[type[Any]]
     _defaults: ClassVar[dict[str, Any]]
     _not_fitted_error: ClassVar[type[NotFittedError]] = NotFittedError
 
@@ -93,9 +91,9 @@ class Model(ABC, Generic[FitT]):
         return data
 
     @classmethod
-    def load(cls, source: bytes | bytearray | memoryview | FilePath) -> Self:
+    def load(cls, source: Source) -> Self:
         """Open a model of this class from WLRN bytes or a path."""
-        return cls._load_parts(*wlearn.validate_bundle(source))
+        return cls._load_parts(*read_bundle(source))
 
     def dispose(self) -> None:
         """Release the fit for good. Calls that are already running finish with it first."""
@@ -130,9 +128,10 @@ class Model(ABC, Generic[FitT]):
         """Raise ValidationError unless the engine accepts these parameters."""
 
     @classmethod
-    @abstractmethod
     def _from_bundle(cls, bundle: Bundle) -> Self:
         """The fitted model in a bundle that has one of this class's type ids."""
+        fit = cls._fit_class.from_bundle(bundle)
+        return cls.create(fit.given_params())._adopt(fit)
 
     @classmethod
     def _register(cls) -> None:
@@ -187,26 +186,3 @@ class Model(ABC, Generic[FitT]):
             self._fit = None
             self._check_alive()
         return self
-
-
-def keyword_defaults(cls: type) -> dict[str, Any]:
-    """The keyword-only parameters of a class's constructor."""
-    parameters = inspect.signature(cls).parameters.values()
-    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
-
-
-def as_keywords(params: object) -> dict[str, Any]:
-    if params is None:
-        return {}
-    if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
-        raise ValidationError(f"parameters must be a mapping from names to values; got {params!r}")
-    return dict(params)
-
-
-def plain_value(value: Any) -> Any:
-    # Searches draw NumPy scalars, which JSON cannot hold.
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        return int(value) if isinstance(value, numbers.Integral) else float(value)
-    return value

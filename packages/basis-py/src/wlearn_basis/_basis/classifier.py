@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._class_weight import ClassWeight
-from ._engine import Array, Floats
-from ._estimator import BasisEstimator
-from ._handle import PROBABILITIES, SCORES
-from ._inputs import read_weights
-from ._labels import Table, encode_labels, recode_labels
+from .._engine.calls import Array, Floats
+from .._engine.handle import PROBABILITIES, SCORES
+from .._inputs.class_weight import ClassWeight
+from .._inputs.labels import Table, encode_labels
+from .._model.keywords import keywords_of
+from .estimator import BasisEstimator
 
 
 class BasisClassifier(BasisEstimator):
@@ -81,29 +81,11 @@ class BasisClassifier(BasisEstimator):
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__(
-            method=method,
-            n_components=n_components,
-            activation=activation,
-            sampling=sampling,
-            kernel=kernel,
-            gamma=gamma,
-            scale=scale,
-            readout=readout,
-            alpha=alpha,
-            tol=tol,
-            max_iter=max_iter,
-            class_weight=class_weight,
-            precision=precision,
-            seed=seed,
-            n_jobs=n_jobs,
-            **others,
-        )
+        super().__init__(**keywords_of(locals()))
 
     def predict(self, X: ArrayLike) -> Array:
         """The label with the largest score in each row, and the first of them on a tie."""
-        fit = self._fitted()
-        return fit.predict(self._read_features(X, fit), self.n_jobs)
+        return self._predict(X)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The softmax of the scores, of shape (rows, classes), in the order of ``classes_``."""
@@ -115,30 +97,18 @@ class BasisClassifier(BasisEstimator):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy. A label that the model has never seen counts as a miss."""
-        fit = self._fitted()
-        x = self._read_features(X, fit)
-        codes = recode_labels(y, fit.handle.classes, fit.extras.labels)
-        return fit.handle.score(x, codes, read_weights(sample_weight), self.n_jobs)
+        return self._score(X, y, sample_weight)
 
     @property
     def classes_(self) -> Array:
         """The labels as they were given, in the order of the score columns."""
         fit = self._fitted()
-        return fit.decode(fit.handle.classes)
+        return fit.decode(fit.codes)
 
     @property
     def classes(self) -> NDArray[np.int32]:
         """The integers that stand for ``classes_`` in wlearn and in the payload."""
-        return np.array(self._fitted().handle.classes, np.int32)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type="classifier",
-            target_tags=TargetTags(required=True),
-            classifier_tags=ClassifierTags(),
-        )
+        return self._fitted().codes.copy()
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
         return encode_labels(y)

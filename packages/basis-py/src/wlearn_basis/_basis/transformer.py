@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from ._base import BasisModel
-from ._engine import Array, Floats
-from ._handle import FEATURES
-from ._inputs import read_columns
-from ._labels import encode_labels
-from ._monitor import Progress
+from .._engine.calls import Array, Floats
+from .._engine.handle import FEATURES
+from .._engine.monitor import Progress
+from .._inputs.arrays import read_columns
+from .._inputs.labels import encode_labels
+from .._model.keywords import keywords_of
+from .base import BasisModel
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -68,19 +69,7 @@ class BasisTransformer(BasisModel):
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__(
-            method=method,
-            n_components=n_components,
-            activation=activation,
-            sampling=sampling,
-            kernel=kernel,
-            gamma=gamma,
-            scale=scale,
-            task=task,
-            seed=seed,
-            n_jobs=n_jobs,
-            **others,
-        )
+        super().__init__(**keywords_of(locals()))
 
     def fit(
         self,
@@ -109,10 +98,7 @@ class BasisTransformer(BasisModel):
         progress: Progress = None,
     ) -> Floats:
         """``fit``, then ``transform`` of the same rows."""
-        fit = self._train(X, y, sample_weight, progress)
-        features = fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
-        self._adopt(fit)
-        return features
+        return self._fit_transform(X, y, sample_weight, progress)
 
     @property
     def output_cols(self) -> int:
@@ -125,13 +111,9 @@ class BasisTransformer(BasisModel):
         return {"transformer": True, "sampleWeight": True}
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags
-
-        return Tags(
-            estimator_type=None,
-            target_tags=TargetTags(required=False),
-            transformer_tags=TransformerTags(),
-        )
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        return tags
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array | None, None]:
         # A pipeline passes every step its y, in whatever form the last step wants it.

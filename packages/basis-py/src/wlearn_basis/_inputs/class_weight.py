@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from ._engine import Pointer
-from ._labels import Label, Table, as_label, is_code
-from ._params import ClassCodeWeights, is_number, native_params
-from .errors import ValidationError
+from .._engine.values import is_number
+from ..errors import ValidationError
+from .labels import Label, Table, as_label, is_code
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | list[Any] | None
 
@@ -46,21 +45,7 @@ def json_form(mapping: dict[Label, float]) -> dict[Label, float] | WeightPairs:
     return WeightPairs(map(list, mapping.items()))
 
 
-def coded_params(kind: str, params: Mapping[str, Any], table: Table | None) -> Pointer:
-    """The engine's parameters for labels that were encoded with this table."""
-    mapping = weight_mapping(params.get("class_weight"))
-    coded = {} if mapping is None else {"class_weight": coded_weights(mapping, table)}
-    return native_params(kind, {**params, **coded})
-
-
-def provisional_weights(mapping: dict[Label, float]) -> ClassCodeWeights:
-    """Weights under stand-in codes, so that the engine can check them before there are labels."""
-    if all(map(is_code, mapping)):
-        return coded_weights(mapping, None)
-    return ClassCodeWeights(enumerate(mapping.values()))
-
-
-def coded_weights(mapping: dict[Label, float], table: Table | None) -> ClassCodeWeights:
+def coded_weights(mapping: dict[Label, float], table: Table | None) -> dict[int, float]:
     """Weights under the codes of labels that were encoded with this table."""
     if table is None:
         codes: dict[Label, int] = {
@@ -72,4 +57,4 @@ def coded_weights(mapping: dict[Label, float], table: Table | None) -> ClassCode
     # A cross-validation fold may lack a class; with every class named, none was misspelt.
     if unknown and (table is None or not all(label in mapping for label in table)):
         raise ValidationError(f"class_weight names {unknown[0]!r}, which is not a label in y")
-    return ClassCodeWeights({codes[label]: mapping[label] for label in mapping if label in codes})
+    return {codes[label]: mapping[label] for label in mapping if label in codes}

@@ -5,12 +5,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._engine import Array, Floats
-from ._estimator import BasisEstimator
-from ._handle import PREDICTIONS
-from ._inputs import read_columns, read_weights
-from ._params import is_number
-from .errors import ValidationError
+from .._engine.calls import Array, Floats
+from .._engine.handle import PREDICTIONS
+from .._engine.values import is_number
+from .._inputs.arrays import read_columns
+from .._model.keywords import keywords_of
+from ..errors import ValidationError
+from .estimator import BasisEstimator
 
 
 class BasisRegressor(BasisEstimator):
@@ -75,23 +76,7 @@ class BasisRegressor(BasisEstimator):
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__(
-            method=method,
-            n_components=n_components,
-            activation=activation,
-            sampling=sampling,
-            kernel=kernel,
-            gamma=gamma,
-            scale=scale,
-            readout=readout,
-            alpha=alpha,
-            tol=tol,
-            max_iter=max_iter,
-            precision=precision,
-            seed=seed,
-            n_jobs=n_jobs,
-            **others,
-        )
+        super().__init__(**keywords_of(locals()))
 
     def predict(self, X: ArrayLike) -> Floats:
         """Predictions of shape (rows,) for one output, or (rows, outputs) for several."""
@@ -109,9 +94,7 @@ class BasisRegressor(BasisEstimator):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0."""
-        fit = self._fitted()
-        x = self._read_features(X, fit)
-        return fit.handle.score(x, read_columns(y, "y"), read_weights(sample_weight), self.n_jobs)
+        return self._score(X, y, sample_weight)
 
     @property
     def capabilities(self) -> dict[str, bool]:
@@ -122,13 +105,9 @@ class BasisRegressor(BasisEstimator):
         return super().capabilities | ({"multioutput": True} if several else {})
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type="regressor",
-            target_tags=TargetTags(required=True, multi_output=True),
-            regressor_tags=RegressorTags(),
-        )
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, None]:
         return read_columns(y, "y"), None

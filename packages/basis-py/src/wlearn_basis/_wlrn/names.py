@@ -5,8 +5,9 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ._labels import Label, Table, as_label, label_kind
-from .errors import ValidationError
+from .._engine.handle import BaseHandle
+from .._inputs.labels import Label, Table, as_label, label_kind
+from ..errors import ValidationError
 
 MANIFEST_KEY = "basis"
 _LARGEST_JSON_INTEGER = 2**53 - 1
@@ -38,14 +39,14 @@ def fields_of(manifest: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def read_names(
-    manifest: Mapping[str, Any], kind: str, n_features: int, classes: Sequence[float]
-) -> Names:
+def read_names(manifest: Mapping[str, Any], handle: BaseHandle) -> Names:
     fields = fields_of(manifest)
-    return Names(
-        _read_features(fields["featureNames"], n_features) if "featureNames" in fields else None,
-        _read_labels(fields["labels"], kind, classes) if "labels" in fields else None,
-    )
+    features = labels = None
+    if "featureNames" in fields:
+        features = _read_features(fields["featureNames"], handle.n_features)
+    if "labels" in fields:
+        labels = _read_labels(fields["labels"], handle.kind, handle.classes)
+    return Names(features, labels)
 
 
 def write_label(label: Label) -> object:

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._engine import DTYPES, Array, allocate
-from .errors import ValidationError
+from .._engine.calls import DTYPES, Array, allocate
+from ..errors import ValidationError
 
 # Words for the position of a cell, given its index in the array.
 Locate: TypeAlias = Callable[..., str]

@@ -1,0 +1,1 @@
+"""The basis models: a sampled feature map followed by a linear readout."""

@@ -1,0 +1,180 @@
+"""The basis models under scikit-learn's contract. ``wlearn_basis.sklearn`` exports them."""
+
+# mypy: allow-subclassing-any
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+from sklearn import exceptions
+from sklearn.base import (
+    ClassifierMixin,
+    RegressorMixin,
+)
+from sklearn.utils.metaestimators import available_if
+
+from .. import errors
+from .._engine.calls import Array, Floats
+from .._inputs.class_weight import ClassWeight
+from .._inputs.labels import Table
+from .._model.keywords import keyword_defaults
+from .._model.strict import RandomState, StrictModel, StrictTransformer
+from . import classifier, regressor, transformer
+from .base import BasisModel
+from .estimator import BasisEstimator
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class ConvergenceWarning(errors.ConvergenceWarning, exceptions.ConvergenceWarning):
+    """Both this package's and scikit-learn's."""
+
+
+class _StrictModel(StrictModel, BasisModel):
+    @classmethod
+    def create(cls, params: Mapping[str, Any] | None = None) -> Self:
+        """Make a model from parameters under wlearn's names, with ``seed`` and ``task``."""
+        given = dict(params or {})
+        random_state = given.pop("random_state", keyword_defaults(cls)["random_state"])
+        cls._check_params(given)
+        if "task" not in keyword_defaults(cls):
+            given.pop("task", None)
+        return cls(random_state=given.pop("seed", random_state), **given)
+
+    def _engine_params(self) -> dict[str, Any]:
+        return self._seeded_params()
+
+
+def _can_continue(model: BasisEstimator) -> bool:
+    # scikit-learn shows this as the cause of its own AttributeError.
+    fit = model._fit
+    if fit is not None and not fit.handle.has_state:
+        raise AttributeError("a model from fit, or saved without its state, cannot be continued")
+    if fit is None and model.get_params()["readout"] == "logistic":
+        raise AttributeError("only a ridge readout can be fitted in parts")
+    return True
+
+
+class _StrictEstimator(_StrictModel, BasisEstimator):
+    _convergence_warning = ConvergenceWarning
+
+    @available_if(_can_continue)  # type: ignore[untyped-decorator]
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        classes: ArrayLike | Collection[Any] | None = None,
+    ) -> Self:
+        """As in the plain class, but absent from a model that would refuse every batch.
+
+        scikit-learn takes the presence of this method as a promise that it can be called.
+        """
+        self._require_target(y)
+        return super().partial_fit(X, y, sample_weight, classes)
+
+    @property
+    def n_iter_(self) -> int:
+        """The iterations that the readout took."""
+        return self._fitted().handle.iterations
+
+
+class BasisRegressor(RegressorMixin, _StrictEstimator, regressor.BasisRegressor):
+    """``wlearn_basis.BasisRegressor``, with ``random_state`` in place of ``seed``."""
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        readout: str = "ridge",
+        alpha: float | str = "auto",
+        tol: float = 1e-6,
+        max_iter: int = 300,
+        precision: str = "float64",
+        random_state: RandomState = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, None]:
+        self._require_target(y)
+        return super()._read_target(y, params)
+
+
+class BasisClassifier(ClassifierMixin, _StrictEstimator, classifier.BasisClassifier):
+    """``wlearn_basis.BasisClassifier``, with ``random_state`` in place of ``seed``."""
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        readout: str = "auto",
+        alpha: float | str = "auto",
+        tol: float = 1e-6,
+        max_iter: int = 300,
+        class_weight: ClassWeight = None,
+        precision: str = "float64",
+        random_state: RandomState = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The scores; for two classes, one per row, which is positive for ``classes_[1]``."""
+        scores = super().decision_function(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
+        return super()._read_target(self._one_column(y), params)
+
+
+class BasisTransformer(StrictTransformer, _StrictModel, transformer.BasisTransformer):
+    """``wlearn_basis.BasisTransformer``, with ``random_state`` in place of ``seed``.
+
+    It also has ``get_feature_names_out`` and ``set_output``.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        n_components: int | str = "auto",
+        activation: str = "tanh",
+        sampling: str = "gaussian",
+        kernel: str = "auto",
+        gamma: float | str = "auto",
+        scale: float | str = "auto",
+        task: str = "regression",
+        random_state: RandomState = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.sampling == "swim"
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.output_cols

@@ -1,0 +1,1 @@
+"""Calls into the C engine, which basis and symbolic models make alike."""

@@ -1,0 +1,21 @@
+"""Numbers, names and text in the forms that the engine takes."""
+
+import numbers
+import re
+import sys
+
+
+def is_number(value: object) -> bool:
+    """Whether a value is a real number that a C double can take. Booleans are not numbers."""
+    if isinstance(value, numbers.Integral):
+        return not isinstance(value, bool) and abs(int(value)) <= sys.float_info.max
+    return isinstance(value, numbers.Real)
+
+
+def camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda match: match[1].upper(), name)
+
+
+def c_text(text: str) -> bytes:
+    # C would stop at a NUL, and might accept the part before it.
+    return text.replace("\0", r"\0").encode(errors="backslashreplace")

@@ -1,0 +1,1 @@
+"""Data and labels as callers hold them, turned into the arrays that the engine reads."""

@@ -1,0 +1,1 @@
+"""What every model shares: a fit that never changes, and the life cycle around it."""

@@ -1,0 +1,72 @@
+"""All that a fitted model knows, in one object that never changes."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._engine.calls import Array
+from .._engine.handle import PREDICTIONS, BaseHandle
+from .._inputs.arrays import read_columns
+from .._inputs.labels import as_label, is_code, known_codes, recode_labels, table_array
+from .._wlrn.bundle import Bundle, read_bundle
+from .._wlrn.names import Names
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+HandleT = TypeVar("HandleT", bound=BaseHandle, covariant=True)
+
+
+class BaseFit(ABC, Generic[HandleT]):
+    def __init__(self, handle: HandleT, names: Names) -> None:
+        self.handle = handle
+        self.names = names
+        # wlearn-sym also writes labels such as 0.5, which are no codes of ours.
+        whole = all(is_code(as_label(label)) for label in handle.classes)
+        self.has_codes = whole and bool(handle.classes)
+        self.codes: Array = np.array(handle.classes, np.int32 if whole else np.float64)
+        self._labels = None if names.labels is None else table_array(names.labels)
+
+    @classmethod
+    @abstractmethod
+    def from_bundle(cls, bundle: Bundle) -> Self: ...
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls.from_bundle(read_bundle(data))
+
+    @abstractmethod
+    def to_bytes(self) -> bytes: ...
+
+    @abstractmethod
+    def given_params(self) -> dict[str, Any]:
+        """The parameters as the caller of ``fit`` had them, apart from n_jobs."""
+
+    def predict(self, x: Array, n_jobs: int | None) -> Array:
+        predictions = self.handle.evaluate(PREDICTIONS, x, n_jobs)
+        return self.decode(predictions) if self.handle.classes else predictions
+
+    def decode(self, codes: ArrayLike) -> Array:
+        """The labels that the engine's numbers stand for."""
+        array = np.array(codes, self.codes.dtype)
+        return array if self._labels is None else self._labels[array]
+
+    def training_target(self, y: Any) -> Array:
+        """A y to learn more from, as the engine reads it. An unknown label is refused."""
+        if self.has_codes:
+            return known_codes(y, self.codes.tolist(), self.names.labels)
+        return read_columns(y, "y")
+
+    def scoring_target(self, y: Any) -> Array:
+        """A y to score against, as the engine reads it. An unknown label matches no class."""
+        if self.has_codes:
+            return recode_labels(y, self.codes.tolist(), self.names.labels)
+        return read_columns(y, "y")
+
+    def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
+        return type(self).from_bytes, (self.to_bytes(),)

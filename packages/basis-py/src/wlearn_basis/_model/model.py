@@ -1,0 +1,87 @@
+"""What every model does with data, whatever its fit is made of."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .._engine.calls import Array, Floats
+from .._engine.handle import FEATURES
+from .._engine.monitor import Progress
+from .._inputs.arrays import read_features, read_weights
+from .lifecycle import FitT, Lifecycle
+
+
+class Model(Lifecycle[FitT]):
+    _kind: ClassVar[str]
+
+    n_jobs: int | None
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of input columns."""
+        return self._fitted().handle.n_features
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The names of the input columns. Only a model fitted on a DataFrame has them."""
+        names = self._fitted().names.features
+        if names is None:
+            raise AttributeError(f"this {type(self).__name__} was fitted without column names")
+        return np.array(names, object)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, RegressorTags, Tags, TargetTags, TransformerTags
+
+        kind = self._kind
+        return Tags(
+            estimator_type=None if kind == "transformer" else kind,
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags() if kind == "classifier" else None,
+            regressor_tags=RegressorTags() if kind == "regressor" else None,
+            transformer_tags=TransformerTags() if kind == "transformer" else None,
+        )
+
+    @abstractmethod
+    def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> FitT:
+        """A new fit. The model is left as it was."""
+
+    def _engine_params(self) -> dict[str, Any]:
+        return self.get_params()
+
+    def _read_features(self, X: Any, fit: FitT | None) -> Array:
+        return read_features(X, None if fit is None else fit.names.features)
+
+    def _evaluate(self, output: int, X: Any) -> Floats:
+        fit = self._fitted()
+        return fit.handle.evaluate(output, self._read_features(X, fit), self.n_jobs)
+
+    def _predict(self, X: Any) -> Array:
+        fit = self._fitted()
+        return fit.predict(self._read_features(X, fit), self.n_jobs)
+
+    def _score(self, X: Any, y: Any, sample_weight: Any) -> float:
+        fit = self._fitted()
+        rows = self._read_features(X, fit), fit.scoring_target(y), read_weights(sample_weight)
+        return fit.handle.score(rows, self.n_jobs)
+
+    def _fit_transform(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Floats:
+        fit = self._train(X, y, sample_weight, progress)
+        features = fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
+        self._adopt(fit)
+        return features
+
+    def _capabilities(self) -> dict[str, bool]:
+        """The flags that wlearn reads from any estimator."""
+        classifier = self._kind == "classifier"
+        return {
+            "classifier": classifier,
+            "regressor": self._kind == "regressor",
+            "predictProba": classifier,
+            "decisionFunction": classifier,
+            "sampleWeight": True,
+            "csr": False,
+            "earlyStopping": False,
+            # The flag promises importances without data, and ours need X.
+            "featureImportances": False,
+        }

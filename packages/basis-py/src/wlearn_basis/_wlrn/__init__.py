@@ -1,0 +1,1 @@
+"""WLRN files: the bundle, the names beside its payload, and safe writing."""
