@@ -76,14 +76,46 @@ def test_increasing(formula, bounds, status):
 def test_affine_formulas_need_no_bounds():
     rising = answer("(3*x - x)/4 - y + 1", "monotonicity", feature=0)
     assert (rising["status"], rising["coefficient"], rising["method"]) == ("proved", 0.5, "affine")
-    assert "1e12" in rising["reason"]
-    assert rising["bounds"] == [[-1e12, 1e12]] * 2
+    assert "only for inputs up to 1e+11" in rising["reason"]
+    assert rising["bounds"] == [[-1e11, 1e11]] * 2
+    assert answer("9e9*x + y", "monotonicity", feature=0)["bounds"] == [[-1e12, 1e12]] * 2
+    assert answer("x*0.3 - x*0.1*3 + y", "monotonicity", feature=0)["method"] == "affine"
     falling = answer("x - y", "monotonicity", feature=1)
     assert (falling["status"], falling["coefficient"]) == ("counterexample", -1)
     for direction in ("decreasing", -1):
         assert answer("x - y", "monotonicity", feature=1, direction=direction)["status"] == "proved"
     # Bounds that reach the limit are taken at their word.
     assert answer("3*x - x", "monotonicity", [[0, 1e12]])["status"] == "counterexample"
+
+
+def test_an_affine_proof_reports_only_the_box_where_predict_agrees():
+    def along_x(formula, reach):
+        return model_of(tree(formula)).predict(np.outer(np.linspace(-reach, reach, 99), [1, 0, 0]))
+
+    bent = "x*1e9/1e9 - x/2"  # falls from x = 1000 on
+    assert answer(bent, "monotonicity")["bounds"] == [[-1000, 1000]]
+    assert np.diff(along_x(bent, 1000)).min() > 0 > np.diff(along_x(bent, 10000)).min()
+    for other, reach in (("x*1e9/1e9", 1000), ("x*1.0000000000005", 1000), ("x + y - y", 1e11)):
+        result = answer("x", "equivalence", other=other)
+        assert (result["status"], result["bounds"][0]) == ("proved", [-reach, reach])
+        gap = np.abs(along_x("x", reach) - along_x(other, reach)).max()
+        assert gap <= result["tolerance"] + result["rounding"]
+    # These are wrong even for inputs below 1.
+    assert answer("x*1e9*1e9/1e9/1e9 - x/2", "monotonicity")["status"] == "counterexample"
+    assert answer("x*1e9*1e9/1e9/1e9", "equivalence", other="x")["status"] == "counterexample"
+
+
+def test_a_proof_says_how_far_rounding_can_break_it():
+    assert 0 < answer("x*x", "monotonicity", UNIT[:1])["rounding"] < 1e-15
+    lossy = "(x + 1e11) - 1e11"
+    result = answer(lossy, "equivalence", UNIT, other="x")
+    gap = abs(model_of(tree(lossy)).predict([[0.3, 0, 0]])[0] - 0.3)
+    assert result["status"] == "proved"
+    assert result["tolerance"] < gap <= result["rounding"] < 1e-4
+    # Constant on paper, but the divisor's rounding error takes either sign.
+    erratic = "1/((x + 0.1) - x - 0.1)"
+    assert list(model_of(tree(erratic)).predict([[0, 0, 0], [0.9, 0, 0]])) == [1e12, -1e12]
+    assert answer(erratic, "monotonicity", UNIT[:1])["rounding"] is None
 
 
 @pytest.mark.parametrize(
@@ -160,6 +192,13 @@ WAVE = family(term("sin", 0, p0=2, p1=0.5, coefficient=3), term("div", 3, 1), bi
         ("abs(x)", "x", UNIT, "proved"),
         ("abs(x)", "x", AROUND_ZERO, "counterexample"),
         ("x/x", "1", UNIT, "counterexample"),
+        ("0.0795774715459*(x*y)/((z*z)*x)", "y/(4*3.141592653589793*z)/z", POSITIVE, "proved"),
+        ("x/(y/exp(z))", "x*exp(z)/y", POSITIVE, "proved"),
+        ("1/(1/(x + y))/z", "1/(z/(y + x))", POSITIVE, "proved"),
+        ("1/x + 1/y", "(x + y)/(x*y)", POSITIVE, "proved"),
+        ("1/x", "x", POSITIVE, "counterexample"),
+        ("1e-9/x", "0", [[0.5, 2]], "counterexample"),
+        ("x/(y*z)", "x/y/z", [[1e-9, 1e-8]] * 3, "counterexample"),  # only one is guarded
         ("exp(x)/1e6", "exp(x)*1e-6", UNIT, "proved"),
         ("x*x/1e6", "x/1e6*x", [[0, 1e7]], "counterexample"),  # only one saturates
         ("sin(x)*sin(x) + cos(x)*cos(x)", "1", UNIT, "unknown"),
@@ -188,7 +227,7 @@ def test_equivalence(formula, other, bounds, status):
             AROUND_ZERO,
             {"feature": 0, "direction": -1},
         ),
-        ("1/x + 1/y", "equivalence", POSITIVE, {"other": "(x + y)/(x*y)"}),
+        ("1/(1/x + 1/y)", "equivalence", POSITIVE, {"other": "x*y/(x + y)"}),
         ("max(x, y) + min(x, y)", "equivalence", AROUND_ZERO, {"other": "x + y"}),
     ],
 )
@@ -218,6 +257,16 @@ def test_z3_counterexamples_are_confirmed():
     assert (result["status"], result["method"]) == ("counterexample", "z3")
     before, after = model_of(tree(dip)).predict([result["low"], result["high"]])
     assert before > after
+
+
+def test_z3_is_not_given_numbers_that_double_in_length():
+    nodes = tree(RIDGE)["nodes"]
+    ridge = len(nodes) - 1
+    nodes.append({"op": "const", "value": 0.9})
+    nodes += [{"op": "mul", "left": at, "right": at} for at in range(ridge + 1, ridge + 13)]
+    nodes.append({"op": "add", "left": ridge, "right": len(nodes) - 1})
+    result = answer({"nodes": nodes}, "range", AROUND_ZERO, z3=True, low=-1e-9, effort=9)
+    assert result["status"] == "unknown"
 
 
 def test_z3_is_optional(monkeypatch):
@@ -252,9 +301,19 @@ def test_ways_to_spell_one_request():
             formula, [check | {"feature": np.int8(1)}], bounds=list(np.array(bounds))
         ),
         FormulaVerifier.verify(formula, **named, feature_names=np.array(["a", "b"])),
+        FormulaVerifier.verify(
+            formula, [check], bounds=pd.DataFrame(named["bounds"]).T, feature_names=["a", "b"]
+        ),
     ):
         assert report == expected
     assert answer("x*y", "domain", [[0, None], [-np.inf, 1]])["bounds"] == [[0, 1e12], [-1e12, 1]]
+
+
+def test_any_number_of_features_can_be_bounded_by_name():
+    names = [f"f{j}" for j in range(1200)]
+    bounds = {name: (j, j + 1) for j, name in reversed(list(enumerate(names)))}
+    (result,) = FormulaVerifier.verify(tree("x"), bounds=bounds, feature_names=names)["results"]
+    assert result["bounds"] == [[j, j + 1] for j in range(1200)]
 
 
 @pytest.mark.parametrize("name", GOLDEN_NAMES)
@@ -319,7 +378,11 @@ def test_malformed_formulas(formula, message):
         ({"bounds": [[0, math.nan], [0, 1]]}, "feature 0: high must be a number.*got nan"),
         ({"bounds": [[0, 1], ["0", 1]]}, "feature 1: low must be a number"),
         ({"bounds": {"c": [0, 1]}, "feature_names": ["a", "b"]}, "no feature is named 'c'"),
+        ({"bounds": {"a": [0, 1]}, "feature_names": ["a", "a"]}, "several features are named 'a'"),
         ({"bounds": np.broadcast_to(0.0, (10**9, 2))}, "options must hold at most"),
+        ({"bounds": np.empty((10**9, 0))}, "options must hold at most"),
+        ({"n_features": 2**32 + 2}, "n_features must be an integer from 1 to 100000"),
+        ({"checks": ["domain"] * 11, "n_features": 10**5}, "checks times features"),
         ({"effort": 10**8}, "effort must be an integer from 1 to 10000000"),
         ({"z3": "yes"}, "z3 must be True, False or None"),
         ({"checks": []}, "at least one check"),

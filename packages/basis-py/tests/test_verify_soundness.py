@@ -47,25 +47,8 @@ def assert_decided(statuses, proved=0.25, refuted=0.1):
     assert counts["unknown"] < 0.1 * len(statuses), counts
 
 
-def rounding_in(formula, X):
-    """A generous allowance for rounding: some ulps of the largest value along the way."""
-    parts = np.abs(part_values(formula, X))
-    if "nodes" in formula:
-        return 1e-12 * parts.max()
-    weights = np.abs([each["coefficient"] for each in formula["terms"]])
-    return 3e-7 * (abs(formula["bias"]) + (weights @ parts).max())
-
-
-def part_values(formula, X):
-    """Of each node or term, by predicting with the formula cut short there."""
-    if "nodes" in formula:
-        nodes = formula["nodes"]
-        return [model_of({"nodes": nodes[: n + 1]}).predict(X) for n in range(len(nodes))]
-    muted = [each | {"coefficient": 0.0} for each in formula["terms"]]
-    return [
-        model_of({"bias": 0, "terms": [*muted[:t], each | {"coefficient": 1.0}]}).predict(X)
-        for t, each in enumerate(muted)
-    ]
+def allowance(result):
+    return result["tolerance"] + (np.inf if result["rounding"] is None else result["rounding"])
 
 
 def protected_in_tree(formula, X):
@@ -142,7 +125,7 @@ def test_domain(make):
 
 @each_form
 def test_monotonicity(make):
-    statuses = []
+    statuses, close = [], []
     for rng, formula, model, bounds, X, values in cases(make, 3):
         for direction in (1, -1):
             feature = int(rng.choice([0, 0, 1]))
@@ -151,8 +134,8 @@ def test_monotonicity(make):
             if result["status"] == "proved":
                 raised = X.copy()
                 raised[:, feature] += rng.random(len(X)) ** 3 * (bounds[feature, 1] - X[:, feature])
-                fall = np.max(direction * (values - model.predict(raised))) - result["tolerance"]
-                assert fall <= 0 or fall <= rounding_in(formula, X)
+                assert np.max(direction * (values - model.predict(raised))) <= allowance(result)
+                close.append(allowance(result) <= 1e-5 * max(1, np.abs(values).max()))
             if result["status"] == "counterexample":
                 step = np.subtract(result["high"], result["low"])
                 assert step[feature] > 0
@@ -161,6 +144,7 @@ def test_monotonicity(make):
                 assert (before, after) == (result["lowValue"], result["highValue"])
                 assert direction * (before - after) > result["tolerance"]
     assert_decided(statuses)
+    assert np.mean(close) > 0.85
 
 
 def altered(formula, rng):
@@ -189,8 +173,7 @@ def test_equivalence(make):
         result = ask(formula, bounds, "equivalence", other=other, tolerance=tolerance)
         statuses.append(result["status"])
         if result["status"] == "proved":
-            excess = np.abs(values - model_of(other).predict(X)).max() - tolerance
-            assert excess <= 0 or excess <= rounding_in(formula, X)
+            assert np.abs(values - model_of(other).predict(X)).max() <= allowance(result)
         if result["status"] == "counterexample":
             pair = [each.predict([result["point"]])[0] for each in (model, model_of(other))]
             assert pair == [result["value"], result["otherValue"]]

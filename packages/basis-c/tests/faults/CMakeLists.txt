@@ -1,4 +1,4 @@
-foreach(name test_basis_faults test_symbolic_faults)
+foreach(name test_basis_faults test_symbolic_faults test_formula_faults)
   add_executable(${name} ${name}.c inject.c)
   target_link_libraries(${name} basis_internal)
   foreach(function malloc calloc realloc free pthread_create host_seconds)

@@ -1,6 +1,7 @@
 #include "symbolic/verify/features.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -8,7 +9,7 @@
 
 #define NAMES CALLERS_NAME("feature_names", "featureNames")
 
-enum { MOST_POINTS = 1000, MOST_NAMED_BOUNDS = 1000 };
+enum { MOST_POINTS = 1000 };
 
 static void agree_on_count(inquiry *check, const char *name, size_t count) {
     if (!check->features)
@@ -51,12 +52,34 @@ static void count_features(inquiry *check, feature_options given) {
             needed - 1, check->features);
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp((*(const entry *const *)a)->text, (*(const entry *const *)b)->text);
+}
+
+static void sort_names(inquiry *check, const entry *names) {
+    check->names = scratch_new(check->work, check->features, 1, sizeof *check->names);
+    if (!check->names)
+        return;
+    for (size_t feature = 0; feature < check->features; feature++)
+        check->names[feature] = names + 1 + feature;
+    qsort(check->names, check->features, sizeof *check->names, by_text);
+}
+
 static size_t find_name(const inquiry *check, feature_options given, const char *name) {
-    for (size_t feature = 0; given.names && feature < check->features; feature++)
-        if (entry_is_text(given.names + 1 + feature, name))
-            return feature;
-    return job_reject(check->work, "no feature is named %s%s", phrase_quoted(name, "'").text,
-                      given.names ? "" : ": the features have no names, so give positions");
+    size_t count = given.names ? check->features : 0, at = 0;
+    for (size_t end = count; at < end;) {
+        size_t middle = (at + end) / 2;
+        if (strcmp(check->names[middle]->text, name) < 0)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    if (at == count || !entry_is_text(check->names[at], name))
+        return job_reject(check->work, "no feature is named %s%s", phrase_quoted(name, "'").text,
+                          given.names ? "" : ": the features have no names, so give positions");
+    if (at + 1 < count && entry_is_text(check->names[at + 1], name))
+        job_reject(check->work, "several features are named %s", phrase_quoted(name, "'").text);
+    return (size_t)(check->names[at] - (given.names + 1));
 }
 
 size_t features_find(const inquiry *check, feature_options given, const entry *feature) {
@@ -104,9 +127,8 @@ void features_read(inquiry *check, feature_options given) {
     bool named = entry_is(given.bounds, BASIS_SYM_OBJECT);
     if (given.bounds && !named && given.bounds->type != BASIS_SYM_LIST)
         verify_reject(work, "bounds", "a [low, high] pair per feature", given.bounds);
-    if (named && given.bounds->children > MOST_NAMED_BOUNDS)
-        job_reject(work, "bounds may name at most %d features; give more as a list",
-                   MOST_NAMED_BOUNDS);
+    if (given.names && job_ok(work))
+        sort_names(check, given.names);
     if (!job_ok(work))
         return;
     /* A tree saturates a larger input, and a family refuses one. */

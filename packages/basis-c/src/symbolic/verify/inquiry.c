@@ -2,7 +2,7 @@
 
 #include "symbolic/verify/boxes.h"
 
-enum { SAMPLED_PROBES = 32 };
+enum { SAMPLED_PROBES = 32, REPORT_SPLITS = 4 };
 
 void inquiry_begin(inquiry *check) {
     check->result = program_add_formula(&check->code, check->formula);
@@ -59,6 +59,26 @@ void inquiry_write_box(inquiry *check, const char *key, const interval *sides, s
         write_text(check->out, "]");
     }
     write_text(check->out, "]");
+}
+
+double inquiry_rounding(inquiry *check, int step, int splits) {
+    inquiry_enclose(check, step, AS_EITHER, check->box);
+    double noise = program_slopes(&check->code, step, AS_EITHER, check->values, check->workspace,
+                                  check->slopes);
+    if (noise < 1e-12 || !splits || !check->code.variables || !job_poll(check->work))
+        return noise;
+    interval *side = &check->box[(size_t)splits % check->code.variables], whole = *side;
+    side->high = side_middle(whole);
+    double lower = inquiry_rounding(check, step, splits - 1);
+    *side = (interval){side->high, whole.high};
+    double upper = inquiry_rounding(check, step, splits - 1);
+    *side = whole;
+    return lesser(noise, greater(lower, upper));
+}
+
+void inquiry_write_rounding(inquiry *check, int step) {
+    double most = inquiry_rounding(check, step, REPORT_SPLITS);
+    json_real(check->out, "rounding", isfinite(most) ? most : NAN);
 }
 
 /* The middle, then scattered points. In a vast box those near the middle come first, as they make

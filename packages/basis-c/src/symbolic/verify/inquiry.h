@@ -16,14 +16,16 @@ typedef struct inquiry {
 
     const subject *formula, *other;
     size_t features, feature;
-    const interval *bounds; /* per feature */
-    bool bounded;           /* the caller gave some */
-    const entry *points;    /* to try first */
+    interval *bounds;    /* per feature */
+    bool bounded;        /* the caller gave some */
+    const entry *points; /* to try first */
+    const entry **names; /* of the features, sorted, if they have any */
     interval limits;
     double direction, tolerance; /* a tolerance of NAN is yet to be chosen */
     long effort;                 /* passes over the program that are left */
 
     const char *method, *reason;
+    char worded[96]; /* room for a reason with a number in it */
     bool refuted;
     double *point; /* per feature; once refuted, the counterexample */
 
@@ -52,6 +54,11 @@ void inquiry_write_point(inquiry *check, const char *key);
 void inquiry_write_box(inquiry *check, const char *key, const interval *sides, size_t count);
 /* Unless the caller gave one: `share` of 1, or of the formulas' size if that is less. */
 void inquiry_choose_tolerance(inquiry *check, double share);
+/* The most by which rounding moves the step, or the difference between two of its values. Splitting
+ * the box helps where an enclosure of a divisor holds a zero that the divisor does not. */
+double inquiry_rounding(inquiry *check, int step, int splits);
+/* For a claim about the exact step: by how much more than the tolerance predictions can miss it. */
+void inquiry_write_rounding(inquiry *check, int step);
 
 /* The caller's points, then a fixed sample of the box. False after the last. */
 bool inquiry_probe(const inquiry *check, size_t index, double *position);

@@ -120,19 +120,34 @@ static bool subdivide(trend *run) {
     return !queue->count && !run->gave_up;
 }
 
-/* Reports the coefficient of an affine formula, which without bounds is the answer. */
-static bool is_affine_trend(trend *run) {
+static double least_allowed_slope(const inquiry *check, size_t variable) {
+    interval along = check->box[variable];
+    return -0.999 * lesser(check->tolerance / (along.high - along.low), 1e300);
+}
+
+static bool is_affine_trend(const inquiry *check, polynomial form, const void *context) {
+    size_t variable = *(const size_t *)context;
+    return polynomial_is_affine(check, form) &&
+           interval_signed(polynomial_slope(check, form, variable), check->direction).low >=
+               least_allowed_slope(check, variable);
+}
+
+/* Reports the coefficient of an affine formula, and says whether that proves the claim. */
+static bool follows_from_coefficient(trend *run) {
     inquiry *check = run->check;
     polynomial form = polynomial_of(check, check->result, !check->bounded);
-    if (!job_ok(check->work) || !polynomial_is_affine(check, form))
+    if (!polynomial_is_affine(check, form))
         return false;
     interval slope = polynomial_slope(check, form, run->variable);
     if (isfinite(interval_size(slope)))
         json_real(check->out, "coefficient", slope.low / 2 + slope.high / 2 + 0.0);
-    if (interval_signed(slope, check->direction).low < 0)
-        return false;
-    polynomial_decides(check, !check->bounded);
-    return true;
+    if (is_affine_trend(check, polynomial_of(check, check->result, false), &run->variable)) {
+        check->method = "algebra";
+        return true;
+    }
+    return !check->bounded && interval_signed(slope, check->direction).low >= -AFFINE_SLACK &&
+           least_slope_over(run, check->box) < run->least_slope &&
+           polynomial_narrows(check, check->result, is_affine_trend, &run->variable);
 }
 
 static verdict report_fall(trend *run) {
@@ -158,21 +173,23 @@ verdict check_monotonicity(inquiry *check) {
     if (run.variable == check->code.variables || along.low == along.high) {
         check->reason = along.low == along.high ? "the bounds fix the feature"
                                                 : "the formula does not read the feature";
+        json_real(check->out, "rounding", 0);
         return PROVED;
     }
     /* A family reads float32, which may lie just outside the bounds. */
     if (inquiry_has_family(check))
         for (interval *side = check->box; side < check->box + check->code.variables; side++)
             *side = interval_hull(*side, (interval){to_float32(side->low), to_float32(side->high)});
-    along = check->box[run.variable];
-    run.least_slope = -0.999 * lesser(check->tolerance / (along.high - along.low), 1e300);
+    run.least_slope = least_allowed_slope(check, run.variable);
 
-    if (is_affine_trend(&run))
-        return PROVED;
-    try_probes(&run);
-    bool covered = !check->refuted && subdivide(&run);
+    bool covered = follows_from_coefficient(&run);
+    if (!covered) {
+        try_probes(&run);
+        covered = !check->refuted && subdivide(&run);
+    }
     if (check->refuted)
         return report_fall(&run);
+    inquiry_write_rounding(check, check->result);
     if (covered)
         return PROVED;
     interval change = interval_signed((interval){-check->tolerance, INFINITY}, check->direction);

@@ -1,10 +1,12 @@
 #include "symbolic/verify/polynomial.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
 
 enum { MOST_TERMS = 160, MOST_PRODUCTS = 1024 };
+enum { INVERSE = 1, OF_DIVISOR = 2 }; /* the low bits of an atom */
 
 typedef struct expansion {
     const inquiry *check;
@@ -38,12 +40,15 @@ static void add_term(expansion *run, monomial term) {
 static void add_product(expansion *run, polynomial form, monomial factor) {
     for (const monomial *term = form.terms; term < form.terms + form.count; term++) {
         monomial product = {interval_mul(term->coefficient, factor.coefficient, true), {0}};
-        size_t i = 0, j = 0;
-        while (i + j < POLYNOMIAL_DEGREE && (term->atoms[i] || factor.atoms[j])) {
-            uint16_t *next = &product.atoms[i + j];
-            *next = term->atoms[i] > factor.atoms[j] ? term->atoms[i++] : factor.atoms[j++];
+        const uint16_t *a = term->atoms, *b = factor.atoms;
+        size_t degree = 0;
+        while (degree < POLYNOMIAL_DEGREE && (*a || *b)) {
+            if ((*a ^ *b) == INVERSE)
+                a++, b++;
+            else
+                product.atoms[degree++] = *a > *b ? *a++ : *b++;
         }
-        run->too_long |= i + j == POLYNOMIAL_DEGREE;
+        run->too_long |= degree == POLYNOMIAL_DEGREE;
         add_term(run, product);
     }
 }
@@ -90,21 +95,24 @@ static monomial atom_for(const expansion *run, int at, bool reciprocal) {
     int first = 0;
     while (first < at && !same_atom(run, &steps[first], &steps[at], reciprocal))
         first++;
-    return (monomial){{1, 1}, {(uint16_t)(2 * first + 1 + reciprocal)}};
+    return (monomial){{1, 1}, {(uint16_t)(4 * first + 4 + OF_DIVISOR * reciprocal)}};
 }
 
-static interval reciprocal_in(const inquiry *check, const instruction *division) {
-    return interval_guarded_div(ONE.coefficient, check->values[division->b], division->number,
-                                true);
+static interval inverse_of(interval value) {
+    return interval_abs(value).low > 0 ? interval_div(ONE.coefficient, value, true) : WHOLE_LINE;
 }
 
-/* Whether only the rounding of constants keeps an enclosure from being a point. */
-static bool is_constant(interval value) {
-    return value.high - value.low < 0x1p-48 * interval_abs(value).low;
-}
-
-static bool has_no_atoms(polynomial form) {
-    return form.count == 1 && !form.terms->atoms[0];
+/* A product that keeps clear of the guard is inverted factor by factor, so x/(y·z) is x/y/z. */
+static monomial reciprocal_for(const expansion *run, int index) {
+    const instruction *at = &run->check->code.steps[index];
+    polynomial divisor = run->forms[at->b];
+    if (divisor.count != 1 || interval_abs(run->check->values[at->b]).low < at->number)
+        return atom_for(run, index, true);
+    monomial inverse = *divisor.terms;
+    inverse.coefficient = inverse_of(inverse.coefficient);
+    for (uint16_t *atom = inverse.atoms; *atom; atom++)
+        *atom ^= INVERSE;
+    return inverse;
 }
 
 /* False if the step is an atom. */
@@ -132,10 +140,7 @@ static bool expand(expansion *run, int index) {
             add_product(run, run->forms[at->b], first.terms[t]);
         return true;
     case TREE_DIV:
-        add_product(run, first,
-                    is_constant(values[at->b]) && has_no_atoms(run->forms[at->b])
-                        ? (monomial){reciprocal_in(run->check, at), {0}}
-                        : atom_for(run, index, true));
+        add_product(run, first, reciprocal_for(run, index));
         return true;
     case TREE_NEG:
     case TREE_ABS:
@@ -170,28 +175,37 @@ polynomial polynomial_of(inquiry *check, int last, bool unsaturated) {
     return job_ok(check->work) ? run.forms[last] : (polynomial){1, &ONE};
 }
 
+static int step_of(uint16_t atom) {
+    return atom / 4 - 1;
+}
+
+static interval enclose_atom(const inquiry *check, uint16_t atom) {
+    const instruction *at = &check->code.steps[step_of(atom)];
+    interval value = atom & OF_DIVISOR ? interval_guarded_div(ONE.coefficient, check->values[at->b],
+                                                              at->number, true)
+                                       : check->values[step_of(atom)];
+    return atom & INVERSE ? inverse_of(value) : value;
+}
+
 double polynomial_size(const inquiry *check, polynomial form) {
     interval total = {0, 0};
     for (const monomial *term = form.terms; term < form.terms + form.count; term++) {
         interval product = term->coefficient;
-        for (const uint16_t *atom = term->atoms; *atom; atom++) {
-            int at = (*atom - 1) / 2;
-            product = interval_mul(
-                product,
-                *atom % 2 ? check->values[at] : reciprocal_in(check, &check->code.steps[at]), true);
-        }
+        for (const uint16_t *atom = term->atoms; *atom; atom++)
+            product = interval_mul(product, enclose_atom(check, *atom), true);
         total = interval_add(total, product, true);
     }
     return interval_size(total);
 }
 
 static const instruction *first_atom(const inquiry *check, const monomial *term) {
-    return &check->code.steps[(term->atoms[0] - 1) / 2];
+    return &check->code.steps[step_of(term->atoms[0])];
 }
 
 bool polynomial_is_affine(const inquiry *check, polynomial form) {
     for (const monomial *term = form.terms; term < form.terms + form.count; term++)
-        if (term->atoms[0] && (term->atoms[1] || first_atom(check, term)->op != TREE_VAR))
+        if (term->atoms[0] &&
+            (term->atoms[1] || term->atoms[0] & INVERSE || first_atom(check, term)->op != TREE_VAR))
             return false;
     return true;
 }
@@ -203,9 +217,26 @@ interval polynomial_slope(const inquiry *check, polynomial form, size_t variable
     return interval_at(0);
 }
 
-void polynomial_decides(inquiry *check, bool unsaturated) {
-    check->method = unsaturated ? "affine" : "algebra";
-    if (unsaturated)
-        check->reason = "without bounds, an affine formula is judged by its coefficients, and a "
-                        "tree's limit of 1e12 is disregarded";
+bool polynomial_narrows(inquiry *check, int last, polynomial_test *passes, const void *context) {
+    bool passed = false;
+    double reach = 10 * TREE_LIMIT;
+    while (!passed && (reach /= 10) >= 1) {
+        for (size_t j = 0; j < check->code.variables; j++)
+            check->box[j] = (interval){-reach, reach};
+        scratch_mark mark = scratch_top(check->work);
+        passed = passes(check, polynomial_of(check, last, false), context);
+        scratch_release(check->work, mark);
+    }
+    for (size_t j = 0; j < check->code.variables; j++) {
+        interval *bounds = &check->bounds[check->code.features[j]];
+        check->box[j] = *bounds = passed ? check->box[j] : *bounds;
+    }
+    if (passed) {
+        check->method = "affine";
+        check->reason = check->worded;
+        snprintf(check->worded, sizeof check->worded,
+                 "no bounds were given, and this is proved only for inputs up to %g in size",
+                 reach);
+    }
+    return passed;
 }

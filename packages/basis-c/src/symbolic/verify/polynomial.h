@@ -8,9 +8,13 @@
 
 enum { POLYNOMIAL_DEGREE = 12 };
 
+/* Without bounds, a coefficient of an affine claim may be out by this much. */
+#define AFFINE_SLACK 1e-12
+
 typedef struct monomial {
     interval coefficient;
-    /* Descending, then zeros. Step s is 2s + 1, and the reciprocal of its divisor is 2s + 2. */
+    /* Descending, then zeros. Step s is 4s + 4, the reciprocal of its guarded divisor is 4s + 6,
+     * and the inverse of either is one more. */
     uint16_t atoms[POLYNOMIAL_DEGREE];
 } monomial;
 
@@ -26,7 +30,11 @@ double polynomial_size(const inquiry *check, polynomial form);
 bool polynomial_is_affine(const inquiry *check, polynomial form);
 /* Of an affine one. */
 interval polynomial_slope(const inquiry *check, polynomial form, size_t variable);
-/* Gives the result its method and reason. */
-void polynomial_decides(inquiry *check, bool unsaturated);
+
+/* Whether the claim follows from this form over check->box. */
+typedef bool polynomial_test(const inquiry *check, polynomial form, const void *context);
+/* For an affine claim without bounds, which may fail far out: looks for the widest box of ±10^k,
+ * k ≥ 0, where step `last` passes the test, and makes that the bounds of the result. */
+bool polynomial_narrows(inquiry *check, int last, polynomial_test *passes, const void *context);
 
 #endif

@@ -2,27 +2,11 @@
 #include <float.h>
 
 #include "base/memory.h"
-#include "symbolic/verify/boxes.h"
 #include "symbolic/verify/inquiry.h"
 
-enum { MOST_DEGREE = 24, MOST_CLAIMS = 16, ROUNDING_SPLITS = 10 };
-
-/* The most by which the computed step differs from the exact one. Splitting helps where an
- * enclosure of a divisor holds a zero that the divisor does not. */
-static double rounding_of(inquiry *check, int at, interval *box, int splits) {
-    inquiry_enclose(check, at, AS_EITHER, box);
-    double noise =
-        program_slopes(&check->code, at, AS_EITHER, check->values, check->workspace, check->slopes);
-    if (noise < 1e-12 || !splits || !check->code.variables || !job_poll(check->work))
-        return noise;
-    interval *side = &box[(size_t)splits % check->code.variables], whole = *side;
-    side->high = side_middle(whole);
-    double lower = rounding_of(check, at, box, splits - 1);
-    *side = (interval){side->high, whole.high};
-    double upper = rounding_of(check, at, box, splits - 1);
-    *side = whole;
-    return lesser(noise, greater(lower, upper));
-}
+/* Exact numbers grow with the leaves, a shared step counted at every use. A solver cannot be
+ * stopped while it multiplies them, and repeated squaring would make that take for ever. */
+enum { MOST_DEGREE = 24, MOST_LEAVES = 500, MOST_CLAIMS = 16, ROUNDING_SPLITS = 10 };
 
 /* Infinite for what is not rational. */
 static double degree_of(const instruction *at, const double *degrees) {
@@ -62,16 +46,19 @@ void inquiry_write_problem(inquiry *check, const protection *claims, size_t coun
                            arithmetic kind) {
     const program *code = &check->code;
     writer *out = check->out;
-    double *degrees = scratch_doubles(check->work, (size_t)code->count, 1), margins[MOST_CLAIMS];
+    double *degrees = scratch_doubles(check->work, (size_t)code->count, 2), margins[MOST_CLAIMS];
     if (!check->for_solver || count > MOST_CLAIMS || !degrees)
         return;
-    for (int i = 0; i < code->count; i++)
-        degrees[i] = degree_of(&code->steps[i], degrees);
+    double *leaves = degrees + code->count;
+    for (int i = 0; i < code->count; i++) {
+        const instruction *at = &code->steps[i];
+        leaves[i] = at->a == NO_STEP ? 1 : leaves[at->a] + (at->b == NO_STEP ? 0 : leaves[at->b]);
+        degrees[i] = leaves[i] > MOST_LEAVES ? INFINITY : degree_of(at, degrees);
+    }
     for (size_t c = 0; c < count; c++) {
         if (degrees[claims[c].step] > MOST_DEGREE)
             return;
-        margins[c] =
-            kind == AS_REAL ? 0 : rounding_of(check, claims[c].step, check->box, ROUNDING_SPLITS);
+        margins[c] = kind == AS_REAL ? 0 : inquiry_rounding(check, claims[c].step, ROUNDING_SPLITS);
         if (isinf(margins[c]))
             return;
     }

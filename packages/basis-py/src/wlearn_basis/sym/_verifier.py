@@ -1,6 +1,7 @@
 """Proofs about a formula over a box of inputs."""
 
 import json
+import math
 from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
@@ -64,7 +65,8 @@ class FormulaVerifier:
         if z3 and not installed:
             raise ImportError("z3=True needs Z3: pip install z3-solver")
 
-        stated, options = document(_plain(formula, "formula")), _plain(options, "options")
+        named = any(options.get(key) is not None for key in ("feature_names", "featureNames"))
+        stated, options = document(_plain(formula, "formula")), _plain(options, "options", named)
         report = _ask(stated, options, for_solver=installed)
         results = report["results"]
         for index, result in enumerate(results):
@@ -103,8 +105,11 @@ def _settle(
     return result
 
 
-def _plain(root: object, name: str) -> Any:
-    """The value with lists for arrays, and with formulas that are JSON text parsed."""
+def _plain(root: object, name: str, named: bool = False) -> Any:
+    """The value with lists for arrays, and with formulas that are JSON text parsed.
+
+    If the features are ``named``, bounds in pandas with text labels go by those, not by position.
+    """
     left = lib.BASIS_VERIFY_MAX_VALUES
 
     def expect(count: int) -> None:
@@ -123,9 +128,13 @@ def _plain(root: object, name: str) -> Any:
             return {each: convert(each, member, depth + 1) for each, member in value.items()}
         if hasattr(value, "__array__"):
             array = np.asarray(value)
-            if array.size > left:
-                expect(array.size)
+            # An array with no cells can still have any number of rows.
+            if (size := math.prod(length or 1 for length in array.shape)) > left:
+                expect(size)
+            labels: Any = getattr(value, "index", [])
             value = array.tolist()
+            if named and key == "bounds" and len(labels) and isinstance(labels[0], str):
+                return convert(None, dict(zip(labels, value, strict=True)), depth)
         if isinstance(value, list | tuple):
             expect(len(value))
             return [convert(None, member, depth + 1) for member in value]
