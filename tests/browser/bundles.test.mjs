@@ -135,3 +135,23 @@ pageTest('both scripts register with one core', async (page, server) => {
   )
   assert.equal(new Set(await page.evaluate('registered')).size, 8 + 7)
 })
+
+pageTest('the verifier asks for loadSym until the engine has started', async (page, server) => {
+  await open(page, server, `<script src="${DIST}/sym.js"></script>`)
+  const outcomes = await page.evaluate(async () => {
+    const { FormulaVerifier, loadSym } = globalThis.basisSym
+    const attempt = () => {
+      try {
+        return FormulaVerifier.verify({ nodes: [{ op: 'const', value: 1 }] }).status
+      } catch (error) {
+        return String(error)
+      }
+    }
+    const [before, starting] = [attempt(), loadSym()]
+    const during = attempt()
+    await starting
+    return [before, during, attempt()]
+  })
+  const refused = 'BackendError: the engine has not started: await loadSym() first'
+  assert.deepEqual(outcomes, [refused, refused, 'proved'])
+})

@@ -22,27 +22,23 @@ const LINK = [
   `-Wl,--max-memory=${MAX_MEMORY_BYTES}`,
   `-Wl,-z,stack-size=${2 ** 20}`,
 ]
-// These sources parse, check, describe, verify, or steer a search whose time goes elsewhere, so
-// they are compiled for size.
-const COLD = [
-  /(^|\/)(api|files|verify)\//,
-  /\/(document|formula_\w+|json|parameters|params|rules|settings)\.c$/,
-  /^symbolic\/\w+\/(labels|problem|stepping|sym_model|tree_strategy)\.c$/,
-  /^symbolic\/family_search\/(breed|family_strategy|islands|polish|ranking)\.c$/,
-  /^symbolic\/tree_search\/(archive|budget|climb|decimals|finish|lower|mutate|ranking)\.c$/,
-  /^symbolic\/tree_search\/(shorten|simplify|sketch|tame|tree_search|trim)\.c$/,
+// Where a profile finds the time of a fit. Every other source is compiled for size.
+const HOT = [
+  'kernels/',
+  'linalg/',
+  'maps/',
+  'readouts/',
+  'tuning/',
+  'symbolic/family_search/least_squares.c',
+  'symbolic/family_search/readout.c',
+  'symbolic/model/family.c',
+  'symbolic/tree_search/constants.c',
+  'symbolic/tree_search/evaluate.c',
 ]
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 // Zig treats -Oz as -Os, so that goes to Clang directly.
 const FOR_SIZE = ['-Os', '-Xclang', '-Oz']
-
-/** @param {string} source */
-function optimisationOf(source) {
-  if (COLD.some((pattern) => pattern.test(source))) return FOR_SIZE
-  // Unrolling the symbolic searches' loops would add 4 kB to the download, and no speed.
-  return source.startsWith('symbolic/') ? [...FOR_SPEED, '-O2', '-fno-unroll-loops'] : FOR_SPEED
-}
 
 /** The folder of the ziglang package that `python3` imports. */
 export async function findZig() {
@@ -63,6 +59,8 @@ export async function compileEngine(zig) {
 
   const files = readdirSync('csrc/src', { recursive: true, encoding: 'utf8' })
   const sources = files.filter((file) => file.endsWith('.c')).sort()
+  const moved = HOT.find((path) => !sources.some((source) => source.startsWith(path)))
+  if (moved) throw new Error(`no source is at ${moved}; update HOT in scripts/wasm.mjs`)
   mkdirSync('build/objects', { recursive: true })
   const queue = sources.values()
   const compileQueued = async () => {
@@ -71,7 +69,7 @@ export async function compileEngine(zig) {
         zig,
         ...COMPILE,
         ...WARNINGS,
-        ...optimisationOf(source),
+        ...(HOT.some((path) => source.startsWith(path)) ? FOR_SPEED : FOR_SIZE),
         '-c',
         `csrc/src/${source}`,
         '-o',

@@ -96,3 +96,13 @@ test('JSON nested beyond the stack is a BundleError', async () => {
   header.writeUInt32LE(manifest.length, 8)
   await assert.rejects(load(Buffer.concat([header, manifest])), { code: 'ERR_BUNDLE' })
 })
+
+test('a buffer that was transferred to a worker gets a wlearn error', async () => {
+  const model = (await regressor()).fit(X, y)
+  const [bytes, target] = [model.save(), Float64Array.from(y)]
+  structuredClone([bytes, target], { transfer: [bytes.buffer, target.buffer] })
+  for (const source of [bytes, bytes.buffer]) {
+    await assert.rejects(load(source), { name: 'BundleError', message: /transferred/ })
+  }
+  assert.throws(() => model.fit(X, target), refusal(/y has 0/))
+})

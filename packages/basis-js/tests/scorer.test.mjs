@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setImmediate } from 'node:timers/promises'
 import { FormulaTransformer, load, SymbolicClassifier, SymbolicRegressor } from '@wlearn/basis/sym'
-import { assertClose, points, refusal } from './support/data.mjs'
+import { assertClose, flat, points, refusal } from './support/data.mjs'
 import { plainScorer } from './support/plain-scorer.mjs'
 
 const X = points(30)
@@ -149,4 +149,21 @@ test('a scorer does not stand in for Polygrad', async () => {
   const refused = { name: 'BackendError', message: /not available in JavaScript/ }
   assert.throws(() => model.fit(X, y), refused)
   await assert.rejects(model.fit(X, y, { scorer: later }), refused)
+})
+
+test('disposal does not wait for a scorer that never answers', async () => {
+  const model = await SymbolicRegressor.create(FAMILY)
+  const pending = model.fit(X, y, { scorer: () => new Promise(() => {}) })
+  model.dispose()
+  await assert.rejects(pending, { name: 'DisposedError' })
+})
+
+test('a pending fitTransform gives the features of X as it was', async () => {
+  const model = await FormulaTransformer.create(TREE)
+  const expected = model.fitTransform(X, y)
+  const reused = flat(X)
+  const pending = model.fitTransform(reused, y, { scorer: later })
+  reused.data.fill(0)
+  assert.deepEqual(await pending, expected)
+  await assert.rejects(model.fitTransform('X', y, { scorer: later }), refusal(/X must be/))
 })

@@ -172,3 +172,20 @@ test("AutoML's calls work: ids, a search space and a portfolio with a task", asy
     }
   }
 })
+
+test('parameters are copied at once, and any value gets a wlearn error', async () => {
+  const operators = ['add']
+  const pending = SymbolicRegressor.create({ strategy: 'family', operators })
+  operators.push('mul')
+  assert.deepEqual((await pending).getParams().operators, ['add'])
+
+  const misplaced = await SymbolicRegressor.create({ scorer: Math.abs })
+  assert.equal(misplaced.getParams().scorer, Math.abs)
+  assert.throws(() => misplaced.fit(X, y), refusal(/unknown parameter 'scorer'/))
+
+  const loop = []
+  loop.push(loop)
+  await assert.rejects(SymbolicRegressor.create({ operators: loop }), refusal(/more than 32 deep/))
+  loop.push(loop)
+  await assert.rejects(SymbolicRegressor.create({ operators: loop }), refusal(/at most 500000/))
+})

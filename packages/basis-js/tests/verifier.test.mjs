@@ -106,3 +106,16 @@ test("a model verifies its own formula, by its columns' names", async () => {
   const rises = (feature) => model.verify([{ kind: 'monotonicity', feature }], { bounds }).status
   assert.deepEqual([rises('gain'), rises('cost')], ['proved', 'counterexample'])
 })
+
+test("a model's second argument never replaces the first", async () => {
+  const model = await golden('tree_regressor')
+  const { results } = model.verify(['range'], { checks: undefined, effort: 10 })
+  assert.deepEqual(
+    results.map(({ check }) => check),
+    ['range'],
+  )
+  assert.throws(() => model.verify(['range'], { checks: ['domain'] }), {
+    name: 'ValidationError',
+    message: /'checks' is given in both/,
+  })
+})

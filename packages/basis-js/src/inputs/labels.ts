@@ -3,7 +3,7 @@
 // and their codes are positions in it.
 import { invalid } from '../base/errors.js'
 import { byCodePoint, describeCell, isMissing, show, tagOf } from '../base/values.js'
-import type { Numbers } from './numbers.js'
+import { type Numbers, requireRoom } from './numbers.js'
 import { vectorOrTable } from './table.js'
 import type { Label } from './types.js'
 
@@ -99,6 +99,7 @@ function readClasses(classes: unknown): Label[] {
 function readLabels(y: unknown, name = 'y'): Label[] {
   const { rows, cols, cell } = vectorOrTable(y, name)
   if (cols !== 1) throw invalid(`${name} must have one label per row; got ${cols} columns`)
+  requireRoom(name, rows)
   const labels: Label[] = []
   for (let row = 0; row < rows; row++) {
     const value = cell(row, 0)

@@ -14,6 +14,13 @@ export function readFeatures(X: unknown, expected?: Columns): Numbers {
   return asNumbers(table(X, 'X', expected), 'X')
 }
 
+/** `readFeatures`, sharing no memory with the caller. */
+export function copyFeatures(X: unknown): Numbers {
+  const x = readFeatures(X)
+  requireRoom('X', x.data.length)
+  return { ...x, data: Float64Array.from(x.data) }
+}
+
 export function readTargets(y: unknown): Numbers {
   return asNumbers(vectorOrTable(y, 'y'), 'y')
 }
@@ -23,17 +30,21 @@ export function readWeights(weights: unknown): Numbers | undefined {
   return asNumbers(vectorOrTable(weights, 'sampleWeight'), 'sampleWeight')
 }
 
+/** Refuses to convert more values than the engine's memory could hold as doubles. */
+export function requireRoom(name: string, count: number): void {
+  if (8 * count <= MAX_MEMORY_BYTES) return
+  throw failure(
+    'ResourceLimitError',
+    `${name} needs ${8 * count} bytes, and the engine has ${MAX_MEMORY_BYTES}; use fewer rows at a time`,
+  )
+}
+
 function asNumbers({ rows, cols, cell, flat, names }: Table, name: string): Numbers {
   if (READ_AS_THEY_ARE.has(tagOf(flat))) return { data: flat as Numbers['data'], rows, cols }
-  const bytes = 8 * rows * cols
-  if (bytes > MAX_MEMORY_BYTES) {
-    throw failure(
-      'ResourceLimitError',
-      `${name} needs ${bytes} bytes, and the engine has ${MAX_MEMORY_BYTES}; use fewer rows at a time`,
-    )
-  }
+  requireRoom(name, rows * cols)
   const data = new Float64Array(rows * cols)
-  for (let row = 0; row < rows; row++) {
+  // A matrix of no columns may claim billions of rows.
+  for (let row = 0; row < rows && cols > 0; row++) {
     for (let col = 0; col < cols; col++) {
       const value = cell(row, col)
       // The engine finds NaN and infinity too, but it knows no names.

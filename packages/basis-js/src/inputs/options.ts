@@ -25,6 +25,11 @@ export function readFitOptions(
   return { weights: readWeights(sampleWeight), report: report as Reporter | undefined }
 }
 
+/** Whether a fit gives a Promise depends on this, so it never throws. */
+export function scorerOf(options: unknown): unknown {
+  return isRecord(options) ? (options.scorer ?? undefined) : undefined
+}
+
 export function readBatchOptions(options: unknown): {
   weights: Numbers | undefined
   classes: unknown

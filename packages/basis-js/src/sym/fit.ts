@@ -68,10 +68,11 @@ export class Fit extends Fitted<Handle> {
     const { typeId, params = {}, metadata } = manifest
     const description = { typeId, params, ...(metadata !== undefined && { metadata }), artifact }
     const handle = Handle.load(description, payload)
-    return freeOnFailure(
-      handle,
-      () => new Fit(handle, description, readNames(manifest, handle.facts)),
-    )
+    return freeOnFailure(handle, () => {
+      // A legacy file may state no media type, and a bundle may not state an empty one.
+      if (!artifact.mediaType) description.artifact = handle.manifest().artifact
+      return new Fit(handle, description, readNames(manifest, handle.facts))
+    })
   }
 
   givenParams(): Settings {

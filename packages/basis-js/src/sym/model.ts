@@ -1,15 +1,14 @@
 // What the three symbolic models share: parameters as given, a search, and its formulas.
 
 import { invalid } from '../base/errors.js'
-import { isRecord, show } from '../base/values.js'
-import { readOptions } from '../inputs/options.js'
+import { show } from '../base/values.js'
+import { readOptions, scorerOf } from '../inputs/options.js'
 import type { Features } from '../inputs/types.js'
 import type { Given, Settings } from '../wlearn/fit.js'
 import { Model } from '../wlearn/model.js'
 import { Fit } from './fit.js'
 import type { Formula, FormulaOptions, FrontierEntry } from './formula.js'
 import type { Backend, Selection, Strategy } from './params.js'
-import type { Scorer } from './scorer.js'
 import { select, without } from './settings.js'
 import type { Check, ModelVerifyOptions, Verification } from './verification.js'
 import { verifyModel } from './verifier.js'
@@ -129,19 +128,15 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
 
   /** With a scorer among the options, the result and every error come through a Promise. */
   protected train<Result>(given: Given, use: (fit: Fit) => Result): Result | Promise<Result> {
-    const scorer = isRecord(given.options) ? (given.options.scorer ?? undefined) : undefined
+    const scorer = scorerOf(given.options)
     if (scorer === undefined) {
       return this.refit((params) => Fit.train(this.kind, params, given), use)
     }
-    return this.refitLater((params, checkAlive) => {
+    return this.refitLater((params, whileAlive) => {
       if (typeof scorer !== 'function') {
         throw invalid(`scorer must be a function of a batch; got ${show(scorer)}`)
       }
-      const whileAlive: Scorer = (batch) => {
-        checkAlive()
-        return scorer(batch)
-      }
-      return Fit.trainWith(whileAlive, this.kind, params, given)
+      return Fit.trainWith((batch) => whileAlive(() => scorer(batch)), this.kind, params, given)
     }, use)
   }
 

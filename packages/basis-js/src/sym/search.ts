@@ -139,8 +139,9 @@ export class Search {
 // Float64Array.from would turn null, a text or a nested list into a number.
 function readNumbers(given: unknown, name: string): Float64Array {
   if (!isList(given)) throw invalid(`${name} must be a flat list of numbers; got ${show(given)}`)
-  return Float64Array.from(given, (value, index) => {
-    if (typeof value === 'number') return value
-    throw invalid(`${name} must be a flat list of numbers; item ${index} is ${show(value)}`)
-  })
+  for (let index = 0; index < given.length; index++) {
+    if (typeof given[index] === 'number') continue
+    throw invalid(`${name} must be a flat list of numbers; item ${index} is ${show(given[index])}`)
+  }
+  return Float64Array.from(given as ArrayLike<number>)
 }

@@ -1,6 +1,7 @@
 // Parameters under either spelling. The engine holds every default, range and rule.
 
-import { camelCase, isList, isRecord } from '../base/values.js'
+import { deepCopy } from '../base/copy.js'
+import { camelCase } from '../base/values.js'
 import { weightMapping } from '../inputs/class-weight.js'
 import { withArena } from '../wasm/arena.js'
 import { KINDS, type Kind } from '../wasm/kinds.js'
@@ -25,7 +26,8 @@ export function acceptParams(kind: Kind, params: Settings): Settings {
   const accepted = Object.fromEntries(
     given.map(([name, value]) => [
       name,
-      (camelCase(name) === 'classWeight' && weightMapping(value)) || copyOf(value),
+      (camelCase(name) === 'classWeight' && weightMapping(value)) ||
+        deepCopy(value, name, unwrapReal),
     ]),
   )
   select(kind, accepted)
@@ -40,10 +42,4 @@ export function spelling(params: Settings, name: string): string | undefined {
 export function without(params: Settings, ...names: string[]): Settings {
   const dropped = new Set(names.map(camelCase))
   return Object.fromEntries(Object.entries(params).filter(([key]) => !dropped.has(camelCase(key))))
-}
-
-function copyOf(value: unknown): unknown {
-  if (isList(value)) return Array.from(value, copyOf)
-  if (!isRecord(value)) return unwrapReal(value)
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(item)]))
 }

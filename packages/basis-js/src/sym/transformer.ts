@@ -1,3 +1,5 @@
+import { copyFeatures } from '../inputs/numbers.js'
+import { scorerOf } from '../inputs/options.js'
 import type { Features, FitOptions, Matrix, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
@@ -41,11 +43,18 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
   fitTransform(X: Features, y: Targets, options: ScorerOptions): Promise<Matrix>
   fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix
   fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix | Promise<Matrix> {
+    if (scorerOf(options) !== undefined) return this.#fitTransformLater(X, y, options)
     return this.train({ X, y, options }, (fit) => fit.evaluate('features', X))
   }
 
   /** The `data` of `transform`. */
   predict(X: Features): Float64Array {
     return this.transform(X).data
+  }
+
+  // The caller may reuse X as soon as it has the Promise.
+  async #fitTransformLater(X: Features, y: Targets, options: unknown): Promise<Matrix> {
+    const kept = copyFeatures(X)
+    return this.train({ X, y, options }, (fit) => fit.handle.evaluate('features', kept))
   }
 }

@@ -66,6 +66,8 @@ export interface CheckResult {
   /** The box that the answer is about. */
   bounds?: [number, number][]
   tolerance?: number
+  /** monotonicity, equivalence: how much further than that predictions can miss; null if unbounded. */
+  rounding?: number | null
   /** range: an end is null if the formula may overflow. */
   enclosure?: [number | null, number | null]
   /** A counterexample to domain, range or equivalence. */

@@ -1,7 +1,8 @@
 // Proofs about a formula over a box of inputs.
 
+import { deepCopy, withoutUndefined } from '../base/copy.js'
 import { invalid } from '../base/errors.js'
-import { isList, isRecord } from '../base/values.js'
+import { isRecord, show } from '../base/values.js'
 import { readFitOptions, readOptions } from '../inputs/options.js'
 import { withArena } from '../wasm/arena.js'
 import { documentOf } from './document.js'
@@ -13,8 +14,6 @@ import type {
   VerifiedFormula,
   VerifyOptions,
 } from './verification.js'
-
-const DEEPEST = 32
 
 /** Proves or refutes claims about a tree or a family formula. */
 export const FormulaVerifier = {
@@ -46,35 +45,23 @@ interface Model {
 /** A model's `verify`, which takes checks, options, or checks and then options. */
 export function verifyModel(model: Model, first: unknown, second: unknown): Verification {
   const names = ['checks', 'index', 'bounds', 'effort', 'onProgress']
-  const leading = isRecord(first) ? readOptions(first, names) : { checks: first }
-  const { index, ...rest } = { ...leading, ...readOptions(second, names) } as ModelVerifyOptions
+  const leading = withoutUndefined(isRecord(first) ? readOptions(first, names) : { checks: first })
+  const trailing = withoutUndefined(readOptions(second, names))
+  // If either won, the answer could be about another claim than the caller meant.
+  const twice = Object.keys(trailing).find((name) => name in leading)
+  if (twice) throw invalid(`${show(twice)} is given in both arguments`)
+  const { index, ...rest } = { ...leading, ...trailing } as ModelVerifyOptions
   const known = { nFeatures: model.nFeatures, featureNames: model.featureNamesIn }
   return FormulaVerifier.verify(model.formula({ index }), { ...rest, ...known })
 }
 
 /** The value without typed arrays or undefined members, and with formulas in JSON text parsed. */
 function plain(root: unknown, name: string): unknown {
-  let left = BASIS_VERIFY_MAX_VALUES
-  const expect = (count: number) => {
-    left -= count
-    if (left < 0) throw invalid(`${name} must hold at most ${BASIS_VERIFY_MAX_VALUES} values`)
-  }
-
-  const convert = (key: string, given: unknown, depth: number): unknown => {
+  return deepCopy(root, name, (given, key) => {
     const isFormula = key === 'formula' || key === 'other'
     const value = isFormula && typeof given === 'string' ? parse(given, key) : given
-    if (depth > DEEPEST) return value // which the engine refuses
-    if (isList(value)) {
-      expect(value.length)
-      return Array.from(value, (member) => convert('', member, depth + 1))
-    }
-    if (!isRecord(value)) return value
-    const members = Object.entries(value).filter(([, member]) => member !== undefined)
-    expect(members.length)
-    return Object.fromEntries(members.map(([at, member]) => [at, convert(at, member, depth + 1)]))
-  }
-
-  return convert(name, root, 0)
+    return isRecord(value) ? withoutUndefined(value) : value
+  })
 }
 
 function parse(text: string, name: string): unknown {

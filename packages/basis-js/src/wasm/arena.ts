@@ -66,7 +66,9 @@ export class Arena {
 
   copy({ buffer, byteOffset, byteLength }: ArrayBufferView): Pointer {
     const pointer = this.allocate(byteLength)
-    this.#engine.bytes(pointer).set(new Uint8Array(buffer, byteOffset, byteLength))
+    // An empty array's buffer may have been transferred, and then allows no view.
+    if (byteLength > 0)
+      this.#engine.bytes(pointer).set(new Uint8Array(buffer, byteOffset, byteLength))
     return pointer
   }
 

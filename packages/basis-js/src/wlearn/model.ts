@@ -1,6 +1,7 @@
 // The life cycle that wlearn expects of a model: parameters, one fit at a time, files, disposal.
 
 import { freeOnFailure } from '../base/cleanup.js'
+import { deepCopy, withoutUndefined } from '../base/copy.js'
 import { failure, invalid } from '../base/errors.js'
 import { isRecord, show } from '../base/values.js'
 import type { Kind } from '../wasm/kinds.js'
@@ -18,6 +19,9 @@ export class Start<Fit extends Fitted> {
   ) {}
 }
 
+/** The result of `work`, or a rejection as soon as the model is disposed of. */
+type WhileAlive = <Value>(work: () => Value | PromiseLike<Value>) => Promise<Value>
+
 export abstract class Model<Params, Kept, Fit extends Fitted> {
   readonly #kind: Kind
   readonly #className: string
@@ -26,6 +30,7 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   #fit: Fit | undefined
   #disposed = false
   #awaitingFit = false
+  #interrupt: ((error: Error) => void) | undefined
 
   /** Use `create` or `load`. */
   constructor(start: Start<Fit>) {
@@ -56,7 +61,7 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
 
   /** The parameters as they were given, with defaults filled in, as JSON values. */
   getParams(): Kept {
-    return structuredClone(this.#params) as Kept
+    return deepCopy(this.#params, 'parameters') as Kept
   }
 
   /** A change to anything but `nJobs` discards the fit. A refused call changes nothing. */
@@ -73,9 +78,10 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
     return this.fitted().toBytes()
   }
 
-  /** Frees the fit for good. It is safe to repeat. */
+  /** Frees the fit for good, and rejects a pending one. It is safe to repeat. */
   dispose(): void {
     this.#disposed = true
+    this.#interrupt?.(this.#disposedError())
     this.#replaceFit(undefined)
   }
 
@@ -104,17 +110,24 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
     return this.#adopt(params, train(params), use)
   }
 
-  /** `refit` for a `train` that waits, and that should give up when `checkAlive` throws. */
+  /** `refit` for a `train` that waits, which it must do through `whileAlive`. */
   protected async refitLater<Result>(
-    train: (params: Settings, checkAlive: () => void) => Promise<Fit>,
+    train: (params: Settings, whileAlive: WhileAlive) => Promise<Fit>,
     use: (fit: Fit) => Result,
   ): Promise<Result> {
     this.#checkIdle()
+    const whileAlive: WhileAlive = (work) =>
+      new Promise((resolve, reject) => {
+        this.#checkAlive()
+        this.#interrupt = reject
+        Promise.resolve(work()).then(resolve, reject)
+      })
     this.#awaitingFit = true
     try {
-      return this.#adopt(this.#params, await train(this.#params, () => this.#checkAlive()), use)
+      return this.#adopt(this.#params, await train(this.#params, whileAlive), use)
     } finally {
       this.#awaitingFit = false
+      this.#interrupt = undefined
     }
   }
 
@@ -143,17 +156,21 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
   }
 
   #checkAlive(): void {
-    if (this.#disposed) throw failure('DisposedError', `this ${this.#className} has been disposed`)
+    if (this.#disposed) throw this.#disposedError()
+  }
+
+  #disposedError(): Error {
+    return failure('DisposedError', `this ${this.#className} has been disposed`)
   }
 }
 
-/** The caller's parameters, without those that are `undefined`. */
+/** A copy of the caller's parameters, without those that are `undefined`. */
 export function copyParams(params: unknown): Settings {
   if (params === undefined || params === null) return {}
   if (!isRecord(params)) {
     throw invalid(`parameters must be an object of names and values; got ${show(params)}`)
   }
-  return Object.fromEntries(Object.entries(params).filter(([, value]) => value !== undefined))
+  return deepCopy(withoutUndefined(params), 'parameters') as Settings
 }
 
 function fitAlike(first: Settings, second: Settings): boolean {

@@ -54,6 +54,7 @@ export function canonicalJson(value: unknown): string {
 }
 
 function spellReal(value: number): string {
+  if (Object.is(value, -0)) return '-0.0'
   if (Number.isInteger(value)) return `${value}.0`
   if (Math.abs(value) >= 1e-4) return String(value)
   return value.toExponential().replace(/e-(\d)$/, 'e-0$1')

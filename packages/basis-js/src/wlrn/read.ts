@@ -40,13 +40,17 @@ export function artifactOf(blobs: Uint8Array, { offset, length }: TocEntry): Uin
 }
 
 function asBytes(source: unknown): Uint8Array {
-  if (ArrayBuffer.isView(source)) {
-    return new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-  }
-  if (tagOf(source).endsWith('ArrayBuffer')) return new Uint8Array(source as ArrayBuffer)
-  throw damaged(
+  const isView = ArrayBuffer.isView(source)
+  demand(
+    isView || tagOf(source).endsWith('ArrayBuffer'),
     `load takes the bytes of a file, as a Uint8Array or ArrayBuffer; got ${show(source)}`,
   )
+  const buffer = isView ? source.buffer : (source as ArrayBuffer)
+  // Any view of a detached buffer is a TypeError.
+  demand(buffer.byteLength > 0, 'the file has 0 bytes: it is empty, or its buffer was transferred')
+  return isView
+    ? new Uint8Array(buffer, source.byteOffset, source.byteLength)
+    : new Uint8Array(buffer)
 }
 
 function verify(bytes: Uint8Array, depth: number, seen: { bytes: number }): Bundle {
