@@ -130,7 +130,7 @@ void run_tests(void) {
     }
     basis_matrix inputs = matrix_of_doubles(x, ROWS, INPUTS);
     dataset rows = {.x = &inputs, .rows = ROWS, .inputs = INPUTS};
-    CHECK(samples_draw(test_job, &data, &rows, y, FIT_SQUARED, 1, &(random_stream){1}));
+    CHECK(samples_draw(test_job, &data, &rows, y, FIT_SQUARED, 1, (fence){0}, &(random_stream){1}));
     for (int j = 0; j < INPUTS; j++)
         for (int i = 0; i < ROWS; i++)
             raw_columns[data.facts.columns[j].source * ROWS + (size_t)i] =

@@ -77,7 +77,7 @@ static const outcome *solve(const problem *p, tree_settings settings) {
             CHECK(formulas[i].count <= settings.max_nodes);
             losses[i] = score(p, settings.loss, &formulas[i]);
         }
-        tree_search_accept(search, losses, losses);
+        tree_search_accept(search, losses, losses, (double[TREE_MAX_FORMULAS]){0});
     }
     result->frontier_count = tree_search_frontier(search, &formulas);
     memcpy(result->frontier, formulas, result->frontier_count * sizeof *formulas);

@@ -10,15 +10,17 @@
 #include "base/sizes.h"
 #include "symbolic/family_search/islands.h"
 #include "symbolic/family_search/polish.h"
+#include "symbolic/family_search/risk.h"
 #include "symbolic/family_search/scorer.h"
+#include "symbolic/family_search/units.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/problem/strategy.h"
 
 /* The automatic penalty is a share of the target's variance: small enough that an exact law beats
  * a shorter approximation. With a lossScale, the published default stands. */
 static const double AUTOMATIC_PENALTY = 1e-8, PUBLISHED_PENALTY = 1e-5, DEFAULT_TOL = 1e-12;
-/* The squared relative error of float32, with a margin; and what counts as an exact fit. */
-static const double FLOAT32_NOISE = 1e-14, EXACT_LOSS = 1e-11;
+/* The squared relative error of float32, with a margin. */
+static const double FLOAT32_NOISE = 1e-14;
 
 enum { EXACT_PATIENCE = 4, MAX_REFINED = 32 };
 
@@ -27,7 +29,7 @@ typedef struct family_state {
     const sym_problem *problem;
     double *roots, *standard;
     double penalty, tol, exact_loss; /* in the units of the targets being scored */
-    double final_penalty;
+    double final_penalty, spread;    /* in those of the real targets */
     family_scorer scorer;
     guide guide;
     ranking rule;
@@ -43,7 +45,7 @@ typedef struct family_state {
     family_formula *queue[MAX_REFINED]; /* still to be polished */
     size_t queued;
 
-    double record; /* the objective at the latest gain */
+    double record; /* the objective and risk at the latest gain */
     size_t stale;
     enum { BREEDING, POLISHING_WINNER, REFITTING, COMPLETE } stage;
 } family_state;
@@ -72,7 +74,8 @@ static void standardise(family_state *state) {
     double spread = of.variance > 0 ? sqrt(of.variance) : 1, offset = of.mean / spread;
     for (size_t i = 0; i < problem->rows; i++)
         state->standard[i] = to_float32((y[i] - of.mean) / spread);
-    state->exact_loss = EXACT_LOSS + FLOAT32_NOISE * offset * offset;
+    state->spread = spread;
+    state->exact_loss = EXACT_SHARE + FLOAT32_NOISE * offset * offset;
 }
 
 static void aim_scorer(family_state *state, const double *targets) {
@@ -139,6 +142,8 @@ static void queue_local_refinement(job *work, family_state *state) {
 }
 
 static void absorb_round(job *work, family_state *state) {
+    if (state->stage != REFITTING)
+        assess_risks(work, &state->guide, state->round, state->round_size);
     if (state->polished) {
         polish_accept(&state->polish, &state->rule, state->round, state->round_size);
     } else if (state->stage == REFITTING) {
@@ -157,8 +162,9 @@ static void absorb_round(job *work, family_state *state) {
  * little patience unless the caller has asked for no early stop. */
 static bool should_stop(family_state *state) {
     const family_formula *leader = state->best.count ? state->best.formulas : NULL;
-    bool gained = leader && leader->objective < state->record - state->tol;
-    state->record = gained ? leader->objective : state->record;
+    double level = leader ? leader->objective + leader->risk : INFINITY;
+    bool gained = level < state->record - state->tol;
+    state->record = gained ? level : state->record;
     state->stale = gained ? 0 : state->stale + 1;
     double patience = state->set->values[SYM_EARLY_STOP_ROUNDS];
     if (leader && leader->valid_loss <= state->exact_loss)
@@ -182,9 +188,11 @@ static bool step(job *work, family_state *state) {
     } else if (state->stage == COMPLETE) {
         return false;
     } else if (state->stage == POLISHING_WINNER) {
+        check_units(work, &state->guide, state->best.formulas, state->spread);
         state->stage = REFITTING;
         state->penalty = state->final_penalty;
         aim_scorer(state, state->problem->targets);
+        archive_drop_risky(&state->best);
         state->round_size = state->best.count;
         memcpy(state->round, state->best.formulas, state->round_size * sizeof *state->round);
     } else if (state->world.generations == 0 || !should_stop(state)) {

@@ -1,21 +1,16 @@
 #include "symbolic/family_search/grow.h"
 
 #include "base/memory.h"
-#include "kernels/kernels.h"
+#include "symbolic/family_search/span.h"
 
 /* Gains, as shares of the target's variance, that differ by less are equal. */
 static const double TIE = 1e-11;
-/* The squared share of a term that must lie outside the basis for it to add anything. */
-static const double NOVEL = 1e-11;
 
 typedef struct grower {
     const guide *from;
     random_stream *stream;
     const family_formula *parent;
-    family_block block;
-    double *basis; /* √w, then a vector per novel term, GUIDE_ROWS apart */
-    size_t rank;
-    double *residual;
+    term_span terms;
 } grower;
 
 static family_op draw_op(const grower *grow) {
@@ -27,7 +22,7 @@ static family_op draw_op(const grower *grow) {
 }
 
 static uint32_t draw_source(const grower *grow, size_t position) {
-    size_t inputs = grow->block.input_count;
+    size_t inputs = grow->terms.block.input_count;
     if (grow->from->hierarchical && position > 0 && random_chance(grow->stream, 0.4))
         return (uint32_t)(inputs + random_below(grow->stream, position));
     if (grow->parent && random_chance(grow->stream, 0.3)) {
@@ -46,7 +41,7 @@ static void draw_argument(const grower *grow, family_term *term) {
     double style = random_uniform(grow->stream);
     if (style < 0.2)
         return;
-    source_scale scale = guide_scale(grow->from, &grow->block, term->a);
+    source_scale scale = guide_scale(grow->from, &grow->terms.block, term->a);
     double slope = exp(0.8 * random_normal(grow->stream)),
            shift = PI * (2 * random_uniform(grow->stream) - 1);
     if (term->op == FAMILY_EXPCLAMP)
@@ -63,7 +58,7 @@ static void draw_argument(const grower *grow, family_term *term) {
 /* With reads_previous, its first source is the term before it. */
 static family_term draw_term(const grower *grow, size_t position, bool reads_previous) {
     family_term term = {.op = draw_op(grow), .p0 = 1};
-    term.a = reads_previous ? (uint32_t)(grow->block.input_count + position - 1)
+    term.a = reads_previous ? (uint32_t)(grow->terms.block.input_count + position - 1)
                             : draw_source(grow, position);
     if (family_is_unary(term.op))
         draw_argument(grow, &term);
@@ -72,49 +67,8 @@ static family_term draw_term(const grower *grow, size_t position, bool reads_pre
             (term.op == FAMILY_ADD || term.op == FAMILY_MUL) && random_chance(grow->stream, 0.25)
                 ? term.a
                 : draw_source(grow, position);
-    fast_term_values(&term, &grow->block, family_column(&grow->block, position));
+    fast_term_values(&term, &grow->terms.block, family_column(&grow->terms.block, position));
     return term;
-}
-
-/* Puts the part of a term that lies outside the basis in the basis's next place, and returns its
- * squared length; 0 if the term adds nothing or is not finite. */
-static double project_out(const grower *grow, size_t position) {
-    const kernels *ops = kernels_f64();
-    const double *values = family_column(&grow->block, position), *roots = grow->from->sample.roots;
-    size_t rows = grow->block.rows;
-    double *rest = grow->basis + grow->rank * GUIDE_ROWS, origin = values[0];
-    for (size_t i = 0; i < rows; i++)
-        rest[i] = (values[i] - origin) * roots[i];
-    double whole = ops->dot(rest, rest, rows);
-    for (const double *unit = grow->basis; unit < rest; unit += GUIDE_ROWS)
-        ops->add_scaled(rest, -ops->dot(unit, rest, rows), unit, rows);
-    double square = ops->dot(rest, rest, rows);
-    return square > NOVEL * whole ? square : 0;
-}
-
-static double gain_of(const grower *grow, size_t position) {
-    double square = project_out(grow, position);
-    double overlap =
-        kernels_f64()->dot(grow->residual, grow->basis + grow->rank * GUIDE_ROWS, grow->block.rows);
-    return square > 0 ? overlap * overlap / square : 0;
-}
-
-/* Takes the vector in the basis's next place, of that squared length, into the basis. */
-static void extend_basis(grower *grow, double square) {
-    const kernels *ops = kernels_f64();
-    size_t rows = grow->block.rows;
-    double *unit = grow->basis + grow->rank++ * GUIDE_ROWS, factor = 1 / sqrt(square);
-    for (size_t i = 0; i < rows; i++)
-        unit[i] *= factor;
-    ops->add_scaled(grow->residual, -ops->dot(unit, grow->residual, rows), unit, rows);
-}
-
-static void take_term(grower *grow, const family_formula *formula, size_t position) {
-    fast_term_values(&formula->terms[position], &grow->block,
-                     family_column(&grow->block, position));
-    double square = project_out(grow, position);
-    if (square > 0)
-        extend_basis(grow, square);
 }
 
 /* Appends a chain of `length` terms, judged by its last: the inner terms of a composition explain
@@ -129,15 +83,15 @@ static void append_best(grower *grow, size_t length, size_t draws, family_formul
             chain[i] = draw_term(grow, first + i, i > 0);
             merit -= grow->from->penalty * family_term_complexity(&chain[i]);
         }
-        merit += gain_of(grow, first + length - 1);
+        merit += span_gain(&grow->terms, family_column(&grow->terms.block, first + length - 1));
         if (draw > 0 && !(merit > best + TIE))
             continue;
         best = merit;
         for (size_t i = 0; i < length; i++)
             formula->terms[first + i] = chain[i];
     }
-    while (formula->count < first + length)
-        take_term(grow, formula, formula->count++);
+    for (; formula->count < first + length; formula->count++)
+        span_take(&grow->terms, &formula->terms[formula->count], formula->count);
 }
 
 void grow_formula(job *work, const guide *from, random_stream *stream, size_t draws,
@@ -145,22 +99,10 @@ void grow_formula(job *work, const guide *from, random_stream *stream, size_t dr
     if (formula->count == from->terms)
         return;
     scratch_mark mark = scratch_top(work);
-    grower grow = {from,
-                   stream,
-                   parent,
-                   guide_block(work, from),
-                   .basis =
-                       scratch_uninitialised(work, from->terms + 1, GUIDE_ROWS, sizeof(double)),
-                   .residual = scratch_uninitialised(work, 1, GUIDE_ROWS, sizeof(double))};
-    if (job_ok(work)) {
-        for (size_t i = 0; i < grow.block.rows; i++) {
-            grow.basis[i] = from->sample.roots[i];
-            grow.residual[i] = from->sample.roots[i] * from->sample.targets[i];
-        }
-        extend_basis(&grow, 1);
+    grower grow = {.from = from, .stream = stream, .parent = parent};
+    if (span_open(work, from, &grow.terms))
         for (size_t t = 0; t < formula->count; t++)
-            take_term(&grow, formula, t);
-    }
+            span_take(&grow.terms, &formula->terms[t], t);
     while (formula->count < from->terms && job_ok(work)) {
         bool chain =
             from->hierarchical && formula->count + 2 <= from->terms && random_chance(stream, 0.5);

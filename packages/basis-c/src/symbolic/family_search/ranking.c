@@ -9,7 +9,8 @@
 static const double RELATIVE_TIE = 1e-6;
 
 bool ranks_before(const ranking *rule, const family_formula *a, const family_formula *b) {
-    return a->objective < b->objective - RELATIVE_TIE * b->valid_loss - rule->noise;
+    return a->objective + a->risk <
+           b->objective + b->risk - RELATIVE_TIE * b->valid_loss - rule->noise;
 }
 
 /* Ties are not transitive, which qsort cannot take; insertion keeps them in order of arrival. */
@@ -72,6 +73,15 @@ void archive_offer(archive *best, const ranking *rule, const family_formula *for
     memmove(best->formulas + place + 1, best->formulas + place,
             (leaving - place) * sizeof *formula);
     best->formulas[place] = *formula;
+}
+
+void archive_drop_risky(archive *best) {
+    const family_formula *leader = best->formulas;
+    size_t count = best->count;
+    best->count = 1;
+    for (const family_formula *formula = leader + 1; formula < leader + count; formula++)
+        if (formula->objective > leader->objective || formula->risk <= leader->risk)
+            best->formulas[best->count++] = *formula;
 }
 
 void archive_replace(archive *best, const family_formula *formulas, size_t count) {

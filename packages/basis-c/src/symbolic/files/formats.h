@@ -20,6 +20,10 @@ void sym2_write_header(writer *out, const sym_settings *set, size_t inputs, size
                        double penalty);
 void sym2_write_head(writer *out, const family_head *head);
 
+/* Reads back a SYM1 or SYM2 payload that was just written, and frees the writer's bytes. */
+basis_sym_model *model_from_written(writer *out, sym_selection selected,
+                                    const double classes[SYM_MAX_CLASSES]);
+
 bool legacy_read(job *work, basis_sym_model *model, const entry *parsed);
 
 /* What SYM2 and legacy files share: a candidate as (a, b, op, p0, p1, coefficient) per term, then

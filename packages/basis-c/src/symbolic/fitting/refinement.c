@@ -1,6 +1,5 @@
 #include "symbolic/fitting/refinement.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/matrix.h"
@@ -206,11 +205,7 @@ static basis_sym_model *rebuild(job *work, const basis_sym_model *old, size_t in
         write_families(&out, old, index, &refined->family);
     else
         write_trees(&out, old, index, &refined->tree);
-    basis_sym_model *model = sym_model_new(work, old->selected, out.bytes, out.size);
-    free(out.bytes);
-    if (model && (sym_is_family(old) ? sym2_read : sym1_read)(work, model))
-        memcpy(model->classes, old->classes, sizeof model->classes);
-    return sym_model_if_ok(work, model);
+    return model_from_written(&out, old->selected, old->classes);
 }
 
 basis_sym_model *refinement_commit(job *work, const basis_sym_refinement *refinement,

@@ -1,11 +1,11 @@
 #include "symbolic/fitting/stepping.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "symbolic/family_search/readout.h"
 #include "symbolic/files/formats.h"
+#include "symbolic/problem/faint.h"
 
 static bool is_family(const basis_sym_search *search) {
     return search->settings.selected.strategy == STRATEGY_FAMILY;
@@ -195,8 +195,8 @@ void search_accept(job *work, basis_sym_search *search, uint32_t batch, const do
     drop_batch(search);
 }
 
-static basis_sym_model *build_model(job *work, const basis_sym_search *search) {
-    const sym_problem *problem = &search->problem;
+static basis_sym_model *build_model(job *work, basis_sym_search *search) {
+    sym_problem *problem = &search->problem;
     const harvest *found = &search->found;
     writer out = {.work = work};
     if (is_family(search))
@@ -207,10 +207,9 @@ static basis_sym_model *build_model(job *work, const basis_sym_search *search) {
                           found->output_count, found->frontier_count, found->penalty);
     write_bytes(&out, found->outputs.bytes, found->outputs.size);
     write_bytes(&out, found->frontier.bytes, found->frontier.size);
-    basis_sym_model *model = sym_model_new(work, search->settings.selected, out.bytes, out.size);
-    free(out.bytes);
-    if (model && (is_family(search) ? sym2_read : sym1_read)(work, model))
-        memcpy(model->classes, problem->classes, sizeof model->classes);
+    basis_sym_model *model = model_from_written(&out, search->settings.selected, problem->classes);
+    if (model)
+        check_faint_columns(work, problem, model);
     return sym_model_if_ok(work, model);
 }
 

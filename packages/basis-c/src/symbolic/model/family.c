@@ -74,3 +74,9 @@ void family_sum(const family_formula *formula, const family_block *block, double
             sums[i] += coefficient * values[i];
     }
 }
+
+void family_evaluate(const family_formula *formula, const family_block *block, double *sums) {
+    for (size_t t = 0; t < formula->count; t++)
+        family_term_values(&formula->terms[t], block, family_column(block, t));
+    family_sum(formula, block, sums);
+}

@@ -41,6 +41,7 @@ typedef struct family_term {
 typedef struct family_formula {
     size_t count;
     double bias, train_loss, valid_loss, complexity, objective, generation;
+    double risk; /* what a search adds to the objective when it ranks; never stored */
     family_term terms[FAMILY_MAX_TERMS];
 } family_formula;
 
@@ -75,5 +76,7 @@ void family_term_values(const family_term *term, const family_block *block, doub
 /* The bias plus the weighted terms of the block, unrounded. A term that is not finite makes the sum
  * so, whatever its coefficient. */
 void family_sum(const family_formula *formula, const family_block *block, double *sums);
+/* Both: every term, and then the sum. */
+void family_evaluate(const family_formula *formula, const family_block *block, double *sums);
 
 #endif

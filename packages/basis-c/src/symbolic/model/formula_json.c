@@ -79,6 +79,13 @@ void write_formula(writer *out, const basis_sym_model *model, size_t index, basi
                    sym_formula_count(model) - 1, index);
     if (!job_ok(out->work))
         return;
+    double names = 0;
+    if (sym_is_family(model))
+        count_family_names(out->work, model->heads[index].formulas, columns, &names);
+    else if (format == BASIS_SYM_FORMAT_TEXT)
+        count_tree_names(out->work, &model->trees[index], columns, &names);
+    if (!job_ok(out->work))
+        return;
     if (format == BASIS_SYM_FORMAT_TEXT) {
         if (sym_is_family(model))
             write_family_text(out, model->heads[index].formulas, columns);
@@ -111,6 +118,12 @@ static void add_term_lists(writer *out, const family_formula *formula) {
 }
 
 void write_frontier(writer *out, const basis_sym_model *model, column_names columns) {
+    double names = 0;
+    for (size_t i = 0; i < model->frontier_count; i++)
+        count_tree_names(out->work, &model->trees[model->outputs + i], columns, &names);
+    for (size_t head = 0; head < model->outputs; head++)
+        for (size_t i = 1; i <= model->heads[head].archived; i++)
+            count_family_names(out->work, &model->heads[head].formulas[i], columns, &names);
     write_text(out, "[");
     for (size_t i = 0; i < model->frontier_count && job_ok(out->work); i++) {
         const tree_formula *formula = &model->trees[model->outputs + i];

@@ -29,6 +29,38 @@ column_names column_names_read(job *work, const basis_sym_document *names, size_
     return columns;
 }
 
+static void count_name(job *work, column_names columns, size_t source, double uses, double *total) {
+    if (!columns.names || source >= columns.count || uses == 0 || !job_ok(work))
+        return;
+    for (const char *at = columns.names[source]; *at; at++)
+        *total += uses * ((unsigned char)*at < ' ' ? 6 : 1 + (*at == '"' || *at == '\\'));
+    if (*total > MAX_NAME_TEXT)
+        job_reject(work, "the text would spend more than %d MiB on column names; shorten them",
+                   MAX_NAME_TEXT >> 20);
+}
+
+void count_tree_names(job *work, const tree_formula *formula, column_names columns, double *total) {
+    double uses[TREE_MAX_NODES] = {0};
+    uses[formula->count - 1] = 1;
+    for (size_t i = formula->count; i-- > 0;) {
+        const tree_node *node = &formula->nodes[i];
+        if (node->op == TREE_VAR)
+            count_name(work, columns, (size_t)node->feature, uses[i], total);
+        if (node->left >= 0)
+            uses[node->left] += uses[i];
+        if (node->right >= 0)
+            uses[node->right] += uses[i];
+    }
+}
+
+void count_family_names(job *work, const family_formula *formula, column_names columns,
+                        double *total) {
+    for (const family_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+        count_name(work, columns, term->a, 1, total);
+        count_name(work, columns, term->b, !family_is_unary(term->op), total);
+    }
+}
+
 /* An identifier that is neither a function nor the name of a term. */
 static bool is_plain(const char *name) {
     static const char *const RESERVED[] = {"abs",  "sqrt", "log", "exp",   "sin",          "cos",

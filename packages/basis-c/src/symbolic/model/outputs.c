@@ -61,10 +61,7 @@ static void evaluate_head(const basis_sym_model *model, size_t head, const famil
                       block->input_step, block->rows, block->terms, values);
         return;
     }
-    const family_formula *formula = model->heads[head].formulas;
-    for (size_t t = 0; t < formula->count; t++)
-        family_term_values(&formula->terms[t], block, family_column(block, t));
-    family_sum(formula, block, values);
+    family_evaluate(model->heads[head].formulas, block, values);
     for (size_t i = 0; i < block->rows; i++)
         values[i] = to_float32(values[i]);
 }

@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "symbolic/model/completion.h"
 #include "symbolic/model/family.h"
-
-enum { DEFAULT_TOP_K = 8, DEFAULT_ELITES = 8, DEFAULT_HUBER_DELTA = 1, MAX_BATCH = 512 };
 
 const entry *sym_given(const entry *params, sym_param id) {
     const param_rule *rule = sym_any_rule(id);
@@ -197,81 +196,13 @@ static bool read_member(job *work, const entry *params, const entry *given, sym_
     return read_scalar(work, rule, given, &set->values[id]);
 }
 
-/* The name of `id` in the style of `model`, which the caller gave. */
-static const char *spelling(const entry *params, sym_param id, sym_param model) {
-    const entry *given = sym_given(params, id);
-    return given                                               ? given->key
-           : prefers_camel_case(sym_given(params, model)->key) ? sym_any_rule(id)->camel_name
-                                                               : sym_any_rule(id)->name;
-}
-
-/* Defaults never break these limits, so a value that does was given. */
-static void limit(job *work, const entry *params, const sym_settings *set, sym_param id,
-                  double most, const char *relation, sym_param other) {
-    if (set->values[id] > most)
-        job_reject(work, "%s must be %s %s, which is %.0f; got %.0f", spelling(params, id, id),
-                   relation, spelling(params, other, id), set->values[other], set->values[id]);
-}
-
-static void require(job *work, const entry *params, bool broken, sym_param id, sym_param other,
-                    const char *needed) {
-    if (broken)
-        job_reject(work, "%s needs %s %s", spelling(params, id, id), spelling(params, other, id),
-                   needed);
-}
-
-static void fill(sym_settings *set, sym_param id, double value) {
-    if (isnan(set->values[id]))
-        set->values[id] = value;
-}
-
-static void complete_tree(job *work, const entry *params, sym_settings *set) {
-    double *values = set->values;
-    if (set->kind == BASIS_CLASSIFIER)
-        values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
-    if (values[SYM_FINAL_SELECTOR] > 2) /* other names for "loss" */
-        values[SYM_FINAL_SELECTOR] = 1;
-    fill(set, SYM_TOP_K,
-         set->kind == BASIS_TRANSFORMER ? fmin(DEFAULT_TOP_K, values[SYM_FRONTIER_SIZE]) : 0);
-    fill(set, SYM_HUBER_DELTA, DEFAULT_HUBER_DELTA);
-    limit(work, params, set, SYM_TOP_K, values[SYM_FRONTIER_SIZE], "at most", SYM_FRONTIER_SIZE);
-    require(work, params,
-            sym_given(params, SYM_HUBER_DELTA) && !sym_is(set, SYM_LOSS, SYM_LOSS_HUBER),
-            SYM_HUBER_DELTA, SYM_LOSS, "'huber'");
-}
-
-static void complete_family(job *work, const entry *params, sym_settings *set) {
-    double *values = set->values, population = values[SYM_POPULATION];
-    if (!sym_given(params, SYM_OPERATOR_SET))
-        read_operators(work, NULL, NULL, &values[SYM_OPERATOR_SET]);
-    fill(set, SYM_OPERATORS, values[SYM_OPERATOR_SET]);
-    set->operators = (unsigned)values[SYM_OPERATORS];
-    fill(set, SYM_ELITE_COUNT, fmin(DEFAULT_ELITES, floor(population / 4)));
-    fill(set, SYM_BATCH_SIZE, fmin(MAX_BATCH, population));
-    limit(work, params, set, SYM_ELITE_COUNT, population - 1, "below", SYM_POPULATION);
-    limit(work, params, set, SYM_ISLANDS, population / 2, "at most half of", SYM_POPULATION);
-    limit(work, params, set, SYM_LOCAL_REFINE_COUNT, population, "at most", SYM_POPULATION);
-
-    bool interval = values[SYM_LOCAL_REFINE_INTERVAL] > 0,
-         count = values[SYM_LOCAL_REFINE_COUNT] > 0;
-    bool polish = values[SYM_POLISH_PASSES] > 0, batched = values[SYM_POLISH_BATCH_SIZE] > 0;
-    bool lm = sym_is(set, SYM_POLISH_METHOD, POLISH_LM);
-    require(work, params, interval && !count, SYM_LOCAL_REFINE_INTERVAL, SYM_LOCAL_REFINE_COUNT,
-            "above 0");
-    require(work, params, count && !interval, SYM_LOCAL_REFINE_COUNT, SYM_LOCAL_REFINE_INTERVAL,
-            "above 0");
-    require(work, params, count && !polish, SYM_LOCAL_REFINE_COUNT, SYM_POLISH_PASSES, "above 0");
-    require(work, params, batched && !polish, SYM_POLISH_BATCH_SIZE, SYM_POLISH_PASSES, "above 0");
-    require(work, params, lm && !polish, SYM_POLISH_METHOD, SYM_POLISH_PASSES,
-            "above 0 to be 'lm'");
-    require(work, params, lm && batched, SYM_POLISH_METHOD, SYM_POLISH_BATCH_SIZE, "0 to be 'lm'");
-}
-
 static void set_defaults(sym_settings *set) {
     for (sym_param id = 0; id < SYM_PARAM_COUNT; id++) {
         const param_rule *rule = sym_rule(id, set->selected.strategy, set->kind);
         set->values[id] = rule ? rule->initial : NAN;
     }
+    /* SYM1 records it for a classifier too. */
+    set->values[SYM_HUBER_DELTA] = sym_any_rule(SYM_HUBER_DELTA)->initial;
 }
 
 bool sym_settings_recall(job *work, basis_kind kind, sym_selection selected, const entry *params,
@@ -289,7 +220,6 @@ bool sym_settings_recall(job *work, basis_kind kind, sym_selection selected, con
     }
     if (logistic)
         set->values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
-    fill(set, SYM_HUBER_DELTA, DEFAULT_HUBER_DELTA);
     return job_ok(work);
 }
 
@@ -302,7 +232,9 @@ bool sym_settings_read(job *work, basis_kind kind, const entry *params, sym_sett
         if (!read_member(work, params, given, set))
             return false;
     }
-    (set->selected.strategy == STRATEGY_TREE ? complete_tree : complete_family)(work, params, set);
+    if (set->selected.strategy == STRATEGY_FAMILY && !sym_given(params, SYM_OPERATOR_SET))
+        read_operators(work, NULL, NULL, &set->values[SYM_OPERATOR_SET]);
+    complete_settings(work, params, set);
     return job_ok(work);
 }
 

@@ -1,4 +1,4 @@
-/* Reading the caller's parameters, and the rules between them. */
+/* Reading the caller's parameters. */
 #ifndef BASIS_SYMBOLIC_MODEL_SETTINGS_H
 #define BASIS_SYMBOLIC_MODEL_SETTINGS_H
 

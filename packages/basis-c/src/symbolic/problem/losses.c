@@ -21,25 +21,41 @@ static double row_loss(const sym_settings *set, double value, double target) {
     }
 }
 
+/* Leaves out errors below `least`. */
 static void add_rows(const sym_settings *set, const sym_problem *problem, size_t first, size_t rows,
-                     const double *values, double losses[2]) {
+                     const double *values, double least, double losses[2]) {
     for (size_t i = first; i < first + rows; i++)
-        losses[i >= problem->train_rows] +=
-            problem->weights[i] * row_loss(set, values[i - first], problem->targets[i]);
+        if (!(fabs(values[i - first] - problem->targets[i]) < least))
+            losses[i >= problem->train_rows] +=
+                problem->weights[i] * row_loss(set, values[i - first], problem->targets[i]);
 }
 
-void tree_losses(job *work, const sym_settings *set, const sym_problem *problem,
-                 const tree_formula *formula, double losses[2]) {
+static void tree_losses_from(job *work, const sym_settings *set, const sym_problem *problem,
+                             const tree_formula *formula, double least, double losses[2]) {
+    scratch_mark mark = scratch_top(work);
     double *workspace = scratch_uninitialised(work, formula->count, TREE_TILE, sizeof(double));
     double *values = scratch_uninitialised(work, SCORED_ROWS, 1, sizeof(double)), sums[2] = {0, 0};
     for (size_t first = 0; first < problem->rows && job_poll(work); first += SCORED_ROWS) {
         size_t rows = min_size(SCORED_ROWS, problem->rows - first);
         tree_evaluate(formula->nodes, formula->count, problem->columns + first, problem->rows, rows,
                       workspace, values);
-        add_rows(set, problem, first, rows, values, sums);
+        add_rows(set, problem, first, rows, values, least, sums);
     }
+    scratch_release(work, mark);
     losses[0] = sums[0];
     losses[1] = sums[problem->train_rows < problem->rows];
+}
+
+void tree_losses(job *work, const sym_settings *set, const sym_problem *problem,
+                 const tree_formula *formula, double losses[2]) {
+    tree_losses_from(work, set, problem, formula, 0, losses);
+}
+
+double tree_outlier_loss(job *work, const sym_settings *set, const sym_problem *problem,
+                         const tree_formula *formula, double distance) {
+    double losses[2];
+    tree_losses_from(work, set, problem, formula, distance, losses);
+    return losses[1];
 }
 
 void family_losses(job *work, const sym_settings *set, const sym_problem *problem,
@@ -53,10 +69,8 @@ void family_losses(job *work, const sym_settings *set, const sym_problem *proble
                               min_size(SCORED_ROWS, problem->rows - first),
                               terms,
                               SCORED_ROWS};
-        for (size_t t = 0; t < formula->count; t++)
-            family_term_values(&formula->terms[t], &block, family_column(&block, t));
-        family_sum(formula, &block, values);
-        add_rows(set, problem, first, block.rows, values, sums);
+        family_evaluate(formula, &block, values);
+        add_rows(set, problem, first, block.rows, values, 0, sums);
     }
     losses[0] = sums[0];
     losses[1] = sums[problem->train_rows < problem->rows];

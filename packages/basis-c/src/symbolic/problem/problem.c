@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "symbolic/model/outputs.h"
+#include "symbolic/problem/faint.h"
 #include "symbolic/problem/labels.h"
 
 moments weighted_moments(const double *values, const double *weights, size_t count) {
@@ -160,7 +161,9 @@ bool problem_open(job *work, const sym_settings *set, const entry *params, const
     double total = normalise(problem->weights, problem->train_rows);
     normalise(problem->weights + problem->train_rows, held_count);
     problem->train_weight = dataset_is_weighted(&rows) ? total : 0;
+    problem->logistic = sym_is(set, SYM_LOSS, SYM_LOSS_LOGLOSS);
     check_y_can_be_squared(work, problem);
+    find_faint_columns(work, problem);
     if (set->selected.strategy == STRATEGY_FAMILY)
         round_columns(work, problem);
     if (set->selected.strategy == STRATEGY_FAMILY && !problem->class_count)
@@ -173,6 +176,15 @@ void problem_free(sym_problem *problem) {
     memory_free(problem->y);
     memory_free(problem->targets);
     memory_free(problem->weights);
+    for (size_t f = 0; f < problem->faint_count; f++)
+        memory_free(problem->faint[f].standard);
+    memory_free(problem->faint);
+}
+
+basis_matrix problem_training_inputs(const sym_problem *problem) {
+    return (basis_matrix){problem->columns,    BASIS_FLOAT64,
+                          problem->train_rows, problem->inputs,
+                          sizeof(double),      (ptrdiff_t)(problem->rows * sizeof(double))};
 }
 
 void problem_aim(sym_problem *problem, sym_strategy strategy, size_t head) {

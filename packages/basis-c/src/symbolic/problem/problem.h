@@ -4,6 +4,14 @@
 
 #include "symbolic/model/sym_model.h"
 
+/* A loss below this share of the targets' variance is rounding error, even in float32. */
+#define EXACT_SHARE 1e-11
+
+typedef struct faint_column {
+    size_t index;
+    double range, *standard; /* on the training rows */
+} faint_column;
+
 /* The training rows come first, then the held-out ones, each in the caller's order. */
 typedef struct sym_problem {
     size_t rows, train_rows, inputs, class_count;
@@ -13,12 +21,16 @@ typedef struct sym_problem {
     double *targets;     /* what the current head is scored against */
     double *weights;     /* the training and the held-out ones each sum to 1 */
     double train_weight; /* what the former summed to before; 0 if the rows are unweighted */
+    bool logistic;       /* a formula's value is the log-odds of its target */
+    faint_column *faint; /* see faint.h */
+    size_t faint_count;
 } sym_problem;
 
 /* `problem` comes in zeroed, or holding only the classes of a fitted model. */
 bool problem_open(job *work, const sym_settings *set, const entry *params, const basis_data *data,
                   sym_problem *problem);
 void problem_free(sym_problem *problem);
+basis_matrix problem_training_inputs(const sym_problem *problem);
 /* Sets the targets: y, or a class against the rest as 1 and 0 (trees) or 1 and −1 (families). */
 void problem_aim(sym_problem *problem, sym_strategy strategy, size_t head);
 

@@ -29,11 +29,11 @@ budget plan_generation(const terrain *shared, size_t population, size_t generati
     return (budget){0.6 * work * sqrt(size), generation < 8 ? 0.75 : 0.25};
 }
 
-/* A long formula, or one that is only as exact as
- * float32, may be an approximation of a simpler one. */
+/* A long formula, or one that is only as exact as float32, may be an approximation of a simpler
+ * one. */
 size_t law_patience(const ranking *ranked) {
     const tree_formula *law = &ranked->front[ranked->count - 1].formula;
-    double share = law->valid_loss / ranked->baseline;
+    double share = ranking_least_loss(ranked) / ranked->baseline;
     if (law->complexity <= 16)
         return 0;
     if (share > (ranked->settings->loss == FIT_ABSOLUTE ? 1e-10 : 1e-20))

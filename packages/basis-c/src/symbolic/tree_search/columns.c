@@ -1,15 +1,15 @@
 /* Which columns the search uses, and in what units. */
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "base/order.h"
-#include "base/sizes.h"
 #include "symbolic/model/tree.h"
+#include "symbolic/problem/faint.h"
+#include "symbolic/problem/relevance.h"
 #include "symbolic/tree_search/sample.h"
 
 /* Values this many spreads from zero, like timestamps, are measured from their mean. */
 static const double FAR_OFFSET = 1e3;
-/* Two constants of SYM1 cannot scale smaller values up to 1. */
-static const double LEAST_COLUMN_SCALE = 1e-23;
+/* On the main sample, a column's spread is at least a hundredth of its range. */
+static const double LEAST_COLUMN_SCALE = FAINT_RANGE / 100;
 
 static double raw_input(const dataset *rows, size_t row, size_t column) {
     return tree_saturate(matrix_at(rows->x, dataset_source_row(rows, row), column));
@@ -38,45 +38,6 @@ bool choose_units(column_facts *facts, const double *values, size_t count) {
     return true;
 }
 
-/* The targets' ranks, from −½ to ½. */
-static double *centred_ranks(job *work, const double *targets, const size_t *chosen, size_t count) {
-    weighted_value *order = scratch_new(work, count, 1, sizeof *order);
-    double *ranks = scratch_doubles(work, count, 1);
-    if (!job_ok(work))
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        order[i] = (weighted_value){targets[chosen[i]], (double)i};
-    sort_weighted(order, count);
-    for (size_t first = 0, last = 0; first < count; first = last) {
-        while (last < count && order[last].value == order[first].value)
-            last++;
-        for (size_t i = first; i < last; i++)
-            ranks[(size_t)order[i].weight] = (double)(first + last) / (double)(2 * count) - 0.5;
-    }
-    return ranks;
-}
-
-/* How much the rank of y, and its distance from the middle, vary between bins of the column. The
- * second sees a column that acts only through a product. */
-static double relevance(const column_facts *column, const double *values, const double *ranks,
-                        size_t count) {
-    enum { BINS = 8 };
-    double sizes[BINS] = {0}, centres[BINS] = {0}, widths[BINS] = {0}, width = 0, between = 0;
-    for (size_t i = 0; i < count; i++) {
-        double z = (values[i] - column->shift) / column->scale - column->mean;
-        int bin = (int)fmin(fmax(BINS / 2 + 2.5 * z, 0), BINS - 1);
-        sizes[bin]++;
-        centres[bin] += ranks[i];
-        widths[bin] += fabs(ranks[i]);
-        width += fabs(ranks[i]) / (double)count;
-    }
-    for (int bin = 0; bin < BINS; bin++) {
-        double excess = widths[bin] - width * sizes[bin];
-        between += (centres[bin] * centres[bin] + 4 * excess * excess) / fmax(sizes[bin], 1);
-    }
-    return between;
-}
-
 /* Positive columns get a geometric mean of 1, so that an exponent does not move a coefficient. */
 static void measure_column(table_facts *facts, int index, const dataset *rows, const size_t *chosen,
                            size_t count) {
@@ -102,15 +63,22 @@ static void measure_column(table_facts *facts, int index, const dataset *rows, c
 
 void describe_columns(job *work, table_facts *facts, const dataset *rows, const double *targets,
                       const size_t *chosen, size_t count) {
-    double *ranks = centred_ranks(work, targets, chosen, count);
+    double *ranks = scratch_doubles(work, count, 1);
     double *values = scratch_doubles(work, count, 1), scores[MAX_COLUMNS];
+    if (!job_ok(work))
+        return;
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = targets[chosen[i]];
+    centre_ranks(work, ranks, count);
     for (size_t source = 0; source < rows->inputs && job_poll(work); source++) {
         for (size_t i = 0; i < count; i++)
             values[i] = raw_input(rows, chosen[i], source);
         column_facts column = {.source = source};
         if (!choose_units(&column, values, count) || column.scale < LEAST_COLUMN_SCALE)
             continue;
-        double score = relevance(&column, values, ranks, count);
+        for (size_t i = 0; i < count; i++)
+            values[i] = (values[i] - column.shift) / column.scale - column.mean;
+        double score = relevance(values, ranks, count);
         if (facts->count < MAX_COLUMNS)
             facts->count++;
         else if (score <= scores[MAX_COLUMNS - 1])

@@ -30,12 +30,16 @@ void system_factor(lab *l, const normal_system *system, double damping) {
     l->spent += count * count * (3 + 0.25 * count);
 }
 
-void system_solve(const lab *l, int count, double *vector) {
+void system_solve_lower(const lab *l, int count, double *vector) {
     for (int a = 0; a < count; a++) {
         for (int k = 0; k < a; k++)
             vector[a] -= l->factor[a][k] * vector[k];
         vector[a] *= l->factor[a][a];
     }
+}
+
+void system_solve(const lab *l, int count, double *vector) {
+    system_solve_lower(l, count, vector);
     for (int a = count - 1; a >= 0; a--) {
         vector[a] *= l->factor[a][a];
         for (int k = 0; k < a; k++)

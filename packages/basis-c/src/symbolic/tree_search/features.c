@@ -1,6 +1,7 @@
 #include "symbolic/tree_search/features.h"
 
 #include "base/memory.h"
+#include "base/sizes.h"
 
 static sketch *begin_suggestion(candidate *suggestion) {
     sketch_clear(&suggestion->source);
@@ -66,7 +67,7 @@ size_t features_select(lab *l, const candidate *const *pool, size_t count, size_
     for (size_t i = count; i-- > 0;)
         if (l->math->dot(values + i * length, values + i * length, length) > 0.5)
             taken[0] = i;
-    for (size_t pass = 0; pass < sizeof LIKENESSES / sizeof *LIKENESSES; pass++)
+    for (size_t pass = 0; pass < COUNT_OF(LIKENESSES); pass++)
         for (size_t i = 1; i < count && width < limit; i++) {
             const double *own = values + i * length;
             bool distinct = l->math->dot(own, own, length) > 0.5;

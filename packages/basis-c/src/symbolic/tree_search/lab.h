@@ -62,7 +62,8 @@ bool is_tame(lab *l, const sample *rows, const sketch *s);
 
 /* L·Lᵀ = JᵀJ + damping·diag(JᵀJ), into the lab's `factor`. */
 void system_factor(lab *l, const normal_system *system, double damping);
-/* Replaces a vector v by (L·Lᵀ)⁻¹v. */
+/* Replace a vector v by L⁻¹v, and by (L·Lᵀ)⁻¹v. */
+void system_solve_lower(const lab *l, int count, double *vector);
 void system_solve(const lab *l, int count, double *vector);
 /* By the normal equations, for a few columns of one tile. */
 void least_squares(lab *l, const double *const *columns, int count, const double *target, int rows,
@@ -77,25 +78,5 @@ void fit_coefficients(lab *l, const sample *rows, sketch *s);
 /* Twice the negative log-likelihood per row, up to a constant. */
 double misfit(sample_loss kind, double loss);
 bool is_exact(sample_loss kind, double loss);
-
-/* What complexity adds to the misfit. `rate` is what a gain must exceed to be more than chance.
- * With `brief`, long formulas must also earn their length: a unit costs 0.3% more at a complexity
- * of 17, and 3% more at 55. */
-typedef struct tariff {
-    double rate;
-    bool brief;
-} tariff;
-
-#define BRIEF_COMPLEXITY 67.0
-
-static inline double tariff_total(tariff t, double complexity) {
-    double length = t.brief ? complexity / BRIEF_COMPLEXITY : 0;
-    return t.rate * complexity + length * length * length;
-}
-
-static inline double tariff_slope(tariff t, double complexity) {
-    double length = t.brief ? complexity / BRIEF_COMPLEXITY : 0;
-    return t.rate + 3 * length * length / BRIEF_COMPLEXITY;
-}
 
 #endif

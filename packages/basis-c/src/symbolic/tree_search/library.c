@@ -16,18 +16,18 @@ typedef struct enumeration {
     column_set divisors;
 } enumeration;
 
-void sketch_times_monomial(sketch *s, int term, monomial m, double exponent) {
+static void times_monomial(sketch *s, int term, monomial m) {
     for (int i = 0; i < MAX_DEGREE && m.columns[i]; i++)
-        sketch_add_column(s, term, abs(m.columns[i]) - 1, m.columns[i] > 0 ? exponent : -exponent);
+        sketch_add_column(s, term, abs(m.columns[i]) - 1, m.columns[i] > 0 ? 1 : -1);
 }
 
 void sketch_times_atom(sketch *s, int term, const atom *a) {
-    sketch_times_monomial(s, term, a->front, 1);
+    times_monomial(s, term, a->front);
     if (a->function == PART_TERM)
         return;
     int factor = sketch_add(s, term, a->function, a->function == PART_POWER ? 0.5 : 1);
-    sketch_times_monomial(s, sketch_add(s, factor, PART_TERM, a->a), a->first, 1);
-    sketch_times_monomial(s, sketch_add(s, factor, PART_TERM, a->b), a->second, 1);
+    times_monomial(s, sketch_add(s, factor, PART_TERM, a->a), a->first);
+    times_monomial(s, sketch_add(s, factor, PART_TERM, a->b), a->second);
     sketch_add(s, factor, PART_TERM, a->offset);
     sketch_freeze(s, factor, true);
 }

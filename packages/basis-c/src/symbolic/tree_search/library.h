@@ -42,7 +42,6 @@ bool library_build(lab *l, library *atoms, const sample *rows, operator_choice o
                    bool broad);
 void library_free(library *atoms);
 
-void sketch_times_monomial(sketch *s, int term, monomial m, double exponent);
 /* Multiplies a term by an atom, whose inner constants start frozen. */
 void sketch_times_atom(sketch *s, int term, const atom *a);
 
@@ -58,10 +57,9 @@ typedef struct insertion {
     double merit; /* the expected fall in misfit, less the price of the atom */
 } insertion;
 
-enum { MAX_OPENINGS = 8, MAX_SCREENED = 3072, SHORTLIST = 4 };
+enum { MAX_OPENINGS = 8, SHORTLIST = 4 };
 
-/* Lists the best insertions, the best first, and returns their number. The openings hold at most
- * MAX_SCREENED atoms in all. */
+/* Lists the best insertions, the best first, and returns their number. */
 int screen_atoms(lab *l, const sample *rows, const library *atoms, const sketch *s,
                  const opening *openings, int count, double price, insertion *shortlist);
 

@@ -94,10 +94,14 @@ static int lower_column(builder *b, int index) {
     }
     if (b->units != UNITS_SCALED)
         return node;
-    if (column->scale * TREE_LIMIT > 1)
-        return times(b, constant(b, 1 / column->scale), node);
-    int root = constant(b, sqrt(1 / column->scale));
-    return times(b, root, times(b, root, node));
+    /* A factor too large for one constant is applied as its roots. */
+    double factor = 1 / column->scale;
+    int steps = 1;
+    for (; factor >= TREE_LIMIT && steps < 8; steps *= 2)
+        factor = sqrt(factor);
+    for (int root = constant(b, factor); steps > 0; steps--)
+        node = times(b, root, node);
+    return node;
 }
 
 static int lower_sum(builder *b, int index);

@@ -3,6 +3,7 @@
 #define BASIS_TREE_SEARCH_MOVES_H
 
 #include "symbolic/tree_search/library.h"
+#include "symbolic/tree_search/tariff.h"
 
 /* Where, and by what standard, sketches are judged. */
 typedef struct arena {

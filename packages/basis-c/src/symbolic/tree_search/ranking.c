@@ -2,14 +2,24 @@
 
 #include <string.h>
 
+/* What the most accurate formula loses on outliers. No formula is judged by that part. */
+static double loss_floor(const ranking *r) {
+    return r->count ? r->front[r->count - 1].outlier_loss : 0;
+}
+
 /* Losses up to this are all equally good. */
 static double rounding_loss(const ranking *r) {
     return r->baseline * (r->settings->loss == FIT_ABSOLUTE ? sqrt(EXACT_LOSS) : EXACT_LOSS) +
-           1e-300;
+           1e-13 * loss_floor(r) + 1e-300;
 }
 
 static double loss_at(const ranking *r, size_t place) {
-    return fmax(r->front[place].formula.valid_loss, rounding_loss(r));
+    return fmax(r->front[place].formula.valid_loss - loss_floor(r), rounding_loss(r));
+}
+
+/* With the outliers, since a newcomer may explain some. */
+static double whole_loss(const ranking *r, const candidate *scored) {
+    return fmax(scored->formula.valid_loss, scored->outlier_loss + rounding_loss(r));
 }
 
 static double complexity_at(const ranking *r, size_t place) {
@@ -23,20 +33,24 @@ static void slide(ranking *r, size_t from, size_t to) {
 
 void ranking_add(ranking *r, const candidate *scored) {
     if (r->count == 0)
-        r->baseline = scored->formula.valid_loss;
-    double loss = fmax(scored->formula.valid_loss, rounding_loss(r));
+        r->baseline = scored->formula.valid_loss - scored->outlier_loss;
+    double loss = whole_loss(r, scored);
     size_t place = 0;
     for (size_t i = 0; i < r->count && complexity_at(r, i) <= scored->formula.complexity; i++) {
-        if (loss_at(r, i) <= loss)
+        if (whole_loss(r, &r->front[i]) <= loss)
             return;
         place += complexity_at(r, i) < scored->formula.complexity;
     }
     size_t next = place;
-    while (next < r->count && loss_at(r, next) >= loss)
+    while (next < r->count && whole_loss(r, &r->front[next]) >= loss)
         next++;
     slide(r, next, place + 1);
     r->front[place] = *scored;
     ranking_thin(r, TREE_MAX_FORMULAS, ranking_choice(r));
+}
+
+double ranking_least_loss(const ranking *r) {
+    return r->front[r->count - 1].formula.valid_loss - loss_floor(r);
 }
 
 bool ranking_has_law(const ranking *r) {
@@ -51,8 +65,7 @@ static double criterion(const ranking *r, size_t place, tariff price) {
     return (r->settings->loss == FIT_ABSOLUTE ? 2 : 1) * log(loss) + size;
 }
 
-/* The automatic penalty is the criterion's slope at its minimum.
- */
+/* The automatic penalty is the criterion's slope at its minimum. */
 double ranking_penalty(const ranking *r) {
     if (!isnan(r->settings->complexity_penalty))
         return r->settings->complexity_penalty;
@@ -69,7 +82,7 @@ static size_t least_objective(const ranking *r, double *objective) {
     double penalty = ranking_penalty(r);
     size_t best = 0;
     for (size_t i = 0; i < r->count; i++) {
-        double own = r->front[i].formula.valid_loss + penalty * complexity_at(r, i);
+        double own = r->front[i].formula.valid_loss - loss_floor(r) + penalty * complexity_at(r, i);
         if (i == 0 || own < *objective)
             best = i, *objective = own;
     }

@@ -3,6 +3,7 @@
 #define BASIS_TREE_SEARCH_RANKING_H
 
 #include "symbolic/tree_search/lab.h"
+#include "symbolic/tree_search/tariff.h"
 #include "symbolic/tree_search/tree_search.h"
 
 /* As SYM1 numbers them. */
@@ -11,17 +12,20 @@ enum { LEAST_OBJECTIVE, LEAST_LOSS, STEEPEST_FALL };
 typedef struct candidate {
     tree_formula formula;
     sketch source;
+    double outlier_loss; /* the part of its held-out loss that outliers cause */
 } candidate;
 
 typedef struct ranking {
     const tree_settings *settings;
     tariff price;    /* when no penalty is given */
-    double baseline; /* the loss of the first formula, a constant */
+    double baseline; /* the loss of the first formula, a constant, without outliers */
     size_t count;
     candidate front[TREE_MAX_FORMULAS + 1]; /* by rising complexity and falling loss */
 } ranking;
 
 void ranking_add(ranking *r, const candidate *scored);
+/* Without outliers. */
+double ranking_least_loss(const ranking *r);
 /* Whether a formula's loss is a rounding error. */
 bool ranking_has_law(const ranking *r);
 double ranking_penalty(const ranking *r);

@@ -97,14 +97,17 @@ static void complete(sample *rows, int columns) {
         rows->roots[i] = sqrt(rows->weights[i] /= total);
 }
 
-static bool copy_prefix(job *work, sample *copy, const sample *source, int limit, int columns) {
+static bool copy_prefix(job *work, sample *copy, const samples *data, int limit) {
+    const sample *source = &data->full;
+    int columns = data->facts.count;
     if (!allocate(work, copy, min_size((size_t)source->rows, (size_t)limit), columns))
         return false;
     for (int i = 0; i < copy->rows; i++) {
         for (int j = 0; j < columns; j++)
             copy->x[j * copy->length + i] = source->x[j * source->length + i];
         copy->y[i] = coarsened(source->y[i]);
-        copy->weights[i] = source->weights[i] + 1e-300;
+        copy->weights[i] =
+            source->weights[i] * fence_weight(data->facts.outliers, copy->y[i]) + 1e-300;
     }
     complete(copy, columns);
     return true;
@@ -152,20 +155,23 @@ static bool draw_probes(job *work, samples *data, random_stream *stream) {
     return true;
 }
 
-static void fill_targets(samples *data, const double *targets, const size_t *chosen) {
+static void fill_targets(samples *data, const double *targets, const size_t *chosen,
+                         fence outliers) {
     sample *full = &data->full;
     column_facts *target = &data->facts.target;
     for (int i = 0; i < full->rows; i++)
-        full->y[i] = tree_saturate(targets[chosen[i]]);
+        full->y[i] = fenced(outliers, tree_saturate(targets[chosen[i]]));
     choose_units(target, full->y, (size_t)full->rows);
     bool logistic = full->loss == FIT_LOGISTIC;
     if (logistic)
         target->shift = 0, target->scale = 1;
+    data->facts.outliers = (fence){coarsened((outliers.centre - target->shift) / target->scale),
+                                   coarsened(outliers.distance / target->scale)};
     /* Softened labels keep the margins finite when the classes separate. */
     double softening = logistic ? 0.05 / full->rows : 0;
     target->low = INFINITY, target->high = -INFINITY;
     for (int i = 0; i < full->rows; i++) {
-        double y = (full->y[i] - target->shift) / target->scale;
+        double y = (tree_saturate(targets[chosen[i]]) - target->shift) / target->scale;
         full->y[i] = y + softening * (1 - 2 * y);
         target->low = fmin(target->low, coarsened(y));
         target->high = fmax(target->high, coarsened(y));
@@ -173,7 +179,7 @@ static void fill_targets(samples *data, const double *targets, const size_t *cho
 }
 
 bool samples_draw(job *work, samples *data, const dataset *rows, const double *targets,
-                  sample_loss loss, double huber_delta, random_stream *stream) {
+                  sample_loss loss, double huber_delta, fence outliers, random_stream *stream) {
     table_facts *facts = &data->facts;
     size_t count = min_size(rows->rows, FULL_ROWS);
     size_t *chosen = draw_rows(work, rows->rows, count, stream);
@@ -191,9 +197,9 @@ bool samples_draw(job *work, samples *data, const dataset *rows, const double *t
     }
     complete(full, facts->count);
     full->loss = loss;
-    fill_targets(data, targets, chosen);
-    if (!copy_prefix(work, &data->main, full, MAIN_ROWS, facts->count) ||
-        !copy_prefix(work, &data->scout, full, SAMPLE_TILE, facts->count))
+    fill_targets(data, targets, chosen, outliers);
+    if (!copy_prefix(work, &data->main, data, MAIN_ROWS) ||
+        !copy_prefix(work, &data->scout, data, SAMPLE_TILE))
         return false;
     data->main.loss = loss;
     data->main.huber_delta = full->huber_delta = coarsened(huber_delta / facts->target.scale);

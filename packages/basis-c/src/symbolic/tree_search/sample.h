@@ -5,6 +5,7 @@
 
 #include "base/dataset.h"
 #include "base/random.h"
+#include "symbolic/tree_search/outliers.h"
 #include "symbolic/tree_search/sketch.h"
 
 enum { SAMPLE_TILE = 128, MAIN_ROWS = 2048, FULL_ROWS = 8192 };
@@ -23,6 +24,7 @@ typedef struct table_facts {
     int count;
     column_facts columns[MAX_COLUMNS]; /* the most relevant first */
     column_facts target;
+    fence outliers; /* in the target's scaled units */
     column_set positive, nonzero;
     double effective_rows; /* of the main sample, given its weights */
 } table_facts;
@@ -45,7 +47,7 @@ typedef struct samples {
 } samples;
 
 bool samples_draw(job *work, samples *data, const dataset *rows, const double *targets,
-                  sample_loss loss, double huber_delta, random_stream *stream);
+                  sample_loss loss, double huber_delta, fence outliers, random_stream *stream);
 void samples_free(samples *data);
 
 /* Fills in the columns, from the given rows except for their ranges. */

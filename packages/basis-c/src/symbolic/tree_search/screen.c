@@ -87,12 +87,8 @@ static int rank_insertions(lab *l, const sample *rows, const library *atoms,
     int size = system->count, listed = 0;
     double solved[MAX_CONSTANTS];
     system_factor(l, system, 1e-12);
-    for (int a = 0; a < size; a++) {
-        solved[a] = system->gram[size][a];
-        for (int k = 0; k < a; k++)
-            solved[a] -= l->factor[a][k] * solved[k];
-        solved[a] *= l->factor[a][a];
-    }
+    memcpy(solved, system->gram[size], (size_t)size * sizeof *solved);
+    system_solve_lower(l, size, solved);
     double now = misfit(rows->loss, system->loss);
     for (const opening *at = openings; at < openings + count; at++) {
         int width = at->atoms.count;

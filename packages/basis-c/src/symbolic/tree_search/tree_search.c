@@ -88,7 +88,7 @@ tree_search *tree_search_new(job *work, const tree_settings *settings, const dat
     scratch_mark mark = scratch_top(work);
     lab *l = lab_new(work, &search->data, 0);
     if (l && samples_draw(work, &search->data, training, targets, (sample_loss)settings->loss,
-                          settings->huber_delta, &search->stream))
+                          settings->huber_delta, settings->fence, &search->stream))
         prepare(l, search);
     scratch_release(work, mark);
     if (job_ok(work))
@@ -199,7 +199,7 @@ static bool is_over(tree_search *search) {
 /* A small given penalty asks for longer formulas than the automatic price would let grow. */
 static void follow_penalty(tree_search *search) {
     const ranking *ranked = &search->ranked;
-    double loss = ranked->front[ranked->count - 1].formula.valid_loss;
+    double loss = ranking_least_loss(ranked);
     double price = search->settings.complexity_penalty *
                    (search->settings.loss == FIT_LOGISTIC ? 2 : 1 / loss);
     if (!isnan(price))
@@ -272,11 +272,12 @@ size_t tree_search_propose(job *work, tree_search *search, const tree_formula **
     return job_ok(work) ? search->pending : 0;
 }
 
-void tree_search_accept(tree_search *search, const double *train_losses,
-                        const double *valid_losses) {
+void tree_search_accept(tree_search *search, const double *train_losses, const double *valid_losses,
+                        const double *outlier_losses) {
     for (size_t i = 0; i < search->pending; i++) {
         search->drafts[i].formula.train_loss = train_losses[i];
         search->drafts[i].formula.valid_loss = valid_losses[i];
+        search->drafts[i].outlier_loss = outlier_losses[i];
         ranking_add(&search->ranked, &search->drafts[i]);
     }
     search->pending = 0;

@@ -8,6 +8,7 @@
 
 #include "base/dataset.h"
 #include "symbolic/model/tree.h"
+#include "symbolic/tree_search/outliers.h"
 
 /* `loss`, `operator_set` and `final_selector` are numbered as in SYM1. */
 typedef struct tree_settings {
@@ -19,6 +20,7 @@ typedef struct tree_settings {
     size_t top_k; /* 0 unless the search serves a transformer */
     int loss, operator_set, final_selector;
     double huber_delta;
+    fence fence;
     double complexity_penalty; /* in loss units; NaN lets the search choose */
     size_t early_stop_rounds;  /* 0 means never */
     double tol;                /* the share of the objective that counts as a gain */
@@ -37,9 +39,10 @@ void tree_search_free(tree_search *search);
  * freed. */
 size_t tree_search_propose(job *work, tree_search *search, const tree_formula **batch);
 /* Takes a finite loss ≥ 0 of each kind for each formula of the pending batch. Without a holdout
- * the two are equal. */
-void tree_search_accept(tree_search *search, const double *train_losses,
-                        const double *valid_losses);
+ * the two are equal. The third is the part of the second from rows missed by the fence's distance.
+ */
+void tree_search_accept(tree_search *search, const double *train_losses, const double *valid_losses,
+                        const double *outlier_losses);
 /* The share of the budget that is spent. */
 double tree_search_progress(const tree_search *search);
 

@@ -14,7 +14,7 @@ typedef struct tree_state {
     tree_search *search;
     const tree_formula *batch;
     size_t count;
-    double *losses; /* room for the batch's training losses, then its held-out ones */
+    double *losses; /* the batch's training losses, its held-out ones, and the outliers' part */
 } tree_state;
 
 static tree_settings settings_for_head(const sym_settings *set, const sym_problem *problem) {
@@ -43,13 +43,15 @@ static void *start(job *work, const sym_settings *set, const sym_problem *proble
         return state;
     for (size_t i = 0; weights && i < rows; i++)
         weights[i] = problem->weights[i] * problem->train_weight;
-    basis_matrix x = {
-        problem->columns, BASIS_FLOAT64,  rows,
-        problem->inputs,  sizeof(double), (ptrdiff_t)(problem->rows * sizeof(double))};
+    basis_matrix x = problem_training_inputs(problem);
     dataset training = {.x = &x, .rows = rows, .inputs = problem->inputs, .row_weights = weights};
     state->set = set;
     state->problem = problem;
     state->settings = settings_for_head(set, problem);
+    bool huber = sym_is(set, SYM_LOSS, SYM_LOSS_HUBER);
+    if (huber || sym_is(set, SYM_LOSS, SYM_LOSS_MAE))
+        state->settings.fence = find_fence(work, problem->targets, problem->weights, rows,
+                                           problem->rows, huber ? state->settings.huber_delta : 0);
     state->search = tree_search_new(work, &state->settings, &training, problem->targets);
     return state;
 }
@@ -66,7 +68,11 @@ static size_t propose(job *work, void *opaque) {
     tree_state *state = opaque;
     state->count = tree_search_propose(work, state->search, &state->batch);
     memory_free(state->losses);
-    state->losses = memory_doubles(work, 2, state->count);
+    state->losses = memory_doubles(work, 3, state->count);
+    double distance = state->settings.fence.distance;
+    for (size_t i = 0; distance > 0 && i < state->count && job_ok(work); i++)
+        state->losses[2 * state->count + i] =
+            tree_outlier_loss(work, state->set, state->problem, &state->batch[i], distance);
     return state->count;
 }
 
@@ -111,7 +117,8 @@ static void accept(void *opaque, const double *results) {
         state->losses[i] = results[2 * i];
         state->losses[state->count + i] = results[2 * i + 1];
     }
-    tree_search_accept(state->search, state->losses, state->losses + state->count);
+    tree_search_accept(state->search, state->losses, state->losses + state->count,
+                       state->losses + 2 * state->count);
 }
 
 static double progress(const void *opaque) {
