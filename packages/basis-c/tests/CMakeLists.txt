@@ -5,7 +5,7 @@ target_include_directories(basis_internal PUBLIC . ../include ../src)
 target_link_libraries(basis_internal PUBLIC Threads::Threads m)
 
 # Stands in for the plain C kernels, so that AVX-512's tile shapes run on any host.
-add_library(wide_tiles OBJECT wide_tiles_f64.c wide_tiles_f32.c)
+add_library(wide_tiles OBJECT EXCLUDE_FROM_ALL wide_tiles_f64.c wide_tiles_f32.c)
 target_include_directories(wide_tiles PRIVATE ../src)
 target_compile_options(wide_tiles PRIVATE -O1 -Wno-psabi)
 
@@ -21,18 +21,23 @@ foreach(source ${test_sources})
   add_library(${name}_object OBJECT ${source})
   target_link_libraries(${name}_object PUBLIC basis_internal)
   add_executable(${name} $<TARGET_OBJECTS:${name}_object>)
-  add_executable(${name}_wide $<TARGET_OBJECTS:${name}_object> $<TARGET_OBJECTS:wide_tiles>)
   target_link_libraries(${name} basis_internal)
-  target_link_libraries(${name}_wide basis_internal)
+  if(BASIS_SANITIZE) # too slow for every instruction set, which share their source anyway
+    add_test(NAME ${name} COMMAND ${name})
+    continue()
+  endif()
   foreach(isa ${instruction_sets})
     add_test(NAME ${name}.${isa} COMMAND ${name})
     set_tests_properties(${name}.${isa} PROPERTIES ENVIRONMENT BASIS_ISA=${isa} SKIP_RETURN_CODE 77)
   endforeach()
+  add_executable(${name}_wide $<TARGET_OBJECTS:${name}_object> $<TARGET_OBJECTS:wide_tiles>)
+  target_link_libraries(${name}_wide basis_internal)
   add_test(NAME ${name}.wide_tiles COMMAND ${name}_wide)
   set_tests_properties(${name}.wide_tiles PROPERTIES ENVIRONMENT BASIS_ISA=scalar)
 endforeach()
 
 add_subdirectory(fuzz)
-if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for its linker's --wrap
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for its linker's --wrap, and its mappings
   add_subdirectory(faults)
+  add_subdirectory(sizes)
 endif()

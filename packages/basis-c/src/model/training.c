@@ -1,5 +1,7 @@
 #include "model/training.h"
 
+#include <float.h>
+
 #include "base/class_weights.h"
 #include "base/matrix.h"
 #include "base/memory.h"
@@ -79,6 +81,20 @@ static bool require_weight(job *work, const dataset *rows) {
                       largest, LEAST_LARGEST_WEIGHT);
 }
 
+/* The coefficients for such targets would have only a few digits. */
+static bool refuse_subnormal_targets(job *work, const dataset *rows) {
+    for (size_t r = 0; r < rows->outputs && job_ok(work); r++) {
+        double largest = 0;
+        for (size_t row = 0; row < rows->rows && largest < DBL_MIN; row++)
+            largest = fmax(largest, fabs(matrix_at(rows->y, dataset_source_row(rows, row), r)));
+        if (largest > 0 && largest < DBL_MIN)
+            job_reject(work,
+                       "column %zu of y reaches only %g, where float64 has few digits; rescale it",
+                       r, largest);
+    }
+    return job_ok(work);
+}
+
 bool training_open(job *work, const basis_params *params, const basis_data *data,
                    const basis_matrix *classes, dataset *rows) {
     const settings *set = &params->given;
@@ -91,7 +107,7 @@ bool training_open(job *work, const basis_params *params, const basis_data *data
         !dataset_require_rows(work, rows))
         return false;
     if (!supervised || setting_is(set, PARAM_TASK, TASK_REGRESSION))
-        return require_weight(work, rows);
+        return require_weight(work, rows) && refuse_subnormal_targets(work, rows);
     if (!(classes ? use_weighted_classes(work, params, classes, rows)
                   : find_weighted_classes(work, params, rows)) ||
         !require_weight(work, rows))

@@ -1,0 +1,6 @@
+foreach(name test_far_offsets test_huge_counts)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} basis_internal)
+endforeach()
+add_test(NAME test_far_offsets COMMAND test_far_offsets)
+add_test(NAME test_huge_counts COMMAND test_huge_counts CONFIGURATIONS huge)
