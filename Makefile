@@ -14,7 +14,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-aarch64 test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-huge test-aarch64 fuzz test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -29,6 +29,12 @@ test: $(VENV)/.tools js ## Run every test and lint check
 
 test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 	$(TOX) -e c -- $(ARGS)
+
+test-huge: $(VENV)/.tools ## Run the C tests that pass over 2^31 values; takes minutes
+	$(TOX) -e c -- -C huge -R huge
+
+fuzz: $(VENV)/.tools ## Fuzz each payload reader for ten minutes, or ARGS seconds; needs Clang
+	$(TOX) -e fuzz $(if $(ARGS),-- $(ARGS))
 
 test-aarch64: $(VENV)/.tools ## Run the C tests on NEON; needs aarch64-linux-gnu-gcc and qemu-aarch64
 	$(TOX) -e aarch64 -- $(ARGS)
@@ -71,7 +77,8 @@ bench-polygrad: $(VENV)/.package $(VENV)/.bench ## Measure family fits on Polygr
 
 dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarball into dist/
 	rm -rf dist
-	$(BIN)/python -m build --outdir dist packages/basis-py
+	$(INSTALL) --group dist
+	PATH="$(CURDIR)/$(BIN):$$PATH" python tools/build_python.py dist
 	$(NPM) pack --workspace packages/basis-js --pack-destination dist
 
 clean: ## Delete environments and build products
@@ -81,7 +88,7 @@ clean: ## Delete environments and build products
 
 $(VENV)/.tools:
 	$(PYTHON) -m venv $(VENV)
-	$(INSTALL) 'pip>=25.1' 'tox>=4.22' build
+	$(INSTALL) 'pip>=25.1' 'tox>=4.22'
 	touch $@
 
 $(VENV)/.package: $(VENV)/.tools $(ENGINE) $(PACKAGING)

@@ -17,6 +17,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-enum-float-conversion>
                     $<$<BOOL:${BASIS_WERROR}>:-Werror>)
 if(BASIS_SANITIZE)
   add_compile_options(-fsanitize=${BASIS_SANITIZE} -fno-sanitize-recover=all)
@@ -37,6 +38,19 @@ target_include_directories(basis PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
 target_link_libraries(basis PRIVATE Threads::Threads m)
 set_target_properties(basis PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/basis)
+write_basic_package_version_file(basisConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+file(RELATIVE_PATH includes_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR}
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(basis.pc.in basis.pc @ONLY)
+install(TARGETS basis EXPORT basis INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ TYPE INCLUDE)
+install(EXPORT basis NAMESPACE basis:: FILE basisConfig.cmake DESTINATION ${package_dir})
+install(FILES ${PROJECT_BINARY_DIR}/basisConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${PROJECT_BINARY_DIR}/basis.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(BASIS_TESTS)
   enable_testing()

@@ -1,6 +1,8 @@
 """Each way to install gives a working package, away from the checkout. Run by `tox -e install`."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -88,12 +90,24 @@ def test_wheel_serves_every_python_from_3_10(wheel):
     assert "-cp310-abi3-" in wheel.name
 
 
+@needs_elf
+def test_wheel_has_the_manylinux_tag_that_auditwheel_finds(wheel):
+    report = " ".join(run(sys.executable, "-m", "auditwheel", "show", wheel, cwd=ROOT).split())
+    tag = re.search(r'consistent with the following platform tag: "(manylinux\w+)"', report)[1]
+    assert tag in wheel.name
+
+
+def test_npm_package_has_the_same_version(wheel):
+    listed = json.loads((ROOT / "packages/basis-js/package.json").read_text(encoding="utf-8"))
+    assert listed["version"] == wheel.name.split("-")[1]
+
+
 def test_wheel_holds_the_package_and_no_more(wheel):
     source = ROOT / "packages/basis-py/src"
     modules = {path.relative_to(source).as_posix() for path in source.rglob("*.py*")}
     expected = {name for name in modules if not name.endswith(".pyc")}
     with zipfile.ZipFile(wheel) as archive:
-        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+        shipped = {name for name in archive.namelist() if not re.search(r"dist-info/|/$", name)}
     assert shipped == expected | {"wlearn_basis/_native.abi3.so", "wlearn_basis/py.typed"}
 
 

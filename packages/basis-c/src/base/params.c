@@ -132,7 +132,8 @@ bool settings_check(job *work, const settings *set) {
     if (setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM) && !is_network(set))
         return job_reject(work, "sampling 'swim' needs method 'elm' or 'rvfl'; got '%s'",
                           choice_name(set, PARAM_METHOD));
-    if (set->values[PARAM_KERNEL] > KERNEL_RBF && !setting_is(set, PARAM_METHOD, METHOD_NYSTROM))
+    if (setting_given(set, PARAM_KERNEL) && !setting_is(set, PARAM_KERNEL, KERNEL_RBF) &&
+        !setting_is(set, PARAM_METHOD, METHOD_NYSTROM))
         return job_reject(work, "kernel '%s' needs method 'nystrom'; got '%s'",
                           choice_name(set, PARAM_KERNEL), choice_name(set, PARAM_METHOD));
     return true;

@@ -8,10 +8,12 @@ add_test(NAME fuzz_inputs COMMAND replay ${inputs})
 
 if(BASIS_SANITIZE MATCHES fuzzer)
   set(BASIS_FUZZ_SECONDS 600 CACHE STRING "How long each fuzzer runs")
+  add_custom_target(fuzzers)
   foreach(magic BAS1 BAS2 BAS3 BAM1 SYM1 SYM2)
     add_executable(fuzz_${magic} target.c)
     target_compile_definitions(fuzz_${magic} PRIVATE MAGIC="${magic}")
     target_link_libraries(fuzz_${magic} exercises -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${magic})
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${magic})
     # No small file may take long, or much memory.
     add_test(NAME fuzzer.${magic}
