@@ -69,11 +69,14 @@ def main(argv: list[str]) -> int:
 
     warnings.simplefilter("ignore")  # Nystroem warns whenever a fold has fewer rows than landmarks
     results: Results = json.loads(args.json.read_text()) if args.json and args.json.exists() else {}
+    machine = environment.record(dict(os.environ))
     for name in args.studies:
-        records = list(run_study(STUDIES[name], args))
-        results[name] = {"environment": environment.record(dict(os.environ)), "records": records}
-        if args.json:
-            args.json.write_text(json.dumps(results))
+        records: list[dict[str, Any]] = []
+        for record in run_study(STUDIES[name], args):
+            records.append(record)
+            results[name] = {"environment": machine, "records": records}
+            if args.json:  # at once, so that an interrupted run keeps what it has
+                args.json.write_text(json.dumps(results))
     print(markdown(results), end="")
     return any("failure" in record for run in results.values() for record in run["records"])
 
