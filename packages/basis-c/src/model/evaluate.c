@@ -18,6 +18,10 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
                      const basis_data *data, dataset *rows) {
     if (output == BASIS_PROBABILITIES && !model->classes)
         return job_reject(work, "only a classifier has probabilities");
+    /* So that the count of one row's derivatives cannot wrap. */
+    if (output == BASIS_GRADIENTS &&
+        !memory_require(work, sizeof(double) * (double)model->outputs * (double)model->map->inputs))
+        return false;
     return (output == BASIS_FEATURES || require_readout(work, model)) &&
            matrix_check_columns(work, data->x, model->map->inputs) &&
            dataset_open(work, data, rows) &&

@@ -94,6 +94,9 @@ static void fit_readout(job *work, basis_model *model, const settings *given, pl
 
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows) {
+    bool sized = setting_given(given, PARAM_METHOD) && setting_given(given, PARAM_N_COMPONENTS);
+    if (sized && !require_memory(work, given, rows))
+        return NULL;
     plan chosen = plan_new(work, given, rows, total_rows);
     if (!job_ok(work) || !require_memory(work, &chosen.resolved, rows))
         return NULL;
