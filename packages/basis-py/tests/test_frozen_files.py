@@ -6,23 +6,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 import wlearn
+from wlearn.registry import get_registry
 
 import wlearn_basis  # noqa: F401  (registers the loaders)
 
 FOLDER = Path(__file__).parents[3] / "tests/fixtures/formats"
-NAMES = [
-    "regressor-1",
-    "classifier-2",
-    "transformer-1",
-    "regressor-3",
-    "classifier-3",
-    "transformer-2",
-    "classifier-3-checkpoint",
-]
+NAMES = sorted(path.stem for path in FOLDER.glob("*.wlrn"))
 
 
 def frozen(name):
     return (FOLDER / f"{name}.wlrn").read_bytes(), json.loads((FOLDER / f"{name}.json").read_text())
+
+
+def test_every_type_id_and_payload_has_a_file():
+    bundles = [wlearn.decode_bundle(frozen(name)[0]) for name in NAMES]
+    ours = {each for each in get_registry() if each.startswith(("wlearn.basis.", "wlearn.sym."))}
+    assert {manifest["typeId"] for manifest, _, _ in bundles} == ours
+    magics = {bytes(payload[:4]).decode() for _, _, payload in bundles}
+    assert magics == {"BAS1", "BAS2", "BAS3", "BAM1", "SYM1", "SYM2"}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -9,8 +9,8 @@ from samples import make, settings
 
 from wlearn_basis import sklearn as strict
 
-ROWS = 300_000
-# NumPy's reductions buffer up to 64 KiB. One byte per row would be three times this.
+ROWS = 130_000
+# NumPy's reductions buffer up to 64 KiB. One byte per row would be more than this.
 SLACK = 100_000
 
 

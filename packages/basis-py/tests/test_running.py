@@ -1,6 +1,7 @@
 """Threads, progress reports and interruptions."""
 
 import itertools
+import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -106,21 +107,10 @@ def test_disposal_during_a_fit_is_final():
 
 
 @posix_only
-@pytest.mark.parametrize(
-    ("kind", "changes", "call"),
-    [
-        ("regressor", {"n_components": 1024}, "fit(X, y)"),
-        ("regressor", {"n_components": 1024, "alpha": 1e-12, "n_jobs": 1}, "fit(X, y)"),
-        ("regressor", {"method": "nystrom", "n_components": 3000}, "fit(X, y)"),
-        ("classifier", {"readout": "logistic", "n_components": 512}, "fit(X[:50000], y[:50000])"),
-        ("regressor", {"n_components": 1024}, "predict(np.broadcast_to(X[0], (10**7, 3)))"),
-    ],
-    ids=["ridge", "qr", "eigenvectors", "logistic", "predict"],
-)
-def test_ctrl_c_stops_within_half_a_second(kind, changes, call):
+def test_ctrl_c_stops_within_half_a_second():
     # The timer needs the GIL, so this also shows that the engine runs without it.
-    program = f"""
-        import os, signal, threading, time
+    program = """
+        import json, os, signal, threading, time
         import numpy as np
         from samples import fitted, table
 
@@ -130,19 +120,30 @@ def test_ctrl_c_stops_within_half_a_second(kind, changes, call):
             os.kill(os.getpid(), signal.SIGINT)
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        model, _, _ = fitted({kind!r}, **{changes!r})
-        before = model.save()
-        X, y = table({kind!r}, rows=1_000_000)
-        threading.Timer(0.3, interrupt).start()
-        try:
-            while True:
-                model.{call}
-                before = model.save()
-        except KeyboardInterrupt:
-            print(time.monotonic() - sent)
-        assert model.save() == before
+        rows, labelled = table(rows=1_000_000), table("classifier", rows=50_000)
+        endless = [np.broadcast_to(rows[0][0], (10**7, 3))]
+        wide, delays = {"n_components": 1024}, {}
+        for name, kind, changes, method, arguments in [
+            ("ridge", "regressor", wide, "fit", rows),
+            ("qr", "regressor", wide | {"alpha": 1e-12, "n_jobs": 1}, "fit", rows),
+            ("eigenvectors", "regressor", {"method": "nystrom", "n_components": 3000}, "fit", rows),
+            ("logistic", "classifier", dict(readout="logistic", n_components=512), "fit", labelled),
+            ("predict", "regressor", wide, "predict", endless),
+        ]:
+            model, _, _ = fitted(kind, **changes)
+            before = model.save()
+            threading.Timer(0.3, interrupt).start()
+            try:
+                while True:
+                    getattr(model, method)(*arguments)
+                    before = model.save()
+            except KeyboardInterrupt:
+                delays[name] = time.monotonic() - sent
+            assert model.save() == before, name
+        print(json.dumps(delays))
     """
-    assert float(run_python(program)) < 0.5
+    delays = json.loads(run_python(program))
+    assert max(delays.values()) < 0.5, delays
 
 
 @pytest.fixture
@@ -200,10 +201,14 @@ def test_each_thread_gets_its_own_error():
 def test_fitting_in_a_forked_child():
     program = """
         import multiprocessing
+        import sym_samples
         from samples import make, table
 
         def train():
-            return make("regressor", n_components=128, n_jobs=2).fit(*table(rows=20_000)).save()
+            X, y = table(rows=20_000)
+            models = [make("regressor", n_components=128, n_jobs=2)]
+            models += [sym_samples.make("regressor", way, n_jobs=2) for way in sym_samples.BUDGETS]
+            return [(model.fit(X, y).save(), model.predict(X).tobytes()) for model in models]
 
         parent = train()
         with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -1,7 +1,9 @@
 """Files of symbolic models: the published package's, our own, and damaged ones."""
 
 import copy
+import json
 import pickle
+import struct
 
 import numpy as np
 import pandas as pd
@@ -91,6 +93,17 @@ def test_other_artifacts_are_passed_over():
     data, _ = golden("family_regressor")
     note = {"id": "a-note", "mediaType": "text/plain", "data": b"hello"}
     assert wlearn.load(rewritten(data, artifacts=[note])).save() == data
+
+
+@pytest.mark.parametrize("unstated", [{}, {"mediaType": None}])
+def test_a_legacy_file_without_a_media_type_is_saved_with_one(unstated):
+    manifest, (entry,), payload = wlearn.validate_bundle(golden("legacy_multiclass")[0])
+    del manifest["artifacts"], entry["mediaType"]
+    manifest["metadata"]["engine"] = "pg-family"
+    parts = [json.dumps(part).encode() for part in (manifest, [entry | unstated])]
+    header = struct.pack("<4s3I", b"WLRN", 1, *map(len, parts))
+    model = wlearn.load(b"".join([header, *parts, payload]))
+    assert wlearn.load(model.save()).formula() == model.formula()
 
 
 def test_labels_that_are_not_whole_numbers():

@@ -1,7 +1,6 @@
 """A formula as text, JSON, SymPy and LaTeX, and the frontier."""
 
 import json
-import struct
 import sys
 from itertools import pairwise
 
@@ -10,12 +9,27 @@ import pandas as pd
 import pytest
 import sympy
 import wlearn
+from crafted_formulas import (
+    ADD,
+    CONST,
+    DIV,
+    LOG,
+    MAX,
+    MIN,
+    MUL,
+    SIN,
+    SQRT,
+    SUB,
+    TERMS,
+    apply,
+    family_of,
+    tree_of,
+    var,
+)
 from numpy.testing import assert_allclose
-from sym_samples import GOLDEN_NAMES, each_strategy, fitted, golden, make, rewritten, table
+from sym_samples import GOLDEN_NAMES, each_strategy, fitted, golden, make, table
 
 from wlearn_basis.errors import ValidationError
-
-CONST, VAR, ADD, SUB, MUL, DIV, SQRT, LOG, SIN = 0, 1, 2, 3, 4, 5, 8, 9, 11
 
 
 def values_of(expression, names, X):
@@ -23,26 +37,6 @@ def values_of(expression, names, X):
     safe = {sympy.Symbol(name): sympy.Symbol(f"v{at}") for at, name in enumerate(names)}
     function = sympy.lambdify(list(safe.values()), expression.xreplace(safe), "math")
     return [function(*row) for row in X.tolist()]
-
-
-def tree_of(nodes, names=None):
-    """A regressor on three columns, from nodes of (op, left, right, feature, value)."""
-    record = struct.pack("<2i4d", len(nodes), 255, 0, 0, 0, 1)
-    record += b"".join(struct.pack("<4id", *node) for node in nodes)
-    extras = {"basis": {"featureNames": names}} if names else {}
-
-    def payload(old):
-        return old[:208] + struct.pack("<2i", 1, 0) + record
-
-    return wlearn.load(rewritten(golden("tree_regressor")[0], payload, **extras))
-
-
-def var(column):
-    return VAR, -1, -1, column, 0
-
-
-def apply(op, left, right=-1):
-    return op, left, right, -1, 0
 
 
 @pytest.mark.parametrize("name", GOLDEN_NAMES)
@@ -98,6 +92,23 @@ def test_sympy_has_no_needless_abs_and_latex_has_six_digits():
 def test_an_operand_that_is_always_zero_keeps_its_guard(last):
     model, X = tree_of([var(0), apply(SUB, 0, 0), last]), np.full((1, 3), 0.5)
     assert_allclose(values_of(model.formula("sympy"), ["x0", "x1", "x2"], X), model.predict(X))
+
+
+@pytest.mark.parametrize("op", range(ADD, MAX + 1))
+def test_a_deeply_nested_tree_stays_as_written(op):
+    nodes = [var(0), *(apply(SIN, at) for at in range(4)), var(1), apply(SUB, 5, 4)]
+    model = tree_of([*nodes, apply(op, 6, 4 if op <= DIV or op >= MIN else -1)])
+    X = np.random.default_rng(op).uniform(-2, 2, (10, 3))
+    assert_allclose(values_of(model.formula("sympy"), ["x0", "x1", "x2"], X), model.predict(X))
+    assert model.formula("latex").count(r"\sin") == model.formula("text").count("sin")
+
+
+def test_a_deeply_nested_family_stays_as_written():
+    model = family_of([(op, 2 + at, int(at < 4)) for at, op in enumerate(TERMS)])
+    X = np.random.default_rng(0).uniform(-2, 2, (10, 3)).astype(np.float32).astype(float)
+    found = values_of(model.formula("sympy"), ["x0", "x1", "x2"], X)
+    assert_allclose(found, model.predict(X), 1e-6)
+    assert model.formula("latex").startswith(r"\left(x_{2} + x_{1}\right) + ")
 
 
 def test_a_formula_that_sharing_makes_enormous_never_reaches_sympy():

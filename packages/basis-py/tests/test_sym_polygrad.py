@@ -16,7 +16,7 @@ from sym_samples import GOLDEN_NAMES, fitted, golden
 
 from wlearn_basis import sklearn as strict
 from wlearn_basis._native import ffi, lib
-from wlearn_basis.errors import ValidationError
+from wlearn_basis.errors import BackendError, ValidationError
 from wlearn_basis.sym import SymbolicClassifier, SymbolicRegressor
 from wlearn_basis.sym._polygrad import device, graphs
 from wlearn_basis.sym._polygrad.scorer import Scorer
@@ -142,7 +142,7 @@ def test_float32(batches):
 def test_a_phase_past_the_precision_is_an_error(dtype, size):
     model = on_device(scorer_dtype=dtype, operators=["cos"], scale_aware=False).fit(X / 4, Y)
     before = model.save()
-    with pytest.raises(FloatingPointError, match=f"{dtype} cannot resolve.*backend='c'"):
+    with pytest.raises(FloatingPointError, match=f"{dtype} cannot resolve.*'c', standardise"):
         model.fit(size * X, Y)
     assert model.save() == before
 
@@ -249,6 +249,19 @@ def test_refusals(changes, says):
         on_device(**changes).fit(X, Y)
 
 
+def test_a_runtime_that_does_not_work_is_a_backend_error(monkeypatch):
+    def absent_device(*_):
+        raise RuntimeError("poly_buffer_ensure_device_allocated failed")
+
+    with polygrad.create(device=DEVICE) as disposed:
+        pass
+    with pytest.raises(BackendError, match="has been disposed"):
+        on_device(polygrad=disposed).fit(X, Y)
+    monkeypatch.setattr(polygrad.Tensor, "copy_from", absent_device)
+    with pytest.raises(BackendError, match="put data on its device.*Choose a working device"):
+        fitted()[0].predict_polygrad(X, {"device": DEVICE})
+
+
 @pytest.mark.parametrize("name", GOLDEN_NAMES)
 def test_predictions_match_the_published_package(name):
     data, case = golden(name)
@@ -284,4 +297,4 @@ for call in (model.fit, model.refine_polygrad, lambda X, y: model.predict_polygr
         print(error)
 """
     output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert output.count("pip install 'wlearn-basis[polygrad]'") == 3
+    assert output.count("pip install 'polygrad>=0.7.1,<0.8'") == 3

@@ -181,7 +181,11 @@ def test_multi_label_wrapper():
 
 @each_estimator
 @pytest.mark.parametrize("strategy", ["random", "portfolio", "halving", "progressive"])
-def test_auto_fit(kind, strategy):
+def test_auto_fit(kind, strategy, monkeypatch):
+    # Wide maps are slow, and test_every_sample_of_the_search_space_fits has them.
+    space = CLASSES[kind].default_search_space()
+    space["n_components"] |= {"low": 16, "high": 48}
+    monkeypatch.setattr(CLASSES[kind], "default_search_space", lambda: space)
     X, y = table(kind, rows=120)
     result = automl.auto_fit(
         [{"name": "basis", "cls": CLASSES[kind]}], X, y, strategy=strategy, n_iter=6, cv=3

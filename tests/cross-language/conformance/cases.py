@@ -11,6 +11,7 @@ from .compare import LOADED_TOLERANCE
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GOLDEN = Path(__file__).parents[2] / "fixtures" / "golden" / "basis"
 SYM_GOLDEN = GOLDEN.with_name("sym")
+FROZEN = GOLDEN.parents[1] / "formats"
 
 
 def read(path: Path) -> Any:

@@ -3,6 +3,7 @@
 import numbers
 import re
 import sys
+from functools import lru_cache
 
 
 def is_number(value: object) -> bool:
@@ -12,6 +13,7 @@ def is_number(value: object) -> bool:
     return isinstance(value, numbers.Real)
 
 
+@lru_cache(256)
 def camel_case(name: str) -> str:
     return re.sub("_(.)", lambda match: match[1].upper(), name)
 

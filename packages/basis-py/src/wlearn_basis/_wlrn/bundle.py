@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from wlearn.bundle import encode_bundle, validate_bundle
 
-from ..errors import ValidationError
+from ..errors import BundleError, ValidationError
 from .files import FilePath
 
 Source: TypeAlias = bytes | bytearray | memoryview | FilePath
@@ -24,10 +24,10 @@ class Bundle(NamedTuple):
         return self._blob(self.toc[0])
 
     def artifact(self, name: str) -> tuple[str, memoryview]:
-        """The media type and the bytes of one artifact among any number."""
+        """The media type, which may be empty, and the bytes of one artifact among any number."""
         for entry in self.toc:
             if entry["id"] == name:
-                return entry.get("mediaType", ""), self._blob(entry)
+                return entry.get("mediaType") or "", self._blob(entry)
         raise ValidationError(f"the bundle has no artifact {name!r}")
 
     def check_against(self, description: dict[str, Any]) -> None:
@@ -42,7 +42,10 @@ class Bundle(NamedTuple):
 
 
 def read_bundle(source: Source) -> Bundle:
-    return Bundle(*validate_bundle(source))
+    try:
+        return Bundle(*validate_bundle(source))
+    except RecursionError:
+        raise BundleError("the bundle's JSON is nested too deeply") from None
 
 
 def write_bundle(description: dict[str, Any], payload: bytes, extras: dict[str, Any]) -> bytes:

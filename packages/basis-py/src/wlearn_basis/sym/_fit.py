@@ -30,9 +30,12 @@ class Fit(BaseFit[Handle]):
         """The file's own account of the model is kept, so that it is saved again as it was."""
         media_type, payload = bundle.artifact(_ARTIFACT)
         keys = bundle.manifest.keys() & {"typeId", "params", "metadata"}
-        stated = {key: copy.deepcopy(bundle.manifest[key]) for key in keys}
+        stated = {key: bundle.manifest[key] for key in keys}
         handle = Handle.load(stated, media_type, payload)
+        # Only now is its depth known to be safe.
+        stated = copy.deepcopy(stated)
         names = read_names(bundle.manifest, handle)
+        media_type = media_type or handle.manifest()["artifact"]["mediaType"]
         artifact = {"id": _ARTIFACT, "mediaType": media_type}
         return cls(handle, names, {"params": {}, **stated, "artifact": artifact})
 

@@ -89,10 +89,11 @@ def _names(names: Sequence[str] | None) -> Pointer:
 
 def _legacy_document(payload: memoryview) -> Pointer:
     try:
-        return document(json.loads(str(payload, "utf-8"), parse_constant=_refuse_constant))
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        parsed = json.loads(str(payload, "utf-8"), parse_constant=_refuse_constant)
+    except (ValueError, RecursionError) as error:
         raise ValidationError(f"the legacy payload is not valid JSON: {error}") from None
+    return document(parsed)
 
 
 def _refuse_constant(name: str) -> None:
-    raise ValidationError(f"the legacy payload is not valid JSON: it has {name}")
+    raise ValueError(f"it has {name}")

@@ -24,7 +24,8 @@ class Device:
         self._runtime, self._cleanup, self.dtype = runtime, cleanup, dtype
 
     def empty(self, *shape: int, dtype: str | None = None) -> Tensor:
-        tensor = self._runtime.Tensor.empty(shape, dtype=dtype or self.dtype)
+        with _failing_to("allocate"):
+            tensor = self._runtime.Tensor.empty(shape, dtype=dtype or self.dtype)
         self._cleanup.callback(tensor.dispose)
         return tensor
 
@@ -32,14 +33,20 @@ class Device:
         return self.write(self.empty(*array.shape), array)
 
     def write(self, tensor: Tensor, array: Array, dtype: str | None = None) -> Tensor:
-        tensor.copy_from(np.ascontiguousarray(array, dtype or self.dtype))
+        with _failing_to("put data on its device"):
+            tensor.copy_from(np.ascontiguousarray(array, dtype or self.dtype))
         return tensor
 
     def graph(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The function, traced once and then replayed. A call overwrites the last one's results."""
         traced = self._runtime.jit(function)
         self._cleanup.callback(traced.reset)
-        return traced  # type: ignore[no-any-return]
+
+        def run(*inputs: Tensor) -> Any:
+            with _failing_to("compile or run a kernel"):
+                return traced(*inputs)
+
+        return run
 
 
 @contextmanager
@@ -48,6 +55,8 @@ def open_device(choice: Any, dtype: str = "float64") -> Iterator[Device]:
     with ExitStack() as cleanup:
         if is_runtime(choice):
             runtime = choice
+            with _failing_to("use the runtime"):
+                runtime.collect()
             cleanup.callback(runtime.collect)
         else:
             runtime = _create(dict(choice or {}))
@@ -55,11 +64,23 @@ def open_device(choice: Any, dtype: str = "float64") -> Iterator[Device]:
         yield Device(runtime, dtype, cleanup)
 
 
+@contextmanager
+def _failing_to(action: str) -> Iterator[None]:
+    # Polygrad starts without looking for its device or a compiler, and later names neither.
+    try:
+        yield
+    except RuntimeError as error:
+        raise BackendError(
+            f"Polygrad cannot {action}: {error}. Choose a working device, "
+            "as in polygrad={'device': 'CPU'}, or use backend='c' and predict"
+        ) from error
+
+
 def _create(options: dict[str, Any]) -> Any:
     try:
         import polygrad
     except ImportError as error:
-        raise ImportError("this needs Polygrad: pip install 'wlearn-basis[polygrad]'") from error
+        raise ImportError("this needs Polygrad: pip install 'polygrad>=0.7.1,<0.8'") from error
     try:
         return polygrad.create(**options)
     except (TypeError, ValueError) as error:

@@ -110,5 +110,6 @@ def _check_phases(phases: Floats, dtype: str) -> None:
         wider = "scorer_dtype='float64' or " if dtype == "float32" else ""
         raise FloatingPointError(
             f"a cos term has a phase of {largest:.3g}, which {dtype} cannot resolve to "
-            f"{PHASE_SPACING:g}; use {wider}backend='c', or leave cos out of the operators"
+            f"{PHASE_SPACING:g}; use {wider}backend='c', standardise the columns of X, "
+            "or leave cos out of the operators"
         )

@@ -1,0 +1,21 @@
+"""Our own file of each type id, with what it predicted when it was written."""
+
+import numpy as np
+import pytest
+
+from conformance.cases import FROZEN, read
+from conformance.compare import LOADED_TOLERANCE, assert_close
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FROZEN.glob("*.wlrn")))
+def test_frozen_file(name, runtime):
+    case, bundle = read(FROZEN / f"{name}.json"), (FROZEN / f"{name}.wlrn").read_bytes()
+    outputs = case["outputs"]
+    observe = {"X_test": case["X"], "coverage": 0.9 if "predict_interval" in outputs else None}
+    reply = runtime.load(bundle, observe).accepted()
+    assert reply.bundle == bundle
+    seen = {"transform": reply.seen.get("features"), **reply.seen}
+    if "interval" in seen:
+        seen["predict_interval"] = seen["interval"]["lower"] + seen["interval"]["upper"]
+    for method, expected in outputs.items():
+        assert_close(seen[method], np.ravel(expected).tolist(), LOADED_TOLERANCE, method)
