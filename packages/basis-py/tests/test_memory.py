@@ -1,6 +1,9 @@
 """A process that fits for a long time, and one that runs out of memory."""
 
+import ctypes
 import gc
+import platform
+import sys
 
 import numpy as np
 import pytest
@@ -12,6 +15,18 @@ from samples import make, table
 from wlearn_basis.errors import ResourceLimitError
 
 
+class Mallinfo(ctypes.Structure):
+    _fields_ = (("counts", ctypes.c_int * 10),)
+
+
+def heap_in_use():
+    """The resident size alone would hide a leak until it had filled the heap's holes."""
+    mallinfo = ctypes.pythonapi.mallinfo
+    mallinfo.restype = Mallinfo
+    return mallinfo().counts[7]  # uordblks
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc about its heap")
 @in_own_process
 def test_ten_thousand_fits_do_not_grow_the_process():
     X, y = table(rows=8, columns=2)
@@ -30,18 +45,19 @@ def test_ten_thousand_fits_do_not_grow_the_process():
         (sym_samples.make("classifier", "family", terms=1, **brief), words),
     ]
 
-    def resident_after(fits):
+    def usage_after(fits):
         for turn in range(fits // len(jobs)):
             for model, target in jobs:
                 model.fit(X, target)
                 if turn % 5 == 0:  # a file takes longer than these fits
                     wlearn.load(model.save())
         gc.collect()
-        return memory()[1]
+        return memory()[1], heap_in_use(), sys.getallocatedblocks()
 
     # A leak shows in every stretch, and a table that Python enlarges only in one.
-    growth = np.diff([resident_after(1000) for _ in range(10)])
-    assert np.median(growth) < 8192, growth
+    growth = np.diff([usage_after(1000) for _ in range(10)], axis=0)
+    # Python's own caches take a few blocks as they fill.
+    assert all(np.median(growth, axis=0) < [8192, 1024, 100]), growth
 
 
 @in_own_process
