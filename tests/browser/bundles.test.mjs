@@ -120,6 +120,13 @@ for (const [index, html] of codeBlocks('docs/javascript.md', 'html').entries()) 
   })
 }
 
+pageTest("the manual's worker shows why a fit failed", async (page, server) => {
+  server.pages.set('/basis.mjs', readFileSync(new URL(`../..${DIST}/basis.mjs`, import.meta.url)))
+  const html = codeBlocks('docs/javascript.md', 'html')[1].replace('[[-5],', '[[NaN],')
+  await open(page, server, html)
+  await page.getByText(/row 0/).waitFor()
+})
+
 pageTest('the page of docs/symbolic.md runs on the symbolic script alone', async (page, server) => {
   server.pages.set('/sym.js', readFileSync(new URL(`../..${DIST}/sym.js`, import.meta.url)))
   await open(page, server, codeBlocks('docs/symbolic.md', 'html')[0])

@@ -63,6 +63,9 @@ const ENTRIES = [
   },
 ]
 
+// A low memLevel makes short blocks, whose codes suit each stretch of the module.
+const PACKING = { level: 9, memLevel: 6 }
+
 rmSync('dist', { recursive: true, force: true })
 for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
   const common = {
@@ -73,7 +76,7 @@ for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
     define: {
       ...constants,
       MAX_MEMORY_BYTES: String(MAX_MEMORY_BYTES),
-      EMBEDDED_MODULE: JSON.stringify(gzipSync(wasm, { level: 9 }).toString('base64')),
+      EMBEDDED_MODULE: JSON.stringify(gzipSync(wasm, PACKING).toString('base64')),
       EMBEDDED_KINDS: JSON.stringify(facts),
       EMBEDDED_VERSION: JSON.stringify(version),
     },

@@ -29,6 +29,7 @@ const HOT = [
   'maps/',
   'readouts/',
   'tuning/',
+  'symbolic/family_search/grow.c',
   'symbolic/family_search/least_squares.c',
   'symbolic/family_search/readout.c',
   'symbolic/model/family.c',

@@ -245,8 +245,10 @@ test('a legacy file with no media type is saved with one', async () => {
   assert.match(Buffer.from((await sym.load(pack(unstated))).save()).toString(), /pg-family\+json/)
 })
 
-test('a manifest keeps the sign of a zero', async () => {
+test('as in Python, the real -0.0 keeps its sign and the integer -0 has none', async () => {
   const parts = fixture('golden/sym/tree_regressor')
-  parts.manifest.params.tol = new Raw('-0.0')
-  assert.match(Buffer.from((await sym.load(pack(parts))).save()).toString(), /"tol":-0\.0/)
+  Object.assign(parts.manifest.params, { tol: new Raw('-0.0'), seed: new Raw('-0') })
+  const model = await sym.load(pack(parts))
+  assert.equal(model.getParams().seed, 0)
+  assert.match(Buffer.from(model.save()).toString(), /"tol":-0\.0/)
 })

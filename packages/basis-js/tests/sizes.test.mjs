@@ -165,7 +165,9 @@ test('2^16 outputs of 2^16 inputs leave no room for gradients', async () => {
   const row = zeros(1, 2 ** 16)
   const model = await regressor({ nComponents: 1 })
   model.fit(row, row)
-  await assertRefused(() => model.inputGradient(row), TOO_LARGE, /needs 34359738368 bytes/)
+  const needs = /needs 34359738368 bytes/
+  await assertRefused(() => model.inputGradient(row), TOO_LARGE, needs)
+  await assertRefused(() => model.featureImportances(row), TOO_LARGE, needs, 2 ** 20)
 })
 
 test('a matrix cannot lie about its data', async () => {

@@ -19,6 +19,18 @@ test("the manual's example runs in Node with no await", () => {
   assert.equal(String(printed), 'proved [ 0, 4 ]\n')
 })
 
+test('a check made while the engine starts does not cost a model its engine', () => {
+  const input = `import { FormulaVerifier, loadSym, SymbolicRegressor } from '@wlearn/basis/sym'
+    const starting = loadSym()
+    FormulaVerifier.verify(${JSON.stringify(square)})
+    const model = await SymbolicRegressor.create({ population: 16, generations: 2 })
+    model.fit([[1], [2], [3], [4]], [1, 2, 3, 4])
+    await starting
+    console.log(model.predict([[5]])[0].toFixed(3))`
+  const printed = execFileSync(process.execPath, ['--input-type=module'], { input, cwd: ROOT })
+  assert.equal(String(printed), '5.000\n')
+})
+
 test('a request may be spelt in several ways', () => {
   const expected = FormulaVerifier.verify(square, { checks: [increasing], bounds: [[0, 2]] })
   assert.equal(expected.status, 'proved')

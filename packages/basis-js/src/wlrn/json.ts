@@ -32,7 +32,7 @@ export function parseJson(text: string): unknown {
     return tail && Number.isInteger(Number(token)) ? `"r${token}"` : token
   })
   return JSON.parse(tagged, (_, value: unknown) => {
-    if (typeof value === 'number') return portable(value)
+    if (typeof value === 'number') return portable(value) + 0 // the integer -0 is 0
     if (typeof value !== 'string') return value
     return value.startsWith('s') ? value.slice(1) : new Real(portable(Number(value.slice(1))))
   })
