@@ -41,6 +41,13 @@ const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 // Zig treats -Oz as -Os, so that goes to Clang directly.
 const FOR_SIZE = ['-Os', '-Xclang', '-Oz']
 
+/** @param {string} source */
+function optimisationOf(source) {
+  if (!HOT.some((path) => source.startsWith(path))) return FOR_SIZE
+  // Unrolling the symbolic searches' loops would add to the download, and not to the speed.
+  return source.startsWith('symbolic/') ? [...FOR_SPEED, '-O2', '-fno-unroll-loops'] : FOR_SPEED
+}
+
 /** The folder of the ziglang package that `python3` imports. */
 export async function findZig() {
   const { stdout } = await run('python3', ['-c', 'import ziglang; print(*ziglang.__path__)'])
@@ -70,7 +77,7 @@ export async function compileEngine(zig) {
         zig,
         ...COMPILE,
         ...WARNINGS,
-        ...(HOT.some((path) => source.startsWith(path)) ? FOR_SPEED : FOR_SIZE),
+        ...optimisationOf(source),
         '-c',
         `csrc/src/${source}`,
         '-o',
