@@ -206,6 +206,26 @@ static void test_degenerate_data(void) {
     basis_sym_model_free(widest);
 }
 
+/* The checks of small columns, in both searches, must let a sound fit through. */
+static void test_small_columns_and_an_outlier(void) {
+    table rows = draw_law(120, 0.1);
+    for (size_t i = 0; i < 120; i++) {
+        rows.y.at[i] = 3 * AT(rows.x, i, 0) + 0.1 * sin(1e3 * AT(rows.x, i, 2));
+        AT(rows.x, i, 0) *= 1e-25;
+        AT(rows.x, i, 1) *= 1e-200;
+    }
+    basis_sym_model *model = sym_fitted(
+        BASIS_REGRESSOR, "strategy: family terms: 32 population: 4 generations: 1", rows);
+    CHECK_BELOW(relative_error(model, rows), 0.1);
+    basis_sym_model_free(model);
+    double first = rows.y.at[0];
+    rows.y.at[0] = 1e9;
+    model = sym_fitted(BASIS_REGRESSOR, "loss: mae population: 16 generations: 2", rows);
+    rows.y.at[0] = first;
+    CHECK_BELOW(relative_error(model, rows), 0.1);
+    basis_sym_model_free(model);
+}
+
 void run_tests(void) {
     test_finds_laws();
     test_same_bytes();
@@ -215,4 +235,5 @@ void run_tests(void) {
     test_classes();
     test_polish();
     test_degenerate_data();
+    test_small_columns_and_an_outlier();
 }

@@ -8,7 +8,7 @@
 #include "symbolic/problem/problem.h"
 
 /* A missing term must remove this share of the loss, and this many times what chance would. */
-static const double DECISIVE = 0.25, CHANCES = 25;
+static const double DECISIVE = 0.1, CHANCES = 25;
 /* Pairs are tried among the first columns and those that the winner reads, if there are rows to
  * spare. */
 enum { FIRST_COLUMNS = 32, SPARE_ROWS = 8 };
@@ -39,7 +39,9 @@ static double pair_gain(const term_span *terms, size_t a, size_t b, family_op op
 void check_units(job *work, const guide *from, const family_formula *winner, double spread) {
     static const char COEFFICIENTS[] = "coefficients are float32";
     term_span terms;
-    if (!span_open(work, from, &terms))
+    guide roomy = *from;
+    roomy.terms *= 2;
+    if (!span_open(work, &roomy, &terms))
         return;
     size_t inputs = from->sample.inputs, rows = from->sample.count, count = 0;
     size_t tried[FIRST_COLUMNS + 2 * FAMILY_MAX_TERMS];
@@ -48,6 +50,10 @@ void check_units(job *work, const guide *from, const family_formula *winner, dou
     for (size_t t = 0; t < winner->count; t++) {
         const family_term *term = &winner->terms[t];
         span_take(&terms, term, t);
+        /* A sum may tie what the law needs to what only stands in for the missing term. */
+        if (term->op <= FAMILY_SUB)
+            span_take(&terms, &(family_term){term->a, term->a, FAMILY_ADD, .p0 = 1},
+                      winner->count + t);
         if (term->a < inputs && mean_size(&terms, term->a) < 1 &&
             fabs(term->coefficient) * spread > FLT_MAX && !family_is_unary(term->op))
             reject_small(work, term->a, COEFFICIENTS);
