@@ -1,5 +1,7 @@
 #include "symbolic/family_search/grow.h"
 
+#include <float.h>
+
 #include "base/memory.h"
 #include "symbolic/family_search/span.h"
 
@@ -71,6 +73,18 @@ static family_term draw_term(const grower *grow, size_t position, bool reads_pre
     return term;
 }
 
+/* Such a term would need a coefficient beyond float32, which spoils its whole formula. */
+static bool is_too_small(const family_block *block, size_t position) {
+    const double *values = family_column(block, position);
+    bool any = false;
+    for (size_t i = 0; i < block->rows; i++) {
+        if (fabs(values[i]) * FLT_MAX > 1)
+            return false;
+        any |= values[i] != 0;
+    }
+    return any;
+}
+
 /* Appends a chain of `length` terms, judged by its last: the inner terms of a composition explain
  * nothing by themselves. */
 static void append_best(grower *grow, size_t length, size_t draws, family_formula *formula) {
@@ -82,6 +96,7 @@ static void append_best(grower *grow, size_t length, size_t draws, family_formul
         for (size_t i = 0; i < length; i++) {
             chain[i] = draw_term(grow, first + i, i > 0);
             merit -= grow->from->penalty * family_term_complexity(&chain[i]);
+            merit -= is_too_small(&grow->terms.block, first + i) ? INFINITY : 0;
         }
         merit += span_gain(&grow->terms, family_column(&grow->terms.block, first + length - 1));
         if (draw > 0 && !(merit > best + TIE))
