@@ -25,6 +25,7 @@ from wlearn_basis.errors import ValidationError
 
 each_estimator = pytest.mark.parametrize("kind", ["regressor", "classifier"])
 on_cluster = pytest.mark.usefixtures("cluster")
+START_METHOD = "spawn" if os.name == "nt" else "forkserver"
 UNEVEN = (0, 7000, 1, 0, 2999, 1500, 500, 0)
 ROWS = sum(UNEVEN)
 
@@ -32,6 +33,8 @@ ROWS = sum(UNEVEN)
 @pytest.fixture(scope="module")
 def client():
     with (
+        # Workers, and their replacements, then share one import of Dask, NumPy and pandas.
+        dask.config.set({"distributed.worker.multiprocessing-method": START_METHOD}),
         LocalCluster(
             n_workers=3,  # two are killed, and no test waits for them to come back
             threads_per_worker=1,
