@@ -77,7 +77,7 @@ bench-polygrad: $(VENV)/.package $(VENV)/.bench ## Measure family fits on Polygr
 
 dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarball into dist/
 	rm -rf dist
-	$(INSTALL) --group dist
+	$(INSTALL) -r tools/build-requirements.txt
 	PATH="$(CURDIR)/$(BIN):$$PATH" python tools/build_python.py dist
 	$(NPM) pack --workspace packages/basis-js --pack-destination dist
 

@@ -1,7 +1,9 @@
 """The engine compiles for macOS and Windows. Nothing is run there. Run by `tox -e cross`."""
 
 import subprocess
-import sys
+from pathlib import Path
+
+import ziglang
 
 from repository import ROOT
 
@@ -12,7 +14,7 @@ FLAGS = ["-std=c11", "-O0", "-g0", "-fno-sanitize=undefined", "-Wall", "-Wextra"
 
 def compile_for(target, *options, cwd):
     includes = [f"-I{ENGINE / 'include'}", f"-I{ENGINE / 'src'}", "-DBASIS_BUILD_SHARED"]
-    zig = [sys.executable, "-m", "ziglang", "cc", f"--target={target}"]
+    zig = [Path(ziglang.__file__).with_name("zig"), "cc", f"--target={target}"]
     subprocess.run([*zig, *FLAGS, *includes, *options], cwd=cwd, check=True)
 
 
