@@ -35,18 +35,19 @@ test('the examples in docs/javascript.md run', () => {
   assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
 })
 
-test('the examples in docs/symbolic.md run by import, by require and through a bundler', () => {
-  const program = codeBlocks('docs/symbolic.md', 'js').join('\n')
-  project.write('symbolic.mjs', program)
-  project.write('symbolic.cjs', asCommonJs(program))
-  const [entry, outfile] = [project.path('symbolic.cjs'), project.path('bundled.cjs')]
-  buildSync({ entryPoints: [entry], outfile, platform: 'browser', bundle: true })
-  for (const name of ['symbolic.mjs', 'symbolic.cjs', 'bundled.cjs']) {
-    const { status, stdout, stderr } = project.run(name)
-    assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
-    assert.match(stdout, /mass/)
-  }
-})
+for (const [index, program] of codeBlocks('docs/symbolic.md', 'js').entries()) {
+  test(`example ${index + 1} of docs/symbolic.md runs by import, by require and bundled`, () => {
+    project.write('symbolic.mjs', program)
+    project.write('symbolic.cjs', asCommonJs(program))
+    const [entry, outfile] = [project.path('symbolic.cjs'), project.path('bundled.cjs')]
+    buildSync({ entryPoints: [entry], outfile, platform: 'browser', bundle: true })
+    for (const name of ['symbolic.mjs', 'symbolic.cjs', 'bundled.cjs']) {
+      const { status, stdout, stderr } = project.run(name)
+      assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
+      assert.match(stdout, /mass|x0/)
+    }
+  })
+}
 
 test("neither WebAssembly module holds the other's engine", () => {
   const [basis, sym] = ['basis', 'sym'].map((name) => readFileSync(`${PACKAGE}/build/${name}.wasm`))
