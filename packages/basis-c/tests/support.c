@@ -90,6 +90,11 @@ table table_rows(table whole, size_t first, size_t count) {
                    some_rows(whole.weights, first, count)};
 }
 
+basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols) {
+    return (basis_matrix){
+        values, BASIS_FLOAT64, rows, cols, (ptrdiff_t)(cols * sizeof *values), sizeof *values};
+}
+
 const basis_matrix *view_of(dense matrix) {
     basis_matrix *view = matrix.at ? scratch_new(test_job, 1, 1, sizeof *view) : NULL;
     if (view)

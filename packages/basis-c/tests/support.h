@@ -49,6 +49,7 @@ typedef struct table {
 /* A smooth target of `outputs` columns, or labels for that many classes. */
 table draw_table(size_t rows, size_t inputs, size_t outputs, bool labels);
 table table_rows(table whole, size_t first, size_t count);
+basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols);
 /* Views in scratch memory. */
 const basis_matrix *view_of(dense matrix);
 const basis_data *data_of(table rows);

@@ -65,7 +65,8 @@ def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
     outputs = range(model.n_outputs)
     seen = {
         "params": given_params(model),
-        "capabilities": model.capabilities,
+        # Only Python has Polygrad.
+        "capabilities": {**model.capabilities, "backends": ["c"], "polygradRefinement": False},
         "n_features": model.n_features,
         "feature_names": getattr(model, "feature_names_in_", None),
         "classes": model.classes,

@@ -9,11 +9,6 @@
 
 enum { CELLS_PER_TASK = 1 << 16 };
 
-basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols) {
-    return (basis_matrix){
-        values, BASIS_FLOAT64, rows, cols, (ptrdiff_t)(cols * sizeof *values), sizeof *values};
-}
-
 /* memcpy, because the caller's cells need not be aligned. */
 #define CONVERT(type)                                                                              \
     for (size_t i = 0; i < count; i++) {                                                           \

@@ -5,8 +5,6 @@
 #include "base/job.h"
 #include "base/numbers.h"
 
-basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols);
-
 void matrix_read_row(const basis_matrix *matrix, size_t row, double *values);
 double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
 
