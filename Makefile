@@ -14,7 +14,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-huge test-aarch64 fuzz test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -32,6 +32,9 @@ test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 
 test-huge: $(VENV)/.tools ## Run the C tests that pass over 2^31 values; takes minutes
 	$(TOX) -e c -- -C huge -R huge
+
+test-cross: $(VENV)/.tools ## Compile the engine for macOS and Windows, as a build check only
+	$(TOX) -e cross
 
 fuzz: $(VENV)/.tools ## Fuzz each payload reader for ten minutes, or ARGS seconds; needs Clang
 	$(TOX) -e fuzz $(if $(ARGS),-- $(ARGS))

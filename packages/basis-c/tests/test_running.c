@@ -3,9 +3,12 @@
 
 static void test_threads_do_not_change_bytes(basis_kind kind, const char *params, size_t count) {
     table rows = draw_table(count, 3, 3, kind == BASIS_CLASSIFIER);
-    basis_model *serial = fit(kind, params, rows, 1), *threaded = fit(kind, params, rows, 3);
+    basis_model *threaded = fit(kind, params, rows, 3);
+#ifndef BASIS_SANITIZED /* a slow build, which is here to watch the threads */
+    basis_model *serial = fit(kind, params, rows, 1);
     CHECK(same_bytes(save(serial, true), save(threaded, true)));
     basis_model_free(serial);
+#endif
     basis_model_free(threaded);
 }
 

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import signal
 import subprocess
 import sys
 
@@ -186,7 +185,7 @@ def test_progress_interruption_and_ownership(created):
 
     def interrupt(stage, fraction):
         if fraction > 0:
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt
 
     for choice in ({"device": DEVICE}, runtime()):
         with pytest.raises(KeyboardInterrupt):

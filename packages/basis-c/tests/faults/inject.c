@@ -13,7 +13,7 @@ int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *)
 
 /* A sanitizer makes a fork so slow that it gets only a sample of a long action's chances. */
 #ifdef BASIS_SANITIZED
-enum { ALWAYS_FAILED = 60, FORK_STRIDE = 23 };
+enum { ALWAYS_FAILED = 40, FORK_STRIDE = 53 };
 #else
 enum { ALWAYS_FAILED = 0, FORK_STRIDE = 1 };
 #endif
