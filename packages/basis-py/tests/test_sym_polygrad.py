@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import signal
 import subprocess
 import sys
 
@@ -162,6 +163,7 @@ def test_a_shared_runtime_compiles_nothing_again_and_does_not_grow():
 
 @pytest.fixture
 def created(monkeypatch):
+    runtime()  # the shared one must exist first, or it would be recorded too
     runtimes, create = [], polygrad.create
     monkeypatch.setattr(
         polygrad, "create", lambda **o: runtimes.append(create(**o)) or runtimes[-1]
@@ -177,7 +179,15 @@ def is_disposed(own):
     return False
 
 
-def test_progress_interruption_and_ownership(created):
+@pytest.fixture
+def ctrl_c():
+    # A background job inherits an ignored SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_progress_interruption_and_ownership(created, ctrl_c):
     reports = []
     model = on_device(polygrad={"device": DEVICE})
     before = model.fit(X, Y, progress=lambda *report: reports.append(report)).save()
@@ -185,7 +195,7 @@ def test_progress_interruption_and_ownership(created):
 
     def interrupt(stage, fraction):
         if fraction > 0:
-            raise KeyboardInterrupt
+            ctrl_c()
 
     for choice in ({"device": DEVICE}, runtime()):
         with pytest.raises(KeyboardInterrupt):
