@@ -94,6 +94,7 @@ static void assess_one(job *worker, void *context, size_t index) {
 }
 
 void assess_risks(job *work, const guide *from, family_formula *formulas, size_t count) {
-    double flops = (double)(count * from->sample.count * from->terms * (50 + 4 * from->terms));
+    double flops =
+        (double)count * (double)(from->sample.count * from->terms * (50 + 4 * from->terms));
     parallel_for(work, count, flops, assess_one, &(assessment){from, formulas});
 }
