@@ -105,6 +105,28 @@ typedef struct basis_run {
  * a non-NULL context selects the imported function env.monitor. */
 BASIS_API basis_run *basis_run_new(int threads, basis_monitor monitor, void *context);
 
+/* ---- Documents: parameters, manifests and names, as the caller holds them ---- */
+
+typedef enum basis_item {
+    BASIS_NULL = 0,
+    BASIS_BOOLEAN = 1, /* number is 0 or 1 */
+    BASIS_INTEGER = 2,
+    BASIS_REAL = 3,
+    BASIS_TEXT = 4,
+    BASIS_OTHER = 5, /* what JSON cannot hold; text shows it in messages */
+    BASIS_LIST = 6,  /* holds the items up to the matching BASIS_END */
+    BASIS_OBJECT = 7,
+    BASIS_END = 8
+} basis_item;
+
+/* One JSON-like value, built by walking it in order. NULL without memory. */
+typedef struct basis_document basis_document;
+BASIS_API basis_document *basis_document_new(void);
+BASIS_API void basis_document_free(basis_document *document);
+/* key names a member of an object and is otherwise NULL. Both strings are UTF-8 and are copied. */
+BASIS_API basis_status basis_document_add(basis_document *document, const char *key,
+                                          basis_item item, const char *text, double number);
+
 /* ---- Parameters ---- */
 
 typedef enum basis_kind {

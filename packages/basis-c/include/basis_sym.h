@@ -15,28 +15,6 @@
 extern "C" {
 #endif
 
-/* ---- Documents: parameters, manifests and names, as the caller holds them ---- */
-
-typedef enum basis_sym_item {
-    BASIS_SYM_NULL = 0,
-    BASIS_SYM_BOOLEAN = 1, /* number is 0 or 1 */
-    BASIS_SYM_INTEGER = 2,
-    BASIS_SYM_REAL = 3,
-    BASIS_SYM_TEXT = 4,
-    BASIS_SYM_OTHER = 5, /* what JSON cannot hold; text shows it in messages */
-    BASIS_SYM_LIST = 6,  /* holds the items up to the matching BASIS_SYM_END */
-    BASIS_SYM_OBJECT = 7,
-    BASIS_SYM_END = 8
-} basis_sym_item;
-
-/* One JSON-like value, built by walking it in order. NULL without memory. */
-typedef struct basis_sym_document basis_sym_document;
-BASIS_API basis_sym_document *basis_sym_document_new(void);
-BASIS_API void basis_sym_document_free(basis_sym_document *document);
-/* key names a member of an object and is otherwise NULL. Both strings are UTF-8 and are copied. */
-BASIS_API basis_status basis_sym_document_add(basis_sym_document *document, const char *key,
-                                              basis_sym_item item, const char *text, double number);
-
 /* ---- Parameters ----
  *
  * An object whose keys are snake_case or camelCase; messages repeat the caller's spelling.
@@ -45,10 +23,9 @@ BASIS_API basis_status basis_sym_document_add(basis_sym_document *document, cons
 
 /* Applies only the rules that choose the strategy, as construction and loading do.
  *   strategy "tree" | "family", backend "c" | "polygrad" */
-BASIS_API basis_status basis_sym_select(basis_kind kind, const basis_sym_document *params,
-                                        char **json);
+BASIS_API basis_status basis_sym_select(basis_kind kind, const basis_document *params, char **json);
 /* Applies every rule that needs no data. Fitting applies them too. */
-BASIS_API basis_status basis_sym_check(basis_kind kind, const basis_sym_document *params);
+BASIS_API basis_status basis_sym_check(basis_kind kind, const basis_document *params);
 
 /* What the engine knows about one kind of model, as JSON.
  *   params       [{name, type: "choice" | "integer" | "real" | "boolean" | "list", strategies}],
@@ -65,7 +42,7 @@ typedef struct basis_sym_model basis_sym_model;
 
 /* Runs a whole search with the built-in scorer, so the backend must be "c". y is one column, also
  * for a transformer. Unless `classes` is given, labels are whole numbers within int32. */
-BASIS_API basis_status basis_sym_fit(basis_kind kind, const basis_sym_document *params,
+BASIS_API basis_status basis_sym_fit(basis_kind kind, const basis_document *params,
                                      const basis_data *data, const basis_run *run,
                                      basis_sym_model **model);
 BASIS_API void basis_sym_model_free(basis_sym_model *model);
@@ -97,11 +74,11 @@ typedef enum basis_sym_format {
 /* names is NULL for x0, x1, ..., or a list with a text per column. A name that could be read as
  * anything but a column is written in double quotes, with JSON's escapes. */
 BASIS_API basis_status basis_sym_formula(const basis_sym_model *model, size_t index,
-                                         basis_sym_format format, const basis_sym_document *names,
+                                         basis_sym_format format, const basis_document *names,
                                          char **result);
 /* A JSON list of formulas, each with its text. */
-BASIS_API basis_status basis_sym_frontier(const basis_sym_model *model,
-                                          const basis_sym_document *names, char **json);
+BASIS_API basis_status basis_sym_frontier(const basis_sym_model *model, const basis_document *names,
+                                          char **json);
 
 /* ---- Payloads ---- */
 
@@ -114,12 +91,12 @@ BASIS_API basis_status basis_sym_save(const basis_sym_model *model, uint8_t **pa
 BASIS_API basis_status basis_sym_manifest(const basis_sym_model *model, char **json);
 
 /* 1 if the artifact is legacy family JSON, which the caller parses for basis_sym_load. */
-BASIS_API int basis_sym_is_legacy(const basis_sym_document *manifest, const char *media_type);
+BASIS_API int basis_sym_is_legacy(const basis_document *manifest, const char *media_type);
 /* Validates the artifact "model", and checks the manifest's typeId, params and metadata against
  * it. parsed is the payload as a document if it is legacy, and otherwise NULL. */
-BASIS_API basis_status basis_sym_load(const basis_sym_document *manifest, const char *media_type,
+BASIS_API basis_status basis_sym_load(const basis_document *manifest, const char *media_type,
                                       const uint8_t *payload, size_t size,
-                                      const basis_sym_document *parsed, basis_sym_model **model);
+                                      const basis_document *parsed, basis_sym_model **model);
 
 /* ---- Stepping: a search whose candidates the caller scores ----
  *
@@ -129,7 +106,7 @@ BASIS_API basis_status basis_sym_load(const basis_sym_document *manifest, const 
 typedef struct basis_sym_search basis_sym_search;
 
 /* Copies the data. */
-BASIS_API basis_status basis_sym_search_new(basis_kind kind, const basis_sym_document *params,
+BASIS_API basis_status basis_sym_search_new(basis_kind kind, const basis_document *params,
                                             const basis_data *data, const basis_run *run,
                                             basis_sym_search **search);
 /* At any time. */
@@ -190,7 +167,7 @@ typedef struct basis_sym_refinement basis_sym_refinement;
  * those of its fit; only the ones that define the split, the weights and the loss are read.
  * Copies the data, and splits it as a search does. */
 BASIS_API basis_status basis_sym_refinement_new(const basis_sym_model *model,
-                                                const basis_sym_document *params, size_t index,
+                                                const basis_document *params, size_t index,
                                                 const basis_data *data, const basis_run *run,
                                                 basis_sym_refinement **refinement);
 BASIS_API void basis_sym_refinement_free(basis_sym_refinement *refinement);

@@ -28,9 +28,8 @@ enum { BASIS_VERIFY_MAX_VALUES = 500000 };
  *   claims    [step, low, high], where null is no limit. The check holds if each does in exact
  *             arithmetic. For monotonicity, the limits are on the step's change as `feature` rises
  * A solver's counterexample is confirmed by passing it as the check's `points`. */
-BASIS_API basis_status basis_verify(const basis_sym_document *formula,
-                                    const basis_sym_document *options, int for_solver,
-                                    const basis_run *run, char **json);
+BASIS_API basis_status basis_verify(const basis_document *formula, const basis_document *options,
+                                    int for_solver, const basis_run *run, char **json);
 
 #ifdef __cplusplus
 }

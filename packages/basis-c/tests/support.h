@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/matrix.h"
 #include "base/random.h"
+#include "data/matrix.h"
 #include "linalg/dense.h"
 
 /* One job for the whole file, so that scratch memory needs no freeing. */

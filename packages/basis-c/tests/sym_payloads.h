@@ -19,12 +19,12 @@
 static basis_sym_model *loaded; /* by the latest load */
 
 static basis_status load_with(const char *manifest, const char *media, payload file,
-                              const basis_sym_document *parsed) {
-    basis_sym_document *document = parse_document("{%s}", manifest);
+                              const basis_document *parsed) {
+    basis_document *document = parse_document("{%s}", manifest);
     CHECK(basis_sym_is_legacy(document, media) == (parsed != NULL));
     basis_sym_model_free(loaded);
     basis_status status = basis_sym_load(document, media, file.bytes, file.size, parsed, &loaded);
-    basis_sym_document_free(document);
+    basis_document_free(document);
     CHECK((status == BASIS_OK) == (loaded != NULL));
     return status;
 }
@@ -77,10 +77,10 @@ static const family_formula NESTED = {
     .count = 2, .terms = {{0, 1, FAMILY_MUL, 1, 0, 2}, {3, 0, FAMILY_SIN, 0.5, -1, -3}}};
 
 static const char *text_of(const char *names) {
-    basis_sym_document *list = names ? parse_document("[%s]", names) : NULL;
+    basis_document *list = names ? parse_document("[%s]", names) : NULL;
     char *text;
     basis_status status = basis_sym_formula(loaded, 0, BASIS_SYM_FORMAT_TEXT, list, &text);
-    basis_sym_document_free(list);
+    basis_document_free(list);
     return status == BASIS_OK ? kept_text(text) : basis_last_error();
 }
 

@@ -28,7 +28,7 @@ static inline double fact(const basis_sym_search *search, const char *key) {
 }
 
 static inline basis_sym_search *open_search(basis_kind kind, const char *params, table rows) {
-    basis_sym_document *given = parse_document("{%s}", params);
+    basis_document *given = parse_document("{%s}", params);
     table copy = {dense_scratch_copy(test_job, rows.x), rows.y, rows.weights};
     basis_matrix x = {copy.x.at,
                       BASIS_FLOAT64,
@@ -40,7 +40,7 @@ static inline basis_sym_search *open_search(basis_kind kind, const char *params,
     data.x = &x;
     basis_sym_search *search;
     CHECK_OK(basis_sym_search_new(kind, given, &data, NULL, &search));
-    basis_sym_document_free(given);
+    basis_document_free(given);
     dense_clear(copy.x); /* the search has its own */
     return search;
 }

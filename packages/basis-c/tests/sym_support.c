@@ -11,33 +11,31 @@ static const char *read_word(const char *text, char *word, bool *quoted) {
     return text + length + (*quoted ? 2 : 0);
 }
 
-static void add_word(basis_sym_document *document, const char *key, const char *word, bool quoted) {
+static void add_word(basis_document *document, const char *key, const char *word, bool quoted) {
     char *end;
     double number = strtod(word, &end);
     bool truth = strcmp(word, "true") == 0;
-    basis_sym_item item = quoted                                ? BASIS_SYM_TEXT
-                          : truth || strcmp(word, "false") == 0 ? BASIS_SYM_BOOLEAN
-                          : strcmp(word, "null") == 0           ? BASIS_SYM_NULL
-                          : *end                                ? BASIS_SYM_TEXT
-                          : strpbrk(word, ".en")                ? BASIS_SYM_REAL
-                                                                : BASIS_SYM_INTEGER;
-    CHECK_OK(basis_sym_document_add(document, key, item, word, truth ? 1 : number));
+    basis_item item = quoted                                ? BASIS_TEXT
+                      : truth || strcmp(word, "false") == 0 ? BASIS_BOOLEAN
+                      : strcmp(word, "null") == 0           ? BASIS_NULL
+                      : *end                                ? BASIS_TEXT
+                      : strpbrk(word, ".en")                ? BASIS_REAL
+                                                            : BASIS_INTEGER;
+    CHECK_OK(basis_document_add(document, key, item, word, truth ? 1 : number));
 }
 
-basis_sym_document *parse_document(const char *format, ...) {
+basis_document *parse_document(const char *format, ...) {
     char source[4096], word[128], name[128];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(source, sizeof source, format, arguments);
     va_end(arguments);
-    basis_sym_document *document = basis_sym_document_new();
+    basis_document *document = basis_document_new();
     const char *key = NULL;
     for (const char *text = source; *(text += strspn(text, " ,"));) {
         if (strchr("[]{}", *text)) {
-            basis_sym_item item = *text == '['   ? BASIS_SYM_LIST
-                                  : *text == '{' ? BASIS_SYM_OBJECT
-                                                 : BASIS_SYM_END;
-            CHECK_OK(basis_sym_document_add(document, key, item, NULL, 0));
+            basis_item item = *text == '[' ? BASIS_LIST : *text == '{' ? BASIS_OBJECT : BASIS_END;
+            CHECK_OK(basis_document_add(document, key, item, NULL, 0));
             text++;
         } else {
             bool quoted;
@@ -56,11 +54,11 @@ basis_sym_document *parse_document(const char *format, ...) {
 
 basis_status sym_try_fit(basis_kind kind, const char *params, table rows, int threads,
                          basis_sym_model **model) {
-    basis_sym_document *given = parse_document("{%s}", params);
+    basis_document *given = parse_document("{%s}", params);
     basis_sym_model *fitted;
     basis_status status =
         basis_sym_fit(kind, given, data_of(rows), &(basis_run){.threads = threads}, &fitted);
-    basis_sym_document_free(given);
+    basis_document_free(given);
     if (model)
         *model = fitted;
     else

@@ -7,7 +7,7 @@
 
 /* Loose JSON, in which quotes and commas are optional: "{terms: 3 operators: [sin 2]}". Texts have
  * no escapes. The caller frees the result. */
-__attribute__((format(printf, 1, 2))) basis_sym_document *parse_document(const char *format, ...);
+__attribute__((format(printf, 1, 2))) basis_document *parse_document(const char *format, ...);
 
 /* `params` is the inside of an object. The model is freed at once if `model` is NULL. */
 basis_status sym_try_fit(basis_kind kind, const char *params, table rows, int threads,

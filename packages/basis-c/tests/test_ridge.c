@@ -1,7 +1,7 @@
 /* Every ridge route against an SVD of the model's own features. */
 #include "model/model.h"
 #include "oracle.h"
-#include "readouts/ridge.h"
+#include "solvers/ridge.h"
 
 static const char *const MAPS[] = {
     "method=rff n_components=25 gamma=0.05",

@@ -131,14 +131,14 @@ static const payload LEGACY_BYTES = {(uint8_t *)"{ as it was }", 13};
 /* The first of two members with one key counts, so the changes go first. */
 static basis_status load_legacy(const char *manifest, const char *changes,
                                 const char *candidate_changes) {
-    basis_sym_document *parsed =
+    basis_document *parsed =
         parse_document("{%s kind: wlearn.sym.pg-family.regressor@1 fitted: true nFeatures: 3 "
                        "archive: [] best: {%s terms: 2 fa: [0 2] fb: [1 2] "
                        "op: [2 4] p0: [9 0.1] p1: [9 0] coef: [0.3 1] bias: 1 loss: 0.5 "
                        "complexity: 99 objective: 7}}",
                        changes, candidate_changes);
     basis_status status = load_with(manifest, LEGACY, LEGACY_BYTES, parsed);
-    basis_sym_document_free(parsed);
+    basis_document_free(parsed);
     return status;
 }
 

@@ -2,18 +2,18 @@
 #include "sym_support.h"
 
 static basis_status check(basis_kind kind, const char *params) {
-    basis_sym_document *given = parse_document("{%s}", params);
+    basis_document *given = parse_document("{%s}", params);
     basis_status status = basis_sym_check(kind, given);
-    basis_sym_document_free(given);
+    basis_document_free(given);
     return status;
 }
 
 /* The selection, or the message. */
 static const char *selection(basis_kind kind, const char *params) {
-    basis_sym_document *given = parse_document("{%s}", params);
+    basis_document *given = parse_document("{%s}", params);
     char *json;
     basis_status status = basis_sym_select(kind, given, &json);
-    basis_sym_document_free(given);
+    basis_document_free(given);
     return status == BASIS_OK ? kept_text(json) : basis_last_error();
 }
 
@@ -97,16 +97,16 @@ static void test_refusals(void) {
 }
 
 static void test_documents(void) {
-    basis_sym_document *document = basis_sym_document_new();
-    CHECK_REFUSED(basis_sym_document_add(document, NULL, BASIS_SYM_END, NULL, 0), "open");
-    CHECK_OK(basis_sym_document_add(document, NULL, BASIS_SYM_OBJECT, NULL, 0));
-    CHECK_REFUSED(basis_sym_document_add(document, NULL, BASIS_SYM_REAL, NULL, 0), "keys");
-    CHECK_REFUSED(basis_sym_document_add(document, "a", BASIS_SYM_TEXT, NULL, 0), "text");
+    basis_document *document = basis_document_new();
+    CHECK_REFUSED(basis_document_add(document, NULL, BASIS_END, NULL, 0), "open");
+    CHECK_OK(basis_document_add(document, NULL, BASIS_OBJECT, NULL, 0));
+    CHECK_REFUSED(basis_document_add(document, NULL, BASIS_REAL, NULL, 0), "keys");
+    CHECK_REFUSED(basis_document_add(document, "a", BASIS_TEXT, NULL, 0), "text");
     CHECK_REFUSED(basis_sym_check(BASIS_REGRESSOR, document), "must be an object");
     for (size_t depth = 1; depth < DOCUMENT_DEPTH; depth++)
-        CHECK_OK(basis_sym_document_add(document, "a", BASIS_SYM_OBJECT, NULL, 0));
-    CHECK_REFUSED(basis_sym_document_add(document, "a", BASIS_SYM_LIST, NULL, 0), "nested");
-    basis_sym_document_free(document);
+        CHECK_OK(basis_document_add(document, "a", BASIS_OBJECT, NULL, 0));
+    CHECK_REFUSED(basis_document_add(document, "a", BASIS_LIST, NULL, 0), "nested");
+    basis_document_free(document);
 }
 
 static basis_status attempt(basis_kind kind, const char *params, table rows) {

@@ -6,10 +6,10 @@
 
 static basis_status try_open(const basis_sym_model *model, const char *params, size_t index,
                              table rows, basis_sym_refinement **refinement) {
-    basis_sym_document *document = parse_document("{%s}", params);
+    basis_document *document = parse_document("{%s}", params);
     basis_status status =
         basis_sym_refinement_new(model, document, index, data_of(rows), NULL, refinement);
-    basis_sym_document_free(document);
+    basis_document_free(document);
     return status;
 }
 

@@ -171,14 +171,13 @@ static int cancel_midway(void *context, const char *stage, double fraction) {
 }
 
 static void test_cancelling(const char *params, table rows) {
-    basis_sym_document *given =
-        parse_document("{%s generations: 100000 earlyStopRounds: 0}", params);
+    basis_document *given = parse_document("{%s generations: 100000 earlyStopRounds: 0}", params);
     basis_sym_model *model;
     int calls = 0;
     CHECK(basis_sym_fit(BASIS_REGRESSOR, given, data_of(rows),
                         &(basis_run){2, cancel_midway, &calls}, &model) == BASIS_CANCELLED);
     CHECK(!model && calls == 2);
-    basis_sym_document_free(given);
+    basis_document_free(given);
 }
 
 void run_tests(void) {

@@ -27,7 +27,7 @@ const HOT = [
   'kernels/',
   'linalg/',
   'maps/',
-  'readouts/',
+  'solvers/',
   'tuning/',
   'symbolic/family_search/grow.c',
   'symbolic/family_search/least_squares.c',

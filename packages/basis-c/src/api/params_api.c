@@ -1,9 +1,25 @@
-/* basis.h: parameters. */
+/* basis.h: documents and parameters. */
 #include <stdlib.h>
 
-#include "api/describe.h"
-
 #include "api/call.h"
+#include "api/describe.h"
+#include "params/document.h"
+
+basis_document *basis_document_new(void) {
+    return calloc(1, sizeof(basis_document));
+}
+
+void basis_document_free(basis_document *document) {
+    document_free(document);
+}
+
+basis_status basis_document_add(basis_document *document, const char *key, basis_item item,
+                                const char *text, double number) {
+    job work;
+    job_begin(&work, NULL);
+    document_add(&work, document, key, item, text, number);
+    return job_end(&work);
+}
 
 basis_params *basis_params_new(basis_kind kind) {
     basis_params *params = malloc(sizeof *params);
@@ -45,15 +61,15 @@ basis_status basis_params_set_other(basis_params *params, const char *name, cons
     return assign(params, name, (param_value){VALUE_OTHER, shown, 0});
 }
 
-static void add_class_weight(job *work, basis_params *params, weighted_value entry) {
-    size_t size = (params->class_weight_count + 1) * sizeof entry;
+static void add_class_weight(job *work, basis_params *params, weighted_value pair) {
+    size_t size = (params->class_weight_count + 1) * sizeof pair;
     weighted_value *grown = realloc(params->class_weights, size);
     if (!grown) {
         job_fail(work, BASIS_RESOURCE_LIMIT, "out of memory: %zu bytes are needed", size);
         return;
     }
     params->class_weights = grown;
-    grown[params->class_weight_count++] = entry;
+    grown[params->class_weight_count++] = pair;
 }
 
 basis_status basis_params_set_class_weight(basis_params *params, int32_t label, double weight) {

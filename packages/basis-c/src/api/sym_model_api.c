@@ -1,6 +1,4 @@
-/* basis_sym.h: documents, parameters, models and payloads. */
-#include <stdlib.h>
-
+/* basis_sym.h: parameters, models and payloads. */
 #include "api/call.h"
 #include "api/sym_describe.h"
 #include "base/json.h"
@@ -8,38 +6,22 @@
 #include "symbolic/model/formula_json.h"
 #include "symbolic/model/outputs.h"
 
-basis_sym_document *basis_sym_document_new(void) {
-    return calloc(1, sizeof(basis_sym_document));
-}
-
-void basis_sym_document_free(basis_sym_document *document) {
-    document_free(document);
-}
-
-basis_status basis_sym_document_add(basis_sym_document *document, const char *key,
-                                    basis_sym_item item, const char *text, double number) {
-    job work;
-    job_begin(&work, NULL);
-    document_add(&work, document, key, item, text, number);
-    return job_end(&work);
-}
-
-basis_status basis_sym_select(basis_kind kind, const basis_sym_document *params, char **json) {
+basis_status basis_sym_select(basis_kind kind, const basis_document *params, char **json) {
     job work;
     writer out = begin_text(&work);
     sym_selection selected = {STRATEGY_TREE, BACKEND_C};
-    sym_select(&work, kind, document_root(&work, params, BASIS_SYM_OBJECT, "params"), &selected);
+    sym_select(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), &selected);
     write_text(&out, "{");
     json_selection(&out, selected);
     write_text(&out, "}");
     return end_text(&out, json);
 }
 
-basis_status basis_sym_check(basis_kind kind, const basis_sym_document *params) {
+basis_status basis_sym_check(basis_kind kind, const basis_document *params) {
     job work;
     job_begin(&work, NULL);
     sym_settings set;
-    sym_settings_read(&work, kind, document_root(&work, params, BASIS_SYM_OBJECT, "params"), &set);
+    sym_settings_read(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), &set);
     return job_end(&work);
 }
 
@@ -78,14 +60,14 @@ basis_status basis_sym_score(const basis_sym_model *model, const basis_data *dat
 }
 
 basis_status basis_sym_formula(const basis_sym_model *model, size_t index, basis_sym_format format,
-                               const basis_sym_document *names, char **result) {
+                               const basis_document *names, char **result) {
     job work;
     writer out = begin_text(&work);
     write_formula(&out, model, index, format, column_names_read(&work, names, model->inputs));
     return end_text(&out, result);
 }
 
-basis_status basis_sym_frontier(const basis_sym_model *model, const basis_sym_document *names,
+basis_status basis_sym_frontier(const basis_sym_model *model, const basis_document *names,
                                 char **json) {
     job work;
     writer out = begin_text(&work);
@@ -107,17 +89,17 @@ basis_status basis_sym_manifest(const basis_sym_model *model, char **json) {
     return end_text(&out, json);
 }
 
-int basis_sym_is_legacy(const basis_sym_document *manifest, const char *media_type) {
+int basis_sym_is_legacy(const basis_document *manifest, const char *media_type) {
     return manifest->depth == 0 && manifest->count > 0 &&
            bundle_is_legacy(manifest->entries, media_type);
 }
 
-basis_status basis_sym_load(const basis_sym_document *manifest, const char *media_type,
-                            const uint8_t *payload, size_t size, const basis_sym_document *parsed,
+basis_status basis_sym_load(const basis_document *manifest, const char *media_type,
+                            const uint8_t *payload, size_t size, const basis_document *parsed,
                             basis_sym_model **model) {
     job work;
     job_begin(&work, NULL);
-    const entry *root = document_root(&work, manifest, BASIS_SYM_OBJECT, "the manifest");
+    const entry *root = document_root(&work, manifest, BASIS_OBJECT, "the manifest");
     *model = bundle_load(&work, root, media_type, payload, size, parsed);
     return job_end(&work);
 }

@@ -3,14 +3,13 @@
 #include "base/json.h"
 #include "symbolic/fitting/refinement.h"
 
-basis_status basis_sym_refinement_new(const basis_sym_model *model,
-                                      const basis_sym_document *params, size_t index,
-                                      const basis_data *data, const basis_run *run,
+basis_status basis_sym_refinement_new(const basis_sym_model *model, const basis_document *params,
+                                      size_t index, const basis_data *data, const basis_run *run,
                                       basis_sym_refinement **refinement) {
     job work;
     *refinement =
         call_begin(&work, run)
-            ? refinement_new(&work, model, document_root(&work, params, BASIS_SYM_OBJECT, "params"),
+            ? refinement_new(&work, model, document_root(&work, params, BASIS_OBJECT, "params"),
                              index, data)
             : NULL;
     return job_end(&work);

@@ -2,24 +2,23 @@
 #include "api/call.h"
 #include "api/sym_describe.h"
 
-basis_status basis_sym_fit(basis_kind kind, const basis_sym_document *params,
-                           const basis_data *data, const basis_run *run, basis_sym_model **model) {
+basis_status basis_sym_fit(basis_kind kind, const basis_document *params, const basis_data *data,
+                           const basis_run *run, basis_sym_model **model) {
     job work;
-    *model =
-        call_begin(&work, run)
-            ? sym_fit(&work, kind, document_root(&work, params, BASIS_SYM_OBJECT, "params"), data)
-            : NULL;
+    *model = call_begin(&work, run)
+                 ? sym_fit(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), data)
+                 : NULL;
     return job_end(&work);
 }
 
-basis_status basis_sym_search_new(basis_kind kind, const basis_sym_document *params,
+basis_status basis_sym_search_new(basis_kind kind, const basis_document *params,
                                   const basis_data *data, const basis_run *run,
                                   basis_sym_search **search) {
     job work;
-    *search = call_begin(&work, run)
-                  ? search_new(&work, kind,
-                               document_root(&work, params, BASIS_SYM_OBJECT, "params"), data)
-                  : NULL;
+    *search =
+        call_begin(&work, run)
+            ? search_new(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), data)
+            : NULL;
     return job_end(&work);
 }
 

@@ -2,7 +2,7 @@
 #include "basis_verify.h"
 #include "symbolic/verify/request.h"
 
-basis_status basis_verify(const basis_sym_document *formula, const basis_sym_document *options,
+basis_status basis_verify(const basis_document *formula, const basis_document *options,
                           int for_solver, const basis_run *run, char **json) {
     job work;
     job_begin(&work, run);

@@ -60,26 +60,3 @@ void json_labels(writer *out, const char *key, const double *labels, size_t coun
         json_number(out, NULL, labels[c]);
     write_text(out, "]");
 }
-
-void json_setting(writer *out, const char *key, const param_rule *rule, double value) {
-    if (isnan(value))
-        json_raw(out, key, "null");
-    else if (rule->type == PARAM_CHOICE)
-        json_text(out, key, rule->choices[(size_t)value]);
-    else if (rule->type == PARAM_BOOLEAN)
-        json_boolean(out, key, value != 0);
-    else
-        (rule->type == PARAM_INTEGER ? json_number : json_real)(out, key, value);
-}
-
-void json_allowed(writer *out, const param_rule *rule, size_t choices) {
-    if (rule->type == PARAM_CHOICE) {
-        json_raw(out, "choices", "[");
-        for (size_t i = 0; i < choices; i++)
-            json_text(out, NULL, rule->choices[i]);
-        write_text(out, "]");
-    } else if (rule->type == PARAM_INTEGER || rule->type == PARAM_REAL) {
-        json_setting(out, "low", rule, rule->low);
-        json_setting(out, "high", rule, rule->high);
-    }
-}

@@ -2,8 +2,12 @@
 #ifndef BASIS_BASE_JSON_H
 #define BASIS_BASE_JSON_H
 
+#include <math.h>
+
 #include "base/bytes.h"
-#include "base/rules.h"
+
+/* The largest number that a WLRN manifest can hold. */
+#define MAX_REAL (0x1p53 - 1)
 
 /* A literal without the escapes. */
 #define JSON(...) #__VA_ARGS__
@@ -18,11 +22,6 @@ void json_real(writer *out, const char *key, double value);
 /* As an integer if it is one. */
 void json_number(writer *out, const char *key, double value);
 void json_labels(writer *out, const char *key, const double *labels, size_t count);
-
-/* A parameter's value, in the type of its rule. */
-void json_setting(writer *out, const char *key, const param_rule *rule, double value);
-/* The members that say what a rule accepts: its first `choices`, or low and high. */
-void json_allowed(writer *out, const param_rule *rule, size_t choices);
 
 /* A JSON string and nothing else. */
 void write_quoted(writer *out, const char *text);

@@ -7,9 +7,9 @@
 #ifndef BASIS_MAPS_MAP_H
 #define BASIS_MAPS_MAP_H
 
-#include "base/params.h"
 #include "linalg/panels.h"
 #include "maps/metric.h"
+#include "params/params.h"
 
 /* What a unit computes: curve(gain, compare(input, unit)). */
 typedef struct unit_shape {

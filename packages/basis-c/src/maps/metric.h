@@ -8,7 +8,7 @@
 #ifndef BASIS_MAPS_METRIC_H
 #define BASIS_MAPS_METRIC_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 #include "linalg/dense.h"
 
 typedef struct column_warp {

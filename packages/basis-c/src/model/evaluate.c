@@ -1,7 +1,7 @@
 #include "model/evaluate.h"
 
-#include "base/matrix.h"
 #include "base/parallel.h"
+#include "data/matrix.h"
 #include "maps/gradient.h"
 #include "maps/whitening.h"
 #include "model/intervals.h"

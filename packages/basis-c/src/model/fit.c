@@ -2,7 +2,7 @@
 
 #include "model/intervals.h"
 #include "model/training.h"
-#include "readouts/ridge.h"
+#include "solvers/ridge.h"
 #include "tuning/calibration.h"
 #include "tuning/copies.h"
 #include "tuning/units.h"

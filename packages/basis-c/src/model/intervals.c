@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/matrix.h"
 #include "base/order.h"
+#include "data/matrix.h"
 #include "tuning/sample.h"
 
 /* Keeps the text well within a manifest's size. */

@@ -2,8 +2,8 @@
 #ifndef BASIS_MODEL_MODEL_H
 #define BASIS_MODEL_MODEL_H
 
-#include "readouts/logistic.h"
-#include "readouts/summary.h"
+#include "solvers/logistic.h"
+#include "solvers/summary.h"
 
 struct basis_model {
     settings resolved;

@@ -1,7 +1,7 @@
 #include "model/statistics.h"
 
-#include "base/scores.h"
 #include "base/spread.h"
+#include "data/scores.h"
 #include "model/evaluate.h"
 #include "model/training.h"
 

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "base/matrix.h"
+#include "data/matrix.h"
 #include "maps/whitening.h"
 #include "model/fit.h"
 #include "model/intervals.h"
 #include "model/training.h"
-#include "readouts/ridge.h"
+#include "solvers/ridge.h"
 #include "tuning/calibration.h"
 #include "tuning/plan.h"
 

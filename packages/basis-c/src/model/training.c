@@ -2,10 +2,10 @@
 
 #include <float.h>
 
-#include "base/class_weights.h"
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/order.h"
+#include "data/class_weights.h"
+#include "data/matrix.h"
 
 static const double LEAST_LARGEST_WEIGHT = 1e-210;
 

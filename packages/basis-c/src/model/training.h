@@ -2,8 +2,8 @@
 #ifndef BASIS_MODEL_TRAINING_H
 #define BASIS_MODEL_TRAINING_H
 
-#include "base/dataset.h"
-#include "base/params.h"
+#include "data/dataset.h"
+#include "params/params.h"
 
 /* `classes` is as for basis_stream_start; NULL finds them in y. */
 bool training_open(job *work, const basis_params *params, const basis_data *data,

@@ -4,8 +4,8 @@
 #ifndef BASIS_TUNING_BLOCKS_H
 #define BASIS_TUNING_BLOCKS_H
 
-#include "base/params.h"
 #include "linalg/dense.h"
+#include "params/params.h"
 
 typedef struct block_ridge {
     map_kernel kernel; /* with gamma 1: the points carry the scale */

@@ -3,7 +3,7 @@
 #ifndef BASIS_TUNING_CALIBRATION_H
 #define BASIS_TUNING_CALIBRATION_H
 
-#include "readouts/readout.h"
+#include "solvers/readout.h"
 #include "tuning/validation.h"
 
 /* A calibration is T, κ and then each b. */

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/matrix.h"
 #include "base/order.h"
 #include "base/parallel.h"
+#include "data/matrix.h"
 
 /* Thresholds are a little irregular, so that whole-numbered columns do not land exactly on them. */
 static const double SKEWED = 2.0137, OUTLYING = 4.0137, DWARFING = 20.137;

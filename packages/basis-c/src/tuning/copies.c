@@ -16,10 +16,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
+#include "data/matrix.h"
 
 /* With more distinct rows, one row's copies hardly move the fit. */
 enum { MAX_DISTINCT = 1 << 18 };

@@ -1,7 +1,7 @@
 #ifndef BASIS_TUNING_COPIES_H
 #define BASIS_TUNING_COPIES_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 
 /* The same weighted rows, arranged so that each is one observation. Any fit is the same, but a row
  * that is left out must take its copies with it, or they give its target away. */

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "data/matrix.h"
 
 enum { PROBE_ROWS = 256 };
 

@@ -3,7 +3,7 @@
 #ifndef BASIS_TUNING_RARITY_H
 #define BASIS_TUNING_RARITY_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 
 typedef struct sparse_column {
     size_t index;

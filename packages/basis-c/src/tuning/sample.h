@@ -2,7 +2,7 @@
 #ifndef BASIS_TUNING_SAMPLE_H
 #define BASIS_TUNING_SAMPLE_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 
 /* With fewer rows, leaving one out changes the problem too much for its error to mean anything. */
 enum { MIN_ROWS_TO_JUDGE = 10 };

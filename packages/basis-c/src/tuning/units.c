@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "maps/draw.h"
-#include "readouts/ridge.h"
+#include "solvers/ridge.h"
 
 enum { PILOT_DIVISOR = 4, ROWS_PER_LANDMARK = 2 };
 

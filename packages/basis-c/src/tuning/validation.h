@@ -2,7 +2,7 @@
 #ifndef BASIS_TUNING_VALIDATION_H
 #define BASIS_TUNING_VALIDATION_H
 
-#include "readouts/ridge_system.h"
+#include "solvers/ridge_system.h"
 #include "tuning/sample.h"
 
 /* Summarises the rows, and leaves the system factored at the best alpha near `start` on the

@@ -15,7 +15,7 @@
 #define THERE_AND_BACK "{nodes: [" X_AND_Y "{op: add left: 0 right: 1} {op: sub left: 2 right: 0}]}"
 
 typedef struct question {
-    basis_sym_document *formula, *options;
+    basis_document *formula, *options;
     const char *reply; /* from a call that nothing disturbed */
 } question;
 
@@ -37,13 +37,13 @@ static void test_verifier(const char *formula, const char *options, const char *
     asked.reply = kept_text(reply);
     CHECK(strstr(asked.reply, mark));
     fail_each_in_turn(verify, &asked, NULL);
-    basis_sym_document_free(asked.formula);
-    basis_sym_document_free(asked.options);
+    basis_document_free(asked.formula);
+    basis_document_free(asked.options);
 }
 
 typedef struct scenario {
     basis_kind kind;
-    basis_sym_document *params;
+    basis_document *params;
     const basis_data *data;
     basis_sym_model *model; /* from a fit that nothing disturbed */
     payload saved;
@@ -133,7 +133,7 @@ static void test_search(basis_kind kind, const char *params) {
     move_a_constant(&s);
     fail_each_in_turn(step_and_save, &s, NULL);
     fail_each_in_turn(refine, &s, model_is_intact);
-    basis_sym_document_free(s.params);
+    basis_document_free(s.params);
     basis_sym_model_free(s.model);
 }
 

@@ -4,7 +4,7 @@
 
 typedef struct scenario {
     basis_kind kind;
-    basis_sym_document *params, *manifest;
+    basis_document *params, *manifest;
     const basis_data *data;
     basis_sym_model *model; /* from a call that nothing disturbed */
     payload saved;
@@ -70,8 +70,8 @@ static scenario fitted(basis_kind kind, size_t count, const char *params) {
 }
 
 static void release(scenario s) {
-    basis_sym_document_free(s.params);
-    basis_sym_document_free(s.manifest);
+    basis_document_free(s.params);
+    basis_document_free(s.manifest);
     basis_sym_model_free(s.model);
 }
 
@@ -85,17 +85,17 @@ static void test_model(basis_kind kind, const char *params) {
 
 static basis_status state_params(const void *context, const basis_run *run) {
     (void)context, (void)run;
-    basis_sym_document *params = basis_sym_document_new();
+    basis_document *params = basis_document_new();
     char *selected = NULL, *facts = NULL;
     basis_status status = params ? BASIS_OK : BASIS_RESOURCE_LIMIT;
-    TRY(basis_sym_document_add(params, NULL, BASIS_SYM_OBJECT, NULL, 0));
-    TRY(basis_sym_document_add(params, "strategy", BASIS_SYM_TEXT, "family", 0));
-    TRY(basis_sym_document_add(params, NULL, BASIS_SYM_END, NULL, 0));
+    TRY(basis_document_add(params, NULL, BASIS_OBJECT, NULL, 0));
+    TRY(basis_document_add(params, "strategy", BASIS_TEXT, "family", 0));
+    TRY(basis_document_add(params, NULL, BASIS_END, NULL, 0));
     TRY(basis_sym_select(BASIS_REGRESSOR, params, &selected));
     TRY(basis_sym_kind_describe(BASIS_REGRESSOR, &facts));
     basis_free(selected);
     basis_free(facts);
-    basis_sym_document_free(params);
+    basis_document_free(params);
     return status;
 }
 

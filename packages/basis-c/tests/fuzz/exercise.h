@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/matrix.h"
+#include "data/matrix.h"
 
 /* Each returns whether the payload loaded. */
 bool exercise_basis(const uint8_t *payload, size_t size);

@@ -31,12 +31,12 @@ static void check_same_models(table rows, basis_matrix far) {
     basis_model_free(near_model);
     basis_params_free(params);
 
-    basis_sym_document *given = parse_document("{%s}", budget);
+    basis_document *given = parse_document("{%s}", budget);
     basis_sym_model *formula;
     CHECK_OK(basis_sym_fit(BASIS_REGRESSOR, given, &data, NULL, &formula));
     CHECK(same_bytes(sym_saved(formula), sym_fitted_bytes(BASIS_REGRESSOR, budget, rows, 1)));
     basis_sym_model_free(formula);
-    basis_sym_document_free(given);
+    basis_document_free(given);
 }
 
 void run_tests(void) {

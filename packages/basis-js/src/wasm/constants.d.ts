@@ -18,15 +18,15 @@ declare const BASIS_GRADIENTS: number
 
 declare const BASIS_STREAM_STABLE: number
 
-declare const BASIS_SYM_NULL: number
-declare const BASIS_SYM_BOOLEAN: number
-declare const BASIS_SYM_INTEGER: number
-declare const BASIS_SYM_REAL: number
-declare const BASIS_SYM_TEXT: number
-declare const BASIS_SYM_OTHER: number
-declare const BASIS_SYM_LIST: number
-declare const BASIS_SYM_OBJECT: number
-declare const BASIS_SYM_END: number
+declare const BASIS_NULL: number
+declare const BASIS_BOOLEAN: number
+declare const BASIS_INTEGER: number
+declare const BASIS_REAL: number
+declare const BASIS_TEXT: number
+declare const BASIS_OTHER: number
+declare const BASIS_LIST: number
+declare const BASIS_OBJECT: number
+declare const BASIS_END: number
 
 declare const BASIS_SYM_FORMAT_JSON: number
 declare const BASIS_SYM_FORMAT_TEXT: number

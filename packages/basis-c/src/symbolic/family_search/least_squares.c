@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/matrix.h"
 #include "base/memory.h"
+#include "data/matrix.h"
 #include "kernels/kernels.h"
 
 static const double DEPENDENT = 1e-6;

@@ -47,7 +47,7 @@ static bool read_selection(job *work, const entry *params, type_id type, bool le
                            sym_selection *selected) {
     *selected = legacy ? (sym_selection){STRATEGY_FAMILY, BACKEND_POLYGRAD}
                        : (sym_selection){STRATEGY_TREE, BACKEND_C};
-    if (params && params->type != BASIS_SYM_OBJECT)
+    if (params && params->type != BASIS_OBJECT)
         return job_reject(work, "the manifest's params must be an object");
     sym_strategy needed = legacy || type.version > 1 ? STRATEGY_FAMILY : STRATEGY_TREE;
     return sym_select(work, type.kind, params, selected) &&
@@ -70,7 +70,7 @@ static void read_classes(job *work, const entry *stated, basis_sym_model *model,
     size_t count = model->class_count;
     if (!stated && !required && (count == 0 || model->legacy))
         return;
-    if (!entry_is(stated, BASIS_SYM_LIST) || stated->children != count ||
+    if (!entry_is(stated, BASIS_LIST) || stated->children != count ||
         sym_read_labels(stated, labels) != count)
         job_reject(work, "the manifest's classes must be a list of %zu distinct finite numbers",
                    count);
@@ -96,8 +96,7 @@ static void check_manifest(job *work, const entry *manifest, type_id type, basis
 }
 
 basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media_type,
-                             const uint8_t *payload, size_t size,
-                             const basis_sym_document *parsed) {
+                             const uint8_t *payload, size_t size, const basis_document *parsed) {
     type_id type = read_type(manifest);
     bool legacy = bundle_is_legacy(manifest, media_type);
     const char *media = type.version == 1 ? TREE_MEDIA : FAMILY_MEDIA;
@@ -110,10 +109,10 @@ basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media
     sym_selection selected;
     read_selection(work, entry_member(manifest, "params"), type, legacy, &selected);
     basis_sym_model *model = sym_model_new(work, selected, payload, size);
-    if (model && (legacy ? legacy_read(work, model,
-                                       document_root(work, parsed, BASIS_SYM_OBJECT, "the payload"))
-                  : type.version == 1 ? sym1_read(work, model)
-                                      : sym2_read(work, model)))
+    if (model &&
+        (legacy ? legacy_read(work, model, document_root(work, parsed, BASIS_OBJECT, "the payload"))
+         : type.version == 1 ? sym1_read(work, model)
+                             : sym2_read(work, model)))
         check_manifest(work, manifest, type, model);
     return sym_model_if_ok(work, model);
 }

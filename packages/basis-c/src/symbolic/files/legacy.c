@@ -13,7 +13,7 @@ static size_t read_count(job *work, const entry *object, const char *key, double
 static const entry *read_list(job *work, const entry *object, const char *key, size_t low,
                               size_t high) {
     const entry *list = entry_member(object, key);
-    if (entry_is(list, BASIS_SYM_LIST) && list->children >= low && list->children <= high)
+    if (entry_is(list, BASIS_LIST) && list->children >= low && list->children <= high)
         return job_ok(work) ? list : NULL;
     job_reject(work, "the payload's %s must be a list of at least %zu and at most %zu items", key,
                low, high);
@@ -64,7 +64,7 @@ static bool check_fitted(job *work, const entry *object, const char *kind) {
     const entry *fitted = entry_member(object, "fitted");
     if (!entry_is_text(entry_member(object, "kind"), kind))
         return job_reject(work, "the payload's kind must be '%s'", kind);
-    return (entry_is(fitted, BASIS_SYM_BOOLEAN) && fitted->number != 0) ||
+    return (entry_is(fitted, BASIS_BOOLEAN) && fitted->number != 0) ||
            job_reject(work, "the payload's model is not fitted");
 }
 

@@ -1,6 +1,6 @@
 /* SYM2: families. */
-#include "base/matrix.h"
 #include "base/memory.h"
+#include "data/matrix.h"
 #include "symbolic/files/formats.h"
 
 enum { FLAT = 2, HIERARCHICAL = 3 };

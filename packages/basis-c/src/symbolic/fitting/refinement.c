@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/matrix.h"
 #include "base/memory.h"
+#include "data/matrix.h"
 #include "symbolic/family_search/ranking.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/model/outputs.h"

@@ -12,17 +12,16 @@
 
 enum { TREE_DIGITS = 12, FAMILY_DIGITS = 5 };
 
-column_names column_names_read(job *work, const basis_sym_document *names, size_t inputs) {
+column_names column_names_read(job *work, const basis_document *names, size_t inputs) {
     column_names columns = {inputs, NULL};
-    const entry *list =
-        names ? document_root(work, names, BASIS_SYM_LIST, "the column names") : NULL;
+    const entry *list = names ? document_root(work, names, BASIS_LIST, "the column names") : NULL;
     if (list && list->children != inputs)
         job_reject(work, "there are %zu column names for %zu features", list->children, inputs);
     if (!list || !(columns.names = scratch_new(work, inputs, 1, sizeof *columns.names)))
         return columns;
     size_t column = 0;
     FOR_EACH_ENTRY(name, list) {
-        if (name->type != BASIS_SYM_TEXT)
+        if (name->type != BASIS_TEXT)
             job_reject(work, "the name of column %zu is not text", column);
         columns.names[column++] = name->text;
     }

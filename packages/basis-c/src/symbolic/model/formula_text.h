@@ -11,7 +11,7 @@ typedef struct column_names {
 } column_names;
 
 /* Checks the caller's list, which may be NULL. The array is in scratch memory. */
-column_names column_names_read(job *work, const basis_sym_document *names, size_t inputs);
+column_names column_names_read(job *work, const basis_document *names, size_t inputs);
 
 /* All else in a text is bounded by the formats, but a name may be long and repeated often. */
 enum { MAX_NAME_TEXT = 16 << 20 };

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/scores.h"
 #include "base/sizes.h"
+#include "data/matrix.h"
+#include "data/scores.h"
 
 enum { TILES_PER_TASK = 16, TILE_CELLS = 1 << 18 };
 

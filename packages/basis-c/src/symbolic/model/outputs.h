@@ -2,7 +2,7 @@
 #ifndef BASIS_SYMBOLIC_MODEL_OUTPUTS_H
 #define BASIS_SYMBOLIC_MODEL_OUTPUTS_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 #include "symbolic/model/sym_model.h"
 
 /* Of a margin, wherever it becomes a probability. */

@@ -2,7 +2,7 @@
 #ifndef BASIS_SYMBOLIC_MODEL_PARAMETERS_H
 #define BASIS_SYMBOLIC_MODEL_PARAMETERS_H
 
-#include "base/rules.h"
+#include "params/rules.h"
 
 typedef enum { STRATEGY_TREE, STRATEGY_FAMILY } sym_strategy;
 typedef enum { BACKEND_C, BACKEND_POLYGRAD } sym_backend;

@@ -13,7 +13,7 @@ const entry *sym_given(const entry *params, sym_param id) {
 }
 
 size_t sym_read_labels(const entry *list, double *labels) {
-    if (!entry_is(list, BASIS_SYM_LIST) || list->children < 2 || list->children > SYM_MAX_CLASSES)
+    if (!entry_is(list, BASIS_LIST) || list->children < 2 || list->children > SYM_MAX_CLASSES)
         return 0;
     size_t count = 0;
     FOR_EACH_ENTRY(item, list) {
@@ -33,7 +33,7 @@ static bool reject(job *work, const param_rule *rule, const char *name, const en
 }
 
 static bool read_scalar(job *work, const param_rule *rule, const entry *given, double *number) {
-    if (rule->type == PARAM_BOOLEAN && given->type == BASIS_SYM_BOOLEAN) {
+    if (rule->type == PARAM_BOOLEAN && given->type == BASIS_BOOLEAN) {
         *number = given->number != 0;
         return true;
     }
@@ -126,7 +126,7 @@ static bool read_operators(job *work, const param_rule *rule, const entry *given
     static const unsigned PRESETS[] = {(1u << FAMILY_SIN) - 1, (1u << FAMILY_LOGABS) - 1,
                                        (1u << FAMILY_OP_COUNT) - 1};
     double preset = SYM_SET_FULL;
-    if (!entry_is(given, BASIS_SYM_LIST) || given->children == 0) {
+    if (!entry_is(given, BASIS_LIST) || given->children == 0) {
         if (given && !read_scalar(work, rule, given, &preset))
             return false;
         *mask = PRESETS[(size_t)preset];
@@ -138,7 +138,7 @@ static bool read_operators(job *work, const param_rule *rule, const entry *given
         unsigned op = 0;
         for (; op < FAMILY_OP_COUNT; op++) {
             if (entry_is_text(item, FAMILY_OP_NAMES[op]) ||
-                (item->type == BASIS_SYM_INTEGER && item->number == op))
+                (item->type == BASIS_INTEGER && item->number == op))
                 break;
             phrase_append(&names, "'%s'", FAMILY_OP_NAMES[op]);
         }
@@ -154,7 +154,7 @@ static bool read_operators(job *work, const param_rule *rule, const entry *given
 
 static bool check_class_weights(job *work, const param_rule *rule, const entry *given) {
     FOR_EACH_ENTRY(pair, given) {
-        if (pair->type != BASIS_SYM_LIST || pair->children != 2 || isnan(entry_number(pair + 1)))
+        if (pair->type != BASIS_LIST || pair->children != 2 || isnan(entry_number(pair + 1)))
             return reject(work, rule, given->key, given);
         double weight = entry_number(pair + 2);
         if (!(weight >= 0 && weight <= MAX_REAL))
@@ -176,7 +176,7 @@ static bool same_value(const entry *a, const entry *b) {
 static bool read_member(job *work, const entry *params, const entry *given, sym_settings *set) {
     sym_param id = sym_param_named(given->key);
     const param_rule *rule = sym_rule(id, set->selected.strategy, set->kind);
-    if (given->type == BASIS_SYM_NULL)
+    if (given->type == BASIS_NULL)
         return true;
     if (strcmp(given->key, "task") == 0)
         return check_task(work, set->kind, given);
@@ -188,7 +188,7 @@ static bool read_member(job *work, const entry *params, const entry *given, sym_
     double labels[SYM_MAX_CLASSES];
     if (id == SYM_CLASSES)
         return sym_read_labels(given, labels) || reject(work, rule, given->key, given);
-    if (id == SYM_CLASS_WEIGHT && given->type == BASIS_SYM_LIST)
+    if (id == SYM_CLASS_WEIGHT && given->type == BASIS_LIST)
         return check_class_weights(work, rule, given);
     if (set->selected.strategy == STRATEGY_FAMILY &&
         (id == SYM_OPERATORS || id == SYM_OPERATOR_SET))

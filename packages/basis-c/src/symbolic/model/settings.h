@@ -3,7 +3,8 @@
 #define BASIS_SYMBOLIC_MODEL_SETTINGS_H
 
 #include "base/json.h"
-#include "symbolic/model/document.h"
+#include "basis_sym.h"
+#include "params/document.h"
 #include "symbolic/model/parameters.h"
 
 typedef struct sym_selection {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/class_weights.h"
-#include "base/matrix.h"
 #include "base/memory.h"
+#include "data/class_weights.h"
+#include "data/matrix.h"
 
 size_t label_position(const double *classes, size_t count, double label) {
     size_t position = 0;
@@ -44,9 +44,9 @@ static double *weights_from_pairs(job *work, const entry *pairs, const dataset *
 }
 
 static bool weigh(job *work, const entry *given, dataset *rows) {
-    double *weights = !given                          ? NULL
-                      : given->type == BASIS_SYM_LIST ? weights_from_pairs(work, given, rows)
-                                                      : balanced_weights(work, rows, NULL);
+    double *weights = !given                      ? NULL
+                      : given->type == BASIS_LIST ? weights_from_pairs(work, given, rows)
+                                                  : balanced_weights(work, rows, NULL);
     return job_ok(work) && dataset_weigh_classes(work, rows, weights) &&
            (rows->rows > 0 ||
             job_reject(work, "every class weight is zero; at least one must be positive"));
@@ -77,7 +77,7 @@ size_t labels_open(job *work, const entry *params, dataset *rows, double *classe
 bool labels_reopen(job *work, const entry *params, dataset *rows, const double *classes,
                    size_t count) {
     const entry *weights = sym_given(params, SYM_CLASS_WEIGHT);
-    bool listed = entry_is(weights, BASIS_SYM_LIST);
+    bool listed = entry_is(weights, BASIS_LIST);
     double *known = scratch_doubles(work, count + (listed ? weights->children : 0), 1);
     if (!known)
         return false;

@@ -2,7 +2,7 @@
 #ifndef BASIS_SYMBOLIC_PROBLEM_LABELS_H
 #define BASIS_SYMBOLIC_PROBLEM_LABELS_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 #include "symbolic/model/settings.h"
 
 /* Writes the classes in score order and returns their number, or 0 after a failure. The rows take

@@ -2,9 +2,9 @@
 
 #include <float.h>
 
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "data/matrix.h"
 #include "symbolic/model/outputs.h"
 #include "symbolic/problem/faint.h"
 #include "symbolic/problem/labels.h"

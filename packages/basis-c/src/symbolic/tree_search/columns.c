@@ -1,6 +1,6 @@
 /* Which columns the search uses, and in what units. */
-#include "base/matrix.h"
 #include "base/memory.h"
+#include "data/matrix.h"
 #include "symbolic/model/tree.h"
 #include "symbolic/problem/faint.h"
 #include "symbolic/problem/relevance.h"

@@ -1,9 +1,9 @@
 #include "symbolic/tree_search/sample.h"
 
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
+#include "data/matrix.h"
 #include "symbolic/model/tree.h"
 
 /* How far a probe lies from a row, in differences between two other rows. */

@@ -3,8 +3,8 @@
 #ifndef BASIS_TREE_SEARCH_SAMPLE_H
 #define BASIS_TREE_SEARCH_SAMPLE_H
 
-#include "base/dataset.h"
 #include "base/random.h"
+#include "data/dataset.h"
 #include "symbolic/tree_search/outliers.h"
 #include "symbolic/tree_search/sketch.h"
 

@@ -6,7 +6,7 @@
 #ifndef BASIS_SYMBOLIC_TREE_SEARCH_H
 #define BASIS_SYMBOLIC_TREE_SEARCH_H
 
-#include "base/dataset.h"
+#include "data/dataset.h"
 #include "symbolic/model/tree.h"
 #include "symbolic/tree_search/outliers.h"
 

@@ -32,15 +32,15 @@ static void count_features(inquiry *check, feature_options given) {
         agree_on_count(check, "the formula", formula->inputs);
     if (other->states_inputs)
         agree_on_count(check, "other", other->inputs);
-    if (entry_is(given.names, BASIS_SYM_LIST)) {
+    if (entry_is(given.names, BASIS_LIST)) {
         agree_on_count(check, NAMES, given.names->children);
         FOR_EACH_ENTRY(name, given.names) {
-            if (name->type != BASIS_SYM_TEXT)
+            if (name->type != BASIS_TEXT)
                 verify_reject(work, NAMES, "a list of texts", name);
         }
     } else if (given.names)
         verify_reject(work, NAMES, "a list of texts", given.names);
-    if (entry_is(given.bounds, BASIS_SYM_LIST))
+    if (entry_is(given.bounds, BASIS_LIST))
         agree_on_count(check, "bounds", given.bounds->children);
     size_t needed = max_size(formula->inputs, other->inputs);
     if (!check->features)
@@ -83,7 +83,7 @@ static size_t find_name(const inquiry *check, feature_options given, const char 
 }
 
 size_t features_find(const inquiry *check, feature_options given, const entry *feature) {
-    if (entry_is(feature, BASIS_SYM_TEXT))
+    if (entry_is(feature, BASIS_TEXT))
         return find_name(check, given, feature->text);
     if (!feature && check->features == 1)
         return 0;
@@ -92,18 +92,17 @@ size_t features_find(const inquiry *check, feature_options given, const entry *f
 
 /* An end that is null or infinite stays as it is in `side`, unless the other end lies beyond. */
 static void read_side(job *work, const entry *pair, size_t feature, interval *side) {
-    if (pair->type != BASIS_SYM_LIST || pair->children != 2 || pair->span != 3) {
-        job_reject(work, "bounds must hold a [low, high] pair per feature; feature %zu has %s",
-                   feature,
-                   pair->type == BASIS_SYM_LIST ? "another list"
-                                                : phrase_of_value(entry_as_param(pair)).text);
+    if (pair->type != BASIS_LIST || pair->children != 2 || pair->span != 3) {
+        job_reject(
+            work, "bounds must hold a [low, high] pair per feature; feature %zu has %s", feature,
+            pair->type == BASIS_LIST ? "another list" : phrase_of_value(entry_as_param(pair)).text);
         return;
     }
     double ends[2];
     for (int end = 0; end < 2; end++) {
         const entry *value = pair + 1 + end;
         double open = end ? INFINITY : -INFINITY;
-        ends[end] = value->type == BASIS_SYM_NULL ? open : entry_number(value);
+        ends[end] = value->type == BASIS_NULL ? open : entry_number(value);
         if (ends[end] != open && !(fabs(ends[end]) <= FLT_MAX))
             job_reject(
                 work,
@@ -124,8 +123,8 @@ void features_read(inquiry *check, feature_options given) {
     check->point = scratch_doubles(work, check->features, 1);
     check->bounds = bounds;
     check->bounded = given.bounds != NULL;
-    bool named = entry_is(given.bounds, BASIS_SYM_OBJECT);
-    if (given.bounds && !named && given.bounds->type != BASIS_SYM_LIST)
+    bool named = entry_is(given.bounds, BASIS_OBJECT);
+    if (given.bounds && !named && given.bounds->type != BASIS_LIST)
         verify_reject(work, "bounds", "a [low, high] pair per feature", given.bounds);
     if (given.names && job_ok(work))
         sort_names(check, given.names);
@@ -144,9 +143,9 @@ void features_read(inquiry *check, feature_options given) {
 }
 
 void features_read_points(inquiry *check, const entry *points) {
-    bool valid = points->type == BASIS_SYM_LIST && points->children <= MOST_POINTS;
+    bool valid = points->type == BASIS_LIST && points->children <= MOST_POINTS;
     FOR_EACH_ENTRY(point, points) {
-        valid = valid && point->type == BASIS_SYM_LIST && point->children == check->features;
+        valid = valid && point->type == BASIS_LIST && point->children == check->features;
         FOR_EACH_ENTRY(value, point) {
             valid = valid && isfinite(entry_number(value));
         }

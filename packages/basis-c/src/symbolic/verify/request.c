@@ -134,8 +134,8 @@ static verdict answer(const struct check_kind *kind, inquiry *check) {
 static verdict take_check(request *asked, const entry *given, bool answering) {
     writer *out = asked->out;
     job *work = out->work;
-    const entry *name = given->type == BASIS_SYM_OBJECT ? entry_member(given, "kind") : given;
-    if (!entry_is(name, BASIS_SYM_TEXT))
+    const entry *name = given->type == BASIS_OBJECT ? entry_member(given, "kind") : given;
+    if (!entry_is(name, BASIS_TEXT))
         verify_reject(work, "a check", "a name, or an object with that name as its kind", name);
     scratch_mark mark = scratch_top(work);
     inquiry *check = scratch_new(work, 1, 1, sizeof *check);
@@ -178,13 +178,13 @@ static const entry *either_member(job *work, const entry *object, const char *sn
 static const entry *read_options(request *asked, const entry *options) {
     static const char *const KEYS[] = {"checks",    "bounds",        "effort",       "n_features",
                                        "nFeatures", "feature_names", "featureNames", NULL};
-    static const entry DEFAULT_CHECKS[] = {{.type = BASIS_SYM_LIST, .children = 1, .span = 2},
-                                           {.type = BASIS_SYM_TEXT, .text = "domain", .span = 1}};
+    static const entry DEFAULT_CHECKS[] = {{.type = BASIS_LIST, .children = 1, .span = 2},
+                                           {.type = BASIS_TEXT, .text = "domain", .span = 1}};
     job *work = asked->out->work;
     const entry *checks = entry_member(options, "checks");
-    if (entry_is(options, BASIS_SYM_OBJECT))
+    if (entry_is(options, BASIS_OBJECT))
         refuse_other_keys(work, options, "verify", KEYS);
-    else if (entry_is(options, BASIS_SYM_LIST))
+    else if (entry_is(options, BASIS_LIST))
         checks = options;
     else
         verify_reject(work, "the options", "an object, or a list of checks", options);
@@ -193,19 +193,19 @@ static const entry *read_options(request *asked, const entry *options) {
         (feature_options){either_member(work, options, "n_features", "nFeatures"),
                           either_member(work, options, "feature_names", "featureNames"),
                           entry_member(options, "bounds")};
-    if (checks && (checks->type != BASIS_SYM_LIST || !checks->children))
+    if (checks && (checks->type != BASIS_LIST || !checks->children))
         verify_reject(work, "checks", "a list of at least one check", checks);
     else if (checks && checks->children > MOST_CHECKS)
         job_reject(work, "checks must hold at most %d; got %zu", MOST_CHECKS, checks->children);
     return checks ? checks : DEFAULT_CHECKS;
 }
 
-static const entry *root_of(const basis_sym_document *document) {
+static const entry *root_of(const basis_document *document) {
     return document && document->count && !document->depth ? document->entries : NULL;
 }
 
-void verify_request(writer *out, const basis_sym_document *formula,
-                    const basis_sym_document *options, bool for_solver) {
+void verify_request(writer *out, const basis_document *formula, const basis_document *options,
+                    bool for_solver) {
     job *work = out->work;
     request asked = {out, for_solver, .formula = subject_read(work, root_of(formula), "formula")};
     const entry *checks = read_options(&asked, root_of(options));

@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "basis_sym.h"
 
-void verify_request(writer *out, const basis_sym_document *formula,
-                    const basis_sym_document *options, bool for_solver);
+void verify_request(writer *out, const basis_document *formula, const basis_document *options,
+                    bool for_solver);
 
 #endif

@@ -107,7 +107,7 @@ static void read_parts(part at, subject *formula) {
     const char *key = of_tree ? "nodes" : "terms";
     const entry *list = entry_member(at.object, key);
     size_t most = of_tree ? (size_t)TREE_MAX_NODES : (size_t)FAMILY_MAX_TERMS;
-    if (!entry_is(list, BASIS_SYM_LIST) || !list->children || list->children > most) {
+    if (!entry_is(list, BASIS_LIST) || !list->children || list->children > most) {
         job_reject(at.work, "%s must be a list of 1 to %zu objects, as formula() gives it",
                    name_of(&at, key).text, most);
         return;
@@ -122,7 +122,7 @@ static void read_parts(part at, subject *formula) {
 
 subject *subject_read(job *work, const entry *json, const char *name) {
     subject *formula = scratch_new(work, 1, 1, sizeof *formula);
-    if (!entry_is(json, BASIS_SYM_OBJECT))
+    if (!entry_is(json, BASIS_OBJECT))
         verify_reject(work, name, "an object, as formula() gives it", json);
     if (!job_ok(work))
         return NULL;
@@ -132,7 +132,7 @@ subject *subject_read(job *work, const entry *json, const char *name) {
     if (formula->states_inputs || entry_is_text(kind, "sym.pg-family.formula@1") ||
         (!kind && entry_member(json, "terms")))
         formula->type = SUBJECT_FAMILY;
-    else if (entry_is(kind, BASIS_SYM_TEXT)) {
+    else if (entry_is(kind, BASIS_TEXT)) {
         formula->type = SUBJECT_UNSUPPORTED;
         return formula;
     } else if (kind)

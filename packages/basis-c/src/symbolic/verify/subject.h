@@ -2,7 +2,7 @@
 #ifndef BASIS_SYMBOLIC_VERIFY_SUBJECT_H
 #define BASIS_SYMBOLIC_VERIFY_SUBJECT_H
 
-#include "symbolic/model/document.h"
+#include "params/document.h"
 #include "symbolic/model/family.h"
 #include "symbolic/model/tree.h"
 

@@ -11,41 +11,41 @@ from .._native import ffi, lib
 
 
 def document(value: object) -> Pointer:
-    """A basis_sym_document that holds a JSON-like value."""
-    pointer = owned(lib.basis_sym_document_new(), lib.basis_sym_document_free)
+    """A basis_document that holds a JSON-like value."""
+    pointer = owned(lib.basis_document_new(), lib.basis_document_free)
     _add(pointer, None, value)
     return pointer
 
 
 def _add(pointer: Pointer, key: str | None, value: Any) -> None:
     def item(kind: int, text: str | None = None, number: float = 0) -> None:
-        check(lib.basis_sym_document_add(pointer, _text(key), kind, _text(text), number))
+        check(lib.basis_document_add(pointer, _text(key), kind, _text(text), number))
 
     if value is None:
-        item(lib.BASIS_SYM_NULL)
+        item(lib.BASIS_NULL)
     elif isinstance(value, bool):
-        item(lib.BASIS_SYM_BOOLEAN, number=value)
+        item(lib.BASIS_BOOLEAN, number=value)
     elif isinstance(value, str):
-        item(lib.BASIS_SYM_TEXT, value)
+        item(lib.BASIS_TEXT, value)
     elif is_number(value):
         whole = isinstance(value, numbers.Integral)
-        item(lib.BASIS_SYM_INTEGER if whole else lib.BASIS_SYM_REAL, number=float(value))
+        item(lib.BASIS_INTEGER if whole else lib.BASIS_REAL, number=float(value))
     elif isinstance(value, list | tuple):
-        item(lib.BASIS_SYM_LIST)
+        item(lib.BASIS_LIST)
         for member in value:
             _add(pointer, None, member)
         _end(pointer)
     elif isinstance(value, Mapping):
-        item(lib.BASIS_SYM_OBJECT)
+        item(lib.BASIS_OBJECT)
         for name, member in value.items():
             _add(pointer, str(name), member)
         _end(pointer)
     else:
-        item(lib.BASIS_SYM_OTHER, reprlib.repr(value))
+        item(lib.BASIS_OTHER, reprlib.repr(value))
 
 
 def _end(pointer: Pointer) -> None:
-    check(lib.basis_sym_document_add(pointer, ffi.NULL, lib.BASIS_SYM_END, ffi.NULL, 0))
+    check(lib.basis_document_add(pointer, ffi.NULL, lib.BASIS_END, ffi.NULL, 0))
 
 
 def _text(text: str | None) -> Pointer:

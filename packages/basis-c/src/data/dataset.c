@@ -1,0 +1,174 @@
+#include "data/dataset.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "data/matrix.h"
+
+void dataset_inputs(const dataset *rows, size_t row, double *inputs) {
+    matrix_read_row(rows->x, dataset_source_row(rows, row), inputs);
+}
+
+static double label_of(const dataset *rows, size_t row) {
+    return matrix_at(rows->y, dataset_source_row(rows, row), 0);
+}
+
+size_t dataset_class(const dataset *rows, size_t row) {
+    return sorted_position(rows->classes, rows->outputs, label_of(rows, row));
+}
+
+void dataset_targets(const dataset *rows, size_t row, double *targets) {
+    if (rows->classes) {
+        memset(targets, 0, rows->outputs * sizeof *targets);
+        targets[dataset_class(rows, row)] = 1;
+    } else if (rows->y) {
+        matrix_read_row(rows->y, dataset_source_row(rows, row), targets);
+    }
+}
+
+double dataset_weight(const dataset *rows, size_t row) {
+    if (rows->row_weights)
+        return rows->row_weights[row];
+    double weight = rows->weights ? matrix_at(rows->weights, dataset_source_row(rows, row), 0) : 1;
+    return rows->class_weights ? weight * rows->class_weights[dataset_class(rows, row)] : weight;
+}
+
+static bool drop_weightless_rows(job *work, dataset *rows) {
+    size_t kept = 0;
+    double total = 0;
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+        double weight = dataset_weight(rows, row);
+        if (weight < 0)
+            return job_reject(work, "the sample weight at row %zu is %g; weights must be >= 0", row,
+                              weight);
+        kept += weight > 0;
+        total += weight;
+    }
+    if (!isfinite(total))
+        return job_reject(work, "the sample weights must have a finite sum");
+    if (kept == rows->rows || !job_ok(work))
+        return job_ok(work);
+    size_t *index = scratch_new(work, kept, 1, sizeof *index);
+    if (!index)
+        return false;
+    for (size_t row = 0, next = 0; next < kept; row++)
+        if (dataset_weight(rows, row) > 0)
+            index[next++] = dataset_source_row(rows, row);
+    rows->index = index;
+    rows->rows = kept;
+    return true;
+}
+
+static bool check_companion(job *work, const basis_matrix *matrix, const char *name, size_t rows,
+                            size_t max_cols) {
+    if (matrix->rows != rows)
+        return job_reject(work, "%s has %zu rows, but X has %zu", name, matrix->rows, rows);
+    if (matrix->cols < 1 || matrix->cols > max_cols)
+        return job_reject(work, "%s has %zu columns; it must have at least 1 and at most %zu", name,
+                          matrix->cols, max_cols);
+    return matrix_check_finite(work, matrix, name);
+}
+
+bool dataset_open(job *work, const basis_data *data, dataset *rows) {
+    const basis_matrix *x = data->x;
+    *rows = (dataset){.x = x,
+                      .y = data->y,
+                      .weights = data->weights,
+                      .rows = x->rows,
+                      .inputs = x->cols,
+                      .outputs = data->y ? data->y->cols : 0};
+    return check_companion(work, x, "X", x->rows, MAX_INPUTS) &&
+           (!data->y || check_companion(work, data->y, "y", x->rows, MAX_OUTPUTS)) &&
+           (!data->weights ||
+            (check_companion(work, data->weights, CALLERS_NAME("sample_weight", "sampleWeight"),
+                             x->rows, 1) &&
+             drop_weightless_rows(work, rows)));
+}
+
+bool dataset_require_rows(job *work, const dataset *rows) {
+    if (rows->x->rows == 0)
+        return job_reject(work, "X is empty: it has 0 rows, and at least 1 is required");
+    return rows->rows > 0 ||
+           job_reject(work, "every sample weight is zero; at least one must be positive");
+}
+
+bool is_label(double value) {
+    return value == floor(value) && value >= INT32_MIN && value <= INT32_MAX;
+}
+
+static bool check_labels(job *work, const dataset *rows) {
+    if (rows->y->cols != 1)
+        return job_reject(work, "y has %zu columns; class labels must be one column",
+                          rows->y->cols);
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
+        if (!is_label(label_of(rows, row)))
+            return job_reject(work,
+                              "y has %.15g at row %zu; class labels must be whole numbers within "
+                              "int32, not continuous values",
+                              label_of(rows, row), dataset_source_row(rows, row));
+    return job_ok(work);
+}
+
+bool dataset_find_classes(job *work, dataset *rows) {
+    double *classes = scratch_uninitialised(work, MAX_OUTPUTS, 1, sizeof *classes);
+    if (!classes || !check_labels(work, rows))
+        return false;
+    size_t count = 0;
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+        double label = label_of(rows, row);
+        size_t at = sorted_position(classes, count, label);
+        if (at < count && classes[at] == label)
+            continue;
+        if (count == MAX_OUTPUTS)
+            return job_reject(work, "y has more than %d classes", MAX_OUTPUTS);
+        memmove(classes + at + 1, classes + at, (count++ - at) * sizeof *classes);
+        classes[at] = label + 0.0; /* never -0 */
+    }
+    rows->classes = classes;
+    rows->outputs = count;
+    return job_ok(work);
+}
+
+bool dataset_use_classes(job *work, dataset *rows, const double *classes, size_t count) {
+    if (!check_labels(work, rows))
+        return false;
+    rows->classes = classes;
+    rows->outputs = count;
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+        size_t at = dataset_class(rows, row);
+        if (at == count || classes[at] != label_of(rows, row))
+            return job_reject(work,
+                              "y has the label %.0f at row %zu, which is not among the classes",
+                              label_of(rows, row), dataset_source_row(rows, row));
+    }
+    return job_ok(work);
+}
+
+bool dataset_weigh_classes(job *work, dataset *rows, const double *class_weights) {
+    rows->class_weights = class_weights;
+    return !class_weights || drop_weightless_rows(work, rows);
+}
+
+dataset dataset_subset(job *work, const dataset *rows, const size_t *chosen, size_t count,
+                       const double *weights) {
+    dataset subset = *rows;
+    size_t *index = scratch_new(work, count, 1, sizeof *index);
+    double *kept_weights = !weights && rows->row_weights ? scratch_doubles(work, count, 1) : NULL;
+    subset.rows = job_ok(work) ? count : 0;
+    for (size_t i = 0; i < subset.rows; i++) {
+        index[i] = dataset_source_row(rows, chosen[i]);
+        if (kept_weights)
+            kept_weights[i] = rows->row_weights[chosen[i]];
+    }
+    subset.index = index;
+    subset.row_weights = weights ? weights : kept_weights;
+    return subset;
+}
+
+dataset dataset_range(job *work, const dataset *rows, size_t first, size_t count) {
+    size_t *chosen = scratch_new(work, count, 1, sizeof *chosen);
+    for (size_t i = 0; i < count && chosen; i++)
+        chosen[i] = first + i;
+    return dataset_subset(work, rows, chosen, count, NULL);
+}

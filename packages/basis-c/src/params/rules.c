@@ -1,0 +1,123 @@
+#include "params/rules.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/sizes.h"
+
+const char *const KIND_NAMES[3] = {"regressor", "classifier", "transformer"};
+const char *const PARAM_TYPE_NAMES[5] = {"choice", "integer", "real", "boolean", "list"};
+
+bool rule_has_name(const param_rule *rule, const char *name) {
+    return strcmp(name, rule->name) == 0 || strcmp(name, rule->camel_name) == 0;
+}
+
+size_t rule_choice_count(const param_rule *rule) {
+    size_t count = 0;
+    while (rule->choices[count])
+        count++;
+    return count;
+}
+
+bool rule_accepts(const param_rule *rule, size_t choices, double value) {
+    if (rule->type != PARAM_REAL && value != floor(value))
+        return false;
+    if (rule->type == PARAM_CHOICE)
+        return value >= 0 && value < (double)choices;
+    return value >= rule->low && value <= rule->high && !(rule->nonzero && value == 0);
+}
+
+bool rule_read(const param_rule *rule, size_t choices, param_value value, double *number) {
+    *number = NAN;
+    switch (value.type) {
+    case VALUE_TEXT:
+        for (size_t i = 0; i < choices; i++)
+            if (strcmp(value.text, rule->choices[i]) == 0)
+                *number = (double)i;
+        return !isnan(*number) || (rule->automatic && strcmp(value.text, "auto") == 0);
+    case VALUE_INTEGER:
+    case VALUE_REAL:
+        *number = value.number + 0.0; /* never -0 */
+        return (rule->type == PARAM_REAL ||
+                (rule->type == PARAM_INTEGER && value.type == VALUE_INTEGER)) &&
+               rule_accepts(rule, choices, value.number);
+    default:
+        return value.type == VALUE_NULL && rule->nullable;
+    }
+}
+
+bool rule_reject(job *work, const param_rule *rule, size_t choices, const char *name,
+                 param_value value) {
+    phrase allowed = {""};
+    if (rule->range_in_words)
+        phrase_append(&allowed, "%s", rule->range_in_words);
+    else
+        for (size_t i = 0; i < choices; i++)
+            phrase_append(&allowed, "'%s'", rule->choices[i]);
+    return job_reject(work, "%s must be %s%s%s; got %s", name,
+                      rule->range_in_words ? "" : "one of ", allowed.text,
+                      rule->automatic  ? ", or 'auto'"
+                      : rule->nullable ? ", or unset"
+                                       : "",
+                      phrase_of_value(value).text);
+}
+
+void phrase_append(phrase *list, const char *format, const char *item) {
+    size_t used = strlen(list->text);
+    if (used)
+        used += (size_t)snprintf(list->text + used, sizeof list->text - used, ", ");
+    snprintf(list->text + used, sizeof list->text - used, format, item);
+}
+
+phrase phrase_quoted(const char *text, const char *quote) {
+    size_t length = strlen(text), shown = min_size(length, 60);
+    while (shown > 0 && (text[shown] & 0xC0) == 0x80)
+        shown--;
+    phrase result;
+    snprintf(result.text, sizeof result.text, "%s%.*s%s%s", quote, (int)shown, text,
+             shown < length ? "..." : "", quote);
+    return result;
+}
+
+phrase phrase_of_value(param_value value) {
+    if (value.text)
+        return phrase_quoted(value.text, value.type == VALUE_TEXT ? "'" : "");
+    phrase result = {"no value"};
+    bool looks_whole = fabs(value.number) < 1e15 && value.number == floor(value.number);
+    if (value.type != VALUE_NULL)
+        snprintf(result.text, sizeof result.text,
+                 value.type == VALUE_REAL && looks_whole ? "%.1f" : "%.15g",
+                 isnan(value.number) ? NAN : value.number);
+    return result;
+}
+
+bool prefers_camel_case(const char *name) {
+#ifdef __wasm__
+    return !strchr(name, '_');
+#else
+    return strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !strchr(name, '_');
+#endif
+}
+
+void json_setting(writer *out, const char *key, const param_rule *rule, double value) {
+    if (isnan(value))
+        json_raw(out, key, "null");
+    else if (rule->type == PARAM_CHOICE)
+        json_text(out, key, rule->choices[(size_t)value]);
+    else if (rule->type == PARAM_BOOLEAN)
+        json_boolean(out, key, value != 0);
+    else
+        (rule->type == PARAM_INTEGER ? json_number : json_real)(out, key, value);
+}
+
+void json_allowed(writer *out, const param_rule *rule, size_t choices) {
+    if (rule->type == PARAM_CHOICE) {
+        json_raw(out, "choices", "[");
+        for (size_t i = 0; i < choices; i++)
+            json_text(out, NULL, rule->choices[i]);
+        write_text(out, "]");
+    } else if (rule->type == PARAM_INTEGER || rule->type == PARAM_REAL) {
+        json_setting(out, "low", rule, rule->low);
+        json_setting(out, "high", rule, rule->high);
+    }
+}

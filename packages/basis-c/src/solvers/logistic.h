@@ -1,0 +1,15 @@
+#ifndef BASIS_SOLVERS_LOGISTIC_H
+#define BASIS_SOLVERS_LOGISTIC_H
+
+#include "solvers/readout.h"
+
+typedef struct fit_report {
+    size_t iterations;
+    bool converged;
+} fit_report;
+
+/* Uses the settings alpha, tol and max_iter. The readout is finite even without convergence. */
+fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows, const settings *set,
+                        readout *layer);
+
+#endif
