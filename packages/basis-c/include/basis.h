@@ -1,6 +1,6 @@
 /* basis: basis-function models, a sampled feature map followed by a linear readout.
  *
- * Fill a basis_params, fit it to get a basis_model, then evaluate or save the model.
+ * Fit some data to get a basis_model, then evaluate or save the model.
  * A model never changes once made, so any number of threads may use one at a time.
  * A call that fails returns a status, leaves its inputs as they were, and explains itself
  * through basis_last_error(). Rows and columns in messages count from 0.
@@ -65,28 +65,62 @@ typedef enum basis_dtype {
     BASIS_UINT8 = 4
 } basis_dtype;
 
-/* A borrowed view in native byte order, read tile by tile and never copied whole.
- * Strides are in bytes and may be zero or negative. A vector is a matrix of one column. */
+/* What the numbers of a column are. */
+typedef enum basis_column_type {
+    BASIS_NUMBERS = 0, /* durations too, in seconds */
+    BASIS_BOOLEANS = 1,
+    BASIS_TIMES = 2,      /* seconds since 1970 in UTC; a time without a zone counts as UTC */
+    BASIS_CATEGORIES = 3, /* levels or labels, whether they are numbers or texts */
+    BASIS_INTEGERS = 4    /* labels only: its texts are whole numbers of any size, in decimal */
+} basis_column_type;
+
+/* A cell is texts' entry codes[row], if there are codes and that one is not negative. Otherwise it
+ * is the number at data + row * stride. It is missing if that is NaN, or if data is NULL.
+ * All text is UTF-8, in which U+0000 is the bytes C0 80 and a lone surrogate has three bytes. */
+typedef struct basis_column {
+    const char *name; /* all columns have one, or none has */
+    basis_column_type type;
+    const void *data;
+    basis_dtype dtype;
+    ptrdiff_t stride;
+    const int32_t *codes;
+    const char *texts; /* text_count distinct ones, each ended by a NUL; some may be unused */
+    size_t text_count;
+} basis_column;
+
+/* A borrowed view in native byte order, read tile by tile and never copied whole: one block of
+ * numbers, or else `cols` typed columns. Strides are in bytes and may be zero or negative.
+ * A vector is a matrix of one column. Where a model and X both have names, columns are found by
+ * name and the others are ignored. Otherwise they go by position. */
 typedef struct basis_matrix {
     const void *data;
     basis_dtype dtype;
     size_t rows, cols;
     ptrdiff_t row_stride, col_stride;
+    const basis_column *columns; /* NULL, or they replace data */
 } basis_matrix;
 
-/* A row-major view, for callers that cannot lay out a struct. Release it with basis_free. */
+/* For callers that cannot lay out a struct. Release each with basis_free. */
+/* A row-major block. */
 BASIS_API basis_matrix *basis_matrix_new(const void *data, basis_dtype dtype, size_t rows,
                                          size_t cols);
+/* A matrix of typed columns, which are unnamed and all missing until they are set. */
+BASIS_API basis_matrix *basis_table_new(size_t rows, size_t cols);
+BASIS_API void basis_table_set(basis_matrix *table, size_t col, const char *name,
+                               basis_column_type type, const void *data, basis_dtype dtype,
+                               const int32_t *codes, const char *texts, size_t text_count);
 
-/* Rows to learn from or to score. A classifier's y holds whole numbers within int32.
- * weights may be NULL; so may y for a transformer that does not use SWIM. */
+/* Rows to learn from or to score. A classifier's y is one column of labels of one type: whole
+ * numbers, booleans or texts, or any numbers in BASIS_CATEGORIES. weights may be NULL; so may y
+ * for a transformer that does not use SWIM. groups is NULL or one column of numbers or texts, and
+ * rows that are equal in it are held out together. */
 typedef struct basis_data {
-    const basis_matrix *x, *y, *weights;
+    const basis_matrix *x, *y, *weights, *groups;
 } basis_data;
 
 /* Release it with basis_free. */
 BASIS_API basis_data *basis_data_new(const basis_matrix *x, const basis_matrix *y,
-                                     const basis_matrix *weights);
+                                     const basis_matrix *weights, const basis_matrix *groups);
 
 /* ---- Running ---- */
 
@@ -135,33 +169,17 @@ typedef enum basis_kind {
     BASIS_TRANSFORMER = 2
 } basis_kind;
 
-typedef struct basis_params basis_params;
+/* Parameters are an object, or NULL for the defaults. Its keys are snake_case or camelCase, and
+ * messages repeat the caller's spelling. An estimator also accepts "task", if it is its own.
+ *   categorical   a list of column names or positions
+ *   class_weight  "balanced", or a list of [label, weight]
+ * In documents and JSON, a label beyond 2^53 - 1 in size is {"integer": "its digits"}. */
 
-/* Every parameter at its default, or NULL without memory. */
-BASIS_API basis_params *basis_params_new(basis_kind kind);
-BASIS_API void basis_params_free(basis_params *params);
-
-/* One setter per type of value that a caller may hold; the parameter decides what it accepts.
- * Names are snake_case or camelCase, and messages repeat the caller's spelling.
- * An estimator also accepts "task", if it is its own, and does not keep it. */
-BASIS_API basis_status basis_params_set_text(basis_params *params, const char *name,
-                                             const char *value);
-BASIS_API basis_status basis_params_set_integer(basis_params *params, const char *name,
-                                                double value);
-BASIS_API basis_status basis_params_set_real(basis_params *params, const char *name, double value);
-BASIS_API basis_status basis_params_set_null(basis_params *params, const char *name);
-/* Any other value, such as a boolean or a list. Always fails, quoting `shown`. */
-BASIS_API basis_status basis_params_set_other(basis_params *params, const char *name,
-                                              const char *shown);
-/* One entry of a class_weight mapping. Classes without an entry have weight 1. */
-BASIS_API basis_status basis_params_set_class_weight(basis_params *params, int32_t label,
-                                                     double weight);
-
-/* The rules that involve several parameters. Fitting applies them too. */
-BASIS_API basis_status basis_params_check(const basis_params *params);
+/* Applies every rule that needs no data. Fitting applies them too. */
+BASIS_API basis_status basis_params_check(basis_kind kind, const basis_document *params);
 
 /* What the engine knows about one kind of model, as JSON. Release it with basis_free.
- *   params       [{name, type: "choice" | "integer" | "real", default, auto, nullable,
+ *   params       [{name, type: "choice" | "integer" | "real" | "list", default, auto, nullable,
  *                  choices | low, high}]
  *   search_space {name: {type, values | low, high, condition}}, in sampling order
  *   portfolio    [{name: value}] */
@@ -171,23 +189,26 @@ BASIS_API basis_status basis_kind_describe(basis_kind kind, char **json);
 
 typedef struct basis_model basis_model;
 
-BASIS_API basis_status basis_fit(const basis_params *params, const basis_data *data,
-                                 const basis_run *run, basis_model **model);
+BASIS_API basis_status basis_fit(basis_kind kind, const basis_document *params,
+                                 const basis_data *data, const basis_run *run, basis_model **model);
 BASIS_API void basis_model_free(basis_model *model);
 
 /* The model's facts, as JSON. Reals always have a point or an exponent. Release with basis_free.
  *   kind         "regressor", "classifier" or "transformer"
  *   n_features, n_components, output_cols (feature width), n_outputs (score width)
- *   classes      the labels in score order; [] unless a classifier
+ *   feature_names  a text per column, or null
+ *   columns      [{kind: "number" | "category" | "time", levels (a count), gaps}]
+ *   classes      the int32 codes of the labels, in score order; [] unless a classifier
+ *   labels       null if the codes are the labels, or else the label of each code from 0 on
  *   params       the parameters that payloads hold, each "auto" resolved
+ *   given        the parameters as fitting was given them, all but n_jobs, in snake_case
  *   iterations, converged
  *   has_state    basis_stream_add can continue it
- *   solved       false until basis_stream_solve, and the model cannot yet be evaluated
- *   intervals    text to keep beside the payload and give to basis_load, or null */
+ *   solved       false until basis_stream_solve, and the model cannot yet be evaluated */
 BASIS_API basis_status basis_model_describe(const basis_model *model, char **json);
 
 typedef enum basis_output {
-    BASIS_PREDICTIONS = 0,   /* regressor: rows x n_outputs; classifier: a label per row */
+    BASIS_PREDICTIONS = 0,   /* regressor: rows x n_outputs; classifier: a label's code per row */
     BASIS_SCORES = 1,        /* rows x n_outputs */
     BASIS_PROBABILITIES = 2, /* rows x n_outputs */
     BASIS_FEATURES = 3,      /* rows x output_cols; x may have no rows */
@@ -222,10 +243,10 @@ typedef enum basis_stream_mode {
 /* Fixes the map and the automatic settings from a sample. The result has state but no rows yet.
  * total_rows is the number of rows to come, or 0 if unknown. A classifier needs `classes`: its
  * labels in one column and, for class_weight "balanced", each one's total weight in a second. */
-BASIS_API basis_status basis_stream_start(const basis_params *params, const basis_data *sample,
-                                          const basis_matrix *classes, double total_rows,
-                                          basis_stream_mode mode, const basis_run *run,
-                                          basis_model **stream);
+BASIS_API basis_status basis_stream_start(basis_kind kind, const basis_document *params,
+                                          const basis_data *sample, const basis_matrix *classes,
+                                          double total_rows, basis_stream_mode mode,
+                                          const basis_run *run, basis_model **stream);
 /* A new, unsolved model with these rows added. There may be none, and all weights may be 0. */
 BASIS_API basis_status basis_stream_add(const basis_model *stream, const basis_data *data,
                                         const basis_run *run, basis_model **next);
@@ -243,12 +264,14 @@ BASIS_API basis_status basis_stream_solve(const basis_model *stream, const basis
  * Release the payload with basis_free. */
 BASIS_API basis_status basis_save(const basis_model *model, int with_state, uint8_t **payload,
                                   size_t *size);
-/* What a WLRN bundle must say about that payload, as JSON. Release it with basis_free.
- *   typeId, seed, params, metadata, artifact {id, mediaType} */
+/* The manifest of a WLRN bundle for that payload, as JSON. Release it with basis_free.
+ *   typeId, seed, params, metadata, artifact {id, mediaType}
+ *   basis  if needed: what a published format has no room for */
 BASIS_API basis_status basis_manifest(const basis_model *model, int with_state, char **json);
-/* Validates and reads a BAS1, BAS2, BAS3 or BAM1 payload. intervals may be NULL. */
-BASIS_API basis_status basis_load(const uint8_t *payload, size_t size, const char *intervals,
-                                  basis_model **model);
+/* Validates and reads a payload of any version. manifest is its bundle's, with the payload's
+ * `artifact` added, and must agree with it. With NULL, whatever only a manifest holds is lost. */
+BASIS_API basis_status basis_load(const basis_document *manifest, const uint8_t *payload,
+                                  size_t size, basis_model **model);
 
 #ifdef __cplusplus
 }

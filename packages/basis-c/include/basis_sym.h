@@ -18,7 +18,7 @@ extern "C" {
 /* ---- Parameters ----
  *
  * An object whose keys are snake_case or camelCase; messages repeat the caller's spelling.
- * Null means "not given". classes is a list of numbers, and class_weight is "balanced" or a list
+ * Null means "not given". classes is a list of labels, and class_weight is "balanced" or a list
  * of [label, weight] pairs. An estimator also accepts "task", if it is its own. */
 
 /* Applies only the rules that choose the strategy, as construction and loading do.
@@ -41,7 +41,7 @@ BASIS_API basis_status basis_sym_kind_describe(basis_kind kind, char **json);
 typedef struct basis_sym_model basis_sym_model;
 
 /* Runs a whole search with the built-in scorer, so the backend must be "c". y is one column, also
- * for a transformer. Unless `classes` is given, labels are whole numbers within int32. */
+ * for a transformer. X must hold complete numbers. Names and labels are as in basis.h. */
 BASIS_API basis_status basis_sym_fit(basis_kind kind, const basis_document *params,
                                      const basis_data *data, const basis_run *run,
                                      basis_sym_model **model);
@@ -52,7 +52,8 @@ BASIS_API void basis_sym_model_free(basis_sym_model *model);
  *   strategy, backend, legacy (read from family JSON), n_features
  *   n_outputs   formulas that are evaluated: heads, or the transformer's width
  *   n_formulas  the indices that basis_sym_formula takes: outputs, then a tree's frontier
- *   classes     the labels in score order; [] unless a classifier */
+ *   classes     the labels' codes in score order; [] unless a classifier
+ *   feature_names, labels  as in basis.h */
 BASIS_API basis_status basis_sym_model_describe(const basis_sym_model *model, char **json);
 
 /* Results are row-major, in memory that the caller provides.
@@ -71,8 +72,8 @@ typedef enum basis_sym_format {
     BASIS_SYM_FORMAT_TEXT = 1
 } basis_sym_format;
 
-/* names is NULL for x0, x1, ..., or a list with a text per column. A name that could be read as
- * anything but a column is written in double quotes, with JSON's escapes. */
+/* names is NULL for the model's own or else x0, x1, ..., or a list with a text per column. A name
+ * that could be read as anything but a column is written in double quotes, with JSON's escapes. */
 BASIS_API basis_status basis_sym_formula(const basis_sym_model *model, size_t index,
                                          basis_sym_format format, const basis_document *names,
                                          char **result);
@@ -86,7 +87,7 @@ BASIS_API basis_status basis_sym_frontier(const basis_sym_model *model, const ba
 BASIS_API basis_status basis_sym_save(const basis_sym_model *model, uint8_t **payload,
                                       size_t *size);
 /* What a WLRN bundle must say about that payload, as JSON.
- *   typeId, metadata, artifact {id, mediaType}
+ *   typeId, metadata, artifact {id, mediaType}, and basis if there are names or labels
  *   params  {strategy, backend}, to be laid over the caller's own */
 BASIS_API basis_status basis_sym_manifest(const basis_sym_model *model, char **json);
 
