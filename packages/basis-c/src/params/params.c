@@ -70,13 +70,17 @@ bool param_accepts(param_id id, basis_kind kind, double value) {
 }
 
 static bool reject_name(job *work, basis_kind kind, const char *name) {
-    bool camel = prefers_camel_case(name);
+    /* Each binding takes these names only in its own spelling, whatever the caller wrote. */
+    bool camel = prefers_camel_case("");
     phrase known = {""};
+    suggestion meant = {.given = name};
     for (param_id id = 0; id < PARAM_COUNT; id++)
-        if (param_applies(id, kind))
+        if (param_applies(id, kind)) {
             phrase_append(&known, "%s", camel ? PARAM_RULES[id].camel_name : PARAM_RULES[id].name);
-    return job_reject(work, "unknown parameter %s; a %s has %s", phrase_quoted(name, "'").text,
-                      KIND_NAMES[kind], known.text);
+            suggestion_consider(&meant, &PARAM_RULES[id]);
+        }
+    return job_reject(work, "unknown parameter %s%s; a %s has %s", phrase_quoted(name, "'").text,
+                      suggestion_phrase(meant, camel).text, KIND_NAMES[kind], known.text);
 }
 
 bool settings_assign(job *work, settings *set, const char *name, param_value value) {

@@ -121,3 +121,57 @@ void json_allowed(writer *out, const param_rule *rule, size_t choices) {
         json_setting(out, "high", rule, rule->high);
     }
 }
+
+enum { LONGEST_NAME = 40 };
+
+/* Keeps what snake_case and camelCase have in common, and returns its length. */
+static size_t bare_letters(const char *name, char letters[LONGEST_NAME]) {
+    size_t length = 0;
+    for (; *name && length < LONGEST_NAME; name++)
+        if (*name != '_')
+            letters[length++] = *name >= 'A' && *name <= 'Z' ? (char)(*name - 'A' + 'a') : *name;
+    return length;
+}
+
+/* The fewest insertions, deletions, changes and swaps of neighbours that turn a into b. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    unsigned char edits[LONGEST_NAME + 1][LONGEST_NAME + 1];
+    for (size_t i = 0; i <= a_length; i++)
+        for (size_t j = 0; j <= b_length; j++) {
+            size_t fewest = i + j;
+            if (i && j)
+                fewest = min_size(min_size(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                  (size_t)edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                fewest = min_size(fewest, (size_t)edits[i - 2][j - 2] + 1);
+            edits[i][j] = (unsigned char)fewest;
+        }
+    return edits[a_length][b_length];
+}
+
+static void consider_name(suggestion *search, const param_rule *rule, const char *name) {
+    char given[LONGEST_NAME], known[LONGEST_NAME];
+    size_t given_length = bare_letters(search->given, given);
+    size_t known_length = bare_letters(name, known);
+    size_t distance = edit_distance(given, given_length, known, known_length);
+    /* With more than a third of its letters wrong, it is another word and not a slip. */
+    if (3 * distance <= max_size(given_length, known_length) &&
+        (!search->nearest || distance < search->distance)) {
+        search->nearest = rule;
+        search->distance = distance;
+    }
+}
+
+void suggestion_consider(suggestion *search, const param_rule *rule) {
+    consider_name(search, rule, rule->name);
+    if (rule_has_name(rule, "seed"))
+        consider_name(search, rule, "random_state"); /* scikit-learn's name for it */
+}
+
+phrase suggestion_phrase(suggestion search, bool camel_case) {
+    phrase result = {""};
+    if (search.nearest)
+        phrase_append(&result, " (did you mean '%s'?)",
+                      camel_case ? search.nearest->camel_name : search.nearest->name);
+    return result;
+}

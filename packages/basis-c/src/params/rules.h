@@ -69,4 +69,16 @@ phrase phrase_of_value(param_value value);
 /* Whether a caller who wrote this name would write others in camelCase. */
 bool prefers_camel_case(const char *name);
 
+/* The search for the parameter that an unknown name was meant to be. Start it as {.given = name}.
+ */
+typedef struct suggestion {
+    const char *given;
+    const param_rule *nearest; /* NULL while none is near enough */
+    size_t distance;
+} suggestion;
+
+void suggestion_consider(suggestion *search, const param_rule *rule);
+/* " (did you mean 'name'?)", or nothing. */
+phrase suggestion_phrase(suggestion search, bool camel_case);
+
 #endif

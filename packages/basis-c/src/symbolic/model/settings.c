@@ -101,16 +101,16 @@ static bool reject_name(job *work, const sym_settings *set, const char *name, sy
                 work, "%s is a parameter of wlearn-sym that has no meaning in this search; drop it",
                 name);
     /* The full list would not fit in a message. */
-    phrase alike = {""};
+    suggestion meant = {.given = name};
     for (id = 0; id < SYM_PARAM_COUNT; id++) {
         const param_rule *rule = sym_rule(id, strategy, set->kind);
-        if (rule && rule->name[0] == name[0])
-            phrase_append(&alike, "%s", prefers_camel_case(name) ? rule->camel_name : rule->name);
+        if (rule)
+            suggestion_consider(&meant, rule);
     }
-    return job_reject(work, "unknown parameter %s for a %s with strategy '%s'%s%s",
-                      phrase_quoted(name, "'").text, KIND_NAMES[set->kind],
-                      STRATEGY_NAMES[strategy], alike.text[0] ? ", which has among others " : "",
-                      alike.text);
+    return job_reject(work, "unknown parameter %s%s for a %s with strategy '%s'",
+                      phrase_quoted(name, "'").text,
+                      suggestion_phrase(meant, prefers_camel_case(name)).text,
+                      KIND_NAMES[set->kind], STRATEGY_NAMES[strategy]);
 }
 
 /* wlearn passes the task to every estimator. A transformer regresses on y. */
