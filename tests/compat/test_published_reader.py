@@ -9,6 +9,7 @@ import open_files
 import pytest
 import wlearn
 
+from published import with_flat_margins
 from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer
 
 rng = np.random.default_rng(0)
@@ -98,7 +99,7 @@ def published(models, tmp_path_factory):
     command = [os.environ["BASIS_PUBLISHED_PYTHON"], "-I", open_files.__file__, folder]
     report = json.loads(subprocess.check_output(command))
     assert report["version"] == "0.1.0"
-    return report["files"]
+    return {name: with_flat_margins(results) for name, results in report["files"].items()}
 
 
 @pytest.mark.parametrize("name", [*CASES, "pipeline"])

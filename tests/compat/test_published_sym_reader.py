@@ -10,6 +10,7 @@ import open_sym_files
 import pytest
 import wlearn
 
+from published import with_flat_margins
 from wlearn_basis.sym import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 
 rng = np.random.default_rng(0)
@@ -78,7 +79,8 @@ def published(models, tmp_path_factory):
 
 @pytest.mark.parametrize("name", [*NAMES, "legacy", "pipeline"])
 def test_same_results(models, published, name):
-    ours, theirs = open_sym_files.evaluate(models[name], X_TEST), published[name]["results"]
+    ours = open_sym_files.evaluate(models[name], X_TEST)
+    theirs = with_flat_margins(published[name]["results"])
     assert ours.keys() == theirs.keys()
     for method, values in ours.items():
         np.testing.assert_allclose(theirs[method], values, 1e-9, 1e-12, err_msg=method)

@@ -6,6 +6,7 @@ import wlearn
 
 from conformance.cases import GOLDEN, GOLDEN_FRESH_TOLERANCES, read
 from conformance.compare import LOADED_TOLERANCE, assert_close, inner_products
+from published import with_flat_margins
 
 RECORDED_AS = {
     "predict": "predict",
@@ -16,6 +17,7 @@ RECORDED_AS = {
 
 
 def expected_of(case):
+    case = with_flat_margins(case)
     return {name: np.ravel(case[key]).tolist() for name, key in RECORDED_AS.items() if key in case}
 
 

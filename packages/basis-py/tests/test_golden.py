@@ -9,6 +9,7 @@ import pytest
 import wlearn
 from samples import CLASSES, assert_close
 
+from published import with_flat_margins
 from wlearn_basis import BasisRegressor, ConvergenceWarning
 
 GOLDEN = Path(__file__).parents[3] / "tests/fixtures/golden/basis"
@@ -25,7 +26,7 @@ def build(kind, params):
 
 
 def compare(model, case, tolerance, through_kernel=False):
-    X = np.array(case["X_test"], float)
+    X, case = np.array(case["X_test"], float), with_flat_margins(case)
     methods = [method for method in METHODS if method in case]
     assert methods
     for method in methods:

@@ -24,7 +24,7 @@ def test_reaches_the_minimum(map_name, classes):
     model = logistic(map_name, tol=1e-9).fit(X, y, weights)
     Z = model.feature_map(X)
     scores = oracle.with_ones(Z) @ oracle.logistic_minimum(Z, y, 0.1, weights)
-    assert_close(model.decision_function(X), scores, 1e-5)
+    assert_close(model.decision_function(X), scores @ [-1, 1] if classes == 2 else scores, 1e-5)
     assert_close(model.predict_proba(X), oracle.softmax(scores), 1e-5)
 
 

@@ -155,7 +155,8 @@ def test_labels_that_arrive_one_class_at_a_time(labels):
     assert model.classes_.tolist() == list(labels)
     assert model.classes_.dtype == whole.classes_.dtype
     assert model.predict(X).tolist() == whole.predict(X).tolist()
-    assert_close(output(model, X), ridge_scores(model, X, np.eye(len(labels))[codes]), 1e-9)
+    scores = ridge_scores(model, X, np.eye(len(labels))[codes])
+    assert_close(output(model, X), scores @ [-1, 1] if len(labels) == 2 else scores, 1e-9)
 
 
 def test_class_weights_and_column_names_last_through_a_checkpoint():

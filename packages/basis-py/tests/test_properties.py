@@ -35,6 +35,8 @@ def test_scores_solve_the_ridge_problem(seed):
     Z = model.fit(X, y, weights).feature_map(X)
     targets = np.eye(y.max() + 1)[y] if model.capabilities["classifier"] else y
     expected = oracle.with_ones(Z) @ oracle.ridge(Z, targets, model.alpha, weights)
+    if model.capabilities["classifier"] and y.max() == 1:
+        expected = expected @ [-1, 1]
     assert_close(output(model, X).reshape(expected.shape), expected, 1e-8)
 
 

@@ -17,7 +17,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 from sklearn.utils.validation import check_is_fitted
-from wlearn.cv import cross_val_score as wlearn_cross_val_score
 
 from wlearn_basis import sklearn as strict
 from wlearn_basis.errors import ValidationError
@@ -193,16 +192,6 @@ def test_random_state():
     assert seed(np.random.RandomState(1)) == seed(np.random.RandomState(1))
     shared = np.random.RandomState(1)
     assert len({seed(shared), seed(shared), seed(None), seed(None)}) == 4
-
-
-def test_two_classes_have_one_decision_column():
-    X, y = table("classifier", rows=200)
-    y, params = (y > 0).astype(int), settings("classifier")
-    two = make("classifier").fit(X, y).decision_function(X)
-    model = strict.BasisClassifier(**params)
-    assert np.array_equal(model.fit(X, y).decision_function(X), two[:, 1] - two[:, 0])
-    assert cross_val_score(model, X, y, scoring="roc_auc").min() > 0.9
-    assert wlearn_cross_val_score(type(model), X, y, scoring="roc_auc", params=params).min() > 0.9
 
 
 def test_errors_and_warnings_belong_to_both_libraries():

@@ -23,6 +23,7 @@ from sym_samples import (
     table,
 )
 
+from published import with_flat_margins
 from wlearn_basis import BasisRegressor, sym
 from wlearn_basis.errors import ValidationError
 
@@ -34,7 +35,7 @@ def test_all_golden_files_are_here():
 @pytest.mark.parametrize("name", GOLDEN_NAMES)
 def test_golden_file(name):
     data, case = golden(name)
-    model = wlearn.load(data)
+    model, case = wlearn.load(data), with_flat_margins(case)
     assert type(model) is CLASSES[case["kind"]]
     for method in case.keys() & {"predict", "predict_proba", "decision_function", "transform"}:
         result = getattr(model, method)(case["X_test"])

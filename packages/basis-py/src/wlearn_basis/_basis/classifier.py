@@ -92,8 +92,12 @@ class BasisClassifier(BasisEstimator):
         return self._evaluate(PROBABILITIES, X)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The scores, of shape (rows, classes). Two classes have two columns."""
-        return self._evaluate(SCORES, X)
+        """The scores, of shape (rows, classes).
+
+        Two classes give their difference, of shape (rows,), which is positive for ``classes_[1]``.
+        """
+        scores = self._evaluate(SCORES, X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy. A label that the model has never seen counts as a miss."""

@@ -16,7 +16,7 @@ from sklearn.base import (
 from sklearn.utils.metaestimators import available_if
 
 from .. import errors
-from .._engine.calls import Array, Floats
+from .._engine.calls import Array
 from .._inputs.class_weight import ClassWeight
 from .._inputs.labels import Table
 from .._model.keywords import keyword_defaults
@@ -138,11 +138,6 @@ class BasisClassifier(ClassifierMixin, _StrictEstimator, classifier.BasisClassif
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
-
-    def decision_function(self, X: ArrayLike) -> Floats:
-        """The scores; for two classes, one per row, which is positive for ``classes_[1]``."""
-        scores = super().decision_function(X)
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
         return super()._read_target(self._one_column(y), params)

@@ -1,5 +1,6 @@
 """What every model does with data, whatever its fit is made of."""
 
+import inspect
 from abc import abstractmethod
 from typing import Any, ClassVar
 
@@ -41,6 +42,17 @@ class Model(Lifecycle[FitT]):
             regressor_tags=RegressorTags() if kind == "regressor" else None,
             transformer_tags=TransformerTags() if kind == "transformer" else None,
         )
+
+    def get_metadata_routing(self) -> Any:
+        """Ask scikit-learn's routers for every argument besides X and y, such as the weights."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in ("fit", "partial_fit", "score"):
+            if hasattr(self, method):
+                for name in list(inspect.signature(getattr(self, method)).parameters)[2:]:
+                    getattr(request, method).add_request(param=name, alias=True)
+        return request
 
     @abstractmethod
     def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> FitT:

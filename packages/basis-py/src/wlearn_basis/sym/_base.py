@@ -89,13 +89,15 @@ class SymbolicModel(SymbolicSettings):
         return fit.decode(fit.codes[class_positions(values, fit.handle.strategy)])
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The formulas' values: (rows, ``n_outputs``), or (rows,) for a family with one formula.
+        """The formulas' values, of shape (rows, ``n_outputs``).
 
-        Two classes have one formula, which is positive for ``classes_[1]``.
+        Two classes have one formula, which is positive for ``classes_[1]``. They, and a family
+        regressor, give the shape (rows,).
         """
         fit = self._fitted()
         values = fit.handle.evaluate(SCORES, self._read_features(X, fit), self.n_jobs)
-        return values[:, 0] if (fit.handle.strategy, values.shape[1]) == ("family", 1) else values
+        flat = self._kind == "classifier" or fit.handle.strategy == "family"
+        return values[:, 0] if flat and values.shape[1] == 1 else values
 
     @overload
     def formula(self, format: Literal["json"] = ..., index: int = ...) -> dict[str, Any]: ...

@@ -9,13 +9,12 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from numpy.typing import ArrayLike
 from sklearn.base import (
     ClassifierMixin,
     RegressorMixin,
 )
 
-from .._engine.calls import Array, Floats
+from .._engine.calls import Array
 from .._engine.values import camel_case
 from .._inputs.labels import Table
 from .._model.keywords import as_keywords, keyword_defaults
@@ -116,11 +115,6 @@ class SymbolicClassifier(ClassifierMixin, _StrictSymbolic, _classifier.SymbolicC
     """``wlearn_basis.sym.SymbolicClassifier``, with ``random_state`` in place of ``seed``."""
 
     __init__ = _constructor(_classifier.SymbolicClassifier)
-
-    def decision_function(self, X: ArrayLike) -> Floats:
-        """The margins; for two classes, one per row, which is positive for ``classes_[1]``."""
-        margins = super().decision_function(X)
-        return margins[:, 0] if margins.shape[1:] == (1,) else margins
 
 
 class FormulaTransformer(StrictTransformer, _StrictSymbolic, _transformer.FormulaTransformer):
