@@ -121,7 +121,10 @@ function drawSurface(model) {
   const scores = model.decisionFunction(GRID)
   const image = new ImageData(GRID_SIDE, GRID_SIDE)
   for (let pixel = 0; pixel < GRID.rows; pixel++) {
-    const row = scores.subarray(pixel * colours.length, (pixel + 1) * colours.length)
+    const row =
+      colours.length === 2
+        ? Float64Array.of(0, scores[pixel])
+        : scores.subarray(pixel * colours.length, (pixel + 1) * colours.length)
     const [best, next] = row.slice().sort().reverse()
     image.data.set(colours[row.indexOf(best)], 4 * pixel)
     image.data[4 * pixel + 3] = 100 * Math.tanh(2.5 * (best - next))

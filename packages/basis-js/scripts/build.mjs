@@ -91,6 +91,10 @@ for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
     external: ['@wlearn/core'],
     outfile: `dist/${files.node}.cjs`,
   })
+  writeFileSync(
+    `dist/${files.browser}-bundler.mjs`,
+    `import './optional-core.cjs'\nexport * from './${files.browser}.mjs'\n`,
+  )
   // One implementation under both module systems, so that a process has one engine.
   writeFileSync(`dist/${files.node}.mjs`, `export * from './${files.node}.cjs'\n`)
   writeFileSync(
@@ -98,6 +102,9 @@ for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
     `export * from './${join('types', folder, 'index.js')}'\n`,
   )
 }
+// An installed core runs before us in a bundle, so our loaders are there for its first `load`.
+// A `require` within `try` is the one optional import that is synchronous and that bundlers know.
+writeFileSync('dist/optional-core.cjs', "try {\n  require('@wlearn/core')\n} catch {}\n")
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(zig))
 execFileSync('tsc', { stdio: 'inherit' })
 

@@ -1,6 +1,5 @@
 // The public interface. node.ts and browser.ts add their own ways of finding @wlearn/core.
 export { BasisClassifier } from './basis/classifier.js'
-export type { Capabilities } from './basis/estimator.js'
 export type {
   ClassifierParams,
   ClassifierSettings,
@@ -12,7 +11,8 @@ export type {
   TransformerParams,
   TransformerSettings,
 } from './basis/params.js'
-export { type AnyBasisModel, load, registerBasisLoaders } from './basis/registry.js'
+export { type AnyBasisModel, load, loadBasis, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
 export { BasisTransformer } from './basis/transformer.js'
+export type { Capabilities } from './wlearn/capabilities.js'
 export * from './wlearn/exports.js'

@@ -54,6 +54,13 @@ test('scores are features times coefficients, and probabilities their softmax', 
   assert.deepEqual(model.predict(heldOut), Int32Array.from(best))
 })
 
+test('two classes have one decision value per row: the log odds of the second', async () => {
+  const labels = y.map((value) => (value > 0 ? 'above' : 'below'))
+  const model = (await classifier({ readout: 'logistic', alpha: 0.1 })).fit(X, labels)
+  const odds = rowsOf(model.predictProba(heldOut), 2).map(([first, second]) => second / first)
+  assertClose(model.decisionFunction(heldOut), odds.map(Math.log), 1e-12)
+})
+
 test('several outputs are row-major, each as if fitted alone', async () => {
   const Y = X.map((row) => [wave(row), row[2]])
   const both = await regressor()

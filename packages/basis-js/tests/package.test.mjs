@@ -87,17 +87,29 @@ test('require and import share one implementation, which makes no global', () =>
   )
 })
 
-test('without core, registering says so; a broken core is not taken for an absent one', () => {
+test('without core, registering says so; a broken core fails only those who import it', () => {
   assert.match(
     project.run('alone.cjs', "require('@wlearn/basis').registerBasisLoaders()").stderr,
     /RegistryError: registerBasisLoaders needs/,
   )
   const broken = new Project()
   broken.write('node_modules/@wlearn/core/index.js', "require('its-missing-dependency')")
-  assert.match(
-    broken.run('main.cjs', "require('@wlearn/basis')").stderr,
-    /Cannot find module 'its-missing-dependency'/,
+  const { stdout, stderr } = broken.run(
+    'main.cjs',
+    "require('@wlearn/basis'); console.log('ours'); require('@wlearn/core')",
   )
+  assert.equal(stdout, 'ours\n')
+  assert.match(stderr, /Cannot find module 'its-missing-dependency'/)
+})
+
+test('loadBasis starts the engine, once', () => {
+  const program = `import { BasisRegressor, loadBasis } from '@wlearn/basis'
+    const { instantiate } = WebAssembly
+    WebAssembly.instantiate = (...given) => console.log('starting') ?? instantiate(...given)
+    await Promise.all([loadBasis(), loadBasis()])
+    console.log('started')
+    await BasisRegressor.create()`
+  assert.equal(project.output('start.mjs', program), 'starting\nstarted')
 })
 
 test('it installs nothing else, and ships the licences of what it contains', () => {

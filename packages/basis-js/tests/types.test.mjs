@@ -45,8 +45,9 @@ function sameSettings(kind, rules) {
 
 test('consumers compile, with neither DOM nor Node types', () => {
   cpSync(`${PACKAGE}/tests/consumer`, project.folder, { recursive: true })
-  assert.deepEqual(compile(['uses.mts', 'symbolic.mts', 'requires.cts']), { status: 0, stdout: '' })
-  assert.deepEqual(compile(['uses.mts', 'symbolic.mts'], 'preserve'), { status: 0, stdout: '' })
+  const modules = ['uses.mts', 'symbolic.mts', 'owner.mts']
+  assert.deepEqual(compile([...modules, 'requires.cts']), { status: 0, stdout: '' })
+  assert.deepEqual(compile(modules, 'preserve'), { status: 0, stdout: '' })
 })
 
 test("the settings' types are in step with the engine's table", () => {

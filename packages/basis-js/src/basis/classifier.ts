@@ -8,8 +8,9 @@ import type {
   ScoreOptions,
 } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
+import { type Capabilities, capabilitiesOf } from '../wlearn/capabilities.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
-import { BasisEstimator, type Capabilities, capabilitiesOf } from './estimator.js'
+import { BasisEstimator } from './estimator.js'
 import { factory } from './factory.js'
 import type { ClassifierParams, ClassifierSettings } from './params.js'
 
@@ -41,10 +42,13 @@ export class BasisClassifier extends BasisEstimator<
     return structuredClone(KINDS.classifier.portfolio)
   }
 
+  /** As core's types see it: wlearn fits on numeric labels, and so gets a typed array. */
+  predict(X: never): Int32Array
   /**
    * The label with the largest score in each row, and the first of them on a tie.
    * Whole numbers within int32 come back as an Int32Array, and other labels as an array.
    */
+  predict(X: Features): Int32Array | Label[]
   predict(X: Features): Int32Array | Label[] {
     const fit = this.fitted()
     return decodeLabels(fit.evaluate('predictions', X).data, fit.extras.labels)
@@ -55,9 +59,15 @@ export class BasisClassifier extends BasisEstimator<
     return this.fitted().evaluate('probabilities', X).data
   }
 
-  /** The scores: rows × classes, row-major. Two classes have two columns. */
+  /**
+   * The scores: rows × classes, row-major. Two classes give their difference, one value per row,
+   * which is positive for the second label.
+   */
   decisionFunction(X: Features): Float64Array {
-    return this.fitted().evaluate('scores', X).data
+    const { data, rows, cols } = this.fitted().evaluate('scores', X)
+    if (cols !== 2) return data
+    const score = (row: number, col: number) => data[2 * row + col] as number
+    return new Float64Array(rows).map((_, row) => score(row, 1) - score(row, 0))
   }
 
   /** Accuracy. A label that the model has never seen counts as a miss. */

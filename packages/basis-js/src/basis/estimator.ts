@@ -4,34 +4,6 @@ import type { Features, FitOptions, Matrix, SaveOptions } from '../inputs/types.
 import type { Facts } from './handle.js'
 import { BasisModel } from './model.js'
 
-/** What wlearn may ask of an estimator. */
-export interface Capabilities {
-  classifier: boolean
-  regressor: boolean
-  predictProba: boolean
-  decisionFunction: boolean
-  sampleWeight: boolean
-  csr: boolean
-  earlyStopping: boolean
-  featureImportances: boolean
-  multioutput?: boolean
-}
-
-export function capabilitiesOf(kind: 'regressor' | 'classifier'): Capabilities {
-  const classifier = kind === 'classifier'
-  return {
-    classifier,
-    regressor: !classifier,
-    predictProba: classifier,
-    decisionFunction: classifier,
-    sampleWeight: true,
-    csr: false,
-    earlyStopping: false,
-    // The flag promises importances without data, and ours need X.
-    featureImportances: false,
-  }
-}
-
 export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends BasisModel<
   Params,
   Kept

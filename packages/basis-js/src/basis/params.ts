@@ -1,11 +1,12 @@
 // The parameters' types. The engine holds every default, range and rule.
+// They are aliases, since an interface does not pass for core's `Record<string, unknown>`.
 import type { Label } from '../inputs/types.js'
 
 export type Method = 'elm' | 'rvfl' | 'rff' | 'nystrom'
 export type Task = 'regression' | 'classification'
 
 /** The parameters of the feature map, which every class has. */
-export interface MapSettings {
+export type MapSettings = {
   /** Random units, the same with the inputs appended, Fourier features, or a sampled kernel. */
   method: Method | 'auto'
   /** The number of units or landmarks. */
@@ -26,7 +27,7 @@ export interface MapSettings {
   nJobs: number | null
 }
 
-export interface ReadoutSettings extends MapSettings {
+export type ReadoutSettings = MapSettings & {
   /** The penalty on the readout. With ridge, 0 gives the minimum-norm least-squares solution. */
   alpha: number | 'auto'
   /** The gradient size at which a logistic fit has converged. */
@@ -37,30 +38,30 @@ export interface ReadoutSettings extends MapSettings {
   precision: 'float64' | 'float32'
 }
 
-export interface RegressorSettings extends ReadoutSettings {
+export type RegressorSettings = ReadoutSettings & {
   readout: 'ridge' | 'auto'
 }
 
-export interface ClassifierSettings extends ReadoutSettings {
+export type ClassifierSettings = ReadoutSettings & {
   /** Least squares on 0/1 indicators, or multinomial logistic regression. */
   readout: 'ridge' | 'logistic' | 'auto'
   /** Multiplies the weight of each row by that of its label; labels left out have 1. */
   classWeight: 'balanced' | Record<string, number> | null
 }
 
-export interface TransformerSettings extends MapSettings {
+export type TransformerSettings = MapSettings & {
   /** Whether SWIM reads y as numbers or as labels. */
   task: Task
 }
 
 type Optional<Settings> = { [Name in keyof Settings]?: Settings[Name] | undefined }
 
-export interface RegressorParams extends Optional<RegressorSettings> {
+export type RegressorParams = Optional<RegressorSettings> & {
   /** wlearn passes it. It is checked, and not kept. */
   task?: 'regression' | 'multioutput' | undefined
 }
 
-export interface ClassifierParams extends Optional<Omit<ClassifierSettings, 'classWeight'>> {
+export type ClassifierParams = Optional<Omit<ClassifierSettings, 'classWeight'>> & {
   /** Multiplies the weight of each row by that of its label; labels left out have 1. */
   classWeight?:
     | ClassifierSettings['classWeight']
@@ -71,7 +72,7 @@ export interface ClassifierParams extends Optional<Omit<ClassifierSettings, 'cla
   task?: 'classification' | undefined
 }
 
-export interface TransformerParams extends Optional<TransformerSettings> {}
+export type TransformerParams = Optional<TransformerSettings>
 
 /** The parameters that a fitted model stores, with no `'auto'` left. */
 export type Resolved<Settings> = {

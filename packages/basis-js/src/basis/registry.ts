@@ -1,5 +1,6 @@
 // Which class opens which files.
 import type { Core } from '../base/core.js'
+import { startEngine } from '../wasm/instance.js'
 import type { Bytes } from '../wlrn/read.js'
 import { BasisClassifier } from './classifier.js'
 import { factory } from './factory.js'
@@ -17,6 +18,11 @@ factory.register({
 /** Opens any basis model from the bytes of a WLRN file. It needs no `@wlearn/core`. */
 export function load(bytes: Bytes): Promise<AnyBasisModel> {
   return factory.loaders.load(bytes) as Promise<AnyBasisModel>
+}
+
+/** Starts the engine now, which the first `create` or `load` would otherwise do. */
+export async function loadBasis(): Promise<void> {
+  await startEngine()
 }
 
 /**

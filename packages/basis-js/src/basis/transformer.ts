@@ -43,7 +43,7 @@ export class BasisTransformer extends BasisModel<TransformerParams, TransformerS
     return this.fitted().handle.facts.outputCols
   }
 
-  get capabilities(): { transformer: boolean; sampleWeight: boolean } {
+  get capabilities(): { transformer: true; sampleWeight: true } {
     return { transformer: true, sampleWeight: true }
   }
 }

@@ -28,7 +28,10 @@ export class SymbolicClassifier extends SymbolicEstimator<ClassifierParams, Labe
     return structuredClone(KINDS.classifier.portfolio)
   }
 
+  /** As core's types see it: wlearn fits on numeric labels, and so gets a typed array. */
+  predict(X: never): Int32Array | Float64Array
   /** Whole numbers within int32 come back as an Int32Array, and other labels as they were kept. */
+  predict(X: Features): Int32Array | Float64Array | Label[]
   predict(X: Features): Int32Array | Float64Array | Label[] {
     const fit = this.fitted()
     return fit.decode(fit.evaluate('predictions', X).data)

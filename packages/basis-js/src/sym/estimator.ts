@@ -4,7 +4,7 @@ import type { Features, FitOptions, ScoreOptions } from '../inputs/types.js'
 import { SymbolicModel } from './model.js'
 import type { ScorerOptions } from './scorer.js'
 
-export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params> {
+export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params, false> {
   /** Searches for the formulas with a scorer of your own. Until the end, any earlier fit remains. */
   fit(X: Features, y: Y, options: ScorerOptions): Promise<this>
   /** Searches for the formulas. After an error, any earlier fit remains. */

@@ -4,6 +4,7 @@ import { invalid } from '../base/errors.js'
 import { show } from '../base/values.js'
 import { readOptions, scorerOf } from '../inputs/options.js'
 import type { Features } from '../inputs/types.js'
+import { capabilitiesOf, type Capabilities as Flags } from '../wlearn/capabilities.js'
 import type { Given, Settings } from '../wlearn/fit.js'
 import { Model } from '../wlearn/model.js'
 import { Fit } from './fit.js'
@@ -14,16 +15,8 @@ import type { Check, ModelVerifyOptions, Verification } from './verification.js'
 import { verifyModel } from './verifier.js'
 
 /** What wlearn may ask of a symbolic model. */
-export interface Capabilities {
-  classifier: boolean
-  regressor: boolean
-  transformer: boolean
-  predictProba: boolean
-  decisionFunction: boolean
-  sampleWeight: boolean
-  csr: boolean
-  earlyStopping: boolean
-  featureImportances: boolean
+export type Capabilities<IsTransformer extends boolean = boolean> = Flags & {
+  transformer: IsTransformer
   formulas: boolean
   strategies: Strategy[]
   backends: Backend[]
@@ -32,7 +25,11 @@ export interface Capabilities {
   polygradRefinement: boolean
 }
 
-export abstract class SymbolicModel<Params> extends Model<Params, Params & Selection, Fit> {
+export abstract class SymbolicModel<Params, IsTransformer extends boolean> extends Model<
+  Params,
+  Params & Selection,
+  Fit
+> {
   /** The parameters that were given, in the caller's spelling, with strategy and backend. */
   override getParams(): Params & Selection {
     const given = super.getParams()
@@ -104,26 +101,19 @@ export abstract class SymbolicModel<Params> extends Model<Params, Params & Selec
     return this.fitted().codes
   }
 
-  get capabilities(): Capabilities {
+  get capabilities(): Capabilities<IsTransformer> {
     const { strategy, backend } = this.getParams()
-    const [classifier, transformer] = [this.kind === 'classifier', this.kind === 'transformer']
+    const transformer = this.kind === 'transformer'
     return {
-      classifier,
-      regressor: this.kind === 'regressor',
+      ...capabilitiesOf(this.kind),
       transformer,
-      predictProba: classifier,
-      decisionFunction: classifier,
-      sampleWeight: true,
-      csr: false,
-      earlyStopping: false,
-      featureImportances: false,
       formulas: true,
       strategies: transformer ? ['tree'] : ['tree', 'family'],
       backends: ['c'],
       activeStrategy: strategy,
       activeBackend: backend,
       polygradRefinement: false,
-    }
+    } as Capabilities<IsTransformer>
   }
 
   /** With a scorer among the options, the result and every error come through a Promise. */

@@ -6,7 +6,10 @@ import { factory } from './factory.js'
 
 export * from './index.js'
 
-declare function require(name: 'node:zlib'): { gunzipSync(packed: Uint8Array): Uint8Array }
+// A bundle in the module format has no `require` for Node's own modules.
+declare const process: {
+  getBuiltinModule(name: 'node:zlib'): { gunzipSync(packed: Uint8Array): Uint8Array }
+}
 
 joinInstalledCore(factory.loaders)
-allowImmediateStart((packed) => require('node:zlib').gunzipSync(packed))
+allowImmediateStart((packed) => process.getBuiltinModule('node:zlib').gunzipSync(packed))

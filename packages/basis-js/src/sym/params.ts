@@ -1,15 +1,16 @@
 // The parameters' types. The engine holds every default, range and rule.
+// They are aliases, since an interface does not pass for core's `Record<string, unknown>`.
 import type { Label } from '../inputs/types.js'
 
 export type Strategy = 'tree' | 'family'
 export type Backend = 'c' | 'polygrad'
 
-export interface Selection {
+export type Selection = {
   strategy: Strategy
   backend: Backend
 }
 
-export interface SharedSettings {
+export type SharedSettings = {
   /** Search for an expression (the default), or for a bias plus weighted terms. */
   strategy: Strategy
   /** What scores the candidates. Only 'c' can fit; files from either load. */
@@ -41,7 +42,7 @@ export interface SharedSettings {
 }
 
 /** `fit` refuses these with a family. */
-export interface TreeSettings {
+export type TreeSettings = {
   /** The most nodes in a formula. */
   maxNodes: number
   /** Where the Huber loss turns linear, in the units of y. */
@@ -51,7 +52,7 @@ export interface TreeSettings {
 }
 
 /** `fit` refuses these with a tree. */
-export interface FamilySettings {
+export type FamilySettings = {
   /** The number of terms. */
   terms: number
   /** Whether a term may read earlier terms. */
@@ -90,15 +91,14 @@ export interface FamilySettings {
   scorerDtype: 'float64' | 'float32'
 }
 
-export interface RegressorSettings
-  extends Omit<SharedSettings, 'operatorSet'>,
-    TreeSettings,
-    FamilySettings {
-  /** The operators that may appear. A family also takes a list of names or ids. */
-  operatorSet: FamilySettings['operators']
-}
+export type RegressorSettings = Omit<SharedSettings, 'operatorSet'> &
+  TreeSettings &
+  FamilySettings & {
+    /** The operators that may appear. A family also takes a list of names or ids. */
+    operatorSet: FamilySettings['operators']
+  }
 
-export interface ClassifierSettings extends Omit<RegressorSettings, 'huberDelta'> {
+export type ClassifierSettings = Omit<RegressorSettings, 'huberDelta'> & {
   /** Every label, in the order of the columns. The default is the sorted labels of y. */
   classes: ArrayLike<Label>
   /** Multiplies the weight of each row by that of its label; labels left out have 1. */
@@ -109,22 +109,23 @@ export interface ClassifierSettings extends Omit<RegressorSettings, 'huberDelta'
     | readonly (readonly [Label, number])[]
 }
 
-export interface TransformerSettings extends SharedSettings, TreeSettings {
-  /** The most columns to give. */
-  topK: number
-}
+export type TransformerSettings = SharedSettings &
+  TreeSettings & {
+    /** The most columns to give. */
+    topK: number
+  }
 
 /** null stands for the strategy's default. */
 export type Given<Settings> = { [Name in keyof Settings]?: Settings[Name] | null | undefined }
 
-export interface RegressorParams extends Given<RegressorSettings> {
+export type RegressorParams = Given<RegressorSettings> & {
   /** wlearn passes it. */
   task?: 'regression' | undefined
 }
 
-export interface ClassifierParams extends Given<ClassifierSettings> {
+export type ClassifierParams = Given<ClassifierSettings> & {
   /** wlearn passes it. */
   task?: 'classification' | undefined
 }
 
-export interface TransformerParams extends Given<TransformerSettings> {}
+export type TransformerParams = Given<TransformerSettings>

@@ -9,7 +9,7 @@ import type { TransformerParams } from './params.js'
 import type { ScorerOptions } from './scorer.js'
 
 /** Searches for several formulas that predict a numeric y, and gives their values as features. */
-export class FormulaTransformer extends SymbolicModel<TransformerParams> {
+export class FormulaTransformer extends SymbolicModel<TransformerParams, true> {
   static readonly classId: string = 'wlearn.sym.transformer'
   static readonly typeId: string = 'wlearn.sym.transformer@1'
 
@@ -28,9 +28,12 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
 
   /** Searches for the formulas with a scorer of your own. Until the end, any earlier fit remains. */
   fit(X: Features, y: Targets, options: ScorerOptions): Promise<this>
-  /** Searches for the formulas. After an error, any earlier fit remains. */
-  fit(X: Features, y: Targets, options?: FitOptions): this
-  fit(X: Features, y: Targets, options?: FitOptions): this | Promise<this> {
+  /**
+   * Searches for the formulas. After an error, any earlier fit remains.
+   * A missing y is an error, although the type of a Pipeline's step must admit it.
+   */
+  fit(X: Features, y: Targets | undefined, options?: FitOptions): this
+  fit(X: Features, y: Targets | undefined, options?: FitOptions): this | Promise<this> {
     return this.train({ X, y, options }, () => this)
   }
 
@@ -41,8 +44,12 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
 
   /** `fit`, then `transform` of the same rows. */
   fitTransform(X: Features, y: Targets, options: ScorerOptions): Promise<Matrix>
-  fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix
-  fitTransform(X: Features, y: Targets, options?: FitOptions): Matrix | Promise<Matrix> {
+  fitTransform(X: Features, y: Targets | undefined, options?: FitOptions): Matrix
+  fitTransform(
+    X: Features,
+    y: Targets | undefined,
+    options?: FitOptions,
+  ): Matrix | Promise<Matrix> {
     if (scorerOf(options) !== undefined) return this.#fitTransformLater(X, y, options)
     return this.train({ X, y, options }, (fit) => fit.evaluate('features', X))
   }
@@ -53,7 +60,7 @@ export class FormulaTransformer extends SymbolicModel<TransformerParams> {
   }
 
   // The caller may reuse X as soon as it has the Promise.
-  async #fitTransformLater(X: Features, y: Targets, options: unknown): Promise<Matrix> {
+  async #fitTransformLater(X: Features, y: unknown, options: unknown): Promise<Matrix> {
     const kept = copyFeatures(X)
     return this.train({ X, y, options }, (fit) => fit.handle.evaluate('features', kept))
   }

@@ -7,11 +7,12 @@ declare function require(name: string): Core
 export function joinInstalledCore(loaders: Loaders): void {
   if (!findCore()) {
     try {
-      useCore(require('@wlearn/core'))
-    } catch (error) {
-      // A core that is installed but broken must not pass for one that is absent.
-      const { code, message } = error as Error & { code?: string }
-      if (code !== 'MODULE_NOT_FOUND' || !message.includes("module '@wlearn/core'")) throw error
+      const core = require('@wlearn/core')
+      // A bundler may put an empty module in the place of a peer that is absent.
+      if ('register' in core) useCore(core)
+    } catch {
+      // Each runtime and bundler has its own error for an absent module. A program that needs core
+      // imports it too, and so learns if it is broken.
     }
   }
   loaders.registerIfCoreIsNew()
