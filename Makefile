@@ -13,6 +13,8 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 # Folders too, since their times change when a file is deleted.
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
+# These options choose the accuracy benchmark on numeric tables.
+NUMERIC := $(filter --data% --studies%,$(ARGS))
 
 .PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
@@ -20,9 +22,9 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
 
-demo: $(VENV)/.package js ## Train on real data, save, and reopen in Python and in Node
+demo: $(VENV)/.package $(VENV)/.demo js ## Fit a raw table, and score JSON records in Node
 	$(BIN)/python examples/demo.py
-	node examples/demo.mjs build/demo/digits
+	node examples/demo.mjs build/demo
 
 test: $(VENV)/.tools js ## Run every test and lint check
 	$(BIN)/tox run-parallel --parallel-no-spinner --parallel 2
@@ -66,8 +68,8 @@ js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist, compiling only 
 bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed; try ARGS=--help
 	$(BIN)/python bench/speed.py --published $(PUBLISHED)/bin/python $(ARGS)
 
-bench-accuracy: $(VENV)/.package $(VENV)/.bench js ## Measure default accuracy; ARGS="--data DIR"
-	$(BIN)/python bench/accuracy.py $(ARGS)
+bench-accuracy: $(VENV)/.package $(VENV)/.bench $(if $(NUMERIC),js) ## Measure accuracy; try ARGS=--help
+	$(BIN)/python bench/$(if $(NUMERIC),accuracy,raw_accuracy).py $(ARGS)
 
 bench-scale: $(VENV)/.package $(VENV)/.bench ## Measure millions of rows, locally and on Dask
 	$(BIN)/python bench/scale.py $(ARGS)
@@ -100,6 +102,10 @@ $(VENV)/.package: $(VENV)/.tools $(ENGINE) $(PACKAGING)
 
 $(VENV)/.test: $(VENV)/.tools pyproject.toml
 	$(INSTALL) --group test
+	touch $@
+
+$(VENV)/.demo: $(VENV)/.tools pyproject.toml
+	$(INSTALL) --group demo
 	touch $@
 
 $(VENV)/.wasm: $(VENV)/.tools pyproject.toml

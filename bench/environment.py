@@ -17,6 +17,7 @@ PACKAGES = {
     "scikit-learn",
     "hpelm",
     "swimnetworks",
+    "catboost",
     "lightgbm",
     "xgboost-cpu",
 }

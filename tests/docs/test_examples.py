@@ -1,10 +1,13 @@
 """The Python in the manual runs: a page's blocks in order, in one process, in an empty folder."""
 
+import json
 import subprocess
 import sys
 
 import pytest
+import wlearn
 
+import wlearn_basis  # noqa: F401  (registers the loaders)
 from repository import ROOT, python_blocks
 
 PAGES = [ROOT / "README.md", ROOT / "packages/basis-py/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -41,6 +44,12 @@ def test_a_broken_block_fails_at_its_line(tmp_path):
 def test_demo_reopens_models_that_learned(tmp_path):
     command = [sys.executable, ROOT / "examples/demo.py"]
     tables = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8").strip().split("\n\n")
-    digits, diabetes = ([float(row[20:29]) for row in t.splitlines()[2:]] for t in tables)
+    digits, diabetes = ([float(row[20:29]) for row in t.splitlines()[2:]] for t in tables[:2])
     assert min(digits) > 0.95
     assert min(diabetes) > 0.3
+    assert float(tables[2].split("body mass ")[1][:5]) > 0.75
+    folder = tmp_path / "build/demo"
+    records = json.loads((folder / "records.json").read_text())
+    assert any(None in record.values() for record in records)
+    predictions = wlearn.load(folder / "table.wlrn").predict(records)
+    assert predictions.tolist() == json.loads((folder / "predictions.json").read_text())

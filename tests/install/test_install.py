@@ -111,13 +111,13 @@ def test_wheel_holds_the_package_and_no_more(wheel):
     assert shipped == expected | {"wlearn_basis/_native.abi3.so", "wlearn_basis/py.typed"}
 
 
-def test_wheel_requires_only_cffi_numpy_and_wlearn(wheel):
+def test_wheel_requires_only_cffi_narwhals_numpy_and_wlearn(wheel):
     with zipfile.ZipFile(wheel) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith("/METADATA"))
         requirements = map(
             Requirement, message_from_bytes(archive.read(name)).get_all("Requires-Dist")
         )
-    assert {r.name for r in requirements if not r.marker} == {"cffi", "numpy", "wlearn"}
+    assert {r.name for r in requirements if not r.marker} == {"cffi", "narwhals", "numpy", "wlearn"}
 
 
 @needs_elf

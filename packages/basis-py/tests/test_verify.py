@@ -12,10 +12,10 @@ from sym_samples import GOLDEN_NAMES, golden, make
 from verify_samples import family, model_of, term, tree
 
 from wlearn_basis._engine.calls import read_json
+from wlearn_basis._engine.document import document
 from wlearn_basis._native import ffi, lib
 from wlearn_basis.errors import CancelledError, ValidationError
 from wlearn_basis.sym import FormulaVerifier
-from wlearn_basis.sym._document import document
 
 UNIT, AROUND_ZERO, POSITIVE = [[0, 1]] * 3, [[-1, 1]] * 3, [[1, 2]] * 3
 RIDGE = "x*x - 2*x*y + y*y"  # zero along a line, which no subdivision can follow closely

@@ -4,18 +4,13 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
-from .._engine.calls import Array
 from .._engine.monitor import Progress
-from .._inputs.arrays import read_weights
-from .._inputs.class_weight import json_form, weight_mapping
-from .._inputs.frames import column_names
-from .._inputs.labels import Table
+from .._engine.table import Data, Matrix
+from .._inputs.tables import read_optional
 from .._model.model import Model
-from .._wlrn.names import Names
-from .extras import Extras
 from .fit import Fit
 from .handle import Handle
-from .params import check_params, coded_params, describe_kind
+from .params import check_params, describe_kind
 
 
 class BasisModel(Model[Fit]):
@@ -41,23 +36,24 @@ class BasisModel(Model[Fit]):
     def _check_params(cls, params: Mapping[str, Any]) -> None:
         check_params(cls._kind, params)
 
-    def _accepted(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        accepted = super()._accepted(params)
-        mapping = weight_mapping(accepted.get("class_weight"))
-        if mapping is not None:
-            accepted["class_weight"] = json_form(mapping)
-        return accepted
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
 
     @abstractmethod
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array | None, Table | None]:
-        """The y to give the engine, and the table of labels if it holds codes for them."""
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix | None: ...
 
-    def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Fit:
+    def _train(
+        self, X: Any, y: Any, sample_weight: Any, progress: Progress, groups: Any = None
+    ) -> Fit:
         self._check_alive()
         params = self._engine_params()
-        x = self._read_features(X, None)
-        target, labels = self._read_target(y, params)
-        native = coded_params(self._kind, params, labels)
-        rows = x, target, read_weights(sample_weight)
-        handle = Handle.fit(native, rows, params["n_jobs"], progress)
-        return Fit(handle, Names(column_names(X), labels), Extras.of_fit(params))
+        self._check_params(params)
+        data = Data(
+            self._read_features(X, None),
+            self._read_target(y, params),
+            read_optional(sample_weight, "sample_weight"),
+            read_optional(groups, "groups"),
+        )
+        return Fit(Handle.fit(self._kind, params, data, progress))

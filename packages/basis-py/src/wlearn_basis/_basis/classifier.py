@@ -1,6 +1,6 @@
 """The classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._engine.calls import Array, Floats
 from .._engine.handle import PROBABILITIES, SCORES
+from .._engine.table import Matrix
 from .._inputs.class_weight import ClassWeight
-from .._inputs.labels import Table, encode_labels
+from .._inputs.tables import TableLike, read_labels
 from .._model.keywords import keywords_of
 from .estimator import BasisEstimator
 
@@ -48,6 +49,9 @@ class BasisClassifier(BasisEstimator):
         Multiplies the weight of each row by that of its label; labels left out have 1.
     precision : {"float64", "float32"}
         The arithmetic of fitting. It is never inferred from the input.
+    categorical : list of column names or positions, optional
+        Columns to read as categories, whatever they hold. Text and categorical columns need no
+        listing.
     seed : int
         Fixes the map.
     n_jobs : int or None
@@ -58,7 +62,7 @@ class BasisClassifier(BasisEstimator):
 
     class_id = "wlearn.basis.classifier"
     type_id = f"{class_id}@1"
-    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3", f"{class_id}@4")
     _kind = "classifier"
 
     def __init__(
@@ -77,21 +81,22 @@ class BasisClassifier(BasisEstimator):
         max_iter: int = 300,
         class_weight: ClassWeight = None,
         precision: str = "float64",
+        categorical: Sequence[str | int] | None = None,
         seed: int = 42,
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
         super().__init__(**keywords_of(locals()))
 
-    def predict(self, X: ArrayLike) -> Array:
+    def predict(self, X: TableLike) -> Array:
         """The label with the largest score in each row, and the first of them on a tie."""
         return self._predict(X)
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
+    def predict_proba(self, X: TableLike) -> Floats:
         """The softmax of the scores, of shape (rows, classes), in the order of ``classes_``."""
         return self._evaluate(PROBABILITIES, X)
 
-    def decision_function(self, X: ArrayLike) -> Floats:
+    def decision_function(self, X: TableLike) -> Floats:
         """The scores, of shape (rows, classes).
 
         Two classes give their difference, of shape (rows,), which is positive for ``classes_[1]``.
@@ -99,7 +104,7 @@ class BasisClassifier(BasisEstimator):
         scores = self._evaluate(SCORES, X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy. A label that the model has never seen counts as a miss."""
         return self._score(X, y, sample_weight)
 
@@ -114,5 +119,5 @@ class BasisClassifier(BasisEstimator):
         """The integers that stand for ``classes_`` in wlearn and in the payload."""
         return self._fitted().codes.copy()
 
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
-        return encode_labels(y)
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix:
+        return read_labels(y)

@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import reprlib
 import warnings
-from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .._engine.calls import Array, Floats
+from .._engine.calls import Floats
 from .._engine.handle import FEATURES, GRADIENTS
 from .._engine.monitor import Progress
-from .._inputs.arrays import read_weights
-from .._inputs.frames import column_names
-from .._inputs.labels import Table, code_labels, known_codes, listed_labels
+from .._engine.table import Data, Table
+from .._inputs.labels import labels_in
+from .._inputs.tables import TableLike, read_classes, read_optional
 from .._wlrn.files import FilePath, write_atomically
-from .._wlrn.names import Names
 from ..errors import ConvergenceWarning, ValidationError
 from .base import BasisModel
-from .extras import Extras
 from .fit import Fit
 from .handle import Handle
-from .params import coded_params, describe_kind
+from .params import describe_kind
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -35,26 +31,30 @@ class BasisEstimator(BasisModel):
 
     def fit(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
+        groups: ArrayLike | None = None,
         progress: Progress = None,
     ) -> Self:
         """Fit the map and the readout. After an error or Ctrl-C, any earlier fit remains.
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (rows, features)
+        X : array-like, DataFrame, list of records or mapping of columns
+            It may hold numbers, text, dates and gaps.
         y : array-like of shape (rows,)
             Targets or labels. A regressor also takes (rows, outputs).
         sample_weight : array-like of shape (rows,), optional
             Not normalised. A row of weight 0 acts as if it were deleted.
+        groups : array-like of shape (rows,), optional
+            Rows of one group are held out together, so the settings suit new groups.
         progress : bool or callable, optional
             True shows a bar, and needs tqdm. A callable gets the name of the stage and the
             fraction of it that is done; raising from it stops the fit.
         """
-        fit = self._train(X, y, sample_weight, progress)
+        fit = self._train(X, y, sample_weight, progress, groups)
         if not fit.handle.converged:
             params = fit.handle.params
             warnings.warn(
@@ -68,15 +68,15 @@ class BasisEstimator(BasisModel):
 
     def partial_fit(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         classes: ArrayLike | Collection[Any] | None = None,
     ) -> Self:
         """Add a batch of rows to a ridge model. After an error or Ctrl-C, none of it was added.
 
-        The first call fixes the map and every automatic setting from its batch. With that map,
-        the model equals one ``fit`` on all the rows so far. It is solved when next used.
+        The first call fixes the levels, the map and every automatic setting from its batch. With
+        those, the model equals one ``fit`` on all the rows so far. It is solved when next used.
         A model that came from ``fit``, or was saved without its state, cannot be continued.
 
         Parameters
@@ -88,17 +88,20 @@ class BasisEstimator(BasisModel):
         """
         if classes is not None and self._kind != "classifier":
             raise ValidationError("classes is for classifiers; a regressor takes none")
-        listed = None if classes is None else listed_labels(classes)
+        listed = None if classes is None else read_classes(classes)
         with self._changing():
             fit = self._fit
             self._check_alive()
-            x, weights = self._read_features(X, fit), read_weights(sample_weight)
             if fit is None:
-                fit, target = self._start(column_names(X), x, y, weights, listed)
+                params = self._engine_params()
+                self._check_params(params)
+                x, target = self._read_features(X, None), self._read_target(y, params)
+                data = Data(x, target, read_optional(sample_weight, "sample_weight"))
+                fit = Fit(Handle.start(self._kind, params, data, listed))
             else:
                 _check_same_classes(fit, listed)
-                target = fit.training_target(y)
-            return self._adopt(fit.add((x, target, weights), self.n_jobs))
+                data = self._read_data(X, y, sample_weight, fit)
+            return self._adopt(fit.add(data, self.n_jobs))
 
     def save(self, path: FilePath | None = None, *, with_state: bool = True) -> bytes:
         """Return the model as a WLRN bundle, and write it to ``path`` if one is given.
@@ -113,7 +116,7 @@ class BasisEstimator(BasisModel):
             write_atomically(path, data)
         return data
 
-    def feature_map(self, X: ArrayLike) -> Floats:
+    def feature_map(self, X: TableLike) -> Floats:
         """The features that the readout sees, of shape (rows, width)."""
         return self._evaluate(FEATURES, X)
 
@@ -121,7 +124,7 @@ class BasisEstimator(BasisModel):
         """The readout, of shape (width + 1, outputs). The last row is the intercept."""
         return self._fitted().handle.coefficients(self.n_jobs)
 
-    def input_gradient(self, X: ArrayLike) -> Floats:
+    def input_gradient(self, X: TableLike) -> Floats:
         """The exact derivative of each score with respect to each input.
 
         The shape is (rows, features) for a regressor with one output, and otherwise
@@ -129,7 +132,7 @@ class BasisEstimator(BasisModel):
         """
         return self._evaluate(GRADIENTS, X)
 
-    def feature_importances(self, X: ArrayLike) -> Floats:
+    def feature_importances(self, X: TableLike) -> Floats:
         """Each input's share of the model's sensitivity over the rows of X.
 
         A share is the root mean square of the input's derivatives times its standard deviation
@@ -155,35 +158,13 @@ class BasisEstimator(BasisModel):
         portfolio: list[dict[str, Any]] = describe_kind(cls._kind)["portfolio"]
         return portfolio
 
-    def _start(
-        self,
-        names: tuple[str, ...] | None,
-        x: Array,
-        y: Any,
-        weights: Array | None,
-        listed: Table | None,
-    ) -> tuple[Fit, Array]:
-        """A stream of no rows that suits this batch, and the batch's y as the engine reads it."""
-        params = self._engine_params()
-        if listed is None:
-            classes, (target, labels) = None, self._read_target(y, params)
-        else:
-            codes, labels = code_labels(listed)
-            classes, target = codes[:, np.newaxis], known_codes(y, codes.tolist(), labels)
-        native = coded_params(self._kind, params, labels)
-        handle = Handle.start(native, (x, target, weights), classes, params["n_jobs"])
-        return Fit(handle, Names(names, labels), Extras.of_fit(params)), target
-
-    @abstractmethod
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]: ...
-
 
 def _check_same_classes(fit: Fit, listed: Table | None) -> None:
     # Without state, the engine has a better reason to give.
     if listed is not None and fit.handle.has_state:
-        first = fit.decode(fit.codes).tolist()
-        if set(listed) != set(first):
+        first, given = fit.decode(fit.codes).tolist(), labels_in(listed)
+        if set(given) != set(first):
             raise ValidationError(
                 f"classes must stay {reprlib.repr(first)}, as on the first batch; "
-                f"got {reprlib.repr(list(listed))}"
+                f"got {reprlib.repr(given)}"
             )

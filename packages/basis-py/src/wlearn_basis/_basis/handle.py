@@ -1,20 +1,11 @@
 """One immutable basis model in the engine, and the calls that read it."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from .._engine.calls import (
-    Array,
-    Floats,
-    Pointer,
-    Rows,
-    allocate,
-    check,
-    data_view,
-    read_bytes,
-    read_json,
-    view,
-)
+from .._engine.calls import KINDS, Floats, Pointer, allocate, check, read_bytes, read_json
+from .._engine.document import document
 from .._engine.handle import (
     DOUBLES,
     FEATURES,
@@ -25,6 +16,8 @@ from .._engine.handle import (
     BaseHandle,
 )
 from .._engine.monitor import Progress, new_object, run_monitored
+from .._engine.table import Data, Matrix, data_view, view
+from .._model.params import params_document
 from .._native import ffi, lib
 
 STABLE: int = lib.BASIS_STREAM_STABLE
@@ -50,7 +43,7 @@ class Handle(BaseHandle):
         self.params: dict[str, Any] = facts["params"]
         self.iterations: int = facts["iterations"]
         self.converged: bool = facts["converged"]
-        self.intervals: str | None = facts["intervals"]
+        self.given: dict[str, Any] = facts["given"]
         self.has_state: bool = facts["has_state"]
         self._solution: Pointer | None = self.pointer if facts["solved"] else None
 
@@ -65,66 +58,64 @@ class Handle(BaseHandle):
         self._brief_rows = _BRIEF_WORK // (self.output_cols * (self.n_features + self.n_outputs))
 
     @classmethod
-    def fit(cls, params: Pointer, rows: Rows, n_jobs: int | None, progress: Progress) -> "Handle":
-        with data_view(rows) as data:
-            return cls(_new_model(lib.basis_fit, (params, data), n_jobs, progress))
+    def fit(cls, kind: str, params: Mapping[str, Any], data: Data, progress: Progress) -> "Handle":
+        with data_view(data) as rows:
+            arguments = KINDS[kind], params_document(params), rows
+            return cls(_new_model(lib.basis_fit, arguments, params["n_jobs"], progress))
 
     @classmethod
     def start(
         cls,
-        params: Pointer,
-        sample: Rows,
-        classes: Array | None,
-        n_jobs: int | None,
+        kind: str,
+        params: Mapping[str, Any],
+        sample: Data,
+        classes: Matrix | None,
         total_rows: int = 0,
         mode: int = STABLE,
     ) -> "Handle":
-        """A stream of no rows, whose map and settings come from this sample."""
-        with data_view(sample) as data:
-            arguments = (params, data, view(classes), total_rows, mode)
-            return cls(_new_model(lib.basis_stream_start, arguments, n_jobs))
+        """A stream of no rows, whose columns, map and settings come from this sample."""
+        with data_view(sample) as rows, view(classes) as labels:
+            arguments = KINDS[kind], params_document(params), rows, labels, total_rows, mode
+            return cls(_new_model(lib.basis_stream_start, arguments, params["n_jobs"]))
 
     @classmethod
-    def load(cls, payload: memoryview, intervals: str | None) -> "Handle":
-        model = ffi.new("basis_model **")
-        text = ffi.NULL if intervals is None else intervals.encode()
-        check(lib.basis_load(ffi.from_buffer("uint8_t[]", payload), len(payload), text, model))
+    def load(cls, manifest: Mapping[str, Any], payload: bytes | memoryview) -> "Handle":
+        model, start = ffi.new("basis_model **"), ffi.from_buffer("uint8_t[]", payload)
+        check(lib.basis_load(document(manifest), start, len(payload), model))
         return cls(ffi.gc(model[0], lib.basis_model_free))
 
-    def add(self, rows: Rows, n_jobs: int | None) -> "Handle":
-        with data_view(rows) as data:
-            return Handle(_new_model(lib.basis_stream_add, (self.pointer, data), n_jobs))
+    def add(self, data: Data, n_jobs: int | None) -> "Handle":
+        with data_view(data) as rows:
+            return Handle(_new_model(lib.basis_stream_add, (self.pointer, rows), n_jobs))
 
     def merge(self, other: "Handle", n_jobs: int | None) -> "Handle":
         return Handle(_new_model(lib.basis_stream_merge, (self.pointer, other.pointer), n_jobs))
 
     def without_state(self, n_jobs: int | None) -> "Handle":
-        if not self.has_state:
-            return self
-        payload = read_bytes(lib.basis_save, self._solved(n_jobs), False)
-        return Handle.load(memoryview(payload), self.intervals)
+        return Handle.load(*_saved(self._solved(n_jobs), False)) if self.has_state else self
 
-    def payload(self) -> bytes:
-        return read_bytes(lib.basis_save, self.pointer, True)
+    def saved(self) -> tuple[dict[str, Any], bytes]:
+        """The manifest and the payload, with any state."""
+        return _saved(self.pointer, True)
 
-    def manifest(self) -> dict[str, Any]:
-        manifest: dict[str, Any] = read_json(lib.basis_manifest, self.pointer, True)
-        return manifest
-
-    def interval(self, x: Array, coverage: float, n_jobs: int | None) -> tuple[Floats, Floats]:
+    def interval(self, x: Matrix, coverage: float, n_jobs: int | None) -> tuple[Floats, Floats]:
         bounds = allocate((2, len(x), *self._row_shapes[PREDICTIONS]))
         lower, upper = (ffi.from_buffer(DOUBLES, bound) for bound in bounds)
         model = self._solved(n_jobs)
-        run_monitored(
-            lambda run: lib.basis_predict_interval(model, view(x), coverage, run, lower, upper),
-            n_jobs,
-        )
+        with view(x) as matrix:
+            run_monitored(
+                lambda run: lib.basis_predict_interval(model, matrix, coverage, run, lower, upper),
+                n_jobs,
+            )
         return bounds[0], bounds[1]
 
-    def importances(self, x: Array, n_jobs: int | None) -> Floats:
+    def importances(self, x: Matrix, n_jobs: int | None) -> Floats:
         result = allocate((self.n_features,))
         model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
-        run_monitored(lambda run: lib.basis_feature_importances(model, view(x), run, out), n_jobs)
+        with view(x) as matrix:
+            run_monitored(
+                lambda run: lib.basis_feature_importances(model, matrix, run, out), n_jobs
+            )
         return result
 
     def coefficients(self, n_jobs: int | None) -> Floats:
@@ -139,3 +130,8 @@ class Handle(BaseHandle):
         if solution is None:
             solution = self._solution = _new_model(lib.basis_stream_solve, (self.pointer,), n_jobs)
         return solution
+
+
+def _saved(model: Pointer, with_state: bool) -> tuple[dict[str, Any], bytes]:
+    payload = read_bytes(lib.basis_save, model, with_state)
+    return read_json(lib.basis_manifest, model, with_state), payload

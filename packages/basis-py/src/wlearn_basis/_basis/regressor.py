@@ -1,14 +1,15 @@
 """The regressor."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._engine.calls import Array, Floats
+from .._engine.calls import Floats
 from .._engine.handle import PREDICTIONS
+from .._engine.table import Matrix
 from .._engine.values import is_number
-from .._inputs.arrays import read_columns
+from .._inputs.tables import TableLike, read_columns
 from .._model.keywords import keywords_of
 from ..errors import ValidationError
 from .estimator import BasisEstimator
@@ -44,6 +45,9 @@ class BasisRegressor(BasisEstimator):
         Stored in the file; ridge does not iterate.
     precision : {"float64", "float32"}
         The arithmetic of fitting. It is never inferred from the input.
+    categorical : list of column names or positions, optional
+        Columns to read as categories, whatever they hold. Text and categorical columns need no
+        listing.
     seed : int
         Fixes the map.
     n_jobs : int or None
@@ -54,7 +58,7 @@ class BasisRegressor(BasisEstimator):
 
     class_id = "wlearn.basis.regressor"
     type_id = f"{class_id}@1"
-    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3", f"{class_id}@4")
     _kind = "regressor"
 
     def __init__(
@@ -72,17 +76,18 @@ class BasisRegressor(BasisEstimator):
         tol: float = 1e-6,
         max_iter: int = 300,
         precision: str = "float64",
+        categorical: Sequence[str | int] | None = None,
         seed: int = 42,
         n_jobs: int | None = None,
         **others: Any,
     ) -> None:
         super().__init__(**keywords_of(locals()))
 
-    def predict(self, X: ArrayLike) -> Floats:
+    def predict(self, X: TableLike) -> Floats:
         """Predictions of shape (rows,) for one output, or (rows, outputs) for several."""
         return self._evaluate(PREDICTIONS, X)
 
-    def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
+    def predict_interval(self, X: TableLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
         """``(lower, upper)``, each shaped as ``predict``, from out-of-sample residuals.
 
         About the fraction ``coverage`` of new targets fall between the two.
@@ -92,7 +97,7 @@ class BasisRegressor(BasisEstimator):
             raise ValidationError(f"coverage must be a number; got {coverage!r}")
         return fit.handle.interval(self._read_features(X, fit), float(coverage), self.n_jobs)
 
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0."""
         return self._score(X, y, sample_weight)
 
@@ -109,5 +114,5 @@ class BasisRegressor(BasisEstimator):
         tags.target_tags.multi_output = True
         return tags
 
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, None]:
-        return read_columns(y, "y"), None
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix:
+        return read_columns(y, "y")

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -16,9 +16,9 @@ from sklearn.base import (
 from sklearn.utils.metaestimators import available_if
 
 from .. import errors
-from .._engine.calls import Array
+from .._engine.table import Matrix
 from .._inputs.class_weight import ClassWeight
-from .._inputs.labels import Table
+from .._inputs.tables import TableLike
 from .._model.keywords import keyword_defaults
 from .._model.strict import RandomState, StrictModel, StrictTransformer
 from . import classifier, regressor, transformer
@@ -64,7 +64,7 @@ class _StrictEstimator(_StrictModel, BasisEstimator):
     @available_if(_can_continue)  # type: ignore[untyped-decorator]
     def partial_fit(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         classes: ArrayLike | Collection[Any] | None = None,
@@ -100,6 +100,7 @@ class BasisRegressor(RegressorMixin, _StrictEstimator, regressor.BasisRegressor)
         tol: float = 1e-6,
         max_iter: int = 300,
         precision: str = "float64",
+        categorical: Sequence[str | int] | None = None,
         random_state: RandomState = 42,
         n_jobs: int | None = None,
     ) -> None:
@@ -110,7 +111,7 @@ class BasisRegressor(RegressorMixin, _StrictEstimator, regressor.BasisRegressor)
         tags.target_tags.multi_output = True
         return tags
 
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, None]:
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix:
         self._require_target(y)
         return super()._read_target(y, params)
 
@@ -134,12 +135,13 @@ class BasisClassifier(ClassifierMixin, _StrictEstimator, classifier.BasisClassif
         max_iter: int = 300,
         class_weight: ClassWeight = None,
         precision: str = "float64",
+        categorical: Sequence[str | int] | None = None,
         random_state: RandomState = 42,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array, Table | None]:
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix:
         return super()._read_target(self._one_column(y), params)
 
 
@@ -160,6 +162,7 @@ class BasisTransformer(StrictTransformer, _StrictModel, transformer.BasisTransfo
         gamma: float | str = "auto",
         scale: float | str = "auto",
         task: str = "regression",
+        categorical: Sequence[str | int] | None = None,
         random_state: RandomState = 42,
         n_jobs: int | None = None,
     ) -> None:

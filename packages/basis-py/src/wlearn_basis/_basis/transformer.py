@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from .._engine.calls import Array, Floats
+from .._engine.calls import Floats
 from .._engine.handle import FEATURES
 from .._engine.monitor import Progress
-from .._inputs.arrays import read_columns
-from .._inputs.labels import encode_labels
+from .._engine.table import Matrix
+from .._inputs.tables import TableLike, read_columns, read_labels
 from .._model.keywords import keywords_of
 from .base import BasisModel
 
@@ -41,6 +41,9 @@ class BasisTransformer(BasisModel):
         The size of the weights of "elm" and "rvfl".
     task : {"regression", "classification"}
         Whether SWIM reads y as numbers or as labels.
+    categorical : list of column names or positions, optional
+        Columns to read as categories, whatever they hold. Text and categorical columns need no
+        listing.
     seed : int
         Fixes the map.
     n_jobs : int or None
@@ -51,7 +54,7 @@ class BasisTransformer(BasisModel):
 
     class_id = "wlearn.basis.transformer"
     type_id = f"{class_id}@1"
-    _type_ids = (type_id, f"{class_id}@2")
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
     _kind = "transformer"
 
     def __init__(
@@ -65,6 +68,7 @@ class BasisTransformer(BasisModel):
         gamma: float | str = "auto",
         scale: float | str = "auto",
         task: str = "regression",
+        categorical: Sequence[str | int] | None = None,
         seed: int = 42,
         n_jobs: int | None = None,
         **others: Any,
@@ -73,7 +77,7 @@ class BasisTransformer(BasisModel):
 
     def fit(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         *,
@@ -85,13 +89,13 @@ class BasisTransformer(BasisModel):
         """
         return self._adopt(self._train(X, y, sample_weight, progress))
 
-    def transform(self, X: ArrayLike) -> Floats:
+    def transform(self, X: TableLike) -> Floats:
         """The features of X, of shape (rows, ``output_cols``). X may have no rows."""
         return self._evaluate(FEATURES, X)
 
     def fit_transform(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         *,
@@ -115,10 +119,8 @@ class BasisTransformer(BasisModel):
         tags.target_tags.required = False
         return tags
 
-    def _read_target(self, y: Any, params: Mapping[str, Any]) -> tuple[Array | None, None]:
+    def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix | None:
         # A pipeline passes every step its y, in whatever form the last step wants it.
         if y is None or params["sampling"] != "swim":
-            return None, None
-        if params["task"] == "classification":
-            return encode_labels(y)[0], None
-        return read_columns(y, "y"), None
+            return None
+        return read_labels(y) if params["task"] == "classification" else read_columns(y, "y")

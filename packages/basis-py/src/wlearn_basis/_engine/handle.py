@@ -1,12 +1,12 @@
 """The calls that read an engine model of either sort."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from .._native import ffi, lib
-from .calls import Array, Floats, Pointer, Rows, allocate, check, data_view, view
+from .calls import Floats, Pointer, allocate, check
 from .monitor import run_monitored
+from .table import Data, Matrix, Table, block_view, data_view, view
 
 PREDICTIONS: int = lib.BASIS_PREDICTIONS
 SCORES: int = lib.BASIS_SCORES
@@ -18,7 +18,7 @@ DOUBLES = ffi.typeof("double[]")
 _BRIEF_RUN = ffi.new("basis_run *", {"threads": 1})
 
 
-class BaseHandle(ABC):
+class BaseHandle:
     """Owns an immutable model, which lives until the last call that uses it has returned."""
 
     _evaluate: ClassVar[Callable[..., int]]
@@ -35,27 +35,24 @@ class BaseHandle(ABC):
         self.n_features: int = facts["n_features"]
         self.n_outputs: int = facts["n_outputs"]
         self.classes: Sequence[float] = facts["classes"]
+        self.feature_names: list[str] | None = facts["feature_names"]
+        self.labels: list[Any] | None = facts["labels"]
 
-    @abstractmethod
-    def payload(self) -> bytes: ...
-
-    @abstractmethod
-    def manifest(self) -> dict[str, Any]: ...
-
-    def evaluate(self, output: int, x: Array, n_jobs: int | None) -> Floats:
+    def evaluate(self, output: int, x: Matrix, n_jobs: int | None) -> Floats:
         rows, function = len(x), type(self)._evaluate
         result = allocate((rows, *self._row_shapes[output]))
-        model, matrix, out = self._solved(n_jobs), view(x), ffi.from_buffer(DOUBLES, result)
-        if rows <= self._brief_rows:
-            check(function(model, output, matrix, _BRIEF_RUN, out))
+        model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
+        if rows <= self._brief_rows and not isinstance(x, Table):
+            check(function(model, output, block_view(x), _BRIEF_RUN, out))
         else:
-            run_monitored(lambda run: function(model, output, matrix, run, out), n_jobs)
+            with view(x) as matrix:
+                run_monitored(lambda run: function(model, output, matrix, run, out), n_jobs)
         return result
 
-    def score(self, rows: Rows, n_jobs: int | None) -> float:
+    def score(self, data: Data, n_jobs: int | None) -> float:
         model, score = self._solved(n_jobs), ffi.new("double *")
-        with data_view(rows) as data:
-            run_monitored(lambda run: type(self)._score(model, data, run, score), n_jobs)
+        with data_view(data) as rows:
+            run_monitored(lambda run: type(self)._score(model, rows, run, score), n_jobs)
         return float(score[0])
 
     def _solved(self, n_jobs: int | None) -> Pointer:

@@ -5,6 +5,9 @@ import re
 import sys
 from functools import lru_cache
 
+# C would stop at a zero byte, so the engine spells U+0000 with these.
+C_NUL = b"\xc0\x80"
+
 
 def is_number(value: object) -> bool:
     """Whether a value is a real number that a C double can take. Booleans are not numbers."""
@@ -19,5 +22,8 @@ def camel_case(name: str) -> str:
 
 
 def c_text(text: str) -> bytes:
-    # C would stop at a NUL, and might accept the part before it.
-    return text.replace("\0", r"\0").encode(errors="backslashreplace")
+    return text.encode(errors="surrogatepass").replace(b"\0", C_NUL)
+
+
+def python_text(text: bytes) -> str:
+    return text.replace(C_NUL, b"\0").decode(errors="surrogatepass")

@@ -1,1 +1,1 @@
-"""Data and labels as callers hold them, turned into the arrays that the engine reads."""
+"""Data as callers hold it, turned into the blocks and typed columns that the engine reads."""

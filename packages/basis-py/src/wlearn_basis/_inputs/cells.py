@@ -1,125 +1,194 @@
-"""Turns array-likes into numeric arrays, or says which cell stands in the way."""
+"""A column of Python objects, each of which becomes a text, a number or a gap."""
 
 import datetime
 import decimal
+import math
 import numbers
 import reprlib
-from collections.abc import Callable, Sized
-from typing import Any, TypeAlias
+import uuid
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import compress, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._engine.calls import DTYPES, Array, allocate
+from .._engine.calls import Array, Floats
+from .._engine.table import BOOLEANS, INTEGERS, NUMBERS, TIMES, Column
 from ..errors import ValidationError
 
-# Words for the position of a cell, given its index in the array.
-Locate: TypeAlias = Callable[..., str]
+_EPOCH = datetime.datetime(1970, 1, 1)
+_FINER_THAN_SECONDS = ("ms", "us", "ns", "ps", "fs")
+# By name, so that pandas need not be imported.
+_GAPS = ("NoneType", "NAType", "NaTType", "MaskedConstant")
 
 
-def position(row: int, column: int | None = None) -> str:
-    return f"row {row}" if column is None else f"row {row}, column {column}"
+class Source(NamedTuple):
+    """The argument that a column comes from."""
+
+    name: str
+    column: str | int | None = None
+    # Labels come back from a model, so they must be values that it can give back exactly.
+    labels: bool = False
+
+    def place(self, row: int) -> str:
+        return f"row {row}" if self.column is None else f"row {row}, column {self.column!r}"
+
+    def refusal(self, cell: object, row: int) -> ValidationError:
+        allowed = "a cell must be a finite number, a boolean, text, a date or a duration"
+        if self.labels:
+            allowed = "labels must be text, booleans or whole numbers"
+        return ValidationError(f"{self.name} has {_describe(cell)} at {self.place(row)}; {allowed}")
 
 
-def as_array(values: Any, name: str) -> Array:
-    """An ndarray in which every cell is still what the caller put there."""
-    if hasattr(type(values), "nnz"):
-        raise ValidationError(f"{name} is sparse; pass a dense array, such as {name}.toarray()")
-    try:
-        array = np.asarray(values)
-    except ValueError as error:
-        raise ValidationError(f"{name} is ragged: {_raggedness(values) or error}") from None
-    if array.ndim in (1, 2) and has_masks(values):
-        first = np.argwhere(np.ma.asarray(values).mask)[0]
-        raise ValidationError(f"{name} has a masked value at {position(*first)}; fill or drop it")
-    if array.dtype.kind in "SU" and not isinstance(values, np.ndarray):
-        # NumPy has spelt out any numbers that were mixed with the text.
-        return np.asarray(values, dtype=object)
-    return array
+class _Sort(NamedTuple):
+    """How to read the cells of one type."""
+
+    name: str
+    read: Callable[[Any], Any]
+    column_type: int = NUMBERS
 
 
-def as_numbers(array: Array, name: str, locate: Locate = position) -> Array:
-    """The array itself if the engine can read it in place, or else a float64 copy."""
-    if array.dtype in DTYPES:
-        return array
-    if array.dtype.kind not in "fiu" and not _holds_numbers(array):
-        index, cell = next(item for item in np.ndenumerate(array) if not _is_numeric(type(item[1])))
-        raise bad_cell(name, cell, locate(*index))
-    result = allocate(array.shape)
-    try:
-        if array.size:
-            result[...] = array
-    except OverflowError:
-        largest = np.unravel_index(np.abs(array).argmax(), array.shape)
-        raise bad_cell(name, array[largest], locate(*largest)) from None
+def read_cells(cells: Sequence[Any], source: Source) -> Column:
+    types = dict.fromkeys(map(type, cells))
+    codes, values = np.full(len(cells), -1, np.int32), np.full(len(cells), np.nan)
+    texts: dict[str, int] = {}
+    # The first row of each sort of number that the column holds.
+    firsts: dict[str, tuple[int, int]] = {}
+    for cell_type, rows, alike in _by_type(cells, list(types)):
+        sort = _sort_of(cell_type)
+        if sort is None or (source.labels and not _can_be_label(cell_type)):
+            raise source.refusal(alike[0], rows[0])
+        if sort.name == "text":
+            distinct = dict.fromkeys(alike)
+            coded = {cell: texts.setdefault(sort.read(cell), len(texts)) for cell in distinct}
+            codes[rows] = np.fromiter(map(coded.__getitem__, alike), np.int32, len(alike))
+        elif sort.name != "gap":
+            read = np.fromiter(map(sort.read, alike), np.float64, len(alike))
+            values[rows], present = read, rows[~np.isnan(read)]
+            if len(present):
+                name = "number" if sort.name == "boolean" and not source.labels else sort.name
+                firsts.setdefault(name, (int(present[0]), sort.column_type))
+                if firsts[name][1] != sort.column_type:
+                    firsts[name] = firsts[name][0], NUMBERS
+    if len(firsts) > 1:
+        (one, _), (other, _) = sorted(firsts.values())[:2]
+        raise ValidationError(
+            f"{source.name} mixes types: {_describe(cells[one])} at {source.place(one)} "
+            f"and {_describe(cells[other])} at row {other}"
+        )
+    if not firsts:
+        return Column(NUMBERS, None, codes, list(texts)) if texts else Column()
+    [(_, column_type)] = firsts.values()
+    if texts:
+        return Column(column_type, values, codes, list(texts))
+    if np.abs(values).max() >= 2**53 and column_type == NUMBERS:
+        return _exact_integers(cells, source) or Column(NUMBERS, values)
+    return Column(column_type, values)
+
+
+def seconds(times: Array) -> Floats:
+    """NumPy's dates or durations in seconds. One instant gives one result, whatever its unit."""
+    whole = times.astype(f"{times.dtype.kind}8[s]")
+    result: Floats = np.where(np.isnat(times), np.nan, whole.astype(np.int64))
+    if np.datetime_data(times.dtype)[0] in _FINER_THAN_SECONDS:
+        result += (times - whole) / np.timedelta64(1, "s")
     return result
 
 
-def all_finite(array: Array) -> bool:
-    # Unlike np.isfinite(array), this allocates nothing. A NaN wins both reductions.
-    return bool(np.isfinite([array.min(initial=0), array.max(initial=0)]).all())
+def _by_type(cells: Sequence[Any], types: list[type]) -> list[tuple[type, Array, Sequence[Any]]]:
+    """Each type, with its rows and its cells."""
+    if len(types) == 1:
+        return [(types[0], np.arange(len(cells)), cells)]
+    position = {cell_type: at for at, cell_type in enumerate(types)}
+    found = np.fromiter(map(position.__getitem__, map(type, cells)), np.int32, len(cells))
+    masks = [found == at for at in range(len(types))]
+    return [
+        (cell_type, np.flatnonzero(mask), list(compress(cells, mask.tolist())))
+        for cell_type, mask in zip(types, masks, strict=True)
+    ]
 
 
-def require_finite(array: Array, name: str, locate: Locate = position) -> None:
-    """For callers who know a cell's place better than the engine will."""
-    if not all_finite(array):
-        index = np.unravel_index(np.isfinite(array).argmin(), array.shape)
-        raise bad_cell(name, array[index], locate(*index))
+@lru_cache(256)
+def _sort_of(cell_type: type) -> _Sort | None:
+    if cell_type.__name__ in _GAPS:
+        return _Sort("gap", repr)
+    if cell_type.__name__ == "Period":
+        return _Sort("time", lambda period: _instant(period.start_time), TIMES)
+    # Order matters: a boolean and a NumPy duration count as integers, and a datetime as a date.
+    sorts: list[tuple[Any, _Sort]] = [
+        (str, _Sort("text", str.__str__)),
+        (bytes, _Sort("text", lambda cell: cell.decode(errors="surrogateescape"))),
+        (uuid.UUID, _Sort("text", str)),
+        (bool | np.bool_, _Sort("boolean", float, BOOLEANS)),
+        (np.timedelta64, _Sort("duration", _numpy_seconds)),
+        (datetime.timedelta, _Sort("duration", _duration)),
+        (np.datetime64, _Sort("time", _numpy_seconds, TIMES)),
+        (datetime.datetime, _Sort("time", _instant, TIMES)),
+        (datetime.date, _Sort("time", _midnight, TIMES)),
+        (datetime.time, _Sort("time", _time_of_day, TIMES)),
+        (float | np.number, _Sort("number", float)),
+        (numbers.Real | decimal.Decimal, _Sort("number", _rounded)),
+    ]
+    if issubclass(cell_type, np.complexfloating):
+        return None
+    return next((sort for base, sort in sorts if issubclass(cell_type, base)), None)
 
 
-def bad_cell(name: str, cell: object, place: str) -> ValidationError:
-    return ValidationError(
-        f"{name} has {describe(cell)} at {place}; every value must be a finite number"
-    )
+def _can_be_label(cell_type: type) -> bool:
+    plain = issubclass(cell_type, str | int | float | np.bool_ | np.integer | np.floating)
+    return cell_type.__name__ in _GAPS or (plain and cell_type is not np.timedelta64)
 
 
-def has_masks(values: Any) -> bool:
-    """Whether an array, or any of a list of rows, has a masked cell."""
-    if isinstance(values, list | tuple):
-        return np.ma.MaskedArray in set(map(type, values)) and any(map(np.ma.is_masked, values))
-    return isinstance(values, np.ma.MaskedArray) and bool(np.ma.is_masked(values))
+def _rounded(number: Any) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
 
 
-def is_missing(cell: Any) -> bool:
-    """Whether a cell is None, NaN, NaT or pandas' NA."""
-    if cell is None or type(cell).__name__ == "NAType":
-        return True
-    return not isinstance(cell, Sized) and bool(cell != cell)
+def _numpy_seconds(cell: Any) -> float:
+    return float(seconds(np.array([cell]))[0])
 
 
-def describe(cell: object) -> str:
-    if is_missing(cell):
-        return f"a missing value ({'NaN' if str(cell) == 'nan' else cell})"
+def _duration(span: datetime.timedelta) -> float:
+    nanoseconds = 1000 * span.microseconds + getattr(span, "nanoseconds", 0)
+    return 86400 * span.days + span.seconds + nanoseconds / 1e9
+
+
+def _instant(moment: datetime.datetime) -> float:
+    # datetime.timestamp would read a time without a zone in the machine's own.
+    zone = None if moment.utcoffset() is None else datetime.timezone.utc
+    return _duration(moment - _EPOCH.replace(tzinfo=zone))
+
+
+def _midnight(day: datetime.date) -> float:
+    return 86400.0 * (day.toordinal() - _EPOCH.toordinal())
+
+
+def _time_of_day(time: datetime.time) -> float:
+    return _instant(datetime.datetime.combine(_EPOCH, time))
+
+
+def _exact_integers(cells: Sequence[Any], source: Source) -> Column | None:
+    """Whole numbers that float64 would round, and so might confuse as labels or levels."""
+    if not all(map(isinstance, cells, repeat(int | np.integer))):
+        return None
+    integers = list(map(int, cells))
+    if min(integers) >= -(2**63) and max(integers) < 2**63:
+        return Column(NUMBERS, np.array(integers, np.int64))
+    if source.labels and math.isfinite(_rounded(max(map(abs, integers)))):
+        return read_cells(list(map(str, integers)), source)._replace(type=INTEGERS)
+    return None
+
+
+def _describe(cell: object) -> str:
     if isinstance(cell, datetime.date | datetime.time | np.datetime64):
         return f"a date or time ({cell})"
     if isinstance(cell, datetime.timedelta | np.timedelta64):
         return f"a duration ({cell})"
     if isinstance(cell, np.generic):
         cell = cell.item()
-    if isinstance(cell, str):
-        return f"text ({reprlib.repr(cell)})"
     if isinstance(cell, complex):
         return f"a complex number {cell}"
     return f"the value {reprlib.repr(cell)}"
-
-
-def _holds_numbers(array: Array) -> bool:
-    if array.dtype != object:
-        return array.size == 0
-    return all(map(_is_numeric, set(map(type, array.flat))))
-
-
-def _is_numeric(cell_type: type) -> bool:
-    # NumPy counts its durations as integers.
-    return cell_type is not np.timedelta64 and issubclass(
-        cell_type, numbers.Real | np.bool_ | decimal.Decimal
-    )
-
-
-def _raggedness(rows: Any) -> str | None:
-    def length(row: object) -> str:
-        return f"has length {len(row)}" if isinstance(row, Sized) else "is a single value"
-
-    for index, row in enumerate(rows):
-        if length(row) != length(rows[0]):
-            return f"row {index} {length(row)}, but row 0 {length(rows[0])}"
-    return None

@@ -1,11 +1,10 @@
-"""The ``class_weight`` mapping: from the caller's labels to the engine's codes, and to JSON."""
+"""The ``class_weight`` mapping, in a form that JSON can hold."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from .._engine.values import is_number
-from ..errors import ValidationError
-from .labels import Label, Table, as_label, is_code
+from .labels import Label, as_label
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | list[Any] | None
 
@@ -43,18 +42,3 @@ def json_form(mapping: dict[Label, float]) -> dict[Label, float] | WeightPairs:
     if all(isinstance(label, str) for label in mapping):
         return mapping
     return WeightPairs(map(list, mapping.items()))
-
-
-def coded_weights(mapping: dict[Label, float], table: Table | None) -> dict[int, float]:
-    """Weights under the codes of labels that were encoded with this table."""
-    if table is None:
-        codes: dict[Label, int] = {
-            label: int(label) for label in mapping if is_code(label) or isinstance(label, bool)
-        }
-    else:
-        codes = {label: code for code, label in enumerate(table)}
-    unknown = [label for label in mapping if label not in codes]
-    # A cross-validation fold may lack a class; with every class named, none was misspelt.
-    if unknown and (table is None or not all(label in mapping for label in table)):
-        raise ValidationError(f"class_weight names {unknown[0]!r}, which is not a label in y")
-    return {codes[label]: mapping[label] for label in mapping if label in codes}

@@ -1,77 +1,76 @@
-"""pandas and Polars DataFrames, read through the interface that they share."""
+"""Tables whose columns have names: frames, records, mappings of columns and structured arrays."""
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
-from .._engine.calls import DTYPES, Array, allocate
 from ..errors import ValidationError
-from .cells import all_finite, as_numbers, require_finite
-
-_NAMES_SHOWN = 10
 
 
-def is_frame(values: object) -> bool:
-    # Looking on the type keeps a Series with an entry called "columns" from counting.
-    return hasattr(type(values), "columns") and hasattr(type(values), "dtypes")
+class Frame(NamedTuple):
+    """A column is fetched only if it is needed."""
+
+    keys: Sequence[Any]
+    rows: int | None  # None if only its columns can tell
+    fetch: Callable[[int], Any]
+    row_labels: Any = None
+
+    @property
+    def names(self) -> list[str] | None:
+        """pandas' default columns 0, 1, 2... are positions."""
+        return None if list(self.keys) == list(range(len(self.keys))) else list(map(str, self.keys))
 
 
-def column_names(values: Any) -> tuple[str, ...] | None:
-    """A frame's column names as text; None for other data, and for pandas' default 0, 1, 2..."""
-    if not is_frame(values) or list(values.columns) == list(range(len(values.columns))):
+def as_frame(values: Any, name: str) -> Frame | None:
+    """None for data of any other form."""
+    if isinstance(values, np.ndarray):
+        fields = values.dtype.names
+        if fields is None or values.ndim != 1:
+            return None
+        return Frame(fields, len(values), lambda at: values[fields[at]])
+    if isinstance(values, Mapping):
+        return Frame(list(values), None, list(values.values()).__getitem__)
+    if isinstance(values, list | tuple):
+        return _of_records(values, name) if values and _is_record(values[0]) else None
+    if nw.dependencies.is_pandas_dataframe(values):
+        # narwhals refuses repeated names, even among columns that the model ignores.
+        return Frame(list(values.columns), len(values), lambda at: values.iloc[:, at], values.index)
+    return _of_library(values, name)
+
+
+def _is_record(row: object) -> bool:
+    # A row of a pandas frame, or of a database query, has keys but is no Mapping.
+    return hasattr(type(row), "keys")
+
+
+def _of_records(rows: Sequence[Any], name: str) -> Frame:
+    records = []
+    for at, row in enumerate(rows):
+        if not _is_record(row):
+            raise ValidationError(
+                f"{name} has a record at row 0, but a {type(row).__name__} at row {at}"
+            )
+        records.append(row if type(row) is dict else dict(row))
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    return Frame(keys, len(records), lambda at: [record.get(keys[at]) for record in records])
+
+
+def _of_library(values: Any, name: str) -> Frame | None:
+    arrow = nw.dependencies.get_pyarrow()
+    if arrow and isinstance(values, arrow.Table | arrow.RecordBatch):
+        # Arrow allows repeated names too.
+        return Frame(values.schema.names, len(values), values.column)
+    frame = nw.from_native(values, allow_series=True, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        # Collected here, X and y could come back with their rows in different orders.
+        remedy = f"collect it first, as with {name}.collect()"
+        if frame.implementation.is_dask():
+            remedy = f"pass {name}.compute(), or use wlearn_basis.dask"
+        raise ValidationError(f"{name} is a lazy table; {remedy}")
+    if not isinstance(frame, nw.DataFrame):
         return None
-    return tuple(map(str, values.columns))
-
-
-def select_columns(frame: Any, wanted: Sequence[str]) -> Any:
-    """The frame's columns of these names, in this order. Unnamed columns go by position."""
-    keys = {str(key): key for key in frame.columns}
-    if list(keys) == list(wanted):
-        return frame
-    missing = [name for name in wanted if name not in keys]
-    if not missing:
-        return frame[[keys[name] for name in wanted]]
-    if column_names(frame) is None:
-        return frame
-    raise ValidationError(
-        f"X lacks columns that the model was fitted on: {_listed(missing)}; "
-        f"it has {_listed(list(keys))}"
-    )
-
-
-def frame_to_matrix(frame: Any, name: str) -> Array:
-    repeated = [key for key, count in Counter(map(str, frame.columns)).items() if count > 1]
-    if repeated:
-        raise ValidationError(f"{name} has repeated column names: {_listed(repeated)}")
-
-    # Columns of one type are usually one block of memory already.
-    if len(set(frame.dtypes)) == 1:
-        block = np.asarray(frame)
-        if block.shape == frame.shape and block.dtype in DTYPES and all_finite(block):
-            return block
-
-    matrix = allocate((len(frame.columns), len(frame))).T
-    for index, key in enumerate(frame.columns):
-        locate = partial(_position, frame, key)
-        column = np.asarray(frame[key])
-        if column.ndim != 1:
-            raise ValidationError(f"{name} has several values per row in column {key!r}")
-        column = as_numbers(column, name, locate)
-        # The engine would catch these too, but it knows no names.
-        require_finite(column, name, locate)
-        matrix[:, index] = column
-    return matrix
-
-
-def _position(frame: Any, key: object, row: int) -> str:
-    label = str(frame.index[row] if hasattr(frame, "index") else row)
-    index = "" if label == str(row) else f" (index {label})"
-    return f"row {row}{index}, column {key!r}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    hidden = len(names) - _NAMES_SHOWN
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + (f" and {hidden} more" * (hidden > 0))
+    keys = frame.columns
+    return Frame(keys, len(frame), lambda at: frame.get_column(keys[at]).to_native())

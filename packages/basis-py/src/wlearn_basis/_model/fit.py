@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from .._engine.calls import Array
 from .._engine.handle import PREDICTIONS, BaseHandle
-from .._inputs.arrays import read_columns
-from .._inputs.labels import as_label, is_code, known_codes, recode_labels, table_array
+from .._engine.table import Matrix
+from .._inputs.labels import label_array, unspelt
+from .._inputs.tables import read_columns, read_labels
 from .._wlrn.bundle import Bundle, read_bundle
-from .._wlrn.names import Names
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -23,14 +23,12 @@ HandleT = TypeVar("HandleT", bound=BaseHandle, covariant=True)
 
 
 class BaseFit(ABC, Generic[HandleT]):
-    def __init__(self, handle: HandleT, names: Names) -> None:
+    def __init__(self, handle: HandleT) -> None:
         self.handle = handle
-        self.names = names
         # wlearn-sym also writes labels such as 0.5, which are no codes of ours.
-        whole = all(is_code(as_label(label)) for label in handle.classes)
-        self.has_codes = whole and bool(handle.classes)
+        whole = all(code % 1 == 0 and -(2**31) <= code < 2**31 for code in handle.classes)
         self.codes: Array = np.array(handle.classes, np.int32 if whole else np.float64)
-        self._labels = None if names.labels is None else table_array(names.labels)
+        self._labels = None if handle.labels is None else label_array(unspelt(handle.labels))
 
     @classmethod
     @abstractmethod
@@ -47,7 +45,7 @@ class BaseFit(ABC, Generic[HandleT]):
     def given_params(self) -> dict[str, Any]:
         """The parameters as the caller of ``fit`` had them, apart from n_jobs."""
 
-    def predict(self, x: Array, n_jobs: int | None) -> Array:
+    def predict(self, x: Matrix, n_jobs: int | None) -> Array:
         predictions = self.handle.evaluate(PREDICTIONS, x, n_jobs)
         return self.decode(predictions) if self.handle.classes else predictions
 
@@ -56,17 +54,8 @@ class BaseFit(ABC, Generic[HandleT]):
         array = np.array(codes, self.codes.dtype)
         return array if self._labels is None else self._labels[array]
 
-    def training_target(self, y: Any) -> Array:
-        """A y to learn more from, as the engine reads it. An unknown label is refused."""
-        if self.has_codes:
-            return known_codes(y, self.codes.tolist(), self.names.labels)
-        return read_columns(y, "y")
-
-    def scoring_target(self, y: Any) -> Array:
-        """A y to score against, as the engine reads it. An unknown label matches no class."""
-        if self.has_codes:
-            return recode_labels(y, self.codes.tolist(), self.names.labels)
-        return read_columns(y, "y")
+    def read_target(self, y: Any) -> Matrix:
+        return read_labels(y) if self.handle.classes else read_columns(y, "y")
 
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return type(self).from_bytes, (self.to_bytes(),)

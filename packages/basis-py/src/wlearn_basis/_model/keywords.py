@@ -1,7 +1,6 @@
 """A constructor's keywords: their defaults, and the values that it was given."""
 
 import inspect
-import numbers
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,12 +27,3 @@ def as_keywords(params: object) -> dict[str, Any]:
     if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
         raise ValidationError(f"parameters must be a mapping from names to values; got {params!r}")
     return dict(params)
-
-
-def plain_value(value: Any) -> Any:
-    # Searches draw NumPy scalars, which JSON cannot hold.
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        return int(value) if isinstance(value, numbers.Integral) else float(value)
-    return value

@@ -16,8 +16,9 @@ from .._wlrn.bundle import Bundle, Source, read_bundle
 from .._wlrn.files import FilePath, write_atomically
 from ..errors import DisposedError, NotFittedError, ValidationError
 from .fit import BaseFit
-from .keywords import as_keywords, keyword_defaults, plain_value
+from .keywords import as_keywords, keyword_defaults
 from .lock import Lock
+from .params import json_value
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -156,7 +157,9 @@ class Lifecycle(ABC, Generic[FitT]):
             if camel_case(name) != name and camel_case(name) in params:
                 raise ValidationError(f"unknown parameter {camel_case(name)!r}; use {name!r}")
         return {
-            name: plain_value(value) for name, value in params.items() if name in self._defaults
+            name: json_value(name, value)
+            for name, value in params.items()
+            if name in self._defaults
         }
 
     def _check_alive(self) -> None:

@@ -9,7 +9,8 @@ import numpy as np
 from .._engine.calls import Array, Floats
 from .._engine.handle import FEATURES
 from .._engine.monitor import Progress
-from .._inputs.arrays import read_features, read_weights
+from .._engine.table import Data, Matrix
+from .._inputs.tables import read_features, read_optional
 from .lifecycle import FitT, Lifecycle
 
 
@@ -25,8 +26,8 @@ class Model(Lifecycle[FitT]):
 
     @property
     def feature_names_in_(self) -> Array:
-        """The names of the input columns. Only a model fitted on a DataFrame has them."""
-        names = self._fitted().names.features
+        """The names of the input columns. Only a model fitted on named columns has them."""
+        names = self._fitted().handle.feature_names
         if names is None:
             raise AttributeError(f"this {type(self).__name__} was fitted without column names")
         return np.array(names, object)
@@ -61,8 +62,12 @@ class Model(Lifecycle[FitT]):
     def _engine_params(self) -> dict[str, Any]:
         return self.get_params()
 
-    def _read_features(self, X: Any, fit: FitT | None) -> Array:
-        return read_features(X, None if fit is None else fit.names.features)
+    def _read_features(self, X: Any, fit: FitT | None) -> Matrix:
+        return read_features(X, None if fit is None else fit.handle.feature_names)
+
+    def _read_data(self, X: Any, y: Any, sample_weight: Any, fit: FitT) -> Data:
+        x, target = self._read_features(X, fit), fit.read_target(y)
+        return Data(x, target, read_optional(sample_weight, "sample_weight"))
 
     def _evaluate(self, output: int, X: Any) -> Floats:
         fit = self._fitted()
@@ -74,8 +79,7 @@ class Model(Lifecycle[FitT]):
 
     def _score(self, X: Any, y: Any, sample_weight: Any) -> float:
         fit = self._fitted()
-        rows = self._read_features(X, fit), fit.scoring_target(y), read_weights(sample_weight)
-        return fit.handle.score(rows, self.n_jobs)
+        return fit.handle.score(self._read_data(X, y, sample_weight, fit), self.n_jobs)
 
     def _fit_transform(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Floats:
         fit = self._train(X, y, sample_weight, progress)

@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from .. import errors
-from .._engine.calls import Array, Floats
-from .._inputs.cells import as_array, has_masks
-from .._inputs.frames import is_frame
+from .._engine.calls import Floats
+from .._engine.table import Matrix, Table
+from .._inputs.frames import as_frame
 from .keywords import keywords_of
 
 RandomState: TypeAlias = int | np.random.RandomState | None
@@ -45,12 +45,15 @@ class StrictModel(BaseEstimator):
             seed = check_random_state(seed).randint(2**32, dtype=np.uint32)
         return {**params, "seed": seed}
 
-    def _read_features(self, X: Any, fit: Any) -> Array:
-        # check_array has the wording that scikit-learn requires, but drops names and masks.
-        if not is_frame(X) and not has_masks(X):
-            X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
-        x: Array = super()._read_features(X, fit)
-        if fit is not None and x.shape[1] != fit.handle.n_features:
+    def _read_features(self, X: Any, fit: Any) -> Matrix:
+        # check_array has the wording that scikit-learn requires, but drops names and masks, and
+        # gives all the cells of a list one type.
+        if not isinstance(X, list | tuple | np.ma.MaskedArray) and not as_frame(X, "X"):
+            dtype = None if self.__sklearn_tags__().input_tags.string else "numeric"
+            X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self, input_name="X")
+        x: Matrix = super()._read_features(X, fit)
+        by_name = fit is not None and fit.handle.feature_names and isinstance(x, Table) and x.names
+        if fit is not None and not by_name and x.shape[1] != fit.handle.n_features:
             raise errors.ValidationError(
                 f"X has {x.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{fit.handle.n_features} features as input"
@@ -65,8 +68,10 @@ class StrictModel(BaseEstimator):
 
     def _one_column(self, y: Any) -> Any:
         self._require_target(y)
-        array = as_array(y, "y")
-        return column_or_1d(array, warn=True) if array.ndim > 1 else y
+        array = np.asarray(y)
+        if array.ndim > 1:
+            column_or_1d(array, warn=True)  # for its warning, or its error
+        return y
 
 
 class StrictTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin):

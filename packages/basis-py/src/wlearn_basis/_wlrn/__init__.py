@@ -1,1 +1,1 @@
-"""WLRN files: the bundle, the names beside its payload, and safe writing."""
+"""WLRN files: the bundle, and safe writing."""

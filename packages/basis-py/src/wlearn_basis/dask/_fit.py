@@ -11,18 +11,14 @@ import dask
 import numpy as np
 
 from .._basis.estimator import BasisEstimator
-from .._basis.extras import Extras
 from .._basis.fit import Fit
 from .._basis.handle import FAST, STABLE, Handle
-from .._basis.params import coded_params
 from .._engine.calls import IllConditionedError
-from .._inputs.arrays import read_features, read_weights
-from .._inputs.frames import column_names
-from .._inputs.labels import code_labels
-from .._wlrn.names import Names
+from .._engine.table import PLACE, Data
+from .._inputs.tables import read_features, read_optional
 from ..errors import ValidationError
 from ._partitions import TASK_THREADS, naming_partition, reduce_in_tree, require_estimator, split
-from ._survey import Plan, Survey, draw_sample, merge_surveys, survey_partition
+from ._survey import Plan, Survey, class_totals, draw_sample, merge_surveys, survey_partition
 
 Estimator = TypeVar("Estimator", bound=BasisEstimator)
 
@@ -32,8 +28,9 @@ _SAMPLE_ROWS = 8192
 def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimator:
     """Fit a ridge model on partitioned rows, and return it. After an error it is as it was.
 
-    The map and the automatic settings come from a seeded sample of all the partitions. The
-    partitions are computed twice, so persist them if they are costly and fit in memory.
+    The levels, the map and the automatic settings come from a seeded sample of all the
+    partitions. They are computed twice. If that is costly, persist the whole table, and take X
+    and y from it afterwards.
 
     Parameters
     ----------
@@ -50,7 +47,7 @@ def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimato
 
     width = params["n_components"]
     size = _SAMPLE_ROWS if width == "auto" else max(_SAMPLE_ROWS, int(width))
-    plan = Plan(size, int(params["seed"]), model._kind == "classifier", column_names(X))
+    plan = Plan(size, int(params["seed"]), model._kind == "classifier")
     look = dask.delayed(partial(survey_partition, plan))
     surveys = [look(index, *parts) for index, parts in partitions]
     survey = reduce_in_tree(partial(merge_surveys, plan), surveys)
@@ -71,27 +68,31 @@ def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimato
 
 
 def _start(kind: str, params: Mapping[str, Any], plan: Plan, survey: Survey, mode: int) -> Fit:
-    x, y, weights, _ = draw_sample(plan, survey)
-    classes = labels = None
-    if plan.classify:
-        codes, labels = code_labels(survey.labels)
-        totals = np.array(list(survey.totals.values()))
-        y, classes = codes[y], np.column_stack([codes, totals])[totals > 0]
-    native, column = coded_params(kind, params, labels), weights[:, np.newaxis]
-    handle = Handle.start(native, (x, y, column), classes, params["n_jobs"], survey.count, mode)
-    return Fit(handle, Names(plan.names, labels), Extras.of_fit(params))
+    rows = draw_sample(plan, survey)
+    sample = Data(rows.x, rows.y, rows.weights[:, np.newaxis])
+    classes = class_totals(survey) if plan.classify else None
+    try:
+        return Fit(Handle.start(kind, params, sample, classes, survey.count, mode))
+    except ValidationError as error:
+        place = PLACE.search(str(error))
+        if place is None or not str(error).startswith(("X ", "y ")):
+            raise
+        # The engine has counted the rows of the sample.
+        partition, row = rows.origins[int(place[0])]
+        with naming_partition(partition):
+            raise ValidationError(PLACE.sub(str(row), str(error), count=1)) from None
 
 
 def _summarise(start: bytes, index: int, X: Any, y: Any, sample_weight: Any) -> bytes:
     stream = Fit.from_bytes(start)
     with naming_partition(index):
-        x, weights = read_features(X, stream.names.features), read_weights(sample_weight)
-        return stream.add((x, stream.training_target(y), weights), TASK_THREADS).to_bytes()
+        x, target = read_features(X, stream.handle.feature_names), stream.read_target(y)
+        data = Data(x, target, read_optional(sample_weight, "sample_weight"))
+        return stream.add(data, TASK_THREADS).to_bytes()
 
 
 def _merge(first: bytes, *others: bytes) -> bytes:
-    stream = Fit.from_bytes(first)
-    merged = stream.handle
+    merged = Fit.from_bytes(first).handle
     for other in others:
         merged = merged.merge(Fit.from_bytes(other).handle, TASK_THREADS)
-    return stream.with_handle(merged).to_bytes()
+    return Fit(merged).to_bytes()

@@ -9,7 +9,6 @@ import dask.array as da
 from dask.delayed import Delayed
 
 from .._basis.estimator import BasisEstimator
-from .._inputs.frames import is_frame
 from ..errors import ValidationError
 
 Result = TypeVar("Result")
@@ -32,7 +31,7 @@ def whole_rows(X: Any) -> Any:
         if X.ndim != 2:
             raise ValidationError(f"X must be 2-D (rows by columns); got shape {X.shape}")
         return X.rechunk({1: -1})
-    if dask.is_dask_collection(X) and is_frame(X):
+    if dask.is_dask_collection(X) and hasattr(type(X), "columns"):
         return X
     raise ValidationError(f"X must be a Dask array or DataFrame; got {type(X).__name__}")
 
@@ -74,7 +73,10 @@ def _parts_beside(X: Any, values: Any, name: str) -> list[Delayed]:
             f"{name} must be a Dask array, Series or DataFrame with an entry per row; got {got}"
         )
     if len(parts) != X.npartitions:
-        raise ValidationError(f"{name} has {len(parts)} partitions, but X has {X.npartitions}")
+        raise ValidationError(
+            f"{name} has {len(parts)} partitions, but X has {X.npartitions}. Dask may regroup "
+            f"what is persisted apart: persist the whole table, then take X and {name} from it"
+        )
     return parts
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .._basis.estimator import BasisEstimator
 from .._basis.fit import Fit
 from .._engine.calls import Array
-from .._inputs.arrays import read_features
+from .._inputs.tables import read_features
 from ._partitions import TASK_THREADS, naming_partition, require_estimator, whole_rows
 
 
@@ -39,7 +39,7 @@ def _predict_block(X: Any, fit: Fit, block_id: tuple[int, ...]) -> Array:
     if not len(X):
         return _no_predictions(fit)
     with naming_partition(block_id[0]):
-        return fit.predict(read_features(X, fit.names.features), TASK_THREADS)
+        return fit.predict(read_features(X, fit.handle.feature_names), TASK_THREADS)
 
 
 def _predict_frame(X: Any, fit: Fit, partition_info: Any = None) -> Any:

@@ -6,17 +6,18 @@ row stands for the weight max(w, t), where t is the highest priority left out. E
 keeps its own best few rows, with its own t.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._engine.calls import Array, Floats
-from .._inputs.arrays import read_columns, read_features, read_weights
-from .._inputs.cells import all_finite, require_finite
-from .._inputs.labels import Label, Table, distinct_labels, label_kind
+from .._engine.table import Column, Matrix, Table
+from .._inputs.labels import as_label, labels_in
+from .._inputs.tables import read_columns, read_features, read_labels
 from ..errors import ValidationError
 from ._partitions import naming_partition
+from ._rows import bytes_of, join, take
 
 _ROWS_PER_CLASS = 8
 
@@ -26,93 +27,121 @@ class Plan:
     size: int
     seed: int
     classify: bool
-    names: tuple[str, ...] | None = None  # of X's columns
 
 
 class Rows(NamedTuple):
-    x: Array
-    y: Array  # one column of positions in the survey's labels, if it has any
+    x: Matrix
+    y: Matrix
+    classes: Array  # positions in the survey's totals; all 0 without labels
     weights: Floats
     priorities: Floats  # logarithms, which no weight can overflow
+    origins: Array  # the partition of each row, and its position there
 
     def take(self, chosen: Array) -> "Rows":
-        return Rows(*(array[chosen] for array in self))
+        rows = np.flatnonzero(chosen)
+        return Rows(take(self.x, rows), take(self.y, rows), *(array[rows] for array in self[2:]))
 
 
 @dataclass(frozen=True)
 class Survey:
     count: int  # of the rows of positive weight
-    totals: dict[Label, float]  # the weight of each label, in sorted order
+    totals: dict[Any, float]  # the weight of each label
     candidates: Rows  # the sample, and the rows that set its thresholds, in their first order
-
-    @property
-    def labels(self) -> Table:
-        return tuple(self.totals)
 
     def __sizeof__(self) -> int:
         # Dask's scheduler asks this.
-        return sum(array.nbytes for array in self.candidates)
+        x, y = self.candidates[:2]
+        return bytes_of(x) + bytes_of(y) + sum(array.nbytes for array in self.candidates[2:])
 
 
 def survey_partition(plan: Plan, index: int, X: Any, y: Any, sample_weight: Any) -> Survey:
     with naming_partition(index):
-        x, given = read_features(X, plan.names), read_weights(sample_weight)
-        labels, target = distinct_labels(y) if plan.classify else ((), read_columns(y, "y"))
-        weights = np.ones(len(x)) if given is None else given[:, 0].astype(np.float64)
-        for name, array in (("y", target), ("sample_weight", weights)):
-            if len(array) != len(x):
-                raise ValidationError(f"{name} has {len(array)} rows, but X has {len(x)}")
-            require_finite(array, name)
+        x = read_features(X)
+        target = read_labels(y) if plan.classify else read_columns(y, "y")
+        weights = np.ones(len(x)) if sample_weight is None else _read_weights(sample_weight)
+        for name, length in (("y", len(target)), ("sample_weight", len(weights))):
+            if length != len(x):
+                raise ValidationError(f"{name} has {length} rows, but X has {len(x)}")
 
-        kept = np.flatnonzero(weights > 0)
-        weights = weights[kept]
-        # Minus the logarithm of a uniform number is exponential.
-        random = np.random.default_rng([plan.seed, index])
-        priorities = np.log(weights) + random.standard_exponential(len(kept))
-        classes = target[kept] if plan.classify else None
-        chosen = priorities >= _thresholds(priorities, classes, plan.size)
-        sampled = kept[chosen]
-        # The engine checks every row later, but would number these as rows of the sample.
-        if not all_finite(x[sampled]):
-            require_finite(x, "X")
-
-    totals = [] if classes is None else np.bincount(classes, weights, len(labels)).tolist()
-    column = target[:, np.newaxis] if plan.classify else target
-    rows = Rows(x[sampled], column[sampled], weights[chosen], priorities[chosen])
-    return Survey(len(kept), dict(zip(labels, totals, strict=True)), rows)
+    kept = np.flatnonzero(weights > 0)
+    weights, classes, totals = weights[kept], np.zeros(len(kept), int), {}
+    if plan.classify:
+        labels, classes = _distinct_labels(take(target, kept))
+        totals = dict(zip(labels, np.bincount(classes, weights).tolist(), strict=True))
+    # Minus the logarithm of a uniform number is exponential.
+    random = np.random.default_rng([plan.seed, index])
+    priorities = np.log(weights) + random.standard_exponential(len(kept))
+    chosen = priorities >= _thresholds(plan, priorities, classes)
+    sampled = kept[chosen]
+    origins = np.column_stack([np.full(len(sampled), index), sampled])
+    per_row = classes[chosen], weights[chosen], priorities[chosen], origins
+    return Survey(len(kept), totals, Rows(take(x, sampled), take(target, sampled), *per_row))
 
 
 def merge_surveys(plan: Plan, *surveys: Survey) -> Survey:
-    _refuse_mixture(surveys)
-    labels = sorted({label for survey in surveys for label in survey.totals})
+    labels = dict.fromkeys(label for survey in surveys for label in survey.totals)
     totals = {label: sum(survey.totals.get(label, 0.0) for survey in surveys) for label in labels}
-    count = sum(survey.count for survey in surveys)
-    parts = [_relabelled(survey, labels) for survey in surveys if survey.count]
+    parts = [_relabelled(survey, list(labels)) for survey in surveys if survey.count]
     if not parts:
-        return replace(surveys[0], totals=totals)
-    _refuse_unequal_widths(parts)
-    rows = Rows(*map(np.concatenate, zip(*parts, strict=True)))
-    return Survey(count, totals, rows.take(rows.priorities >= _row_thresholds(plan, rows)))
+        return surveys[0]
+    xs, ys, *arrays = zip(*parts, strict=True)
+    rows = Rows(join(xs, "X"), join(ys, "y"), *map(np.concatenate, arrays))
+    candidates = rows.take(rows.priorities >= _thresholds(plan, rows.priorities, rows.classes))
+    return Survey(sum(survey.count for survey in surveys), totals, candidates)
+
+
+def class_totals(survey: Survey) -> Table:
+    """Each label beside its total weight. The candidates hold a row of every one."""
+    rows = survey.candidates
+    labels = take(rows.y, np.unique(rows.classes, return_index=True)[1])
+    assert isinstance(labels, Table)
+    totals = Column(numbers=np.array(list(survey.totals.values())))
+    return Table(len(labels), [*labels.columns, totals])
 
 
 def draw_sample(plan: Plan, survey: Survey) -> Rows:
     """A sample whose mean weight estimates that of all the rows. If they are few, it is them."""
     rows = survey.candidates
-    thresholds = _row_thresholds(plan, rows)
+    thresholds = _thresholds(plan, rows.priorities, rows.classes)
     chosen = rows.priorities > thresholds
     share = chosen.sum() / survey.count
     weights = np.maximum(rows.weights * share, np.exp(thresholds + np.log(share)))
     return rows._replace(weights=weights).take(chosen)
 
 
-def _row_thresholds(plan: Plan, rows: Rows) -> Floats:
-    return _thresholds(rows.priorities, rows.y[:, 0] if plan.classify else None, plan.size)
+def _read_weights(sample_weight: Any) -> Floats:
+    """Sampling needs them before the engine has seen them."""
+    matrix = read_columns(sample_weight, "sample_weight")
+    if matrix.shape[1] != 1:
+        raise ValidationError(f"sample_weight must be a vector; it has {matrix.shape[1]} columns")
+    numbers = matrix.columns[0].numbers if isinstance(matrix, Table) else matrix[:, 0]
+    weights = np.full(len(matrix), np.nan) if numbers is None else numbers.astype(np.float64)
+    if not np.isfinite(weights).all():
+        row = np.isfinite(weights).argmin()
+        raise ValidationError(f"sample_weight has no finite number at row {row}")
+    return weights
 
 
-def _thresholds(priorities: Floats, classes: Array | None, size: int) -> Floats:
+def _distinct_labels(y: Any) -> tuple[list[Any], Array]:
+    """The distinct cells of a column, gaps being one, and each row's position among them."""
+    _, numbers, codes, _ = y.columns[0]
+    keys = np.zeros(len(y), int) if numbers is None else np.unique(numbers, return_inverse=True)[1]
+    if codes is not None:
+        keys = np.where(codes < 0, -1 - keys, codes)
+    _, rows, positions = np.unique(keys, return_index=True, return_inverse=True)
+    firsts: Any = take(y, rows)
+    return [_key(label) for label in labels_in(firsts)], positions
+
+
+def _key(label: Any) -> Any:
+    # NaN equals nothing, and True equals 1.
+    return (str(label),) if isinstance(label, bool) or as_label(label) is None else label
+
+
+def _thresholds(plan: Plan, priorities: Floats, classes: Array) -> Floats:
     """The priority that each row must exceed to be sampled."""
-    overall = _highest_left_out(priorities, size)
-    if classes is None:
+    overall = _highest_left_out(priorities, plan.size)
+    if not plan.classify:
         return np.broadcast_to(overall, priorities.shape)
     count = classes.max(initial=0) + 1
     by_class = np.full(count, overall)
@@ -129,23 +158,10 @@ def _highest_left_out(priorities: Floats, size: int) -> float:
     return float(np.partition(priorities, -size - 1)[-size - 1])
 
 
-def _relabelled(survey: Survey, labels: list[Label]) -> Rows:
+def _relabelled(survey: Survey, labels: list[Any]) -> Rows:
     rows = survey.candidates
     if not labels:
         return rows
     position = {label: index for index, label in enumerate(labels)}
-    return rows._replace(y=np.array([position[label] for label in survey.totals])[rows.y])
-
-
-def _refuse_mixture(surveys: tuple[Survey, ...]) -> None:
-    examples = {label_kind(label): label for survey in surveys for label in survey.labels[:1]}
-    if len(examples) > 1:
-        listed = " and ".join(map(repr, examples.values()))
-        raise ValidationError(f"the partitions of y mix types of label: {listed}")
-
-
-def _refuse_unequal_widths(parts: list[Rows]) -> None:
-    for name, arrays in (("X", [rows.x for rows in parts]), ("y", [rows.y for rows in parts])):
-        widths = sorted({array.shape[1] for array in arrays})
-        if len(widths) > 1:
-            raise ValidationError(f"the partitions of {name} differ in their columns: {widths}")
+    new = np.array([position[label] for label in survey.totals])
+    return rows._replace(classes=new[rows.classes])

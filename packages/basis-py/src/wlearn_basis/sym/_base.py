@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 from .._engine.calls import Array, Floats
 from .._engine.handle import SCORES
 from .._engine.monitor import Progress
+from .._engine.table import Data, Matrix
 from .._engine.values import camel_case
-from .._inputs.arrays import read_columns, read_weights
-from .._inputs.frames import column_names
-from .._inputs.labels import Table
-from .._wlrn.names import Names
+from .._inputs.tables import TableLike, read_columns, read_optional
 from ..errors import ValidationError
 from ._fit import Fit
 from ._handle import Handle
-from ._params import Params, describe_kind, select
+from ._params import Params, check_storable, describe_kind, select
 from ._polygrad.formula import class_positions, evaluate
 from ._polygrad.scorer import fit_family
 from ._settings import SymbolicSettings
@@ -52,7 +50,7 @@ class SymbolicModel(SymbolicSettings):
 
     def fit(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
@@ -62,8 +60,8 @@ class SymbolicModel(SymbolicSettings):
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (rows, features)
-            A DataFrame's column names appear in the formulas.
+        X : array-like, DataFrame, list of records or mapping of columns
+            Complete numbers. Column names appear in the formulas.
         y : array-like of shape (rows,)
         sample_weight : array-like of shape (rows,), optional
             A row of weight 0 acts as if it were deleted.
@@ -73,11 +71,11 @@ class SymbolicModel(SymbolicSettings):
         """
         return self._adopt(self._train(X, y, sample_weight, progress))
 
-    def predict(self, X: ArrayLike) -> Array:
+    def predict(self, X: TableLike) -> Array:
         """A value or a label per row. For a transformer, the result of ``transform``."""
         return self._predict(X)
 
-    def predict_polygrad(self, X: ArrayLike, polygrad: Any = None) -> Array:
+    def predict_polygrad(self, X: TableLike, polygrad: Any = None) -> Array:
         """``predict``, computed on Polygrad in float64 and without a family's last rounding.
 
         ``polygrad`` is a runtime or its options; the default is the model's own.
@@ -88,7 +86,7 @@ class SymbolicModel(SymbolicSettings):
             return values if self._kind == "transformer" else values[:, 0]
         return fit.decode(fit.codes[class_positions(values, fit.handle.strategy)])
 
-    def decision_function(self, X: ArrayLike) -> Floats:
+    def decision_function(self, X: TableLike) -> Floats:
         """The formulas' values, of shape (rows, ``n_outputs``).
 
         Two classes have one formula, which is positive for ``classes_[1]``. They, and a family
@@ -118,24 +116,24 @@ class SymbolicModel(SymbolicSettings):
             entry i of ``frontier()``.
         """
         fit = self._fitted()
-        handle, names = fit.handle, fit.names.features
+        handle, names = fit.handle, fit.handle.feature_names
         if not isinstance(format, str) or format not in _FORMATS:
             allowed = ", ".join(map(repr, _FORMATS))
             raise ValidationError(f"format must be one of {allowed}; got {format!r}")
         check_index(index, handle.n_formulas)
         if format == "json":
-            return fit.labelled(handle.formula_json(index, names))
+            return fit.labelled(handle.formula_json(index))
         if format == "text":
-            return handle.formula_text(index, names)
+            return handle.formula_text(index)
         from ._sympy import to_latex, to_sympy
 
         convert = to_sympy if format == "sympy" else to_latex
-        return convert(handle.formula_json(index, None), names)
+        return convert(handle.formula_json(index), names)
 
     def frontier(self) -> list[dict[str, Any]]:
         """The best formulas found, each with its ``text``, losses and ``complexity``."""
         fit = self._fitted()
-        return list(map(fit.labelled, fit.handle.frontier(fit.names.features)))
+        return list(map(fit.labelled, fit.handle.frontier()))
 
     def verify(self, checks: Any = None, *, index: int = 0, **options: Any) -> dict[str, Any]:
         """Prove or refute claims about one formula: see ``FormulaVerifier.verify``.
@@ -143,7 +141,10 @@ class SymbolicModel(SymbolicSettings):
         A check's ``feature`` and the keys of ``bounds`` may be column names.
         """
         fit = self._fitted()
-        known: Params = {"n_features": fit.handle.n_features, "feature_names": fit.names.features}
+        known: Params = {
+            "n_features": fit.handle.n_features,
+            "feature_names": fit.handle.feature_names,
+        }
         return FormulaVerifier.verify(self.formula("json", index), checks, **known | options)
 
     @property
@@ -188,23 +189,22 @@ class SymbolicModel(SymbolicSettings):
             if hasattr(cls, name) and camel_case(name) not in vars(cls):
                 setattr(cls, camel_case(name), inspect.getattr_static(cls, name))
 
-    def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
-        """The y to give the engine, the table of labels if it holds codes, and the parameters."""
-        return read_columns(y, "y"), None, params
+    def _read_target(self, y: Any) -> Matrix:
+        return read_columns(y, "y")
 
     def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Fit:
         self._check_alive()
         params = self._engine_params()
         self._check_params(params)
+        check_storable(params)
         runtime = self._runtime()
-        x = self._read_features(X, None)
-        target, labels, coded = self._read_target(y, params)
-        rows = x, target, read_weights(sample_weight)
+        x, target = self._read_features(X, None), self._read_target(y)
+        data = Data(x, target, read_optional(sample_weight, "sample_weight"))
         if select(self._kind, params)["backend"] == "polygrad":
-            handle = fit_family(self._kind, coded, rows, self.n_jobs, progress, runtime)
+            handle = fit_family(self._kind, params, data, self.n_jobs, progress, runtime)
         else:
-            handle = Handle.fit(self._kind, coded, rows, self.n_jobs, progress)
-        return Fit.of_search(handle, params, Names(column_names(X), labels))
+            handle = Handle.fit(self._kind, params, data, self.n_jobs, progress)
+        return Fit.of_search(handle, params)
 
 
 def check_index(index: object, count: int) -> None:

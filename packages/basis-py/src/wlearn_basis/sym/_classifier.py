@@ -3,15 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from .._engine.calls import Array, Floats
 from .._engine.handle import PROBABILITIES
+from .._engine.table import Matrix
 from .._inputs.class_weight import ClassWeight
-from .._inputs.labels import Table
-from ._classes import code_classes
+from .._inputs.tables import TableLike, read_labels
 from ._estimator import SymbolicEstimator
-from ._params import Params, given_keywords
+from ._params import given_keywords
 
 
 class SymbolicClassifier(SymbolicEstimator):
@@ -82,7 +80,7 @@ class SymbolicClassifier(SymbolicEstimator):
     ) -> None:
         super().__init__(params, **given_keywords(locals()))
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
+    def predict_proba(self, X: TableLike) -> Floats:
         """Uncalibrated probabilities of shape (rows, classes), in the order of ``classes_``."""
         return self._evaluate(PROBABILITIES, X)
 
@@ -92,5 +90,5 @@ class SymbolicClassifier(SymbolicEstimator):
         fit = self._fitted()
         return fit.decode(fit.codes)
 
-    def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
-        return code_classes(y, params)
+    def _read_target(self, y: Any) -> Matrix:
+        return read_labels(y)

@@ -4,9 +4,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._engine.calls import Rows
 from .._engine.monitor import Progress
-from .._inputs.arrays import read_weights
+from .._engine.table import Data
+from .._inputs.tables import TableLike
 from ..errors import ValidationError
 from ._base import SymbolicModel, check_index
 from ._fit import Fit
@@ -17,13 +17,13 @@ from ._stepping import Refinement
 
 
 class SymbolicEstimator(SymbolicModel):
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², or accuracy, in which a label that the model has never seen counts as a miss."""
         return self._score(X, y, sample_weight)
 
     def refine_polygrad(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
@@ -59,15 +59,15 @@ class SymbolicEstimator(SymbolicModel):
         fit, runtime = self._fitted(), self._runtime(polygrad)
         check_index(index, fit.handle.n_outputs)
         schedule = checked_schedule(epochs, lr, optimizer, tolerance)
-        rows = self._read_features(X, fit), fit.training_target(y), read_weights(sample_weight)
+        data = self._read_data(X, y, sample_weight, fit)
         index = int(index)
-        refinement = Refinement(fit.handle, fit.coded_params(), index, rows, self.n_jobs)
+        refinement = Refinement(fit.handle, fit.given_params(), index, data, self.n_jobs)
         formula = Formula(fit.handle, index)
         outcome = refine(refinement, formula, schedule, tolerance, runtime, progress)
         kept = fit if outcome.refined is None else fit.with_handle(outcome.refined)
         report = report_of(outcome, index, fit.handle.strategy)
         if fit.handle.strategy == "tree":
-            report |= self._tree_report(fit, kept, index, rows)
+            report |= self._tree_report(fit, kept, index, data)
         if kept is not fit:
             with self._changing():
                 if self._fitted() is not fit:
@@ -75,12 +75,12 @@ class SymbolicEstimator(SymbolicModel):
                 self._adopt(kept)
         return report
 
-    def _tree_report(self, old: Fit, kept: Fit, index: int, rows: Rows) -> dict[str, Any]:
-        formula = kept.labelled(kept.handle.formula_json(index, kept.names.features))
+    def _tree_report(self, old: Fit, kept: Fit, index: int, data: Data) -> dict[str, Any]:
+        formula = kept.labelled(kept.handle.formula_json(index))
         nodes = enumerate(() if kept is old else formula["nodes"])
         return {
-            "beforeScore": old.handle.score(rows, self.n_jobs),
-            "afterScore": kept.handle.score(rows, self.n_jobs),
+            "beforeScore": old.handle.score(data, self.n_jobs),
+            "afterScore": kept.handle.score(data, self.n_jobs),
             "formula": formula,
             "committedConstants": [
                 {"nodeIndex": at, "value": node["value"]}

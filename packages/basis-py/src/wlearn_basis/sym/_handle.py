@@ -1,25 +1,18 @@
 """One immutable symbolic model in the engine, and the calls that read it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from .._engine.calls import (
-    KINDS,
-    Pointer,
-    Rows,
-    check,
-    data_view,
-    read_bytes,
-    read_json,
-    read_text,
-)
+from .._engine.calls import KINDS, Pointer, check, read_bytes, read_json, read_text
+from .._engine.document import document
 from .._engine.handle import FEATURES, PREDICTIONS, PROBABILITIES, SCORES, BaseHandle
 from .._engine.monitor import Progress, new_object
+from .._engine.table import Data, data_view
 from .._engine.values import c_text
+from .._model.params import params_document
 from .._native import ffi, lib
 from ..errors import ValidationError
-from ._document import document
 
 
 class Handle(BaseHandle):
@@ -47,12 +40,12 @@ class Handle(BaseHandle):
         cls,
         kind: str,
         params: Mapping[str, Any],
-        rows: Rows,
+        data: Data,
         n_jobs: int | None,
         progress: Progress,
     ) -> "Handle":
-        with data_view(rows) as data:
-            arguments = KINDS[kind], document(params), data
+        with data_view(data) as rows:
+            arguments = KINDS[kind], params_document(params), rows
             pointer = new_object("basis_sym_model", lib.basis_sym_fit, arguments, n_jobs, progress)
         return cls(pointer)
 
@@ -71,20 +64,16 @@ class Handle(BaseHandle):
         manifest: dict[str, Any] = read_json(lib.basis_sym_manifest, self.pointer)
         return manifest
 
-    def formula_text(self, index: int, names: Sequence[str] | None) -> str:
+    def formula_text(self, index: int) -> str:
         form = lib.BASIS_SYM_FORMAT_TEXT
-        return read_text(lib.basis_sym_formula, self.pointer, index, form, _names(names))
+        return read_text(lib.basis_sym_formula, self.pointer, index, form, ffi.NULL)
 
-    def formula_json(self, index: int, names: Sequence[str] | None) -> dict[str, Any]:
+    def formula_json(self, index: int) -> dict[str, Any]:
         form = lib.BASIS_SYM_FORMAT_JSON
-        return dict(read_json(lib.basis_sym_formula, self.pointer, index, form, _names(names)))
+        return dict(read_json(lib.basis_sym_formula, self.pointer, index, form, ffi.NULL))
 
-    def frontier(self, names: Sequence[str] | None) -> list[dict[str, Any]]:
-        return list(read_json(lib.basis_sym_frontier, self.pointer, _names(names)))
-
-
-def _names(names: Sequence[str] | None) -> Pointer:
-    return ffi.NULL if names is None else document(names)
+    def frontier(self) -> list[dict[str, Any]]:
+        return list(read_json(lib.basis_sym_frontier, self.pointer, ffi.NULL))
 
 
 def _legacy_document(payload: memoryview) -> Pointer:

@@ -1,14 +1,16 @@
 """Parameters under either spelling. The engine holds every default, range and rule."""
 
+import reprlib
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from .._engine.calls import KINDS, check, read_json
 from .._engine.values import camel_case
-from .._inputs.class_weight import json_form, weight_mapping
-from .._model.keywords import keywords_of, plain_value
+from .._inputs.labels import spelt
+from .._model.keywords import keywords_of
+from .._model.params import json_value, params_document
 from .._native import lib
-from ._document import document
+from ..errors import ValidationError
 
 Params: TypeAlias = dict[str, Any]
 
@@ -21,12 +23,25 @@ def describe_kind(kind: str) -> dict[str, Any]:
 
 def select(kind: str, params: Mapping[str, Any]) -> dict[str, str]:
     """The strategy and the backend that these parameters choose."""
-    selection: dict[str, str] = read_json(lib.basis_sym_select, KINDS[kind], document(params))
+    selection: dict[str, str] = read_json(
+        lib.basis_sym_select, KINDS[kind], params_document(params)
+    )
     return selection
 
 
 def check_params(kind: str, params: Mapping[str, Any]) -> None:
-    check(lib.basis_sym_check(KINDS[kind], document(params)))
+    check(lib.basis_sym_check(KINDS[kind], params_document(params)))
+
+
+def check_storable(params: Mapping[str, Any]) -> None:
+    """A file keeps the parameters as they were given, in JSON."""
+    for name in ("classes", "class_weight"):
+        value = lookup(params, name)
+        if isinstance(value, list) and spelt(value) != list(value):
+            raise ValidationError(
+                f"{name} is {reprlib.repr(value)}, "
+                "but a file's parameters hold numbers only up to 2^53 - 1"
+            )
 
 
 def lookup(params: Mapping[str, Any], name: str) -> Any:
@@ -41,29 +56,10 @@ def without(params: Mapping[str, Any], *names: str) -> Params:
 
 def merged(params: Mapping[str, Any], changes: Mapping[str, Any]) -> Params:
     """A copy of each change replaces its parameter under either spelling; None removes it."""
-    given = {name: _json_value(name, value) for name, value in changes.items() if value is not None}
+    given = {name: json_value(name, value) for name, value in changes.items() if value is not None}
     return without(params, *changes) | given
-
-
-def replaced(params: Mapping[str, Any], name: str, value: object) -> Params:
-    """With another value for a parameter that is there, under the caller's spelling."""
-    wanted = camel_case(name)
-    return {key: value if camel_case(key) == wanted else old for key, old in params.items()}
 
 
 def given_keywords(arguments: Mapping[str, Any]) -> Params:
     """The keywords that a constructor was given, from its ``locals()``."""
     return {name: value for name, value in keywords_of(arguments).items() if value is not None}
-
-
-def _json_value(name: str, value: Any) -> Any:
-    mapping = weight_mapping(value) if camel_case(name) == "classWeight" else None
-    if mapping is not None:
-        return json_form(mapping)
-    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _json_value("", item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [_json_value("", item) for item in value]
-    return plain_value(value)

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._engine.calls import KINDS, Array, Floats, Pointer, Rows, check, data_view, read_json
+from .._engine.calls import KINDS, Array, Floats, Pointer, check, read_json
 from .._engine.monitor import new_object, run_monitored
+from .._engine.table import Data, data_view
+from .._model.params import params_document
 from .._native import ffi, lib
-from ._document import document
 from ._handle import Handle
 
 
@@ -37,10 +38,10 @@ class _Problem:
 
 class FamilySearch(_Problem):
     def __init__(
-        self, kind: str, params: Mapping[str, Any], rows: Rows, n_jobs: int | None
+        self, kind: str, params: Mapping[str, Any], data: Data, n_jobs: int | None
     ) -> None:
-        with data_view(rows) as data:
-            arguments = KINDS[kind], document(params), data
+        with data_view(data) as rows:
+            arguments = KINDS[kind], params_document(params), rows
             pointer = new_object("basis_sym_search", lib.basis_sym_search_new, arguments, n_jobs)
         facts = read_json(lib.basis_sym_search_describe, pointer)
         super().__init__(pointer, lib.basis_sym_search_array, facts)
@@ -82,10 +83,10 @@ class Measures(NamedTuple):
 
 class Refinement(_Problem):
     def __init__(
-        self, handle: Handle, params: Mapping[str, Any], index: int, rows: Rows, n_jobs: int | None
+        self, handle: Handle, params: Mapping[str, Any], index: int, data: Data, n_jobs: int | None
     ) -> None:
-        with data_view(rows) as data:
-            arguments = handle.pointer, document(params), index, data
+        with data_view(data) as rows:
+            arguments = handle.pointer, params_document(params), index, rows
             pointer = new_object(
                 "basis_sym_refinement", lib.basis_sym_refinement_new, arguments, n_jobs
             )

@@ -14,9 +14,8 @@ from sklearn.base import (
     RegressorMixin,
 )
 
-from .._engine.calls import Array
+from .._engine.table import Matrix
 from .._engine.values import camel_case
-from .._inputs.labels import Table
 from .._model.keywords import as_keywords, keyword_defaults
 from .._model.strict import StrictModel, StrictTransformer
 from .._wlrn.bundle import Bundle
@@ -100,8 +99,8 @@ class _StrictSymbolic(StrictModel, SymbolicModel):
         given = merged({}, without(self._seeded_params(), *RUNTIME_PARAMS))
         return given | select(self._kind, given)
 
-    def _read_target(self, y: Any, params: Params) -> tuple[Array, Table | None, Params]:
-        return super()._read_target(self._one_column(y), params)
+    def _read_target(self, y: Any) -> Matrix:
+        return super()._read_target(self._one_column(y))
 
 
 class SymbolicRegressor(RegressorMixin, _StrictSymbolic, _regressor.SymbolicRegressor):

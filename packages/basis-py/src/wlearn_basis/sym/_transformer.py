@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .._engine.calls import Floats
 from .._engine.handle import FEATURES
 from .._engine.monitor import Progress
+from .._inputs.tables import TableLike
 from ._base import SymbolicModel
 from ._params import given_keywords
 
@@ -96,13 +97,13 @@ class FormulaTransformer(SymbolicModel):
     ) -> None:
         super().__init__(params, **given_keywords(locals()))
 
-    def transform(self, X: ArrayLike) -> Floats:
+    def transform(self, X: TableLike) -> Floats:
         """The formulas' values, of shape (rows, ``n_outputs``). X itself is not passed on."""
         return self._evaluate(FEATURES, X)
 
     def fit_transform(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from .._engine.calls import Pointer, read_json
+from .._engine.document import document
 from .._engine.monitor import run_monitored
 from .._native import lib
 from ..errors import ValidationError
-from ._document import document
 
 _WORST_LAST = ("proved", "unknown", "unsupported", "counterexample")
 _DEEPEST = 32

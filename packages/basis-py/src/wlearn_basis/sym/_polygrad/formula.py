@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._engine.calls import Array, Floats
 from ..._engine.handle import SCORES
+from ..._engine.table import Matrix, Table
 from ...errors import ValidationError
 from .._handle import Handle
 from .device import Tensor, Tiling, open_device
@@ -15,7 +16,7 @@ from .operators import ARITHMETIC, CURVES, MARGIN_LIMIT, NODES, TREE_LIMIT, limi
 
 class Formula:
     def __init__(self, handle: Handle, index: int) -> None:
-        self._json = json = handle.formula_json(index, None)
+        self._json = json = handle.formula_json(index)
         self._features = handle.n_features
         if "nodes" in json:
             constants = [node["value"] for node in json["nodes"] if node["op"] == "const"]
@@ -74,8 +75,11 @@ def _node(
     return NODES[node["op"]](*(values[node[side]] for side in ("left", "right") if node[side] >= 0))
 
 
-def evaluate(handle: Handle, x: Array, runtime: Any) -> Floats:
+def evaluate(handle: Handle, x: Matrix, runtime: Any) -> Floats:
     """The formulas' values, of shape (rows, outputs)."""
+    if isinstance(x, Table):
+        handle.evaluate(SCORES, x, None)  # which refuses all but complete numbers
+        x = np.array([column.numbers for column in x.columns]).T
     with np.errstate(over="ignore"):
         columns = x.T.astype(np.float32 if handle.strategy == "family" else np.float64)
     if not len(x) or len(columns) != handle.n_features or not np.isfinite(columns).all():

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..._engine.calls import Floats, Rows
+from ..._engine.calls import Floats
 from ..._engine.monitor import Progress, reporter
+from ..._engine.table import Data
 from .._handle import Handle
 from .._params import lookup
 from .._stepping import FamilySearch
@@ -20,12 +21,12 @@ _UNUSABLE = np.finfo(np.float64).max
 def fit_family(
     kind: str,
     params: Mapping[str, Any],
-    rows: Rows,
+    data: Data,
     n_jobs: int | None,
     progress: Progress,
     runtime: Any,
 ) -> Handle:
-    search = FamilySearch(kind, params, rows, n_jobs)
+    search = FamilySearch(kind, params, data, n_jobs)
     with reporter(progress) as report, open_device(runtime, search.facts["scorer_dtype"]) as device:
         scorer = Scorer(device, search, bool(lookup(params, "hierarchical")))
         while True:

@@ -5,9 +5,9 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any
 
-from .._engine.calls import Pointer, check, owned
-from .._engine.values import c_text, is_number
 from .._native import ffi, lib
+from .calls import Pointer, check, owned
+from .values import c_text, is_number
 
 
 def document(value: object) -> Pointer:

@@ -1,0 +1,103 @@
+"""One column, from a NumPy vector, a sequence, or a series of pandas, Polars or Arrow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from .._engine.calls import Array, allocate
+from .._engine.table import BOOLEANS, CATEGORIES, DTYPES, NUMBERS, TIMES, Column
+from ..errors import ValidationError
+from .cells import Source, read_cells, seconds
+
+
+def as_series(values: Any) -> Any:
+    """A narwhals Series, or None for what no frame library holds."""
+    if isinstance(values, np.ndarray | list | tuple):
+        return None
+    pandas, arrow = nw.dependencies.get_pandas(), nw.dependencies.get_pyarrow()
+    if pandas and isinstance(values, pandas.Index | pandas.api.extensions.ExtensionArray):
+        values = pandas.Series(values)
+    elif arrow and isinstance(values, arrow.Array):
+        values = arrow.chunked_array([values])
+    series = nw.from_native(values, allow_series=True, pass_through=True)
+    return series if isinstance(series, nw.Series) else None
+
+
+def read_series(series: Any, source: Source) -> Column:
+    dtype, native = series.dtype, series.to_native()
+    if dtype.is_nested():
+        raise ValidationError(
+            f"{source.name} has several values per row in column {source.column or 0!r}"
+        )
+    if dtype in (nw.Categorical, nw.Enum):
+        return _read_categories(series, source)
+    if isinstance(getattr(native, "dtype", None), np.dtype):
+        return read_vector(native.to_numpy(), source)
+    if dtype in (nw.Datetime, nw.Duration) or dtype.is_float() or _fits_numpy(series):
+        return read_vector(series.to_numpy(), source)
+    return read_cells(series.to_list(), source)
+
+
+def read_vector(vector: Array, source: Source) -> Column:
+    """Numbers are read in place wherever the engine can read their bits."""
+    if isinstance(vector, np.ma.MaskedArray):
+        return _read_masked(vector, source)
+    kind = vector.dtype.kind
+    if kind == "b":
+        return Column(BOOLEANS, vector)
+    if kind in "iu" and vector.dtype not in DTYPES:
+        return _read_integers(vector, source)
+    if kind in "fiu":
+        return Column(NUMBERS, as_numbers(vector))
+    if kind in "mM" and not source.labels:
+        return Column(TIMES if kind == "M" else NUMBERS, seconds(vector))
+    return read_cells(list(vector) if kind in "mMV" else vector.tolist(), source)
+
+
+def as_numbers(array: Array) -> Array:
+    """A numeric array itself if the engine can read it in place, or else a float64 copy."""
+    if array.dtype in DTYPES:
+        return array
+    result = allocate(array.shape)
+    with np.errstate(over="ignore"):  # the engine names an infinite cell
+        result[...] = array
+    return result
+
+
+def _fits_numpy(series: Any) -> bool:
+    """Whether it holds integers or booleans that NumPy would keep as they are."""
+    dtype = series.dtype
+    exact = dtype == nw.Boolean or (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128))
+    return bool(exact and not series.null_count())
+
+
+def _read_integers(vector: Array, source: Source) -> Column:
+    if vector.dtype.itemsize == 8 and vector.max(initial=0) >= 2**63:
+        return read_cells(vector.tolist(), source)
+    signed = np.dtype(f"i{vector.dtype.itemsize}") if vector.dtype.kind == "u" else np.dtype("u1")
+    if vector.dtype.isnative and signed in DTYPES and signed.itemsize == vector.dtype.itemsize:
+        same_bits = vector.view(signed)
+        if min(vector.min(initial=0), same_bits.min(initial=0)) >= 0:
+            return Column(NUMBERS, same_bits)
+    return Column(NUMBERS, vector.astype(np.int32 if vector.dtype.itemsize < 4 else np.int64))
+
+
+def _read_masked(vector: Any, source: Source) -> Column:
+    if not np.ma.is_masked(vector):
+        return read_vector(vector.data, source)
+    if vector.dtype.kind in "fiu":
+        return Column(NUMBERS, vector.astype(np.float64).filled(np.nan))
+    return read_cells(list(vector), source)
+
+
+def _read_categories(series: Any, source: Source) -> Column:
+    native = series.to_native()
+    cells: Sequence[Any] = series.to_list()
+    categories = getattr(getattr(native, "dtype", None), "categories", None)
+    # The bins of pandas.cut are levels like any other.
+    if type(categories).__name__ == "IntervalIndex" and not source.labels:
+        cells = native.cat.rename_categories(str).tolist()
+    column = read_cells(cells, source)
+    return column._replace(type=CATEGORIES) if column.type == NUMBERS else column
