@@ -266,10 +266,11 @@ BASIS_API basis_status basis_save(const basis_model *model, int with_state, uint
                                   size_t *size);
 /* The manifest of a WLRN bundle for that payload, as JSON. Release it with basis_free.
  *   typeId, seed, params, metadata, artifact {id, mediaType}
- *   basis  if needed: what a published format has no room for */
+ *   basis  if needed: what a published format has no room for, as docs/formats.md lists it */
 BASIS_API basis_status basis_manifest(const basis_model *model, int with_state, char **json);
 /* Validates and reads a payload of any version. manifest is its bundle's, with the payload's
- * `artifact` added, and must agree with it. With NULL, whatever only a manifest holds is lost. */
+ * `artifact` {id, mediaType} added, and must agree with it. With NULL, whatever only a manifest
+ * holds is lost. */
 BASIS_API basis_status basis_load(const basis_document *manifest, const uint8_t *payload,
                                   size_t size, basis_model **model);
 

@@ -1,7 +1,8 @@
 #include "api/describe.h"
 
 #include "base/json.h"
-#include "model/intervals.h"
+#include "data/labels.h"
+#include "data/names.h"
 
 /* Bandwidth, metric and alpha tune themselves, so a search spends its trials on the rest. Every
  * sample stays valid when a caller fixes `method` or `sampling`. */
@@ -47,11 +48,34 @@ void describe_kind(writer *out, basis_kind kind) {
     write_text(out, "}");
 }
 
+void describe_names(writer *out, const schema *table) {
+    basis_document *names = document_new(out->work);
+    document_open(out->work, names, NULL, BASIS_OBJECT);
+    document_add_names(out->work, names, "feature_names", table);
+    document_add_labels(out->work, names, "labels", &table->labels);
+    json_take_members(out, names);
+}
+
+static void describe_columns(writer *out, const schema *table) {
+    json_raw(out, "columns", "[");
+    for (const column_schema *column = table->column; column < table->column + table->columns;
+         column++) {
+        json_raw(out, NULL, "{");
+        json_text(out, "kind", COLUMN_KIND_NAMES[column->kind]);
+        json_count(out, "levels", column->levels);
+        json_boolean(out, "gaps", column->has_gaps);
+        write_text(out, "}");
+    }
+    write_text(out, "]");
+}
+
 void describe_model(writer *out, const basis_model *model) {
     const settings *set = &model->resolved;
     write_text(out, "{");
     json_text(out, "kind", KIND_NAMES[set->kind]);
-    json_count(out, "n_features", model->map->inputs);
+    json_count(out, "n_features", model->schema->columns);
+    describe_names(out, model->schema);
+    describe_columns(out, model->schema);
     json_count(out, "n_components", model->map->units);
     json_count(out, "output_cols", model->map->width);
     json_count(out, "n_outputs", model->outputs);
@@ -65,8 +89,9 @@ void describe_model(writer *out, const basis_model *model) {
         if (param_is_stored(id, set->kind))
             json_setting(out, PARAM_RULES[id].name, &PARAM_RULES[id], set->values[id]);
     write_text(out, "}");
-    json_raw(out, "intervals", model->error_quantiles ? "\"" : "null");
-    if (model->error_quantiles)
-        intervals_write(out, model);
-    write_text(out, "%s}", model->error_quantiles ? "\"" : "");
+    basis_document *given = document_new(out->work);
+    document_open(out->work, given, NULL, BASIS_OBJECT);
+    document_add_parameters(out->work, given, "given", &model->given, true);
+    json_take_members(out, given);
+    write_text(out, "}");
 }

@@ -8,4 +8,7 @@
 void describe_kind(writer *out, basis_kind kind);
 void describe_model(writer *out, const basis_model *model);
 
+/* The members feature_names and labels. */
+void describe_names(writer *out, const schema *table);
+
 #endif

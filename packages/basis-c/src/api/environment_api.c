@@ -42,17 +42,41 @@ static void *on_heap(const void *value, size_t size) {
     return copy ? memcpy(copy, value, size) : NULL;
 }
 
+static ptrdiff_t cell_size(basis_dtype dtype) {
+    return dtype == BASIS_UINT8 ? 1 : dtype == BASIS_FLOAT32 || dtype == BASIS_INT32 ? 4 : 8;
+}
+
 basis_matrix *basis_matrix_new(const void *data, basis_dtype dtype, size_t rows, size_t cols) {
-    ptrdiff_t cell = dtype == BASIS_UINT8                             ? 1
-                     : dtype == BASIS_FLOAT32 || dtype == BASIS_INT32 ? 4
-                                                                      : 8;
-    basis_matrix matrix = {data, dtype, rows, cols, (ptrdiff_t)cols * cell, cell};
+    ptrdiff_t cell = cell_size(dtype);
+    basis_matrix matrix = {data, dtype, rows, cols, (ptrdiff_t)cols * cell, cell, NULL};
     return on_heap(&matrix, sizeof matrix);
 }
 
+/* One allocation, so that basis_free releases it. */
+typedef struct owned_table {
+    basis_matrix matrix;
+    basis_column columns[];
+} owned_table;
+
+basis_matrix *basis_table_new(size_t rows, size_t cols) {
+    bool fits = cols < SIZE_MAX / 2 / sizeof(basis_column);
+    owned_table *table = fits ? calloc(1, sizeof *table + cols * sizeof(basis_column)) : NULL;
+    if (!table)
+        return NULL;
+    table->matrix = (basis_matrix){.rows = rows, .cols = cols, .columns = table->columns};
+    return &table->matrix;
+}
+
+void basis_table_set(basis_matrix *table, size_t col, const char *name, basis_column_type type,
+                     const void *data, basis_dtype dtype, const int32_t *codes, const char *texts,
+                     size_t text_count) {
+    ((owned_table *)table)->columns[col] =
+        (basis_column){name, type, data, dtype, cell_size(dtype), codes, texts, text_count};
+}
+
 basis_data *basis_data_new(const basis_matrix *x, const basis_matrix *y,
-                           const basis_matrix *weights) {
-    basis_data data = {x, y, weights};
+                           const basis_matrix *weights, const basis_matrix *groups) {
+    basis_data data = {x, y, weights, groups};
     return on_heap(&data, sizeof data);
 }
 

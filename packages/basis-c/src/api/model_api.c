@@ -1,8 +1,8 @@
 /* basis.h: models, streams and payloads. */
 #include "api/call.h"
 #include "api/describe.h"
-#include "files/manifest.h"
 #include "files/payload.h"
+#include "files/published/extras.h"
 #include "model/evaluate.h"
 #include "model/fit.h"
 #include "model/statistics.h"
@@ -15,11 +15,21 @@ static basis_status call_end_with(job *work, basis_model *model, basis_model **r
     return job_end(work);
 }
 
-basis_status basis_fit(const basis_params *params, const basis_data *data, const basis_run *run,
-                       basis_model **model) {
+static basis_status call_end_fitting(job *work, parameters *given, basis_model *model,
+                                     basis_model **result) {
+    parameters_free(given);
+    if (model)
+        extras_settle(work, model);
+    return call_end_with(work, model, result);
+}
+
+basis_status basis_fit(basis_kind kind, const basis_document *params, const basis_data *data,
+                       const basis_run *run, basis_model **model) {
     job work;
-    basis_model *fitted = call_begin(&work, run) ? model_fit(&work, params, data) : NULL;
-    return call_end_with(&work, fitted, model);
+    call_begin(&work, run);
+    parameters given = call_parameters(&work, kind, params);
+    return call_end_fitting(&work, &given, job_ok(&work) ? model_fit(&work, &given, data) : NULL,
+                            model);
 }
 
 void basis_model_free(basis_model *model) {
@@ -37,7 +47,10 @@ basis_status basis_evaluate(const basis_model *model, basis_output output, const
                             const basis_run *run, double *result) {
     job work;
     job_begin(&work, run);
-    model_evaluate(&work, model, output, x, result);
+    if (output == BASIS_GRADIENTS)
+        model_gradients(&work, model, x, result);
+    else
+        model_evaluate(&work, model, output, x, result);
     return job_end(&work);
 }
 
@@ -73,15 +86,16 @@ basis_status basis_coefficients(const basis_model *model, const basis_run *run, 
     return job_end(&work);
 }
 
-basis_status basis_stream_start(const basis_params *params, const basis_data *first_rows,
-                                const basis_matrix *classes, double total_rows,
-                                basis_stream_mode mode, const basis_run *run,
+basis_status basis_stream_start(basis_kind kind, const basis_document *params,
+                                const basis_data *sample, const basis_matrix *classes,
+                                double total_rows, basis_stream_mode mode, const basis_run *run,
                                 basis_model **stream) {
     job work;
-    basis_model *started = call_begin(&work, run)
-                               ? stream_start(&work, params, first_rows, classes, total_rows, mode)
-                               : NULL;
-    return call_end_with(&work, started, stream);
+    call_begin(&work, run);
+    parameters given = call_parameters(&work, kind, params);
+    basis_model *started =
+        job_ok(&work) ? stream_start(&work, &given, sample, classes, total_rows, mode) : NULL;
+    return call_end_fitting(&work, &given, started, stream);
 }
 
 basis_status basis_stream_add(const basis_model *stream, const basis_data *data,
@@ -115,14 +129,16 @@ basis_status basis_save(const basis_model *model, int with_state, uint8_t **payl
 basis_status basis_manifest(const basis_model *model, int with_state, char **json) {
     job work;
     writer out = begin_text(&work);
-    manifest_write(&out, model, with_state);
+    manifest_write(&out, model, payload_format_of(model, with_state));
     return end_text(&out, json);
 }
 
-basis_status basis_load(const uint8_t *payload, size_t size, const char *intervals,
+basis_status basis_load(const basis_document *manifest, const uint8_t *payload, size_t size,
                         basis_model **model) {
     job work;
-    basis_model *loaded =
-        call_begin(&work, NULL) ? payload_read(&work, payload, size, intervals) : NULL;
-    return call_end_with(&work, loaded, model);
+    call_begin(&work, NULL);
+    const entry *root =
+        manifest ? document_root(&work, manifest, BASIS_OBJECT, "the manifest") : NULL;
+    return call_end_with(&work, job_ok(&work) ? payload_read(&work, root, payload, size) : NULL,
+                         model);
 }

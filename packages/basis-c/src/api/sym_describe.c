@@ -1,5 +1,6 @@
 #include "api/sym_describe.h"
 
+#include "api/describe.h"
 #include "base/json.h"
 #include "symbolic/model/formula_json.h"
 
@@ -79,6 +80,7 @@ void sym_describe_model(writer *out, const basis_sym_model *model) {
     json_count(out, "n_outputs", model->outputs);
     json_count(out, "n_formulas", sym_formula_count(model));
     json_labels(out, "classes", model->classes, model->class_count);
+    describe_names(out, model->schema);
     write_text(out, "}");
 }
 

@@ -1,7 +1,11 @@
 /* basis_sym.h: parameters, models and payloads. */
 #include "api/call.h"
 #include "api/sym_describe.h"
+#include "api/sym_tables.h"
 #include "base/json.h"
+#include "data/labels.h"
+#include "data/table.h"
+#include "files/published/extras.h"
 #include "symbolic/files/bundle.h"
 #include "symbolic/model/formula_json.h"
 #include "symbolic/model/outputs.h"
@@ -21,7 +25,9 @@ basis_status basis_sym_check(basis_kind kind, const basis_document *params) {
     job work;
     job_begin(&work, NULL);
     sym_settings set;
-    sym_settings_read(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), &set);
+    sym_input input = sym_input_new(&work, kind, params, NULL);
+    sym_settings_read(&work, kind, input.params, &set);
+    sym_input_free(&input);
     return job_end(&work);
 }
 
@@ -33,6 +39,8 @@ basis_status basis_sym_kind_describe(basis_kind kind, char **json) {
 }
 
 void basis_sym_model_free(basis_sym_model *model) {
+    if (model)
+        schema_release(model->schema);
     sym_model_free(model);
 }
 
@@ -47,7 +55,9 @@ basis_status basis_sym_evaluate(const basis_sym_model *model, basis_output outpu
                                 const basis_matrix *x, const basis_run *run, double *result) {
     job work;
     job_begin(&work, run);
-    sym_evaluate(&work, model, output, x, result);
+    const basis_matrix *numbers = table_as_numbers(&work, model->schema, x);
+    if (numbers)
+        sym_evaluate(&work, model, output, numbers, result);
     return job_end(&work);
 }
 
@@ -55,15 +65,31 @@ basis_status basis_sym_score(const basis_sym_model *model, const basis_data *dat
                              const basis_run *run, double *score) {
     job work;
     job_begin(&work, run);
-    *score = sym_score(&work, model, data);
+    basis_data coded = *data;
+    coded.x = table_as_numbers(&work, model->schema, data->x);
+    if (model->class_count && data->y)
+        coded.y = labels_to_score(&work, data->y, &model->schema->labels, model->classes,
+                                  model->class_count);
+    *score = job_ok(&work) ? sym_score(&work, model, &coded) : 0;
     return job_end(&work);
+}
+
+static column_names names_for(job *work, const basis_sym_model *model,
+                              const basis_document *given) {
+    column_names columns = column_names_read(work, given, model->inputs);
+    if (given || !schema_has_names(model->schema))
+        return columns;
+    columns.names = scratch_new(work, model->inputs, 1, sizeof *columns.names);
+    for (size_t c = 0; c < model->inputs && columns.names; c++)
+        columns.names[c] = model->schema->column[c].name;
+    return columns;
 }
 
 basis_status basis_sym_formula(const basis_sym_model *model, size_t index, basis_sym_format format,
                                const basis_document *names, char **result) {
     job work;
     writer out = begin_text(&work);
-    write_formula(&out, model, index, format, column_names_read(&work, names, model->inputs));
+    write_formula(&out, model, index, format, names_for(&work, model, names));
     return end_text(&out, result);
 }
 
@@ -71,7 +97,7 @@ basis_status basis_sym_frontier(const basis_sym_model *model, const basis_docume
                                 char **json) {
     job work;
     writer out = begin_text(&work);
-    write_frontier(&out, model, column_names_read(&work, names, model->inputs));
+    write_frontier(&out, model, names_for(&work, model, names));
     return end_text(&out, json);
 }
 
@@ -85,7 +111,12 @@ basis_status basis_sym_save(const basis_sym_model *model, uint8_t **payload, siz
 basis_status basis_sym_manifest(const basis_sym_model *model, char **json) {
     job work;
     writer out = begin_text(&work);
+    basis_document *extras = document_new(&work);
+    document_open(&work, extras, NULL, BASIS_OBJECT);
+    extras_add_names(&work, extras, model->schema);
     bundle_write_manifest(&out, model);
+    json_take_members(&out, extras);
+    write_text(&out, "}");
     return end_text(&out, json);
 }
 
@@ -100,6 +131,13 @@ basis_status basis_sym_load(const basis_document *manifest, const char *media_ty
     job work;
     job_begin(&work, NULL);
     const entry *root = document_root(&work, manifest, BASIS_OBJECT, "the manifest");
-    *model = bundle_load(&work, root, media_type, payload, size, parsed);
+    basis_sym_model *read = bundle_load(&work, root, media_type, payload, size, parsed);
+    schema *table =
+        read ? schema_new(&work, extras_name_count(root) == read->inputs ? read->inputs : 0) : NULL;
+    if (table)
+        extras_read_names(&work, root, read->kind, read->inputs, read->classes, read->class_count,
+                          table);
+    *model = sym_with_schema(sym_model_if_ok(&work, read), table);
+    schema_release(table);
     return job_end(&work);
 }

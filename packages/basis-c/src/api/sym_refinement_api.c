@@ -1,5 +1,6 @@
 /* basis_sym.h: refinement. */
 #include "api/call.h"
+#include "api/sym_tables.h"
 #include "base/json.h"
 #include "symbolic/fitting/refinement.h"
 
@@ -7,11 +8,11 @@ basis_status basis_sym_refinement_new(const basis_sym_model *model, const basis_
                                       size_t index, const basis_data *data, const basis_run *run,
                                       basis_sym_refinement **refinement) {
     job work;
+    call_begin(&work, run);
+    sym_input input = sym_input_for(&work, model, params, data);
     *refinement =
-        call_begin(&work, run)
-            ? refinement_new(&work, model, document_root(&work, params, BASIS_OBJECT, "params"),
-                             index, data)
-            : NULL;
+        job_ok(&work) ? refinement_new(&work, model, input.params, index, &input.data) : NULL;
+    sym_input_free(&input);
     return job_end(&work);
 }
 
@@ -72,6 +73,7 @@ basis_status basis_sym_refinement_commit(const basis_sym_refinement *refinement,
     *refined = call_begin(&work, run)
                    ? refinement_commit(&work, refinement, constants, count, tolerance, &found)
                    : NULL;
+    sym_with_schema(*refined, refinement->model->schema);
     if (job_ok(&work)) {
         after[0] = found.train_loss;
         after[1] = found.valid_loss;

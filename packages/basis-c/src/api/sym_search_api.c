@@ -1,13 +1,16 @@
 /* basis_sym.h: fitting and stepping. */
 #include "api/call.h"
 #include "api/sym_describe.h"
+#include "api/sym_tables.h"
 
 basis_status basis_sym_fit(basis_kind kind, const basis_document *params, const basis_data *data,
                            const basis_run *run, basis_sym_model **model) {
     job work;
-    *model = call_begin(&work, run)
-                 ? sym_fit(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), data)
-                 : NULL;
+    call_begin(&work, run);
+    sym_input input = sym_input_new(&work, kind, params, data);
+    *model = sym_with_schema(job_ok(&work) ? sym_fit(&work, kind, input.params, &input.data) : NULL,
+                             input.schema);
+    sym_input_free(&input);
     return job_end(&work);
 }
 
@@ -15,14 +18,18 @@ basis_status basis_sym_search_new(basis_kind kind, const basis_document *params,
                                   const basis_data *data, const basis_run *run,
                                   basis_sym_search **search) {
     job work;
-    *search =
-        call_begin(&work, run)
-            ? search_new(&work, kind, document_root(&work, params, BASIS_OBJECT, "params"), data)
-            : NULL;
+    call_begin(&work, run);
+    sym_input input = sym_input_new(&work, kind, params, data);
+    *search = job_ok(&work) ? search_new(&work, kind, input.params, &input.data) : NULL;
+    if (*search)
+        (*search)->schema = schema_retain(input.schema);
+    sym_input_free(&input);
     return job_end(&work);
 }
 
 void basis_sym_search_free(basis_sym_search *search) {
+    if (search)
+        schema_release(search->schema);
     search_free(search);
 }
 
@@ -87,6 +94,6 @@ basis_status basis_sym_search_accept(basis_sym_search *search, uint32_t batch,
 basis_status basis_sym_search_finish(basis_sym_search *search, basis_sym_model **model) {
     job work;
     job_begin(&work, NULL);
-    *model = search_finish(&work, search);
+    *model = sym_with_schema(search_finish(&work, search), search->schema);
     return job_end(&work);
 }

@@ -2,18 +2,32 @@
 
 #include <string.h>
 
+/* The length of the character at `at` if JSON must escape it, and otherwise 0. */
+static size_t escaped_length(const uint8_t *at) {
+    if (at[0] == 0xED && at[1] >= 0xA0 && at[2])
+        return 3;
+    return at[0] == 0xC0 && at[1] == 0x80 ? 2 : at[0] < ' ' || at[0] == '"' || at[0] == '\\';
+}
+
 void write_quoted(writer *out, const char *text) {
+    const uint8_t *at = (const uint8_t *)text;
     write_bytes(out, "\"", 1);
-    while (*text) {
+    while (*at) {
         size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
+        while (!escaped_length(at + plain))
             plain++;
-        write_bytes(out, text, plain);
-        text += plain;
-        if (*text == '"' || *text == '\\')
-            write_text(out, "\\%c", *text++);
-        else if (*text)
-            write_text(out, "\\u%04x", (unsigned)*text++);
+        write_bytes(out, at, plain);
+        at += plain;
+        if (!*at)
+            break;
+        size_t length = escaped_length(at);
+        if (*at == '"' || *at == '\\')
+            write_text(out, "\\%c", *at);
+        else if (length == 3) /* a lone surrogate */
+            write_text(out, "\\u%04x", 0xD000u | (at[1] & 0x3Fu) << 6 | (at[2] & 0x3Fu));
+        else
+            write_text(out, "\\u%04x", length == 2 ? 0u : *at);
+        at += length;
     }
     write_bytes(out, "\"", 1);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "base/text.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -88,4 +89,10 @@ void scratch_release(job *work, scratch_mark mark) {
         work->scratch = top->below;
         free(top->allocation);
     }
+}
+
+char *text_copy(job *work, const char *text, const char *what) {
+    if (text && !slice_is_utf8(slice_of(text)))
+        job_reject(work, "%s is not UTF-8", what);
+    return text ? memory_copy(work, text, strlen(text) + 1, 1) : NULL;
 }

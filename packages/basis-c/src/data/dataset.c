@@ -4,10 +4,32 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "data/matrix.h"
+#include "data/levels.h"
+#include "data/table.h"
+
+double dataset_cell(const dataset *rows, size_t row, size_t column) {
+    size_t source = dataset_source_row(rows, row);
+    return rows->readers ? reader_cell(&rows->readers[column], source)
+                         : matrix_at(rows->x, source, column);
+}
+
+void dataset_cells(const dataset *rows, size_t row, double *cells) {
+    if (!rows->readers)
+        matrix_read_row(rows->x, dataset_source_row(rows, row), cells);
+    for (size_t column = 0; rows->readers && column < rows->x->cols; column++)
+        cells[column] = dataset_cell(rows, row, column);
+}
 
 void dataset_inputs(const dataset *rows, size_t row, double *inputs) {
-    matrix_read_row(rows->x, dataset_source_row(rows, row), inputs);
+    if (rows->encoder)
+        rows->encoder->row(rows->encoder, rows, row, inputs);
+    else
+        dataset_cells(rows, row, inputs);
+}
+
+double dataset_input(const dataset *rows, size_t row, size_t j) {
+    return rows->encoder ? rows->encoder->cell(rows->encoder, rows, row, j)
+                         : dataset_cell(rows, row, j);
 }
 
 static double label_of(const dataset *rows, size_t row) {
@@ -60,17 +82,55 @@ static bool drop_weightless_rows(job *work, dataset *rows) {
     return true;
 }
 
-static bool check_companion(job *work, const basis_matrix *matrix, const char *name, size_t rows,
-                            size_t max_cols) {
+static bool check_shape(job *work, const basis_matrix *matrix, const char *name, size_t rows,
+                        size_t max_cols) {
     if (matrix->rows != rows)
         return job_reject(work, "%s has %zu rows, but X has %zu", name, matrix->rows, rows);
     if (matrix->cols < 1 || matrix->cols > max_cols)
         return job_reject(work, "%s has %zu columns; it must have at least 1 and at most %zu", name,
                           matrix->cols, max_cols);
-    return matrix_check_finite(work, matrix, name);
+    return job_ok(work);
+}
+
+static bool check_companion(job *work, const basis_matrix *matrix, const char *name, size_t rows,
+                            size_t max_cols) {
+    return check_shape(work, matrix, name, rows, max_cols) &&
+           matrix_check_finite(work, matrix, name);
+}
+
+bool dataset_check_width(job *work, const basis_matrix *x) {
+    return check_shape(work, x, "X", x->rows, MAX_INPUTS);
 }
 
 bool dataset_open(job *work, const basis_data *data, dataset *rows) {
+    return dataset_check_width(work, data->x) && matrix_check_finite(work, data->x, "X") &&
+           dataset_open_rows(work, data, rows);
+}
+
+bool dataset_read_groups(job *work, dataset *rows, const basis_matrix *groups) {
+    if (!groups || !check_shape(work, groups, "groups", rows->x->rows, 1))
+        return job_ok(work);
+    size_t *numbers = scratch_new(work, groups->rows, 1, sizeof *numbers);
+    scratch_mark mark = scratch_top(work);
+    basis_column column = matrix_column(groups, 0);
+    factor found = factor_of(work, &column, dataset_choice(rows));
+    tally all = tally_of(work, &found);
+    size_t *met = scratch_new(work, all.count, 1, sizeof *met); /* a text's group, plus one */
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+        size_t source = dataset_source_row(rows, row),
+               text = all.by_code[factor_code(&found, source)];
+        if (isinf(column_number(&column, source)))
+            job_reject(work, "groups has infinity at row %zu; every value must be finite", source);
+        if (!met[text] || all.texts[text].length == 0)
+            met[text] = ++rows->group_count;
+        numbers[source] = met[text] - 1;
+    }
+    rows->groups = numbers;
+    scratch_release(work, mark);
+    return job_ok(work);
+}
+
+bool dataset_open_rows(job *work, const basis_data *data, dataset *rows) {
     const basis_matrix *x = data->x;
     *rows = (dataset){.x = x,
                       .y = data->y,
@@ -78,7 +138,7 @@ bool dataset_open(job *work, const basis_data *data, dataset *rows) {
                       .rows = x->rows,
                       .inputs = x->cols,
                       .outputs = data->y ? data->y->cols : 0};
-    return check_companion(work, x, "X", x->rows, MAX_INPUTS) &&
+    return dataset_check_width(work, x) &&
            (!data->y || check_companion(work, data->y, "y", x->rows, MAX_OUTPUTS)) &&
            (!data->weights ||
             (check_companion(work, data->weights, CALLERS_NAME("sample_weight", "sampleWeight"),
@@ -93,14 +153,7 @@ bool dataset_require_rows(job *work, const dataset *rows) {
            job_reject(work, "every sample weight is zero; at least one must be positive");
 }
 
-bool is_label(double value) {
-    return value == floor(value) && value >= INT32_MIN && value <= INT32_MAX;
-}
-
 static bool check_labels(job *work, const dataset *rows) {
-    if (rows->y->cols != 1)
-        return job_reject(work, "y has %zu columns; class labels must be one column",
-                          rows->y->cols);
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
         if (!is_label(label_of(rows, row)))
             return job_reject(work,
@@ -171,4 +224,8 @@ dataset dataset_range(job *work, const dataset *rows, size_t first, size_t count
     for (size_t i = 0; i < count && chosen; i++)
         chosen[i] = first + i;
     return dataset_subset(work, rows, chosen, count, NULL);
+}
+
+bool is_label(double value) {
+    return value == floor(value) && value >= INT32_MIN && value <= INT32_MAX;
 }

@@ -2,24 +2,47 @@
 #ifndef BASIS_DATA_DATASET_H
 #define BASIS_DATA_DATASET_H
 
-#include "base/job.h"
+#include "data/schema.h"
 
 enum { MAX_INPUTS = 1 << 24, MAX_OUTPUTS = 1 << 16 };
 
-typedef struct dataset {
+typedef struct dataset dataset;
+typedef struct row_encoder row_encoder;
+
+/* Turns a row's cells into the inputs that a map sees. */
+struct row_encoder {
+    size_t width;
+    void (*row)(const row_encoder *, const dataset *, size_t row, double *inputs);
+    double (*cell)(const row_encoder *, const dataset *, size_t row, size_t j);
+};
+
+struct dataset {
     const basis_matrix *x, *y, *weights;
-    size_t rows, inputs;
+    size_t rows, inputs; /* the encoder's width, if there is one */
     size_t outputs;      /* columns of y, or the number of classes */
     const size_t *index; /* the caller's row behind each of ours; NULL if they are the same */
 
     const double *classes;       /* ascending; NULL unless y holds labels */
     const double *class_weights; /* a factor per class, or NULL */
     const double *row_weights;   /* per row of this set, replacing all other weights; or NULL */
-} dataset;
 
-/* Checks shapes, finiteness and weights, and drops the rows of weight zero, which may leave none.
- * Like all that follow, it keeps its arrays in the job's scratch memory. */
+    const schema *schema;                /* NULL for plain numbers, as a formula's search has */
+    const struct column_reader *readers; /* per column; NULL if X is complete numbers */
+    const row_encoder *encoder;          /* NULL if the inputs are X's own numbers */
+
+    const size_t *groups; /* by the caller's row */
+    size_t group_count;   /* 0 without groups */
+};
+
+/* Checks shapes, y and weights, and drops the rows of weight zero, which may leave none. X's cells
+ * are left to table.h. Like all that follow, it keeps its arrays in the job's scratch memory. */
+bool dataset_open_rows(job *work, const basis_data *data, dataset *rows);
+/* The same for an X that must be complete numbers, and needs no schema. */
 bool dataset_open(job *work, const basis_data *data, dataset *rows);
+/* Fails unless X has a number of columns that a schema may have. */
+bool dataset_check_width(job *work, const basis_matrix *x);
+/* Numbers the groups, which may be NULL, in the order in which these rows first have them. */
+bool dataset_read_groups(job *work, dataset *rows, const basis_matrix *groups);
 
 /* Fails if X has no rows, or none of positive weight. */
 bool dataset_require_rows(job *work, const dataset *rows);
@@ -43,7 +66,19 @@ static inline bool dataset_is_weighted(const dataset *rows) {
     return rows->weights || rows->class_weights || rows->row_weights;
 }
 
+/* Below group_count. A row whose group is missing has one of its own. A subset keeps the numbers
+ * of the whole set, and without groups each row's is its position in the caller's X. */
+static inline size_t dataset_group(const dataset *rows, size_t row) {
+    size_t source = dataset_source_row(rows, row);
+    return rows->groups ? rows->groups[source] : source;
+}
+
+/* Per column: a number, seconds or a level's index; NAN for a gap, or for an unknown level. */
+void dataset_cells(const dataset *rows, size_t row, double *cells);
+double dataset_cell(const dataset *rows, size_t row, size_t column);
+/* What a map sees. */
 void dataset_inputs(const dataset *rows, size_t row, double *inputs);
+double dataset_input(const dataset *rows, size_t row, size_t j);
 /* y, or a 0/1 indicator of the class. */
 void dataset_targets(const dataset *rows, size_t row, double *targets);
 size_t dataset_class(const dataset *rows, size_t row);

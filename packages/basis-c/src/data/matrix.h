@@ -5,10 +5,35 @@
 #include "base/job.h"
 #include "base/numbers.h"
 
+/* A text, like a missing cell, reads as NAN. */
 void matrix_read_row(const basis_matrix *matrix, size_t row, double *values);
 double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
 
-/* Fails with the name, row and column of the first NaN or infinity. */
+/* One column of a block, or of typed columns. */
+basis_column matrix_column(const basis_matrix *matrix, size_t col);
+double column_number(const basis_column *column, size_t row);
+
+static inline const void *column_cell(const basis_column *column, size_t row) {
+    return (const char *)column->data + (ptrdiff_t)row * column->stride;
+}
+
+/* Views in scratch memory. The second is a block if the typed columns are numbers that lie in one,
+ * which is read faster, and otherwise the matrix itself. */
+const basis_matrix *matrix_of_column(job *work, const void *data, basis_dtype dtype, size_t rows,
+                                     ptrdiff_t stride);
+const basis_matrix *matrix_as_block(job *work, const basis_matrix *matrix);
+
+/* A cell that is not a finite number. */
+typedef struct matrix_flaw {
+    size_t row, col;
+    char what[80];
+    bool is_number; /* missing or infinite, rather than a text or a time */
+} matrix_flaw;
+
+/* Finds the first, in the order of the rows. */
+bool matrix_find_flaw(job *work, const basis_matrix *matrix, matrix_flaw *flaw);
+bool matrix_is_complete(job *work, const basis_matrix *matrix);
+/* Fails with the name, row and column of the first flaw. */
 bool matrix_check_finite(job *work, const basis_matrix *matrix, const char *name);
 
 /* Fails unless X has a model's number of columns. */

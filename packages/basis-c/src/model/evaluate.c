@@ -1,7 +1,8 @@
 #include "model/evaluate.h"
 
+#include "base/numbers.h"
 #include "base/parallel.h"
-#include "data/matrix.h"
+#include "data/table.h"
 #include "maps/gradient.h"
 #include "maps/whitening.h"
 #include "model/intervals.h"
@@ -23,8 +24,7 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
         !memory_require(work, sizeof(double) * (double)model->outputs * (double)model->map->inputs))
         return false;
     return (output == BASIS_FEATURES || require_readout(work, model)) &&
-           matrix_check_columns(work, data->x, model->map->inputs) &&
-           dataset_open(work, data, rows) &&
+           table_open(work, model->schema, data, rows) &&
            (output == BASIS_FEATURES || dataset_require_rows(work, rows));
 }
 

@@ -115,9 +115,10 @@ basis_model *model_fit_rows(job *work, const settings *given, const dataset *row
     return model_if_ok(work, model);
 }
 
-basis_model *model_fit(job *work, const basis_params *params, const basis_data *data) {
+basis_model *model_fit(job *work, const parameters *params, const basis_data *data) {
     dataset rows;
-    if (!training_open(work, params, data, NULL, &rows))
-        return NULL;
-    return model_fit_rows(work, &params->given, &rows, (double)rows.rows);
+    schema *table = training_open(work, params, data, NULL, &rows);
+    basis_model *model =
+        table ? model_fit_rows(work, &params->given, &rows, (double)rows.rows) : NULL;
+    return training_close(work, params, table, model);
 }

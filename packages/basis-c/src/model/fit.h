@@ -3,7 +3,7 @@
 
 #include "model/model.h"
 
-basis_model *model_fit(job *work, const basis_params *params, const basis_data *data);
+basis_model *model_fit(job *work, const parameters *params, const basis_data *data);
 
 /* Fits on rows that are already open. `total_rows` is as for plan_new. */
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,

@@ -1,15 +1,10 @@
 #include "model/intervals.h"
 
-#include <string.h>
-
 #include "base/order.h"
-#include "data/matrix.h"
 #include "tuning/sample.h"
 
 /* Keeps the text well within a manifest's size. */
 enum { MAX_INTERVAL_OUTPUTS = 4096, LAST = QUANTILE_COUNT - 1 };
-
-static const char HEX_DIGITS[] = "0123456789abcdef";
 
 /* n errors show nothing rarer than 1 in n + 1. Beyond that, an exponential tail is assumed. */
 static double beyond_sample(double miss_rate, size_t count) {
@@ -44,22 +39,11 @@ double interval_half_width(const double *quantiles, double coverage) {
            (position - (double)below) * (quantiles[below + 1] - quantiles[below]);
 }
 
-void intervals_write(writer *out, const basis_model *model) {
-    const uint8_t *bytes = (const uint8_t *)model->error_quantiles;
-    for (size_t i = 0; i < model->outputs * QUANTILE_COUNT * sizeof(double); i++)
-        write_bytes(out, (char[]){HEX_DIGITS[bytes[i] >> 4], HEX_DIGITS[bytes[i] & 15]}, 2);
-}
-
-void intervals_read(job *work, basis_model *model, const char *text) {
-    size_t count = model->outputs * QUANTILE_COUNT, digits = 2 * count * sizeof(double);
-    bool valid = model->resolved.kind == BASIS_REGRESSOR && strlen(text) == digits &&
-                 strspn(text, HEX_DIGITS) == digits;
-    double *quantiles = model->error_quantiles = valid ? memory_doubles(work, count, 1) : NULL;
-    for (size_t i = 0; i < digits && quantiles; i++)
-        ((uint8_t *)quantiles)[i / 2] |=
-            (uint8_t)((strchr(HEX_DIGITS, text[i]) - HEX_DIGITS) << (i % 2 ? 0 : 4));
-    for (size_t i = 0; i < count && quantiles; i++)
-        valid &=
+void intervals_check(job *work, const basis_model *model) {
+    const double *quantiles = model->error_quantiles;
+    bool valid = quantiles && model->resolved.kind == BASIS_REGRESSOR;
+    for (size_t i = 0; i < model->outputs * QUANTILE_COUNT && valid; i++)
+        valid =
             isfinite(quantiles[i]) && quantiles[i] >= (i % QUANTILE_COUNT ? quantiles[i - 1] : 0);
     if (!valid)
         job_reject(work, "the file's intervals are damaged, or belong to another model");

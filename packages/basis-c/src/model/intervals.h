@@ -2,7 +2,6 @@
 #ifndef BASIS_MODEL_INTERVALS_H
 #define BASIS_MODEL_INTERVALS_H
 
-#include "base/bytes.h"
 #include "model/model.h"
 
 /* Per output, at the levels 1 − (1 − i/32)², which crowd where coverage is usually asked for. */
@@ -12,8 +11,7 @@ enum { QUANTILE_COUNT = 33 };
 double *error_quantiles_new(job *work, dense errors, const double *weights);
 double interval_half_width(const double *quantiles, double coverage);
 
-/* As hexadecimal bytes, since a manifest cannot hold every float64 as a number. */
-void intervals_write(writer *out, const basis_model *model);
-void intervals_read(job *work, basis_model *model, const char *text);
+/* Fails unless a model has the quantiles that a file said it has, and they are in order. */
+void intervals_check(job *work, const basis_model *model);
 
 #endif

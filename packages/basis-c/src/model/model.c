@@ -18,6 +18,8 @@ basis_model *model_copy_stream(job *work, const basis_model *stream) {
     if (!copy)
         return NULL;
     size_t outputs = copy->outputs = stream->outputs;
+    copy->given = parameters_copy(work, &stream->given);
+    copy->schema = schema_retain(stream->schema);
     copy->map = map_retain(stream->map);
     copy->classes = memory_copy(work, stream->classes, outputs, sizeof(double));
     copy->error_quantiles =
@@ -32,6 +34,8 @@ basis_model *model_copy_stream(job *work, const basis_model *stream) {
 void model_free(basis_model *model) {
     if (!model)
         return;
+    parameters_free(&model->given);
+    schema_release(model->schema);
     map_release(model->map);
     memory_free(model->classes);
     readout_free(&model->layer);

@@ -2,10 +2,13 @@
 #ifndef BASIS_MODEL_MODEL_H
 #define BASIS_MODEL_MODEL_H
 
+#include "params/parameters.h"
 #include "solvers/logistic.h"
 #include "solvers/summary.h"
 
 struct basis_model {
+    parameters given;
+    schema *schema;
     settings resolved;
     feature_map *map;
 

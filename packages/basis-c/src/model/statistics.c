@@ -1,6 +1,8 @@
 #include "model/statistics.h"
 
 #include "base/spread.h"
+#include "data/indicators.h"
+#include "data/labels.h"
 #include "data/scores.h"
 #include "model/evaluate.h"
 #include "model/training.h"
@@ -36,7 +38,11 @@ double model_score(job *work, const basis_model *model, const basis_data *data) 
     dataset rows;
     if (!data->y)
         return reject_missing_targets(work, model->resolved.kind);
-    if (!evaluation_open(work, model, BASIS_PREDICTIONS, data, &rows))
+    basis_data coded = *data;
+    if (model->classes)
+        coded.y =
+            labels_to_score(work, data->y, &model->schema->labels, model->classes, model->outputs);
+    if (!evaluation_open(work, model, BASIS_PREDICTIONS, &coded, &rows))
         return 0;
     batches predictions = batches_new(work, model, BASIS_PREDICTIONS, &rows);
     if (rows.outputs != predictions.values.cols)
@@ -44,6 +50,22 @@ double model_score(job *work, const basis_model *model, const basis_data *data) 
                           predictions.values.cols);
     return model->classes ? score_accuracy(work, &rows, true, values_of, &predictions)
                           : score_r_squared(work, &rows, values_of, &predictions);
+}
+
+void model_gradients(job *work, const basis_model *model, const basis_matrix *x, double *result) {
+    dataset rows;
+    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
+        return;
+    if (!rows.encoder) {
+        evaluate_rows(work, model, BASIS_GRADIENTS, &rows, 0, rows.rows, result);
+        return;
+    }
+    batches gradients = batches_new(work, model, BASIS_GRADIENTS, &rows);
+    for (size_t row = 0; row < rows.rows; row++) {
+        const double *gradient = values_of(work, &gradients, row);
+        for (size_t r = 0; r < model->outputs && gradient; r++, result += model->schema->columns)
+            indicators_pull_back(&rows, row, gradient + r * rows.inputs, result);
+    }
 }
 
 static double log_length(length total) {
@@ -72,11 +94,17 @@ void model_feature_importances(job *work, const basis_model *model, const basis_
         }
     }
     for (size_t j = 0; j < inputs; j++) {
-        result[j] = log_length(slopes[j]) + log_length(spreads[j].deviations);
-        largest = fmax(largest, result[j]);
+        values[j] = log_length(slopes[j]) + log_length(spreads[j].deviations);
+        largest = fmax(largest, values[j]);
     }
-    for (size_t j = 0; j < inputs; j++)
-        total += result[j] = isfinite(largest) ? exp(result[j] - largest) : 0;
-    for (size_t j = 0; j < inputs && total > 0; j++)
-        result[j] /= total;
+    size_t columns = model->schema->columns;
+    memset(result, 0, columns * sizeof *result);
+    for (size_t j = 0; j < inputs && isfinite(largest); j++) {
+        double *share = &result[schema_column_of(model->schema, j)];
+        *share = hypot(*share, exp(values[j] - largest));
+    }
+    for (size_t c = 0; c < columns; c++)
+        total += result[c];
+    for (size_t c = 0; c < columns && total > 0; c++)
+        result[c] /= total;
 }

@@ -1,10 +1,11 @@
-/* Figures that sum over rows. basis.h defines them. */
+/* Figures that are gathered from batches of rows. basis.h defines them. */
 #ifndef BASIS_MODEL_STATISTICS_H
 #define BASIS_MODEL_STATISTICS_H
 
 #include "model/model.h"
 
 double model_score(job *work, const basis_model *model, const basis_data *data);
+void model_gradients(job *work, const basis_model *model, const basis_matrix *x, double *result);
 void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
                                double *result);
 

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "data/matrix.h"
+#include "data/labels.h"
+#include "data/table.h"
 #include "maps/whitening.h"
 #include "model/fit.h"
 #include "model/intervals.h"
@@ -27,7 +28,7 @@ static summary_form choose_form(job *work, const basis_model *model, const datas
     return system.risk <= RIDGE_EXACT_RISK ? SUMMARY_GRAM : SUMMARY_TRIANGLE;
 }
 
-basis_model *stream_start(job *work, const basis_params *params, const basis_data *first,
+basis_model *stream_start(job *work, const parameters *params, const basis_data *first,
                           const basis_matrix *classes, double total_rows, basis_stream_mode mode) {
     settings set = params->given;
     if (set.kind == BASIS_TRANSFORMER || setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
@@ -36,11 +37,10 @@ basis_model *stream_start(job *work, const basis_params *params, const basis_dat
     else if (set.kind == BASIS_CLASSIFIER && !classes)
         job_reject(work, "classes must list every label on the first batch");
     dataset rows;
-    if (!job_ok(work) || !training_open(work, params, first, classes, &rows))
-        return NULL;
-    if (!plan_check_first_rows(work, &set, &rows, total_rows))
-        return NULL;
-    basis_model *stream = model_fit_rows(work, &set, &rows, total_rows);
+    schema *table = job_ok(work) ? training_open(work, params, first, classes, &rows) : NULL;
+    bool planned = table && plan_check_first_rows(work, &set, &rows, total_rows);
+    basis_model *stream = training_close(
+        work, params, table, planned ? model_fit_rows(work, &set, &rows, total_rows) : NULL);
     if (!stream)
         return NULL;
     readout_free(&stream->layer);
@@ -61,8 +61,10 @@ static bool open_batch(job *work, const basis_model *stream, const basis_data *d
                        dataset *rows) {
     if (!data->y)
         return reject_missing_targets(work, stream->resolved.kind);
-    if (!matrix_check_columns(work, data->x, stream->map->inputs) ||
-        !dataset_open(work, data, rows))
+    basis_data coded = *data;
+    if (stream->classes)
+        coded.y = labels_recall(work, data->y, &stream->schema->labels);
+    if (!table_open(work, stream->schema, &coded, rows))
         return false;
     if (stream->classes)
         return dataset_use_classes(work, rows, stream->classes, stream->outputs) &&

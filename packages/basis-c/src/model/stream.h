@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 
-basis_model *stream_start(job *work, const basis_params *params, const basis_data *first,
+basis_model *stream_start(job *work, const parameters *params, const basis_data *first,
                           const basis_matrix *classes, double total_rows, basis_stream_mode mode);
 basis_model *stream_add(job *work, const basis_model *stream, const basis_data *data);
 basis_model *stream_merge(job *work, const basis_model *first, const basis_model *second);

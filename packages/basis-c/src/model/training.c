@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "data/class_weights.h"
-#include "data/matrix.h"
+#include "data/labels.h"
+#include "data/survey.h"
 
 static const double LEAST_LARGEST_WEIGHT = 1e-210;
 
@@ -14,37 +15,52 @@ bool reject_missing_targets(job *work, basis_kind kind) {
                       kind == BASIS_TRANSFORMER ? "SWIM transformer" : KIND_NAMES[kind]);
 }
 
-/* Sorts the caller's classes, and returns their total weights if those came with them. */
-static double *use_given_classes(job *work, const basis_matrix *given, dataset *rows) {
-    size_t count = given->rows;
-    if (given->cols < 1 || given->cols > 2 || count > MAX_OUTPUTS)
-        job_reject(work, "classes must be one list of at most %d labels", MAX_OUTPUTS);
-    weighted_value *pairs = scratch_new(work, count, 1, sizeof *pairs);
-    double *classes = scratch_doubles(work, count, 2);
-    if (!job_ok(work) || !matrix_check_finite(work, given, "classes"))
-        return NULL;
-    for (size_t c = 0; c < count; c++)
-        pairs[c] = (weighted_value){matrix_at(given, c, 0), matrix_at(given, c, given->cols - 1)};
-    sort_weighted(pairs, count);
-    for (size_t c = 0; c < count; c++) {
-        classes[c] = pairs[c].value + 0.0;
-        classes[count + c] = pairs[c].weight;
-        if (!is_label(classes[c]) || (c > 0 && classes[c] == classes[c - 1]))
-            job_reject(work, "classes must be distinct whole numbers within int32; got %.15g",
-                       classes[c]);
-    }
-    if (job_ok(work))
-        dataset_use_classes(work, rows, classes, count);
-    return given->cols == 2 ? classes + count : NULL;
+/* The codes of the labels in the first column of `classes`. */
+static const basis_matrix *learn_given_classes(job *work, const basis_matrix *given,
+                                               label_table *labels) {
+    if (given->rows == 0)
+        job_reject(work, "classes is empty; it must list every label");
+    else if (given->cols < 1 || given->cols > 2)
+        job_reject(work, "classes must be one list of labels");
+    basis_matrix first = *given;
+    first.cols = 1;
+    return job_ok(work) ? labels_learn(work, &first, "classes", labels) : NULL;
 }
 
-static bool find_weighted_classes(job *work, const basis_params *params, dataset *rows) {
+/* Returns the classes' total weights, if those came with them. */
+static double *use_given_classes(job *work, const basis_matrix *given, const basis_matrix *codes,
+                                 dataset *rows) {
+    dataset listed = {.y = codes, .rows = codes->rows};
+    if (!dataset_find_classes(work, &listed))
+        return NULL;
+    double *totals = given->cols == 2 ? scratch_doubles(work, listed.outputs, 1) : NULL;
+    for (size_t row = 0; row < listed.rows && totals; row++) {
+        double total = totals[dataset_class(&listed, row)] += matrix_at(given, row, 1);
+        if (!(total >= 0 && isfinite(total)))
+            job_reject(work, "the total weight in row %zu of classes must be finite and >= 0", row);
+    }
+    dataset_use_classes(work, rows, listed.classes, listed.outputs);
+    return totals;
+}
+
+static double *listed_weights(job *work, const parameters *params, const dataset *rows) {
+    size_t count;
+    const weighted_value *entries =
+        labels_weigh(work, document_value(params->class_weights), &rows->schema->labels, &count);
+    return mapped_weights(work, rows, entries, count);
+}
+
+static bool lists_weights(const parameters *params) {
+    return params->class_weights && document_value(params->class_weights)->children > 0;
+}
+
+static bool find_weighted_classes(job *work, const parameters *params, dataset *rows) {
     if (!dataset_find_classes(work, rows))
         return false;
-    if (params->class_weight_count == 0)
+    if (!lists_weights(params))
         return !setting_given(&params->given, PARAM_CLASS_WEIGHT) ||
                dataset_weigh_classes(work, rows, balanced_weights(work, rows, NULL));
-    double *weights = mapped_weights(work, rows, params->class_weights, params->class_weight_count);
+    double *weights = listed_weights(work, params, rows);
     size_t count = rows->outputs, kept = 0;
     if (!job_ok(work) || !dataset_weigh_classes(work, rows, weights))
         return false;
@@ -55,17 +71,16 @@ static bool find_weighted_classes(job *work, const basis_params *params, dataset
     return kept == count || (dataset_require_rows(work, rows) && dataset_find_classes(work, rows));
 }
 
-static bool use_weighted_classes(job *work, const basis_params *params, const basis_matrix *classes,
-                                 dataset *rows) {
-    double *totals = use_given_classes(work, classes, rows), *weights = NULL;
+static bool use_weighted_classes(job *work, const parameters *params, const basis_matrix *classes,
+                                 const basis_matrix *codes, dataset *rows) {
+    double *totals = use_given_classes(work, classes, codes, rows), *weights = NULL;
     bool balanced = setting_given(&params->given, PARAM_CLASS_WEIGHT);
     if (balanced && !totals)
         job_reject(work, "'balanced' class weights need every row at once; to fit in batches, give "
                          "a mapping from labels to weights");
-    if (job_ok(work) && (balanced || params->class_weight_count))
-        weights = balanced ? balanced_weights(work, rows, totals)
-                           : mapped_weights(work, rows, params->class_weights,
-                                            params->class_weight_count);
+    if (job_ok(work) && (balanced || lists_weights(params)))
+        weights =
+            balanced ? balanced_weights(work, rows, totals) : listed_weights(work, params, rows);
     return job_ok(work) && dataset_weigh_classes(work, rows, weights) &&
            dataset_require_rows(work, rows);
 }
@@ -95,24 +110,59 @@ static bool refuse_subnormal_targets(job *work, const dataset *rows) {
     return job_ok(work);
 }
 
-bool training_open(job *work, const basis_params *params, const basis_data *data,
-                   const basis_matrix *classes, dataset *rows) {
-    const settings *set = &params->given;
-    bool supervised =
-        set->kind != BASIS_TRANSFORMER || setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
-    basis_data used = {data->x, supervised ? data->y : NULL, data->weights};
-    if (supervised && !data->y)
-        return reject_missing_targets(work, set->kind);
-    if (!settings_check(work, set) || !dataset_open(work, &used, rows) ||
-        !dataset_require_rows(work, rows))
+static bool open_rows(job *work, const schema *table, basis_data data, dataset *rows) {
+    if (!job_ok(work) || !dataset_open_rows(work, &data, rows))
         return false;
-    if (!supervised || setting_is(set, PARAM_TASK, TASK_REGRESSION))
-        return require_weight(work, rows) && refuse_subnormal_targets(work, rows);
-    if (!(classes ? use_weighted_classes(work, params, classes, rows)
+    rows->schema = table;
+    return dataset_require_rows(work, rows);
+}
+
+static bool open_labelled(job *work, const parameters *params, basis_data data,
+                          const basis_matrix *classes, schema *table, dataset *rows) {
+    const basis_matrix *codes = classes ? learn_given_classes(work, classes, &table->labels) : NULL;
+    data.y = classes ? labels_recall(work, data.y, &table->labels)
+                     : labels_learn(work, data.y, "y", &table->labels);
+    if (!open_rows(work, table, data, rows) ||
+        !(classes ? use_weighted_classes(work, params, classes, codes, rows)
                   : find_weighted_classes(work, params, rows)) ||
         !require_weight(work, rows))
         return false;
-    return set->kind == BASIS_TRANSFORMER || rows->outputs > 1 ||
+    if (params->given.kind == BASIS_TRANSFORMER)
+        label_table_free(&table->labels);
+    return params->given.kind == BASIS_TRANSFORMER || rows->outputs > 1 ||
            job_reject(work,
                       "y has only one class of positive weight; a classifier needs at least 2");
+}
+
+schema *training_open(job *work, const parameters *params, const basis_data *data,
+                      const basis_matrix *classes, dataset *rows) {
+    const settings *set = &params->given;
+    bool supervised =
+        set->kind != BASIS_TRANSFORMER || setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
+    basis_data used = *data;
+    used.y = supervised ? data->y : NULL;
+    if (supervised && !data->y)
+        reject_missing_targets(work, set->kind);
+    schema *table = dataset_check_width(work, data->x) ? schema_new(work, data->x->cols) : NULL;
+    if (!table)
+        return NULL;
+    bool open = supervised && setting_is(set, PARAM_TASK, TASK_CLASSIFICATION)
+                    ? open_labelled(work, params, used, classes, table, rows)
+                    : open_rows(work, table, used, rows) && require_weight(work, rows) &&
+                          refuse_subnormal_targets(work, rows);
+    if (open && survey_table(work, table, document_value(params->categorical), rows) &&
+        dataset_read_groups(work, rows, data->groups))
+        return table;
+    schema_release(table);
+    return NULL;
+}
+
+basis_model *training_close(job *work, const parameters *params, schema *table,
+                            basis_model *model) {
+    if (model) {
+        model->schema = schema_retain(table);
+        model->given = parameters_copy(work, params);
+    }
+    schema_release(table);
+    return model_if_ok(work, model);
 }

@@ -1,12 +1,17 @@
 #include "params/document.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 
-static char *copy_text(job *work, const char *text) {
-    return text ? memory_copy(work, text, strlen(text) + 1, 1) : NULL;
+basis_document *document_new(job *work) {
+    basis_document *document = job_ok(work) ? calloc(1, sizeof *document) : NULL;
+    if (!document)
+        job_fail(work, BASIS_RESOURCE_LIMIT, "out of memory: %zu bytes are needed",
+                 sizeof *document);
+    return document;
 }
 
 static bool make_room(job *work, basis_document *document) {
@@ -41,7 +46,7 @@ static bool check_place(job *work, const basis_document *document, const entry *
 
 void document_add(job *work, basis_document *document, const char *key, basis_item type,
                   const char *text, double number) {
-    if (!make_room(work, document))
+    if (!job_ok(work) || !make_room(work, document))
         return;
     entry *parent =
         document->depth ? &document->entries[document->open[document->depth - 1]] : NULL;
@@ -52,8 +57,8 @@ void document_add(job *work, basis_document *document, const char *key, basis_it
         return;
     }
     bool has_text = type == BASIS_TEXT || type == BASIS_OTHER;
-    entry added = {.type = type, .key = copy_text(work, key), .number = number, .span = 1};
-    added.text = has_text ? copy_text(work, text) : NULL;
+    entry added = {.type = type, .key = text_copy(work, key, "a key"), .number = number, .span = 1};
+    added.text = has_text ? text_copy(work, text, "a text") : NULL;
     if (!job_ok(work)) {
         memory_free(added.key);
         return;
@@ -63,6 +68,58 @@ void document_add(job *work, basis_document *document, const char *key, basis_it
     if (type == BASIS_LIST || type == BASIS_OBJECT)
         document->open[document->depth++] = document->count;
     document->entries[document->count++] = added;
+}
+
+void document_add_copy(job *work, basis_document *document, const char *key, const entry *value) {
+    document_add(work, document, key, value->type, value->text, value->number);
+    FOR_EACH_ENTRY(child, value) {
+        document_add_copy(work, document, child->key, child);
+    }
+    if (entry_is_container(value))
+        document_close(work, document);
+}
+
+void document_add_setting(job *work, basis_document *document, const char *key,
+                          const param_rule *rule, double value) {
+    if (isnan(value))
+        document_add(work, document, key, rule->automatic ? BASIS_TEXT : BASIS_NULL, "auto", 0);
+    else if (rule->type == PARAM_CHOICE)
+        document_add(work, document, key, BASIS_TEXT, rule->choices[(size_t)value], 0);
+    else
+        document_add(work, document, key, rule->type == PARAM_REAL ? BASIS_REAL : BASIS_INTEGER,
+                     NULL, value);
+}
+
+basis_document *document_of(job *work, const entry *value) {
+    basis_document *document = value ? document_new(work) : NULL;
+    if (document)
+        document_add_copy(work, document, NULL, value);
+    return document;
+}
+
+void json_entry(writer *out, const char *key, const entry *value) {
+    if (entry_is_container(value)) {
+        json_raw(out, key, value->type == BASIS_LIST ? "[" : "{");
+        FOR_EACH_ENTRY(child, value) {
+            json_entry(out, child->key, child);
+        }
+        write_text(out, value->type == BASIS_LIST ? "]" : "}");
+    } else if (value->text) {
+        json_text(out, key, value->text);
+    } else if (value->type == BASIS_BOOLEAN) {
+        json_boolean(out, key, value->number != 0);
+    } else {
+        (value->type == BASIS_INTEGER ? json_number : json_real)(out, key, entry_number(value));
+    }
+}
+
+void json_take_members(writer *out, basis_document *object) {
+    document_close(out->work, object);
+    if (job_ok(out->work))
+        FOR_EACH_ENTRY(member, document_value(object)) {
+            json_entry(out, member->key, member);
+        }
+    document_free(object);
 }
 
 void document_free(basis_document *document) {
@@ -84,13 +141,18 @@ const entry *document_root(job *work, const basis_document *document, basis_item
     return NULL;
 }
 
-const entry *entry_member(const entry *object, const char *key) {
+const entry *entry_find(const entry *object, const char *key) {
     if (entry_is(object, BASIS_OBJECT))
         FOR_EACH_ENTRY(member, object) {
-            if (member->type != BASIS_NULL && strcmp(member->key, key) == 0)
+            if (strcmp(member->key, key) == 0)
                 return member;
         }
     return NULL;
+}
+
+const entry *entry_member(const entry *object, const char *key) {
+    const entry *member = entry_find(object, key);
+    return entry_is(member, BASIS_NULL) ? NULL : member;
 }
 
 bool entry_is_text(const entry *value, const char *text) {
@@ -120,4 +182,19 @@ param_value entry_as_param(const entry *value) {
     default:
         return (param_value){VALUE_OTHER, "a mapping", 0};
     }
+}
+
+phrase phrase_of_entry(const entry *value) {
+    enum { ROOM = 100 };
+    if (!entry_is(value, BASIS_LIST))
+        return phrase_of_value(entry_as_param(value));
+    phrase items = {""}, list;
+    FOR_EACH_ENTRY(item, value) {
+        bool full = strlen(items.text) > ROOM;
+        phrase_append(&items, "%.80s", full ? "..." : phrase_of_entry(item).text);
+        if (full)
+            break;
+    }
+    snprintf(list.text, sizeof list.text, "[%.250s]", items.text);
+    return list;
 }

@@ -43,6 +43,8 @@ const param_rule PARAM_RULES[PARAM_COUNT] = {
     [PARAM_CLASS_WEIGHT] = {"class_weight", "classWeight", PARAM_CHOICE, FOR_CLASSIFIERS, NAN,
         .nullable = true, .choices = {"balanced"},
         .range_in_words = "'balanced' or a mapping from labels to weights"},
+    [PARAM_CATEGORICAL] = {"categorical", "categorical", PARAM_LIST, FOR_ALL_KINDS, NAN,
+        .nullable = true, .range_in_words = "a list of column names or positions"},
     [PARAM_N_JOBS] = {"n_jobs", "nJobs", PARAM_INTEGER, FOR_ALL_KINDS, NAN,
         .nullable = true, .nonzero = true, .low = -1024, .high = 1024,
         .range_in_words = "a non-zero integer from -1024 to 1024"},

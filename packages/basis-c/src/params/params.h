@@ -31,6 +31,7 @@ typedef enum param_id {
     PARAM_MAX_ITER,
     PARAM_PRECISION,
     PARAM_CLASS_WEIGHT,
+    PARAM_CATEGORICAL,
     PARAM_N_JOBS,
     PARAM_COUNT
 } param_id;
@@ -42,12 +43,6 @@ typedef struct settings {
     basis_kind kind;
     double values[PARAM_COUNT];
 } settings;
-
-struct basis_params {
-    settings given;
-    weighted_value *class_weights; /* a label and its weight */
-    size_t class_weight_count;
-};
 
 settings settings_default(basis_kind kind);
 

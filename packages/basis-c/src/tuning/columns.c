@@ -5,7 +5,7 @@
 
 #include "base/order.h"
 #include "base/parallel.h"
-#include "data/matrix.h"
+#include "data/names.h"
 
 /* Thresholds are a little irregular, so that whole-numbered columns do not land exactly on them. */
 static const double SKEWED = 2.0137, OUTLYING = 4.0137, DWARFING = 20.137;
@@ -113,17 +113,18 @@ static void survey_column(job *worker, void *context, size_t index) {
     if (!sorted)
         return;
     for (size_t i = 0; i < count; i++)
-        sorted[i].value = matrix_at(all->rows->x, dataset_source_row(all->rows, i), index);
+        sorted[i].value = dataset_input(all->rows, i, index);
     sort_weighted(sorted, count);
     double range = sorted[count - 1].value - sorted[0].value;
     if (isfinite(range))
         all->warps[index] = warp_for((column){sorted, count}, all->bend, sorted + count);
     if (!isfinite(range))
-        job_reject(worker, "the range of column %zu of X overflows float64", index);
+        job_reject(worker, "the range of column %s of X overflows float64",
+                   phrase_of_input(all->rows, index).text);
     else if (!isfinite(all->warps[index].gain))
         job_reject(worker,
-                   "column %zu of X varies by too little for float64 to scale it; rescale it",
-                   index);
+                   "column %s of X varies by too little for float64 to scale it; rescale it",
+                   phrase_of_input(all->rows, index).text);
 }
 
 column_warp *standard_warps(job *work, const dataset *rows, bool bend) {

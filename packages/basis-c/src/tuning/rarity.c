@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "data/matrix.h"
 
 enum { PROBE_ROWS = 256 };
 
@@ -23,7 +22,7 @@ static double *class_rarities(job *work, const dataset *rows) {
 }
 
 static bool is_exception(const dataset *rows, size_t row, sparse_column column) {
-    return matrix_at(rows->x, dataset_source_row(rows, row), column.index) != column.usual;
+    return dataset_input(rows, row, column.index) != column.usual;
 }
 
 static bool seems_constant(const dataset *rows, sparse_column column) {
@@ -38,7 +37,7 @@ static void find_sparse_columns(job *work, const dataset *rows, rarities *table)
     sparse_column *columns = table->columns = scratch_new(work, rows->inputs, 1, sizeof *columns);
     size_t first_probe = (size_t)random_below(&(random_stream){0}, rows->rows), count = 0;
     for (size_t j = 0; j < rows->inputs && job_ok(work); j++) {
-        sparse_column column = {j, matrix_at(rows->x, dataset_source_row(rows, first_probe), j), 0};
+        sparse_column column = {j, dataset_input(rows, first_probe, j), 0};
         if (seems_constant(rows, column))
             columns[count++] = column;
     }

@@ -136,5 +136,5 @@ void bundle_write_manifest(writer *out, const basis_sym_model *model) {
         json_text(out, "engine", "pg-family");
     else if (sym_is_family(model))
         json_selection(out, model->selected);
-    write_text(out, "}}");
+    write_text(out, "}");
 }

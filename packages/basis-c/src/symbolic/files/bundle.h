@@ -8,6 +8,7 @@
 bool bundle_is_legacy(const entry *manifest, const char *media_type);
 basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media_type,
                              const uint8_t *payload, size_t size, const basis_document *parsed);
+/* Leaves the object open. */
 void bundle_write_manifest(writer *out, const basis_sym_model *model);
 
 #endif

@@ -8,6 +8,7 @@
 struct basis_sym_search {
     sym_settings settings;
     sym_problem problem;
+    struct schema *schema; /* for the model; only api/ knows it */
     const strategy_calls *strategy;
     enum { SEARCH_RUNNING, SEARCH_ENDED, SEARCH_FINISHED, SEARCH_FAILED } stage;
 

@@ -16,6 +16,7 @@ struct basis_sym_model {
     sym_selection selected;
     size_t inputs, outputs, class_count;
     double classes[SYM_MAX_CLASSES];
+    struct schema *schema; /* the names and labels, which only api/ knows */
 
     uint8_t *payload;
     size_t payload_size;

@@ -182,9 +182,13 @@ void problem_free(sym_problem *problem) {
 }
 
 basis_matrix problem_training_inputs(const sym_problem *problem) {
-    return (basis_matrix){problem->columns,    BASIS_FLOAT64,
-                          problem->train_rows, problem->inputs,
-                          sizeof(double),      (ptrdiff_t)(problem->rows * sizeof(double))};
+    return (basis_matrix){problem->columns,
+                          BASIS_FLOAT64,
+                          problem->train_rows,
+                          problem->inputs,
+                          sizeof(double),
+                          (ptrdiff_t)(problem->rows * sizeof(double)),
+                          NULL};
 }
 
 void problem_aim(sym_problem *problem, sym_strategy strategy, size_t head) {

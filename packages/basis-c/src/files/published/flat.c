@@ -1,4 +1,4 @@
-#include "files/flat.h"
+#include "files/published/flat.h"
 
 #include <string.h>
 
@@ -41,8 +41,8 @@ static bool within_limits(const header *head, basis_kind kind) {
 bool flat_holds(const basis_model *model) {
     const feature_map *map = model->map;
     header head = header_of(model);
-    return within_limits(&head, model->resolved.kind) && !map->metric.warps &&
-           (map->method != METHOD_NYSTROM || map->whitening.at);
+    return within_limits(&head, model->resolved.kind) && schema_is_numeric(model->schema) &&
+           !map->metric.warps && (map->method != METHOD_NYSTROM || map->whitening.at);
 }
 
 void flat_write(writer *out, const basis_model *model) {

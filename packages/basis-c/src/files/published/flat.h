@@ -1,6 +1,6 @@
 /* BAS1, BAS2 and BAM1: a fixed header followed by arrays. wlearn-basis 0.1.0 reads these. */
-#ifndef BASIS_FILES_FLAT_H
-#define BASIS_FILES_FLAT_H
+#ifndef BASIS_FILES_PUBLISHED_FLAT_H
+#define BASIS_FILES_PUBLISHED_FLAT_H
 
 #include "files/header.h"
 

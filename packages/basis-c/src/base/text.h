@@ -1,0 +1,47 @@
+/* UTF-8 as basis.h defines it. Nothing here depends on the locale. */
+#ifndef BASIS_BASE_TEXT_H
+#define BASIS_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Part of a text, which need not end in a NUL. */
+typedef struct slice {
+    const char *at;
+    size_t length;
+} slice;
+
+static inline slice slice_of(const char *text) {
+    return (slice){text, strlen(text)};
+}
+
+static inline slice slice_after(slice text, size_t count) {
+    return (slice){text.at + count, text.length - count};
+}
+
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* In the order of the code points. */
+int slice_compare(slice a, slice b);
+bool slice_is(slice text, const char *other);
+bool slice_is_utf8(slice text);
+/* Without the spaces of any kind at either end. */
+slice slice_trimmed(slice text);
+/* Writes the text with its Latin, Greek and Cyrillic letters in lower case, and returns the length
+ * of that, which is never greater. */
+size_t slice_fold_case(slice text, char *folded);
+
+/* These move past the start of a text if it matches. */
+bool slice_skip(slice *text, const char *start);
+/* One of a list that ends in NULL. */
+bool slice_skip_any(slice *text, const char *const *starts);
+bool slice_skip_space(slice *text);
+/* Returns the run of digits, which may be empty. */
+slice slice_skip_digits(slice *text);
+/* The value of a run of digits. */
+double digits_value(slice digits);
+
+#endif

@@ -1,0 +1,151 @@
+#include "data/levels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "data/dates.h"
+
+/* A loose spelling outgrows its text most when "0000-01" becomes seconds. */
+enum { LOOSE_GROWTH = 8 };
+
+slice level_text(scalar value, char room[NUMBER_TEXT]) {
+    if (value.text)
+        return slice_trimmed(slice_of(value.text));
+    /* With these digits, 0.1 is "0.1" in either precision. */
+    snprintf(room, NUMBER_TEXT,
+             value.number == floor(value.number)        ? "%.0f"
+             : value.number == to_float32(value.number) ? "%.7g"
+                                                        : "%.15g",
+             value.number);
+    /* The locale may have spelt the point otherwise. */
+    char *point = room + strspn(room, "-0123456789e"), *rest = strpbrk(point, "0123456789");
+    if (rest) {
+        *point = '.';
+        memmove(point + 1, rest, strlen(rest) + 1);
+    }
+    return slice_of(room);
+}
+
+/* Writes a plain decimal number without the signs and zeros that it can spare. 0 if it is none. */
+static size_t write_plain_number(slice text, char *out) {
+    bool negative = slice_skip(&text, "-");
+    if (!negative)
+        slice_skip(&text, "+");
+    slice whole = slice_skip_digits(&text), fraction = {text.at, 0};
+    if (slice_skip(&text, "."))
+        fraction = slice_skip_digits(&text);
+    if (text.length || whole.length + fraction.length == 0)
+        return 0;
+    while (slice_skip(&whole, "0"))
+        continue;
+    while (fraction.length && fraction.at[fraction.length - 1] == '0')
+        fraction.length--;
+    size_t length = 0;
+    if (negative && whole.length + fraction.length)
+        out[length++] = '-';
+    memcpy(out + length, whole.at, whole.length);
+    length += whole.length;
+    out[length++] = '.';
+    memcpy(out + length, fraction.at, fraction.length);
+    return length + fraction.length;
+}
+
+/* `room` has LOOSE_GROWTH bytes more than the text. */
+static slice loose_text(slice text, char *room) {
+    char digits[NUMBER_TEXT];
+    double seconds = time_of_iso(text);
+    if (seconds == floor(seconds))
+        text = level_text((scalar){SCALAR_NUMBER, seconds, NULL}, digits);
+    slice folded = {room, slice_fold_case(text, room)};
+    if (slice_is(folded, "true") || slice_is(folded, "false"))
+        text = slice_of(slice_is(folded, "true") ? "1" : "0");
+    size_t length = write_plain_number(text, room);
+    return length ? (slice){room, length} : folded;
+}
+
+static int compare_placed(const void *a, const void *b) {
+    return slice_compare(((const placed_slice *)a)->text, ((const placed_slice *)b)->text);
+}
+
+level_set *level_set_new(job *work, const slice *texts, size_t count) {
+    level_set *levels = memory_new(work, 1, 1, sizeof *levels);
+    if (!levels)
+        return NULL;
+    size_t bytes = 0;
+    for (size_t l = 0; l < count; l++)
+        bytes += texts[l].length + LOOSE_GROWTH;
+    *levels = (level_set){.count = count};
+    levels->exact = memory_new(work, count, 2, sizeof *levels->exact);
+    levels->shares = memory_doubles(work, count, 1);
+    char *next = levels->bytes = memory_new(work, bytes, 2, 1);
+    if (!next) {
+        level_set_free(levels);
+        return NULL;
+    }
+    levels->loose = levels->exact + count;
+    for (size_t l = 0; l < count; l++) {
+        size_t length = texts[l].length;
+        levels->exact[l] = (placed_slice){{memcpy(next, texts[l].at, length), length}, l};
+        levels->loose[l] = (placed_slice){loose_text(texts[l], next + length), l};
+        next += 2 * length + LOOSE_GROWTH;
+    }
+    qsort(levels->loose, count, sizeof *levels->loose, compare_placed);
+    return levels;
+}
+
+void level_set_free(level_set *levels) {
+    if (!levels)
+        return;
+    memory_free(levels->exact);
+    memory_free(levels->shares);
+    memory_free(levels->bytes);
+    memory_free(levels);
+}
+
+static double find_only(const placed_slice *sorted, size_t count, slice text) {
+    const placed_slice *found =
+        bsearch(&(placed_slice){text, 0}, sorted, count, sizeof *sorted, compare_placed);
+    bool only = found && (found == sorted || compare_placed(found - 1, found)) &&
+                (found + 1 == sorted + count || compare_placed(found, found + 1));
+    return only ? (double)found->place : NAN;
+}
+
+double level_set_find(job *work, const level_set *levels, slice text) {
+    double level = find_only(levels->exact, levels->count, text);
+    if (!isnan(level) || !levels->count || text.length > MAX_LEVEL_BYTES)
+        return level;
+    scratch_mark mark = scratch_top(work);
+    char *room = scratch_uninitialised(work, text.length + LOOSE_GROWTH, 1, 1);
+    if (room)
+        level = find_only(levels->loose, levels->count, loose_text(text, room));
+    scratch_release(work, mark);
+    return level;
+}
+
+tally tally_of(job *work, const factor *column) {
+    size_t size = column->count + 1, used = 0;
+    tally merged = {.texts = scratch_new(work, size, 1, sizeof(slice))};
+    merged.rows = scratch_new(work, size, 2, sizeof(size_t));
+    placed_slice *sorted = scratch_new(work, size, 1, sizeof *sorted);
+    char *rooms = scratch_uninitialised(work, size, NUMBER_TEXT, 1);
+    if (!job_ok(work))
+        return merged;
+    merged.by_code = merged.rows + size + 1;
+    if (column->missing.rows)
+        sorted[used++] = (placed_slice){slice_of(""), column->count};
+    for (size_t v = 0; v < column->count; v++)
+        if (column->values[v].rows)
+            sorted[used++] =
+                (placed_slice){level_text(column->values[v].value, rooms + v * NUMBER_TEXT), v};
+    qsort(sorted, used, sizeof *sorted, compare_placed);
+    for (size_t i = 0; i < used; i++) {
+        bool missing = sorted[i].place == column->count;
+        if (i == 0 || compare_placed(&sorted[i - 1], &sorted[i]))
+            merged.texts[merged.count++] = sorted[i].text;
+        merged.rows[merged.count - 1] +=
+            missing ? column->missing.rows : column->values[sorted[i].place].rows;
+        merged.by_code[missing ? -1 : (ptrdiff_t)sorted[i].place] = merged.count - 1;
+    }
+    return merged;
+}

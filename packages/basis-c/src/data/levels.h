@@ -1,0 +1,43 @@
+/* The levels of a category. Each is a text: a trimmed one, a number's digits, or "" for missing. */
+#ifndef BASIS_DATA_LEVELS_H
+#define BASIS_DATA_LEVELS_H
+
+#include "data/factor.h"
+
+enum { MAX_LEVELS = 1 << 20, MAX_LEVEL_BYTES = 1 << 16 };
+
+typedef struct placed_slice {
+    slice text;
+    size_t place;
+} placed_slice;
+
+typedef struct level_set {
+    size_t count;
+    placed_slice *exact; /* ascending, so a level's place is its index */
+    placed_slice *loose; /* the same without case and number spelling, in their own order */
+    double *shares;      /* of the training rows' weight; they sum to 1 */
+    char *bytes;
+} level_set;
+
+/* Copies ascending texts. The shares are left at 0. */
+level_set *level_set_new(job *work, const slice *texts, size_t count);
+void level_set_free(level_set *levels);
+/* The level that the text is, or else the only one that it loosely equals, or else NAN. */
+double level_set_find(job *work, const level_set *levels, slice text);
+
+enum { NUMBER_TEXT = 32 };
+
+/* The level that a value would be. A number's is written into `room`. */
+slice level_text(scalar value, char room[NUMBER_TEXT]);
+
+/* A factor whose values are merged where they are the same level. In scratch memory. */
+typedef struct tally {
+    size_t count;
+    slice *texts;    /* ascending */
+    size_t *rows;    /* per text */
+    size_t *by_code; /* a text's position; index −1 is that of a missing cell */
+} tally;
+
+tally tally_of(job *work, const factor *column);
+
+#endif

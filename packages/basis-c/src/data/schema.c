@@ -1,0 +1,76 @@
+#include "data/schema.h"
+
+#include "base/memory.h"
+#include "data/labels.h"
+#include "data/levels.h"
+
+const char *const COLUMN_KIND_NAMES[3] = {"number", "category", "time"};
+
+schema *schema_new(job *work, size_t columns) {
+    schema *table = memory_new(work, 1, 1, sizeof *table);
+    column_schema *column = memory_new(work, columns, 1, sizeof *column);
+    if (!column) {
+        memory_free(table);
+        return NULL;
+    }
+    for (size_t c = 0; c < columns; c++)
+        column[c] = (column_schema){.fill = NAN, .scale = 1, .first_input = c};
+    *table = (schema){1, columns, column, columns, {0}};
+    return table;
+}
+
+size_t column_width(const column_schema *column) {
+    if (column->kind == COLUMN_CATEGORY)
+        return column->levels;
+    size_t width = 1 + column->has_gaps;
+    for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
+        width += 2 * (column->cycles >> cycle & 1);
+    return width;
+}
+
+bool schema_count_inputs(job *work, schema *table) {
+    size_t inputs = 0;
+    for (size_t c = 0; c < table->columns && inputs <= MAX_INPUTS; c++) {
+        table->column[c].first_input = inputs;
+        inputs += column_width(&table->column[c]);
+    }
+    table->inputs = inputs ? inputs : 1;
+    return inputs <= MAX_INPUTS
+               ? job_ok(work)
+               : job_reject(work, "X has more than %d columns and levels in all", MAX_INPUTS);
+}
+
+schema *schema_retain(const schema *table) {
+    schema *shared = (schema *)table;
+    if (shared)
+        atomic_fetch_add(&shared->references, 1);
+    return shared;
+}
+
+void schema_release(schema *table) {
+    if (!table || atomic_fetch_sub(&table->references, 1) > 1)
+        return;
+    for (size_t c = 0; c < table->columns; c++) {
+        memory_free(table->column[c].name);
+        level_set_free(table->column[c].known);
+    }
+    label_table_free(&table->labels);
+    memory_free(table->column);
+    memory_free(table);
+}
+
+bool schema_is_numeric(const schema *table) {
+    for (size_t c = 0; c < table->columns; c++)
+        if (table->column[c].kind != COLUMN_NUMBER || table->column[c].has_gaps)
+            return false;
+    return true;
+}
+
+size_t schema_column_of(const schema *table, size_t input) {
+    size_t low = 0, high = table->columns;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(table->column[middle].first_input <= input ? &low : &high) = middle;
+    }
+    return low;
+}

@@ -1,0 +1,135 @@
+#include "data/table.h"
+
+#include "base/memory.h"
+#include "data/indicators.h"
+#include "data/levels.h"
+#include "data/names.h"
+
+double reader_cell(const column_reader *from, size_t source_row) {
+    const basis_column *source = &from->source;
+    if (source->codes && source->codes[source_row] >= 0)
+        return from->by_code[source->codes[source_row]];
+    return source->data ? column_number(source, source_row) : from->missing;
+}
+
+static void reject_cell(job *work, const schema *table, size_t column, size_t row, const char *what,
+                        const char *why) {
+    job_reject(work, "X has %s at row %zu, column %s; %s", what, row,
+               phrase_of_column(table, column).text, why);
+}
+
+static column_reader read_levels(job *work, const dataset *rows, size_t column,
+                                 const basis_column *source) {
+    const level_set *known = rows->schema->column[column].known;
+    factor found = factor_of(work, source, dataset_choice(rows));
+    double *by_code = scratch_doubles(work, found.count, 1);
+    char room[NUMBER_TEXT];
+    for (size_t v = 0; v < found.count && job_continues(work, v); v++) {
+        const factor_value *one = &found.values[v];
+        if (!one->value.text && isinf(one->value.number))
+            reject_cell(work, rows->schema, column, one->first_row, "infinity",
+                        "every value must be finite");
+        else if (one->rows)
+            by_code[v] = level_set_find(work, known, level_text(one->value, room));
+    }
+    return (column_reader){
+        {.codes = found.codes}, by_code, level_set_find(work, known, slice_of(""))};
+}
+
+static const char *kind_expected(column_kind kind) {
+    return kind == COLUMN_TIME ? "that column held times in training, so give a date, or ISO 8601 "
+                                 "text such as '2024-01-31T09:30:00Z'"
+                               : "that column held numbers in training, so give a number";
+}
+
+/* The values of a number's or a time's texts, which are gaps if they are blank. */
+static double *read_texts(job *work, const dataset *rows, size_t column,
+                          const basis_column *source) {
+    column_kind kind = rows->schema->column[column].kind;
+    factor found = factor_of_texts(work, source, dataset_choice(rows));
+    double *by_code = source->codes ? scratch_doubles(work, found.count, 1) : NULL;
+    const factor_value *wrong = NULL;
+    for (size_t v = 0; v < found.count && job_continues(work, v); v++) {
+        const factor_value *one = &found.values[v];
+        slice text = one->value.text ? slice_trimmed(slice_of(one->value.text)) : slice_of("0");
+        by_code[v] = kind == COLUMN_TIME ? time_of_iso(text) : NAN;
+        if (one->rows && text.length && isnan(by_code[v]))
+            wrong = earlier_value(wrong, one);
+    }
+    if (wrong)
+        reject_cell(work, rows->schema, column, wrong->first_row,
+                    phrase_of_scalar(wrong->value).text, kind_expected(kind));
+    return by_code;
+}
+
+static void check_numbers(job *work, const dataset *rows, size_t column,
+                          const basis_column *source) {
+    column_kind kind = rows->schema->column[column].kind;
+    bool times = source->type == BASIS_TIMES;
+    for (size_t i = 0; i < rows->rows && source->data && job_continues(work, i); i++) {
+        size_t row = dataset_source_row(rows, i);
+        double number = column_number(source, row);
+        if (isinf(number))
+            reject_cell(work, rows->schema, column, row, "infinity", "every value must be finite");
+        else if (!isnan(number) && times != (kind == COLUMN_TIME))
+            reject_cell(work, rows->schema, column, row, times ? "a time" : "a number",
+                        kind_expected(kind));
+    }
+}
+
+column_reader reader_new(job *work, const dataset *rows, size_t column) {
+    basis_column source = matrix_column(rows->x, column);
+    if (rows->schema->column[column].kind == COLUMN_CATEGORY)
+        return read_levels(work, rows, column, &source);
+    column_reader from = {source, read_texts(work, rows, column, &source), NAN};
+    check_numbers(work, rows, column, &source);
+    return from;
+}
+
+static void refuse_gaps(job *work, const dataset *rows, size_t column) {
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
+        if (isnan(dataset_cell(rows, row, column)))
+            reject_cell(work, rows->schema, column, dataset_source_row(rows, row), "NaN",
+                        "every value must be finite, since this model keeps no typical values to "
+                        "fill gaps with");
+}
+
+bool table_attach(job *work, dataset *rows, bool complete) {
+    const schema *table = rows->schema;
+    rows->inputs = table->inputs;
+    if (complete && schema_is_numeric(table))
+        return job_ok(work);
+    column_reader *readers = scratch_new(work, table->columns, 1, sizeof *readers);
+    rows->readers = readers;
+    rows->encoder = indicator_encoder(work, table);
+    for (size_t c = 0; c < table->columns && job_ok(work); c++) {
+        readers[c] = reader_new(work, rows, c);
+        if (table->column[c].kind != COLUMN_CATEGORY && isnan(table->column[c].fill))
+            refuse_gaps(work, rows, c);
+    }
+    return job_ok(work);
+}
+
+bool table_open(job *work, const schema *table, const basis_data *data, dataset *rows) {
+    basis_data aligned = *data;
+    aligned.x = job_ok(work) ? schema_align(work, table, data->x) : NULL;
+    if (!aligned.x || !dataset_open_rows(work, &aligned, rows))
+        return false;
+    rows->schema = table;
+    rows->x = matrix_as_block(work, rows->x);
+    return table_attach(work, rows, schema_is_numeric(table) && matrix_is_complete(work, rows->x));
+}
+
+const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x) {
+    x = job_ok(work) ? schema_align(work, table, x) : NULL;
+    x = x ? matrix_as_block(work, x) : NULL;
+    matrix_flaw flaw;
+    if (x && matrix_find_flaw(work, x, &flaw))
+        reject_cell(work, table, flaw.col, flaw.row, flaw.what,
+                    flaw.is_number
+                        ? "every value must be finite, since a formula needs complete "
+                          "numbers: fill or drop such cells, or use a basis model"
+                        : "a formula needs complete numbers: convert or drop the column, "
+                          "or use a basis model");
+    return job_ok(work) ? x : NULL;
+}

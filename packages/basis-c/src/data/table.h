@@ -1,0 +1,29 @@
+/* Reading X through a schema. */
+#ifndef BASIS_DATA_TABLE_H
+#define BASIS_DATA_TABLE_H
+
+#include "data/dataset.h"
+
+/* How one column's cells are read. A cell with a code is by_code's entry; another is the source's
+ * number or, without one, `missing`. */
+typedef struct column_reader {
+    basis_column source;
+    const double *by_code;
+    double missing;
+} column_reader;
+
+/* NAN for a gap, and for a level that is unknown. */
+double reader_cell(const column_reader *from, size_t source_row);
+/* Refuses a cell that is not of its column's kind. Its arrays are in scratch memory. */
+column_reader reader_new(job *work, const dataset *rows, size_t column);
+
+/* Opens rows for a fitted model, finding X's columns by name if both have names. */
+bool table_open(job *work, const schema *table, const basis_data *data, dataset *rows);
+/* Makes open rows, whose X is aligned, readable through their schema. `complete` says that X holds
+ * only finite numbers. */
+bool table_attach(job *work, dataset *rows, bool complete);
+
+/* For formulas: X's columns in the schema's order, if they are complete numbers; or else NULL. */
+const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x);
+
+#endif

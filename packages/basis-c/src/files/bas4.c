@@ -1,0 +1,65 @@
+#include "files/bas4.h"
+
+#include "data/labels.h"
+#include "files/arrays.h"
+#include "files/columns.h"
+#include "files/member.h"
+#include "files/state.h"
+#include "model/intervals.h"
+
+void bas4_write(writer *out, const basis_model *model, bool with_state) {
+    write_bytes(out, "BAS4", TAG_BYTES);
+    columns_write(out, model->schema);
+    member_write(out, model);
+    basis_document *given = document_new(out->work);
+    document_add_parameters(out->work, given, NULL, &model->given, false);
+    write_document(out, "GIVN", given);
+    write_matrix(out, "LABL", dense_of(model->classes, 1, model->outputs));
+    write_matrix(out, "ERRS", dense_of(model->error_quantiles, model->outputs, QUANTILE_COUNT));
+    if (with_state)
+        state_write(out, model);
+}
+
+static void read_given(sections *all, basis_model *model) {
+    job *work = all->in->work;
+    basis_document *given = open_required(all, "GIVN") ? read_document(&all->body) : NULL;
+    const entry *object = document_root(work, given, BASIS_OBJECT, "the payload's parameters");
+    model->given = parameters_read(work, model->resolved.kind, object);
+    document_free(given);
+}
+
+/* What belongs to the model as a whole, after its members. */
+static void read_rest(sections *all, basis_model *model) {
+    job *work = all->in->work;
+    const label_table *labels = &model->schema->labels;
+    read_given(all, model);
+    if (model->resolved.kind == BASIS_CLASSIFIER && open_required(all, "LABL"))
+        read_labels(&all->body, model);
+    if (labels->count &&
+        !label_table_covers(labels, model->classes, model->classes ? model->outputs : 0))
+        job_reject(work, "the payload's labels are not those of its classes");
+    if (open_optional(all, "ERRS")) {
+        model->error_quantiles =
+            read_doubles(&all->body, model->outputs, QUANTILE_COUNT, "intervals");
+        intervals_check(work, model);
+    }
+    state_read(all, model);
+    close_section(all);
+}
+
+basis_model *bas4_read(reader *in) {
+    sections all = {.in = in};
+    schema *table = columns_read(&all);
+    basis_model *model = member_read(&all);
+    if (!model) {
+        schema_release(table);
+        return NULL;
+    }
+    model->schema = table;
+    model->read_as_sectioned = true;
+    if (model->map->inputs != table->inputs)
+        job_reject(in->work, "the payload's map has %zu inputs, but its columns make %zu",
+                   model->map->inputs, table->inputs);
+    read_rest(&all, model);
+    return model_if_ok(in->work, model);
+}

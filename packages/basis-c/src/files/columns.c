@@ -1,0 +1,116 @@
+#include "files/columns.h"
+
+#include "base/memory.h"
+#include "data/labels.h"
+#include "data/levels.h"
+#include "data/names.h"
+
+/* The least that a column and a level take in a payload, in doubles. */
+static const double COLUMN_SIZE = 1.5, LEVEL_SIZE = 1.5;
+
+static void write_column(writer *out, const column_schema *column) {
+    write_u32(out, column->kind);
+    write_u32(out, column->has_gaps);
+    if (column->kind == COLUMN_CATEGORY) {
+        write_u32(out, column->levels);
+        for (size_t level = 0; level < column->levels; level++)
+            write_slice(out, column->known->exact[level].text);
+        write_doubles(out, column->known->shares, column->levels);
+        return;
+    }
+    write_f64(out, column->fill);
+    if (column->kind == COLUMN_TIME) {
+        write_f64(out, column->scale);
+        write_u32(out, column->cycles);
+    }
+}
+
+void columns_write(writer *out, const schema *table) {
+    size_t start = begin_section(out, "COLS");
+    write_u32(out, table->columns);
+    for (size_t c = 0; c < table->columns; c++)
+        write_column(out, &table->column[c]);
+    end_section(out, start);
+    if (schema_has_names(table)) {
+        basis_document *names = document_new(out->work);
+        document_add_names(out->work, names, NULL, table);
+        write_document(out, "NAME", names);
+    }
+    if (table->labels.count) {
+        basis_document *labels = document_new(out->work);
+        document_add_labels(out->work, labels, NULL, &table->labels);
+        write_document(out, "TEXT", labels);
+    }
+}
+
+static bool read_levels(reader *in, column_schema *column) {
+    size_t count = read_u32(in);
+    if (count > MAX_LEVELS || !reader_holds(in, LEVEL_SIZE * (double)count))
+        return false;
+    scratch_mark mark = scratch_top(in->work);
+    slice *texts = scratch_new(in->work, count, 1, sizeof *texts);
+    bool valid = texts != NULL;
+    for (size_t level = 0; level < count && valid; level++) {
+        texts[level] = read_slice(in);
+        valid = texts[level].length <= MAX_LEVEL_BYTES &&
+                (level == 0 || slice_compare(texts[level - 1], texts[level]) < 0);
+    }
+    column->known = valid ? level_set_new(in->work, texts, count) : NULL;
+    scratch_release(in->work, mark);
+    if (!column->known)
+        return false;
+    column->levels = count;
+    read_doubles_into(in, column->known->shares, count, "levels");
+    for (size_t level = 0; level < count; level++)
+        valid &= column->known->shares[level] >= 0 && column->known->shares[level] <= 1;
+    return valid;
+}
+
+static bool read_column(reader *in, column_schema *column) {
+    uint32_t kind = read_u32(in), gaps = read_u32(in);
+    if (kind > COLUMN_TIME || gaps > 1)
+        return false;
+    column->kind = (column_kind)kind;
+    column->has_gaps = gaps;
+    if (kind == COLUMN_CATEGORY)
+        return read_levels(in, column);
+    column->fill = read_f64(in);
+    if (kind == COLUMN_NUMBER)
+        return isfinite(column->fill) || (isnan(column->fill) && !gaps);
+    column->scale = read_f64(in);
+    column->cycles = read_u32(in);
+    return isfinite(column->fill) && isfinite(column->scale) && column->scale > 0 &&
+           column->cycles < 1u << CYCLE_COUNT;
+}
+
+static void read_names_and_labels(sections *all, schema *table) {
+    job *work = all->in->work;
+    basis_document *names = open_optional(all, "NAME") ? read_document(&all->body) : NULL;
+    if (names && job_ok(work) && !schema_read_names(work, table, document_value(names)))
+        job_reject(work, "the payload's names must be %zu distinct texts", table->columns);
+    document_free(names);
+    basis_document *labels = open_optional(all, "TEXT") ? read_document(&all->body) : NULL;
+    if (labels && job_ok(work) && !label_table_read(work, document_value(labels), &table->labels))
+        job_reject(work, "the payload's labels must be distinct, and of one type");
+    document_free(labels);
+}
+
+schema *columns_read(sections *all) {
+    job *work = all->in->work;
+    if (!open_required(all, "COLS"))
+        return NULL;
+    size_t count = read_u32(&all->body);
+    if (count < 1 || count > MAX_INPUTS)
+        job_reject(work, "the payload has an invalid number of columns: %zu", count);
+    schema *table =
+        reader_holds(&all->body, COLUMN_SIZE * (double)count) ? schema_new(work, count) : NULL;
+    for (size_t c = 0; c < count && job_ok(work); c++)
+        if (!read_column(&all->body, &table->column[c]))
+            job_reject(work, "the payload's column %zu is invalid", c);
+    if (job_ok(work) && schema_count_inputs(work, table))
+        read_names_and_labels(all, table);
+    if (job_ok(work))
+        return table;
+    schema_release(table);
+    return NULL;
+}

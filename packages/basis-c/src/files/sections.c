@@ -1,0 +1,131 @@
+#include "files/sections.h"
+
+#include "base/memory.h"
+
+size_t begin_section(writer *out, const char *tag) {
+    write_bytes(out, tag, TAG_BYTES);
+    write_u32(out, 0);
+    return out->size;
+}
+
+void end_section(writer *out, size_t start) {
+    uint32_t length = (uint32_t)(out->size - start);
+    if (length != out->size - start)
+        job_fail(out->work, BASIS_RESOURCE_LIMIT, "a section of %zu bytes is too large for a file",
+                 out->size - start);
+    if (job_ok(out->work))
+        memcpy(out->bytes + start - sizeof length, &length, sizeof length);
+}
+
+void write_matrix(writer *out, const char *tag, dense matrix) {
+    if (!matrix.at)
+        return;
+    size_t start = begin_section(out, tag);
+    for (size_t i = 0; i < matrix.rows; i++)
+        write_doubles(out, dense_row(matrix, i), matrix.cols);
+    end_section(out, start);
+}
+
+void close_section(sections *all) {
+    if (all->body.left)
+        job_reject(all->in->work, "a section of the payload has %zu bytes too many",
+                   all->body.left);
+}
+
+bool open_optional(sections *all, const char *tag) {
+    reader *in = all->in;
+    close_section(all);
+    if (!job_ok(in->work) || in->left < TAG_BYTES || memcmp(in->bytes, tag, TAG_BYTES) != 0)
+        return false;
+    read_u32(in);
+    size_t length = read_u32(in);
+    if (!reader_holds(in, (double)length / sizeof(double)))
+        return false;
+    all->body = (reader){in->work, in->bytes, length};
+    in->bytes += length;
+    in->left -= length;
+    return true;
+}
+
+bool open_required(sections *all, const char *tag) {
+    return open_optional(all, tag) ||
+           job_reject(all->in->work, "the payload lacks its %s section", tag);
+}
+
+void require_positive(job *work, const double *values, size_t count, const char *name) {
+    for (size_t i = 0; i < count && job_ok(work); i++)
+        if (values[i] <= 0)
+            job_reject(work, "the payload's %s must be above 0", name);
+}
+
+void write_slice(writer *out, slice text) {
+    write_u32(out, text.length);
+    write_bytes(out, text.at, text.length);
+}
+
+slice read_slice(reader *in) {
+    size_t length = read_u32(in);
+    if (!reader_holds(in, (double)length / sizeof(double)))
+        return slice_of("");
+    slice text = {(const char *)in->bytes, length};
+    in->bytes += length;
+    in->left -= length;
+    if (!slice_is_utf8(text))
+        job_reject(in->work, "the payload has text that is not UTF-8");
+    return text;
+}
+
+static void write_entry(writer *out, const entry *value) {
+    if (value->key)
+        write_slice(out, slice_of(value->key));
+    write_u32(out, value->type);
+    if (entry_is_container(value))
+        write_u32(out, value->children);
+    else if (value->text)
+        write_slice(out, slice_of(value->text));
+    else if (value->type != BASIS_NULL)
+        write_f64(out, value->number);
+    FOR_EACH_ENTRY(child, value) {
+        write_entry(out, child);
+    }
+}
+
+void write_document(writer *out, const char *tag, basis_document *document) {
+    size_t start = begin_section(out, tag);
+    if (job_ok(out->work))
+        write_entry(out, document_value(document));
+    end_section(out, start);
+    document_free(document);
+}
+
+static char *read_text(reader *in) {
+    slice text = read_slice(in);
+    char *copy = scratch_new(in->work, text.length + 1, 1, 1);
+    return copy ? memcpy(copy, text.at, text.length) : NULL;
+}
+
+/* document_add limits the depth. */
+static void read_entry(reader *in, basis_document *document, bool keyed) {
+    job *work = in->work;
+    scratch_mark mark = scratch_top(work);
+    const char *key = keyed ? read_text(in) : NULL;
+    uint32_t type = read_u32(in);
+    bool container = type == BASIS_LIST || type == BASIS_OBJECT;
+    if (type > BASIS_TEXT && !container)
+        job_reject(work, "the payload has a value of the unknown type %u", (unsigned)type);
+    const char *text = type == BASIS_TEXT ? read_text(in) : NULL;
+    double number = type > BASIS_NULL && type < BASIS_TEXT ? read_f64(in) : 0;
+    document_add(work, document, key, (basis_item)type, text, number);
+    scratch_release(work, mark);
+    if (!container)
+        return;
+    for (size_t left = read_u32(in); left > 0 && job_ok(work); left--)
+        read_entry(in, document, type == BASIS_OBJECT);
+    document_close(work, document);
+}
+
+basis_document *read_document(reader *in) {
+    basis_document *document = document_new(in->work);
+    read_entry(in, document, false);
+    return document;
+}

@@ -1,0 +1,12 @@
+/* The sections that let a stream carry on: SUMS, LINK, CLSW and CALI. */
+#ifndef BASIS_FILES_STATE_H
+#define BASIS_FILES_STATE_H
+
+#include "files/sections.h"
+#include "model/model.h"
+
+void state_write(writer *out, const basis_model *model);
+/* Reads them if they come next. Fails if the model then has neither a readout nor state. */
+void state_read(sections *all, basis_model *model);
+
+#endif

@@ -1,0 +1,31 @@
+/* The parameters of a basis model as its caller gave them, lists included. */
+#ifndef BASIS_PARAMS_PARAMETERS_H
+#define BASIS_PARAMS_PARAMETERS_H
+
+#include "params/params.h"
+#include "params/scalar.h"
+
+typedef struct parameters {
+    settings given;
+    basis_document *class_weights; /* a list of [label, weight], or NULL */
+    basis_document *categorical;   /* a list of names and positions, or NULL */
+} parameters;
+
+/* Applies every rule that needs no data. `object` may be NULL. Free the result even on failure. */
+parameters parameters_read(job *work, basis_kind kind, const entry *object);
+void parameters_assign(job *work, parameters *params, const char *name, const entry *value);
+parameters parameters_copy(job *work, const parameters *params);
+void parameters_free(parameters *params);
+
+/* Adds an object of the parameters but n_jobs, in snake_case. */
+void document_add_parameters(job *work, basis_document *document, const char *key,
+                             const parameters *params, bool with_defaults);
+
+/* Whether a list holds pairs of a label, each once, and one more value. */
+bool is_weight_list(job *work, const entry *list);
+
+static inline const entry *pair_weight(const entry *pair) {
+    return pair + 1 + pair[1].span;
+}
+
+#endif
