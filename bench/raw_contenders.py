@@ -61,7 +61,7 @@ def _for_trees(split: RawSplit, as_category: Callable[[Any], Any]) -> tuple[RawS
     for _, column in pd.concat([split.X, split.X_test], ignore_index=True).items():
         if pd.api.types.is_datetime64_any_dtype(column):
             days = (column - pd.Timestamp(0)) / pd.Timedelta(days=1)
-            columns += [days, column.dt.weekday, column.dt.dayofyear, column.dt.hour]
+            columns += [days, column.dt.day_of_week, column.dt.day_of_year, column.dt.hour]
         elif pd.api.types.is_numeric_dtype(column):
             columns.append(column.astype(float))
         else:

@@ -15,7 +15,7 @@ def sales(rows=240, seed=0):
         "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 364, rows), "D"),
         "member": random.random(rows) < 0.5,
     })  # fmt: skip
-    y = X.region.map(REGIONS) + X["size"].fillna(-3) + 2 * (X.day.dt.weekday > 4) + X.member
+    y = X.region.map(REGIONS) + X["size"].fillna(-3) + 2 * (X.day.dt.day_of_week > 4) + X.member
     return X, y.to_numpy(float) + random.normal(0, 0.1, rows)
 
 
