@@ -47,6 +47,12 @@ class _StrictModel(StrictModel, BasisModel):
     def _engine_params(self) -> dict[str, Any]:
         return self._seeded_params()
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # BaseEstimator comes first, and does not ask the classes after it.
+        tags.input_tags = BasisModel.__sklearn_tags__(self).input_tags
+        return tags
+
 
 def _can_continue(model: BasisEstimator) -> bool:
     # scikit-learn shows this as the cause of its own AttributeError.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .._native import ffi, lib
 from ..errors import BackendError, CancelledError, ResourceLimitError, ValidationError
-from .values import C_NUL, python_text
+from .values import printable, python_text
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -40,7 +40,7 @@ _UNCHECKED_BYTES = 1 << 24
 def check(status: int) -> None:
     """Raise the engine's latest message unless the status is success."""
     if status:
-        message = ffi.string(lib.basis_last_error()).replace(C_NUL, rb"\0").decode(errors="replace")
+        message = printable(ffi.string(lib.basis_last_error()))
         raise _ERRORS.get(status, BackendError)(message)
 
 

@@ -6,7 +6,8 @@ import sys
 from functools import lru_cache
 
 # C would stop at a zero byte, so the engine spells U+0000 with these.
-C_NUL = b"\xc0\x80"
+_NUL = b"\xc0\x80"
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")
 
 
 def is_number(value: object) -> bool:
@@ -22,8 +23,14 @@ def camel_case(name: str) -> str:
 
 
 def c_text(text: str) -> bytes:
-    return text.encode(errors="surrogatepass").replace(b"\0", C_NUL)
+    return text.encode(errors="surrogatepass").replace(b"\0", _NUL)
 
 
 def python_text(text: bytes) -> str:
-    return text.replace(C_NUL, b"\0").decode(errors="surrogatepass")
+    return text.replace(_NUL, b"\0").decode(errors="surrogatepass")
+
+
+def printable(message: bytes) -> str:
+    """A message of the engine, which may quote any text and may have been cut inside it."""
+    escaped = _SURROGATE.sub(lambda match: ascii(python_text(match[0]))[1:-1].encode(), message)
+    return escaped.replace(_NUL, rb"\0").decode(errors="replace")

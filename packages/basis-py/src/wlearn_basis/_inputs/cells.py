@@ -53,8 +53,8 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
     types = dict.fromkeys(map(type, cells))
     codes, values = np.full(len(cells), -1, np.int32), np.full(len(cells), np.nan)
     texts: dict[str, int] = {}
-    # The first row of each sort of number that the column holds.
-    firsts: dict[str, tuple[int, int]] = {}
+    # For each sort of number in the column, its first row.
+    firsts: dict[_Sort, int] = {}
     for cell_type, rows, alike in _by_type(cells, list(types)):
         sort = _sort_of(cell_type)
         if sort is None or (source.labels and not _can_be_label(cell_type)):
@@ -64,22 +64,16 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
             coded = {cell: texts.setdefault(sort.read(cell), len(texts)) for cell in distinct}
             codes[rows] = np.fromiter(map(coded.__getitem__, alike), np.int32, len(alike))
         elif sort.name != "gap":
-            read = np.fromiter(map(sort.read, alike), np.float64, len(alike))
-            values[rows], present = read, rows[~np.isnan(read)]
-            if len(present):
-                name = "number" if sort.name == "boolean" and not source.labels else sort.name
-                firsts.setdefault(name, (int(present[0]), sort.column_type))
-                if firsts[name][1] != sort.column_type:
-                    firsts[name] = firsts[name][0], NUMBERS
-    if len(firsts) > 1:
-        (one, _), (other, _) = sorted(firsts.values())[:2]
-        raise ValidationError(
-            f"{source.name} mixes types: {_describe(cells[one])} at {source.place(one)} "
-            f"and {_describe(cells[other])} at row {other}"
-        )
+            try:
+                values[rows] = read = np.fromiter(map(sort.read, alike), np.float64, len(alike))
+            except OverflowError:
+                largest = max(rows, key=lambda row: abs(cells[row]))
+                raise source.refusal(cells[largest], largest) from None
+            if not np.isnan(read).all():
+                firsts.setdefault(sort, rows[np.isnan(read).argmin()])
     if not firsts:
         return Column(NUMBERS, None, codes, list(texts)) if texts else Column()
-    [(_, column_type)] = firsts.values()
+    column_type = _common_type(firsts, cells, source)
     if texts:
         return Column(column_type, values, codes, list(texts))
     if np.abs(values).max() >= 2**53 and column_type == NUMBERS:
@@ -94,6 +88,20 @@ def seconds(times: Array) -> Floats:
     if np.datetime_data(times.dtype)[0] in _FINER_THAN_SECONDS:
         result += (times - whole) / np.timedelta64(1, "s")
     return result
+
+
+def _common_type(firsts: dict[_Sort, int], cells: Sequence[Any], source: Source) -> int:
+    """A column has one type for all its numbers. Outside labels, booleans may be among them."""
+    names = {sort.name: row for sort, row in firsts.items()}
+    if names.keys() == {"boolean", "number"} and not source.labels:
+        return NUMBERS
+    if len(names) > 1:
+        one, *_, other = sorted(names.values())
+        raise ValidationError(
+            f"{source.name} mixes types: {_describe(cells[one])} at {source.place(one)} "
+            f"and {_describe(cells[other])} at row {other}"
+        )
+    return next(iter(firsts)).column_type
 
 
 def _by_type(cells: Sequence[Any], types: list[type]) -> list[tuple[type, Array, Sequence[Any]]]:
@@ -127,24 +135,14 @@ def _sort_of(cell_type: type) -> _Sort | None:
         (datetime.datetime, _Sort("time", _instant, TIMES)),
         (datetime.date, _Sort("time", _midnight, TIMES)),
         (datetime.time, _Sort("time", _time_of_day, TIMES)),
-        (float | np.number, _Sort("number", float)),
-        (numbers.Real | decimal.Decimal, _Sort("number", _rounded)),
+        (numbers.Real | decimal.Decimal, _Sort("number", float)),
     ]
-    if issubclass(cell_type, np.complexfloating):
-        return None
     return next((sort for base, sort in sorts if issubclass(cell_type, base)), None)
 
 
 def _can_be_label(cell_type: type) -> bool:
     plain = issubclass(cell_type, str | int | float | np.bool_ | np.integer | np.floating)
     return cell_type.__name__ in _GAPS or (plain and cell_type is not np.timedelta64)
-
-
-def _rounded(number: Any) -> float:
-    try:
-        return float(number)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf
 
 
 def _numpy_seconds(cell: Any) -> float:
@@ -177,7 +175,7 @@ def _exact_integers(cells: Sequence[Any], source: Source) -> Column | None:
     integers = list(map(int, cells))
     if min(integers) >= -(2**63) and max(integers) < 2**63:
         return Column(NUMBERS, np.array(integers, np.int64))
-    if source.labels and math.isfinite(_rounded(max(map(abs, integers)))):
+    if source.labels:
         return read_cells(list(map(str, integers)), source)._replace(type=INTEGERS)
     return None
 

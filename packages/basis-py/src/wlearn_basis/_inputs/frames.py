@@ -18,11 +18,6 @@ class Frame(NamedTuple):
     fetch: Callable[[int], Any]
     row_labels: Any = None
 
-    @property
-    def names(self) -> list[str] | None:
-        """pandas' default columns 0, 1, 2... are positions."""
-        return None if list(self.keys) == list(range(len(self.keys))) else list(map(str, self.keys))
-
 
 def as_frame(values: Any, name: str) -> Frame | None:
     """None for data of any other form."""

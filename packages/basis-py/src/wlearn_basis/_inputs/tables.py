@@ -72,14 +72,15 @@ def read_classes(classes: Any) -> Table:
 
 
 def _read_frame(frame: Frame, source: Source, wanted: Sequence[str] | None) -> Table:
-    names, chosen = frame.names, list(range(len(frame.keys)))
-    if names is not None and wanted is not None:
-        order = {name: at for at, name in enumerate(wanted)}
-        if not order.keys() <= set(names):
-            # The names are all that the engine needs in order to say what is lacking.
-            return Table(frame.rows or 1, [Column()] * len(names), names)
-        chosen = [at for at in chosen if names[at] in order]
-        chosen.sort(key=lambda at: order[names[at]])
+    texts, chosen = list(map(str, frame.keys)), list(range(len(frame.keys)))
+    # pandas' default columns 0, 1, 2... are positions, unless the model has those names.
+    names = None if list(frame.keys) == chosen else texts
+    if wanted is not None and set(wanted) <= set(texts):
+        names, order = texts, {name: at for at, name in enumerate(wanted)}
+        chosen = sorted((at for at in chosen if texts[at] in order), key=lambda at: order[texts[at]])
+    elif wanted is not None and names is not None:
+        # The names are all that the engine needs in order to say what is lacking.
+        return Table(frame.rows or 1, [Column()] * len(names), names)
     rows, columns = frame.rows, []
     for at in chosen:
         key = at if names is None else names[at]

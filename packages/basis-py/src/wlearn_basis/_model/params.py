@@ -18,7 +18,7 @@ def json_value(name: str, value: Any) -> Any:
     mapping = weight_mapping(value) if camel_case(name) == "classWeight" else None
     if mapping is not None:
         return json_form(mapping)
-    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
+    if hasattr(type(value), "tolist"):  # NumPy's and pandas' arrays and scalars
         value = value.tolist()
     if isinstance(value, dict):
         return {key: json_value("", item) for key, item in value.items()}
