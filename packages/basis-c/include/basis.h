@@ -242,7 +242,8 @@ typedef enum basis_stream_mode {
 
 /* Fixes the map and the automatic settings from a sample. The result has state but no rows yet.
  * total_rows is the number of rows to come, or 0 if unknown. A classifier needs `classes`: its
- * labels in one column and, for class_weight "balanced", each one's total weight in a second. */
+ * labels in one column and, for class_weight "balanced", each one's total weight in a second.
+ * A label whose total is 0 may appear only in rows of weight 0, and is not a class. */
 BASIS_API basis_status basis_stream_start(basis_kind kind, const basis_document *params,
                                           const basis_data *sample, const basis_matrix *classes,
                                           double total_rows, basis_stream_mode mode,

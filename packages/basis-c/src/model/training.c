@@ -39,7 +39,18 @@ static double *use_given_classes(job *work, const basis_matrix *given, const bas
         if (!(total >= 0 && isfinite(total)))
             job_reject(work, "the total weight in row %zu of classes must be finite and >= 0", row);
     }
-    dataset_use_classes(work, rows, listed.classes, listed.outputs);
+    /* As in a fit on all the rows, a label without weight has a code but is no class. */
+    double *classes = scratch_doubles(work, listed.outputs, 1);
+    size_t count = 0;
+    for (size_t c = 0; c < listed.outputs && job_ok(work); c++) {
+        if (totals && totals[c] == 0)
+            continue;
+        if (totals)
+            totals[count] = totals[c];
+        classes[count++] = listed.classes[c];
+    }
+    if (job_ok(work))
+        dataset_use_classes(work, rows, classes, count);
     return totals;
 }
 
