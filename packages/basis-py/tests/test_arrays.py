@@ -102,19 +102,9 @@ def with_cell(value, dtype=float):
 
 
 BAD_X = {
-    "nan": (with_cell(np.nan), "NaN.*row 41, column 2|row 41, column 2.*NaN"),
     "infinity": (with_cell(-np.inf, "f4"), "inf.*row 41, column 2|row 41, column 2.*inf"),
-    "masked": (np.ma.masked_equal(with_cell(-999), -999), "masked value at row 41, column 2"),
-    "masked rows": (
-        list(np.ma.masked_equal(with_cell(-9), -9)),
-        "masked value at row 41, column 2",
-    ),
-    "records": ([{"u": 1, "v": 2, "w": 3}] * 90, "2-D.*DataFrame"),
-    "none": (with_cell(None, object), r"missing value \(None\) at row 41, column 2"),
-    "text": (with_cell("n/a", object).tolist(), r"text \('n/a'\) at row 41, column 2"),
-    "digits": (table()[0].astype(str), "text .* at row 0, column 0"),
-    "dates": (np.zeros((90, 3), "M8[D]"), r"date or time \(1970-01-01\) at row 0, column 0"),
-    "durations": (np.zeros((90, 3), "m8[s]"), "duration .* at row 0, column 0"),
+    "text": (with_cell("n/a", object).tolist(), "(?=.*column 2).*'n/a'.* at row 41"),
+    "digits": (table()[0].astype(str), "(?=.*column 0).* at row 0"),
     "complex": (with_cell(1j, complex), "complex number"),
     "huge": (with_cell(10**400, object), "1000.* at row 41, column 2"),
     "nested": (with_cell([1, 2], object), r"\[1, 2\] at row 41, column 2"),
@@ -145,6 +135,22 @@ def test_bad_features_are_named_and_change_nothing(kind, name):
     assert model.save() == before
 
 
+GAPS = {
+    "masked": np.ma.masked_equal(with_cell(-999), -999),
+    "masked rows": list(np.ma.masked_equal(with_cell(-9), -9)),
+    "none": with_cell(None, object),
+    "blank": with_cell(" ", object).tolist(),
+}
+
+
+@each_kind
+@pytest.mark.parametrize("name", GAPS)
+def test_every_spelling_of_a_gap_is_nan(kind, name):
+    model, _, y = fitted(kind)
+    assert np.array_equal(output(model, GAPS[name]), output(model, with_cell(np.nan)))
+    assert model.fit(GAPS[name], y).save() == make(kind).fit(with_cell(np.nan), y).save()
+
+
 @each_kind
 def test_no_rows(kind):
     with pytest.raises(ValidationError, match="row|empty"):
@@ -169,8 +175,8 @@ def with_entry(value, dtype=float):
     [
         (with_entry(np.nan), "y .*row 17"),
         (with_entry(np.inf), "y .*row 17"),
-        (with_entry("high", object), r"y has text \('high'\) at row 17;"),
-        (np.ma.masked_equal(with_entry(0), 0), "y has a masked value at row 17;"),
+        (with_entry("high", object), "y has 'high' at row 17"),
+        (np.ma.masked_equal(with_entry(0), 0), "y has NaN at row 17"),
         (np.ones(89), "89.*90|90.*89"),
         (np.ones((90, 0)), r"\by\b"),
         (np.ones((90, 1, 1)), r"y .*\(90, 1, 1\)"),

@@ -15,6 +15,7 @@ import pytest
 import wlearn
 from distributed import Client, LocalCluster
 from samples import CLASSES, MAPS, assert_close, fitted, make, manifest_of, output, settings, table
+from table_samples import sales
 
 from wlearn_basis import dask as basis_dask
 from wlearn_basis import sklearn as strict
@@ -141,10 +142,10 @@ def test_a_killed_worker_does_not_change_the_answer(cluster, visit, tmp_path):
 
 
 @on_cluster
-def test_a_nan_names_its_partition():
+def test_an_infinity_names_its_partition():
     model, _, _ = fitted("regressor")
     X, y = sorted_table("regressor")
-    X[7011, 2], before = np.nan, model.save()
+    X[7011, 2], before = np.inf, model.save()
     with pytest.raises(ValidationError, match="in partition 4, X has .*row 10, column 2"):
         basis_dask.fit(model, chunked(X), chunked(y))
     assert model.save() == before
@@ -153,10 +154,10 @@ def test_a_nan_names_its_partition():
         predictions.compute()
 
 
-def test_a_nan_outside_the_sample_names_its_partition():
+def test_an_infinity_outside_the_sample_names_its_partition():
     X, y = table(rows=ROWS)
     weights = np.ones(ROWS)
-    X[7011, 2], weights[7011] = np.nan, 0
+    X[7011, 2], weights[7011] = np.inf, 0
     with pytest.raises(ValidationError, match="in partition 4, X has .*row 10, column 2"):
         basis_dask.fit(make("regressor"), chunked(X), chunked(y), chunked(weights))
 
@@ -241,7 +242,7 @@ def test_the_sample_spans_partitions_classes_and_heavy_rows():
     drawn = sample.x[:, 0]
     assert len(drawn) == len(set(drawn)) == 901
     assert {77, 5000, 15_000} <= set(drawn)
-    assert np.array_equal(sample.y[:, 0], y[drawn])
+    assert np.array_equal(sample.y.columns[0].numbers, y[drawn])
     by_partition = np.bincount(drawn // 2000)
     assert by_partition[0] == 1
     assert np.abs(by_partition[1:] - 100).max() < 40
@@ -255,7 +256,9 @@ def test_sample_weights_estimate_each_classs_total():
     estimates = []
     for seed in range(200):
         sample = sample_of(y[:, None], y, weights, 40, 5, seed)
-        estimates.append(np.bincount(sample.y[:, 0], sample.weights) * 2000 / len(sample.y))
+        estimates.append(
+            np.bincount(sample.y.columns[0].numbers, sample.weights) * 2000 / len(sample.y)
+        )
     assert np.mean(estimates, axis=0) == pytest.approx(np.bincount(y, weights), rel=0.08)
 
 
@@ -283,6 +286,36 @@ def test_a_table_read_from_files_and_shuffled_keeps_its_rows_together(tmp_path):
         assert_close(predictions.to_numpy(), local.predict(X), 1e-9)
 
 
+@each_estimator
+def test_text_gaps_and_dates_equal_the_local_fit(kind):
+    X, y = sales()
+    y = np.where(y > 2, "high", "low") if kind == "classifier" else y
+    # Sorted, so that each partition lacks levels, and the last has only gaps in one column.
+    frame = X.assign(y=y, code=pd.Categorical(X.index % 3)).sort_values("region", ignore_index=True)
+    frame.loc[200:, "day"] = pd.NaT
+    frame["day"] = frame.day.dt.date.astype(object).where(frame.day.notna(), None)
+    with dask.config.set({"dataframe.convert-string": False}):
+        lazy = dd.from_pandas(frame, npartitions=6)
+        model = basis_dask.fit(make(kind), lazy.drop(columns="y"), lazy.y)
+        predictions = basis_dask.predict(model, lazy).compute()
+    local = make(kind).fit(frame.drop(columns="y"), frame.y)
+    assert_close(output(model, frame), output(local, frame), 1e-9)
+    assert predictions.tolist() == model.predict(frame).tolist()
+
+
+def test_a_persisted_parquet_table_is_learnt_from_a_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(_fit, "_SAMPLE_ROWS", 300)
+    X, y = sales(2000)
+    dd.from_pandas(X.assign(y=y), npartitions=8).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path)
+    with pytest.raises(ValidationError, match="persist the whole table"):
+        basis_dask.fit(make("regressor"), lazy[list(X)].persist(), lazy.y.persist())
+    lazy = lazy.persist()
+    assert (
+        basis_dask.fit(CLASSES["regressor"](), lazy[list(X)], lazy.y).score(*sales(seed=1)) > 0.97
+    )
+
+
 def test_arrays_of_unknown_length_and_the_strict_classes():
     X, y = table(rows=300)
     lazy_X, lazy_y = da.from_array(X, (100, 3)), da.from_array(y, 100)
@@ -306,16 +339,16 @@ def test_predict_is_lazy_and_keeps_the_model_of_its_call():
         basis_dask.predict(make("regressor"), lazy)
 
 
-def test_a_frames_nan_names_its_partition_and_column():
+def test_a_frames_infinity_names_its_partition_and_column():
     frame = pd.DataFrame({"u": np.arange(90.0), "v": 1.0})
     model = make("regressor").fit(frame, frame.u)
-    frame.loc[70, "v"] = np.nan
+    frame.loc[70, "v"] = np.inf
     lazy = dd.from_pandas(frame, npartitions=3)
     for call in (
         partial(basis_dask.fit, y=lazy.u),
         lambda *given: basis_dask.predict(*given).compute(),
     ):
-        with pytest.raises(ValidationError, match=r"partition 2, .*\(index 70\), column 'v'"):
+        with pytest.raises(ValidationError, match=r"partition 2, .*row 10\b.*column 'v'"):
             call(model, lazy)
 
 
@@ -343,12 +376,16 @@ def series(values, parts):
         (make("regressor"), (ONES, LABELS, LABELS - 0.5), "partition ., the sample weight at row"),
         (make("regressor"), (ONES, LABELS, LABELS * np.nan), "partition ., sample_weight has"),
         (make("regressor"), (ONES, LABELS, ONES), "partition ., .*weight.* has 3 columns"),
-        (make("classifier"), (ONES, LABELS / 2), "partition ., y has the continuous value"),
+        (
+            make("classifier"),
+            (ONES, LABELS / 2),
+            "y has the continuous value 0.5 at row 1 of partition 0",
+        ),
         (make("classifier"), (ONES, LABELS * 0), "one class"),
         (
             make("classifier"),
             (ONES, da.from_array(np.array(["a"] * 20 + [1] * 20, object), 20)),
-            "mix types of label: 'a' and 1",
+            "y mixes types of label: 'a' at row 0 of partition 0 and 1 at row 0 of partition 1",
         ),
     ],
 )

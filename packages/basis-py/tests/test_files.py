@@ -51,10 +51,10 @@ def test_round_trip(kind, map_name, tmp_path):
         ("classifier", "rvfl-relu", 1, b"BAS1"),
         ("regressor", "elm-swim", 2, b"BAS2"),
         ("classifier", "elm-swim", 2, b"BAS2"),
-        ("regressor", "nystrom-laplace", 3, b"BAS3"),
-        ("classifier", "elm-sigmoid", 3, b"BAS3"),
+        ("regressor", "nystrom-laplace", 4, b"BAS4"),
+        ("classifier", "elm-sigmoid", 4, b"BAS4"),
         ("transformer", "elm-swim", 1, b"BAM1"),
-        ("transformer", "elm-sigmoid", 2, b"BAS3"),
+        ("transformer", "elm-sigmoid", 3, b"BAS4"),
     ],
 )
 def test_the_oldest_format_is_written(kind, map_name, version, magic):
@@ -70,6 +70,7 @@ def test_extras_sit_under_one_key():
     model = make("classifier", class_weight={"b": 2}, **changes)
     model.fit(pd.DataFrame(X, columns=["u", "v", "w"]), np.array(["a", "b", "c"])[y])
     manifest = manifest_of(model)
+    assert manifest["basis"].pop("fills")
     assert manifest["basis"] == {
         "auto": ["kernel", "nComponents"],
         "classWeight": [["b", 2]],

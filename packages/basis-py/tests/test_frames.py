@@ -85,7 +85,7 @@ def test_a_long_list_of_missing_columns_is_cut_short():
 
 
 @pytest.mark.parametrize(
-    "dtype", ["Int64", "UInt8", "Float32", "boolean", "bool", "int8", "object", "category"]
+    "dtype", ["Int64", "UInt8", "Float32", "boolean", "bool", "int8", "object"]
 )
 @pytest.mark.parametrize("alone", [False, True])
 def test_column_types_that_hold_numbers(dtype, alone):
@@ -103,39 +103,32 @@ def test_column_types_that_hold_numbers(dtype, alone):
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        (["a", "b", "c"], r"text \('a'\) at row 0, column 'v'"),
-        (["1", "2", "3"], r"text \('1'\) at row 0, column 'v'"),
-        ([datetime.datetime(2024, 5, 1)] * 3, r"date or time \(2024-05-01.* at row 0, column 'v'"),
-        ([datetime.date(2024, 5, 1)] * 3, r"date or time \(2024-05-01.* at row 0, column 'v'"),
-        ([datetime.timedelta(1)] * 3, "duration .* at row 0, column 'v'"),
-        ([1.0, np.nan, 2.0], r"missing value \(NaN\) at row 1, column 'v'"),
-        ([1, 2, None], "missing value .* at row 2, column 'v'"),
-        ([True, None, False], "missing value .* at row 1, column 'v'"),
-        ([1.0, 2.0, np.inf], "inf at row 2, column 'v'"),
+        (["a", "b", "c"], "'a'.* at row 0, column 'v'"),
+        (["1", "2", "3"], "'1'.* at row 0, column 'v'"),
+        ([datetime.datetime(2024, 5, 1)] * 3, "time.* at row 0, column 'v'"),
+        ([None, datetime.date(2024, 5, 1), None], "time.* at row 1, column 'v'"),
+        ([1.0, 2.0, np.inf], "infinity at row 2, column 'v'"),
     ],
 )
-def test_a_bad_cell_is_named(frame, column, message):
+def test_a_cell_that_is_no_finite_number_is_named(frame, column, message):
     model = make("regressor").fit(frame({"u": [0.0, 1, 2], "v": [0.0, 1, 2]}), [1, 2, 3])
-    bad = frame({"u": [0.0, 1, 2], "v": column})
     with pytest.raises(ValidationError, match=message):
-        model.fit(bad, [1, 2, 3])
-    with pytest.raises(ValidationError, match=message):
-        model.predict(bad)
+        model.predict(frame({"u": [0.0, 1, 2], "v": column}))
 
 
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        (pd.array([1, pd.NA, 0], "Int64"), r"missing value .* at row 1 \(index 20\), column 'v'"),
-        (pd.array([True, pd.NA, False]), r"missing value \(<NA>\) at row 1 \(index 20\)"),
-        (np.array([1, 2, "?"], object), r"text \('\?'\) at row 2 \(index 30\), column 'v'"),
-        (pd.Categorical(["a", "b", "a"]), r"text \('a'\) at row 0 \(index 10\), column 'v'"),
-        (pd.date_range("2024", periods=3, tz="UTC"), r"date or time .* \(index 10\), column 'v'"),
+        (pd.array([1, np.inf, pd.NA], "Float64"), r"infinity at row 1 \(index 20\), column 'v'"),
+        (np.array([1, 2, "?"], object), r"'\?'.* at row 2 \(index 30\), column 'v'"),
+        (pd.Categorical(["a", "b", "a"]), r"'a'.* at row 0 \(index 10\), column 'v'"),
+        (pd.date_range("2024", periods=3, tz="UTC"), r"time.* \(index 10\), column 'v'"),
     ],
 )
 def test_pandas_errors_give_the_index_too(column, message):
+    model = make("regressor").fit({"v": [0.0, 1, 2]}, [1, 2, 3])
     with pytest.raises(ValidationError, match=message):
-        make("regressor").fit(pd.DataFrame({"v": column}, index=[10, 20, 30]), [1, 2, 3])
+        model.predict(pd.DataFrame({"v": column}, index=[10, 20, 30]))
 
 
 @pytest.mark.parametrize("others", [{}, {"u": [0.0, 1.0]}])
@@ -158,5 +151,5 @@ def test_targets_and_weights_from_a_frame(frame):
     data = frame({"a": y, "b": y > 0, "weight": np.arange(90) % 3})
     model = make("regressor").fit(X, data[["a", "b"]], data["weight"])
     assert model.save() == make("regressor").fit(X, np.c_[y, y > 0], np.arange(90) % 3).save()
-    with pytest.raises(ValidationError, match="y has a missing value .* at row 0, column 'b'"):
+    with pytest.raises(ValidationError, match="y has NaN at row 0, column 'b'"):
         model.fit(X, frame({"a": y, "b": y * np.nan}))

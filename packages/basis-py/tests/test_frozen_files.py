@@ -12,6 +12,8 @@ import wlearn_basis  # noqa: F401  (registers the loaders)
 
 FOLDER = Path(__file__).parents[3] / "tests/fixtures/formats"
 NAMES = sorted(path.stem for path in FOLDER.glob("*.wlrn"))
+# BAS4 may still change. It gets its files when it is released.
+UNRELEASED = {f"wlearn.basis.{each}" for each in ("regressor@4", "classifier@4", "transformer@3")}
 
 
 def frozen(name):
@@ -21,7 +23,7 @@ def frozen(name):
 def test_every_type_id_and_payload_has_a_file():
     bundles = [wlearn.decode_bundle(frozen(name)[0]) for name in NAMES]
     ours = {each for each in get_registry() if each.startswith(("wlearn.basis.", "wlearn.sym."))}
-    assert {manifest["typeId"] for manifest, _, _ in bundles} == ours
+    assert {manifest["typeId"] for manifest, _, _ in bundles} == ours - UNRELEASED
     magics = {bytes(payload[:4]).decode() for _, _, payload in bundles}
     assert magics == {"BAS1", "BAS2", "BAS3", "BAM1", "SYM1", "SYM2"}
 
@@ -30,7 +32,17 @@ def test_every_type_id_and_payload_has_a_file():
 def test_opens_whole(name):
     data, case = frozen(name)
     model = wlearn.load(data)
-    assert model.save() == data
+    if wlearn.decode_bundle(data)[2][:4] == b"BAS3":  # which is read, and saved as BAS4
+        converted = wlearn.load(model.save())
+        assert converted.get_params() == model.get_params()
+        assert converted.save() == model.save()
+        assert_outputs(converted, case)
+    else:
+        assert model.save() == data
+    assert_outputs(model, case)
+
+
+def assert_outputs(model, case):
     for method, expected in case["outputs"].items():
         found = np.asarray(getattr(model, method)(case["X"]))
         if found.dtype.kind == "f":

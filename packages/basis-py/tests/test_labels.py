@@ -58,9 +58,8 @@ def test_labels_come_back(labels, container, dtype):
 
 def test_large_integers_are_spelt_without_loss():
     model = make("classifier").fit(X, np.array([2**53 - 1, 2**53, 2**53 + 1])[CODES])
-    assert manifest_of(model)["basis"] == {
-        "labels": [2**53 - 1, {"integer": "9007199254740992"}, {"integer": "9007199254740993"}]
-    }
+    expected = [2**53 - 1, {"integer": "9007199254740992"}, {"integer": "9007199254740993"}]
+    assert manifest_of(model)["basis"]["labels"] == expected
 
 
 def with_label(labels, value):
@@ -73,17 +72,20 @@ def with_label(labels, value):
     ("y", "message"),
     [
         (with_label(CODES, 0.5).astype(float), r"0\.5.*row 17|row 17.*0\.5"),
-        (with_label(CODES, 0.5), r"continuous value 0\.5 at row 17"),
-        (with_label(CODES, np.nan).astype(float), r"missing value \(NaN\) at row 17"),
-        (with_label(CODES, np.inf).astype(float), "inf at row 17"),
-        (with_label(WORDS, None), r"missing value \(None\) at row 17"),
-        (with_label(WORDS, np.nan).tolist(), r"missing value \(NaN\) at row 17"),
-        (pd.Series(with_label(WORDS, None), dtype="string"), "missing value .* at row 17"),
-        (pd.Categorical(with_label(WORDS, None)), "missing value .* at row 17"),
+        (with_label(CODES, 0.5), r"0\.5 at row 17.*continuous"),
+        (with_label(CODES, np.nan).astype(float), "NaN at row 17; every row needs a label"),
+        (with_label(CODES, np.inf).astype(float), "infinity at row 17"),
+        (with_label(WORDS, None), "missing value at row 17"),
+        (with_label(WORDS, np.nan).tolist(), "missing value at row 17"),
+        (pd.Series(with_label(WORDS, None), dtype="string"), "missing value at row 17"),
+        (pd.Categorical(with_label(WORDS, None)), "missing value at row 17"),
         (with_label(WORDS, 3).tolist(), "mixes types.* and 3 at row 17"),
-        (np.ma.masked_equal(with_label(CODES, 9).astype(int), 9), "masked value at row 17"),
+        (
+            np.ma.masked_equal(with_label(CODES, 9).astype(int), 9),
+            "NaN at row 17; every row needs a label",
+        ),
         (CODES.astype("M8[D]"), "date or time .* must be text, booleans or whole numbers"),
-        (CODES.astype("S"), "b'0'.* must be text"),
+        (CODES.astype("S"), "b'2' at row 0.* must be text"),
         (pd.cut(X[:, 0], 2), "Interval.* must be text"),
         (np.eye(3)[CODES], r"one label per row; got shape \(90, 3\)"),
         (WORDS[:80], "80.*90|90.*80"),
@@ -122,7 +124,7 @@ def test_an_unknown_label_is_a_miss(y, stranger):
 
 
 def test_scoring_against_the_wrong_type_of_label():
-    with pytest.raises(ValidationError, match="labels such as 0, but the model.*'cat'"):
+    with pytest.raises(ValidationError, match="labels such as 2, but the model.*'cat'"):
         make("classifier").fit(X, WORDS).score(X, CODES)
     with pytest.raises(ValidationError, match="continuous"):
         make("classifier").fit(X, CODES).score(X, X[:, 0])

@@ -59,7 +59,7 @@ def test_the_manual_lists_every_parameter_and_choice():
 def test_every_keyword_is_kept(kind):
     for param in describe_kind(kind)["params"]:
         name = param["name"]
-        value = param["choices"][-1] if param["type"] == "choice" else param["high"]
+        value = param["choices"][-1] if param["type"] == "choice" else param.get("high", ["a", 1])
         assert CLASSES[kind](**{name: value}).get_params()[name] == value
 
 
@@ -73,16 +73,16 @@ def test_every_keyword_is_kept(kind):
         ("method", 2, "2"),
         ("activation", "auto", "'auto'"),
         ("n_components", 8.0, "8.0"),
-        ("n_components", True, "True"),
-        ("n_components", np.True_, "True"),
+        ("n_components", True, "true"),
+        ("n_components", np.True_, "true"),
         ("n_components", "8", "'8'"),
         ("n_components", 0, "0"),
         ("n_components", 2**20 + 1, "1048577"),
         ("n_components", 10**400, "1000"),
         ("gamma", 0, "0"),
         ("gamma", float("nan"), "nan"),
-        ("gamma", [0.1, 1], "[0.1, 1]"),
-        ("gamma", np.array([0.1, 1]), "array"),
+        ("gamma", [0.1, 1], "a list"),
+        ("gamma", np.array([0.1, 1]), "a list"),
         ("scale", float("inf"), "inf"),
         ("alpha", -1, "-1"),
         ("alpha", 2.0**53, "9.007"),
@@ -97,7 +97,9 @@ def test_every_keyword_is_kept(kind):
         ("class_weight", {0: "heavy"}, "heavy"),
         ("class_weight", {0: -1}, "-1"),
         ("class_weight", {"a": float("nan")}, "nan"),
-        ("class_weight", [1, 2], "[1, 2]"),
+        ("class_weight", [1, 2], "a list"),
+        ("categorical", "region", "'region'"),
+        ("categorical", [-1], "-1"),
         ("task", "regression", "'regression'"),
     ],
     ids=lambda value: ascii(value)[:20],

@@ -193,7 +193,7 @@ def test_a_checkpoint_carries_on_exactly(kind, map_name, reopen):
 @each_estimator
 def test_saving_without_state_writes_the_oldest_format(kind, tmp_path):
     model, X, y = started(kind)
-    assert manifest_of(model)["typeId"].endswith("@3")
+    assert manifest_of(model)["typeId"].endswith("@4")
     data = model.save(tmp_path / "model.wlrn", with_state=False)
     assert data == wlearn.load(model.save()).save(with_state=False)
     assert len(data) < len(model.save()) / 2
@@ -225,7 +225,7 @@ def test_a_model_without_state_is_never_restarted(kind):
         ("classifier", {}, ["a", "b"], "label . at row 0.*not among the classes"),
         ("classifier", {}, [0, "b"], "classes mixes types"),
         ("classifier", {}, [0, 1, 2.5], "classes has the continuous value 2.5"),
-        ("classifier", {}, [0, 1, None], "classes has a missing value"),
+        ("classifier", {}, [0, 1, None], "classes has NaN at row 2"),
         ("classifier", {}, 3, "classes must have .*a single int"),
         ("regressor", {}, [0, 1], "classes is for classifiers"),
     ],
@@ -243,7 +243,7 @@ ROWS = np.zeros((2, 3))
 @pytest.mark.parametrize(
     ("kind", "batch", "message"),
     [
-        ("regressor", ([[0, 0, 0], [0, np.nan, 0]], [0, 1]), "row 1, column 1"),
+        ("regressor", ([[0, 0, 0], [0, np.inf, 0]], [0, 1]), "row 1, column 1"),
         ("regressor", (ROWS[:, :2], [0, 1]), "2 features"),
         ("regressor", (ROWS, [0, np.inf]), "y has .* row 1"),
         ("regressor", (ROWS, [0]), "y has 1 rows"),

@@ -64,7 +64,7 @@ def test_alpha_zero_is_the_pseudo_inverse(rows, width):
     Z = model.feature_map(X)
     expected = np.linalg.pinv(Z - Z.mean(axis=0), 1e-12) @ (y - y.mean())
     assert_close(model.coefficients()[:-1, 0], expected, 1e-9)
-    assert manifest_of(model)["typeId"] == "wlearn.basis.regressor@3"
+    assert manifest_of(model)["typeId"] == "wlearn.basis.regressor@4"
 
 
 def test_weightless_rows_are_never_landmarks():

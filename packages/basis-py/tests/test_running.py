@@ -215,3 +215,33 @@ def test_fitting_in_a_forked_child():
             print(pool.apply_async(train).get(60) == parent)
     """
     assert run_python(program) == "True"
+
+
+@posix_only
+def test_a_forked_child_does_not_wait_for_its_parents_batch():
+    program = """
+        import multiprocessing, threading
+        from samples import make, table
+
+        X, y = table()
+        model = make("regressor").partial_fit(X, y)
+        reading, forked = threading.Event(), threading.Event()
+
+        class SlowBatch:
+            def __array__(self, dtype=None, copy=None):
+                reading.set()
+                forked.wait(60)
+                return X
+
+        def train():
+            return model.partial_fit(X, y).save()
+
+        thread = threading.Thread(target=model.partial_fit, args=(SlowBatch(), y))
+        thread.start()
+        reading.wait(60)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            forked.set()
+            thread.join()
+            print(pool.apply_async(train).get(30) == model.save())
+    """
+    assert run_python(program) == "True"

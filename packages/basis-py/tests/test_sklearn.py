@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, learning_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import estimator_checks
+from sklearn.utils import estimator_checks, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from wlearn_basis import sklearn as strict
@@ -35,6 +35,8 @@ def test_clone_and_tags(kind, family):
     with pytest.raises(exceptions.NotFittedError):
         check_is_fitted(twin)
     assert (is_regressor(twin), is_classifier(twin)) == (kind == "regressor", kind == "classifier")
+    accepted = get_tags(twin).input_tags
+    assert accepted.allow_nan and accepted.categorical and accepted.string
 
 
 @each_family
@@ -209,5 +211,7 @@ def test_strict_classes_align_columns_and_see_masks():
     data = pd.DataFrame(X, columns=["u", "v", "w"])
     model = strict.BasisRegressor(**settings("regressor")).fit(data, y)
     assert np.array_equal(model.predict(data[["w", "u", "v"]]), model.predict(X))
-    with pytest.raises(ValidationError, match="masked value at row 0, column 1"):
-        model.predict(np.ma.masked_equal(X, X[0, 1]))
+    gap = X[0, 1] == X
+    assert np.array_equal(
+        model.predict(np.ma.array(X, mask=gap)), model.predict(np.where(gap, np.nan, X))
+    )

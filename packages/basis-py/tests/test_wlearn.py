@@ -29,7 +29,7 @@ def assert_learns_and_reloads(model, X, y, least=0.8):
 def test_ids_and_loaders():
     assert [cls.class_id for cls in CLASSES.values()] == [f"wlearn.basis.{k}" for k in CLASSES]
     registered = {name for name in wlearn.get_registry() if name.startswith("wlearn.basis.")}
-    versions = {"regressor": "123", "classifier": "123", "transformer": "12"}
+    versions = {"regressor": "1234", "classifier": "1234", "transformer": "123"}
     assert registered == {f"wlearn.basis.{kind}@{v}" for kind in versions for v in versions[kind]}
 
 

@@ -28,8 +28,8 @@ DTYPES: dict[np.dtype[Any], int] = {
     np.dtype(np.uint8): lib.BASIS_UINT8,
     np.dtype(np.bool_): lib.BASIS_UINT8,
 }
-# How the engine's messages name a cell.
-PLACE = re.compile(r"(?<=\brow )\d+")
+# The number of a row in a message of the engine.
+PLACE = re.compile(r"(?<= at row )\d+(?=[,; ]|$)")
 
 _MATRIX = ffi.typeof("basis_matrix *")
 

@@ -2,7 +2,6 @@
 
 import datetime
 import decimal
-import math
 import numbers
 import reprlib
 import uuid

@@ -26,7 +26,8 @@ def as_frame(values: Any, name: str) -> Frame | None:
         if fields is None or values.ndim != 1:
             return None
         return Frame(fields, len(values), lambda at: values[fields[at]])
-    if isinstance(values, Mapping):
+    # One of SciPy's sparse formats is a dict.
+    if isinstance(values, Mapping) and not is_sparse(values):
         return Frame(list(values), None, list(values.values()).__getitem__)
     if isinstance(values, list | tuple):
         return _of_records(values, name) if values and _is_record(values[0]) else None
@@ -34,6 +35,10 @@ def as_frame(values: Any, name: str) -> Frame | None:
         # narwhals refuses repeated names, even among columns that the model ignores.
         return Frame(list(values.columns), len(values), lambda at: values.iloc[:, at], values.index)
     return _of_library(values, name)
+
+
+def is_sparse(values: object) -> bool:
+    return hasattr(type(values), "nnz")
 
 
 def _is_record(row: object) -> bool:

@@ -11,7 +11,7 @@ from .._engine.table import DTYPES, Column, Matrix, Table
 from ..errors import ValidationError
 from .cells import Source, read_cells
 from .columns import as_numbers, as_series, read_series, read_vector
-from .frames import Frame, as_frame
+from .frames import Frame, as_frame, is_sparse
 
 # An array, nested lists, a pandas, Polars or Arrow table, records, or a mapping of columns.
 TableLike: TypeAlias = Any
@@ -77,7 +77,9 @@ def _read_frame(frame: Frame, source: Source, wanted: Sequence[str] | None) -> T
     names = None if list(frame.keys) == chosen else texts
     if wanted is not None and set(wanted) <= set(texts):
         names, order = texts, {name: at for at, name in enumerate(wanted)}
-        chosen = sorted((at for at in chosen if texts[at] in order), key=lambda at: order[texts[at]])
+        chosen = sorted(
+            (at for at in chosen if texts[at] in order), key=lambda at: order[texts[at]]
+        )
     elif wanted is not None and names is not None:
         # The names are all that the engine needs in order to say what is lacking.
         return Table(frame.rows or 1, [Column()] * len(names), names)
@@ -150,7 +152,7 @@ def _are_plain_numbers(rows: Sequence[Any]) -> bool:
 
 
 def _as_array(values: Any, name: str) -> Array:
-    if hasattr(type(values), "nnz"):
+    if is_sparse(values):
         raise ValidationError(f"{name} is sparse; pass a dense array, such as {name}.toarray()")
     if isinstance(values, np.ma.MaskedArray):
         return values

@@ -40,5 +40,5 @@ def _for_engine(name: str, value: Any) -> Any:
     value = json_value(name, value)
     if camel_case(name) not in _WITH_LABELS:
         return value
-    pairs = isinstance(value, dict) and weight_mapping(value) is not None
+    pairs = isinstance(value, dict) and camel_case(name) == "classWeight"
     return spelt(list(value.items()) if pairs else value)

@@ -74,13 +74,19 @@ def _start(kind: str, params: Mapping[str, Any], plan: Plan, survey: Survey, mod
     try:
         return Fit(Handle.start(kind, params, sample, classes, survey.count, mode))
     except ValidationError as error:
-        place = PLACE.search(str(error))
-        if place is None or not str(error).startswith(("X ", "y ")):
-            raise
-        # The engine has counted the rows of the sample.
-        partition, row = rows.origins[int(place[0])]
-        with naming_partition(partition):
-            raise ValidationError(PLACE.sub(str(row), str(error), count=1)) from None
+        raise _relocated(error, rows.origins, survey) from None
+
+
+def _relocated(error: ValidationError, origins: Any, survey: Survey) -> ValidationError:
+    """The engine has counted the rows of the sample, or of the list of labels."""
+    message = str(error)
+    if message.startswith("classes "):
+        places = [f"{row} of partition {at}" for _, (at, row), _ in survey.labels.values()]
+        message = PLACE.sub(lambda row: places[int(row[0])], message.replace("classes", "y", 1))
+    elif place := PLACE.search(message):
+        partition, row = origins[int(place[0])]
+        message = f"in partition {partition}, {PLACE.sub(str(row), message, count=1)}"
+    return ValidationError(message)
 
 
 def _summarise(start: bytes, index: int, X: Any, y: Any, sample_weight: Any) -> bytes:

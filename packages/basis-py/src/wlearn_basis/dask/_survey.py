@@ -6,7 +6,7 @@ row stands for the weight max(w, t), where t is the highest priority left out. E
 keeps its own best few rows, with its own t.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ class Plan:
 class Rows(NamedTuple):
     x: Matrix
     y: Matrix
-    classes: Array  # positions in the survey's totals; all 0 without labels
+    classes: Array  # positions among the survey's labels; all 0 without labels
     weights: Floats
     priorities: Floats  # logarithms, which no weight can overflow
     origins: Array  # the partition of each row, and its position there
@@ -42,10 +42,16 @@ class Rows(NamedTuple):
         return Rows(take(self.x, rows), take(self.y, rows), *(array[rows] for array in self[2:]))
 
 
+class Label(NamedTuple):
+    cell: Any  # a table of one row, which holds it as y did
+    origin: tuple[int, int]
+    total: float  # of its rows' weights
+
+
 @dataclass(frozen=True)
 class Survey:
     count: int  # of the rows of positive weight
-    totals: dict[Any, float]  # the weight of each label
+    labels: dict[Any, Label]
     candidates: Rows  # the sample, and the rows that set its thresholds, in their first order
 
     def __sizeof__(self) -> int:
@@ -64,10 +70,10 @@ def survey_partition(plan: Plan, index: int, X: Any, y: Any, sample_weight: Any)
                 raise ValidationError(f"{name} has {length} rows, but X has {len(x)}")
 
     kept = np.flatnonzero(weights > 0)
-    weights, classes, totals = weights[kept], np.zeros(len(kept), int), {}
-    if plan.classify:
-        labels, classes = _distinct_labels(take(target, kept))
-        totals = dict(zip(labels, np.bincount(classes, weights).tolist(), strict=True))
+    labels, classes = (
+        _count_labels(target, weights, index) if plan.classify else ({}, np.zeros(len(x), int))
+    )
+    weights, classes = weights[kept], classes[kept]
     # Minus the logarithm of a uniform number is exponential.
     random = np.random.default_rng([plan.seed, index])
     priorities = np.log(weights) + random.standard_exponential(len(kept))
@@ -75,27 +81,28 @@ def survey_partition(plan: Plan, index: int, X: Any, y: Any, sample_weight: Any)
     sampled = kept[chosen]
     origins = np.column_stack([np.full(len(sampled), index), sampled])
     per_row = classes[chosen], weights[chosen], priorities[chosen], origins
-    return Survey(len(kept), totals, Rows(take(x, sampled), take(target, sampled), *per_row))
+    return Survey(len(kept), labels, Rows(take(x, sampled), take(target, sampled), *per_row))
 
 
 def merge_surveys(plan: Plan, *surveys: Survey) -> Survey:
-    labels = dict.fromkeys(label for survey in surveys for label in survey.totals)
-    totals = {label: sum(survey.totals.get(label, 0.0) for survey in surveys) for label in labels}
+    labels: dict[Any, Label] = {}
+    for key, label in (item for survey in surveys for item in survey.labels.items()):
+        first = labels.get(key, label._replace(total=0.0))
+        labels[key] = first._replace(total=first.total + label.total)
     parts = [_relabelled(survey, list(labels)) for survey in surveys if survey.count]
     if not parts:
-        return surveys[0]
+        return replace(surveys[0], labels=labels)
     xs, ys, *arrays = zip(*parts, strict=True)
     rows = Rows(join(xs, "X"), join(ys, "y"), *map(np.concatenate, arrays))
     candidates = rows.take(rows.priorities >= _thresholds(plan, rows.priorities, rows.classes))
-    return Survey(sum(survey.count for survey in surveys), totals, candidates)
+    return Survey(sum(survey.count for survey in surveys), labels, candidates)
 
 
 def class_totals(survey: Survey) -> Table:
-    """Each label beside its total weight. The candidates hold a row of every one."""
-    rows = survey.candidates
-    labels = take(rows.y, np.unique(rows.classes, return_index=True)[1])
+    """Each label beside its total weight."""
+    cells, _, weights = zip(*survey.labels.values(), strict=True)
+    labels, totals = join(cells, "y"), Column(numbers=np.array(weights))
     assert isinstance(labels, Table)
-    totals = Column(numbers=np.array(list(survey.totals.values())))
     return Table(len(labels), [*labels.columns, totals])
 
 
@@ -122,15 +129,18 @@ def _read_weights(sample_weight: Any) -> Floats:
     return weights
 
 
-def _distinct_labels(y: Any) -> tuple[list[Any], Array]:
+def _count_labels(y: Any, weights: Floats, index: int) -> tuple[dict[Any, Label], Array]:
     """The distinct cells of a column, gaps being one, and each row's position among them."""
     _, numbers, codes, _ = y.columns[0]
     keys = np.zeros(len(y), int) if numbers is None else np.unique(numbers, return_inverse=True)[1]
     if codes is not None:
         keys = np.where(codes < 0, -1 - keys, codes)
     _, rows, positions = np.unique(keys, return_index=True, return_inverse=True)
-    firsts: Any = take(y, rows)
-    return [_key(label) for label in labels_in(firsts)], positions
+    labels = {}
+    for row, total in zip(rows.tolist(), np.bincount(positions, weights).tolist(), strict=True):
+        cell: Any = take(y, np.array([row]))
+        labels[_key(labels_in(cell)[0])] = Label(cell, (index, row), total)
+    return labels, positions
 
 
 def _key(label: Any) -> Any:
@@ -163,5 +173,5 @@ def _relabelled(survey: Survey, labels: list[Any]) -> Rows:
     if not labels:
         return rows
     position = {label: index for index, label in enumerate(labels)}
-    new = np.array([position[label] for label in survey.totals])
+    new = np.array([position[label] for label in survey.labels])
     return rows._replace(classes=new[rows.classes])
