@@ -1,17 +1,26 @@
-// Opens in Node a model that Python saved, and predicts the rows that Python predicted.
-// Usage: node examples/demo.mjs NAME, which reads NAME.wlrn and NAME.json, as demo.py writes them.
+// Opens in Node the model that demo.py fitted on a raw table, and scores JSON records with it.
+// Usage: node examples/demo.mjs FOLDER, which holds table.wlrn, records.json and predictions.json.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
-import { BasisClassifier } from '@wlearn/basis'
+import { BasisRegressor } from '@wlearn/basis'
 
-const name = process.argv[2]
-const { X_test, predict } = JSON.parse(readFileSync(`${name}.json`, 'utf8'))
+// The two engines round differently.
+const TOLERANCE = 1e-9
 
-const model = await BasisClassifier.load(readFileSync(`${name}.wlrn`))
-const labels = [...model.predict(X_test)]
+const folder = process.argv[2]
+/** @param {string} name */
+const readJson = (name) => JSON.parse(readFileSync(`${folder}/${name}.json`, 'utf8'))
+const [records, expected] = [readJson('records'), readJson('predictions')]
+
+const model = await BasisRegressor.load(readFileSync(`${folder}/table.wlrn`))
+const predictions = model.predict(records)
 model.dispose()
 
-assert.deepEqual(labels, predict)
-console.log(`Node ${process.versions.node} opened ${name}.wlrn, which Python saved`)
-console.log(`  predicted ${labels.slice(0, 12).join(' ')} ...`)
-console.log(`  all ${labels.length} held-out labels are the same as Python's`)
+assert.equal(predictions.length, expected.length)
+for (const [row, value] of predictions.entries()) {
+  const close = Math.abs(value - expected[row]) <= TOLERANCE * Math.max(1, Math.abs(value))
+  assert.ok(close, `record ${row}: ${value} in Node, but ${expected[row]} in Python`)
+}
+console.log(`Node ${process.versions.node} opened ${folder}/table.wlrn, which Python saved`)
+console.log(`  ${JSON.stringify(records[0])} gives ${predictions[0].toPrecision(6)}`)
+console.log(`  all ${records.length} records get Python's predictions`)

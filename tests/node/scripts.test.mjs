@@ -1,7 +1,7 @@
 // The repository's Node programs that read what Python wrote.
 import assert from 'node:assert/strict'
 import { execFileSync, spawnSync } from 'node:child_process'
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
@@ -14,14 +14,22 @@ after(() => rmSync(folder, { recursive: true }))
 const node = (args, input) =>
   spawnSync(process.execPath, args, { cwd: ROOT, input, encoding: 'utf8' })
 
-test("the demo passes only if its labels are Python's", () => {
-  const golden = `${ROOT}/tests/fixtures/golden/basis/clf_rff_logistic_binary`
-  assert.match(node(['examples/demo.mjs', golden]).stdout, /predicted 4 -9 -9 -9 4 4/)
-
-  const { X_test, predict } = JSON.parse(readFileSync(`${golden}.json`))
-  copyFileSync(`${golden}.wlrn`, `${folder}/wrong.wlrn`)
-  writeFileSync(`${folder}/wrong.json`, JSON.stringify({ X_test, predict: predict.with(0, -9) }))
-  assert.match(node(['examples/demo.mjs', `${folder}/wrong`]).stderr, /AssertionError/)
+test("the demo passes only if its predictions are Python's", () => {
+  const records = ['North', 'South', 'North', 'South'].map((region, area) => ({ region, area }))
+  const program = `import json, sys, wlearn_basis
+records = json.load(sys.stdin)
+model = wlearn_basis.BasisRegressor(method="rff", n_components=8, gamma=0.5, alpha=1e-3)
+model.fit(records, [10, 20, 10, 20]).save("table.wlrn")
+print(model.predict(records).tolist())`
+  const input = JSON.stringify(records)
+  const expected = JSON.parse(execFileSync('python3', ['-c', program], { cwd: folder, input }))
+  const demo = (predictions) => {
+    writeFileSync(`${folder}/records.json`, input)
+    writeFileSync(`${folder}/predictions.json`, JSON.stringify(predictions))
+    return node(['examples/demo.mjs', folder])
+  }
+  assert.match(demo(expected).stdout, /all 4 records get Python's predictions/)
+  assert.match(demo(expected.with(3, expected[3] + 1e-6)).stderr, /AssertionError.*record 3/)
 })
 
 test("the benchmark's worker fits Python's model, once per turn", {

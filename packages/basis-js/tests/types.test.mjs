@@ -30,10 +30,12 @@ function compile(files, module = 'nodenext') {
 function sameSettings(kind, rules) {
   const typeOf = ({ name, type, choices, auto, nullable }) =>
     [
-      ...(type === 'choice' ? choices.map((choice) => `'${choice}'`) : ['number']),
+      ...(choices?.map((choice) => `'${choice}'`) ?? [
+        type === 'list' ? 'readonly (string | number)[]' : 'number',
+      ]),
       ...(auto ? ["'auto'"] : []),
       ...(nullable ? ['null'] : []),
-      // The engine's table does not list the mapping, which has a setter of its own.
+      // The engine's table does not list the mapping, which it takes as pairs.
       ...(name === 'classWeight' ? ['Record<string, number>'] : []),
     ].join(' | ')
   const Kind = kind[0].toUpperCase() + kind.slice(1)

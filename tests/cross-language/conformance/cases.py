@@ -30,6 +30,7 @@ class ModelCase:
     data: str = "waves"
     target: str | None = None
     weighted: bool = False
+    groups: str | None = None  # a target whose values are the groups
     columns: list[str] | None = None
     coverage: float | None = None
     cuts: list[int] | None = None  # the rows at which a new batch of partial_fit starts
@@ -44,6 +45,7 @@ class ModelCase:
             "X": data["X"],
             "y": self.target and data["y"][self.target],
             "sample_weight": data["sample_weight"] if self.weighted else None,
+            "groups": self.groups and data["y"][self.groups],
             "columns": self.columns,
         }
         if self.cuts is None:
@@ -75,5 +77,6 @@ GOLDEN_FRESH_TOLERANCES: dict[str, float | None] = read(FIXTURES / "golden.json"
 BAD_PARAMS: dict[str, Any] = read(FIXTURES / "bad_params.json")
 BAD_BATCHES: dict[str, Any] = read(FIXTURES / "bad_batches.json")
 BAD_INPUTS: dict[str, Any] = read(FIXTURES / "bad_inputs.json")
+BAD_TABLES: dict[str, Any] = read(FIXTURES / "bad_tables.json")
 EDITED_FILES: dict[str, Any] = read(FIXTURES / "edited_files.json")
 EDITED_SYM_FILES: dict[str, Any] = read(FIXTURES / "edited_sym_files.json")

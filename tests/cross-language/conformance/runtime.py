@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -16,6 +17,8 @@ COMMANDS = {
     "chromium": ["node", str(FOLDER / "chromium.mjs")],
 }
 REFERENCE = "python"
+# Far apart, so that any use of the machine's zone shows as a difference.
+ZONES = {"python": "Asia/Kathmandu", "node": "America/St_Johns", "chromium": "Pacific/Kiritimati"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,11 @@ class Runtime:
         self._tamper = tamper
         self._replies: dict[str, Reply] = {}
         self._process = subprocess.Popen(
-            COMMANDS[name], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+            COMMANDS[name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env=os.environ | {"TZ": ZONES[name]},
         )
         self.greeting: dict[str, str] = json.loads(self._process_output() or "{}")
 

@@ -10,6 +10,7 @@ const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode
 
 function readValue(_, value) {
   if (value?.integer) return BigInt(value.integer)
+  if (value?.time) return new Date(value.time)
   return value?.real ? Number(value.real) : value
 }
 
@@ -53,10 +54,13 @@ function load({ basis, sym }, bytes) {
 }
 
 async function fit(entries, training) {
-  const { X, y, sample_weight, columns, batches } = training
+  const { X, y, sample_weight, groups, columns, batches } = training
   const model = await create(entries, training)
   if (batches) return addBatches(model, batches)
-  return model.fit(features(X, columns), y, { sampleWeight: sample_weight })
+  return model.fit(features(X, columns), y, {
+    sampleWeight: sample_weight,
+    groups: groups ?? undefined,
+  })
 }
 
 function observeFormulas(model, X, y) {

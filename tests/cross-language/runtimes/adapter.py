@@ -4,6 +4,7 @@ import base64
 import json
 import platform
 import sys
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ CLASSES: dict[tuple[str, str], Any] = {
 def read_value(value: dict[str, Any]) -> Any:
     if "integer" in value:
         return int(value["integer"])
+    if "time" in value:
+        return datetime.fromisoformat(value["time"])
     return float(value["real"]) if "real" in value else value
 
 
@@ -36,7 +39,7 @@ def write_array(array: Any) -> list[Any]:
 
 
 def features(rows: Any, columns: list[str] | None) -> Any:
-    return pd.DataFrame(rows, columns=columns) if columns else rows
+    return pd.DataFrame(rows, columns=columns) if columns or isinstance(rows, dict) else rows
 
 
 def add_batches(model: Any, batches: list[dict[str, Any]]) -> Any:
@@ -51,7 +54,8 @@ def fit(given: dict[str, Any]) -> Any:
     if "batches" in given:
         return add_batches(model, given["batches"])
     X = features(given["X"], given.get("columns"))
-    return model.fit(X, given.get("y"), sample_weight=given.get("sample_weight"))
+    groups = {"groups": given["groups"]} if given.get("groups") else {}
+    return model.fit(X, given.get("y"), sample_weight=given.get("sample_weight"), **groups)
 
 
 def given_params(model: Any) -> dict[str, Any]:

@@ -16,10 +16,6 @@ export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value)
 }
 
-export function isMissing(value: unknown): boolean {
-  return value === null || value === undefined || Number.isNaN(value)
-}
-
 /** A short spelling for a message. */
 export function show(value: unknown, depth = 0): string {
   if (typeof value === 'string') return `'${shorten(value)}'`
@@ -31,16 +27,9 @@ export function show(value: unknown, depth = 0): string {
   return `{${listed(Object.keys(value), (key) => `${shorten(key)}: ${show(value[key], depth + 1)}`)}}`
 }
 
-export function listed<Item>(items: readonly Item[], spell: (item: Item) => string): string {
+function listed<Item>(items: readonly Item[], spell: (item: Item) => string): string {
   const shown = Array.from(items.slice(0, 10), (item) => spell(item)).join(', ')
   return items.length > 10 ? `${shown} and ${items.length - 10} more` : shown
-}
-
-/** What a cell is, when it is not what was wanted. */
-export function describeCell(cell: unknown): string {
-  if (isMissing(cell)) return `a missing value (${cell})`
-  if (tagOf(cell) === 'Date') return `a date or time (${(cell as Date).toJSON()})`
-  return typeof cell === 'string' ? `text (${show(cell)})` : `the value ${show(cell)}`
 }
 
 export function camelCase(name: string): string {

@@ -1,4 +1,4 @@
-import { decodeLabels, recodeLabels } from '../inputs/labels.js'
+import { readLabels } from '../inputs/labels.js'
 import { readScoreWeights } from '../inputs/options.js'
 import type {
   ClassifierBatchOptions,
@@ -51,7 +51,7 @@ export class BasisClassifier extends BasisEstimator<
   predict(X: Features): Int32Array | Label[]
   predict(X: Features): Int32Array | Label[] {
     const fit = this.fitted()
-    return decodeLabels(fit.evaluate('predictions', X).data, fit.extras.labels)
+    return fit.decode(fit.evaluate('predictions', X).data)
   }
 
   /** The softmax of the scores: rows × classes, row-major, in the order of `labels`. */
@@ -76,14 +76,14 @@ export class BasisClassifier extends BasisEstimator<
     return fit.handle.score({
       weights: readScoreWeights(options),
       x: fit.readFeatures(X),
-      y: recodeLabels(y, fit.handle.facts.classes, fit.extras.labels),
+      y: readLabels(y),
     })
   }
 
   /** The labels as `predict` gives them, in the order of the score columns. */
   get labels(): Int32Array | Label[] {
-    const { handle, extras } = this.fitted()
-    return decodeLabels(handle.facts.classes, extras.labels)
+    const fit = this.fitted()
+    return fit.decode(fit.handle.facts.classes)
   }
 
   /** The integers that stand for `labels` in wlearn and in the payload. */

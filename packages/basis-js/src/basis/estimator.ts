@@ -1,6 +1,6 @@
 // What the regressor and the classifier share: a linear readout on the feature map.
 import { readWithState } from '../inputs/options.js'
-import type { Features, FitOptions, Matrix, SaveOptions } from '../inputs/types.js'
+import type { EstimatorFitOptions, Features, Matrix, SaveOptions } from '../inputs/types.js'
 import type { Facts } from './handle.js'
 import { BasisModel } from './model.js'
 
@@ -9,7 +9,7 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
   Kept
 > {
   /** Fits the map and the readout. After an error, any earlier fit remains. */
-  fit(X: Features, y: Y, options?: FitOptions): this {
+  fit(X: Features, y: Y, options?: EstimatorFitOptions): this {
     this.train(X, y, options, (fit) => warnUnlessConverged(fit.handle.facts))
     return this
   }

@@ -1,113 +1,73 @@
 // All that a fitted basis model knows, in one object that never changes.
 
-import { freeOnFailure } from '../base/cleanup.js'
 import { invalid } from '../base/errors.js'
-import { codedWeights, labelledWeights, weightMapping } from '../inputs/class-weight.js'
+import type { WeightPairs } from '../inputs/class-weight.js'
 import {
   checkSameClasses,
-  encodeClasses,
-  encodeLabels,
-  knownCodes,
-  type LabelTable,
+  decodeLabels,
+  labelFrom,
+  readClasses,
+  readLabels,
 } from '../inputs/labels.js'
-import { type Numbers, readFeatures, readTargets } from '../inputs/numbers.js'
 import { readBatchOptions, readFitOptions } from '../inputs/options.js'
-import type { Rows } from '../wasm/arena.js'
+import { readFeatures, readTargets, type Table } from '../inputs/table.js'
+import type { Label } from '../inputs/types.js'
 import type { Kind } from '../wasm/kinds.js'
 import { Fitted, type Given, type Settings } from '../wlearn/fit.js'
-import { checkManifest } from '../wlrn/payload.js'
-import type { Bundle } from '../wlrn/read.js'
+import type { Description } from '../wlrn/payload.js'
 import { writeBundle } from '../wlrn/write.js'
-import { type Extras, readExtras, readIntervals, writeExtras } from './extras.js'
 import { Handle } from './handle.js'
-import { RULES } from './settings.js'
+import { stateParams } from './settings.js'
 
-export class Fit extends Fitted<Handle, Extras> {
+export class Fit extends Fitted<Handle> {
   static train(kind: Kind, params: Settings, given: Given): Fit {
-    const { weights, report } = readFitOptions(given.options)
-    const x = readFeatures(given.X)
-    const { y, labels } = readTarget(kind, params, given.y)
-    const { coded, extras } = divide(kind, params, x, labels)
-    return new Fit(Handle.fit(kind, coded, { x, y, weights }, report), extras)
+    const others = kind === 'transformer' ? [] : ['groups']
+    const { weights, groups, report } = readFitOptions(given.options, ...others)
+    const [x, y] = [readFeatures(given.X), readTarget(kind, params, given.y)]
+    return new Fit(Handle.fit(kind, stateParams(params, y), { x, y, weights, groups }, report))
   }
 
   /** A stream that has had its first batch. */
   static start(kind: Kind, params: Settings, given: Given): Fit {
     const { weights, classes } = readBatch(kind, given.options)
-    const x = readFeatures(given.X)
-    const listed = classes === undefined ? undefined : encodeClasses(classes)
-    const { y, labels } = listed
-      ? { y: knownCodes(given.y, listed.table), labels: listed.table }
-      : readTarget(kind, params, given.y)
-    const { coded, extras } = divide(kind, params, x, labels)
-    const rows: Rows = { x, y, weights }
-    const empty = Handle.start(kind, coded, rows, listed?.codes)
+    const listed = classes === undefined ? undefined : readClasses(classes)
+    const rows = { x: readFeatures(given.X), y: readTarget(kind, params, given.y), weights }
+    const empty = Handle.start(kind, stateParams(params, listed ?? rows.y), rows, listed)
     try {
-      return new Fit(empty.add(rows), extras)
+      return new Fit(empty.add(rows))
     } finally {
       empty.free()
     }
   }
 
-  static load(bundle: Bundle, payload: Uint8Array): Fit {
-    const handle = Handle.load(payload, readIntervals(bundle.manifest))
-    return freeOnFailure(handle, () => {
-      checkManifest(bundle, handle.manifest(true))
-      return new Fit(handle, readExtras(bundle.manifest, handle.facts))
-    })
+  static load(manifest: Description, payload: Uint8Array): Fit {
+    return new Fit(Handle.load(manifest, payload))
   }
 
   givenParams(): Settings {
-    const { auto, precision, classWeight } = this.extras
-    return {
-      ...this.handle.facts.params,
-      ...(precision !== undefined && { precision }),
-      ...(classWeight !== undefined && { classWeight }),
-      ...Object.fromEntries(auto.map((name) => [name, 'auto'])),
-    }
+    const { given } = this.handle.facts
+    if (!Array.isArray(given.classWeight)) return given
+    const pairs = given.classWeight as WeightPairs
+    return { ...given, classWeight: pairs.map(([label, weight]) => [labelFrom(label), weight]) }
   }
 
   /** This stream with one more batch. */
   add(given: Given): Fit {
-    const { handle, extras } = this
-    const { kind, hasState } = handle.facts
+    const { kind, hasState, params, classes: codes } = this.handle.facts
     const { weights, classes } = readBatch(kind, given.options)
     // Without state, the engine has a better reason to give.
-    if (classes !== undefined && hasState)
-      checkSameClasses(classes, handle.facts.classes, extras.labels)
-    const x = this.readFeatures(given.X)
-    const y = kind === 'classifier' ? knownCodes(given.y, extras.labels) : readTargets(given.y)
-    return new Fit(handle.add({ x, y, weights }), extras)
+    if (classes !== undefined && hasState) checkSameClasses(classes, this.decode(codes))
+    const [x, y] = [this.readFeatures(given.X), readTarget(kind, params, given.y)]
+    return new Fit(this.handle.add({ x, y, weights }))
+  }
+
+  /** The labels that the engine's numbers stand for. */
+  decode(codes: ArrayLike<number>): Int32Array | Label[] {
+    return decodeLabels(codes, this.handle.facts.labels)
   }
 
   toBytes(withState = true): Uint8Array {
-    const { handle, extras } = this
-    return writeBundle(
-      handle.manifest(withState),
-      handle.payload(withState),
-      writeExtras(extras, handle.facts),
-    )
-  }
-}
-
-/** The caller's parameters as the engine takes them, and what a file keeps beside the payload. */
-function divide(
-  kind: Kind,
-  params: Settings,
-  x: Numbers,
-  labels: LabelTable | undefined,
-): { coded: Settings; extras: Extras } {
-  const mapping = weightMapping(params.classWeight)
-  const pairs = mapping && labelledWeights(mapping, labels)
-  return {
-    coded: pairs ? { ...params, classWeight: codedWeights(pairs, labels) } : params,
-    extras: {
-      featureNames: x.names,
-      labels,
-      auto: RULES[kind].automatic.filter((name) => params[name] === 'auto'),
-      precision: params.precision === 'float32' ? 'float32' : undefined,
-      classWeight: typeof params.classWeight === 'string' ? params.classWeight : pairs,
-    },
+    return writeBundle(this.handle.manifest(withState), this.handle.payload(withState))
   }
 }
 
@@ -117,17 +77,10 @@ function readBatch(kind: Kind, options: unknown): ReturnType<typeof readBatchOpt
   throw invalid('classes is for classifiers; a regressor takes none')
 }
 
-function readTarget(
-  kind: Kind,
-  params: Settings,
-  y: unknown,
-): { y?: Numbers; labels?: LabelTable | undefined } {
-  if (kind === 'regressor') return { y: readTargets(y) }
-  if (kind === 'classifier') {
-    const { codes, table } = encodeLabels(y)
-    return { y: codes, labels: table }
-  }
+function readTarget(kind: Kind, params: Settings, y: unknown): Table | undefined {
+  if (kind === 'regressor') return readTargets(y)
+  if (kind === 'classifier') return readLabels(y)
   // A pipeline passes every step its y, in whatever form the last step wants it.
-  if (y === undefined || y === null || params.sampling !== 'swim') return {}
-  return { y: params.task === 'classification' ? encodeLabels(y).codes : readTargets(y) }
+  if (y === undefined || y === null || params.sampling !== 'swim') return undefined
+  return params.task === 'classification' ? readLabels(y) : readTargets(y)
 }

@@ -3,35 +3,33 @@
 
 import { freeOnFailure } from '../base/cleanup.js'
 import { camelKeys } from '../base/values.js'
-import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
+import type { Table } from '../inputs/table.js'
 import type { Matrix } from '../inputs/types.js'
 import type { Arena, Rows } from '../wasm/arena.js'
 import { NULL, type Pointer, type Status } from '../wasm/engine.js'
-import type { Kind } from '../wasm/kinds.js'
+import { KINDS, type Kind } from '../wasm/kinds.js'
 import { Owned, type OwnedCall } from '../wasm/owned.js'
-import type { Settings } from '../wlearn/fit.js'
+import { documentOf } from '../wlearn/document.js'
+import { type CommonFacts, parseFacts, type Settings } from '../wlearn/fit.js'
 import { parseJson } from '../wlrn/json.js'
 import type { Description } from '../wlrn/payload.js'
 import type { BasisExports } from './native.js'
-import { nativeParams } from './settings.js'
 
 const UNKNOWN_ROW_COUNT = 0
 
 /** As basis_model_describe gives them, but in camelCase. */
-export interface Facts {
+export interface Facts extends CommonFacts {
   kind: Kind
-  nFeatures: number
   nComponents: number
   outputCols: number
   nOutputs: number
-  classes: number[]
   params: Settings
+  given: Settings
   iterations: number
   converged: boolean
   hasState: boolean
   solved: boolean
-  intervals: string | null
 }
 
 export type Output = 'predictions' | 'scores' | 'probabilities' | 'features' | 'gradients'
@@ -55,27 +53,28 @@ export class Handle {
   private constructor(make: MakeModel) {
     this.#model = Owned.make('basis_model_free', make)
     this.facts = freeOnFailure(this, () => {
-      const facts = JSON.parse(
+      const facts = parseFacts<Facts>(
         this.#model.call((c, model, arena) =>
           arena.reply((out) => c.basis_model_describe(model, out)),
         ),
       )
-      return camelKeys({ ...facts, params: camelKeys(facts.params) }) as unknown as Facts
+      return { ...facts, params: camelKeys(facts.params), given: camelKeys(facts.given) }
     })
   }
 
   static fit(kind: Kind, params: Settings, rows: Rows, report?: Reporter): Handle {
     return new Handle((c, arena, out) => {
-      const [native, data] = [nativeParams(c, arena, kind, params), arena.data(rows)]
-      return arena.run(report, (run) => c.basis_fit(native, data, run, out))
+      const [stated, data] = [documentOf(c, arena, params), arena.data(rows)]
+      return arena.run(report, (run) => c.basis_fit(KINDS[kind].code, stated, data, run, out))
     })
   }
 
   /** A stream of no rows, whose map and settings come from this sample. */
-  static start(kind: Kind, params: Settings, sample: Rows, classes: Numbers | undefined): Handle {
+  static start(kind: Kind, params: Settings, sample: Rows, classes: Table | undefined): Handle {
     return new Handle((c, arena, out) =>
       c.basis_stream_start(
-        nativeParams(c, arena, kind, params),
+        KINDS[kind].code,
+        documentOf(c, arena, params),
         arena.data(sample),
         arena.matrix(classes),
         UNKNOWN_ROW_COUNT,
@@ -86,11 +85,10 @@ export class Handle {
     )
   }
 
-  static load(payload: Uint8Array, intervals: string | undefined): Handle {
-    return new Handle((c, arena, out) => {
-      const text = intervals === undefined ? NULL : arena.text(intervals)
-      return c.basis_load(arena.copy(payload), payload.length, text, out)
-    })
+  static load(manifest: Description, payload: Uint8Array): Handle {
+    return new Handle((c, arena, out) =>
+      c.basis_load(documentOf(c, arena, manifest), arena.copy(payload), payload.length, out),
+    )
   }
 
   free(): void {
@@ -118,7 +116,7 @@ export class Handle {
     ) as Description
   }
 
-  evaluate(output: Output, x: Numbers): Matrix {
+  evaluate(output: Output, x: Table): Matrix {
     const [code, colsOf] = OUTPUTS[output]
     const cols = colsOf(this.facts)
     const data = this.#callSolved((c, model, arena) =>
@@ -129,7 +127,7 @@ export class Handle {
     return { data, rows: x.rows, cols }
   }
 
-  interval(x: Numbers, coverage: number): { lower: Float64Array; upper: Float64Array } {
+  interval(x: Table, coverage: number): { lower: Float64Array; upper: Float64Array } {
     const count = x.rows * this.facts.nOutputs
     const both = this.#callSolved((c, model, arena) =>
       arena.doubles(2 * count, (out) =>
@@ -139,7 +137,7 @@ export class Handle {
     return { lower: both.slice(0, count), upper: both.slice(count) }
   }
 
-  importances(x: Numbers): Float64Array {
+  importances(x: Table): Float64Array {
     return this.#callSolved((c, model, arena) =>
       arena.doubles(this.facts.nFeatures, (out) =>
         c.basis_feature_importances(model, arena.matrix(x), NULL, out),

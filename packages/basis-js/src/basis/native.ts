@@ -2,14 +2,6 @@
 import type { Call, CommonExports, Pointer } from '../wasm/engine.js'
 
 export interface BasisExports extends CommonExports {
-  basis_params_new(kind: number): Pointer
-  basis_params_free(params: Pointer): void
-  basis_params_set_text: Call
-  basis_params_set_integer: Call
-  basis_params_set_real: Call
-  basis_params_set_null: Call
-  basis_params_set_other: Call
-  basis_params_set_class_weight: Call
   basis_params_check: Call
   basis_fit: Call
   basis_model_free(model: Pointer): void

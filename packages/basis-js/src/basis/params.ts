@@ -21,6 +21,8 @@ export type MapSettings = {
   gamma: number | 'auto'
   /** The size of the weights of `elm` and `rvfl`. */
   scale: number | 'auto'
+  /** The names or positions of columns whose values are levels, even if they are numbers. */
+  categorical: readonly (string | number)[] | null
   /** Fixes the map. */
   seed: number
   /** Checked and kept, so that Python's settings carry over. WebAssembly runs on one thread. */
@@ -76,7 +78,7 @@ export type TransformerParams = Optional<TransformerSettings>
 
 /** The parameters that a fitted model stores, with no `'auto'` left. */
 export type Resolved<Settings> = {
-  [Name in Exclude<keyof Settings, 'nJobs' | 'precision' | 'classWeight'>]: Exclude<
+  [Name in Exclude<keyof Settings, 'nJobs' | 'precision' | 'classWeight' | 'categorical'>]: Exclude<
     Settings[Name],
     'auto'
   >

@@ -1,7 +1,7 @@
 import { invalid } from '../base/errors.js'
 import { show } from '../base/values.js'
-import { readTargets } from '../inputs/numbers.js'
 import { readScoreWeights } from '../inputs/options.js'
+import { readTargets } from '../inputs/table.js'
 import type { Features, ScoreOptions, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Capabilities, capabilitiesOf } from '../wlearn/capabilities.js'

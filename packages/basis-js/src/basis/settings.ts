@@ -2,15 +2,16 @@
 
 import { invalid } from '../base/errors.js'
 import { camelCase, show } from '../base/values.js'
-import { CodeWeights, provisionalWeights, weightMapping } from '../inputs/class-weight.js'
-import { type Arena, withArena } from '../wasm/arena.js'
-import type { Pointer, Status } from '../wasm/engine.js'
+import { weightMapping, weightPairs } from '../inputs/class-weight.js'
+import type { Table } from '../inputs/table.js'
+import { withArena } from '../wasm/arena.js'
 import { KINDS, type Kind, type KindFacts } from '../wasm/kinds.js'
+import { documentOf } from '../wlearn/document.js'
 import type { Settings } from '../wlearn/fit.js'
 import type { BasisExports } from './native.js'
 
-/** The build adds the defaults, and the sorted names of the parameters that may be 'auto'. */
-export const RULES = KINDS as Record<Kind, KindFacts & { defaults: Settings; automatic: string[] }>
+/** The build adds the defaults. */
+const RULES = KINDS as Record<Kind, KindFacts & { defaults: Settings }>
 
 /** Those of these parameters that the model keeps, checked, with defaults filled in. */
 export function acceptParams(kind: Kind, given: Settings): Settings {
@@ -21,36 +22,16 @@ export function acceptParams(kind: Kind, given: Settings): Settings {
       throw invalid(`unknown parameter ${show(name)}; use ${show(camelCase(name))}`)
     }
   }
-  const mapping = 'classWeight' in defaults ? weightMapping(given.classWeight) : undefined
-  const checked = mapping ? { ...given, classWeight: provisionalWeights(mapping) } : given
-  withArena((c: BasisExports, arena) => nativeParams(c, arena, kind, checked))
-
+  withArena((c: BasisExports, arena) =>
+    arena.check(c.basis_params_check(KINDS[kind].code, documentOf(c, arena, stateParams(given)))),
+  )
+  const mapping = weightMapping(given.classWeight)
   const all: Settings = { ...defaults, ...given, ...(mapping && { classWeight: mapping }) }
   return Object.fromEntries(Object.keys(defaults).map((name) => [name, all[name]]))
 }
 
-/** A checked basis_params that lives as long as the arena. */
-export function nativeParams(c: BasisExports, arena: Arena, kind: Kind, params: Settings): Pointer {
-  const native = arena.own(c.basis_params_new(KINDS[kind].code), c.basis_params_free)
-
-  const set = (name: Pointer, value: unknown): Status => {
-    if (value === null) return c.basis_params_set_null(native, name)
-    if (typeof value === 'string') return c.basis_params_set_text(native, name, arena.text(value))
-    if (typeof value !== 'number') {
-      const shown = typeof value === 'bigint' ? `the bigint ${show(value)}` : show(value)
-      return c.basis_params_set_other(native, name, arena.text(shown))
-    }
-    const setter = Number.isInteger(value) ? c.basis_params_set_integer : c.basis_params_set_real
-    return setter(native, name, value)
-  }
-
-  for (const [name, value] of Object.entries(params)) {
-    if (value instanceof CodeWeights) {
-      for (const entry of value) arena.check(c.basis_params_set_class_weight(native, ...entry))
-    } else {
-      arena.check(set(arena.text(name), value))
-    }
-  }
-  arena.check(c.basis_params_check(native))
-  return native
+/** The parameters as the engine takes them, for a fit on these labels. */
+export function stateParams(params: Settings, labels?: Table): Settings {
+  const mapping = weightMapping(params.classWeight)
+  return mapping ? { ...params, classWeight: weightPairs(mapping, labels) } : params
 }

@@ -1,19 +1,21 @@
 // The last argument of fit, partialFit, score, save and formula.
 import { invalid } from '../base/errors.js'
 import { isRecord, show } from '../base/values.js'
-import { type Numbers, readWeights } from './numbers.js'
+import { readGroups } from './labels.js'
+import { readWeights, type Table } from './table.js'
 
 export type Reporter = (stage: string, fraction: number) => void
 
-/** `others` names the options that the caller reads itself. */
+/** `others` names the options that only some models take. */
 export function readFitOptions(
   options: unknown,
   ...others: string[]
 ): {
-  weights: Numbers | undefined
+  weights: Table | undefined
+  groups: Table | undefined
   report: Reporter | undefined
 } {
-  const { sampleWeight, onProgress } = readOptions(options, [
+  const { sampleWeight, groups, onProgress } = readOptions(options, [
     'sampleWeight',
     'onProgress',
     ...others,
@@ -22,7 +24,11 @@ export function readFitOptions(
   if (report !== undefined && typeof report !== 'function') {
     throw invalid(`onProgress must be a function of (stage, fraction); got ${show(report)}`)
   }
-  return { weights: readWeights(sampleWeight), report: report as Reporter | undefined }
+  return {
+    weights: readWeights(sampleWeight),
+    groups: readGroups(groups),
+    report: report as Reporter | undefined,
+  }
 }
 
 /** Whether a fit gives a Promise depends on this, so it never throws. */
@@ -31,7 +37,7 @@ export function scorerOf(options: unknown): unknown {
 }
 
 export function readBatchOptions(options: unknown): {
-  weights: Numbers | undefined
+  weights: Table | undefined
   classes: unknown
 } {
   const { sampleWeight, classes } = readOptions(options, ['sampleWeight', 'classes'])
@@ -44,7 +50,7 @@ export function readWithState(options: unknown): boolean {
   throw invalid(`withState must be true or false; got ${show(withState)}`)
 }
 
-export function readScoreWeights(options: unknown): Numbers | undefined {
+export function readScoreWeights(options: unknown): Table | undefined {
   return readWeights(readOptions(options, ['sampleWeight']).sampleWeight)
 }
 

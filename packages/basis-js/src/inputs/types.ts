@@ -1,7 +1,10 @@
 // The shapes in which callers hold data.
 
 /** Booleans count as 0 and 1. */
-export type Cell = number | boolean | bigint
+export type Numeric = number | boolean | bigint
+
+/** Text is a level or an ISO 8601 date. `null`, `undefined`, NaN and blank text are missing. */
+export type Cell = Numeric | string | Date | null | undefined
 
 /** Row-major: the cell at row r and column c is `data[r * cols + c]`. */
 export interface Matrix<Data = Float64Array> {
@@ -10,11 +13,17 @@ export interface Matrix<Data = Float64Array> {
   cols: number
 }
 
-/** Rows as arrays, rows as objects whose keys name the columns, or one flat array. */
-export type Features = readonly ArrayLike<Cell>[] | readonly object[] | Matrix<ArrayLike<Cell>>
+/** Rows as arrays, records whose keys name the columns, an object of columns, or one flat array. */
+export type Table<Value> =
+  | readonly ArrayLike<Value>[]
+  | readonly object[]
+  | { readonly [name: string]: ArrayLike<Value> }
+  | Matrix<ArrayLike<Value>>
+
+export type Features = Table<Cell>
 
 /** One value per row, or a row of values for each. */
-export type Targets = ArrayLike<Cell> | Features
+export type Targets = ArrayLike<Numeric> | Table<Numeric>
 
 /** A number is whole, except in a model that Python fitted on a pandas categorical. */
 export type Label = number | bigint | string | boolean
@@ -24,12 +33,17 @@ export type Labels = ArrayLike<Label> | readonly ArrayLike<Label>[] | Matrix<Arr
 
 export interface ScoreOptions {
   /** Not normalised. A row of weight 0 acts as if it were deleted. */
-  sampleWeight?: ArrayLike<Cell> | null | undefined
+  sampleWeight?: ArrayLike<Numeric> | null | undefined
 }
 
 export interface FitOptions extends ScoreOptions {
   /** Gets the stage and the fraction of it that is done. Throwing from it stops the fit. */
   onProgress?: ((stage: string, fraction: number) => void) | null | undefined
+}
+
+export interface EstimatorFitOptions extends FitOptions {
+  /** A value per row. Rows of one group are held out together, so settings suit new groups. */
+  groups?: ArrayLike<Label | Date> | null | undefined
 }
 
 export interface ClassifierBatchOptions extends ScoreOptions {

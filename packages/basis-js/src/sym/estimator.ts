@@ -1,6 +1,7 @@
 // What the symbolic regressor and classifier share.
 import { readScoreWeights } from '../inputs/options.js'
 import type { Features, FitOptions, ScoreOptions } from '../inputs/types.js'
+import { readTarget } from './fit.js'
 import { SymbolicModel } from './model.js'
 import type { ScorerOptions } from './scorer.js'
 
@@ -17,6 +18,6 @@ export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params,
   score(X: Features, y: Y, options?: ScoreOptions): number {
     const fit = this.fitted()
     const weights = readScoreWeights(options)
-    return fit.handle.score({ x: fit.readFeatures(X), y: fit.readTarget(y), weights })
+    return fit.handle.score({ x: fit.readFeatures(X), y: readTarget(this.kind, y), weights })
   }
 }

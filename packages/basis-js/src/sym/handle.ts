@@ -2,29 +2,26 @@
 
 import { freeOnFailure } from '../base/cleanup.js'
 import { invalid } from '../base/errors.js'
-import { camelKeys } from '../base/values.js'
-import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
+import type { Table } from '../inputs/table.js'
 import type { Matrix } from '../inputs/types.js'
 import type { Arena, Rows } from '../wasm/arena.js'
 import { NULL, type Pointer, type Status } from '../wasm/engine.js'
 import { KINDS, type Kind } from '../wasm/kinds.js'
 import { Owned } from '../wasm/owned.js'
-import type { Settings } from '../wlearn/fit.js'
+import { documentOf } from '../wlearn/document.js'
+import { type CommonFacts, parseFacts, type Settings } from '../wlearn/fit.js'
 import { decodeUtf8, parseJson } from '../wlrn/json.js'
 import type { Description } from '../wlrn/payload.js'
-import { documentOf } from './document.js'
 import type { SymExports } from './native.js'
 import type { Selection } from './params.js'
 
 /** As basis_sym_model_describe gives them, but in camelCase. */
-export interface Facts extends Selection {
+export interface Facts extends CommonFacts, Selection {
   kind: Kind
   legacy: boolean
-  nFeatures: number
   nOutputs: number
   nFormulas: number
-  classes: number[]
 }
 
 export type Output = 'predictions' | 'scores' | 'probabilities' | 'features'
@@ -37,8 +34,6 @@ const OUTPUTS: Record<Output, [code: number, cols: (facts: Facts) => number]> = 
 }
 const FORMATS = { json: BASIS_SYM_FORMAT_JSON, text: BASIS_SYM_FORMAT_TEXT }
 
-type ColumnNames = readonly string[] | undefined
-
 export class Handle {
   readonly facts: Facts
   readonly #model: Owned<SymExports>
@@ -50,7 +45,7 @@ export class Handle {
       const reply = this.#model.call((c, model, arena) =>
         arena.reply((out) => c.basis_sym_model_describe(model, out)),
       )
-      return camelKeys(JSON.parse(reply)) as unknown as Facts
+      return parseFacts<Facts>(reply)
     })
   }
 
@@ -87,7 +82,7 @@ export class Handle {
     ) as Description
   }
 
-  evaluate(output: Output, x: Numbers): Matrix {
+  evaluate(output: Output, x: Table): Matrix {
     const [code, colsOf] = OUTPUTS[output]
     const cols = colsOf(this.facts)
     const data = this.#model.call((c, model, arena) =>
@@ -104,18 +99,16 @@ export class Handle {
     )[0] as number
   }
 
-  formula(index: number, format: 'json' | 'text', names: ColumnNames): string {
-    return this.#model.call((c, model, arena) => {
-      const list = names ? documentOf(c, arena, names) : NULL
-      return arena.reply((out) => c.basis_sym_formula(model, index, FORMATS[format], list, out))
-    })
+  formula(index: number, format: 'json' | 'text'): string {
+    return this.#model.call((c, model, arena) =>
+      arena.reply((out) => c.basis_sym_formula(model, index, FORMATS[format], NULL, out)),
+    )
   }
 
-  frontier(names: ColumnNames): string {
-    return this.#model.call((c, model, arena) => {
-      const list = names ? documentOf(c, arena, names) : NULL
-      return arena.reply((out) => c.basis_sym_frontier(model, list, out))
-    })
+  frontier(): string {
+    return this.#model.call((c, model, arena) =>
+      arena.reply((out) => c.basis_sym_frontier(model, NULL, out)),
+    )
   }
 }
 

@@ -63,14 +63,14 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
     if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index > last) {
       throw invalid(`index must be an integer from 0 to ${last}; got ${show(index)}`)
     }
-    const reply = fit.handle.formula(index, format, fit.extras.featureNames)
+    const reply = fit.handle.formula(index, format)
     return format === 'text' ? reply : (fit.parseFormulas(reply) as Formula)
   }
 
   /** The best formulas found, each with its `text`, losses and `complexity`. */
   frontier(): FrontierEntry[] {
     const fit = this.fitted()
-    return fit.parseFormulas(fit.handle.frontier(fit.extras.featureNames)) as FrontierEntry[]
+    return fit.parseFormulas(fit.handle.frontier()) as FrontierEntry[]
   }
 
   /** Proves or refutes claims about one formula. Features may be given by column name. */

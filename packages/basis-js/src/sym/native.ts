@@ -2,9 +2,6 @@
 import type { Call, CommonExports, Pointer } from '../wasm/engine.js'
 
 export interface SymExports extends CommonExports {
-  basis_document_new(): Pointer
-  basis_document_free(document: Pointer): void
-  basis_document_add: Call
   basis_sym_select: Call
   basis_sym_fit: Call
   basis_sym_model_free(model: Pointer): void

@@ -2,12 +2,14 @@
 
 import { deepCopy } from '../base/copy.js'
 import { camelCase } from '../base/values.js'
-import { weightMapping } from '../inputs/class-weight.js'
+import { weightMapping, weightPairs } from '../inputs/class-weight.js'
+import { asLabel, stateLabel } from '../inputs/labels.js'
+import type { Table } from '../inputs/table.js'
 import { withArena } from '../wasm/arena.js'
 import { KINDS, type Kind } from '../wasm/kinds.js'
+import { documentOf } from '../wlearn/document.js'
 import type { Settings } from '../wlearn/fit.js'
 import { unwrapReal } from '../wlrn/json.js'
-import { documentOf } from './document.js'
 import type { SymExports } from './native.js'
 import type { Selection } from './params.js'
 
@@ -34,9 +36,22 @@ export function acceptParams(kind: Kind, params: Settings): Settings {
   return accepted
 }
 
-/** The key under which the caller gave a camelCase name, if any. */
-export function spelling(params: Settings, name: string): string | undefined {
-  return Object.keys(params).find((key) => camelCase(key) === name)
+/** The parameters as the engine takes them for a fit on y, and as the file keeps them. */
+export function stateParams(params: Settings, y: Table): { stated: Settings; kept: Settings } {
+  const kept = without(params, 'nJobs')
+  const stated = { ...params }
+  for (const [key, value] of Object.entries(params)) {
+    if (key === 'classes' && Array.isArray(value)) {
+      kept[key] = stated[key] = value.map((label) => stateLabel(asLabel(label) ?? label))
+    }
+    const mapping = camelCase(key) === 'classWeight' && weightMapping(value)
+    if (!mapping) continue
+    const pairs = weightPairs(mapping, y)
+    stated[key] = pairs
+    // An object's keys are text, which Python would not take for other labels.
+    if (pairs.some(([label]) => typeof label !== 'string')) kept[key] = pairs
+  }
+  return { stated, kept }
 }
 
 export function without(params: Settings, ...names: string[]): Settings {

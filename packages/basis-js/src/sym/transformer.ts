@@ -1,5 +1,5 @@
-import { copyFeatures } from '../inputs/numbers.js'
 import { scorerOf } from '../inputs/options.js'
+import { copyFeatures } from '../inputs/table.js'
 import type { Features, FitOptions, Matrix, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'

@@ -5,7 +5,7 @@ import { invalid } from '../base/errors.js'
 import { isRecord, show } from '../base/values.js'
 import { readFitOptions, readOptions } from '../inputs/options.js'
 import { withArena } from '../wasm/arena.js'
-import { documentOf } from './document.js'
+import { documentOf } from '../wlearn/document.js'
 import type { SymExports } from './native.js'
 import type {
   Check,

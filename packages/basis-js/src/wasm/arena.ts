@@ -2,10 +2,11 @@
 
 import { failure } from '../base/errors.js'
 import { tagOf } from '../base/values.js'
-import type { Numbers } from '../inputs/numbers.js'
 import type { Reporter } from '../inputs/options.js'
+import type { Columns, Table } from '../inputs/table.js'
 import { type CommonExports, type Engine, NULL, type Pointer, type Status } from './engine.js'
 import { runningEngine } from './instance.js'
+import { textBytes, writeText } from './text.js'
 
 const DTYPES: Record<string, number> = {
   Float64Array: BASIS_FLOAT64,
@@ -15,9 +16,10 @@ const DTYPES: Record<string, number> = {
 }
 
 export interface Rows {
-  x: Numbers
-  y: Numbers | undefined
-  weights: Numbers | undefined
+  x: Table
+  y: Table | undefined
+  weights: Table | undefined
+  groups?: Table | undefined
 }
 
 /** `Exports` says which module the caller's bundle embeds. */
@@ -73,20 +75,22 @@ export class Arena {
   }
 
   text(text: string): Pointer {
-    // C would stop at a NUL, and might accept the part before it.
-    return this.copy(new TextEncoder().encode(`${text.replaceAll('\0', '\\0')}\0`))
+    const pointer = this.allocate(textBytes(text))
+    writeText(this.#engine.bytes(pointer), 0, text)
+    return pointer
   }
 
-  matrix(matrix: Numbers | undefined): Pointer {
+  matrix(matrix: Table | undefined): Pointer {
     if (!matrix) return NULL
+    if ('columns' in matrix) return this.#columns(matrix)
     const { data, rows, cols } = matrix
     const dtype = DTYPES[tagOf(data)] as number
     return this.own(this.#engine.c.basis_matrix_new(this.copy(data), dtype, rows, cols))
   }
 
-  data({ x, y, weights }: Rows): Pointer {
-    const { c } = this.#engine
-    return this.own(c.basis_data_new(this.matrix(x), this.matrix(y), this.matrix(weights)))
+  data({ x, y, weights, groups }: Rows): Pointer {
+    const matrices = [x, y, weights, groups].map((each) => this.matrix(each))
+    return this.own(this.#engine.c.basis_data_new(...matrices))
   }
 
   /** Gives `call` a basis_run that reports progress, if anyone listens. */
@@ -134,6 +138,48 @@ export class Arena {
   /** The text that `call` allocates. */
   reply(call: (out: Pointer) => Status): string {
     return this.#engine.text(this.own(this.word(call)))
+  }
+
+  // One allocation for all the columns: with a single record, that is most of the cost.
+  #columns({ rows, cols, columns }: Columns): Pointer {
+    const { c } = this.#engine
+    let [doubleCount, codeCount, textSize] = [0, 0, 0]
+    for (const { name, data, codes, texts } of columns) {
+      doubleCount += data?.length ?? 0
+      codeCount += codes?.length ?? 0
+      textSize += textBytes(name ?? '')
+      if (texts) for (const text of texts.keys()) textSize += textBytes(text)
+    }
+    const table = this.own(c.basis_table_new(rows, cols))
+    let dataAt = this.allocate(8 * doubleCount + 4 * codeCount + textSize)
+    let codesAt = dataAt + 8 * doubleCount
+    let textAt = codesAt + 4 * codeCount
+    const { buffer } = c.memory
+    const doubles = new Float64Array(buffer)
+    const words = new Int32Array(buffer)
+    const bytes = new Uint8Array(buffer)
+    columns.forEach(({ name, type, data, codes, texts }, col) => {
+      const nameAt = textAt
+      const textsAt = writeText(bytes, nameAt, name ?? '')
+      textAt = textsAt
+      if (texts) for (const text of texts.keys()) textAt = writeText(bytes, textAt, text)
+      if (data) doubles.set(data, dataAt / 8)
+      if (codes) words.set(codes, codesAt / 4)
+      c.basis_table_set(
+        table,
+        col,
+        name === undefined ? NULL : nameAt,
+        type,
+        data ? dataAt : NULL,
+        BASIS_FLOAT64,
+        codes ? codesAt : NULL,
+        textsAt,
+        texts?.size ?? 0,
+      )
+      dataAt += 8 * (data?.length ?? 0)
+      codesAt += 4 * (codes?.length ?? 0)
+    })
+    return table
   }
 
   #span(call: (out: Pointer, length: Pointer) => Status): [Pointer, number] {

@@ -10,6 +10,11 @@ declare const BASIS_FLOAT32: number
 declare const BASIS_INT32: number
 declare const BASIS_UINT8: number
 
+declare const BASIS_NUMBERS: number
+declare const BASIS_BOOLEANS: number
+declare const BASIS_TIMES: number
+declare const BASIS_INTEGERS: number
+
 declare const BASIS_PREDICTIONS: number
 declare const BASIS_SCORES: number
 declare const BASIS_PROBABILITIES: number

@@ -18,7 +18,12 @@ export interface CommonExports {
   basis_alloc(bytes: number): Pointer
   basis_free(memory: Pointer): void
   basis_matrix_new(data: Pointer, dtype: number, rows: number, cols: number): Pointer
-  basis_data_new(x: Pointer, y: Pointer, weights: Pointer): Pointer
+  basis_table_new(rows: number, cols: number): Pointer
+  basis_table_set(...args: number[]): void
+  basis_data_new(...matrices: Pointer[]): Pointer
+  basis_document_new(): Pointer
+  basis_document_free(document: Pointer): void
+  basis_document_add: Call
   basis_run_new(threads: number, monitor: Pointer, context: Pointer): Pointer
 }
 

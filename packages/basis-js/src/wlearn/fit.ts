@@ -1,7 +1,9 @@
 // The result of a fit. It never changes; a refit replaces it whole.
-import { type Numbers, readFeatures } from '../inputs/numbers.js'
-import type { Matrix } from '../inputs/types.js'
-import type { Names } from '../wlrn/names.js'
+import { camelKeys } from '../base/values.js'
+import type { Expected } from '../inputs/grid.js'
+import { labelFrom } from '../inputs/labels.js'
+import { readFeatures, type Table } from '../inputs/table.js'
+import type { Label, Matrix } from '../inputs/types.js'
 
 export type Settings = Record<string, unknown>
 
@@ -12,31 +14,40 @@ export interface Given {
   options: unknown
 }
 
+/** What the engine says of any model. */
+export interface CommonFacts extends Expected {
+  classes: number[]
+  /** The label of each code, unless the codes are the labels. */
+  labels: Label[] | null
+}
+
+/** The engine's description of a model, in camelCase. */
+export function parseFacts<Facts extends CommonFacts>(json: string): Facts {
+  const { labels, ...facts } = JSON.parse(json)
+  return { ...camelKeys(facts), labels: labels?.map(labelFrom) ?? null } as Facts
+}
+
 /** A model in the engine. */
 export interface AnyHandle {
-  readonly facts: { nFeatures: number }
-  evaluate(output: string, x: Numbers): Matrix
+  readonly facts: CommonFacts
+  evaluate(output: string, x: Table): Matrix
   free(): void
 }
 
-export abstract class Fitted<Handle extends AnyHandle = AnyHandle, Extras extends Names = Names> {
-  protected constructor(
-    readonly handle: Handle,
-    /** What a file keeps beside the payload. */
-    readonly extras: Extras,
-  ) {}
+export abstract class Fitted<Handle extends AnyHandle = AnyHandle> {
+  protected constructor(readonly handle: Handle) {}
 
   /** The parameters as the caller of `fit` had them, apart from nJobs. */
   abstract givenParams(): Settings
 
   abstract toBytes(): Uint8Array
 
-  readFeatures(X: unknown): Numbers {
-    return readFeatures(X, { count: this.handle.facts.nFeatures, names: this.extras.featureNames })
+  readFeatures(X: unknown): Table {
+    return readFeatures(X, this.handle.facts)
   }
 
   /** `readFeatures` for a call with a result per row, which is allocated before X is checked. */
-  readQuery(X: unknown): Numbers {
+  readQuery(X: unknown): Table {
     const x = this.readFeatures(X)
     // The engine refuses a wrong width whatever the rows, and memory is never given back.
     return x.cols === this.handle.facts.nFeatures ? x : { ...x, rows: Math.min(x.rows, 1) }

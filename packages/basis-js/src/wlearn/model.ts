@@ -54,9 +54,9 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
     return this.fitted().handle.facts.nFeatures
   }
 
-  /** The names of the input columns, after a fit on objects or, in Python, on a DataFrame. */
+  /** The names of the input columns, after a fit on named columns or, in Python, on a DataFrame. */
   get featureNamesIn(): string[] | undefined {
-    return this.fitted().extras.featureNames?.slice()
+    return this.fitted().handle.facts.featureNames?.slice()
   }
 
   /** The parameters as they were given, with defaults filled in, as JSON values. */

@@ -3,18 +3,13 @@ import { checkSizes, digest, HEADER_BYTES, MAGIC, VERSION } from './container.js
 import { canonicalJson } from './json.js'
 import type { Description } from './payload.js'
 
-/** Wraps a payload under the engine's description of it, with extra top-level keys. */
-export function writeBundle(
-  description: Description,
-  payload: Uint8Array,
-  extras: object,
-): Uint8Array {
+/** Wraps a payload under the engine's description of it. */
+export function writeBundle(description: Description, payload: Uint8Array): Uint8Array {
   const { artifact, ...fields } = description
   const declared = { ...artifact, length: payload.length, sha256: digest(payload) }
   const encode = (value: unknown) => new TextEncoder().encode(canonicalJson(value))
   const manifest = encode({
     ...fields,
-    ...extras,
     bundleVersion: VERSION,
     requires: [],
     artifacts: [declared],

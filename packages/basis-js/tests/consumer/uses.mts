@@ -28,6 +28,10 @@ regressor.resolvedParams.alpha satisfies number
 regressor.resolvedParams.method satisfies Method
 regressor.setParams(regressor.getParams()).score(X, X) satisfies number
 
+const table = await BasisRegressor.create({ categorical: ['zip', 0] })
+table.fit({ zip: Int32Array.of(1, 2), sold: [new Date(), null] }, [1, 2], { groups: ['a', 'b'] })
+table.predict([[2139, '2024-06-03', undefined, true, 1n]]) satisfies Float64Array
+
 const classifier = await BasisClassifier.create({ classWeight: new Map([['a', 2]]) })
 classifier.fit(flowers, ['a', 'b']).predict(X)[0] satisfies Label | undefined
 classifier.classes satisfies Int32Array
@@ -58,6 +62,10 @@ try {
   regressor.partialFit(X, [1, 2], { classes: [1, 2] })
   // @ts-expect-error
   await load('model.wlrn')
+  // @ts-expect-error
+  table.predict({ zip: 2139 })
+  // @ts-expect-error
+  table.setParams({ categorical: 'zip' })
 } catch (error) {
   if (error instanceof ValidationError) error.code satisfies string
 }

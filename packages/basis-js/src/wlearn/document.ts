@@ -1,12 +1,11 @@
-// Parameters, manifests and names, handed to the engine as the caller holds them.
+// Parameters and manifests, handed to the engine as the caller holds them.
 import { isRecord, show } from '../base/values.js'
 import { type Arena, withArena } from '../wasm/arena.js'
-import { NULL, type Pointer } from '../wasm/engine.js'
+import { type CommonExports, NULL, type Pointer } from '../wasm/engine.js'
 import { Real } from '../wlrn/json.js'
-import type { SymExports } from './native.js'
 
 /** A basis_document that holds a JSON-like value, and lives as long as the arena. */
-export function documentOf(c: SymExports, arena: Arena, root: unknown): Pointer {
+export function documentOf(c: CommonExports, arena: Arena, root: unknown): Pointer {
   const document = arena.own(c.basis_document_new(), c.basis_document_free)
 
   const put = (key: string | undefined, item: number, number = 0, text?: string) =>

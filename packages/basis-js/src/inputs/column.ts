@@ -1,0 +1,62 @@
+// One column of cells, sorted by JavaScript type. What the cells mean is for the engine to say.
+import { invalid } from '../base/errors.js'
+import { show, tagOf } from '../base/values.js'
+import type { Grid } from './grid.js'
+
+/** As basis_column. Without data or codes, every cell is missing. */
+export interface Column {
+  name: string | undefined
+  type: number
+  data?: Float64Array | undefined
+  codes?: Int32Array | undefined
+  texts?: Map<string, number> | undefined
+}
+
+const NO_TEXT = -1
+
+export function readColumn(grid: Grid, col: number, owner: string): Column {
+  const { rows, cell } = grid
+  const name = grid.names?.[col]
+  let data: Float64Array | undefined
+  let codes: Int32Array | undefined
+  let texts: Map<string, number> | undefined
+  let [numbers, booleans, times] = [false, false, false]
+  for (let row = 0; row < rows; row++) {
+    const value = cell(row, col)
+    if (value === null || value === undefined || Number.isNaN(value)) continue
+    if (typeof value === 'string') {
+      codes ??= new Int32Array(rows).fill(NO_TEXT)
+      texts ??= new Map()
+      if (!texts.has(value)) texts.set(value, texts.size)
+      codes[row] = texts.get(value) as number
+      continue
+    }
+    data ??= new Float64Array(rows).fill(Number.NaN)
+    if (typeof value === 'number' || typeof value === 'bigint') numbers = true
+    else if (typeof value === 'boolean') booleans = true
+    else if (isDate(value)) times = true
+    else {
+      throw invalid(
+        `${owner} has the value ${show(value)} at row ${row}, column ${show(name ?? col)}; ` +
+          'a cell must be a number, a boolean, text, a Date or null',
+      )
+    }
+    data[row] = typeof value === 'object' ? Number(value) / 1000 : Number(value)
+  }
+  // A column's numbers have one type, so among other numbers a date goes as its ISO text.
+  if (times && (numbers || booleans)) return readColumn(respelt(grid, dateAsText), col, owner)
+  const type = times ? BASIS_TIMES : booleans && !numbers ? BASIS_BOOLEANS : BASIS_NUMBERS
+  return { name, type, data, codes, texts }
+}
+
+export function respelt(grid: Grid, spell: (cell: unknown) => unknown): Grid {
+  return { ...grid, cell: (row, col) => spell(grid.cell(row, col)) }
+}
+
+function isDate(value: unknown): value is Date {
+  return tagOf(value) === 'Date'
+}
+
+function dateAsText(value: unknown): unknown {
+  return isDate(value) ? value.toJSON() : value
+}

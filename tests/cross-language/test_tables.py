@@ -1,0 +1,75 @@
+"""Raw tables: every kind of column, form of table and spelling of a cell, in every runtime."""
+
+import pytest
+
+from conformance.cases import BAD_TABLES, MODELS
+from conformance.compare import assert_close
+
+CASE = MODELS["table-default"]
+HOUSE = dict(zip(CASE.columns, [55, "North", 20, True, "2024-06-03T00:00", "id-1"], strict=True))
+SPELLINGS = {
+    "level": ("region", ["North", " north", "NORTH\u00a0"]),
+    "greek-level": ("region", ["Δέλτα", "δέλτα "]),
+    "new-level": ("region", ["West", "Centre"]),
+    "missing-level": ("region", [None, "", {"real": "NaN"}]),
+    "code": ("zone", [30, 30.0, "30"]),
+    "boolean": ("garden", [False, 0]),
+    "time": (
+        "sold",
+        [
+            "2025-01-03",
+            "2025-01-03 00:00:00",
+            "2025-01-02T19:00:00.000-05:00",
+            {"time": "2025-01-03T09:00+09:00"},
+        ],
+    ),
+    "missing-number": ("area", [None, {"real": "NaN"}, " "]),
+    "id": ("id", ["id-1", "id-2", "never seen", None]),
+}
+
+
+def scored(runtime, bundle, X):
+    return runtime.load(bundle, {"X_test": X}).accepted().seen["predict"]
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_spellings_of_a_cell(name, runtime, reference):
+    column, spellings = SPELLINGS[name]
+    bundle = reference.fit(CASE.training).accepted().bundle
+    records = [HOUSE | {column: cell} for cell in spellings]
+    expected = scored(reference, bundle, records[:1])
+    assert_close(scored(runtime, bundle, records), expected * len(records), CASE.loaded_tolerance)
+    assert_close(scored(runtime, bundle, records[-1:]), expected, CASE.loaded_tolerance)
+    assert (expected == scored(reference, bundle, [HOUSE])) == (name in ("level", "id"))
+
+
+@pytest.mark.parametrize("form", ["records", "records without their gaps", "columns", "times"])
+def test_forms_of_a_table(form, runtime):
+    training = MODELS["table-rff"].training
+    records = [dict(zip(training["columns"], row, strict=True)) for row in training["X"]]
+    columns = {name: [record[name] for record in records] for name in training["columns"]}
+    X = {
+        "records": records,
+        "records without their gaps": records[:1]
+        + [{key: cell for key, cell in each.items() if cell is not None} for each in records[1:]],
+        "columns": columns,
+        "times": columns | {"sold": [at and {"time": f"{at}+00:00"} for at in columns["sold"]]},
+    }[form]
+    reply = runtime.fit(training | {"X": X, "columns": None}).accepted()
+    assert reply.bundle == runtime.fit(training).accepted().bundle
+
+
+@pytest.mark.parametrize("name", BAD_TABLES)
+def test_bad_table(name, runtime, reference):
+    case = BAD_TABLES[name]
+    if "column" in case:
+        X = [{"given": cell} for cell in case["column"]]
+        training = {"kind": "regressor", "params": {}, "X": X, "y": list(range(len(X)))} | case
+        reply, expected = runtime.fit(training), reference.fit(training)
+    else:
+        bundle = reference.fit(CASE.training).accepted().bundle
+        observe = case.get("observe") or {"X_test": [HOUSE | case["record"]]}
+        reply, expected = runtime.load(bundle, observe), reference.load(bundle, observe)
+    assert reply.code == "ERR_VALIDATION", reply
+    assert case["says"] in reply.message
+    assert reply.message == expected.message
