@@ -86,7 +86,7 @@ for (const { create, target, first, use } of ESTIMATORS) {
     const model = await started()
     const before = model.save()
     for (const [batch, message] of [
-      [[X.with(7, [0, Number.NaN, 0]), target], /row 7, column 1/],
+      [[X.with(7, [0, Number.POSITIVE_INFINITY, 0]), target], /row 7, column 1/],
       [[X, target.slice(1)], /199 rows/],
       [[X, target, { sampleWeight: weights.with(3, -1) }], /row 3/],
       [[X, target, { classes: [2, 9] }], /classes/],

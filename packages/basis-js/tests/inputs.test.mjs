@@ -91,6 +91,15 @@ test('rows that are objects go by name, also after a save and load', async () =>
   assert.equal(model.fit(X, y).featureNamesIn, undefined)
 })
 
+test('NaN, null, undefined and a hole are one kind of gap', async () => {
+  const model = await regressor()
+  const expected = model.fit(flat(X.with(7, [0, Number.NaN, 0])), y).save()
+  const holed = Object.assign(Array(3), { 0: 0, 2: 0 })
+  for (const row of [[0, null, 0], [0, undefined, 0], holed]) {
+    assert.deepEqual(model.fit(X.with(7, row), y).save(), expected)
+  }
+})
+
 test('fitTransform names its columns as fit does', async () => {
   const map = await BasisTransformer.create(MAP)
   assert.deepEqual(map.fitTransform(records), map.transform(X))
@@ -101,21 +110,18 @@ const withCell = (value) => X.with(7, [0, value, 0])
 const withRecord = (record) => records.with(7, record)
 
 for (const [name, args, message] of [
-  ['null', [withCell(null), y], /^X has a missing value \(null\) at row 7, column 1;/],
-  ['a hole', [X.with(7, Array(3)), y], /^X has a missing value \(undefined\) at row 7, column 0;/],
-  ['numeric text', [withCell('1'), y], /^X has text \('1'\) at row 7, column 1;/],
-  ['a date', [withCell(new Date(0)), y], /^X has a date or time \(1970-01-01T.*\) at row 7/],
+  ['infinity', [withCell(1 / 0), y], /^X has infinity at row 7, column 1;/],
+  ['numeric text', [withCell('1'), y], /^column 1 of X is ambiguous: .* '1' at row 7;/],
+  ['a date among numbers', [withCell(new Date(0)), y], /^column 1 .* '1970-01-01T.*' at row 7;/],
   ['three dimensions', [withCell([1]), y], /^X has the value \[1\] at row 7, column 1;/],
   ['a missing row', [X.with(7, undefined), y], /^X is ragged: row 7 is undefined/],
   ['one row alone', [[1, 2, 3], [1]], /^X must be 2-D .* or \[X\] for one row$/],
   ['a bare typed array', [flat(X).data, y], /^X must be 2-D/],
   ['no X', [undefined, y], /^X must be an array .* got undefined$/],
   ['a promise', [Promise.resolve(X), y], /got an object of type Promise$/],
-  [
-    'columns in an object',
-    [{ u: [1], v: [2] }, [1]],
-    /or \{data, rows, cols\}; got \{u: \[1\], v: \[2\]\}$/,
-  ],
+  ['one record alone', [records[0], [1]], /; got \{u: .*\}\. One record is \[X\]$/],
+  ['a short column', [{ u: [1, 2], v: [2] }, [1, 2]], /column 'v' has length 1, among 2 rows$/],
+  ['a value among columns', [{ u: [1, 2], v: 2 }, [1, 2]], /column 'v' is 2, among 2 rows$/],
   ['a sparse matrix', [{ ...flat(X), indptr: [] }, y], /^X is sparse/],
   [
     'the wrong length',
@@ -128,19 +134,18 @@ for (const [name, args, message] of [
     /^X.rows and X.cols must be counts; got '200' and 3$/,
   ],
   ['negative sizes', [{ ...flat(X), rows: -200, cols: -3 }, y], /must be counts/],
-  ['a missing key', [withRecord({ u: 0, w: 0 }), y], /\(undefined\) at row 7, column 'v';/],
-  [
-    'a new key',
-    [withRecord({ ...records[0], z: 0 }), y],
-    /row 7 has the column 'z', but row 0 does not$/,
-  ],
   [
     'an array among objects',
     [withRecord([0, 0, 0]), y],
     /row 7 is \[0, 0, 0\], but row 0 is an object$/,
   ],
-  ['text in y', [X, y.with(3, 'high')], /^y has text \('high'\) at row 3/],
-  ['weights as options', [X, y, y], /^options must be an object, \{sampleWeight, onProgress\}/],
+  ['text in y', [X, y.with(3, 'high')], /^y has 'high' at row 3/],
+  ['a gap in y', [X, y.with(3, null)], /^y has (NaN|a missing value) at row 3/],
+  [
+    'weights as options',
+    [X, y, y],
+    /^options must be an object, \{sampleWeight, onProgress, groups\}/,
+  ],
   ["Python's option", [X, y, { sample_weight: y }], /^unknown option 'sample_weight'/],
   ['a bar for progress', [X, y, { onProgress: true }], /^onProgress must be a function/],
   ['one weight', [X, y, { sampleWeight: 2 }], /^sampleWeight must be an array .* got 2$/],

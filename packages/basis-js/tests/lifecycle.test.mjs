@@ -60,7 +60,7 @@ for (const { Class, params, target, use } of FAMILY) {
       const model = await fitted()
       const before = model.save()
       assert.throws(
-        () => model.fit(X.with(5, [0, Number.NaN, 0]), target),
+        () => model.fit(X.with(5, [0, Number.POSITIVE_INFINITY, 0]), target),
         refusal(/row 5, column 1/),
       )
       let reports = 0

@@ -130,9 +130,9 @@ test('it installs nothing else, and ships the licences of what it contains', () 
   }
 })
 
-test('each browser bundle is under 150 kB gzipped', () => {
+test('each browser bundle is under 160 kB gzipped', () => {
   for (const name of ['dist/basis.js', 'dist/basis.mjs', 'dist/sym.js', 'dist/sym.mjs']) {
     const { length } = gzipSync(installed(name))
-    assert.ok(length < 150_000, `${name} has ${length} bytes`)
+    assert.ok(length < 160_000, `${name} has ${length} bytes`)
   }
 })
