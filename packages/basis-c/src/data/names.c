@@ -73,8 +73,10 @@ bool schema_take_names(job *work, schema *table, const basis_matrix *x) {
 bool schema_read_names(job *work, schema *table, const entry *list) {
     bool listed = entry_is(list, BASIS_LIST) && list->children == table->columns && table->columns;
     scalar *names = listed ? scratch_new(work, table->columns, 1, sizeof *names) : NULL;
+    if (!names)
+        return false;
     for (size_t c = 0; c < table->columns; c++)
-        if (!names || list[c + 1].type != BASIS_TEXT)
+        if (list[c + 1].type != BASIS_TEXT)
             return false;
         else
             names[c] = (scalar){SCALAR_TEXT, 0, list[c + 1].text};
