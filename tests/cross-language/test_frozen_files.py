@@ -5,6 +5,7 @@ import pytest
 
 from conformance.cases import FROZEN, read
 from conformance.compare import LOADED_TOLERANCE, assert_close
+from conformance.edits import Parts
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in FROZEN.glob("*.wlrn")))
@@ -13,7 +14,11 @@ def test_frozen_file(name, runtime):
     outputs = case["outputs"]
     observe = {"X_test": case["X"], "coverage": 0.9 if "predict_interval" in outputs else None}
     reply = runtime.load(bundle, observe).accepted()
-    assert reply.bundle == bundle
+    if Parts.of(bundle).payload.startswith(b"BAS3"):  # which is converted on reading
+        assert Parts.of(reply.bundle).payload.startswith(b"BAS4")
+        assert runtime.load(reply.bundle, observe) == reply
+    else:
+        assert reply.bundle == bundle
     seen = {"transform": reply.seen.get("features"), **reply.seen}
     if "interval" in seen:
         seen["predict_interval"] = seen["interval"]["lower"] + seen["interval"]["upper"]
