@@ -75,11 +75,11 @@ bool schema_read_names(job *work, schema *table, const entry *list) {
     scalar *names = listed ? scratch_new(work, table->columns, 1, sizeof *names) : NULL;
     if (!names)
         return false;
-    for (size_t c = 0; c < table->columns; c++) {
+    for (size_t c = 0; c < table->columns; c++)
         if (list[c + 1].type != BASIS_TEXT)
             return false;
-        names[c] = (scalar){SCALAR_TEXT, 0, list[c + 1].text};
-    }
+        else
+            names[c] = (scalar){SCALAR_TEXT, 0, list[c + 1].text};
     if (!scalars_are_distinct(work, names, table->columns))
         return false;
     for (size_t c = 0; c < table->columns; c++)
