@@ -146,9 +146,10 @@ GAPS = {
 @each_kind
 @pytest.mark.parametrize("name", GAPS)
 def test_every_spelling_of_a_gap_is_nan(kind, name):
-    model, _, y = fitted(kind)
+    y = table(kind)[1]
+    model = make(kind).fit(with_cell(np.nan), y)
     assert np.array_equal(output(model, GAPS[name]), output(model, with_cell(np.nan)))
-    assert model.fit(GAPS[name], y).save() == make(kind).fit(with_cell(np.nan), y).save()
+    assert make(kind).fit(GAPS[name], y).save() == model.save()
 
 
 @each_kind

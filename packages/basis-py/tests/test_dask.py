@@ -157,7 +157,7 @@ def test_an_infinity_names_its_partition():
 def test_an_infinity_outside_the_sample_names_its_partition():
     X, y = table(rows=ROWS)
     weights = np.ones(ROWS)
-    X[7011, 2], weights[7011] = np.inf, 0
+    X[7011, 2], weights[7011] = np.inf, 1e-30
     with pytest.raises(ValidationError, match="in partition 4, X has .*row 10, column 2"):
         basis_dask.fit(make("regressor"), chunked(X), chunked(y), chunked(weights))
 

@@ -12,29 +12,28 @@ from ..errors import ValidationError
 from .cells import Source, read_cells, seconds
 
 
-def as_series(values: Any) -> Any:
-    """A narwhals Series, or None for what no frame library holds."""
-    if isinstance(values, np.ndarray | list | tuple):
+def read_series(values: Any, source: Source) -> Column | None:
+    """None for what is no series of a frame library."""
+    if isinstance(values, np.ndarray):
         return None
     pandas, arrow = nw.dependencies.get_pandas(), nw.dependencies.get_pyarrow()
     if pandas and isinstance(values, pandas.Index | pandas.api.extensions.ExtensionArray):
         values = pandas.Series(values)
     elif arrow and isinstance(values, arrow.Array):
         values = arrow.chunked_array([values])
+    if pandas and isinstance(values, pandas.Series) and isinstance(values.dtype, np.dtype):
+        # This is a NumPy array already, and narwhals would judge objects by their first few.
+        return read_vector(values.to_numpy(), source)
     series = nw.from_native(values, allow_series=True, pass_through=True)
-    return series if isinstance(series, nw.Series) else None
-
-
-def read_series(series: Any, source: Source) -> Column:
-    dtype, native = series.dtype, series.to_native()
+    if not isinstance(series, nw.Series):
+        return None
+    dtype = series.dtype
     if dtype.is_nested():
         raise ValidationError(
             f"{source.name} has several values per row in column {source.column or 0!r}"
         )
     if dtype in (nw.Categorical, nw.Enum):
         return _read_categories(series, source)
-    if isinstance(getattr(native, "dtype", None), np.dtype):
-        return read_vector(native.to_numpy(), source)
     if dtype in (nw.Datetime, nw.Duration) or dtype.is_float() or _fits_numpy(series):
         return read_vector(series.to_numpy(), source)
     return read_cells(series.to_list(), source)

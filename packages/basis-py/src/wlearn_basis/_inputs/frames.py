@@ -32,8 +32,7 @@ def as_frame(values: Any, name: str) -> Frame | None:
     if isinstance(values, list | tuple):
         return _of_records(values, name) if values and _is_record(values[0]) else None
     if nw.dependencies.is_pandas_dataframe(values):
-        # narwhals refuses repeated names, even among columns that the model ignores.
-        return Frame(list(values.columns), len(values), lambda at: values.iloc[:, at], values.index)
+        return _of_pandas(values)
     return _of_library(values, name)
 
 
@@ -56,6 +55,16 @@ def _of_records(rows: Sequence[Any], name: str) -> Frame:
         records.append(row if type(row) is dict else dict(row))
     keys = list(dict.fromkeys(chain.from_iterable(records)))
     return Frame(keys, len(records), lambda at: [record.get(keys[at]) for record in records])
+
+
+def _of_pandas(frame: Any) -> Frame:
+    # narwhals refuses repeated names, even among columns that the model ignores.
+    keys = frame.columns.tolist()
+    # Fetching by name is the quicker way.
+    fetch = (
+        (lambda at: frame[keys[at]]) if frame.columns.is_unique else lambda at: frame.iloc[:, at]
+    )
+    return Frame(keys, len(frame), fetch, frame.index)
 
 
 def _of_library(values: Any, name: str) -> Frame | None:

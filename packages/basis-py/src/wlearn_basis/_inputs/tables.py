@@ -10,7 +10,7 @@ from .._engine.calls import Array
 from .._engine.table import DTYPES, Column, Matrix, Table
 from ..errors import ValidationError
 from .cells import Source, read_cells
-from .columns import as_numbers, as_series, read_series, read_vector
+from .columns import as_numbers, read_series, read_vector
 from .frames import Frame, as_frame, is_sparse
 
 # An array, nested lists, a pandas, Polars or Arrow table, records, or a mapping of columns.
@@ -106,9 +106,8 @@ def _read_vector(values: Any, source: Source) -> tuple[int, Column] | None:
     """Its length and its column; None unless it is 1-D."""
     if isinstance(values, list | tuple):
         return len(values), read_cells(values, source)
-    series = as_series(values)
-    if series is not None:
-        return len(series), read_series(series, source)
+    if column := read_series(values, source):
+        return len(values), column
     array = _as_array(values, source.name)
     return (len(array), read_vector(array, source)) if array.ndim == 1 else None
 
