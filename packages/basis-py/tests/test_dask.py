@@ -316,6 +316,12 @@ def test_a_persisted_parquet_table_is_learnt_from_a_sample(tmp_path, monkeypatch
     )
 
 
+def test_a_local_fit_says_to_compute_a_dask_table():
+    X, y = sales()
+    with pytest.raises(ValidationError, match=r"X\.compute\(\), or use wlearn_basis.dask"):
+        make("regressor").fit(dd.from_pandas(X, npartitions=2), y)
+
+
 def test_arrays_of_unknown_length_and_the_strict_classes():
     X, y = table(rows=300)
     lazy_X, lazy_y = da.from_array(X, (100, 3)), da.from_array(y, 100)

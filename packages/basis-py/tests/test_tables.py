@@ -61,6 +61,7 @@ HOLDERS = {
     "rows of a frame": lambda X: [row for _, row in X.iterrows()],
     "lists by name": lambda X: X.to_dict("list"),
     "series by name": dict,
+    "rows of a structured array": lambda X: list(X.to_records(index=False)),
     "structured array": lambda X: X.to_records(index=False),
 }
 
@@ -80,6 +81,19 @@ def test_every_holder_gives_the_same_model_and_is_aligned_by_name(holder):
 def test_mixed_rows_without_names_go_by_position(hold, cls):
     expected = make("regressor").fit(X, Y).predict(NEW)
     assert np.array_equal(cls(**settings("regressor")).fit(hold(X), Y).predict(hold(NEW)), expected)
+
+
+def test_named_tuples_go_by_name_if_they_have_the_models(model):
+    swapped = list(NEW[NEW.columns[::-1]].itertuples())
+    assert np.array_equal(model.predict(swapped), model.predict(NEW))
+
+
+@pytest.mark.parametrize("hold", [list, lambda cells: pd.array(cells, "Int64"), pa.array])
+def test_ids_that_float64_would_confuse_stay_apart_beside_a_gap(hold):
+    ids = [2**60, 2**60 + 1, None]
+    fitted = make("regressor", categorical=["id"]).fit({"id": hold(ids * 30)}, [0, 1, 2] * 30)
+    assert fitted.predict({"id": hold(ids)}) == pytest.approx([0, 1, 2], abs=0.01)
+    assert fitted.predict(np.array([ids[:2]]).T) == pytest.approx([0, 1], abs=0.01)
 
 
 def test_a_lazy_frame_says_to_collect_it(model):

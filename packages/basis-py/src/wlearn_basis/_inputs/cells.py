@@ -73,11 +73,12 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
     if not firsts:
         return Column(NUMBERS, None, codes, list(texts)) if texts else Column()
     column_type = _common_type(firsts, cells, source)
-    if texts:
-        return Column(column_type, values, codes, list(texts))
-    if np.abs(values).max() >= 2**53 and column_type == NUMBERS:
-        return _exact_integers(cells, source) or Column(NUMBERS, values)
-    return Column(column_type, values)
+    column = (
+        Column(column_type, values, codes, list(texts)) if texts else Column(column_type, values)
+    )
+    if column_type == NUMBERS and np.nanmax(np.abs(values)) >= 2**53:
+        return _exact_integers(cells, np.isnan(values), column, source) or column
+    return column
 
 
 def seconds(times: Array) -> Floats:
@@ -167,16 +168,26 @@ def _time_of_day(time: datetime.time) -> float:
     return _instant(datetime.datetime.combine(_EPOCH, time))
 
 
-def _exact_integers(cells: Sequence[Any], source: Source) -> Column | None:
+def _exact_integers(
+    cells: Sequence[Any], others: Array, rounded: Column, source: Source
+) -> Column | None:
     """Whole numbers that float64 would round, and so might confuse as labels or levels."""
-    if not all(map(isinstance, cells, repeat(int | np.integer))):
+    integers = [0 if other else cell for cell, other in zip(cells, others.tolist(), strict=True)]
+    if not all(map(isinstance, integers, repeat(int | np.integer))):
         return None
-    integers = list(map(int, cells))
-    if min(integers) >= -(2**63) and max(integers) < 2**63:
+    integers = list(map(int, integers))
+    if source.labels and others.any():
+        return None  # the engine refuses these
+    if min(integers) < -(2**63) or max(integers) >= 2**63:
+        digits = list(map(str, integers))
+        return read_cells(digits, source)._replace(type=INTEGERS) if source.labels else None
+    if not others.any():
         return Column(NUMBERS, np.array(integers, np.int64))
-    if source.labels:
-        return read_cells(list(map(str, integers)), source)._replace(type=INTEGERS)
-    return None
+    # int64 has no NaN, but blank text is a gap too.
+    texts = list(dict.fromkeys([*rounded.texts, ""]))
+    codes = np.full(len(cells), -1, np.int32) if rounded.codes is None else rounded.codes
+    codes[others & (codes < 0)] = texts.index("")
+    return Column(NUMBERS, np.array(integers, np.int64), codes, texts)
 
 
 def _describe(cell: object) -> str:

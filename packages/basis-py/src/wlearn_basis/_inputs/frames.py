@@ -19,8 +19,8 @@ class Frame(NamedTuple):
     row_labels: Any = None
 
 
-def as_frame(values: Any, name: str) -> Frame | None:
-    """None for data of any other form."""
+def as_frame(values: Any, name: str, wanted: Sequence[str] | None = None) -> Frame | None:
+    """None for data of any other form. ``wanted`` are the columns of a fitted model."""
     if isinstance(values, np.ndarray):
         fields = values.dtype.names
         if fields is None or values.ndim != 1:
@@ -30,7 +30,7 @@ def as_frame(values: Any, name: str) -> Frame | None:
     if isinstance(values, Mapping) and not is_sparse(values):
         return Frame(list(values), None, list(values.values()).__getitem__)
     if isinstance(values, list | tuple):
-        return _of_records(values, name) if values and _is_record(values[0]) else None
+        return _of_rows(values, name, wanted) if values else None
     if nw.dependencies.is_pandas_dataframe(values):
         return _of_pandas(values)
     return _of_library(values, name)
@@ -43,6 +43,15 @@ def is_sparse(values: object) -> bool:
 def _is_record(row: object) -> bool:
     # A row of a pandas frame, or of a database query, has keys but is no Mapping.
     return hasattr(type(row), "keys")
+
+
+def _of_rows(rows: Sequence[Any], name: str, wanted: Sequence[str] | None) -> Frame | None:
+    if isinstance(rows[0], np.void):
+        return as_frame(np.array(rows), name)
+    # Named tuples cannot spell every name, so they go by position unless they have the model's.
+    if wanted and set(wanted) <= set(getattr(type(rows[0]), "_fields", ())):
+        rows = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
+    return _of_records(rows, name) if _is_record(rows[0]) else None
 
 
 def _of_records(rows: Sequence[Any], name: str) -> Frame:
@@ -72,13 +81,12 @@ def _of_library(values: Any, name: str) -> Frame | None:
     if arrow and isinstance(values, arrow.Table | arrow.RecordBatch):
         # Arrow allows repeated names too.
         return Frame(values.schema.names, len(values), values.column)
+    # Collected here, a lazy X and y could come back with their rows in different orders.
+    if hasattr(type(values), "__dask_graph__") and hasattr(type(values), "columns"):
+        raise ValidationError(f"{name} is lazy; pass {name}.compute(), or use wlearn_basis.dask")
     frame = nw.from_native(values, allow_series=True, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
-        # Collected here, X and y could come back with their rows in different orders.
-        remedy = f"collect it first, as with {name}.collect()"
-        if frame.implementation.is_dask():
-            remedy = f"pass {name}.compute(), or use wlearn_basis.dask"
-        raise ValidationError(f"{name} is a lazy table; {remedy}")
+        raise ValidationError(f"{name} is lazy; collect it first, as with {name}.collect()")
     if not isinstance(frame, nw.DataFrame):
         return None
     keys = frame.columns

@@ -1,6 +1,6 @@
 """X, y, weights and groups as the engine reads them. It checks their sizes and values."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -24,7 +24,7 @@ def read_features(X: TableLike, names: Sequence[str] | None = None) -> Matrix:
     if type(X) is np.ndarray and X.ndim == 2 and X.dtype in DTYPES:
         return X
     source = Source("X")
-    if frame := as_frame(X, "X"):
+    if frame := as_frame(X, "X", names):
         return _read_frame(frame, source, names)
     if _is_nested(X):
         return _read_rows(X, source)
@@ -33,6 +33,8 @@ def read_features(X: TableLike, names: Sequence[str] | None = None) -> Matrix:
         message = f"X must be 2-D (rows by columns); got {_shape_of(X, array)}"
         if array.size == 0:
             message += ", which is empty"
+        elif array.ndim == 1 and isinstance(array[0], Mapping):
+            message += ". Pass records as a list"
         elif array.ndim == 1:
             message += ". Use reshape(-1, 1) for one column, or reshape(1, -1) for one row"
         raise ValidationError(message)
@@ -120,7 +122,8 @@ def _read_array(array: Array, source: Source) -> Matrix:
 
 
 def _is_row(value: object) -> bool:
-    return hasattr(value, "__len__") and np.iterable(value) and not isinstance(value, str | bytes)
+    indexed = hasattr(value, "__len__") and hasattr(value, "__getitem__") and np.iterable(value)
+    return indexed and not isinstance(value, str | bytes)
 
 
 def _is_nested(values: Any) -> bool:
