@@ -1,6 +1,6 @@
 # An archive lets the tests reach what the shared library hides.
 add_library(basis_internal STATIC $<TARGET_OBJECTS:basis_objects> support.c oracle.c
-            sym_support.c)
+            sym_support.c table_support.c)
 target_include_directories(basis_internal PUBLIC . ../include ../src)
 target_link_libraries(basis_internal PUBLIC Threads::Threads m)
 

@@ -53,15 +53,16 @@ double largest_difference(dense a, dense b) {
     return largest;
 }
 
-basis_params *parse_params(basis_kind kind, const char *text) {
-    basis_params *params = basis_params_new(kind);
+basis_document *parse_params(const char *text) {
+    basis_document *params = basis_document_new();
     char name[32], value[32], *end;
+    CHECK_OK(basis_document_add(params, NULL, BASIS_OBJECT, NULL, 0));
     for (int used; sscanf(text, " %31[^=]=%31s%n", name, value, &used) == 2; text += used) {
         double number = strtod(value, &end);
-        CHECK_OK(*end                   ? basis_params_set_text(params, name, value)
-                 : strpbrk(value, ".e") ? basis_params_set_real(params, name, number)
-                                        : basis_params_set_integer(params, name, number));
+        basis_item type = *end ? BASIS_TEXT : strpbrk(value, ".e") ? BASIS_REAL : BASIS_INTEGER;
+        CHECK_OK(basis_document_add(params, name, type, value, number));
     }
+    CHECK_OK(basis_document_add(params, NULL, BASIS_END, NULL, 0));
     return params;
 }
 
@@ -92,7 +93,8 @@ table table_rows(table whole, size_t first, size_t count) {
 
 basis_matrix matrix_of_doubles(const double *values, size_t rows, size_t cols) {
     return (basis_matrix){
-        values, BASIS_FLOAT64, rows, cols, (ptrdiff_t)(cols * sizeof *values), sizeof *values};
+        values,         BASIS_FLOAT64, rows, cols, (ptrdiff_t)(cols * sizeof *values),
+        sizeof *values, NULL};
 }
 
 const basis_matrix *view_of(dense matrix) {
@@ -104,15 +106,15 @@ const basis_matrix *view_of(dense matrix) {
 
 const basis_data *data_of(table rows) {
     basis_data *data = scratch_new(test_job, 1, 1, sizeof *data);
-    *data = (basis_data){view_of(rows.x), view_of(rows.y), view_of(rows.weights)};
+    *data = (basis_data){view_of(rows.x), view_of(rows.y), view_of(rows.weights), NULL};
     return data;
 }
 
 basis_model *fit(basis_kind kind, const char *text, table rows, int threads) {
-    basis_params *params = parse_params(kind, text);
+    basis_document *params = parse_params(text);
     basis_model *model;
-    CHECK_OK(basis_fit(params, data_of(rows), &(basis_run){.threads = threads}, &model));
-    basis_params_free(params);
+    CHECK_OK(basis_fit(kind, params, data_of(rows), &(basis_run){.threads = threads}, &model));
+    basis_document_free(params);
     if (!model)
         exit(EXIT_FAILURE);
     return model;

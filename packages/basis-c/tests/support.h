@@ -40,7 +40,7 @@ double worse(double error, double another);
 double largest_difference(dense a, dense b);
 
 /* "name=value name=value". The caller frees the result. */
-basis_params *parse_params(basis_kind kind, const char *text);
+basis_document *parse_params(const char *text);
 
 typedef struct table {
     dense x, y, weights; /* y and weights may be empty */

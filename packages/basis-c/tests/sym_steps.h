@@ -35,7 +35,8 @@ static inline basis_sym_search *open_search(basis_kind kind, const char *params,
                       copy.x.rows,
                       copy.x.cols,
                       (ptrdiff_t)(copy.x.step * sizeof(double)),
-                      sizeof(double)};
+                      sizeof(double),
+                      NULL};
     basis_data data = *data_of(rows);
     data.x = &x;
     basis_sym_search *search;

@@ -25,7 +25,7 @@ static void add_word(basis_document *document, const char *key, const char *word
 }
 
 basis_document *parse_document(const char *format, ...) {
-    char source[4096], word[128], name[128];
+    char source[4096], word[sizeof source], name[sizeof source];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(source, sizeof source, format, arguments);

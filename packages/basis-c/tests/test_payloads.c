@@ -6,15 +6,15 @@ static void check_damage_is_handled(payload saved, dense x) {
     basis_model *loaded;
     size_t refused = 0, tried = 0;
     for (size_t size = 0; size < saved.size; size += size < 200 ? 1 : 13, tried++)
-        refused += basis_load(saved.bytes, size, NULL, &loaded) == BASIS_INVALID && !loaded;
+        refused += basis_load(NULL, saved.bytes, size, &loaded) == BASIS_INVALID && !loaded;
     CHECK(refused == tried);
-    CHECK_REFUSED(basis_load(saved.bytes, saved.size + 1, NULL, &loaded), "at its end");
+    CHECK_REFUSED(basis_load(NULL, saved.bytes, saved.size + 1, &loaded), "at its end");
 
     /* Whatever still loads must save as it came, and evaluate to finite values or an error. */
     for (size_t at = 0; at < saved.size; at += at < 200 ? 1 : 7) {
         uint8_t flip = (uint8_t)(1 << draw_size(0, 7));
         saved.bytes[at] ^= flip;
-        if (basis_load(saved.bytes, saved.size, NULL, &loaded) == BASIS_OK) {
+        if (basis_load(NULL, saved.bytes, saved.size, &loaded) == BASIS_OK) {
             CHECK(same_bytes(save(loaded, true), saved));
             dense out = zeros(x.rows, loaded->outputs ? loaded->outputs : loaded->map->width);
             CHECK(basis_evaluate(loaded, loaded->outputs ? BASIS_SCORES : BASIS_FEATURES,
@@ -32,7 +32,7 @@ static void test_round_trip(basis_kind kind, size_t outputs, const char *params,
     basis_model *model = fit(kind, params, rows, 0), *loaded;
     payload saved = save(model, true);
     CHECK(memcmp(saved.bytes, magic, 4) == 0);
-    CHECK_OK(basis_load(saved.bytes, saved.size, NULL, &loaded));
+    CHECK_OK(basis_load(NULL, saved.bytes, saved.size, &loaded));
     CHECK(same_bytes(save(loaded, true), saved));
     basis_output output = kind == BASIS_TRANSFORMER ? BASIS_FEATURES : BASIS_SCORES;
     CHECK_BELOW(
@@ -49,10 +49,10 @@ void run_tests(void) {
     test_round_trip(REGRESSOR, 1, "method=elm n_components=5", "BAS1");
     test_round_trip(BASIS_CLASSIFIER, 3, "method=rvfl n_components=5 sampling=swim", "BAS2");
     test_round_trip(TRANSFORMER, 1, "method=nystrom n_components=5 gamma=0.1", "BAM1");
-    test_round_trip(REGRESSOR, 2, "method=nystrom n_components=5 gamma=0.1 alpha=1.0", "BAS3");
-    test_round_trip(REGRESSOR, 1, "method=elm n_components=5 scale=1.0 alpha=0", "BAS3");
-    test_round_trip(BASIS_CLASSIFIER, 3, "n_components=5 kernel=matern32", "BAS3");
-    test_round_trip(TRANSFORMER, 1, "n_components=5 kernel=laplace", "BAS3");
-    test_round_trip(TRANSFORMER, 1, "method=elm n_components=5 activation=sigmoid", "BAS3");
-    test_round_trip(REGRESSOR, 1, "method=nystrom n_components=5000 gamma=0.1 alpha=1.0", "BAS3");
+    test_round_trip(REGRESSOR, 2, "method=nystrom n_components=5 gamma=0.1 alpha=1.0", "BAS4");
+    test_round_trip(REGRESSOR, 1, "method=elm n_components=5 scale=1.0 alpha=0", "BAS4");
+    test_round_trip(BASIS_CLASSIFIER, 3, "n_components=5 kernel=matern32", "BAS4");
+    test_round_trip(TRANSFORMER, 1, "n_components=5 kernel=laplace", "BAS4");
+    test_round_trip(TRANSFORMER, 1, "method=elm n_components=5 activation=sigmoid", "BAS4");
+    test_round_trip(REGRESSOR, 1, "method=nystrom n_components=5000 gamma=0.1 alpha=1.0", "BAS4");
 }

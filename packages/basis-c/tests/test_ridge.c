@@ -78,9 +78,9 @@ static void test_route_follows_conditioning(void) {
 static void test_float32_products_are_refined(void) {
     const char *text = "method=rff n_components=264 gamma=0.1 alpha=1.0";
     table rows = draw_table(2200, 16, 1, false);
-    basis_params *params = parse_params(BASIS_REGRESSOR, text);
+    basis_document *params = parse_params(text);
     basis_model *model = fit(BASIS_REGRESSOR, text, rows, 0), *empty, *filled, *solved;
-    CHECK_OK(basis_stream_start(params, data_of(table_rows(rows, 0, 1)), NULL, 0,
+    CHECK_OK(basis_stream_start(BASIS_REGRESSOR, params, data_of(table_rows(rows, 0, 1)), NULL, 0,
                                 BASIS_STREAM_STABLE, NULL, &empty));
     CHECK_OK(basis_stream_add(empty, data_of(rows), NULL, &filled));
     CHECK_OK(basis_stream_solve(filled, NULL, &solved));
@@ -97,7 +97,7 @@ static void test_float32_products_are_refined(void) {
     CHECK(rounding > 1e-9 && rounding < 1e-4);
     summary_free(&sums);
     summary_free(&exact);
-    basis_params_free(params);
+    basis_document_free(params);
     basis_model_free(model);
     basis_model_free(empty);
     basis_model_free(filled);

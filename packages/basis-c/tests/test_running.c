@@ -28,29 +28,28 @@ static int cancel_when_spent(void *calls_left, const char *stage, double fractio
 }
 
 static void test_every_report_can_cancel(void) {
-    basis_params *params = parse_params(BASIS_REGRESSOR, "");
+    basis_document *params = parse_params("");
     const basis_data *data = data_of(draw_table(50, 2, 1, false));
     basis_model *model;
     basis_status status = BASIS_CANCELLED;
     int allowed = 0;
     for (; status == BASIS_CANCELLED; allowed++) {
-        status =
-            basis_fit(params, data, &(basis_run){0, cancel_when_spent, &(int){allowed}}, &model);
+        status = basis_fit(BASIS_REGRESSOR, params, data,
+                           &(basis_run){0, cancel_when_spent, &(int){allowed}}, &model);
         CHECK((model != NULL) == (status == BASIS_OK));
     }
     CHECK(status == BASIS_OK && allowed > 2);
     basis_model_free(model);
-    basis_params_free(params);
+    basis_document_free(params);
 }
 
 static void test_oversized_job_is_refused(void) {
-    basis_params *params =
-        parse_params(BASIS_REGRESSOR, "method=rff n_components=1000000 gamma=0.1 alpha=1.0");
+    basis_document *params = parse_params("method=rff n_components=1000000 gamma=0.1 alpha=1.0");
     basis_model *model;
-    CHECK(basis_fit(params, data_of(draw_table(5, 2, 1, false)), NULL, &model) ==
+    CHECK(basis_fit(BASIS_REGRESSOR, params, data_of(draw_table(5, 2, 1, false)), NULL, &model) ==
           BASIS_RESOURCE_LIMIT);
     CHECK(strstr(basis_last_error(), " bytes") != NULL);
-    basis_params_free(params);
+    basis_document_free(params);
 }
 
 void run_tests(void) {

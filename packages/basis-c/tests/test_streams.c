@@ -2,10 +2,11 @@
 #include "oracle.h"
 
 static basis_model *start(const char *text, table sample, basis_stream_mode mode) {
-    basis_params *params = parse_params(BASIS_REGRESSOR, text);
+    basis_document *params = parse_params(text);
     basis_model *stream;
-    CHECK_OK(basis_stream_start(params, data_of(sample), NULL, 600, mode, NULL, &stream));
-    basis_params_free(params);
+    CHECK_OK(basis_stream_start(BASIS_REGRESSOR, params, data_of(sample), NULL, 600, mode, NULL,
+                                &stream));
+    basis_document_free(params);
     return stream;
 }
 
@@ -20,7 +21,7 @@ static basis_model *feed(basis_model *stream, table rows, size_t largest_batch) 
         if (count % 5 == 0) {
             payload saved = save(stream, true);
             basis_model_free(stream);
-            CHECK_OK(basis_load(saved.bytes, saved.size, NULL, &stream));
+            CHECK_OK(basis_load(NULL, saved.bytes, saved.size, &stream));
         }
     }
     return stream;
@@ -56,7 +57,7 @@ static void test_misuse(void) {
     CHECK_REFUSED(basis_stream_solve(stream, NULL, &result), "no rows");
     CHECK_REFUSED(basis_stream_merge(stream, other, NULL, &result), "one start");
     CHECK_REFUSED(basis_evaluate(stream, BASIS_SCORES, view_of(rows.x), NULL, rows.y.at), "solved");
-    AT(rows.x, 7, 1) = NAN;
+    AT(rows.x, 7, 1) = INFINITY;
     CHECK_REFUSED(basis_stream_add(stream, data_of(rows), NULL, &result), "row 7, column 1");
     basis_model_free(plain);
     basis_model_free(stream);

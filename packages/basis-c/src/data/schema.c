@@ -74,3 +74,21 @@ size_t schema_column_of(const schema *table, size_t input) {
     }
     return low;
 }
+
+static bool columns_agree(const column_schema *a, const column_schema *b) {
+    bool same = a->kind == b->kind && a->has_gaps == b->has_gaps && a->levels == b->levels &&
+                a->cycles == b->cycles && a->scale == b->scale &&
+                (a->kind != COLUMN_TIME || a->fill == b->fill);
+    for (size_t level = 0; level < a->levels && same; level++)
+        same = slice_compare(a->known->exact[level].text, b->known->exact[level].text) == 0;
+    return same;
+}
+
+bool schemas_agree(const schema *a, const schema *b) {
+    bool same = a->columns == b->columns && a->labels.count == b->labels.count;
+    for (size_t c = 0; c < a->columns && same; c++)
+        same = columns_agree(&a->column[c], &b->column[c]);
+    for (size_t code = 0; code < a->labels.count && same; code++)
+        same = scalar_compare(a->labels.values[code], b->labels.values[code]) == 0;
+    return same;
+}

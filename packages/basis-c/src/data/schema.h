@@ -50,11 +50,13 @@ void schema_release(schema *table);
 size_t column_width(const column_schema *column);
 /* Whether the inputs are just the columns. */
 bool schema_is_numeric(const schema *table);
+/* Whether two give every input and every code the same meaning. */
+bool schemas_agree(const schema *a, const schema *b);
 /* The column behind an input. */
 size_t schema_column_of(const schema *table, size_t input);
 
-static inline bool schema_has_names(const schema *table) {
-    return table->columns && table->column[0].name;
+static inline bool schema_has_names(const schema *of) {
+    return of->columns && of->column[0].name;
 }
 
 #endif

@@ -7,13 +7,17 @@
 #include "files/state.h"
 #include "model/intervals.h"
 
+static basis_document *given_document(job *work, const basis_model *model) {
+    basis_document *given = document_new(work);
+    document_add_parameters(work, given, NULL, &model->given, false);
+    return given;
+}
+
 void bas4_write(writer *out, const basis_model *model, bool with_state) {
     write_bytes(out, "BAS4", TAG_BYTES);
     columns_write(out, model->schema);
     member_write(out, model);
-    basis_document *given = document_new(out->work);
-    document_add_parameters(out->work, given, NULL, &model->given, false);
-    write_document(out, "GIVN", given);
+    write_document(out, "GIVN", given_document(out->work, model));
     write_matrix(out, "LABL", dense_of(model->classes, 1, model->outputs));
     write_matrix(out, "ERRS", dense_of(model->error_quantiles, model->outputs, QUANTILE_COUNT));
     if (with_state)
@@ -22,10 +26,14 @@ void bas4_write(writer *out, const basis_model *model, bool with_state) {
 
 static void read_given(sections *all, basis_model *model) {
     job *work = all->in->work;
-    basis_document *given = open_required(all, "GIVN") ? read_document(&all->body) : NULL;
+    if (!open_required(all, "GIVN"))
+        return;
+    reader bytes = all->body;
+    basis_document *given = read_document(&all->body);
     const entry *object = document_root(work, given, BASIS_OBJECT, "the payload's parameters");
     model->given = parameters_read(work, model->resolved.kind, object);
     document_free(given);
+    require_written_as(bytes, given_document(work, model));
 }
 
 /* What belongs to the model as a whole, after its members. */

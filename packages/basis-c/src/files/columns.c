@@ -25,6 +25,12 @@ static void write_column(writer *out, const column_schema *column) {
     }
 }
 
+static basis_document *labels_document(job *work, const schema *table) {
+    basis_document *labels = document_new(work);
+    document_add_labels(work, labels, NULL, &table->labels);
+    return labels;
+}
+
 void columns_write(writer *out, const schema *table) {
     size_t start = begin_section(out, "COLS");
     write_u32(out, table->columns);
@@ -36,11 +42,8 @@ void columns_write(writer *out, const schema *table) {
         document_add_names(out->work, names, NULL, table);
         write_document(out, "NAME", names);
     }
-    if (table->labels.count) {
-        basis_document *labels = document_new(out->work);
-        document_add_labels(out->work, labels, NULL, &table->labels);
-        write_document(out, "TEXT", labels);
-    }
+    if (table->labels.count)
+        write_document(out, "TEXT", labels_document(out->work, table));
 }
 
 static bool read_levels(reader *in, column_schema *column) {
@@ -89,10 +92,14 @@ static void read_names_and_labels(sections *all, schema *table) {
     if (names && job_ok(work) && !schema_read_names(work, table, document_value(names)))
         job_reject(work, "the payload's names must be %zu distinct texts", table->columns);
     document_free(names);
-    basis_document *labels = open_optional(all, "TEXT") ? read_document(&all->body) : NULL;
-    if (labels && job_ok(work) && !label_table_read(work, document_value(labels), &table->labels))
+    if (!open_optional(all, "TEXT"))
+        return;
+    reader bytes = all->body;
+    basis_document *labels = read_document(&all->body);
+    if (job_ok(work) && !label_table_read(work, document_value(labels), &table->labels))
         job_reject(work, "the payload's labels must be distinct, and of one type");
     document_free(labels);
+    require_written_as(bytes, labels_document(work, table));
 }
 
 schema *columns_read(sections *all) {

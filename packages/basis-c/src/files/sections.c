@@ -1,5 +1,7 @@
 #include "files/sections.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 
 size_t begin_section(writer *out, const char *tag) {
@@ -95,6 +97,17 @@ void write_document(writer *out, const char *tag, basis_document *document) {
     if (job_ok(out->work))
         write_entry(out, document_value(document));
     end_section(out, start);
+    document_free(document);
+}
+
+void require_written_as(reader bytes, basis_document *document) {
+    writer out = {.work = bytes.work};
+    if (job_ok(out.work))
+        write_entry(&out, document_value(document));
+    if (job_ok(out.work) &&
+        (out.size != bytes.left || memcmp(out.bytes, bytes.bytes, out.size) != 0))
+        job_reject(out.work, "the payload spells a label or a parameter as no writer does");
+    free(out.bytes);
     document_free(document);
 }
 

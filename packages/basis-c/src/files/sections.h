@@ -30,6 +30,8 @@ bool open_optional(sections *all, const char *tag);
 bool open_required(sections *all, const char *tag);
 /* The caller frees it. Its value is complete unless the job has failed. */
 basis_document *read_document(reader *in);
+/* Fails unless these bytes are how the document, which is then freed, would be written. */
+void require_written_as(reader bytes, basis_document *document);
 /* UTF-8 that lies in the payload. */
 slice read_slice(reader *in);
 void require_positive(job *work, const double *values, size_t count, const char *name);

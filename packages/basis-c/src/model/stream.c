@@ -95,7 +95,8 @@ basis_model *stream_add(job *work, const basis_model *stream, const basis_data *
 
 static bool same_start(const basis_model *a, const basis_model *b) {
     dense table = a->map->table, other = b->map->table;
-    return model_has_state(b) && a->sums.form == b->sums.form && a->outputs == b->outputs &&
+    return model_has_state(b) && schemas_agree(a->schema, b->schema) &&
+           a->sums.form == b->sums.form && a->outputs == b->outputs &&
            a->map->width == b->map->width && table.rows == other.rows && table.cols == other.cols &&
            memcmp(table.at, other.at, table.rows * table.cols * sizeof(double)) == 0;
 }

@@ -71,6 +71,8 @@ void document_add(job *work, basis_document *document, const char *key, basis_it
 }
 
 void document_add_copy(job *work, basis_document *document, const char *key, const entry *value) {
+    if (!job_ok(work))
+        return;
     document_add(work, document, key, value->type, value->text, value->number);
     FOR_EACH_ENTRY(child, value) {
         document_add_copy(work, document, child->key, child);

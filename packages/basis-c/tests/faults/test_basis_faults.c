@@ -1,14 +1,17 @@
 /* Basis models, when memory or threads run out or the caller cancels. */
 #include "faults/inject.h"
 #include "model/model.h"
+#include "table_support.h"
 
 typedef struct scenario {
-    basis_params *params;
+    basis_kind kind;
+    basis_document *params;
     const basis_data *data;
     const basis_matrix *classes; /* a stream's */
     basis_stream_mode mode;
     basis_model *model; /* from a call that nothing disturbed */
     payload saved;
+    basis_document *manifest; /* may be NULL */
     double *out;
 } scenario;
 
@@ -25,7 +28,7 @@ static basis_status save_and_free(basis_status status, basis_model *model, const
 static basis_status fit_and_save(const void *context, const basis_run *run) {
     const scenario *s = context;
     basis_model *model;
-    basis_status status = basis_fit(s->params, s->data, run, &model);
+    basis_status status = basis_fit(s->kind, s->params, s->data, run, &model);
     return save_and_free(status, model, s);
 }
 
@@ -33,7 +36,7 @@ static basis_status load_and_save(const void *context, const basis_run *run) {
     const scenario *s = context;
     basis_model *model;
     (void)run;
-    basis_status status = basis_load(s->saved.bytes, s->saved.size, NULL, &model);
+    basis_status status = basis_load(s->manifest, s->saved.bytes, s->saved.size, &model);
     return save_and_free(status, model, s);
 }
 
@@ -48,6 +51,7 @@ static basis_status use(const void *context, const basis_run *run) {
     TRY(basis_evaluate(s->model, BASIS_FEATURES, x, run, s->out));
     if (s->model->resolved.kind == BASIS_TRANSFORMER)
         return status;
+    TRY(basis_evaluate(s->model, BASIS_GRADIENTS, x, run, s->out));
     TRY(basis_feature_importances(s->model, x, run, s->out));
     TRY(basis_score(s->model, s->data, run, s->out));
     TRY(basis_coefficients(s->model, run, s->out));
@@ -60,7 +64,7 @@ static basis_status start_stream(const void *context, const basis_run *run) {
     const scenario *s = context;
     basis_model *model;
     basis_status status =
-        basis_stream_start(s->params, s->data, s->classes, 0, s->mode, run, &model);
+        basis_stream_start(s->kind, s->params, s->data, s->classes, 0, s->mode, run, &model);
     return save_and_free(status, model, s);
 }
 
@@ -96,14 +100,15 @@ static table awkward_table(basis_kind kind, size_t count, size_t outputs) {
 
 static scenario fitted(basis_kind kind, size_t count, size_t outputs, const char *params) {
     table rows = awkward_table(kind, count, outputs);
-    scenario s = {parse_params(kind, params), data_of(rows), .model = fit(kind, params, rows, 1)};
+    scenario s = {kind, parse_params(params), data_of(rows), .model = fit(kind, params, rows, 1)};
     s.saved = save(s.model, true);
-    s.out = zeros(count, s.model->map->width).at;
+    s.out = zeros(count, s.model->map->width + 3 * outputs).at;
     return s;
 }
 
 static void release(scenario s) {
-    basis_params_free(s.params);
+    basis_document_free(s.params);
+    basis_document_free(s.manifest);
     basis_model_free(s.model);
 }
 
@@ -117,9 +122,9 @@ static void test_model(basis_kind kind, size_t outputs, const char *params) {
 
 static void test_stream(basis_kind kind, basis_stream_mode mode, const char *params) {
     dense classes = dense_of((double[]){0, 1, 2}, 3, 1);
-    scenario s = {parse_params(kind, params), data_of(awkward_table(kind, 50, 3)),
+    scenario s = {kind, parse_params(params), data_of(awkward_table(kind, 50, 3)),
                   kind == BASIS_CLASSIFIER ? view_of(classes) : NULL, .mode = mode};
-    CHECK_OK(basis_stream_start(s.params, s.data, s.classes, 0, mode, NULL, &s.model));
+    CHECK_OK(basis_stream_start(s.kind, s.params, s.data, s.classes, 0, mode, NULL, &s.model));
     s.saved = save(s.model, true);
     fail_each_in_turn(start_stream, &s, NULL);
     fail_each_in_turn(load_and_save, &s, NULL);
@@ -133,22 +138,50 @@ static void test_threads(size_t count, const char *params) {
     release(s);
 }
 
-static basis_status state_params(const void *context, const basis_run *run) {
-    (void)context, (void)run;
-    basis_params *params = basis_params_new(BASIS_CLASSIFIER);
+static void test_table(basis_kind kind, basis_data data, const char *params, bool streamed) {
+    scenario s = {kind, parse_document("{%s}", params), &data, .out = zeros(data.x->rows, 20).at};
+    s.classes = streamed ? data.y : NULL;
+    CHECK_OK(streamed
+                 ? basis_stream_start(kind, s.params, &data, s.classes, 0, s.mode, NULL, &s.model)
+                 : basis_fit(kind, s.params, &data, NULL, &s.model));
+    s.saved = save(s.model, true);
+    s.manifest = manifest_document(s.model);
+    fail_each_in_turn(streamed ? start_stream : fit_and_save, &s, NULL);
+    fail_each_in_turn(load_and_save, &s, NULL);
+    fail_each_in_turn(streamed ? continue_stream : use, &s, model_is_intact);
+    release(s);
+}
+
+static void test_tables(void) {
+    basis_data sales = draw_sales(24), labelled = sales;
+    labelled.y = draw_labels(24, (const char *[]){"low", "high"}, 2);
+    sales.groups = labelled.y;
+    test_table(BASIS_REGRESSOR, sales,
+               "method: rff gamma: 0.1 n_components: 4 alpha: 1.0 categorical: [price]", false);
+    const char *weighted =
+        "method: elm scale: 1.0 n_components: 4 alpha: 1.0 readout: ridge class_weight: [[low 2]]";
+    test_table(BASIS_CLASSIFIER, labelled, weighted, true);
+    /* Names and labels in a published format. */
+    basis_column size = number_column("size", draw_matrix(24, 1).at);
+    labelled.x = table_of(&size, 1, 24);
+    test_table(BASIS_CLASSIFIER, labelled, weighted, false);
+}
+
+static basis_status state_params(const void *params, const basis_run *run) {
+    (void)run;
     char *facts = NULL;
-    basis_status status = params ? BASIS_OK : BASIS_RESOURCE_LIMIT;
-    for (int32_t label = 0; label < 20; label++)
-        TRY(basis_params_set_class_weight(params, label, 2));
+    basis_status status = basis_params_check(BASIS_CLASSIFIER, params);
     TRY(basis_kind_describe(BASIS_CLASSIFIER, &facts));
     basis_free(facts);
-    basis_params_free(params);
     return status;
 }
 
 void run_tests(void) {
     const basis_kind REGRESSOR = BASIS_REGRESSOR, CLASSIFIER = BASIS_CLASSIFIER;
-    fail_each_in_turn(state_params, NULL, NULL);
+    basis_document *lists = parse_document("{class_weight: [[a 2] [b 1]] categorical: [0 a]}");
+    fail_each_in_turn(state_params, lists, NULL);
+    basis_document_free(lists);
+    test_tables();
     test_model(REGRESSOR, 1, "n_components=12");
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
     test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");

@@ -31,7 +31,7 @@ enum { PROBE_ROWS = 3 };
 /* Rows of any width, in no memory: each has one value throughout. */
 static inline basis_matrix probe_rows(size_t cols) {
     static const double VALUES[PROBE_ROWS] = {0, 0.75, -3};
-    return (basis_matrix){VALUES, BASIS_FLOAT64, PROBE_ROWS, cols, sizeof(double), 0};
+    return (basis_matrix){VALUES, BASIS_FLOAT64, PROBE_ROWS, cols, sizeof(double), 0, NULL};
 }
 
 /* JSON and formulas spell only finite numbers. */

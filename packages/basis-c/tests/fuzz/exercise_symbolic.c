@@ -1,3 +1,4 @@
+#include "data/schema.h"
 #include "fuzz/exercise.h"
 #include "symbolic/files/formats.h"
 
@@ -15,6 +16,8 @@ static basis_sym_model *read_model(const uint8_t *payload, size_t size) {
         for (size_t c = 0; c < model->class_count; c++)
             model->classes[c] = (double)c;
     model = sym_model_if_ok(&work, model);
+    if (model)
+        model->schema = schema_new(&work, 0);
     REQUIRE(job_end(&work) == (model ? BASIS_OK : BASIS_INVALID));
     return model;
 }

@@ -13,23 +13,23 @@ static basis_matrix spread_out(dense source, char *origin, ptrdiff_t row_stride,
         for (ptrdiff_t j = 0; j < INPUTS; j++)
             memcpy(origin + i * row_stride + j * col_stride, &AT(source, (size_t)i, j),
                    sizeof(double));
-    return (basis_matrix){origin, BASIS_FLOAT64, ROWS, INPUTS, row_stride, col_stride};
+    return (basis_matrix){origin, BASIS_FLOAT64, ROWS, INPUTS, row_stride, col_stride, NULL};
 }
 
 static void check_same_models(table rows, basis_matrix far) {
-    const basis_data data = {&far, view_of(rows.y), NULL};
+    const basis_data data = {&far, view_of(rows.y), NULL, NULL};
     const char *settings = "n_components=16", *budget = "population: 8 generations: 1";
     dense out = zeros(ROWS, 1);
 
-    basis_params *params = parse_params(BASIS_REGRESSOR, settings);
+    basis_document *params = parse_params(settings);
     basis_model *near_model = fit(BASIS_REGRESSOR, settings, rows, 1), *model;
-    CHECK_OK(basis_fit(params, &data, NULL, &model));
+    CHECK_OK(basis_fit(BASIS_REGRESSOR, params, &data, NULL, &model));
     CHECK(same_bytes(save(model, true), save(near_model, true)));
     CHECK_OK(basis_evaluate(model, BASIS_SCORES, &far, NULL, out.at));
     CHECK_BELOW(largest_difference(out, evaluate(model, BASIS_SCORES, rows.x)), 0);
     basis_model_free(model);
     basis_model_free(near_model);
-    basis_params_free(params);
+    basis_document_free(params);
 
     basis_document *given = parse_document("{%s}", budget);
     basis_sym_model *formula;

@@ -20,15 +20,14 @@ static void test_late_rows_count(void) {
     uint8_t *xs = untouched_zeros(PAST_INT32), *ys = untouched_zeros(PAST_INT32);
     for (size_t row = (size_t)1 << 31; row < PAST_INT32; row++)
         ys[row] = (uint8_t)(3 * (xs[row] = (uint8_t)(row % 8)));
-    basis_matrix x = {xs, BASIS_UINT8, PAST_INT32, 1, 1, 1},
-                 y = {ys, BASIS_UINT8, PAST_INT32, 1, 1, 1};
-    basis_params *params =
-        parse_params(BASIS_REGRESSOR, "method=rvfl n_components=1 scale=1.0 alpha=1e-3");
+    basis_matrix x = {xs, BASIS_UINT8, PAST_INT32, 1, 1, 1, NULL},
+                 y = {ys, BASIS_UINT8, PAST_INT32, 1, 1, 1, NULL};
+    basis_document *params = parse_params("method=rvfl n_components=1 scale=1.0 alpha=1e-3");
     basis_model *model;
-    CHECK_OK(basis_fit(params, &(basis_data){&x, &y, NULL}, NULL, &model));
+    CHECK_OK(basis_fit(BASIS_REGRESSOR, params, &(basis_data){.x = &x, .y = &y}, NULL, &model));
     CHECK_BELOW(fabs(evaluate(model, BASIS_SCORES, dense_of(&(double){5}, 1, 1)).at[0] - 15), 1e-3);
     basis_model_free(model);
-    basis_params_free(params);
+    basis_document_free(params);
 }
 
 /* Before the last rows, the result is one window of memory mapped over and over. */

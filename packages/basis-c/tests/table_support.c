@@ -1,0 +1,135 @@
+#include "table_support.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "model/model.h"
+
+basis_column number_column(const char *name, const double *values) {
+    return (basis_column){.name = name, .data = values, .stride = sizeof *values};
+}
+
+basis_column text_column(const char *name, const char *const *cells, size_t rows) {
+    size_t bytes = 0, count = 0;
+    for (size_t row = 0; row < rows; row++)
+        bytes += cells[row] ? strlen(cells[row]) + 1 : 0;
+    char *texts = scratch_new(test_job, bytes, 1, 1), *next = texts;
+    int32_t *codes = scratch_new(test_job, rows, 1, sizeof *codes);
+    for (size_t row = 0; row < rows; row++) {
+        size_t twin = 0;
+        while (cells[row] && (!cells[twin] || strcmp(cells[twin], cells[row]) != 0))
+            twin++;
+        codes[row] = !cells[row] ? -1 : twin < row ? codes[twin] : (int32_t)count++;
+        if (cells[row] && twin == row)
+            next += sprintf(next, "%s", cells[row]) + 1;
+    }
+    return (basis_column){.name = name, .codes = codes, .texts = texts, .text_count = count};
+}
+
+basis_column split_column(const char *name, const char *cells, size_t *rows) {
+    char *copy = strcpy(scratch_new(test_job, strlen(cells) + 1, 1, 1), cells);
+    const char **list = scratch_new(test_job, strlen(cells), 1, sizeof *list);
+    *rows = 0;
+    for (char *bar; (bar = strchr(copy, '|')); copy = bar + 1) {
+        *bar = 0;
+        list[(*rows)++] = strcmp(copy, "~") == 0 ? NULL : copy;
+    }
+    return text_column(name, list, *rows);
+}
+
+const basis_matrix *table_of(const basis_column *columns, size_t cols, size_t rows) {
+    basis_matrix *matrix = scratch_new(test_job, 1, 1, sizeof *matrix);
+    basis_column *copy = scratch_new(test_job, cols, 1, sizeof *copy);
+    *matrix = (basis_matrix){
+        .rows = rows, .cols = cols, .columns = memcpy(copy, columns, cols * sizeof *copy)};
+    return matrix;
+}
+
+const basis_matrix *split_table(const char *cells) {
+    size_t rows;
+    basis_column column = split_column(NULL, cells, &rows);
+    return table_of(&column, 1, rows);
+}
+
+basis_data draw_sales(size_t rows) {
+    static const char *const REGIONS[] = {"North", "South", "East"};
+    dense prices = draw_matrix(rows, 1), y = zeros(rows, 1);
+    const char **regions = scratch_new(test_job, rows, 2, sizeof *regions), **days = regions + rows;
+    char *dates = scratch_new(test_job, rows, 32, 1);
+    for (size_t row = 0; row < rows; row++) {
+        int day = (int)draw_size(1, 31);
+        bool gap = row % 7 == 3, weekend = (day - 1) % 7 >= 5; /* 2024 began on a Monday */
+        regions[row] = REGIONS[row % 3];
+        days[row] = dates + 32 * row;
+        sprintf(dates + 32 * row, "2024-01-%02d", day);
+        y.at[row] = (gap ? 3 : prices.at[row]) + 2 * (double)(row % 3) + weekend;
+        prices.at[row] = gap ? NAN : prices.at[row];
+    }
+    basis_column columns[] = {number_column("price", prices.at),
+                              text_column("region", regions, rows), text_column("day", days, rows)};
+    return (basis_data){.x = table_of(columns, 3, rows), .y = view_of(y)};
+}
+
+const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t count) {
+    const char **cells = scratch_new(test_job, rows, 1, sizeof *cells);
+    for (size_t row = 0; row < rows; row++)
+        cells[row] = labels[row % count];
+    basis_column column = text_column(NULL, cells, rows);
+    return table_of(&column, 1, rows);
+}
+
+basis_status try_fit(basis_kind kind, const char *params, basis_data data, basis_model **model) {
+    basis_document *document = parse_document("{%s}", params);
+    basis_model *fitted;
+    basis_status status = basis_fit(kind, document, &data, NULL, &fitted);
+    basis_document_free(document);
+    if (model)
+        *model = fitted;
+    else
+        basis_model_free(fitted);
+    return status;
+}
+
+basis_model *fit_table(basis_kind kind, const char *params, basis_data data) {
+    basis_model *model;
+    CHECK_OK(try_fit(kind, params, data, &model));
+    if (!model)
+        exit(EXIT_FAILURE);
+    return model;
+}
+
+dense predict_table(const basis_model *model, const basis_matrix *x) {
+    dense result = zeros(x->rows, 1);
+    CHECK_OK(basis_evaluate(model, BASIS_PREDICTIONS, x, NULL, result.at));
+    return result;
+}
+
+const char *description(const basis_model *model) {
+    char *json;
+    CHECK_OK(basis_model_describe(model, &json));
+    return kept_text(json);
+}
+
+basis_document *manifest_document(const basis_model *model) {
+    char *json;
+    CHECK_OK(basis_manifest(model, true, &json));
+    return parse_document("%s", kept_text(json));
+}
+
+basis_model *reopened(const basis_model *model) {
+    payload saved = save(model, true);
+    basis_document *manifest = manifest_document(model);
+    basis_model *loaded;
+    CHECK_OK(basis_load(manifest, saved.bytes, saved.size, &loaded));
+    basis_document_free(manifest);
+    if (!loaded)
+        exit(EXIT_FAILURE);
+    return loaded;
+}
+
+bool payload_has(payload saved, const char *text) {
+    for (size_t at = 0; at + strlen(text) <= saved.size; at++)
+        if (memcmp(saved.bytes + at, text, strlen(text)) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,33 @@
+/* Typed tables for the tests, in scratch memory. */
+#ifndef BASIS_TESTS_TABLE_SUPPORT_H
+#define BASIS_TESTS_TABLE_SUPPORT_H
+
+#include "sym_support.h"
+
+basis_column number_column(const char *name, const double *values);
+/* A NULL cell is missing. The texts are listed in the order in which they first come. */
+basis_column text_column(const char *name, const char *const *cells, size_t rows);
+/* The same from cells with a bar after each, where "~" is missing. */
+basis_column split_column(const char *name, const char *cells, size_t *rows);
+const basis_matrix *table_of(const basis_column *columns, size_t cols, size_t rows);
+/* One unnamed column of such cells. */
+const basis_matrix *split_table(const char *cells);
+
+/* The columns price (with gaps), region and day (ISO text), and a target that needs all three. */
+basis_data draw_sales(size_t rows);
+/* Each in turn. */
+const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t count);
+
+/* `params` is the inside of an object. The model is freed at once if `model` is NULL. */
+basis_status try_fit(basis_kind kind, const char *params, basis_data data, basis_model **model);
+/* These check that the call succeeds, and stop the test if there is no model. */
+basis_model *fit_table(basis_kind kind, const char *params, basis_data data);
+dense predict_table(const basis_model *model, const basis_matrix *x);
+const char *description(const basis_model *model);
+/* The caller frees it. */
+basis_document *manifest_document(const basis_model *model);
+/* Saves and loads, with the manifest. */
+basis_model *reopened(const basis_model *model);
+bool payload_has(payload saved, const char *text);
+
+#endif
