@@ -5,6 +5,10 @@ import re
 import sys
 from functools import lru_cache
 
+# C would stop at a zero byte, so the engine spells U+0000 with these.
+_NUL = b"\xc0\x80"
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")
+
 
 def is_number(value: object) -> bool:
     """Whether a value is a real number that a C double can take. Booleans are not numbers."""
@@ -19,5 +23,14 @@ def camel_case(name: str) -> str:
 
 
 def c_text(text: str) -> bytes:
-    # C would stop at a NUL, and might accept the part before it.
-    return text.replace("\0", r"\0").encode(errors="backslashreplace")
+    return text.encode(errors="surrogatepass").replace(b"\0", _NUL)
+
+
+def python_text(text: bytes) -> str:
+    return text.replace(_NUL, b"\0").decode(errors="surrogatepass")
+
+
+def printable(message: bytes) -> str:
+    """A message of the engine, which may quote any text and may have been cut inside it."""
+    escaped = _SURROGATE.sub(lambda match: ascii(python_text(match[0]))[1:-1].encode(), message)
+    return escaped.replace(_NUL, rb"\0").decode(errors="replace")
