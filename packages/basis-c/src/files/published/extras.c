@@ -73,21 +73,25 @@ static void add_fills(job *work, basis_document *fields, const schema *table) {
         add_hex(work, fields, "fills", fills, table->columns);
 }
 
-/* `model` is NULL for the names and labels alone. The caller frees the result. */
-static basis_document *fields_of(job *work, const schema *table, const basis_model *model,
-                                 bool with_fills) {
+/* An object that is still open. Symbolic models have no more, and so link no basis parameters. */
+static basis_document *open_with_names(job *work, const schema *table) {
     basis_document *fields = document_new(work);
     document_open(work, fields, NULL, BASIS_OBJECT);
     if (schema_has_names(table))
         document_add_names(work, fields, "featureNames", table);
     if (table->labels.count)
         document_add_labels(work, fields, "labels", &table->labels);
-    if (model)
-        add_given(work, fields, &model->given);
-    if (model && model->error_quantiles)
+    return fields;
+}
+
+/* The caller frees the result. */
+static basis_document *fields_of(job *work, const basis_model *model, bool with_fills) {
+    basis_document *fields = open_with_names(work, model->schema);
+    add_given(work, fields, &model->given);
+    if (model->error_quantiles)
         add_hex(work, fields, "intervals", model->error_quantiles, model->outputs * QUANTILE_COUNT);
     if (with_fills)
-        add_fills(work, fields, table);
+        add_fills(work, fields, model->schema);
     document_close(work, fields);
     return fields;
 }
@@ -99,17 +103,19 @@ static void add_fields(job *work, basis_document *manifest, basis_document *fiel
 }
 
 void extras_add(job *work, basis_document *manifest, const basis_model *model) {
-    add_fields(work, manifest, fields_of(work, model->schema, model, true));
+    add_fields(work, manifest, fields_of(work, model, true));
 }
 
 void extras_add_names(job *work, basis_document *manifest, const schema *table) {
-    add_fields(work, manifest, fields_of(work, table, NULL, false));
+    basis_document *fields = open_with_names(work, table);
+    document_close(work, fields);
+    add_fields(work, manifest, fields);
 }
 
 void extras_settle(job *work, basis_model *model) {
     if (!flat_holds(model))
         return;
-    basis_document *fields = fields_of(work, model->schema, model, false);
+    basis_document *fields = fields_of(work, model, false);
     if (job_ok(work) && document_value(fields)->children == 0)
         for (size_t c = 0; c < model->schema->columns; c++)
             model->schema->column[c].fill = NAN;
