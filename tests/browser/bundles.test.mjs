@@ -89,8 +89,8 @@ for (const [when, html, then] of [
     await open(page, server, html)
     if (then) await page.evaluate(then)
     const registered = await page.evaluate('registered')
-    assert.equal(registered.length, 8)
-    assert.ok(registered.includes('wlearn.basis.classifier@3'))
+    assert.equal(registered.length, 11)
+    assert.ok(registered.includes('wlearn.basis.classifier@4'))
   })
 }
 
@@ -122,7 +122,7 @@ for (const [index, html] of codeBlocks('docs/javascript.md', 'html').entries()) 
 
 pageTest("the manual's worker shows why a fit failed", async (page, server) => {
   server.pages.set('/basis.mjs', readFileSync(new URL(`../..${DIST}/basis.mjs`, import.meta.url)))
-  const html = codeBlocks('docs/javascript.md', 'html')[1].replace('[[-5],', '[[NaN],')
+  const html = codeBlocks('docs/javascript.md', 'html')[1].replace('[[-5],', '[[Infinity],')
   await open(page, server, html)
   await page.getByText(/row 0/).waitFor()
 })
@@ -140,7 +140,7 @@ pageTest('both scripts register with one core', async (page, server) => {
     server,
     `${SCRIPT}<script src="${DIST}/sym.js"></script><script>${ADD_CORE}</script>`,
   )
-  assert.equal(new Set(await page.evaluate('registered')).size, 8 + 7)
+  assert.equal(new Set(await page.evaluate('registered')).size, 11 + 7)
 })
 
 pageTest('the verifier asks for loadSym until the engine has started', async (page, server) => {

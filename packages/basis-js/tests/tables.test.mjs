@@ -78,6 +78,19 @@ for (const { Class, params, use } of FAMILY) {
   })
 }
 
+test('bigints that no double tells apart are distinct levels, and still numbers', async () => {
+  const ids = [0n, 1n, 0n, 1n].map((step) => 2n ** 60n + step)
+  const [rows, target] = [{ id: [...ids, null, null] }, [0, 1, 0, 1, 2, 2]]
+  const fitted = (await regressor({ ...SMALL, categorical: ['id'] })).fit(rows, target)
+  assertClose(fitted.predict(rows), target, 0.1)
+  assertClose(fitted.predict({ id: ids.map(String) }), target.slice(0, 4), 0.1)
+  const sizes = [1n, 2n, null, 3n].map((size) => [size && size * 2n ** 60n])
+  const doubles = sizes.map(([size]) => [size && Number(size)])
+  fitted.setParams({ categorical: null })
+  const bytesOf = (X) => fitted.fit(X, [1, 2, 0, 3]).save()
+  assert.deepEqual(bytesOf(sizes), bytesOf(doubles))
+})
+
 test('columns go by name, and those that the model does not use are not read', () => {
   const unread = { enumerable: true, get: () => assert.fail('it was read') }
   const swapped = fresh.map(({ area, ...rest }) =>
@@ -208,13 +221,14 @@ test('formulas take named columns of complete numbers only', async () => {
 })
 
 test('batches of a table carry on from a checkpoint, with levels that come late', async () => {
-  const stream = (await regressor({ gamma: 0.02 })).partialFit(records, prices)
+  const stream = await regressor({ method: 'rvfl', nComponents: 8, scale: 1, alpha: 1 })
+  stream.partialFit(records, prices)
   const resumed = await load(stream.save())
   const late = fresh.with(0, { ...fresh[0], region: 'West' })
   stream.partialFit(late, freshPrices)
   assert.deepEqual(resumed.partialFit(columnsOf(late), freshPrices).save(), stream.save())
   const unseen = sales(100, 5000)
-  assert.ok(resumed.score(unseen, unseen.map(priceOf)) > 0.9)
+  assert.ok(resumed.score(unseen, unseen.map(priceOf)) > 0.95)
   assert.throws(() => resumed.partialFit([{ ...HOUSE, area: 'big' }], [1]), refusal(/'area'/))
   assert.deepEqual(resumed.save(), stream.save())
 })

@@ -7,7 +7,7 @@ import type { Grid } from './grid.js'
 export interface Column {
   name: string | undefined
   type: number
-  data?: Float64Array | undefined
+  data?: Float64Array | BigInt64Array | undefined
   codes?: Int32Array | undefined
   texts?: Map<string, number> | undefined
 }
@@ -20,10 +20,13 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
   let data: Float64Array | undefined
   let codes: Int32Array | undefined
   let texts: Map<string, number> | undefined
-  let [numbers, booleans, times] = [false, false, false]
+  let numbers = false
+  let booleans = false
+  let times = false
+  let rounded = false
   for (let row = 0; row < rows; row++) {
     const value = cell(row, col)
-    if (value === null || value === undefined || Number.isNaN(value)) continue
+    if (isMissing(value)) continue
     if (typeof value === 'string') {
       codes ??= new Int32Array(rows).fill(NO_TEXT)
       texts ??= new Map()
@@ -42,15 +45,34 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
       )
     }
     data[row] = typeof value === 'object' ? Number(value) / 1000 : Number(value)
+    rounded ||= typeof value === 'bigint' && !Number.isSafeInteger(data[row])
   }
   // A column's numbers have one type, so among other numbers a date goes as its ISO text.
   if (times && (numbers || booleans)) return readColumn(respelt(grid, dateAsText), col, owner)
   const type = times ? BASIS_TIMES : booleans && !numbers ? BASIS_BOOLEANS : BASIS_NUMBERS
-  return { name, type, data, codes, texts }
+  return (rounded && asInt64(grid, col, owner)) || { name, type, data, codes, texts }
+}
+
+/** Bigints that doubles would confuse, such as ids. An int64 has no NaN, so gaps are blank text. */
+function asInt64(grid: Grid, col: number, owner: string): Column | undefined {
+  const data = new BigInt64Array(grid.rows)
+  for (let row = 0; row < grid.rows; row++) {
+    const value = grid.cell(row, col)
+    if (isMissing(value) || typeof value === 'string') continue
+    if (typeof value !== 'bigint' && !Number.isInteger(value)) return undefined
+    data[row] = BigInt(value as bigint)
+    if (data[row] !== BigInt(value as bigint)) return undefined
+  }
+  const textOf = (cell: unknown) => (isMissing(cell) ? '' : typeof cell === 'string' ? cell : null)
+  return { ...readColumn(respelt(grid, textOf), col, owner), data }
 }
 
 export function respelt(grid: Grid, spell: (cell: unknown) => unknown): Grid {
   return { ...grid, cell: (row, col) => spell(grid.cell(row, col)) }
+}
+
+function isMissing(value: unknown): boolean {
+  return value === null || value === undefined || Number.isNaN(value)
 }
 
 function isDate(value: unknown): value is Date {

@@ -11,12 +11,22 @@ export type StatedLabel = Exclude<Label, bigint> | { integer: string }
 
 export function readLabels(y: unknown, name = 'y'): Columns {
   const grid = oneColumn(y, name, 'label')
-  const column = readColumn(grid, 0, name)
-  if (column.type === BASIS_NUMBERS && column.data) refuseBooleans(grid, name)
-  // With texts too, the engine refuses the mixture.
-  if (column.texts || !column.data?.some(isHuge)) return { ...size(grid), columns: [column] }
+  const { rows, cols, cell } = grid
+  let [huge, text] = [false, false]
+  for (let row = 0; row < rows; row++) {
+    const label = cell(row, 0)
+    huge ||= isHuge(label)
+    text ||= typeof label === 'string'
+    // In one column of numbers, the engine would see booleans as 0 and 1.
+    if (mixesBooleans(cell(0, 0), label)) {
+      throw invalid(
+        `${name} mixes types of label: ${show(cell(0, 0))} at row 0 and ${show(label)} at row ${row}`,
+      )
+    }
+  }
+  if (!huge || text) return { rows, cols, columns: [readColumn(grid, 0, name)] }
   const digits = readColumn(respelt(grid, wholeAsText), 0, name)
-  return { ...size(grid), columns: [{ ...digits, type: BASIS_INTEGERS }] }
+  return { rows, cols, columns: [{ ...digits, type: BASIS_INTEGERS }] }
 }
 
 export function readClasses(classes: unknown): Columns {
@@ -26,8 +36,7 @@ export function readClasses(classes: unknown): Columns {
 export function readGroups(groups: unknown): Columns | undefined {
   if (groups === undefined || groups === null) return undefined
   const grid = oneColumn(groups, 'groups', 'group')
-  const exact = respelt(grid, (cell) => (isHuge(cell) ? wholeAsText(cell) : cell))
-  return { ...size(grid), columns: [readColumn(exact, 0, 'groups')] }
+  return { rows: grid.rows, cols: 1, columns: [readColumn(grid, 0, 'groups')] }
 }
 
 /** The engine takes classes only with a stream's first batch, so later ones are compared here. */
@@ -73,19 +82,9 @@ function oneColumn(values: unknown, name: string, noun: string): Grid {
   return { rows, cols, cell }
 }
 
-function size({ rows, cols }: Grid): { rows: number; cols: number } {
-  return { rows, cols }
-}
-
-// Among numbers, the engine would see them as 0 and 1.
-function refuseBooleans({ rows, cell }: Grid, name: string): void {
-  const isBoolean = (row: number) => typeof cell(row, 0) === 'boolean'
-  for (let row = 1; row < rows; row++) {
-    if (isBoolean(row) === isBoolean(0)) continue
-    throw invalid(
-      `${name} mixes types of label: ${show(cell(0, 0))} at row 0 and ${show(cell(row, 0))} at row ${row}`,
-    )
-  }
+function mixesBooleans(first: unknown, other: unknown): boolean {
+  if ((typeof first === 'boolean') === (typeof other === 'boolean')) return false
+  return asLabel(first) !== undefined && asLabel(other) !== undefined
 }
 
 function isHuge(cell: unknown): cell is number | bigint {

@@ -163,7 +163,9 @@ export class Arena {
       const textsAt = writeText(bytes, nameAt, name ?? '')
       textAt = textsAt
       if (texts) for (const text of texts.keys()) textAt = writeText(bytes, textAt, text)
-      if (data) doubles.set(data, dataAt / 8)
+      const whole = data instanceof BigInt64Array
+      if (whole) new BigInt64Array(buffer, dataAt).set(data)
+      else if (data) doubles.set(data, dataAt / 8)
       if (codes) words.set(codes, codesAt / 4)
       c.basis_table_set(
         table,
@@ -171,7 +173,7 @@ export class Arena {
         name === undefined ? NULL : nameAt,
         type,
         data ? dataAt : NULL,
-        BASIS_FLOAT64,
+        whole ? BASIS_INT64 : BASIS_FLOAT64,
         codes ? codesAt : NULL,
         textsAt,
         texts?.size ?? 0,
