@@ -212,7 +212,8 @@ typedef enum basis_output {
     BASIS_SCORES = 1,        /* rows x n_outputs */
     BASIS_PROBABILITIES = 2, /* rows x n_outputs */
     BASIS_FEATURES = 3,      /* rows x output_cols; x may have no rows */
-    BASIS_GRADIENTS = 4      /* rows x n_outputs x n_features: derivatives of the scores */
+    BASIS_GRADIENTS = 4      /* rows x n_outputs x n_features: derivatives of the scores, which
+                                are per second for a time, and 0 for a category or a gap */
 } basis_output;
 
 /* Results are row-major, in memory that the caller provides. */
@@ -223,7 +224,8 @@ BASIS_API basis_status basis_predict_interval(const basis_model *model, const ba
                                               double coverage, const basis_run *run, double *lower,
                                               double *upper);
 /* n_features shares that sum to 1: the root mean square of each input's derivatives over x,
- * times that input's standard deviation in x. All zero if nothing varies. */
+ * times that input's standard deviation in x, and for a column of several inputs the root of the
+ * sum of their squares. All zero if nothing varies. */
 BASIS_API basis_status basis_feature_importances(const basis_model *model, const basis_matrix *x,
                                                  const basis_run *run, double *result);
 /* Accuracy, in which a label unknown to the model is a miss, or R² averaged over outputs. */

@@ -1,0 +1,35 @@
+/* Exercises BAS4 payloads that it has just fitted, and leaves them in the folder CORPUS for the
+ * fuzzer to start from. */
+#include "fuzz/exercise.h"
+#include "table_support.h"
+
+static void keep(const char *name, basis_model *model) {
+    payload saved = save(model, true);
+    CHECK(memcmp(saved.bytes, "BAS4", 4) == 0 && exercise(saved.bytes, saved.size));
+    char path[FILENAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", CORPUS, name);
+    FILE *file = fopen(path, "wb");
+    CHECK(file && fwrite(saved.bytes, 1, saved.size, file) == saved.size && fclose(file) == 0);
+    basis_model_free(model);
+}
+
+void run_tests(void) {
+    basis_data sales = draw_sales(32), labelled = sales;
+    labelled.y = draw_labels(32, (const char *[]){"low", "high"}, 2);
+    keep("regressor", fit_table(BASIS_REGRESSOR, "n_components: 2 categorical: [region]", sales));
+    keep("transformer", fit_table(BASIS_TRANSFORMER, "method: elm n_components: 1", sales));
+
+    basis_document *params =
+        parse_document("{method: rff gamma: 0.1 n_components: 2 class_weight: [[low 2]]}");
+    basis_model *stream;
+    CHECK_OK(basis_stream_start(BASIS_CLASSIFIER, params, &labelled, labelled.y, 0,
+                                BASIS_STREAM_STABLE, NULL, &stream));
+    keep("stream", stream);
+    basis_document_free(params);
+
+    basis_column large =
+        draw_labels(32, (const char *[]){"-3", "100000000000000000000"}, 2)->columns[0];
+    large.type = BASIS_INTEGERS;
+    labelled.y = table_of(&large, 1, 32);
+    keep("large-labels", fit_table(BASIS_CLASSIFIER, "method: elm n_components: 1", labelled));
+}
