@@ -37,21 +37,10 @@ double host_seconds(void) {
 #else
 #include <math.h>
 #include <sched.h>
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-/* A container's limit: one number, or a quota and its period. Infinite where there is none. */
-static double cgroup_limit(const char *path) {
-    double quota = INFINITY, period = 1;
-    FILE *file = fopen(path, "r");
-    if (file) {
-        if (fscanf(file, "%lf %lf", &quota, &period) < 1)
-            quota = INFINITY;
-        fclose(file);
-    }
-    return quota / period;
-}
+#include "base/cgroup.h"
 
 int host_cores(void) {
     double cores = (double)sysconf(_SC_NPROCESSORS_ONLN);
@@ -60,12 +49,12 @@ int host_cores(void) {
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         cores = CPU_COUNT(&allowed);
 #endif
-    return (int)fmax(1, fmin(cores, ceil(cgroup_limit("/sys/fs/cgroup/cpu.max"))));
+    return (int)fmax(1, fmin(cores, ceil(cgroup_cores(""))));
 }
 
 double host_memory(void) {
     double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return fmin(physical, cgroup_limit("/sys/fs/cgroup/memory.max"));
+    return fmin(physical, cgroup_bytes(""));
 }
 
 double host_seconds(void) {

@@ -37,8 +37,9 @@ static size_t best_set(void) {
     if (!__get_cpuid(1, &a, &b, &c, &d) || (c & needed) != needed ||
         !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2))
         return SCALAR;
-    /* The operating system must also save the wide registers. */
-    __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    /* The operating system must also save the wide registers. Without volatile, the compiler could
+     * run this before the check above, and so on a processor that lacks the instruction. */
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     if ((b & bit_AVX512F) && (b & bit_AVX512DQ) && (saved & SAVES_ZMM) == SAVES_ZMM)
         return AVX512;
     return (saved & SAVES_YMM) == SAVES_YMM ? AVX2 : SCALAR;
