@@ -16,7 +16,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from repository import ROOT, python_blocks
-from symbols import exported_symbols, needs_elf
+from symbols import exported_symbols, imported_symbols, needs_elf
 
 ROUTES = ["sdist", "git", "wheel"]
 
@@ -91,9 +91,10 @@ def test_wheel_serves_every_python_from_3_10(wheel):
 
 
 @needs_elf
-def test_wheel_has_the_manylinux_tag_that_auditwheel_finds(wheel):
+def test_wheel_is_for_glibc_2_17(wheel):
     report = " ".join(run(sys.executable, "-m", "auditwheel", "show", wheel, cwd=ROOT).split())
     tag = re.search(r'consistent with the following platform tag: "(manylinux\w+)"', report)[1]
+    assert tag.startswith("manylinux_2_17_")
     assert tag in wheel.name
 
 
@@ -120,8 +121,20 @@ def test_wheel_requires_only_cffi_numpy_and_wlearn(wheel):
     assert {r.name for r in requirements if not r.marker} == {"cffi", "numpy", "wlearn"}
 
 
-@needs_elf
-def test_extension_exports_only_its_entry_point(wheel, tmp_path):
+@pytest.fixture
+def extension(wheel, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
-        extension = archive.extract("wlearn_basis/_native.abi3.so", tmp_path)
+        return archive.extract("wlearn_basis/_native.abi3.so", tmp_path)
+
+
+@needs_elf
+def test_extension_exports_only_its_entry_point(extension):
     assert exported_symbols(extension) == {"PyInit__native"}
+
+
+@needs_elf
+def test_extension_takes_its_c_library_from_glibc_2_17(extension):
+    imported = imported_symbols(extension)
+    # A function that this glibc lacks is left without a version, where auditwheel would miss it.
+    assert {name for name in imported if not re.match(r"_?Py|\w+@GLIBC_", name)} == set()
+    assert {"exp", "log", "memcpy"} <= {name.split("@")[0] for name in imported}
