@@ -194,7 +194,7 @@ def test_a_given_map_does_not_depend_on_tuning_alpha():
 
 
 @pytest.mark.parametrize(
-    "given, version", [*((m, 1) for m in MAPS[1:4]), (MAPS[4], 2), ({}, 3)], ids=str
+    "given, version", [*((m, 1) for m in MAPS[1:4]), (MAPS[4], 2), ({}, 4)], ids=str
 )
 def test_the_oldest_format_is_written(given, version):
     manifest = wlearn.validate_bundle(BasisRegressor(**given).fit(X40, S40).save())[0]
