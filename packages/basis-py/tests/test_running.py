@@ -188,7 +188,7 @@ def test_each_thread_gets_its_own_error():
 
     def fail(row):
         bad = X.copy()
-        bad[row, 0] = np.nan
+        bad[row, 0] = np.inf
         with pytest.raises(ValidationError) as caught:
             model.predict(bad)
         return f"row {row}," in str(caught.value)
