@@ -229,6 +229,19 @@ static void test_many_levels(void) {
                   "column 'note' of X has a level of 65537 bytes");
 }
 
+static void test_fills_are_medians(void) {
+    for (size_t count = 1; count < 60; count++) {
+        dense values = zeros(count, 1);
+        for (size_t i = 0; i < count; i++)
+            values.at[i] = (double)draw_size(0, count);
+        double fill = column_of(view_of(values)).fill;
+        size_t below = 0, above = 0;
+        for (size_t i = 0; i < count; i++)
+            below += (size_t)(values.at[i] < fill), above += (size_t)(values.at[i] > fill);
+        CHECK(2 * below < count && 2 * above <= count);
+    }
+}
+
 static void test_groups(void) {
     basis_data data = {.x = view_of(draw_matrix(7, 1)), .groups = split_table("gone|z|~|a| z||a|")};
     data.weights = view_of(dense_of((double[]){0, 1, 1, 1, 1, 1, 1}, 7, 1));
@@ -251,5 +264,6 @@ void run_tests(void) {
     test_what_does_not_count();
     test_numbers_stay_in_place();
     test_many_levels();
+    test_fills_are_medians();
     test_groups();
 }

@@ -32,3 +32,31 @@ double order_quantile(const weighted_value *values, size_t count, double level) 
     }
     return values[low].value;
 }
+
+double select_smallest(double *values, size_t count, size_t rank) {
+    for (;;) {
+        double pivot = values[count / 2];
+        size_t below = 0, equal = 0;
+        /* Without a branch, which would be mispredicted half the time. */
+        for (size_t i = 0; i < count; i++) {
+            double value = values[i];
+            values[i] = values[below];
+            values[below] = value;
+            below += (size_t)(value < pivot);
+            equal += (size_t)(value == pivot);
+        }
+        if (rank < below) {
+            count = below;
+        } else if (rank < below + equal) {
+            return pivot;
+        } else {
+            size_t above = 0;
+            for (size_t i = below; i < count; i++) {
+                values[above] = values[i];
+                above += (size_t)(values[i] > pivot);
+            }
+            rank -= below + equal;
+            count = above;
+        }
+    }
+}

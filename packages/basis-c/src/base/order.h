@@ -15,4 +15,7 @@ void order_values(weighted_value *values, size_t count);
 /* After order_values: the least value with at least this share of the weight at or below it. */
 double order_quantile(const weighted_value *values, size_t count, double level);
 
+/* The value that sorting would put at `rank`, in linear time on average. It reorders them. */
+double select_smallest(double *values, size_t count, size_t rank);
+
 #endif

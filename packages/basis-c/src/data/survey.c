@@ -12,8 +12,8 @@
 enum {
     /* Up to this many values lose little as levels, whatever they were meant to be. */
     FEW_VALUES = 20,
-    /* Their median is within a tenth of a standard deviation or so of the column's. */
-    TYPICAL_ROWS = 127,
+    /* Their median is within a sixth of a standard deviation or so of the column's. */
+    TYPICAL_ROWS = 63,
 };
 
 /* Hours, weekdays and months. */
@@ -167,21 +167,23 @@ static void survey_times(job *work, const weighted_value *sorted, size_t count,
         facts->cycles |= (unsigned)supports_cycle(sorted, count, cycle) << cycle;
 }
 
-static void survey_quantity(job *work, const dataset *rows, size_t column, bool complete,
+/* Only a gap that training never had will need it, so it must cost a fit next to nothing. */
+static double rough_median(const dataset *rows, const column_reader *from, const size_t *sample) {
+    double values[TYPICAL_ROWS];
+    size_t count = min_size(rows->rows, TYPICAL_ROWS);
+    for (size_t i = 0; i < count; i++)
+        values[i] = reader_cell(from, sample[i]) + 0.0;
+    return select_smallest(values, count, (count - 1) / 2);
+}
+
+static void survey_quantity(job *work, const dataset *rows, const column_reader *from,
                             column_schema *facts) {
-    column_reader from = complete ? (column_reader){.source = matrix_column(rows->x, column)}
-                                  : reader_new(work, rows, column);
-    for (size_t row = 0; row < rows->rows && !complete && job_continues(work, row); row++)
-        facts->has_gaps |= isnan(reader_cell(&from, dataset_source_row(rows, row)));
-    bool sampled = facts->kind == COLUMN_NUMBER && !facts->has_gaps && rows->rows > TYPICAL_ROWS;
-    size_t draws = sampled ? TYPICAL_ROWS : rows->rows, count = 0;
-    weighted_value *values = scratch_uninitialised(work, draws, 1, sizeof *values);
-    random_stream stream = {0};
-    for (size_t i = 0; i < draws && job_continues(work, i + 1); i++) {
-        size_t row = sampled ? (size_t)random_below(&stream, rows->rows) : i;
-        values[count] = (weighted_value){reader_cell(&from, dataset_source_row(rows, row)) + 0.0,
-                                         dataset_weight(rows, row)};
-        count += isnan(values[count].value) ? 0 : 1;
+    weighted_value *values = scratch_uninitialised(work, rows->rows, 1, sizeof *values);
+    size_t count = 0;
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+        double cell = reader_cell(from, dataset_source_row(rows, row));
+        if (!isnan(cell))
+            values[count++] = (weighted_value){cell + 0.0, dataset_weight(rows, row)};
     }
     if (!job_ok(work))
         return;
@@ -191,22 +193,39 @@ static void survey_quantity(job *work, const dataset *rows, size_t column, bool 
         survey_times(work, values, count, facts);
 }
 
+/* `sample` has the caller's rows for rough_median. */
+static void survey_column(job *work, const dataset *rows, size_t column, bool complete,
+                          const size_t *sample, column_schema *facts) {
+    if (facts->kind != COLUMN_CATEGORY)
+        facts->kind = find_kind(work, rows, column);
+    if (facts->kind == COLUMN_CATEGORY) {
+        survey_levels(work, rows, column, facts);
+        return;
+    }
+    column_reader from = complete ? (column_reader){.source = matrix_column(rows->x, column)}
+                                  : reader_new(work, rows, column);
+    for (size_t row = 0; row < rows->rows && !complete && job_continues(work, row); row++)
+        facts->has_gaps |= isnan(reader_cell(&from, dataset_source_row(rows, row)));
+    if (facts->kind == COLUMN_TIME || facts->has_gaps)
+        survey_quantity(work, rows, &from, facts);
+    else if (job_ok(work))
+        facts->fill = rough_median(rows, &from, sample);
+}
+
 bool survey_table(job *work, schema *table, const entry *categorical, dataset *rows) {
     rows->schema = table;
     if (schema_take_names(work, table, rows->x) && categorical)
         mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
+    size_t sample[TYPICAL_ROWS];
+    random_stream stream = {0};
+    for (size_t i = 0; i < min_size(rows->rows, TYPICAL_ROWS); i++)
+        sample[i] = dataset_source_row(
+            rows, rows->rows > TYPICAL_ROWS ? (size_t)random_below(&stream, rows->rows) : i);
     scratch_mark mark = scratch_top(work);
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
-        column_schema *facts = &table->column[c];
-        if (facts->kind != COLUMN_CATEGORY)
-            facts->kind = find_kind(work, rows, c);
-        scratch_release(work, mark);
-        if (facts->kind == COLUMN_CATEGORY)
-            survey_levels(work, rows, c, facts);
-        else
-            survey_quantity(work, rows, c, complete, facts);
+        survey_column(work, rows, c, complete, sample, &table->column[c]);
         scratch_release(work, mark);
     }
     return schema_count_inputs(work, table) && table_attach(work, rows, complete);

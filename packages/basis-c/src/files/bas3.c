@@ -1,7 +1,7 @@
 #include "files/bas3.h"
 
-#include "files/arrays.h"
 #include "files/member.h"
+#include "files/published/arrays.h"
 #include "files/state.h"
 
 basis_model *bas3_read(reader *in) {

@@ -1,9 +1,9 @@
 #include "files/bas4.h"
 
 #include "data/labels.h"
-#include "files/arrays.h"
 #include "files/columns.h"
 #include "files/member.h"
+#include "files/published/arrays.h"
 #include "files/state.h"
 #include "model/intervals.h"
 

@@ -1,6 +1,6 @@
 #include "files/member.h"
 
-#include "files/arrays.h"
+#include "files/published/arrays.h"
 
 static const int MAP_LAYOUT[] = {FIELD_INPUTS,       FIELD_UNITS,    PARAM_TASK,   PARAM_METHOD,
                                  PARAM_ACTIVATION,   PARAM_SAMPLING, PARAM_KERNEL, PARAM_SEED,

@@ -2,7 +2,7 @@
 #ifndef BASIS_FILES_MEMBER_H
 #define BASIS_FILES_MEMBER_H
 
-#include "files/header.h"
+#include "files/published/header.h"
 #include "files/sections.h"
 
 void member_write(writer *out, const basis_model *model);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "files/arrays.h"
+#include "files/published/arrays.h"
 
 static const int ESTIMATOR_LAYOUT[] = {
     FIELD_INPUTS,     FIELD_UNITS,     PARAM_TASK,     FIELD_OUTPUTS,      PARAM_METHOD,

@@ -2,7 +2,7 @@
 #ifndef BASIS_FILES_PUBLISHED_FLAT_H
 #define BASIS_FILES_PUBLISHED_FLAT_H
 
-#include "files/header.h"
+#include "files/published/header.h"
 
 /* Whether these formats can hold the model, apart from any stream state. */
 bool flat_holds(const basis_model *model);

@@ -1,6 +1,6 @@
 /* The scalar facts about a model that payloads hold, in whichever order a format lists them. */
-#ifndef BASIS_FILES_HEADER_H
-#define BASIS_FILES_HEADER_H
+#ifndef BASIS_FILES_PUBLISHED_HEADER_H
+#define BASIS_FILES_PUBLISHED_HEADER_H
 
 #include "base/bytes.h"
 #include "model/model.h"

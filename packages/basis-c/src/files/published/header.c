@@ -1,4 +1,4 @@
-#include "files/header.h"
+#include "files/published/header.h"
 
 #include <string.h>
 

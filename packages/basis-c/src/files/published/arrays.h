@@ -1,8 +1,8 @@
 /* The arrays that every format shares. */
-#ifndef BASIS_FILES_ARRAYS_H
-#define BASIS_FILES_ARRAYS_H
+#ifndef BASIS_FILES_PUBLISHED_ARRAYS_H
+#define BASIS_FILES_PUBLISHED_ARRAYS_H
 
-#include "files/header.h"
+#include "files/published/header.h"
 
 void write_coefficients(writer *out, const basis_model *model);
 void read_table(reader *in, basis_model *model, const header *head, const input_metric *metric);

@@ -1,4 +1,4 @@
-#include "files/arrays.h"
+#include "files/published/arrays.h"
 
 #include <string.h>
 
