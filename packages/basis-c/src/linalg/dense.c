@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/parallel.h"
-#include "data/matrix.h"
 #include "linalg/panels.h"
 
 dense dense_scratch(job *work, size_t rows, size_t cols) {
