@@ -210,7 +210,7 @@ def test_the_machines_time_zone_changes_nothing(monkeypatch):
     hourly = X.assign(day=X.day + pd.to_timedelta(np.arange(len(X)) % 24, "h"))
     forms = [
         hourly,
-        hourly.assign(day=pd.Series(hourly.day.dt.to_pydatetime(), dtype=object)),
+        hourly.assign(day=pd.Series([day.to_pydatetime() for day in hourly.day], dtype=object)),
         hourly.assign(day=hourly.day.astype(str)),
         hourly.assign(day=hourly.day.dt.tz_localize("UTC").dt.tz_convert("Asia/Kolkata")),
     ]
