@@ -7,6 +7,7 @@ INSTALL := $(BIN)/pip install --quiet
 TOX := $(BIN)/tox run
 PUBLISHED := build/published
 NODE_TOOLS := node_modules/.package-lock.json
+OTHER_TOOLS := tests/tools/node_modules/.package-lock.json
 # The JavaScript build takes its C compiler from the python3 on PATH.
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 
@@ -14,7 +15,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --silent
 ENGINE := $(shell find packages/basis-c/include packages/basis-c/src)
 PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py)
 
-.PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -48,6 +49,9 @@ test-py: $(VENV)/.tools ## Run the Python tests on a fresh wheel; ARGS go to pyt
 test-js: $(VENV)/.tools js ## Run the JavaScript tests, in Node and in Chromium
 	$(TOX) -e js
 
+test-tools: js $(OTHER_TOOLS) ## Try the JavaScript package in bundlers, Yarn and Firefox
+	node --test --test-concurrency=2 --test-reporter=spec tests/tools/*.check.mjs
+
 conformance: $(VENV)/.tools js ## Compare Python, Node and Chromium; ARGS go to pytest
 	$(TOX) -e conformance -- $(ARGS)
 
@@ -60,7 +64,7 @@ format: $(VENV)/.tools $(NODE_TOOLS) ## Reformat the Python, JavaScript and C so
 develop: $(VENV)/.package $(VENV)/.test ## Put an editable build and pytest in .venv
 	$(BIN)/python tools/gen-csrc/gen_csrc.py --check packages/basis-py/csrc
 
-js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist, compiling only the C that changed
+js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist and the playground, compiling only the C that changed
 	$(NPM) run build
 
 bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed; try ARGS=--help
@@ -85,7 +89,7 @@ dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarb
 	$(NPM) pack --workspace packages/basis-js --pack-destination dist
 
 clean: ## Delete environments and build products
-	rm -rf $(VENV) .tox build dist node_modules
+	rm -rf $(VENV) .tox build dist node_modules tests/tools/node_modules examples/playground/dist
 	rm -rf $(addprefix packages/basis-js/,build csrc dist)
 	rm -rf $(addprefix packages/basis-py/,build csrc src/*.egg-info src/wlearn_basis/*.so)
 
@@ -108,6 +112,9 @@ $(VENV)/.wasm: $(VENV)/.tools pyproject.toml
 
 $(NODE_TOOLS): package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
+
+$(OTHER_TOOLS): tests/tools/package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --prefix tests/tools
 
 # The benchmark goes on without a peer that does not install, and says so.
 $(VENV)/.bench: $(VENV)/.tools pyproject.toml

@@ -1,27 +1,28 @@
 // The playground, used as a visitor would use it. BASIS_SCREENSHOT=file keeps a picture of it.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pageTest } from './session.mjs'
+import { count, FROM_DISK, onPlot, PATH, press, status } from './visitor.mjs'
 
-const PATH = '/examples/playground/index.html'
-
-const status = (page) => page.locator('[role=status][aria-busy=false]').textContent()
 const accuracy = async (page) => Number(/accuracy ([\d.]+)%/.exec(await status(page))[1])
 const picture = (page) => page.locator('canvas').evaluate((canvas) => canvas.toDataURL())
 const optionsOf = (select) =>
   select.evaluate(({ options }) => Array.from(options, ({ value }) => value))
 
-/** Positions are fractions of the plot, from its top left. */
-async function stroke(page, colour, from, to) {
-  const { x, y, width, height } = await page.locator('canvas').boundingBox()
+async function stroke(page, colour, from, to, steps = 8) {
   await page.getByLabel(colour).check()
-  await page.mouse.move(x + from[0] * width, y + from[1] * height)
+  await page.mouse.move(...(await onPlot(page, from)))
   await page.mouse.down()
-  await page.mouse.move(x + to[0] * width, y + to[1] * height, { steps: 8 })
+  await page.mouse.move(...(await onPlot(page, to)), { steps })
   await page.mouse.up()
+}
+
+async function openBlank(page) {
+  await page.goto(PATH)
+  await press(page, 'Clear')
 }
 
 function strongestChannel(page, position) {
@@ -34,7 +35,7 @@ function strongestChannel(page, position) {
 }
 
 pageTest('it opens from the disk with a fitted model', async (page) => {
-  await page.goto(new URL(`../..${PATH}`, import.meta.url).href)
+  await page.goto(FROM_DISK)
   assert.ok((await accuracy(page)) > 95)
   if (process.env.BASIS_SCREENSHOT) await page.screenshot({ path: process.env.BASIS_SCREENSHOT })
 })
@@ -51,7 +52,7 @@ pageTest('every method learns every data set, each with a surface of its own', a
       if (name === 'spirals') pictures.push(await picture(page))
     }
   }
-  assert.equal(new Set(pictures).size, 6)
+  assert.equal(new Set(pictures).size, 7)
 })
 
 pageTest('the sliders refit, and work at both ends', async (page) => {
@@ -72,9 +73,8 @@ pageTest('the sliders refit, and work at both ends', async (page) => {
 })
 
 pageTest('a drawing becomes a surface, and a file that Python opens', async (page) => {
-  await page.goto(PATH)
+  await openBlank(page)
   const button = page.getByRole('button', { name: 'Download' })
-  await page.getByRole('button', { name: 'Clear' }).click()
   await stroke(page, 'blue', [0.1, 0.2], [0.4, 0.2])
   assert.match(await status(page), /at least two colours/)
   assert.ok(await button.isDisabled())
@@ -96,7 +96,7 @@ pageTest('a drawing becomes a surface, and a file that Python opens', async (pag
   try {
     await download.saveAs(join(cwd, download.suggestedFilename()))
     const rows = JSON.stringify(near.map(([across, down]) => [2 * across - 1, 1 - 2 * down]))
-    const program = `${await page.locator('pre').textContent()}\nprint(*model.predict(${rows}))`
+    const program = `${await page.locator('#program').textContent()}\nprint(*model.predict(${rows}))`
     const output = execFileSync('python3', ['-c', program], { cwd, encoding: 'utf8' })
     assert.equal(output, "['orange']\nblue orange green\n")
   } finally {
@@ -104,15 +104,107 @@ pageTest('a drawing becomes a surface, and a file that Python opens', async (pag
   }
 })
 
-pageTest('it fits a phone', async (page) => {
-  await page.setViewportSize({ width: 360, height: 740 })
+pageTest("the install line is the README's", async (page) => {
+  await page.goto(PATH)
+  const readme = readFileSync(new URL('../../README.md', import.meta.url), 'utf8')
+  assert.ok(readme.includes(`after \`${await page.locator('#install').textContent()}\``))
+})
+
+pageTest('a stroke has the same points however few events report it', async (page) => {
+  await openBlank(page)
+  await stroke(page, 'blue', [0.1, 0.2], [0.61, 0.2], 1)
+  assert.equal(await count(page), 21)
+  await stroke(page, 'orange', [0.1, 0.8], [0.61, 0.8], 13)
+  assert.equal(await count(page), 42)
+})
+
+pageTest(
+  'only the part of a stroke on the plot counts, and only if it began there',
+  async (page) => {
+    await openBlank(page)
+    await stroke(page, 'blue', [0.9, 1.15], [0.5, 0.5])
+    assert.equal(await count(page), 0)
+    await stroke(page, 'blue', [0.5, 0.94], [0.5, 1.15])
+    assert.equal(await count(page), 3)
+  },
+)
+
+pageTest('a drawing outlasts other data sets, and Undo takes back each edit', async (page) => {
+  await openBlank(page)
+  await stroke(page, 'blue', [0.1, 0.2], [0.31, 0.2])
+  await stroke(page, 'orange', [0.1, 0.8], [0.31, 0.8])
+  assert.equal(await count(page), 18)
+  const drawn = await picture(page)
+  for (const [name, expected] of Object.entries({ moons: 360, blank: 18, rings: 360 })) {
+    await page.getByLabel('Data set').selectOption(name)
+    assert.equal(await count(page), expected)
+  }
+  await press(page, 'Clear')
+  assert.equal(await count(page), 0)
+  await press(page, 'Undo')
+  assert.deepEqual([await count(page), await picture(page)], [18, drawn])
+  await page.keyboard.press('Control+z')
+  assert.equal(await count(page), 9)
+  await page.getByLabel('Data set').selectOption('moons')
+  await press(page, 'Undo')
+  assert.equal(await count(page), 0)
+  assert.ok(await page.getByRole('button', { name: 'Undo' }).isDisabled())
+})
+
+pageTest(
+  'the page itself runs no WebAssembly, and drops a fit that Clear overtook',
+  async (page) => {
+    await page.addInitScript(() => {
+      globalThis.WebAssembly = undefined
+      const { postMessage } = Worker.prototype
+      Worker.prototype.postMessage = function (request) {
+        globalThis.answered = new Promise((resolve) => this.addEventListener('message', resolve))
+        postMessage.call(this, request)
+      }
+    })
+    await page.goto(PATH)
+    assert.ok((await accuracy(page)) > 95)
+    await page.evaluate(async () => {
+      const form = document.querySelector('form')
+      form.model.dispatchEvent(new Event('input'))
+      form.clear.click()
+      await globalThis.answered
+    })
+    assert.equal(await count(page), 0)
+  },
+)
+
+pageTest(
+  "Width shows the model's own figure, and the automatic model needs no sliders",
+  async (page) => {
+    await openBlank(page)
+    await stroke(page, 'blue', [0.1, 0.2], [0.36, 0.2])
+    await stroke(page, 'orange', [0.1, 0.8], [0.36, 0.8])
+    const width = page.getByRole('slider', { name: 'Width' })
+    await width.fill('9')
+    for (const [family, expected] of Object.entries({ rff: 512, nystrom: 22 })) {
+      await page.getByLabel('Method').selectOption(family)
+      assert.equal(await count(page), 22)
+      assert.equal(await page.locator('#width-value').textContent(), `${expected} components`)
+    }
+    await page.getByLabel('Method').selectOption('auto')
+    assert.deepEqual([await accuracy(page), await width.isDisabled()], [100, true])
+  },
+)
+
+pageTest('the focus ring of the dark button stands clear of it', async (page) => {
   await page.goto(PATH)
   await status(page)
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360)
+  await page.getByRole('slider', { name: 'Penalty' }).press('Tab')
+  const ring = await page.evaluate(() => {
+    const { outline, outlineOffset } = getComputedStyle(document.activeElement)
+    return [document.activeElement.name, outline, outlineOffset]
+  })
+  assert.deepEqual(ring, ['download', 'rgb(29, 36, 51) solid 2px', '2px'])
 })
 
 pageTest('without the build, it says how to make it', async (page) => {
-  await page.route('**/dist/basis.js', (route) => route.abort())
+  await page.route('**/dist/playground.js', (route) => route.abort())
   await page.goto(PATH)
   assert.match(await page.getByRole('status').textContent(), /run make js/)
 })

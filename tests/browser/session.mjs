@@ -17,12 +17,16 @@ if (!noChromium) {
   })
 }
 
-/** `run` gets the page and the server. An uncaught error in the page fails the test. */
-export function pageTest(name, run) {
+/**
+ * `run` gets the page and the server. An uncaught error in the page fails the test.
+ * `device` has Playwright's options for a page, such as its viewport.
+ */
+export function pageTest(name, run, device = {}) {
   test(name, { skip: noChromium }, async () => {
     const page = await browser.newPage({
       baseURL: server.origin,
-      viewport: { width: 960, height: 700 },
+      viewport: { width: 960, height: 720 },
+      ...device,
     })
     const errors = []
     page.on('pageerror', (error) => errors.push(error))

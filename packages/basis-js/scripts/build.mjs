@@ -18,7 +18,8 @@ const zig = await findZig()
 const objects = await compileEngine(zig)
 
 // Of basis.h, the symbolic module needs only what passes data, errors and progress.
-const SHARED = /^basis_(last_error|version|check_memory|alloc|free|(matrix|data|run)_new|document_\w+)$/
+const SHARED =
+  /^basis_(last_error|version|check_memory|alloc|free|(matrix|data|run)_new|document_\w+)$/
 // Refinement takes its gradients from Polygrad, which only Python has.
 const REFINEMENT = /^basis_sym_refinement_/
 const symFunctions = [

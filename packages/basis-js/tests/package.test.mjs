@@ -8,7 +8,7 @@ import { codeBlocks } from '../../../tests/support/blocks.mjs'
 import { PACKAGE, Project } from './support/project.mjs'
 
 const project = new Project()
-const installed = (name) => readFileSync(project.path(`node_modules/@wlearn/basis/${name}`), 'utf8')
+const installed = (name) => project.read(`node_modules/@wlearn/basis/${name}`)
 
 function asCommonJs(program) {
   const required = program.replace(/^import (.*) from (.*)$/gm, 'const $1 = require($2)')

@@ -1,6 +1,6 @@
 // An empty project outside the checkout, with the packed package installed as a user would have it.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { after } from 'node:test'
@@ -33,6 +33,10 @@ export class Project {
 
   path(name) {
     return join(this.folder, name)
+  }
+
+  read(name) {
+    return readFileSync(this.path(name), 'utf8')
   }
 
   write(name, text) {

@@ -1,2 +1,0 @@
-// The global that dist/basis.js defines.
-declare const basis: typeof import('@wlearn/basis')
