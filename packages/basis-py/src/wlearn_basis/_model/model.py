@@ -54,6 +54,9 @@ class Model(Lifecycle[FitT]):
                     getattr(request, method).add_request(param=name, alias=True)
         return request
 
+    # The default scorer of scikit-learn 1.6 asks by this name, and else drops the weights unsaid.
+    _get_default_requests = get_metadata_routing
+
     @abstractmethod
     def _train(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> FitT:
         """A new fit. The model is left as it was."""
