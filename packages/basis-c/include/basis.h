@@ -200,7 +200,8 @@ BASIS_API void basis_model_free(basis_model *model);
  *   columns      [{kind: "number" | "category" | "time", levels (a count), gaps}]
  *   classes      the int32 codes of the labels, in score order; [] unless a classifier
  *   labels       null if the codes are the labels, or else the label of each code from 0 on
- *   params       the parameters that payloads hold, each "auto" resolved
+ *   params       the parameters that describe the model, each "auto" resolved if giving that
+ *                value would fit the same model
  *   given        the parameters as fitting was given them, all but n_jobs, in snake_case
  *   iterations, converged
  *   has_state    basis_stream_add can continue it
@@ -223,6 +224,10 @@ BASIS_API basis_status basis_evaluate(const basis_model *model, basis_output out
 BASIS_API basis_status basis_predict_interval(const basis_model *model, const basis_matrix *x,
                                               double coverage, const basis_run *run, double *lower,
                                               double *upper);
+/* rows x n_outputs x count, for levels above 0 and below 1. A higher level is never lower. */
+BASIS_API basis_status basis_predict_quantiles(const basis_model *model, const basis_matrix *x,
+                                               const double *levels, size_t count,
+                                               const basis_run *run, double *result);
 /* n_features shares that sum to 1: the root mean square of each input's derivatives over x,
  * times that input's standard deviation in x, and for a column of several inputs the root of the
  * sum of their squares. All zero if nothing varies. */

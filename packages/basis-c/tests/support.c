@@ -127,7 +127,7 @@ dense evaluate(const basis_model *model, basis_output output, dense x) {
 }
 
 dense coefficients(const basis_model *model) {
-    dense result = zeros(model->map->width + 1, model->outputs);
+    dense result = zeros(sum_width(&model->sum) + 1, model->outputs);
     CHECK_OK(basis_coefficients(model, NULL, result.at));
     return result;
 }

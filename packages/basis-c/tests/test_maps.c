@@ -24,7 +24,7 @@ static void test_landmarks(void) {
     basis_model *model =
         fit(BASIS_TRANSFORMER, "method=nystrom n_components=4 gamma=0.1", check_rows(70), 0);
     for (size_t unit = 0; unit < 4; unit++)
-        CHECK(AT(model->map->table, unit, 0) == ROWS[unit]);
+        CHECK(AT(sole_member(model)->map->table, unit, 0) == ROWS[unit]);
     basis_model_free(model);
 }
 
@@ -55,7 +55,8 @@ static double sigmoid(double t) {
 static void test_units(const char *params, double (*activation)(double)) {
     table rows = draw_table(draw_size(90, 110), draw_size(1, 40), 1, false);
     basis_model *model = fit(BASIS_TRANSFORMER, params, rows, 0);
-    dense units = model->map->table, wanted = zeros(rows.x.rows, model->map->width);
+    dense units = sole_member(model)->map->table,
+          wanted = zeros(rows.x.rows, sole_member(model)->map->width);
     for (size_t i = 0; i < wanted.rows; i++)
         for (size_t j = 0; j < wanted.cols; j++) {
             double t = j < units.rows ? AT(units, j, rows.x.cols) : 0;

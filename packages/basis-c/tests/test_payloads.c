@@ -16,7 +16,8 @@ static void check_damage_is_handled(payload saved, dense x) {
         saved.bytes[at] ^= flip;
         if (basis_load(NULL, saved.bytes, saved.size, &loaded) == BASIS_OK) {
             CHECK(same_bytes(save(loaded, true), saved));
-            dense out = zeros(x.rows, loaded->outputs ? loaded->outputs : loaded->map->width);
+            dense out =
+                zeros(x.rows, loaded->outputs ? loaded->outputs : sole_member(loaded)->map->width);
             CHECK(basis_evaluate(loaded, loaded->outputs ? BASIS_SCORES : BASIS_FEATURES,
                                  view_of(x), NULL, out.at) == BASIS_INVALID ||
                   dense_is_finite(out));

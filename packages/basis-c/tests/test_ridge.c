@@ -60,8 +60,8 @@ static summary_form route_of(const char *params, table rows) {
     dataset opened;
     summary sums = {0};
     dataset_open(test_job, data_of(rows), &opened);
-    ridge_fit(test_job, model->map, &opened, model->resolved.values[PARAM_ALPHA], false, &sums,
-              &model->layer);
+    ridge_fit(test_job, sole_member(model)->map, &opened, model->resolved.values[PARAM_ALPHA],
+              false, &sums, &sole_member(model)->layer);
     summary_form form = sums.form;
     summary_free(&sums);
     basis_model_free(model);
@@ -90,8 +90,9 @@ static void test_float32_products_are_refined(void) {
     dataset opened;
     summary sums = {0}, exact = summary_new(test_job, SUMMARY_GRAM, 264, 1);
     dataset_open(test_job, data_of(rows), &opened);
-    ridge_fit(test_job, model->map, &opened, 1, false, &sums, &model->layer);
-    summary_add_rows(test_job, &exact, model->map, ALL_FLOAT64, &opened, 0, 2200);
+    ridge_fit(test_job, sole_member(model)->map, &opened, 1, false, &sums,
+              &sole_member(model)->layer);
+    summary_add_rows(test_job, &exact, sole_member(model)->map, ALL_FLOAT64, &opened, 0, 2200);
     double rounding = largest_difference(dense_block(sums.moments, 0, 0, 1, 265),
                                          dense_block(exact.moments, 0, 0, 1, 265));
     CHECK(rounding > 1e-9 && rounding < 1e-4);
@@ -113,7 +114,8 @@ static void test_left_out_errors(const char *params, double max_risk) {
     dataset opened;
     summary sums = {0};
     dataset_open(test_job, data_of(rows), &opened);
-    ridge_system system = ridge_prepare(test_job, model->map, &opened, 0.01, max_risk, &sums);
+    ridge_system system =
+        ridge_prepare(test_job, sole_member(model)->map, &opened, 0.01, max_risk, &sums);
     dense errors = zeros(40, 1);
     ridge_left_out_errors(test_job, &system, &opened, errors.at);
     table features = {evaluate(model, BASIS_FEATURES, rows.x), rows.y, rows.weights};

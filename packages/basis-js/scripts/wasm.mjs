@@ -29,6 +29,8 @@ const HOT = [
   'maps/',
   'solvers/',
   'tuning/',
+  'ensemble/',
+  'members/',
   'symbolic/family_search/grow.c',
   'symbolic/family_search/least_squares.c',
   'symbolic/family_search/readout.c',

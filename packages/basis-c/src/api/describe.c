@@ -69,6 +69,26 @@ static void describe_columns(writer *out, const schema *table) {
     write_text(out, "]");
 }
 
+/* Giving these to a new model fits the same one, so a gamma or a scale that applies after a learnt
+ * metric stays "auto", and so does all that an ensemble does not have one value of. */
+static void add_resolved(job *work, basis_document *facts, const basis_model *model) {
+    settings set = model->resolved;
+    const settings *given = &model->given.given;
+    param_id bandwidth = is_network(&set) ? PARAM_SCALE : PARAM_GAMMA;
+    set.values[bandwidth] = given->values[bandwidth];
+    document_open(work, facts, "params", BASIS_OBJECT);
+    for (param_id id = 0; id < PARAM_COUNT; id++) {
+        bool shapes_ensemble = id == PARAM_LOSS || id == PARAM_EFFORT;
+        if (param_is_stored(id, set.kind) ||
+            (shapes_ensemble && model_is_ensemble(model) && param_applies(id, set.kind)))
+            document_add_setting(work, facts, PARAM_RULES[id].name, &PARAM_RULES[id],
+                                 set.values[id]);
+    }
+    if (model->given.categorical)
+        document_add_copy(work, facts, "categorical", document_value(model->given.categorical));
+    document_close(work, facts);
+}
+
 void describe_model(writer *out, const basis_model *model) {
     const settings *set = &model->resolved;
     write_text(out, "{");
@@ -76,21 +96,17 @@ void describe_model(writer *out, const basis_model *model) {
     json_count(out, "n_features", model->schema->columns);
     describe_names(out, model->schema);
     describe_columns(out, model->schema);
-    json_count(out, "n_components", model->map->units);
-    json_count(out, "output_cols", model->map->width);
+    json_count(out, "n_components", sum_units(&model->sum));
+    json_count(out, "output_cols", sum_width(&model->sum));
     json_count(out, "n_outputs", model->outputs);
     json_count(out, "iterations", model->report.iterations);
     json_boolean(out, "converged", model->report.converged);
     json_boolean(out, "has_state", model_has_state(model));
     json_boolean(out, "solved", model_is_solved(model));
     json_labels(out, "classes", model->classes, model->classes ? model->outputs : 0);
-    json_raw(out, "params", "{");
-    for (param_id id = 0; id < PARAM_COUNT; id++)
-        if (param_is_stored(id, set->kind))
-            json_setting(out, PARAM_RULES[id].name, &PARAM_RULES[id], set->values[id]);
-    write_text(out, "}");
     basis_document *given = document_new(out->work);
     document_open(out->work, given, NULL, BASIS_OBJECT);
+    add_resolved(out->work, given, model);
     document_add_parameters(out->work, given, "given", &model->given, true);
     json_take_members(out, given);
     write_text(out, "}");

@@ -5,6 +5,7 @@
 #include "files/published/extras.h"
 #include "model/evaluate.h"
 #include "model/fit.h"
+#include "model/quantiles.h"
 #include "model/statistics.h"
 #include "model/stream.h"
 
@@ -47,10 +48,7 @@ basis_status basis_evaluate(const basis_model *model, basis_output output, const
                             const basis_run *run, double *result) {
     job work;
     job_begin(&work, run);
-    if (output == BASIS_GRADIENTS)
-        model_gradients(&work, model, x, result);
-    else
-        model_evaluate(&work, model, output, x, result);
+    model_evaluate(&work, model, output, x, result);
     return job_end(&work);
 }
 
@@ -60,6 +58,15 @@ basis_status basis_predict_interval(const basis_model *model, const basis_matrix
     job work;
     job_begin(&work, run);
     model_predict_interval(&work, model, x, coverage, lower, upper);
+    return job_end(&work);
+}
+
+basis_status basis_predict_quantiles(const basis_model *model, const basis_matrix *x,
+                                     const double *levels, size_t count, const basis_run *run,
+                                     double *result) {
+    job work;
+    job_begin(&work, run);
+    model_predict_quantiles(&work, model, x, levels, count, result);
     return job_end(&work);
 }
 

@@ -1,7 +1,9 @@
 #include "files/bas4.h"
 
 #include "data/labels.h"
+#include "ensemble/settings.h"
 #include "files/columns.h"
+#include "files/ensemble.h"
 #include "files/member.h"
 #include "files/published/arrays.h"
 #include "files/state.h"
@@ -16,7 +18,7 @@ static basis_document *given_document(job *work, const basis_model *model) {
 void bas4_write(writer *out, const basis_model *model, bool with_state) {
     write_bytes(out, "BAS4", TAG_BYTES);
     columns_write(out, model->schema);
-    member_write(out, model);
+    (model_is_ensemble(model) ? ensemble_write : member_write)(out, model);
     write_document(out, "GIVN", given_document(out->work, model));
     write_matrix(out, "LABL", dense_of(model->classes, 1, model->outputs));
     write_matrix(out, "ERRS", dense_of(model->error_quantiles, model->outputs, QUANTILE_COUNT));
@@ -46,6 +48,16 @@ static void read_rest(sections *all, basis_model *model) {
     if (labels->count &&
         !label_table_covers(labels, model->classes, model->classes ? model->outputs : 0))
         job_reject(work, "the payload's labels are not those of its classes");
+    if (model_is_ensemble(model)) {
+        if (job_ok(work) && !ensemble_is_wanted(&model->given.given, model->outputs))
+            job_reject(work, "the payload's parameters are not those of the default model");
+        if (job_ok(work))
+            model->resolved =
+                ensemble_settings(&model->given.given, model->resolved.values[PARAM_N_COMPONENTS],
+                                  &model->after, model->outputs);
+        close_section(all);
+        return;
+    }
     if (open_optional(all, "ERRS")) {
         model->error_quantiles =
             read_doubles(&all->body, model->outputs, QUANTILE_COUNT, "intervals");
@@ -58,16 +70,17 @@ static void read_rest(sections *all, basis_model *model) {
 basis_model *bas4_read(reader *in) {
     sections all = {.in = in};
     schema *table = columns_read(&all);
-    basis_model *model = member_read(&all);
+    basis_model *model =
+        open_optional(&all, "ENSM") ? ensemble_read(&all, table) : member_read(&all);
     if (!model) {
         schema_release(table);
         return NULL;
     }
     model->schema = table;
     model->read_as_sectioned = true;
-    if (model->map->inputs != table->inputs)
+    if (!model_is_ensemble(model) && sole_member(model)->map->inputs != table->inputs)
         job_reject(in->work, "the payload's map has %zu inputs, but its columns make %zu",
-                   model->map->inputs, table->inputs);
+                   sole_member(model)->map->inputs, table->inputs);
     read_rest(&all, model);
     return model_if_ok(in->work, model);
 }

@@ -19,10 +19,10 @@ static void add_count(job *work, basis_document *manifest, const char *key, doub
 static void add_metadata(job *work, basis_document *manifest, const basis_model *model,
                          bool sectioned) {
     document_open(work, manifest, "metadata", BASIS_OBJECT);
-    add_count(work, manifest, "nComponents", (double)model->map->units);
+    add_count(work, manifest, "nComponents", (double)sum_units(&model->sum));
     add_count(work, manifest, "nFeatures", (double)model->schema->columns);
     if (model->resolved.kind == BASIS_TRANSFORMER) {
-        add_count(work, manifest, "outputCols", (double)model->map->width);
+        add_count(work, manifest, "outputCols", (double)sum_width(&model->sum));
     } else {
         document_open(work, manifest, "classes", BASIS_LIST);
         for (size_t c = 0; c < model->outputs && model->classes; c++)
@@ -96,17 +96,17 @@ static void check_value(job *work, const char *parent, const entry *stated, cons
                        phrase_of_entry(expected).text);
         return;
     }
-    FOR_EACH_ENTRY(member, stated) {
-        if (!entry_find(expected, member->key))
+    FOR_EACH_ENTRY(field, stated) {
+        if (!entry_find(expected, field->key))
             job_reject(work, "the manifest must not have %s.%s", expected->key,
-                       phrase_quoted(member->key, "").text);
+                       phrase_quoted(field->key, "").text);
     }
-    FOR_EACH_ENTRY(member, expected) {
-        if (!entry_find(stated, member->key))
-            job_reject(work, "the manifest lacks %s.%s", expected->key, member->key);
+    FOR_EACH_ENTRY(field, expected) {
+        if (!entry_find(stated, field->key))
+            job_reject(work, "the manifest lacks %s.%s", expected->key, field->key);
     }
-    FOR_EACH_ENTRY(member, expected) {
-        check_value(work, expected->key, entry_find(stated, member->key), member);
+    FOR_EACH_ENTRY(field, expected) {
+        check_value(work, expected->key, entry_find(stated, field->key), field);
     }
 }
 
@@ -114,8 +114,8 @@ void manifest_check(job *work, const entry *stated, const basis_model *model,
                     payload_format format) {
     basis_document *expected = manifest_of(work, model, format, false);
     if (job_ok(work))
-        FOR_EACH_ENTRY(member, document_value(expected)) {
-            check_value(work, "", entry_find(stated, member->key), member);
+        FOR_EACH_ENTRY(field, document_value(expected)) {
+            check_value(work, "", entry_find(stated, field->key), field);
         }
     document_free(expected);
 }

@@ -18,7 +18,7 @@ static void write_fields(writer *out, const char *tag, const header *head, const
 }
 
 void member_write(writer *out, const basis_model *model) {
-    const feature_map *map = model->map;
+    const feature_map *map = sole_member(model)->map;
     header head = header_of(model);
     write_fields(out, "HEAD", &head, MAP_LAYOUT);
     if (model->resolved.kind != BASIS_TRANSFORMER)
@@ -29,7 +29,7 @@ void member_write(writer *out, const basis_model *model) {
     write_matrix(out, "WHIT", map->whitening);
     if (map->method == METHOD_NYSTROM && !map->whitening.at)
         write_matrix(out, "JITR", dense_of(&(double){map->jitter}, 1, 1));
-    if (model->layer.intercepts) {
+    if (sole_member(model)->layer.intercepts) {
         size_t start = begin_section(out, "COEF");
         write_coefficients(out, model);
         end_section(out, start);
@@ -62,8 +62,8 @@ static void read_map(sections *all, basis_model *model, const header *head) {
     if (nystrom && (transformer ? open_required(all, "WHIT") : open_optional(all, "WHIT"))) {
         read_whitening(&all->body, model);
     } else if (nystrom && open_required(all, "JITR")) {
-        read_doubles_into(&all->body, &model->map->jitter, 1, "jitter");
-        require_positive(all->in->work, &model->map->jitter, 1, "jitter");
+        read_doubles_into(&all->body, &sole_member(model)->map->jitter, 1, "jitter");
+        require_positive(all->in->work, &sole_member(model)->map->jitter, 1, "jitter");
     }
 }
 

@@ -40,7 +40,7 @@ basis_model *payload_read(job *work, const entry *manifest, const uint8_t *bytes
     if (in.left)
         job_reject(work, "the payload has %zu unexpected bytes at its end", in.left);
     if (format != FORMAT_BAS4)
-        model->schema = schema_new(work, model->map->inputs);
+        model->schema = schema_new(work, sole_member(model)->map->inputs);
     if (manifest && job_ok(work))
         manifest_check(work, manifest, model, format);
     if (format != FORMAT_BAS4 && job_ok(work))

@@ -12,13 +12,14 @@ void state_write(writer *out, const basis_model *model) {
     for (size_t i = 0; i < sums->moments.rows; i++)
         write_doubles(out, dense_row(sums->moments, i) + i, cols - i);
     end_section(out, start);
-    write_matrix(out, "LINK", dense_of(model->map->link_gains, 1, model->map->inputs));
+    write_matrix(out, "LINK",
+                 dense_of(sole_member(model)->map->link_gains, 1, sole_member(model)->map->inputs));
     write_matrix(out, "CLSW", dense_of(model->class_weights, 1, model->outputs));
     write_matrix(out, "CALI", dense_of(model->calibration, 1, CALIBRATION_BIASES + model->outputs));
 }
 
 static void read_summary(reader *in, basis_model *model) {
-    size_t width = model->map->width, cols = width + model->outputs;
+    size_t width = sole_member(model)->map->width, cols = width + model->outputs;
     uint32_t form = read_u32(in);
     double weight = read_f64(in);
     if (form > SUMMARY_GRAM || !(weight >= 0 && isfinite(weight)) ||
@@ -45,7 +46,7 @@ void state_read(sections *all, basis_model *model) {
         return;
     }
     read_summary(&all->body, model);
-    feature_map *map = model->map;
+    feature_map *map = sole_member(model)->map;
     if (map->method == METHOD_RVFL && open_optional(all, "LINK")) {
         map->link_gains = read_doubles(&all->body, map->inputs, 1, "link gains");
         require_positive(work, map->link_gains, map->inputs, "link gains");

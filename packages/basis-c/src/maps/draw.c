@@ -1,6 +1,7 @@
 #include "maps/draw.h"
 
 #include "base/random.h"
+#include "maps/blends.h"
 #include "maps/swim.h"
 #include "maps/whitening.h"
 
@@ -62,16 +63,17 @@ static void draw_landmarks(job *work, const dataset *rows, random_stream *stream
             slots[slot] = row;
     }
     for (size_t unit = 0; unit < map->units && job_ok(work); unit++)
-        metric_read_rows(work, &map->metric, rows, slots[unit], 1, dense_row(map->table, unit));
+        metric_read_rows(work, &map->metric, rows, slots[unit % rows->rows], 1,
+                         dense_row(map->table, unit));
 }
 
 feature_map *map_draw(job *work, const settings *set, const input_metric *metric,
-                      const dataset *rows) {
+                      const dataset *rows, const dataset *neighbours) {
     bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
     size_t units = setting_size(set, PARAM_N_COMPONENTS);
-    feature_map *map =
-        map_new(work, set, rows->inputs, nystrom ? min_size(units, rows->rows) : units,
-                nystrom ? metric : NULL);
+    feature_map *map = map_new(work, set, rows->inputs,
+                               nystrom && !neighbours ? min_size(units, rows->rows) : units,
+                               nystrom ? metric : NULL);
     if (!map)
         return NULL;
     scratch_mark mark = scratch_top(work);
@@ -80,6 +82,8 @@ feature_map *map_draw(job *work, const settings *set, const input_metric *metric
         draw_landmarks(work, rows, &stream, map);
     else
         draw_weights(work, set, metric, rows, &stream, map);
+    if (nystrom && neighbours)
+        blend_landmarks(work, map, neighbours, &stream);
     scratch_release(work, mark);
     if (!dense_is_finite(map->table))
         map_reject_overflow(work);

@@ -49,6 +49,9 @@ feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units
         map->metric = metric_copy(work, metric, inputs);
     map->depth = metric_depth(&map->metric, inputs);
     map->shape = shape_of(set, units);
+    map->kernel =
+        map->method == METHOD_NYSTROM ? (map_kernel)setting_size(set, PARAM_KERNEL) : KERNEL_RBF;
+    map->gamma = set->values[PARAM_GAMMA];
     map->jitter = LEAST_JITTER;
     size_t cols = map->depth + (map->shape.compare == COMPARE_AFFINE);
     map->table = dense_of(memory_doubles(work, units, cols), units, cols);

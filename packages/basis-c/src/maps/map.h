@@ -34,9 +34,11 @@ typedef struct feature_map {
     input_metric metric; /* only Nyström keeps one; the others fold it into their weights */
     dense table;         /* per unit: its landmark, or its weights and then its bias */
     dense whitening;     /* Nyström: units × units, unless it is left to be derived */
-    double jitter;       /* Nyström: what a derived whitening adds to the kernel's diagonal */
-    double *link_gains;  /* RVFL with a metric: the scale at which each direct link is penalised */
-    panels packed;       /* the table, for the kernels */
+    map_kernel kernel;   /* Nyström: what `shape` was made from */
+    double gamma;
+    double jitter;      /* Nyström: what a derived whitening adds to the kernel's diagonal */
+    double *link_gains; /* RVFL with a metric: the scale at which each direct link is penalised */
+    panels packed;      /* the table, for the kernels */
 } feature_map;
 
 /* A map with a zeroed table. Fill that, and the whitening if it is stored, then call map_pack. */

@@ -3,11 +3,9 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "data/table.h"
-#include "maps/gradient.h"
-#include "maps/whitening.h"
-#include "model/intervals.h"
 
-enum { TILES_PER_TASK = 8, WHITENED_TILE_ROWS = 240 };
+/* Multiples of 24 suit every register tile. A task's results stay in the second-level cache. */
+enum { TASK_ROWS = 192, TASK_VALUES = 1 << 16 };
 
 static bool require_readout(job *work, const basis_model *model) {
     if (model->resolved.kind == BASIS_TRANSFORMER)
@@ -20,8 +18,8 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
     if (output == BASIS_PROBABILITIES && !model->classes)
         return job_reject(work, "only a classifier has probabilities");
     /* So that the count of one row's derivatives cannot wrap. */
-    if (output == BASIS_GRADIENTS &&
-        !memory_require(work, sizeof(double) * (double)model->outputs * (double)model->map->inputs))
+    if (output == BASIS_GRADIENTS && !memory_require(work, sizeof(double) * (double)model->outputs *
+                                                               (double)model->schema->inputs))
         return false;
     return (output == BASIS_FEATURES || require_readout(work, model)) &&
            table_open(work, model->schema, data, rows) &&
@@ -31,9 +29,9 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
 size_t evaluation_cols(const basis_model *model, basis_output output) {
     switch (output) {
     case BASIS_FEATURES:
-        return model->map->width;
+        return sum_width(&model->sum);
     case BASIS_GRADIENTS:
-        return model->outputs * model->map->inputs;
+        return model->outputs * model->schema->columns;
     default:
         return output == BASIS_PREDICTIONS && model->classes ? 1 : model->outputs;
     }
@@ -43,82 +41,63 @@ typedef struct evaluation {
     const basis_model *model;
     basis_output output;
     const dataset *rows;
-    size_t first, tile_rows, task_rows;
-    dense whitening, result;
+    size_t first, task_rows;
+    dense result;
 } evaluation;
 
-static void write_features(job *work, const evaluation *all, dense raw, dense out) {
-    if (!all->whitening.at) {
-        dense_assign(out, as_is(raw));
-        return;
-    }
-    dense_clear(out);
-    dense_multiply(work, out, 1, as_is(raw), as_is(all->whitening), raw.cols);
-}
-
-static void write_scores(job *work, const evaluation *all, dense raw, double *spare, dense out) {
-    const basis_model *model = all->model;
-    if (!readout_scores(work, &model->layer, raw, spare ? spare : out.at))
-        return;
+static void finish_row(const basis_model *model, basis_output output, const double *scores,
+                       double *out) {
+    const link_kind *links = model->after.links;
+    size_t outputs = model->outputs, columns = model->schema->columns;
     double others;
-    for (size_t i = 0; i < out.rows; i++) {
-        if (spare)
-            out.at[i] =
-                model->classes[largest_position(spare + i * model->outputs, model->outputs)];
-        else if (all->output == BASIS_PROBABILITIES)
-            softmax(dense_row(out, i), out.cols, &others);
-    }
+    if (output == BASIS_PROBABILITIES)
+        softmax(out, outputs, &others);
+    if (output == BASIS_PREDICTIONS && model->classes)
+        *out = model->classes[largest_position(scores, outputs)];
+    for (size_t r = 0; r < outputs && links && output == BASIS_PREDICTIONS; r++)
+        out[r] = link_mean(links[r], scores[r]);
+    for (size_t r = 0; r < outputs && links && output == BASIS_GRADIENTS; r++)
+        for (size_t j = 0; j < columns; j++)
+            out[r * columns + j] *= link_slope(links[r], scores[r]);
 }
 
 static void evaluate_task(job *worker, void *context, size_t task) {
     const evaluation *all = context;
     const basis_model *model = all->model;
-    size_t begin = task * all->task_rows;
-    size_t end = begin + min_size(all->task_rows, all->result.rows - begin);
-    size_t tile_rows = min_size(all->tile_rows, end - begin);
+    size_t begin = task * all->task_rows, first = all->first + begin, outputs = model->outputs;
+    size_t count = min_size(all->task_rows, all->result.rows - begin);
+    dense out = dense_block(all->result, begin, 0, count, all->result.cols);
     bool gradients = all->output == BASIS_GRADIENTS;
-    feature_tile tile = gradients ? (feature_tile){0} : tile_new(worker, model->map, tile_rows);
-    double *spare = all->output == BASIS_PREDICTIONS && model->classes
-                        ? scratch_doubles(worker, tile_rows, model->outputs)
-                        : NULL;
-    for (size_t row = begin; row < end && job_ok(worker); row += tile_rows) {
-        size_t count = min_size(tile_rows, end - row);
-        dense out = dense_block(all->result, row, 0, count, all->result.cols);
-        if (gradients)
-            map_gradients(worker, model->map, model->layer.raw_slopes, all->rows, all->first + row,
-                          count, out.at);
-        else if (!tile_fill(worker, model->map, all->rows, all->first + row, count, &tile))
-            return;
-        else if (all->output == BASIS_FEATURES)
-            write_features(worker, all, tile.raw, out);
-        else
-            write_scores(worker, all, tile.raw, spare, out);
-        if ((gradients || all->whitening.at) && job_ok(worker) && !dense_is_finite(out))
-            map_reject_overflow(worker);
-    }
+    dense scores = gradients || out.cols != outputs ? dense_scratch(worker, count, outputs) : out;
+    if (gradients)
+        sum_slopes(worker, &model->sum, all->rows, first, outputs,
+                   dense_of(out.at, count * outputs, model->schema->columns));
+    if (job_ok(worker) && (!gradients || model->after.links))
+        sum_scores(worker, &model->sum, all->rows, first, scores);
+    bool finite = job_ok(worker) && dense_is_finite(scores);
+    bool plain = !model->classes && !model->after.links;
+    for (size_t i = 0; i < count && finite && !plain; i++)
+        finish_row(model, all->output, dense_row(scores, i), dense_row(out, i));
+    if (!finite || ((gradients || model->after.links) && !dense_is_finite(out)))
+        map_reject_overflow(worker);
 }
 
 void evaluate_rows(job *work, const basis_model *model, basis_output output, const dataset *rows,
                    size_t first, size_t count, double *result) {
-    const feature_map *map = model->map;
-    scratch_mark mark = scratch_top(work);
-    evaluation all = {.model = model,
-                      .output = output,
-                      .rows = rows,
-                      .first = first,
-                      .tile_rows = map_tile_rows(map),
-                      .task_rows = TILES_PER_TASK * map_tile_rows(map),
-                      .result = dense_of(result, count, evaluation_cols(model, output))};
-    double row_flops = map_row_flops(map) + 2 * (double)map->width * (double)all.result.cols;
-    if (output == BASIS_FEATURES && map->method == METHOD_NYSTROM && count > 0) {
-        all.whitening = whitening_of(work, map);
-        all.tile_rows = all.task_rows = WHITENED_TILE_ROWS;
-    } else if (output == BASIS_FEATURES) {
-        row_flops = map_row_flops(map);
+    dense out = dense_of(result, count, evaluation_cols(model, output));
+    if (output == BASIS_FEATURES) {
+        sum_features(work, &model->sum, rows, first, out);
+        if (job_ok(work) && model_is_ensemble(model) && !dense_is_finite(out))
+            map_reject_overflow(work);
+        return;
     }
-    parallel_for(work, divide_up(count, all.task_rows), (double)count * row_flops, evaluate_task,
-                 &all);
-    scratch_release(work, mark);
+    double row_flops =
+        sum_row_flops(&model->sum) * (output == BASIS_GRADIENTS ? (double)model->outputs : 1);
+    /* A task of cheap rows is made longer, so that starting it costs little beside them. */
+    size_t task_rows = TASK_ROWS * (row_flops < 2e4 ? 4 : 1);
+    task_rows = min_size(task_rows, divide_up(TASK_VALUES, max_size(out.cols, model->outputs)));
+    parallel_for(work, divide_up(count, task_rows), (double)count * row_flops, evaluate_task,
+                 &(evaluation){model, output, rows, first, task_rows, out});
 }
 
 void model_evaluate(job *work, const basis_model *model, basis_output output, const basis_matrix *x,
@@ -128,34 +107,8 @@ void model_evaluate(job *work, const basis_model *model, basis_output output, co
         evaluate_rows(work, model, output, &rows, 0, rows.rows, result);
 }
 
-void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
-                            double coverage, double *lower, double *upper) {
-    if (!(coverage > 0 && coverage < 1))
-        job_reject(work, "coverage must be above 0 and below 1; got %g", coverage);
-    else if (!model->error_quantiles)
-        job_reject(work, "this model holds no out-of-sample errors to make intervals from; a "
-                         "regressor has them if this version fitted it on at least 10 rows");
-    else
-        model_evaluate(work, model, BASIS_SCORES, x, lower);
-    for (size_t r = 0; r < model->outputs && job_ok(work); r++) {
-        double half = interval_half_width(model->error_quantiles + r * QUANTILE_COUNT, coverage);
-        for (size_t at = r; at < x->rows * model->outputs; at += model->outputs) {
-            upper[at] = lower[at] + half;
-            lower[at] -= half;
-        }
-    }
-}
-
 void model_coefficients(job *work, const basis_model *model, double *result) {
-    if (!require_readout(work, model))
-        return;
-    const feature_map *map = model->map;
-    dense slopes = dense_scratch_copy(work, model->layer.slopes);
-    if (map->method == METHOD_NYSTROM && !map->whitening.at)
-        whitening_unfold(work, map, slopes);
-    if (!job_ok(work))
-        return;
-    dense_assign(dense_of(result, map->width, model->outputs), transposed(slopes));
-    for (size_t r = 0; r < model->outputs; r++)
-        result[map->width * model->outputs + r] = model->layer.intercepts[r];
+    if (require_readout(work, model))
+        sum_coefficients(work, &model->sum,
+                         dense_of(result, sum_width(&model->sum) + 1, model->outputs));
 }

@@ -14,8 +14,6 @@ void evaluate_rows(job *work, const basis_model *model, basis_output output, con
 
 void model_evaluate(job *work, const basis_model *model, basis_output output, const basis_matrix *x,
                     double *result);
-void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
-                            double coverage, double *lower, double *upper);
 void model_coefficients(job *work, const basis_model *model, double *result);
 
 #endif

@@ -1,5 +1,7 @@
 #include "model/fit.h"
 
+#include "ensemble/ensemble.h"
+#include "ensemble/settings.h"
 #include "model/intervals.h"
 #include "model/training.h"
 #include "solvers/ridge.h"
@@ -34,20 +36,22 @@ static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool ju
     ridge_system system;
     job_stage(work, "fitting", (double)chosen->rows.rows);
     if (setting_given(set, PARAM_ALPHA)) {
-        system =
-            ridge_fit(work, model->map, &chosen->rows, set->values[PARAM_ALPHA],
-                      setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), &sums, &model->layer);
+        system = ridge_fit(work, sole_member(model)->map, &chosen->rows, set->values[PARAM_ALPHA],
+                           setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), &sums,
+                           &sole_member(model)->layer);
     } else {
-        system = choose_alpha(work, model->map, &chosen->rows, &chosen->drawn, chosen->first_alpha,
-                              chosen->alpha_is_informed, &sums);
+        system = choose_alpha(work, sole_member(model)->map, &chosen->rows, &chosen->drawn,
+                              chosen->first_alpha, chosen->alpha_is_informed, &sums);
         set->values[PARAM_ALPHA] = system.alpha;
         if (job_ok(work))
-            ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &model->layer);
+            ridge_system_assign(work, &system, ridge_system_slopes(work, &system),
+                                &sole_member(model)->layer);
     }
     if (judged && chosen->drawn.rows.rows == 0 && job_ok(work)) {
-        dataset rows = chosen->rows.rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * model->map->width
-                           ? independent_rows(work, &chosen->rows)
-                           : chosen->rows;
+        dataset rows =
+            chosen->rows.rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * sole_member(model)->map->width
+                ? independent_rows(work, &chosen->rows)
+                : chosen->rows;
         chosen->drawn = sample_draw(work, &rows, set->values[PARAM_SEED], 0, VALIDATION_ROWS);
     }
     validation checked = {0};
@@ -55,7 +59,8 @@ static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool ju
         checked = validate(work, &system, &chosen->drawn, chosen->fitted_unknowns);
     if (judged && model->classes && job_ok(work))
         model->calibration = calibration_new(work, &checked);
-    calibration_apply(work, model->calibration, model->map, &sums, &model->layer);
+    calibration_apply(work, model->calibration, sole_member(model)->map, &sums,
+                      &sole_member(model)->layer);
     summary_free(&sums);
     return checked;
 }
@@ -82,7 +87,8 @@ static void fit_readout(job *work, basis_model *model, const settings *given, pl
             set->values[PARAM_ALPHA] = logistic_alpha(work, model, chosen);
         job_stage(work, "optimising", 0);
         if (job_ok(work))
-            model->report = logistic_fit(work, model->map, &chosen->rows, set, &model->layer);
+            model->report = logistic_fit(work, sole_member(model)->map, &chosen->rows, set,
+                                         &sole_member(model)->layer);
     } else if (set->kind == BASIS_REGRESSOR) {
         validation checked = fit_ridge(work, model, chosen, true);
         model->error_quantiles = error_quantiles_new(work, checked.errors, checked.shares);
@@ -100,25 +106,39 @@ basis_model *model_fit_rows(job *work, const settings *given, const dataset *row
     plan chosen = plan_new(work, given, rows, total_rows);
     if (!job_ok(work) || !require_memory(work, &chosen.resolved, rows))
         return NULL;
-    basis_model *model = model_new(work, &chosen.resolved);
+    basis_model *model =
+        model_new(work, &chosen.resolved, given->kind == BASIS_TRANSFORMER ? 0 : rows->outputs);
     if (!model)
         return NULL;
     job_stage(work, "drawing", 0);
-    model->map = draw_planned_map(work, &chosen, &chosen.resolved);
-    if (model->map && given->kind != BASIS_TRANSFORMER) {
-        model->outputs = rows->outputs;
+    sole_member(model)->map = draw_planned_map(work, &chosen, &chosen.resolved);
+    if (sole_member(model)->map && given->kind != BASIS_TRANSFORMER) {
         model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
-        model->layer = readout_new(work, model->map, rows->outputs);
+        sole_member(model)->layer = readout_new(work, sole_member(model)->map, rows->outputs);
         if (job_ok(work))
             fit_readout(work, model, given, &chosen);
     }
     return model_if_ok(work, model);
 }
 
+static basis_model *fit_ensemble(job *work, const settings *given, const dataset *rows) {
+    basis_model *model = model_new_ensemble(work, given, rows->outputs);
+    if (!model)
+        return NULL;
+    model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
+    size_t landmarks = ensemble_fit(work, rows, given, &model->sum, &model->after);
+    if (job_ok(work))
+        model->resolved = ensemble_settings(given, landmarks ? (double)landmarks : NAN,
+                                            &model->after, rows->outputs);
+    return model_if_ok(work, model);
+}
+
 basis_model *model_fit(job *work, const parameters *params, const basis_data *data) {
     dataset rows;
     schema *table = training_open(work, params, data, NULL, &rows);
-    basis_model *model =
-        table ? model_fit_rows(work, &params->given, &rows, (double)rows.rows) : NULL;
+    basis_model *model = !table ? NULL
+                         : ensemble_is_wanted(&params->given, rows.outputs)
+                             ? fit_ensemble(work, &params->given, &rows)
+                             : model_fit_rows(work, &params->given, &rows, (double)rows.rows);
     return training_close(work, params, table, model);
 }

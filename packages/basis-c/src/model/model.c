@@ -3,24 +3,31 @@
 #include "model/intervals.h"
 #include "tuning/calibration.h"
 
-basis_model *model_new(job *work, const settings *set) {
+basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs) {
     basis_model *model = memory_new(work, 1, 1, sizeof *model);
     if (model)
-        *model = (basis_model){.resolved = *set, .report = {1, true}};
+        *model = (basis_model){.resolved = *set, .outputs = outputs, .report = {1, true}};
     return model;
+}
+
+basis_model *model_new(job *work, const settings *set, size_t outputs) {
+    basis_model *model = model_new_ensemble(work, set, outputs);
+    if (model)
+        sum_append(work, &model->sum, &(member){.kind = &SAMPLED_MEMBER, .outputs = outputs});
+    return model_if_ok(work, model);
 }
 
 basis_model *model_copy_stream(job *work, const basis_model *stream) {
     if (!model_has_state(stream))
         job_reject(work, "this model has no streaming state to continue from: it came from fit, or "
                          "was saved without its state; start a new model instead");
-    basis_model *copy = model_new(work, &stream->resolved);
+    basis_model *copy = model_new(work, &stream->resolved, stream->outputs);
     if (!copy)
         return NULL;
-    size_t outputs = copy->outputs = stream->outputs;
+    size_t outputs = stream->outputs;
     copy->given = parameters_copy(work, &stream->given);
     copy->schema = schema_retain(stream->schema);
-    copy->map = map_retain(stream->map);
+    sole_member(copy)->map = map_retain(sole_member(stream)->map);
     copy->classes = memory_copy(work, stream->classes, outputs, sizeof(double));
     copy->error_quantiles =
         memory_copy(work, stream->error_quantiles, outputs * QUANTILE_COUNT, sizeof(double));
@@ -36,9 +43,9 @@ void model_free(basis_model *model) {
         return;
     parameters_free(&model->given);
     schema_release(model->schema);
-    map_release(model->map);
+    sum_free(&model->sum);
+    response_free(&model->after);
     memory_free(model->classes);
-    readout_free(&model->layer);
     memory_free(model->error_quantiles);
     summary_free(&model->sums);
     memory_free(model->class_weights);

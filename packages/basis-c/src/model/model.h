@@ -1,7 +1,10 @@
-/* A fitted model: a map, its readout, and whatever a stream needs to carry on. */
+/* A fitted model: a sum of members, a response, and whatever a stream needs to carry on.
+ * The default model is an *ensemble* of several. Any other has one: a sampled map and its readout.
+ */
 #ifndef BASIS_MODEL_MODEL_H
 #define BASIS_MODEL_MODEL_H
 
+#include "members/response.h"
 #include "params/parameters.h"
 #include "solvers/logistic.h"
 #include "solvers/summary.h"
@@ -9,12 +12,12 @@
 struct basis_model {
     parameters given;
     schema *schema;
-    settings resolved;
-    feature_map *map;
+    settings resolved; /* an ensemble's keep "auto" where no one value stands for it */
+    member_sum sum;
+    response after;
 
     size_t outputs;  /* 0 for a transformer */
     double *classes; /* NULL unless a classifier */
-    readout layer;   /* empty for a transformer, and for a stream until it is solved */
     fit_report report;
     bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote them */
     double *error_quantiles; /* see intervals.h; may be NULL */
@@ -24,7 +27,10 @@ struct basis_model {
     double *calibration;   /* see calibration.h; may be NULL */
 };
 
-basis_model *model_new(job *work, const settings *set);
+/* With one member, which has no map yet. */
+basis_model *model_new(job *work, const settings *set, size_t outputs);
+/* With none. */
+basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs);
 /* A stream's map, settings and summary, without its readout. */
 basis_model *model_copy_stream(job *work, const basis_model *stream);
 void model_free(basis_model *model);
@@ -35,8 +41,19 @@ static inline bool model_has_state(const basis_model *model) {
     return model->sums.moments.at != NULL;
 }
 
+static inline bool model_is_ensemble(const basis_model *model) {
+    return !setting_given(&model->resolved, PARAM_METHOD);
+}
+
+/* Of a model that is no ensemble. Its readout is empty for a transformer, and for a stream until it
+ * is solved. */
+static inline member *sole_member(const basis_model *model) {
+    return model->sum.members;
+}
+
 static inline bool model_is_solved(const basis_model *model) {
-    return model->resolved.kind == BASIS_TRANSFORMER || model->layer.intercepts;
+    return model->resolved.kind == BASIS_TRANSFORMER || model_is_ensemble(model) ||
+           sole_member(model)->layer.intercepts;
 }
 
 #endif

@@ -1,7 +1,6 @@
 #include "model/statistics.h"
 
 #include "base/spread.h"
-#include "data/indicators.h"
 #include "data/labels.h"
 #include "data/scores.h"
 #include "model/evaluate.h"
@@ -52,22 +51,6 @@ double model_score(job *work, const basis_model *model, const basis_data *data) 
                           : score_r_squared(work, &rows, values_of, &predictions);
 }
 
-void model_gradients(job *work, const basis_model *model, const basis_matrix *x, double *result) {
-    dataset rows;
-    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
-        return;
-    if (!rows.encoder) {
-        evaluate_rows(work, model, BASIS_GRADIENTS, &rows, 0, rows.rows, result);
-        return;
-    }
-    batches gradients = batches_new(work, model, BASIS_GRADIENTS, &rows);
-    for (size_t row = 0; row < rows.rows; row++) {
-        const double *gradient = values_of(work, &gradients, row);
-        for (size_t r = 0; r < model->outputs && gradient; r++, result += model->schema->columns)
-            indicators_pull_back(&rows, row, gradient + r * rows.inputs, result);
-    }
-}
-
 static double log_length(length total) {
     return log(total.scale) + log(total.sum) / 2;
 }
@@ -77,7 +60,7 @@ void model_feature_importances(job *work, const basis_model *model, const basis_
     dataset rows;
     if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
         return;
-    size_t inputs = rows.inputs;
+    size_t inputs = model->schema->columns;
     batches gradients = batches_new(work, model, BASIS_GRADIENTS, &rows);
     double *values = scratch_doubles(work, inputs, 1), largest = -INFINITY, total = 0;
     length *slopes = scratch_new(work, inputs, 1, sizeof *slopes);
@@ -86,9 +69,10 @@ void model_feature_importances(job *work, const basis_model *model, const basis_
         const double *gradient = values_of(work, &gradients, row);
         if (!gradient)
             return;
-        dataset_inputs(&rows, row, values);
+        dataset_cells(&rows, row, values);
         for (size_t j = 0; j < inputs; j++) {
-            spread_add(&spreads[j], values[j] / 2, 1);
+            if (!isnan(values[j]))
+                spread_add(&spreads[j], values[j] / 2, 1);
             for (size_t r = 0; r < model->outputs; r++)
                 length_add(&slopes[j], gradient[r * inputs + j]);
         }
@@ -97,14 +81,8 @@ void model_feature_importances(job *work, const basis_model *model, const basis_
         values[j] = log_length(slopes[j]) + log_length(spreads[j].deviations);
         largest = fmax(largest, values[j]);
     }
-    size_t columns = model->schema->columns;
-    memset(result, 0, columns * sizeof *result);
-    for (size_t j = 0; j < inputs && isfinite(largest); j++) {
-        double *share = &result[schema_column_of(model->schema, j)];
-        *share = hypot(*share, exp(values[j] - largest));
-    }
-    for (size_t c = 0; c < columns; c++)
-        total += result[c];
-    for (size_t c = 0; c < columns && total > 0; c++)
-        result[c] /= total;
+    for (size_t j = 0; j < inputs; j++)
+        total += result[j] = isfinite(largest) ? exp(values[j] - largest) : 0;
+    for (size_t j = 0; j < inputs && total > 0; j++)
+        result[j] /= total;
 }

@@ -15,12 +15,12 @@
 /* A stream cannot pass over its rows again to refine, so its Gram matrix must stand as it is. */
 static summary_form choose_form(job *work, const basis_model *model, const dataset *first,
                                 double total_rows) {
-    if (!whitening_is_invertible(model->map))
+    if (!whitening_is_invertible(sole_member(model)->map))
         return SUMMARY_TRIANGLE;
     scratch_mark mark = scratch_top(work);
-    summary sums = summary_new(work, SUMMARY_GRAM, model->map->width, first->outputs);
-    summary_add_rows(work, &sums, model->map, ALL_FLOAT64, first, 0, first->rows);
-    ridge_system system = ridge_system_new(work, model->map, &sums);
+    summary sums = summary_new(work, SUMMARY_GRAM, sole_member(model)->map->width, first->outputs);
+    summary_add_rows(work, &sums, sole_member(model)->map, ALL_FLOAT64, first, 0, first->rows);
+    ridge_system system = ridge_system_new(work, sole_member(model)->map, &sums);
     double share = total_rows > 0 ? fmin(1, (double)first->rows / total_rows) : 0;
     ridge_system_factor(work, &system, share * model->resolved.values[PARAM_ALPHA]);
     summary_free(&sums);
@@ -43,7 +43,7 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
         work, params, table, planned ? model_fit_rows(work, &set, &rows, total_rows) : NULL);
     if (!stream)
         return NULL;
-    readout_free(&stream->layer);
+    readout_free(&sole_member(stream)->layer);
     /* A constant target so far says nothing about the errors to come. */
     if (stream->error_quantiles && stream->error_quantiles[QUANTILE_COUNT - 1] == 0 &&
         total_rows != (double)rows.rows) {
@@ -53,7 +53,7 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
     stream->class_weights = memory_copy(work, rows.class_weights, rows.outputs, sizeof(double));
     summary_form form =
         mode == BASIS_STREAM_FAST ? choose_form(work, stream, &rows, total_rows) : SUMMARY_TRIANGLE;
-    stream->sums = summary_new(work, form, stream->map->width, stream->outputs);
+    stream->sums = summary_new(work, form, sole_member(stream)->map->width, stream->outputs);
     return model_if_ok(work, stream);
 }
 
@@ -89,15 +89,16 @@ basis_model *stream_add(job *work, const basis_model *stream, const basis_data *
     if (!next || !open_batch(work, stream, data, &rows))
         return model_if_ok(work, next);
     job_stage(work, "fitting", (double)rows.rows);
-    summary_add_rows(work, &next->sums, next->map, ALL_FLOAT64, &rows, 0, rows.rows);
+    summary_add_rows(work, &next->sums, sole_member(next)->map, ALL_FLOAT64, &rows, 0, rows.rows);
     return if_finite(work, next);
 }
 
 static bool same_start(const basis_model *a, const basis_model *b) {
-    dense table = a->map->table, other = b->map->table;
+    dense table = sole_member(a)->map->table, other = sole_member(b)->map->table;
     return model_has_state(b) && schemas_agree(a->schema, b->schema) &&
            a->sums.form == b->sums.form && a->outputs == b->outputs &&
-           a->map->width == b->map->width && table.rows == other.rows && table.cols == other.cols &&
+           sole_member(a)->map->width == sole_member(b)->map->width && table.rows == other.rows &&
+           table.cols == other.cols &&
            memcmp(table.at, other.at, table.rows * table.cols * sizeof(double)) == 0;
 }
 
@@ -117,13 +118,15 @@ basis_model *stream_solve(job *work, const basis_model *stream) {
         return NULL;
     if (solved->sums.weight == 0)
         job_reject(work, "the stream has no rows of positive weight");
-    solved->layer = readout_new(work, solved->map, solved->outputs);
-    ridge_system system = ridge_system_new(work, solved->map, &solved->sums);
+    sole_member(solved)->layer = readout_new(work, sole_member(solved)->map, solved->outputs);
+    ridge_system system = ridge_system_new(work, sole_member(solved)->map, &solved->sums);
     ridge_system_factor(work, &system, solved->resolved.values[PARAM_ALPHA]);
-    if (solved->sums.form == SUMMARY_GRAM &&
-        !(system.risk <= 10 * RIDGE_EXACT_RISK && whitening_is_invertible(solved->map)))
+    if (solved->sums.form == SUMMARY_GRAM && !(system.risk <= 10 * RIDGE_EXACT_RISK &&
+                                               whitening_is_invertible(sole_member(solved)->map)))
         job_fail(work, BASIS_ILL_CONDITIONED, "the Gram matrix is too ill-conditioned to solve");
-    ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &solved->layer);
-    calibration_apply(work, solved->calibration, solved->map, &solved->sums, &solved->layer);
+    ridge_system_assign(work, &system, ridge_system_slopes(work, &system),
+                        &sole_member(solved)->layer);
+    calibration_apply(work, solved->calibration, sole_member(solved)->map, &solved->sums,
+                      &sole_member(solved)->layer);
     return model_if_ok(work, solved);
 }

@@ -121,6 +121,25 @@ static bool refuse_subnormal_targets(job *work, const dataset *rows) {
     return job_ok(work);
 }
 
+/* A log link predicts a mean above 0. */
+static bool check_loss_range(job *work, const settings *set, const dataset *rows) {
+    bool gamma = setting_is(set, PARAM_LOSS, TARGET_GAMMA);
+    for (size_t r = 0; r < rows->outputs && setting_has_log_link(set) && job_ok(work); r++) {
+        const char *name = PARAM_RULES[PARAM_LOSS].choices[setting_size(set, PARAM_LOSS)];
+        double largest = 0;
+        for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+            double y = matrix_at(rows->y, dataset_source_row(rows, row), r);
+            if (y < 0 || (gamma && y == 0))
+                job_reject(work, "y has %g at row %zu; loss '%s' needs every value %s 0", y,
+                           dataset_source_row(rows, row), name, gamma ? "above" : "at least");
+            largest = fmax(largest, y);
+        }
+        if (largest == 0)
+            job_reject(work, "y is 0 in every row; loss '%s' needs a value above 0", name);
+    }
+    return job_ok(work);
+}
+
 static bool open_rows(job *work, const schema *table, basis_data data, dataset *rows) {
     if (!job_ok(work) || !dataset_open_rows(work, &data, rows))
         return false;
@@ -160,7 +179,7 @@ schema *training_open(job *work, const parameters *params, const basis_data *dat
     bool open = supervised && setting_is(set, PARAM_TASK, TASK_CLASSIFICATION)
                     ? open_labelled(work, params, used, classes, table, rows)
                     : open_rows(work, table, used, rows) && require_weight(work, rows) &&
-                          refuse_subnormal_targets(work, rows);
+                          refuse_subnormal_targets(work, rows) && check_loss_range(work, set, rows);
     if (open && survey_table(work, table, document_value(params->categorical), rows) &&
         dataset_read_groups(work, rows, data->groups))
         return table;

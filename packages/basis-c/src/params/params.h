@@ -14,6 +14,8 @@ enum { READOUT_RIDGE, READOUT_LOGISTIC };
 enum { TASK_REGRESSION, TASK_CLASSIFICATION };
 enum { PRECISION_FLOAT64, PRECISION_FLOAT32 };
 enum { CLASS_WEIGHT_BALANCED };
+enum { TARGET_SQUARED_ERROR, TARGET_POISSON, TARGET_GAMMA };
+enum { EFFORT_FAST, EFFORT_BALANCED, EFFORT_BEST };
 
 typedef enum param_id {
     PARAM_METHOD,
@@ -29,6 +31,8 @@ typedef enum param_id {
     PARAM_ALPHA,
     PARAM_TOL,
     PARAM_MAX_ITER,
+    PARAM_LOSS,
+    PARAM_EFFORT,
     PARAM_PRECISION,
     PARAM_CLASS_WEIGHT,
     PARAM_CATEGORICAL,
@@ -65,6 +69,10 @@ static inline bool setting_is(const settings *set, param_id id, int choice) {
 /* Whether the method's units are activations, which have a scale and a sampling, not a gamma. */
 static inline bool is_network(const settings *set) {
     return setting_is(set, PARAM_METHOD, METHOD_ELM) || setting_is(set, PARAM_METHOD, METHOD_RVFL);
+}
+
+static inline bool setting_has_log_link(const settings *set) {
+    return setting_is(set, PARAM_LOSS, TARGET_POISSON) || setting_is(set, PARAM_LOSS, TARGET_GAMMA);
 }
 
 /* A resolved choice or count. */

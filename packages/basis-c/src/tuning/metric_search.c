@@ -15,11 +15,16 @@ enum {
     MIN_BLOCK_ROWS = 128,
     MAX_BLOCK_ROWS = 256,
     BLOCKS_FOR_SHARED_SCALE = 4,
+    MAX_SHORT_COLUMNS = 3,
+    SHORT_STARTS = 2,
 };
 
 /* Laplace's kernel wins near ties: being the roughest, it loses least where the sample has missed a
  * jump or a small cluster. */
 static const double LAPLACE_HANDICAP = 0.97;
+/* The logarithm of the ratio between starting scales, and the share of the error that a shorter one
+ * must get below. */
+static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
@@ -32,7 +37,7 @@ typedef struct stage {
 
 static const stage SHARED = {LEVEL_SHARED, false, 8}, COARSE = {LEVEL_COLUMNS, false, 10},
                    FINE = {LEVEL_COLUMNS, true, 10}, MIXED = {LEVEL_MIXED, true, 15};
-enum { OTHER_KERNEL_EVALUATIONS = 12, ALL_EVALUATIONS = 8 + 10 + 10 + 2 * 12 + 15 };
+enum { OTHER_KERNEL_EVALUATIONS = 12 };
 
 typedef struct judged {
     candidate entry;
@@ -42,7 +47,7 @@ typedef struct judged {
 typedef struct search {
     const study *on;
     size_t block_rows, *order;
-    int evaluations_done;
+    bool short_start; /* at which only blocks of neighbours show anything */
 } search;
 
 /* The first `count` rows in blocks: of neighbours if there are points, and otherwise as drawn. */
@@ -67,7 +72,6 @@ typedef struct attempt {
 
 static double objective(job *work, void *context, const double *unknowns, double *gradient) {
     attempt *current = context;
-    job_progress(work, (double)current->s->evaluations_done++ / ALL_EVALUATIONS);
     current->entry.unknowns = (double *)unknowns;
     return candidate_loss(work, current->s->on, &current->entry, current->blocks, gradient);
 }
@@ -90,9 +94,9 @@ static candidate grow(job *work, search *s, const candidate *from, map_kernel ke
         return c;
     scratch_mark mark = scratch_top(work);
     size_t rows = on->drawn->seen, size = candidate_size(on, next.level);
-    if (next.level == LEVEL_SHARED)
+    if (next.level == LEVEL_SHARED && !s->short_start)
         rows = min_size(rows, BLOCKS_FOR_SHARED_SCALE * s->block_rows);
-    dense points = next.neighbours ? candidate_points(work, on, &c) : (dense){0};
+    dense points = next.neighbours || s->short_start ? candidate_points(work, on, &c) : (dense){0};
     descent problem = {.objective = objective,
                        .context =
                            &(attempt){s, c, make_blocks(work, s, points, rows, s->block_rows)},
@@ -134,11 +138,35 @@ static bool may_mix(const study *on) {
            2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
 }
 
-static judged try_candidates(job *work, search *s, map_kernel first, unsigned allowed) {
-    judged shared = judge(work, s, grow(work, s, NULL, first, SHARED));
+/* From the standard scale, a function that varies quickly looks like noise, and no gradient leads
+ * to the short scale that would show it. In a few dimensions the rows may be dense enough for one.
+ */
+static candidate choose_start(job *work, search *s, map_kernel kernel) {
+    candidate start = candidate_new(work, s->on, kernel, LEVEL_SHARED, NULL);
+    if (s->on->inputs.cols > MAX_SHORT_COLUMNS || !job_ok(work))
+        return start;
+    judged best = judge(work, s, start);
+    for (int step = 1; step <= SHORT_STARTS; step++) {
+        candidate shorter = candidate_new(work, s->on, kernel, LEVEL_SHARED, &start);
+        if (job_ok(work))
+            shorter.unknowns[UNKNOWN_SCALE] += step * SHORT_STEP;
+        judged verdict = judge(work, s, shorter);
+        if (verdict.error < SHORT_GAIN * best.error)
+            best = verdict;
+    }
+    s->short_start = best.entry.unknowns != start.unknowns;
+    return best.entry;
+}
+
+static judged try_candidates(job *work, search *s, map_kernel first, unsigned allowed,
+                             search_scope scope) {
+    candidate start = choose_start(work, s, first);
+    judged shared = judge(work, s, grow(work, s, &start, first, SHARED));
+    if (scope == SCOPE_SHARED)
+        return shared;
     candidate coarse = grow(work, s, &shared.entry, first, COARSE);
     judged parent = better(shared, judge(work, s, grow(work, s, &coarse, first, FINE)));
-    if (first == KERNEL_LAPLACE)
+    if (first == KERNEL_LAPLACE || scope == SCOPE_COLUMNS)
         return parent;
     stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
     judged best = parent;
@@ -152,7 +180,7 @@ static judged try_candidates(job *work, search *s, map_kernel first, unsigned al
     return best;
 }
 
-metric_choice search_metric(job *work, const study *on, unsigned allowed) {
+metric_choice search_metric(job *work, const study *on, unsigned allowed, search_scope scope) {
     const sample *drawn = on->drawn;
     map_kernel first = allowed >> KERNEL_MATERN32 & 1 ? KERNEL_MATERN32
                        : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
@@ -161,7 +189,7 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed) {
                 scratch_new(work, drawn->rows.rows, 1, sizeof(size_t)), 0};
     bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
                     on->targets.cols > 0 && on->inputs.cols > 0;
-    judged best = searched ? try_candidates(work, &s, first, allowed)
+    judged best = searched ? try_candidates(work, &s, first, allowed, scope)
                            : (judged){candidate_new(work, on, first, LEVEL_SHARED, NULL), 0, 0};
     if (!job_ok(work))
         return (metric_choice){0};

@@ -13,7 +13,13 @@ typedef struct metric_choice {
     double fitted_unknowns;
 } metric_choice;
 
+/* How far the search goes: one scale for all columns, a scale for each, or other kernels and a
+ * mixing matrix too. */
+typedef enum { SCOPE_SHARED, SCOPE_COLUMNS, SCOPE_ALL } search_scope;
+
+enum { ALL_KERNELS = 1 << KERNEL_RBF | 1 << KERNEL_MATERN32 | 1 << KERNEL_LAPLACE };
+
 /* `allowed` has a bit for each map_kernel. Without targets, the metric is the standard one. */
-metric_choice search_metric(job *work, const study *on, unsigned allowed);
+metric_choice search_metric(job *work, const study *on, unsigned allowed, search_scope scope);
 
 #endif

@@ -135,7 +135,7 @@ static double learn_metric(job *work, plan *chosen) {
                          ridge_kernel ? set->values[PARAM_ALPHA] / drawn->typical_weight : NAN);
     if (set->kind == BASIS_TRANSFORMER)
         on.targets.cols = 0;
-    metric_choice found = search_metric(work, &on, allowed_kernels(set));
+    metric_choice found = search_metric(work, &on, allowed_kernels(set), SCOPE_ALL);
     chosen->metric = found.metric;
     chosen->fitted_unknowns = found.fitted_unknowns;
     chosen->first_alpha = found.noise * drawn->typical_weight;

@@ -69,7 +69,7 @@ static double *pilot_errors(job *work, const plan *chosen, settings set) {
     scratch_mark mark = scratch_top(work);
     set.values[PARAM_N_COMPONENTS] = ceil(set.values[PARAM_N_COMPONENTS] / PILOT_DIVISOR);
     dataset landmarks = dataset_range(work, pool, 0, setting_size(&set, PARAM_N_COMPONENTS));
-    feature_map *map = map_draw(work, &set, &chosen->metric, &landmarks);
+    feature_map *map = map_draw(work, &set, &chosen->metric, &landmarks, NULL);
     if (!map)
         return NULL;
     map->jitter = PILOT_JITTER;
@@ -131,5 +131,6 @@ feature_map *draw_planned_map(job *work, const plan *chosen, const settings *set
                      : hard_rows(work, chosen, set);
     else if (chosen->metric.warps && width <= drawn->pool.rows)
         source = dataset_range(work, &drawn->pool, 0, width);
-    return job_ok(work) ? map_draw(work, set, &chosen->metric, &source) : NULL;
+    const dataset *neighbours = chosen->metric.warps ? &drawn->pool : NULL;
+    return job_ok(work) ? map_draw(work, set, &chosen->metric, &source, neighbours) : NULL;
 }

@@ -102,7 +102,7 @@ static scenario fitted(basis_kind kind, size_t count, size_t outputs, const char
     table rows = awkward_table(kind, count, outputs);
     scenario s = {kind, parse_params(params), data_of(rows), .model = fit(kind, params, rows, 1)};
     s.saved = save(s.model, true);
-    s.out = zeros(count, s.model->map->width + 3 * outputs).at;
+    s.out = zeros(count, sum_width(&s.model->sum) + 3 * outputs).at;
     return s;
 }
 

@@ -59,17 +59,16 @@ static void require_plain_json(basis_status status, char **text) {
 }
 
 static void use(const basis_model *model) {
-    const feature_map *map = model->map;
+    size_t width = sum_width(&model->sum);
     size_t columns = model->schema->columns;
     basis_matrix *x = probe_table(model->schema);
-    double *out =
-        malloc(PROBE_ROWS * (model->outputs + 1) * (columns + map->width + 1) * sizeof *out);
+    double *out = malloc(PROBE_ROWS * (model->outputs + 1) * (columns + width + 1) * sizeof *out);
     for (basis_output output = BASIS_PREDICTIONS; output <= BASIS_GRADIENTS; output++)
         REQUIRE_FINITE(basis_evaluate(model, output, x, NULL, out), out,
                        PROBE_ROWS * (output == BASIS_GRADIENTS ? model->outputs * columns
                                                                : evaluation_cols(model, output)));
     REQUIRE_FINITE(basis_feature_importances(model, x, NULL, out), out, columns);
-    REQUIRE_FINITE(basis_coefficients(model, NULL, out), out, (map->width + 1) * model->outputs);
+    REQUIRE_FINITE(basis_coefficients(model, NULL, out), out, (width + 1) * model->outputs);
     free(out);
     basis_free(x);
     char *text;

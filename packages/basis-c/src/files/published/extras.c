@@ -35,7 +35,7 @@ static param_id next_automatic(basis_kind kind, param_id last) {
     param_id next = PARAM_COUNT;
     for (param_id id = 0; id < PARAM_COUNT; id++) {
         const char *name = PARAM_RULES[id].camel_name;
-        if (PARAM_RULES[id].automatic && param_applies(id, kind) &&
+        if (PARAM_RULES[id].automatic && param_is_stored(id, kind) &&
             (last == PARAM_COUNT || strcmp(name, PARAM_RULES[last].camel_name) > 0) &&
             (next == PARAM_COUNT || strcmp(name, PARAM_RULES[next].camel_name) < 0))
             next = id;
@@ -45,6 +45,9 @@ static param_id next_automatic(basis_kind kind, param_id last) {
 
 #define FOR_EACH_AUTOMATIC(id, kind)                                                               \
     for (param_id id = PARAM_COUNT; (id = next_automatic(kind, id)) != PARAM_COUNT;)
+
+/* Choices that a published payload has no field for. Each is listed unless it is the default. */
+static const param_id UNSTORED[] = {PARAM_LOSS, PARAM_EFFORT, PARAM_PRECISION};
 
 static void add_given(job *work, basis_document *fields, const parameters *params) {
     const settings *set = &params->given;
@@ -57,8 +60,10 @@ static void add_given(job *work, basis_document *fields, const parameters *param
     }
     if (listed)
         document_close(work, fields);
-    if (setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32))
-        document_add(work, fields, "precision", BASIS_TEXT, "float32", 0);
+    for (const param_id *id = UNSTORED; id < UNSTORED + COUNT_OF(UNSTORED); id++)
+        if (setting_given(set, *id) && set->values[*id] != PARAM_RULES[*id].initial)
+            document_add_setting(work, fields, PARAM_RULES[*id].name, &PARAM_RULES[*id],
+                                 set->values[*id]);
     if (params->class_weights)
         document_add_copy(work, fields, "classWeight", document_value(params->class_weights));
     else if (setting_given(set, PARAM_CLASS_WEIGHT))
@@ -180,8 +185,10 @@ static void read_given(job *work, const entry *fields, basis_model *model) {
         read_automatic(work, automatic, &params->given);
     if (precision && !entry_is_text(precision, "float32"))
         reject_field(work, precision, "\"float32\"");
-    else if (precision)
-        parameters_assign(work, params, "precision", precision);
+    for (const param_id *id = UNSTORED; id < UNSTORED + COUNT_OF(UNSTORED); id++)
+        if (entry_find(fields, PARAM_RULES[*id].name))
+            parameters_assign(work, params, PARAM_RULES[*id].name,
+                              entry_find(fields, PARAM_RULES[*id].name));
     if (weights && weights->type != BASIS_TEXT && !is_weight_list(work, weights))
         reject_field(work, weights, "\"balanced\" or a list of [label, weight]");
     else if (weights)

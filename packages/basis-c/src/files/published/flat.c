@@ -39,14 +39,16 @@ static bool within_limits(const header *head, basis_kind kind) {
 }
 
 bool flat_holds(const basis_model *model) {
-    const feature_map *map = model->map;
+    if (model_is_ensemble(model))
+        return false;
+    const feature_map *map = sole_member(model)->map;
     header head = header_of(model);
     return within_limits(&head, model->resolved.kind) && schema_is_numeric(model->schema) &&
            !map->metric.warps && (map->method != METHOD_NYSTROM || map->whitening.at);
 }
 
 void flat_write(writer *out, const basis_model *model) {
-    const feature_map *map = model->map;
+    const feature_map *map = sole_member(model)->map;
     bool transformer = model->resolved.kind == BASIS_TRANSFORMER;
     header head = header_of(model);
     write_bytes(out, magic_of(&model->resolved), 4);
@@ -70,7 +72,7 @@ basis_model *flat_read(reader *in, const char magic[4]) {
         !within_limits(&head, model->resolved.kind))
         job_reject(work, "the payload's header has a value that %.4s does not allow", magic);
     read_table(in, model, &head, &(input_metric){0});
-    if (job_ok(work) && model->map->method == METHOD_NYSTROM)
+    if (job_ok(work) && sole_member(model)->map->method == METHOD_NYSTROM)
         read_whitening(in, model);
     if (job_ok(work) && !transformer)
         read_coefficients(in, model);

@@ -10,8 +10,8 @@ header header_default(void) {
 }
 
 header header_of(const basis_model *model) {
-    header head = {{[FIELD_INPUTS] = (double)model->map->inputs,
-                    [FIELD_UNITS] = (double)model->map->units,
+    header head = {{[FIELD_INPUTS] = (double)sole_member(model)->map->inputs,
+                    [FIELD_UNITS] = (double)sole_member(model)->map->units,
                     [FIELD_OUTPUTS] = (double)model->outputs,
                     [FIELD_ITERATIONS] = (double)model->report.iterations,
                     [FIELD_CONVERGED] = model->report.converged}};
@@ -75,9 +75,8 @@ basis_model *header_model(job *work, const header *head, bool transformer) {
             require(work, param_accepts(id, set.kind, field[id]), PARAM_RULES[id].name, field[id]);
     if (job_ok(work) && settings_check(work, &set))
         check_sizes(work, field, &set);
-    basis_model *model = model_new(work, &set);
+    basis_model *model = model_new(work, &set, (size_t)field[FIELD_OUTPUTS]);
     if (model) {
-        model->outputs = (size_t)field[FIELD_OUTPUTS];
         model->report = (fit_report){(size_t)field[FIELD_ITERATIONS], field[FIELD_CONVERGED] == 1};
     }
     return model;

@@ -80,6 +80,7 @@ class BasisClassifier(BasisEstimator):
         tol: float = 1e-6,
         max_iter: int = 300,
         class_weight: ClassWeight = None,
+        effort: str = "balanced",
         precision: str = "float64",
         categorical: Sequence[str | int] | None = None,
         seed: int = 42,

@@ -75,6 +75,8 @@ class BasisRegressor(BasisEstimator):
         alpha: float | str = "auto",
         tol: float = 1e-6,
         max_iter: int = 300,
+        loss: str = "auto",
+        effort: str = "balanced",
         precision: str = "float64",
         categorical: Sequence[str | int] | None = None,
         seed: int = 42,

@@ -1,0 +1,159 @@
+/* Count a row's neighbours within each radius. Clusters show as a plateau: nearly every row has a
+ * neighbour within r, and hardly any more within 2r. Columns with few values make plateaus too, but
+ * those remain when each column is shuffled on its own.
+ */
+#include "ensemble/clusters.h"
+
+#include "base/random.h"
+
+enum {
+    PROBES = 48,
+    MAX_PROBED_ROWS = 1 << 13,
+    MIN_CLUSTERS = 12,
+    MAX_DIMENSIONS = 64,
+    /* Radii in steps of 2^(1/4), from 2^-14 to 2^2 of the root mean square distance. */
+    STEPS_PER_DOUBLING = 4,
+    RADII = 16 * STEPS_PER_DOUBLING,
+};
+
+static const double LEAST_SQUARE = 0x1p-28;
+static const double LEAST_COVERED = 0.6, PLATEAU_GROWTH = 1.35, CHANCE_SHARE = 0.2;
+/* Clustering compares each row with each cluster, which these operations bound. */
+static const double MAX_COMPARISONS = 2e10;
+
+/* Dimensions × rows, with a mean squared distance near 1. Levels stand at their numbers. */
+static dense standard_points(job *work, const workset *w) {
+    size_t rows = w->rows.rows, used = 0;
+    dense points = dense_scratch(work, min_size(w->count, MAX_DIMENSIONS), rows);
+    for (const series *of = w->variables;
+         of < w->variables + w->count && used < points.rows && points.at; of++) {
+        double *column = dense_row(points, used), mean = 0, squares = 0;
+        if (of->of.kind > VARIABLE_LEVEL || of->distinct_count < 2)
+            continue;
+        for (size_t i = 0; i < rows; i++) {
+            double value = isnan(of->values[i]) ? of->median : of->values[i];
+            column[i] = (value - of->low) / (of->high - of->low);
+            mean += column[i] / (double)rows;
+        }
+        for (size_t i = 0; i < rows; i++)
+            squares += pow(column[i] -= mean, 2) / (double)rows;
+        for (size_t i = 0; i < rows; i++)
+            column[i] /= sqrt(2 * squares * (double)points.rows);
+        used++;
+    }
+    points.rows = used;
+    return points;
+}
+
+static void distances_from(dense points, size_t row, size_t count, double *restrict squares) {
+    for (size_t i = 0; i < count; i++)
+        squares[i] = 0;
+    for (size_t j = 0; j < points.rows; j++) {
+        const double *restrict column = dense_row(points, j), origin = column[row];
+        for (size_t i = 0; i < count; i++)
+            squares[i] += (column[i] - origin) * (column[i] - origin);
+    }
+}
+
+static double square_at(size_t step) {
+    return LEAST_SQUARE * exp2(2 * (double)step / STEPS_PER_DOUBLING);
+}
+
+/* Per radius: the mean number of neighbours, and the share of rows that have any. */
+typedef struct profile {
+    double neighbours[RADII], covered[RADII];
+} profile;
+
+static profile profile_of(dense points, size_t count, double *squares) {
+    profile found = {{0}, {0}};
+    size_t probes = min_size(PROBES, count);
+    for (size_t probe = 0; probe < probes; probe++) {
+        size_t nearest = RADII - 1;
+        distances_from(points, probe, count, squares);
+        for (size_t i = 0; i < count; i++) {
+            /* Most rows are far away, and no plateau lies there. */
+            if (i == probe || squares[i] > 0.25)
+                continue;
+            size_t step =
+                (size_t)ceil(log2(fmax(squares[i] / LEAST_SQUARE, 1)) * STEPS_PER_DOUBLING / 2);
+            found.neighbours[step] += 1 / (double)probes;
+            nearest = min_size(nearest, step);
+        }
+        found.covered[nearest] += 1 / (double)probes;
+    }
+    for (size_t step = 1; step < RADII; step++) {
+        found.neighbours[step] += found.neighbours[step - 1];
+        found.covered[step] += found.covered[step - 1];
+    }
+    return found;
+}
+
+/* The flattest plateau's step, or RADII. */
+static size_t find_plateau(const profile *seen, size_t count) {
+    size_t best = RADII;
+    double least = PLATEAU_GROWTH;
+    for (size_t step = 0; square_at(step + STEPS_PER_DOUBLING) <= 0.25; step++) {
+        double growth = seen->neighbours[step + STEPS_PER_DOUBLING] / seen->neighbours[step];
+        if (seen->covered[step] >= LEAST_COVERED && growth <= least &&
+            MIN_CLUSTERS * (seen->neighbours[step] + 1) <= (double)count) {
+            least = growth;
+            best = step;
+        }
+    }
+    return best;
+}
+
+static double chance_neighbours(job *work, dense points, size_t count, size_t step,
+                                double *squares) {
+    scratch_mark mark = scratch_top(work);
+    dense shuffled = dense_scratch_copy(work, dense_block(points, 0, 0, points.rows, count));
+    random_stream stream = {0};
+    for (size_t j = 0; j < shuffled.rows && shuffled.at; j++)
+        for (size_t i = 1; i < count; i++) {
+            double *column = dense_row(shuffled, j), value = column[i];
+            size_t other = (size_t)random_below(&stream, i + 1);
+            column[i] = column[other];
+            column[other] = value;
+        }
+    double neighbours =
+        shuffled.at ? profile_of(shuffled, count, squares).neighbours[step] : INFINITY;
+    scratch_release(work, mark);
+    return neighbours;
+}
+
+/* Each row that has no cluster yet starts one, with all the free rows near it. */
+static size_t gather(job *work, dense points, double limit, double *squares, size_t *groups) {
+    size_t rows = points.cols, count = 0;
+    for (size_t i = 0; i < rows; i++)
+        groups[i] = SIZE_MAX;
+    for (size_t leader = 0; leader < rows; leader++) {
+        if (groups[leader] != SIZE_MAX)
+            continue;
+        if (!job_poll(work) || (double)count * (double)rows * (double)points.rows > MAX_COMPARISONS)
+            return 0;
+        distances_from(dense_block(points, 0, leader, points.rows, rows - leader), 0, rows - leader,
+                       squares);
+        for (size_t i = leader; i < rows; i++)
+            groups[i] = groups[i] == SIZE_MAX && squares[i - leader] <= limit ? count : groups[i];
+        count++;
+    }
+    return count;
+}
+
+grouping find_clusters(job *work, const workset *w) {
+    size_t rows = w->rows.rows, probed = min_size(rows, MAX_PROBED_ROWS), count = 0;
+    size_t *groups = scratch_uninitialised(work, rows, 1, sizeof *groups);
+    scratch_mark mark = scratch_top(work);
+    dense points = standard_points(work, w);
+    double *squares = scratch_doubles(work, rows, 1);
+    if (job_ok(work) && points.rows > 1) {
+        profile seen = profile_of(points, probed, squares);
+        size_t step = find_plateau(&seen, probed);
+        if (step < RADII && chance_neighbours(work, points, probed, step, squares) <
+                                CHANCE_SHARE * seen.neighbours[step])
+            count = gather(work, points, square_at(step + STEPS_PER_DOUBLING / 2), squares, groups);
+    }
+    scratch_release(work, mark);
+    return count >= MIN_CLUSTERS ? (grouping){.groups = groups, .count = count, .alike = true}
+                                 : (grouping){0};
+}

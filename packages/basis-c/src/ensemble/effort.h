@@ -1,0 +1,24 @@
+/* How much work each part of the default model gets. bench/README.md has the ablations. */
+#ifndef BASIS_ENSEMBLE_EFFORT_H
+#define BASIS_ENSEMBLE_EFFORT_H
+
+#include "params/params.h"
+#include "tuning/metric_search.h"
+
+typedef struct effort {
+    size_t validated_rows; /* that judge the members */
+    size_t knots;          /* over all curves */
+
+    size_t metric_rows; /* that a metric is learnt from */
+    search_scope scope;
+    double units_per_freedom, max_landmarks;
+
+    double rate; /* of boosting, at first */
+    size_t max_grids;
+
+    bool on_effects; /* whether a kernel and grids are also fitted to what the effects leave */
+} effort;
+
+const effort *effort_of(const settings *set);
+
+#endif

@@ -1,0 +1,171 @@
+#include "ensemble/ensemble.h"
+
+#include "ensemble/clusters.h"
+#include "ensemble/fit_memory.h"
+#include "ensemble/fit_spread.h"
+#include "ensemble/link_choice.h"
+#include "ensemble/periods.h"
+#include "ensemble/rows.h"
+#include "ensemble/screening.h"
+#include "ensemble/time_order.h"
+
+/* A few outputs of a regressor are fitted apart, each with its own loss and variances. */
+enum { MAX_OUTPUTS_APART = 4, MAX_PERIODS = 3 };
+
+typedef struct assembly {
+    member_sum *sum;
+    response *after;
+    size_t landmarks;
+} assembly;
+
+/* The members that have a weight, and which of them is the heaviest kernel. */
+static member_sum collect(job *work, weighed *fitted, const entrant **kernel, size_t *position) {
+    member_sum own = {0};
+    for (entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++) {
+        if (each->part.map && (!*kernel || each->weight > (*kernel)->weight)) {
+            *kernel = each;
+            *position = own.count;
+        }
+        if (each->part.kind)
+            sum_append(work, &own, &each->part);
+    }
+    return own;
+}
+
+/* Moves the members into the model, in the units of y. */
+static void hand_over(job *work, const workset *w, horizon valid, member_sum *own,
+                      assembly *model) {
+    size_t outputs = w->on.targets.cols;
+    bool logged = loss_has_log_link(w->on.loss);
+    for (size_t r = 0; r < outputs && job_ok(work); r++) {
+        size_t output = w->first_output + r;
+        model->sum->intercepts[output] = logged ? log(w->scales[r]) : w->centres[r] + w->on.base[r];
+        if (model->after->links)
+            model->after->links[output] = link_of(w, output);
+    }
+    for (member *part = own->members; part < own->members + own->count && job_ok(work); part++) {
+        part->first_output = w->first_output;
+        part->valid = valid;
+        if (!logged)
+            part->kind->scale(work, part, w->scales);
+        sum_append(work, model->sum, part);
+    }
+    sum_free(own);
+}
+
+/* Fits all that applies on one side of a horizon. Takes over the effects. */
+static void fit_side(job *work, const workset *w, entrant effects, horizon valid, assembly *model) {
+    weighed fitted = weigh_members(work, w, effects);
+    const entrant *kernel = NULL;
+    size_t position = 0;
+    member_sum own = collect(work, &fitted, &kernel, &position);
+    model->landmarks = model->landmarks ? model->landmarks : fitted.landmarks;
+    bool judged = w->on.split.count > 0 && job_ok(work);
+    stakes at = judged ? fit_doubts(work, w, &own) : (stakes){0};
+    remoteness remote = {0};
+    if (judged && kernel && !w->rows.classes && job_ok(work)) {
+        remote = fit_remoteness(work, w, &fitted, &own.members[position], kernel->alpha,
+                                at.beyond_trend);
+        remote.member = model->sum->count + position;
+    }
+    for (size_t r = 0; r < w->on.targets.cols && judged && !w->rows.classes && job_ok(work); r++) {
+        error_spread made = fit_spread(work, w, r, &fitted, &at.doubt, valid.side == SIDE_BEYOND);
+        made.valid = valid;
+        made.remote = remote;
+        response_append(work, model->after, &made);
+    }
+    if (w->rows.classes && valid.side != SIDE_BEYOND)
+        model->sum->doubt = at.doubt;
+    else
+        memory_free(at.doubt.each);
+    member memory = w->on.split.alike && job_ok(work) ? fit_memory(work, w, &own) : (member){0};
+    if (memory.kind)
+        sum_append(work, &own, &memory);
+    hand_over(work, w, valid, &own, model);
+}
+
+/* The first output's weighted residuals under the effects, in scratch memory. */
+static double *residuals_of(job *work, const workset *w, const entrant *effects) {
+    const folded_targets *on = &w->on;
+    double *residuals = scratch_doubles(work, w->rows.rows, 1), curvature = 1;
+    for (size_t i = 0; i < w->rows.rows && job_ok(work); i++) {
+        bool several = on->loss == LOSS_SOFTMAX;
+        double score =
+            dense_row(effects->held_out, i)[0] + (several ? exp(on->base[0]) : on->base[0]);
+        loss_slopes(several ? LOSS_SQUARED : on->loss, 1, &score, dense_row(on->targets, i),
+                    &residuals[i], &curvature);
+        residuals[i] *= on->weights[i];
+    }
+    return residuals;
+}
+
+static void screen(job *work, workset *w, loss_kind loss) {
+    workset_set_loss(work, w, loss);
+    if (job_ok(work))
+        screen_variables(work, w);
+}
+
+/* The workset again, with its rows dealt by these groups. */
+static workset regrouped(job *work, const workset *w, grouping together) {
+    workset next =
+        workset_new(work, w->set, &w->rows, w->first_output, w->on.targets.cols, together);
+    next.all_rows = w->all_rows;
+    next.sampled = w->sampled;
+    for (size_t v = 0; v < w->count && job_ok(work); v++)
+        if (w->variables[v].of.kind == VARIABLE_PHASE)
+            workset_add(work, &next, w->variables[v].of);
+    screen(work, &next, w->on.loss);
+    return next;
+}
+
+static void fit_outputs(job *work, const settings *set, const ensemble_rows *rows, size_t first,
+                        size_t count, assembly *model) {
+    scratch_mark mark = scratch_top(work);
+    workset w = workset_new(work, set, &rows->working, first, count, rows->together);
+    w.all_rows = rows->all;
+    w.sampled = rows->sampled;
+    screen(work, &w, !w.rows.classes ? LOSS_SQUARED : count == 1 ? LOSS_LOGISTIC : LOSS_SOFTMAX);
+    grouping clusters = job_ok(work) && w.on.split.count && !rows->together.groups
+                            ? find_clusters(work, &w)
+                            : (grouping){0};
+    if (clusters.groups)
+        w = regrouped(work, &w, clusters);
+    double *evidence = scratch_doubles(work, w.count + MAX_PERIODS, 1);
+    if (!job_ok(work))
+        return;
+    entrant effects = choose_loss(work, &w, evidence);
+    double *residuals = residuals_of(work, &w, &effects);
+    for (int added = 0; added < MAX_PERIODS && job_ok(work) && add_period(work, &w, residuals);
+         added++) {
+        member_free(&effects.part);
+        effects = fit_effects(work, &w, evidence);
+        residuals = residuals_of(work, &w, &effects);
+    }
+    horizon valid =
+        job_ok(work) ? find_time_order(work, &w, rows->all, residuals, evidence) : (horizon){0};
+    fit_side(work, &w, effects, valid, model);
+    if (valid.side == SIDE_WITHIN && job_ok(work)) {
+        valid.side = SIDE_BEYOND;
+        workset later = regrouped(work, &w, group_by_period(work, &w.rows, valid));
+        if (job_ok(work))
+            fit_side(work, &later, fit_effects(work, &later, evidence), valid, model);
+    }
+    scratch_release(work, mark);
+}
+
+size_t ensemble_fit(job *work, const dataset *rows, const settings *set, member_sum *sum,
+                    response *after) {
+    size_t outputs = rows->outputs;
+    assembly model = {sum, after, 0};
+    job_stage(work, "fitting", 0);
+    sum->intercepts = memory_doubles(work, outputs, 1);
+    after->links = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof *after->links);
+    ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
+    /* Two classes need one score: the first class's stays 0. */
+    size_t first = rows->classes && outputs == 2, step = outputs - first;
+    if (!rows->classes && (outputs <= MAX_OUTPUTS_APART || setting_has_log_link(set)))
+        step = 1;
+    for (; first < outputs && job_ok(work); first += step)
+        fit_outputs(work, set, &chosen, first, step, &model);
+    return model.landmarks;
+}

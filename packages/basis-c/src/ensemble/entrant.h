@@ -1,0 +1,21 @@
+/* A member that has been fitted to a workset, and has yet to earn its weight. */
+#ifndef BASIS_ENSEMBLE_ENTRANT_H
+#define BASIS_ENSEMBLE_ENTRANT_H
+
+#include "ensemble/workset.h"
+#include "members/member.h"
+
+typedef struct entrant {
+    member part;
+    dense held_out;  /* scratch: the member's scores for rows that it has not seen */
+    bool on_effects; /* they are added to the effects' scores, and not to the base */
+    double optimism; /* as in stacking.h */
+    double alpha;    /* of a kernel */
+    double weight;   /* once it has one */
+} entrant;
+
+static inline dense scores_scratch(job *work, size_t rows, size_t outputs) {
+    return dense_of(scratch_doubles(work, rows, outputs), rows, outputs);
+}
+
+#endif

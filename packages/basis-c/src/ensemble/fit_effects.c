@@ -1,0 +1,180 @@
+/* Places the knots, fits the terms, and decides which of them go on as trends. */
+#include "ensemble/fit_effects.h"
+
+#include <float.h>
+
+#include "base/spread.h"
+#include "solvers/additive.h"
+
+/* Factoring costs the cube of the terms, so beyond this many the weak ones are left out. */
+enum { MAX_TERMS = 1024, MAX_KNOTS = 48, MIN_CURVE_KNOTS = 4 };
+
+/* A term whose variance is this far below what noise gives is nothing but its prior. */
+static const double NEGLIGIBLE_EVIDENCE = 0.01;
+/* A trend sets in between these z-scores, which chance all but never reaches. */
+static const double TREND_Z[2] = {3, 5};
+/* It also needs a line to explain this much of the curve. */
+static const double TREND_STRAIGHTNESS[2] = {0.7, 0.9};
+/* Under any link but the identity a trend grows exponentially, so it stops after this many spans.
+ */
+static const double LOG_TREND_REACH = 0.25, LOG_TIME_REACH = 1;
+/* The variance of the slopes together over that of the noise, where rows are too few to tell. */
+static const double FEW_ROWS_SIGNAL = 100;
+
+static size_t knots_per_curve(const workset *w) {
+    size_t curves = 1;
+    for (size_t v = 0; v < w->count; v++)
+        curves += !w->variables[v].levels && !w->variables[v].weak &&
+                  w->variables[v].distinct_count > MIN_CURVE_KNOTS;
+    double wanted = fmin((double)w->effort->knots / (double)curves, 2 * sqrt((double)w->rows.rows));
+    return (size_t)fmax(MIN_CURVE_KNOTS, fmin(wanted, knob("MAXK", MAX_KNOTS)));
+}
+
+static void place_knots(job *work, const series *of, size_t wanted, effect *part) {
+    double *knots = part->knots = memory_doubles(work, wanted + 2, 1);
+    if (!knots)
+        return;
+    size_t count = series_quantiles(of, wanted, knots + 1);
+    /* A column that has one value and gaps needs its gap slot alone. */
+    double margin = count > 1 ? series_margin(of) : fmax(1, fabs(knots[1]) / 1024);
+    knots[0] = fmin(knots[1] - margin, nextafter(knots[1], -INFINITY));
+    knots[count + 1] = fmax(knots[count] + margin, nextafter(knots[count], INFINITY));
+    part->slots = count + 3;
+}
+
+static effect_sum lay_out(job *work, const workset *w) {
+    size_t outputs = w->on.targets.cols, wanted = knots_per_curve(w);
+    effect_sum sum = {w->count, outputs, memory_new(work, w->count, 1, sizeof(effect)),
+                      memory_doubles(work, outputs, 1)};
+    for (size_t t = 0; t < sum.count && job_ok(work); t++) {
+        const series *of = &w->variables[t];
+        effect *part = &sum.terms[t];
+        *part = (effect){.of = of->of, .slots = of->levels + 1};
+        if (!variable_has_levels(of->of))
+            place_knots(work, of, of->weak ? 2 : wanted, part);
+        part->values = memory_doubles(work, part->slots, outputs);
+    }
+    return sum;
+}
+
+/* With too few rows to learn from, a class is told by plain distance, in the columns' own units.
+ * A number is told by all columns alike. */
+static double *few_rows_priors(job *work, const workset *w) {
+    double *priors = scratch_doubles(work, w->count, 1), widest = DBL_MIN, total = 0;
+    for (size_t t = 0; t < w->count && priors; t++) {
+        const series *of = &w->variables[t];
+        bool plain = loss_is_for_labels(w->on.loss) && of->of.kind == VARIABLE_NUMBER &&
+                     w->rows.schema->column[of->of.column].kind == COLUMN_NUMBER;
+        widest = fmax(widest, priors[t] = plain ? of->high - of->low : 0);
+    }
+    for (size_t t = 0; t < w->count && priors; t++)
+        total += priors[t] = priors[t] > 0 ? pow(priors[t] / widest, 2) : 1;
+    for (size_t t = 0; t < w->count && priors; t++)
+        priors[t] *= (w->on.loss == LOSS_LOGISTIC ? 0.1 : 1) * FEW_ROWS_SIGNAL / total;
+    return priors;
+}
+
+static double ramp(double value, const double ends[2]) {
+    return fmax(0, fmin((value - ends[0]) / (ends[1] - ends[0]), 1));
+}
+
+/* The least-squares line through a curve, where the rows lie. */
+static void find_trend(job *work, const workset *w, const double *masses, double evidence,
+                       effect *part) {
+    size_t knots = part->slots - 1, outputs = w->on.targets.cols;
+    double span = part->knots[knots - 1] - part->knots[0], explained = 0, total = 0;
+    double *trend = part->trend = memory_doubles(work, outputs, 1);
+    for (size_t r = 0; r < outputs && trend; r++) {
+        double mass = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+        for (size_t k = 0; k < knots; k++) {
+            double at = (part->knots[k] - part->knots[0]) / span,
+                   value = part->values[k * outputs + r];
+            mass += masses[k];
+            x += masses[k] * at;
+            y += masses[k] * value;
+            xx += masses[k] * at * at;
+            xy += masses[k] * at * value;
+            yy += masses[k] * value * value;
+        }
+        trend[r] = (xy - x * y / mass) / fmax(xx - x * x / mass, DBL_MIN);
+        explained += trend[r] * (xy - x * y / mass);
+        total += yy - y * y / mass;
+    }
+    double straightness = total > 0 ? fmin(explained / total, 1) : 0;
+    double share =
+        ramp(straightness, TREND_STRAIGHTNESS) * ramp(sqrt(evidence * straightness), TREND_Z);
+    for (size_t r = 0; r < outputs && trend; r++)
+        trend[r] *= share;
+    const schema *table = w->rows.schema;
+    bool time =
+        part->of.column < table->columns && table->column[part->of.column].kind == COLUMN_TIME;
+    part->reach = w->on.loss == LOSS_SQUARED ? DBL_MAX : time ? LOG_TIME_REACH : LOG_TREND_REACH;
+    if (!(share > 0)) {
+        memory_free(trend);
+        part->trend = NULL;
+    }
+}
+
+static void drop_negligible(effect_sum *sum, const design *d, const double *evidence) {
+    size_t kept = 0;
+    for (size_t t = 0; t < sum->count; t++) {
+        effect *part = &sum->terms[t];
+        if (evidence[t] >= NEGLIGIBLE_EVIDENCE) {
+            sum->terms[kept++] = *part;
+            continue;
+        }
+        for (size_t slot = 0; slot < part->slots; slot++)
+            kernels_f64()->add_scaled(sum->constant, d->terms[t].masses[slot],
+                                      part->values + slot * sum->outputs, sum->outputs);
+        term_free(part);
+    }
+    sum->count = kept;
+}
+
+static void measure_from_base(const workset *w, entrant *fitted) {
+    for (size_t r = 0; r < fitted->held_out.cols; r++) {
+        double base = w->on.loss == LOSS_SOFTMAX ? exp(w->on.base[r]) : w->on.base[r];
+        fitted->part.terms.constant[r] -= base;
+        for (size_t i = 0; i < fitted->held_out.rows; i++)
+            dense_row(fitted->held_out, i)[r] -= base;
+    }
+}
+
+static entrant fit_terms(job *work, const workset *w, double *evidence) {
+    size_t rows = w->rows.rows, outputs = w->on.targets.cols;
+    entrant fitted = {
+        .part = {.kind = &EFFECTS_MEMBER, .outputs = outputs, .terms = lay_out(work, w)},
+        .held_out = scores_scratch(work, rows, outputs)};
+    effect_sum *sum = &fitted.part.terms;
+    scratch_mark mark = scratch_top(work);
+    const double **values = scratch_new(work, w->count, 1, sizeof *values);
+    additive_fit fit = {fitted.held_out, scratch_doubles(work, w->count, 1), evidence, 0};
+    if (!job_ok(work))
+        return fitted;
+    for (size_t t = 0; t < w->count; t++)
+        values[t] = w->variables[t].values;
+    design d = design_new(work, sum, values, rows, w->on.weights);
+    const double *priors = w->on.split.count ? NULL : few_rows_priors(work, w);
+    if (job_ok(work))
+        additive_solve(work, &d, &w->on, priors, sum, &fit);
+    for (size_t t = 0; t < sum->count && job_ok(work); t++)
+        if (sum->terms[t].of.kind == VARIABLE_NUMBER)
+            find_trend(work, w, d.terms[t].masses, priors ? INFINITY : evidence[t], &sum->terms[t]);
+    if (job_ok(work)) {
+        drop_negligible(sum, &d, evidence);
+        measure_from_base(w, &fitted);
+    }
+    fitted.optimism = fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
+    scratch_release(work, mark);
+    return fitted;
+}
+
+entrant fit_effects(job *work, const workset *w, double *evidence) {
+    if (w->count <= MAX_TERMS)
+        return fit_terms(work, w, evidence);
+    workset strong = workset_strong(work, w);
+    entrant fitted = fit_terms(work, &strong, evidence);
+    for (size_t v = w->count, kept = strong.count; v-- > 0 && job_ok(work);)
+        evidence[v] = w->variables[v].weak ? 0 : evidence[--kept];
+    return fitted;
+}

@@ -1,0 +1,231 @@
+/* The sizes of held-out errors are fitted by effects under a log link, which are cross-validated in
+ * turn. Each error over its own held-out size is a sample of Z, whose quantiles are then those of
+ * normalised conformal prediction: the k-th of n errors stands for the level k/(n + 1).
+ */
+#include "ensemble/fit_spread.h"
+
+#include "ensemble/fit_effects.h"
+#include "ensemble/link_choice.h"
+
+/* A window of twice these rows has a dozen beyond each end of a 95% interval. */
+enum {
+    ROWS_PER_ANCHOR = 250,
+    MAX_ANCHORS = 12,
+    SCALE_FOLDS = 4,
+    SCALE_KNOTS = 160,
+    LIKENESS_ROWS = 96
+};
+/* A training row has a share in several landmarks, which a new row would not. */
+enum { OWN_LANDMARKS = 8 };
+
+/* With more outputs, each one's errors are sized by its prediction alone. */
+enum { MAX_OUTPUTS_BY_COLUMN = 8 };
+
+typedef struct errors {
+    size_t count;
+    double *means, *values; /* in the workset's units */
+    double *sizes;
+} errors;
+
+static errors errors_of(job *work, const workset *w, size_t r, dense held_out) {
+    size_t count = held_out.rows;
+    errors found = {count, scratch_doubles(work, count, 1), scratch_doubles(work, count, 1), NULL};
+    link_kind link = link_of(w, w->first_output + r);
+    for (size_t i = 0; i < count && job_ok(work); i++) {
+        double score = dense_row(held_out, i)[r];
+        found.means[i] = link == LINK_LOG     ? exp(fmin(score, 40))
+                         : link == LINK_FLOOR ? fmax(score, -w->centres[r] / w->scales[r])
+                                              : score;
+        found.values[i] = dense_row(w->on.targets, i)[r] - found.means[i];
+    }
+    return found;
+}
+
+/* The validated rows, with their prediction as one more variable and their errors' sizes as y. */
+static workset size_problem(job *work, const workset *w, const errors *of, double typical,
+                            effort *how) {
+    workset sizes = workset_strong(work, w);
+    folds *split = &sizes.on.split;
+    *how = *w->effort;
+    how->knots = SCALE_KNOTS;
+    sizes.effort = how;
+    sizes.rows.rows = of->count;
+    sizes.on.loss = LOSS_GAMMA;
+    sizes.on.targets = scores_scratch(work, of->count, 1);
+    sizes.on.base = scratch_doubles(work, 1, 1);
+    split->count = split->validated;
+    if (split->count == 1)
+        for (size_t f = 1; f <= (split->count = SCALE_FOLDS); f++)
+            split->start[f] = part_start(of->count, SCALE_FOLDS, f);
+    sizes.count = w->on.targets.cols > MAX_OUTPUTS_BY_COLUMN ? 0 : sizes.count;
+    series means = series_new(work, of->means, of->count);
+    means.of = (variable){.column = w->rows.schema->columns};
+    if (job_ok(work) && means.high - means.low > 1e-9)
+        sizes.variables[sizes.count++] = means;
+    for (size_t i = 0; i < of->count && job_ok(work); i++)
+        sizes.on.targets.at[i] = fabs(of->values[i]) / typical;
+    return sizes;
+}
+
+static effect_sum fit_sizes(job *work, const workset *w, errors *of) {
+    double typical = 0, weight = 0;
+    for (size_t i = 0; i < of->count; i++) {
+        typical += w->on.weights[i] * fabs(of->values[i]);
+        weight += w->on.weights[i];
+    }
+    typical = fmax(typical / weight, 1e-300);
+    effort how;
+    workset sizes = size_problem(work, w, of, typical, &how);
+    double *evidence = scratch_doubles(work, sizes.count, 1);
+    entrant fitted = job_ok(work) ? fit_effects(work, &sizes, evidence) : (entrant){0};
+    of->sizes = fitted.held_out.at;
+    for (size_t i = 0; i < of->count && job_ok(work); i++)
+        of->sizes[i] = typical * exp(fmax(-40, fmin(of->sizes[i], 40)));
+    if (job_ok(work))
+        fitted.part.terms.constant[0] += log(typical);
+    return fitted.part.terms;
+}
+
+/* A level that only one fold has was unknown when its rows were predicted. */
+static void add_unknown_levels(job *work, const workset *w, const series *of, double variance,
+                               const errors *sized) {
+    const folds *split = &w->on.split;
+    scratch_mark mark = scratch_top(work);
+    unsigned *folds_of = scratch_new(work, of->levels, 1, sizeof *folds_of);
+    for (size_t f = 0; f < split->count && folds_of; f++)
+        for (size_t i = split->start[f]; i < split->start[f + 1]; i++)
+            if (!isnan(of->values[i]))
+                folds_of[(size_t)of->values[i]] |= 1u << f;
+    for (size_t i = 0; i < sized->count && folds_of; i++) {
+        unsigned seen = isnan(of->values[i]) ? 0 : folds_of[(size_t)of->values[i]];
+        double slope = loss_has_log_link(w->on.loss) ? sized->means[i] : 1;
+        if ((seen & (seen - 1)) == 0)
+            sized->sizes[i] = hypot(sized->sizes[i], MEAN_ERROR_SIZE * sqrt(variance) * slope);
+    }
+    scratch_release(work, mark);
+}
+
+/* From ordered values with running weights. Beyond the sample, the tails are exponential, at the
+ * rate of the outer tenth. */
+static double quantile_of(const weighted_value *sorted, size_t count, double level) {
+    double total = sorted[count - 1].weight, step = total / (double)count;
+    double rare = fmin(level, 1 - level), rarest = 1 / ((double)count + 1),
+           position = level * (total + step);
+    if (rare < rarest) {
+        size_t end = level < 0.5 ? 0 : count - 1, tenth = max_size(1, count / 10);
+        double rate = (sorted[end].value - sorted[level < 0.5 ? tenth : end - tenth].value) /
+                      log((double)tenth + 1);
+        return sorted[end].value + rate * log(rarest / rare);
+    }
+    size_t above = 0;
+    while (above + 1 < count && sorted[above].weight < position)
+        above++;
+    if (above == 0)
+        return sorted[0].value;
+    double share =
+        (position - sorted[above - 1].weight) / (sorted[above].weight - sorted[above - 1].weight);
+    return sorted[above - 1].value +
+           (share < 1 ? share : 1) * (sorted[above].value - sorted[above - 1].value);
+}
+
+/* Each anchor has the rows whose predictions rank nearest its own. */
+static void fit_shapes(job *work, const workset *w, const errors *of, double stretch,
+                       error_spread *made) {
+    size_t count = of->count,
+           parts = min_size(MAX_ANCHORS + 1, max_size(2, count / ROWS_PER_ANCHOR));
+    weighted_value *ranked = scratch_new(work, count, 2, sizeof *ranked);
+    made->means = memory_doubles(work, parts, 1);
+    made->quantiles = memory_doubles(work, parts, SPREAD_LEVELS);
+    if (!job_ok(work))
+        return;
+    weighted_value *window = ranked + count;
+    for (size_t i = 0; i < count; i++)
+        ranked[i] = (weighted_value){of->means[i], (double)i};
+    sort_weighted(ranked, count);
+    for (size_t a = 1; a < parts; a++) {
+        size_t first = part_start(count, parts, a - 1),
+               size = part_start(count, parts, a + 1) - first;
+        double mean = ranked[part_start(count, parts, a)].value;
+        if (made->anchors && mean <= made->means[made->anchors - 1])
+            continue;
+        for (size_t k = 0; k < size; k++) {
+            size_t i = (size_t)ranked[first + k].weight;
+            window[k] = (weighted_value){stretch * of->values[i] / of->sizes[i], w->on.weights[i]};
+        }
+        order_values(window, size);
+        double *quantiles = made->quantiles + made->anchors * SPREAD_LEVELS;
+        for (int q = 0; q < SPREAD_LEVELS; q++) {
+            double level = 1 / (1 + exp(-SPREAD_LOG_ODDS_STEP * (q - SPREAD_LEVELS / 2)));
+            quantiles[q] = fmax(quantile_of(window, size, level), q ? quantiles[q - 1] : -INFINITY);
+        }
+        made->means[made->anchors++] = mean;
+    }
+}
+
+/* Earlier folds were predicted from both sides. Only the latest was a forecast. */
+static double forecast_stretch(const folds *split, const errors *of) {
+    double latest = 0, all = 0;
+    for (size_t i = 0; i < of->count; i++) {
+        all += fabs(of->values[i]) / of->sizes[i] / (double)of->count;
+        latest +=
+            i < split->start[1] ? fabs(of->values[i]) / of->sizes[i] / (double)split->start[1] : 0;
+    }
+    return latest > all ? latest / all : 1;
+}
+
+/* Tuning p unknowns on n rows lowers the size of their held-out errors by about e^(p/n) (Akaike).
+ */
+static double tuning_stretch(const weighed *fitted) {
+    double unknowns = 0;
+    for (const entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++)
+        unknowns += each->weight * each->optimism;
+    return exp(fmin(knob("STRETCH", 1) * unknowns / (double)fitted->held_out.rows, 0.5));
+}
+
+error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted,
+                        const doubts *doubt, bool in_time) {
+    scratch_mark mark = scratch_top(work);
+    bounds within = bounds_of(w, w->first_output + r);
+    error_spread made = {
+        .output = w->first_output + r,
+        .centre = w->centres[r],
+        .unit = w->scales[r] > 0 ? w->scales[r] : 1,
+        .low = within.low,
+        .high = within.high,
+        .doubt = {doubt->count, memory_copy(work, doubt->each, doubt->count, sizeof *doubt->each)}};
+    errors of = errors_of(work, w, r, fitted->held_out);
+    if (job_ok(work))
+        made.log_scale = fit_sizes(work, w, &of);
+    for (const series *each = w->variables; each < w->variables + w->count; each++)
+        for (size_t c = 0; c < doubt->count && each->of.kind == VARIABLE_LEVEL && job_ok(work); c++)
+            if (doubt->each[c].column == each->of.column)
+                add_unknown_levels(work, w, each, doubt->each[c].unknown, &of);
+    if (job_ok(work))
+        fit_shapes(work, w, &of,
+                   tuning_stretch(fitted) * (in_time ? forecast_stretch(&w->on.split, &of) : 1),
+                   &made);
+    scratch_release(work, mark);
+    return made;
+}
+
+remoteness fit_remoteness(job *work, const workset *w, const weighed *fitted, const member *kernel,
+                          double alpha, double limit) {
+    double likeness[LIKENESS_ROWS] = {0}, noise = 0, usual = 1;
+    size_t count = min_size(LIKENESS_ROWS, w->rows.rows), chosen[LIKENESS_ROWS] = {0};
+    scratch_mark mark = scratch_top(work);
+    for (size_t i = 0; i < count; i++)
+        chosen[i] = part_start(w->rows.rows, count, i);
+    dataset probes = dataset_subset(work, &w->rows, chosen, count, NULL);
+    if (job_ok(work))
+        landmark_likeness(work, kernel, &probes, 0, count, OWN_LANDMARKS, likeness);
+    scratch_release(work, mark);
+    for (size_t i = 0; i < count; i++)
+        usual = fmin(usual, likeness[i]);
+    dense scores = fitted->held_out;
+    for (size_t at = 0; at < scores.rows * scores.cols; at++) {
+        double mean = loss_has_log_link(w->on.loss) ? exp(fmin(scores.at[at], 40)) : scores.at[at];
+        noise += pow(w->on.targets.at[at] - mean, 2) / (double)(scores.rows * scores.cols);
+    }
+    /* Alpha is the ratio of the noise to the kernel's variance. */
+    return (remoteness){.usual = usual, .amplitude = fmin(noise / alpha, 1e30), .limit = limit};
+}

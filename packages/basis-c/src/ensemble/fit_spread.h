@@ -1,0 +1,17 @@
+#ifndef BASIS_ENSEMBLE_FIT_SPREAD_H
+#define BASIS_ENSEMBLE_FIT_SPREAD_H
+
+#include "ensemble/fit_doubts.h"
+#include "ensemble/weighing.h"
+#include "members/spread.h"
+
+/* For output r of the workset, from its held-out scores. `in_time` says that the first fold is the
+ * latest. The horizon and the remoteness are left to the caller. */
+error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted,
+                        const doubts *doubt, bool in_time);
+
+/* For a kernel among the members, with the alpha that it was fitted at. */
+remoteness fit_remoteness(job *work, const workset *w, const weighed *fitted, const member *kernel,
+                          double alpha, double limit);
+
+#endif

@@ -1,0 +1,126 @@
+/* A periodogram of the residuals along each number. Under noise of any smooth spectrum, power over
+ * its local median is exponential with mean 1/ln 2, so the largest of F independent ones passes
+ * (ln F + margin)/ln 2 with probability e^(−margin). The frequency is then refined on the rows.
+ */
+#include "ensemble/periods.h"
+
+#include "base/parallel.h"
+#include "base/random.h"
+#include "linalg/fourier.h"
+
+enum {
+    MIN_DISTINCT = 24,
+    MIN_CYCLES = 4, /* a curve follows fewer by itself */
+    MAX_CELLS = 4096,
+    OVERSAMPLING = 4,
+    NEIGHBOURS = 12, /* on each side of a peak */
+    REFINING_ROWS = 4096,
+    REFINING_STEPS = 15,
+};
+
+/* The median of two dozen values is itself uncertain, so this is well above what a known one needs.
+ */
+static const double MARGIN = 20;
+
+typedef struct peak {
+    double cycles, strength; /* over the range; power over the bar */
+} peak;
+
+typedef struct scan {
+    const workset *w;
+    const double *residuals;
+    peak *peaks;
+} scan;
+
+static double local_median(const double *power, size_t at, size_t end) {
+    weighted_value near[2 * NEIGHBOURS];
+    size_t count = 0;
+    for (size_t step = 2 * OVERSAMPLING; step < (NEIGHBOURS + 2) * OVERSAMPLING;
+         step += OVERSAMPLING) {
+        if (at >= step)
+            near[count++] = (weighted_value){power[at - step], 0};
+        if (at + step < end)
+            near[count++] = (weighted_value){power[at + step], 0};
+    }
+    sort_weighted(near, count);
+    return near[count / 2].value;
+}
+
+static void scan_variable(job *worker, void *context, size_t v) {
+    const scan *all = context;
+    const series *of = &all->w->variables[v];
+    size_t rows = all->w->rows.rows, cells = 64;
+    if (of->of.kind != VARIABLE_NUMBER || of->weak || of->distinct_count < MIN_DISTINCT)
+        return;
+    while (cells < min_size(2 * of->distinct_count, MAX_CELLS))
+        cells *= 2;
+    size_t size = OVERSAMPLING * cells;
+    double *power = scratch_doubles(worker, size, 2);
+    if (!power)
+        return;
+    double *imaginary = power + size, width = (of->high - of->low) / (double)cells;
+    for (size_t i = 0; i < rows; i++)
+        if (!isnan(of->values[i]))
+            power[(size_t)((of->values[i] - of->low) / width + 0.5)] += all->residuals[i];
+    fourier_transform(power, imaginary, size);
+    /* Evenly spaced values cannot tell a higher frequency from its alias. */
+    size_t end = OVERSAMPLING * min_size(of->distinct_count / 2, cells / 4),
+           top = MIN_CYCLES * OVERSAMPLING;
+    for (size_t k = 0; k < end; k++) {
+        power[k] = power[k] * power[k] + imaginary[k] * imaginary[k];
+        top = k > top && power[k] > power[top] ? k : top;
+    }
+    double bar =
+        (log((double)end / OVERSAMPLING) + MARGIN) / log(2) * local_median(power, top, end);
+    all->peaks[v] = (peak){(double)top / OVERSAMPLING, bar > 0 ? power[top] / bar : 0};
+}
+
+/* The sum of squares that the best sine at this frequency takes from the residuals. */
+static double power_at(const scan *all, const series *of, double cycles) {
+    double rc = 0, rs = 0, cc = 0, cs = 0, ss = 0;
+    for (size_t i = 0; i < min_size(all->w->rows.rows, REFINING_ROWS); i++) {
+        double angle = 2 * PI * cycles * ((of->values[i] - of->low) / (of->high - of->low));
+        double c = isnan(angle) ? 0 : cos(angle), s = isnan(angle) ? 0 : sin(angle);
+        double weight = all->w->on.weights[i];
+        rc += all->residuals[i] * c;
+        rs += all->residuals[i] * s;
+        cc += weight * c * c;
+        cs += weight * c * s;
+        ss += weight * s * s;
+    }
+    return (ss * rc * rc - 2 * cs * rc * rs + cc * rs * rs) /
+           (cc * ss - cs * cs + 1e-6 * (cc + ss));
+}
+
+/* By golden sections. */
+static double refine(const scan *all, const series *of, double cycles) {
+    const double ratio = (sqrt(5) - 1) / 2;
+    double low = cycles - 1.0 / OVERSAMPLING, high = cycles + 1.0 / OVERSAMPLING;
+    double inner = low + ratio * (high - low), best = power_at(all, of, inner);
+    for (int step = 0; step < REFINING_STEPS; step++) {
+        double other = low + high - inner, power = power_at(all, of, other);
+        bool keeps_upper = (power > best) == (other > inner);
+        *(keeps_upper ? &low : &high) = keeps_upper ? fmin(inner, other) : fmax(inner, other);
+        inner = power > best ? other : inner;
+        best = fmax(best, power);
+    }
+    return inner;
+}
+
+bool add_period(job *work, workset *w, const double *residuals) {
+    scratch_mark mark = scratch_top(work);
+    scan all = {w, residuals, scratch_new(work, w->count, 1, sizeof(peak))};
+    parallel_for(work, w->count, 1e7 * (double)w->count, scan_variable, &all);
+    size_t best = 0;
+    for (size_t v = 0; v < w->count && job_ok(work); v++)
+        best = all.peaks[v].strength > all.peaks[best].strength ? v : best;
+    bool found = job_ok(work) && w->count && all.peaks[best].strength > 1;
+    const series *of = &w->variables[best];
+    double period = found ? (of->high - of->low) / refine(&all, of, all.peaks[best].cycles) : 0;
+    scratch_release(work, mark);
+    /* The origin is off the rows, so that rounding cannot move a whole number across the wrap. */
+    if (found)
+        workset_add(work, w,
+                    (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period});
+    return found;
+}

@@ -1,0 +1,17 @@
+/* The rows that the default model holds in memory: each observation once, and not too many. */
+#ifndef BASIS_ENSEMBLE_ROWS_H
+#define BASIS_ENSEMBLE_ROWS_H
+
+#include "ensemble/folds.h"
+
+/* In scratch memory. */
+typedef struct ensemble_rows {
+    const dataset *all;
+    dataset working;
+    bool sampled;
+    grouping together; /* the caller's groups, by working row */
+} ensemble_rows;
+
+ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed);
+
+#endif

@@ -1,0 +1,30 @@
+#include "ensemble/settings.h"
+
+/* A fit holds each row's score for each output several times over. */
+enum { MAX_ENSEMBLE_OUTPUTS = 256 };
+
+bool ensemble_is_wanted(const settings *given, size_t outputs) {
+    static const param_id SPECIFIC[] = {PARAM_METHOD, PARAM_KERNEL, PARAM_GAMMA, PARAM_SCALE,
+                                        PARAM_ALPHA};
+    for (size_t i = 0; i < COUNT_OF(SPECIFIC); i++)
+        if (setting_given(given, SPECIFIC[i]))
+            return false;
+    return given->kind != BASIS_TRANSFORMER && outputs <= MAX_ENSEMBLE_OUTPUTS &&
+           !(given->kind == BASIS_CLASSIFIER && setting_given(given, PARAM_READOUT)) &&
+           setting_is(given, PARAM_ACTIVATION, ACTIVATION_TANH) &&
+           setting_is(given, PARAM_SAMPLING, SAMPLING_GAUSSIAN);
+}
+
+settings ensemble_settings(const settings *given, double landmarks, const response *after,
+                           size_t outputs) {
+    settings set = *given;
+    setting_fill(&set, PARAM_N_COMPONENTS, landmarks);
+    /* A given loss is the same for all outputs, and never floors them. */
+    bool uniform = after->links && after->links[0] != LINK_FLOOR;
+    for (size_t r = 0; r < outputs && uniform; r++)
+        uniform = after->links[r] == after->links[0];
+    if (uniform)
+        setting_fill(&set, PARAM_LOSS,
+                     after->links[0] == LINK_LOG ? TARGET_POISSON : TARGET_SQUARED_ERROR);
+    return set;
+}

@@ -1,0 +1,14 @@
+/* Which settings ask for the default model, and what it makes of them. */
+#ifndef BASIS_ENSEMBLE_SETTINGS_H
+#define BASIS_ENSEMBLE_SETTINGS_H
+
+#include "members/response.h"
+
+/* True if none of them describes one particular map or readout. */
+bool ensemble_is_wanted(const settings *given, size_t outputs);
+/* Resolves only those for which giving the value would make the same model. `landmarks` may be NAN.
+ */
+settings ensemble_settings(const settings *given, double landmarks, const response *after,
+                           size_t outputs);
+
+#endif

@@ -1,0 +1,94 @@
+#include "ensemble/time_order.h"
+
+#include "base/numbers.h"
+
+enum { PERIODS = 25, MIN_ROWS = 2 * PERIODS, ROWS_PER_CELL = 4 };
+
+/* A date needs only to matter. A plain number must show a correlation that no one would ignore. */
+static const double TIME_Z = 3, NUMBER_Z = 5, NUMBER_CORRELATION = 0.2;
+
+typedef struct correlation {
+    double value, z;
+} correlation;
+
+/* That of residuals which share one of many equal cells of the range. */
+static correlation neighbour_correlation(job *work, const series *of, size_t rows,
+                                         const double *residuals) {
+    scratch_mark mark = scratch_top(work);
+    size_t cells = rows / ROWS_PER_CELL;
+    struct {
+        double count, sum, squares, fourths;
+    } *sums = scratch_new(work, cells + 1, 1, sizeof *sums);
+    for (size_t i = 0; i < rows && sums; i++) {
+        if (isnan(of->values[i]))
+            continue;
+        size_t cell =
+            (size_t)((of->values[i] - of->low) / (of->high - of->low) * (double)cells + 0.37);
+        sums[cell].count++;
+        sums[cell].sum += residuals[i];
+        sums[cell].squares += pow(residuals[i], 2);
+        sums[cell].fourths += pow(residuals[i], 4);
+    }
+    double products = 0, bound = 0, variance = 0;
+    for (size_t cell = 0; cell <= cells && sums; cell++) {
+        products += pow(sums[cell].sum, 2) - sums[cell].squares;
+        bound += (sums[cell].count - 1) * sums[cell].squares;
+        variance += 2 * (pow(sums[cell].squares, 2) - sums[cell].fourths);
+    }
+    scratch_release(work, mark);
+    return variance > 0 ? (correlation){products / bound, products / sqrt(variance)}
+                        : (correlation){0};
+}
+
+/* Times are counted in whole steps, or else the rows come in their order. */
+static bool looks_like_time(const series *of, const dataset *given) {
+    bool whole = true, rising = true, falling = true;
+    for (size_t i = 0; i < of->distinct_count; i++)
+        whole &= of->distinct[i].value == floor(of->distinct[i].value);
+    for (size_t i = 1; i < given->rows && !whole && (rising || falling); i++) {
+        double step =
+            dataset_cell(given, i, of->of.column) - dataset_cell(given, i - 1, of->of.column);
+        rising &= !(step < 0);
+        falling &= !(step > 0);
+    }
+    return whole || rising || falling;
+}
+
+horizon find_time_order(job *work, const workset *w, const dataset *given, const double *residuals,
+                        const double *evidence) {
+    size_t rows = w->rows.rows;
+    horizon found = {0};
+    double best = -INFINITY;
+    for (size_t v = 0; v < w->count && rows >= MIN_ROWS && job_ok(work); v++) {
+        const series *of = &w->variables[v];
+        if (of->of.kind != VARIABLE_NUMBER || of->weak || of->distinct_count < PERIODS)
+            continue;
+        bool time = w->rows.schema->column[of->of.column].kind == COLUMN_TIME;
+        correlation near = neighbour_correlation(work, of, rows, residuals);
+        bool ordered = time ? fmax(near.z, sqrt(evidence[v])) > TIME_Z
+                            : near.z > NUMBER_Z && near.value > NUMBER_CORRELATION &&
+                                  looks_like_time(of, given);
+        if (!ordered || near.value + time <= best)
+            continue;
+        best = near.value + time;
+        /* The ramp is as long as the errors' memory. */
+        double memory = ROWS_PER_CELL / (double)rows / fmax(1 - near.value, 1e-6);
+        found = (horizon){SIDE_WITHIN, of->of.column, of->low, of->high,
+                          (of->high - of->low) * fmin(memory, 1.0 / PERIODS)};
+    }
+    return found;
+}
+
+grouping group_by_period(job *work, const dataset *rows, horizon along) {
+    size_t *groups = scratch_new(work, rows->rows, 1, sizeof *groups);
+    scratch_mark mark = scratch_top(work);
+    double *times = scratch_doubles(work, rows->rows, 1), borders[PERIODS + 1];
+    for (size_t i = 0; i < rows->rows && times; i++)
+        times[i] = dataset_cell(rows, i, along.column);
+    series of = series_new(work, times, rows->rows);
+    size_t count = job_ok(work) ? series_quantiles(&of, PERIODS + 1, borders) - 1 : 0;
+    for (size_t i = 0; i < rows->rows && count; i++)
+        groups[i] = isnan(times[i]) ? 0 : sorted_position(borders + 1, count - 1, times[i]);
+    scratch_release(work, mark);
+    return (grouping){.groups = groups, .count = count, .in_time = true};
+}

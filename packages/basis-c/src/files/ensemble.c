@@ -1,0 +1,237 @@
+#include "files/ensemble.h"
+
+#include "files/pieces.h"
+
+enum { WARP_VALUES = sizeof(column_warp) / sizeof(double) };
+
+/* More than any fit makes, and few enough that adding them one by one is quick. */
+enum { MAX_MEMBERS = 1 << 13 };
+
+static void write_effects(writer *out, const member *part) {
+    effects_write(out, &part->terms);
+}
+
+static void read_effects(reader *in, const schema *table, member *part) {
+    part->terms = effects_read(in, table, part->outputs, false);
+}
+
+static void write_kernel(writer *out, const member *part) {
+    const feature_map *map = part->map;
+    dense mixing = map->metric.mixing;
+    coordinates_write(out, &part->axes);
+    write_u32(out, map->kernel);
+    write_doubles(out, (double[]){map->gamma, map->jitter}, 2);
+    write_doubles(out, (const double *)map->metric.warps, map->inputs * WARP_VALUES);
+    write_u32(out, mixing.cols);
+    for (size_t j = 0; j < mixing.rows; j++)
+        write_doubles(out, dense_row(mixing, j), mixing.cols);
+    write_u32(out, map->units);
+    write_floats(out, map->table.at, map->units * map->depth);
+    for (size_t r = 0; r < part->outputs; r++)
+        write_doubles(out, dense_row(part->layer.slopes, r), map->units);
+    write_doubles(out, part->layer.intercepts, part->outputs);
+}
+
+static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
+    settings set = settings_default(BASIS_REGRESSOR);
+    set.values[PARAM_METHOD] = METHOD_NYSTROM;
+    set.values[PARAM_KERNEL] =
+        (double)read_below(in, param_choice_count(PARAM_KERNEL, set.kind), "kernel");
+    set.values[PARAM_GAMMA] = read_finite(in, "gamma");
+    double jitter = read_finite(in, "jitter");
+    require_valid(in, set.values[PARAM_GAMMA] > 0 && jitter > 0, "gamma or jitter");
+    input_metric metric = {(column_warp *)read_doubles(in, inputs, WARP_VALUES, "warps"), {0}};
+    for (size_t j = 0; j < inputs && job_ok(in->work); j++)
+        require_valid(in, metric.warps[j].knee >= 0, "knee");
+    size_t mixed = read_below(in, inputs + 1, "mixing");
+    if (mixed)
+        metric.mixing = dense_of(read_doubles(in, inputs, mixed, "mixing"), inputs, mixed);
+    size_t units =
+        read_count(in, (mixed ? mixed : inputs) * sizeof(float) + outputs * sizeof(double));
+    require_valid(in, units > 0, "number of landmarks");
+    feature_map *map = job_ok(in->work) ? map_new(in->work, &set, inputs, units, &metric) : NULL;
+    metric_free(&metric);
+    if (!map)
+        return NULL;
+    map->jitter = jitter;
+    read_floats_into(in, map->table.at, units * map->depth, "landmark");
+    map_pack(in->work, map);
+    return map;
+}
+
+static void read_kernel(reader *in, const schema *table, member *part) {
+    part->axes = coordinates_read(in, table);
+    part->map = read_kernel_map(in, part->axes.encoder.width, part->outputs);
+    if (!job_ok(in->work))
+        return;
+    part->layer = readout_new(in->work, part->map, part->outputs);
+    for (size_t r = 0; r < part->outputs && job_ok(in->work); r++)
+        read_doubles_into(in, dense_row(part->layer.slopes, r), part->map->units, "coefficients");
+    if (job_ok(in->work))
+        read_doubles_into(in, part->layer.intercepts, part->outputs, "coefficients");
+    readout_fold(in->work, &part->layer, part->map);
+}
+
+static void write_grids(writer *out, const member *part) {
+    const thresholds *sum = &part->grids;
+    coordinates_write(out, &part->axes);
+    write_u32(out, sum->depth);
+    write_u32(out, sum->grids);
+    for (size_t c = 0; c < sum->grids * sum->depth; c++) {
+        write_u32(out, sum->cuts[c].input);
+        write_f64(out, sum->cuts[c].threshold);
+    }
+    write_doubles(out, sum->gains, sum->outputs);
+    write_doubles(out, sum->units, sum->grids);
+    write_bytes(out, sum->values, (sum->grids * sum->outputs << sum->depth) * sizeof *sum->values);
+}
+
+static void read_grids(reader *in, const schema *table, member *part) {
+    part->axes = coordinates_read(in, table);
+    size_t depth = read_below(in, MAX_CUTS + 1, "number of cuts"), values = part->outputs << depth;
+    size_t grids = read_count(in, values * sizeof(int16_t) + (depth + 1) * sizeof(double));
+    thresholds *sum = &part->grids;
+    *sum = thresholds_new(in->work, grids, depth, part->outputs);
+    for (size_t c = 0; c < grids * depth && job_ok(in->work); c++) {
+        sum->cuts[c].input = (uint32_t)read_below(in, part->axes.encoder.width, "cut");
+        sum->cuts[c].threshold = read_finite(in, "thresholds");
+    }
+    if (!job_ok(in->work))
+        return;
+    read_doubles_into(in, sum->gains, sum->outputs, "grids");
+    read_doubles_into(in, sum->units, grids, "grids");
+    read_bytes(in, sum->values, grids * values * sizeof *sum->values);
+}
+
+static const struct member_format {
+    const member_kind *kind;
+    const char *tag;
+    void (*write)(writer *out, const member *part);
+    void (*read)(reader *in, const schema *table, member *part);
+} FORMATS[] = {
+    {&EFFECTS_MEMBER, "EFCT", write_effects, read_effects},
+    {&SAMPLED_MEMBER, "KERN", write_kernel, read_kernel},
+    {&THRESHOLDS_MEMBER, "GRID", write_grids, read_grids},
+};
+
+static void write_member(writer *out, const member *part) {
+    const struct member_format *format = FORMATS;
+    while (format->kind != part->kind)
+        format++;
+    size_t start = begin_section(out, format->tag);
+    write_u32(out, part->first_output);
+    write_u32(out, part->outputs);
+    horizon_write(out, &part->valid);
+    format->write(out, part);
+    end_section(out, start);
+}
+
+/* False if no member comes next. */
+static bool read_member(sections *all, const schema *table, basis_model *model) {
+    const struct member_format *format = FORMATS;
+    while (!open_optional(all, format->tag))
+        if (++format == FORMATS + COUNT_OF(FORMATS))
+            return false;
+    reader *in = &all->body;
+    member part = {.kind = format->kind, .first_output = read_below(in, model->outputs, "output")};
+    part.outputs = read_below(in, model->outputs - part.first_output + 1, "number of outputs");
+    part.valid = horizon_read(in, table);
+    require_valid(in, part.outputs > 0 && model->sum.count < MAX_MEMBERS, "member");
+    if (job_ok(in->work))
+        format->read(in, table, &part);
+    sum_append(in->work, &model->sum, &part);
+    return true;
+}
+
+static void write_spread(writer *out, const error_spread *of) {
+    size_t start = begin_section(out, "SPRD");
+    write_u32(out, of->output);
+    horizon_write(out, &of->valid);
+    write_doubles(out,
+                  (double[]){of->centre, of->unit, of->low, of->high, of->remote.usual,
+                             of->remote.amplitude, of->remote.limit},
+                  7);
+    write_u32(out, of->remote.member);
+    effects_write(out, &of->log_scale);
+    doubts_write(out, &of->doubt);
+    write_u32(out, of->anchors);
+    write_doubles(out, of->means, of->anchors);
+    write_doubles(out, of->quantiles, of->anchors * SPREAD_LEVELS);
+    end_section(out, start);
+}
+
+static void read_shapes(reader *in, error_spread *of) {
+    of->anchors = read_count(in, SPREAD_LEVELS * sizeof(double));
+    of->means = read_doubles(in, of->anchors, 1, "spread");
+    of->quantiles = read_doubles(in, of->anchors, SPREAD_LEVELS, "spread");
+    require_valid(in, of->anchors > 0, "number of anchors");
+    for (size_t a = 1; a < of->anchors && job_ok(in->work); a++)
+        require_valid(in, of->means[a] > of->means[a - 1], "order of anchors");
+    for (size_t at = 0; at < of->anchors * SPREAD_LEVELS && job_ok(in->work); at++)
+        require_valid(in, at % SPREAD_LEVELS == 0 || of->quantiles[at] >= of->quantiles[at - 1],
+                      "order of quantiles");
+}
+
+static void read_spread(reader *in, const schema *table, basis_model *model) {
+    error_spread of = {.output = read_below(in, model->outputs, "output")};
+    of.valid = horizon_read(in, table);
+    double v[7];
+    read_doubles_into(in, v, COUNT_OF(v), "spread");
+    of.centre = v[0], of.unit = v[1], of.low = v[2], of.high = v[3];
+    of.remote = (remoteness){read_below(in, model->sum.count, "member"), v[4], v[5], v[6]};
+    require_valid(in,
+                  of.unit > 0 && of.low <= of.high && v[5] >= 0 && v[6] >= 0 &&
+                      model->after.spread_count < MAX_MEMBERS,
+                  "spread");
+    if (of.remote.limit > 0 && job_ok(in->work))
+        require_valid(in, model->sum.members[of.remote.member].map != NULL, "kernel for a spread");
+    of.log_scale = effects_read(in, table, 1, true);
+    of.doubt = doubts_read(in, table);
+    read_shapes(in, &of);
+    response_append(in->work, &model->after, &of);
+}
+
+void ensemble_write(writer *out, const basis_model *model) {
+    const settings *set = &model->resolved;
+    size_t start = begin_section(out, "ENSM");
+    write_u32(out, set->kind);
+    write_u32(out, model->outputs);
+    write_u32(out,
+              setting_given(set, PARAM_N_COMPONENTS) ? setting_size(set, PARAM_N_COMPONENTS) : 0);
+    write_doubles(out, model->sum.intercepts, model->outputs);
+    for (size_t r = 0; r < model->outputs && set->kind == BASIS_REGRESSOR; r++)
+        write_u32(out, response_link(&model->after, r));
+    doubts_write(out, &model->sum.doubt);
+    end_section(out, start);
+    for (size_t k = 0; k < model->sum.count; k++)
+        write_member(out, &model->sum.members[k]);
+    for (size_t k = 0; k < model->after.spread_count; k++)
+        write_spread(out, &model->after.spreads[k]);
+}
+
+basis_model *ensemble_read(sections *all, const schema *table) {
+    reader *in = &all->body;
+    settings set = settings_default((basis_kind)read_below(in, BASIS_TRANSFORMER, "kind of model"));
+    size_t outputs = read_below(in, MAX_OUTPUTS + 1, "number of outputs");
+    double landmarks = read_u32(in);
+    require_valid(in, outputs > (set.kind == BASIS_CLASSIFIER), "number of outputs");
+    require_valid(in, landmarks == 0 || param_accepts(PARAM_N_COMPONENTS, set.kind, landmarks),
+                  "n_components");
+    set.values[PARAM_N_COMPONENTS] = landmarks > 0 ? landmarks : NAN;
+    basis_model *model = model_new_ensemble(in->work, &set, outputs);
+    if (!model)
+        return NULL;
+    model->sum.intercepts = read_doubles(in, outputs, 1, "intercepts");
+    if (set.kind == BASIS_REGRESSOR)
+        model->after.links = memory_new(in->work, outputs, 1, sizeof(link_kind));
+    for (size_t r = 0; r < outputs && model->after.links; r++)
+        model->after.links[r] = (link_kind)read_below(in, LINK_KINDS, "link");
+    model->sum.doubt = doubts_read(in, table);
+    while (read_member(all, table, model))
+        continue;
+    require_valid(in, model->sum.count > 0, "number of members");
+    while (set.kind == BASIS_REGRESSOR && open_optional(all, "SPRD"))
+        read_spread(in, table, model);
+    require_valid(in, response_is_whole(&model->after, outputs), "set of spreads");
+    return model_if_ok(in->work, model);
+}

@@ -1,0 +1,108 @@
+/* A landmark that is a training row can be read back from a file. A blend of neighbours serves the
+ * kernel almost as well, and is no one's row. */
+#include "maps/blends.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "solvers/folded.h" /* KNOB */
+
+enum { BLENDED = 5, MAX_NEIGHBOURS = 4096, TILE_ROWS = 24 };
+
+/* Points closer than this share of the mean squared distance are copies, and would hide nothing. */
+static const double COPY_SHARE = 1e-5;
+/* Shares are uniform from this to 1 before they are normalised, so that no row dominates. */
+static const double LEAST_SHARE = 0.2;
+
+typedef struct blending {
+    dense landmarks, points;
+    panels packed;
+    const double *shares; /* landmarks × BLENDED */
+    double copy_distance;
+} blending;
+
+static double squared_distance(const double *a, const double *b, size_t count) {
+    double sum = 0;
+    for (size_t j = 0; j < count; j++)
+        sum += (a[j] - b[j]) * (a[j] - b[j]);
+    return sum;
+}
+
+/* The nearest point that is no copy of one already taken, or NULL. It is struck from `distances`.
+ */
+static const double *take_nearest(const blending *all, double *distances,
+                                  const double *const *taken, size_t count) {
+    for (;;) {
+        size_t best = 0;
+        /* Equal distances differ by rounding alone, so the first of them is taken. */
+        double least = INFINITY;
+        for (size_t i = 0; i < all->points.rows; i++)
+            if (distances[i] < least && distances[i] > all->copy_distance)
+                least = distances[best = i] * (1 - 1e-5);
+        if (isinf(least))
+            return NULL;
+        const double *point = dense_row(all->points, best);
+        bool copy = false;
+        for (size_t t = 1; t < count; t++)
+            copy |= squared_distance(point, taken[t], all->points.cols) <= all->copy_distance;
+        double distance = distances[best];
+        for (size_t i = best; i < all->points.rows && copy; i++)
+            distances[i] = distances[i] == distance ? INFINITY : distances[i];
+        distances[best] = INFINITY;
+        if (!copy)
+            return point;
+    }
+}
+
+static void blend(const blending *all, size_t unit, double *distances, double *sum) {
+    size_t depth = all->points.cols, count = 1;
+    double *landmark = dense_row(all->landmarks, unit), total = 0;
+    const double *taken[BLENDED] = {landmark}, *shares = all->shares + unit * BLENDED;
+    while (count < (size_t)knob("BLEND", BLENDED) &&
+           (taken[count] = take_nearest(all, distances, taken, count)))
+        count++;
+    memset(sum, 0, depth * sizeof *sum);
+    for (size_t t = 0; t < count; t++) {
+        kernels_f64()->add_scaled(sum, shares[t], taken[t], depth);
+        total += shares[t];
+    }
+    /* Single precision halves the file. */
+    for (size_t j = 0; j < depth; j++)
+        landmark[j] = to_float32(sum[j] / total);
+}
+
+static void blend_tile(job *worker, void *context, size_t task) {
+    const blending *all = context;
+    const kernels *cpu = all->packed.cpu;
+    size_t first = task * TILE_ROWS, count = min_size(TILE_ROWS, all->landmarks.rows - first);
+    dense distances = dense_scratch(worker, count, round_up(all->points.rows, cpu->panel));
+    double *sum = scratch_doubles(worker, all->points.cols, 1);
+    for (size_t p = 0; p < panels_count(all->packed) && job_ok(worker); p++)
+        cpu->compare(COMPARE_SQUARED, dense_row(all->landmarks, first), count, all->points.cols,
+                     panel_at(all->packed, p), distances.at + p * cpu->panel, distances.step);
+    for (size_t i = 0; i < count && job_ok(worker); i++)
+        blend(all, first + i, dense_row(distances, i), sum);
+}
+
+void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_stream *stream) {
+    size_t count = min_size(rows->rows, MAX_NEIGHBOURS), depth = map->depth;
+    scratch_mark mark = scratch_top(work);
+    double *shares = scratch_doubles(work, map->units, BLENDED);
+    blending all = {map->table, dense_of(scratch_doubles(work, count, depth), count, depth),
+                    panels_scratch(work, kernels_f64(), depth, count), shares, 0};
+    if (job_ok(work))
+        metric_read_rows(work, &map->metric, rows, 0, count, all.points.at);
+    if (!job_ok(work))
+        return;
+    panels_pack(all.packed, transposed(all.points));
+    for (size_t i = 1; i < count; i++)
+        all.copy_distance +=
+            COPY_SHARE / (double)count *
+            squared_distance(dense_row(all.points, i), dense_row(all.points, i - 1), depth);
+    for (size_t i = 0; i < map->units * BLENDED; i++)
+        shares[i] = LEAST_SHARE + (1 - LEAST_SHARE) * random_uniform(stream);
+    parallel_for(work, divide_up(map->units, TILE_ROWS),
+                 (double)map->units * (double)count * (3 * (double)depth + 100), blend_tile, &all);
+    scratch_release(work, mark);
+}

@@ -1,0 +1,74 @@
+#include "maps/effects.h"
+
+#include "base/numbers.h"
+
+term_place term_find(const effect *part, double value) {
+    size_t last = part->slots - 1;
+    if (!part->knots || isnan(value))
+        return (term_place){(uint32_t)(value < (double)last ? (size_t)value : last), 0};
+    size_t above = sorted_position(part->knots, last, value);
+    if (above == 0 || above == last || part->knots[above] == value)
+        return (term_place){(uint32_t)min_size(above, last - 1), 0};
+    double low = part->knots[above - 1], high = part->knots[above];
+    return (term_place){(uint32_t)above - 1, (value - low) / (high - low)};
+}
+
+static double span_of(const effect *part) {
+    return part->knots[part->slots - 2] - part->knots[0];
+}
+
+/* How many spans the value lies above the knots; negative below them. */
+static double spans_beyond(const effect *part, double value) {
+    double low = part->knots[0], high = part->knots[part->slots - 2];
+    return (value > high ? value - high : value < low ? value - low : 0) / span_of(part);
+}
+
+void term_add(const effect *part, size_t outputs, double cell, double *scores) {
+    double value = variable_value(part->of, cell);
+    term_place at = term_find(part, value);
+    const double *values = part->values + at.slot * outputs;
+    double beyond =
+        part->trend ? fmax(-part->reach, fmin(spans_beyond(part, value), part->reach)) : 0;
+    for (size_t r = 0; r < outputs; r++) {
+        scores[r] += values[r];
+        if (at.fraction != 0)
+            scores[r] += at.fraction * (values[outputs + r] - values[r]);
+        if (beyond != 0)
+            scores[r] += beyond * part->trend[r];
+    }
+}
+
+void term_add_slopes(const effect *part, size_t outputs, double cell, double *slopes, size_t step) {
+    double value = variable_value(part->of, cell);
+    if (!part->knots || isnan(value))
+        return;
+    double beyond = fabs(spans_beyond(part, value));
+    for (size_t r = 0; r < outputs && beyond > 0 && beyond < part->reach && part->trend; r++)
+        slopes[r * step] += part->trend[r] / span_of(part);
+    if (beyond > 0)
+        return;
+    /* At a knot, the mean of the slopes on its two sides. */
+    term_place at = term_find(part, value);
+    size_t first = at.fraction == 0 && at.slot > 0 ? at.slot - 1 : at.slot;
+    size_t last = min_size(at.slot, part->slots - 3);
+    for (size_t k = first; k <= last; k++)
+        for (size_t r = 0; r < outputs; r++)
+            slopes[r * step] +=
+                (part->values[(k + 1) * outputs + r] - part->values[k * outputs + r]) /
+                (part->knots[k + 1] - part->knots[k]) * variable_slope(part->of) /
+                (double)(last - first + 1);
+}
+
+void term_free(effect *part) {
+    memory_free(part->knots);
+    memory_free(part->values);
+    memory_free(part->trend);
+}
+
+void effects_free(effect_sum *sum) {
+    for (size_t t = 0; t < sum->count && sum->terms; t++)
+        term_free(&sum->terms[t]);
+    memory_free(sum->terms);
+    memory_free(sum->constant);
+    *sum = (effect_sum){0};
+}

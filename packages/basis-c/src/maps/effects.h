@@ -1,0 +1,39 @@
+/* A sum of terms in one variable each: a curve through knots, or a value per level.
+ * A curve is flat beyond its outer knots. A trend is what carries it on from there. */
+#ifndef BASIS_MAPS_EFFECTS_H
+#define BASIS_MAPS_EFFECTS_H
+
+#include "linalg/dense.h"
+#include "maps/variable.h"
+
+typedef struct effect {
+    variable of;
+    size_t slots;   /* the knots or levels, and one more for a gap or an unknown level */
+    double *knots;  /* ascending; NULL for levels */
+    double *values; /* slots × outputs */
+    double *trend;  /* per output, the change per span of the knots; NULL if there is none */
+    double reach;   /* the spans beyond the knots at which the trend stops */
+} effect;
+
+typedef struct effect_sum {
+    size_t count, outputs;
+    effect *terms;
+    double *constant; /* per output */
+} effect_sum;
+
+/* A value lies `fraction` of the way from this slot to the next. */
+typedef struct term_place {
+    uint32_t slot;
+    double fraction;
+} term_place;
+
+term_place term_find(const effect *part, double value);
+/* Adds the term at this cell to each output's score. */
+void term_add(const effect *part, size_t outputs, double cell, double *scores);
+/* Adds its derivatives with respect to the cell, which lie `step` apart. */
+void term_add_slopes(const effect *part, size_t outputs, double cell, double *slopes, size_t step);
+
+void term_free(effect *part);
+void effects_free(effect_sum *sum);
+
+#endif

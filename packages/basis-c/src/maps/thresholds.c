@@ -1,0 +1,39 @@
+#include "maps/thresholds.h"
+
+thresholds thresholds_new(job *work, size_t grids, size_t depth, size_t outputs) {
+    thresholds sum = {grids,
+                      depth,
+                      outputs,
+                      memory_new(work, grids, depth, sizeof(cut)),
+                      memory_new(work, grids, outputs << depth, sizeof(int16_t)),
+                      memory_doubles(work, grids, 1),
+                      memory_doubles(work, outputs, 1)};
+    for (size_t r = 0; r < outputs && sum.gains; r++)
+        sum.gains[r] = 1;
+    return sum;
+}
+
+void thresholds_free(thresholds *sum) {
+    memory_free(sum->cuts);
+    memory_free(sum->values);
+    memory_free(sum->units);
+    memory_free(sum->gains);
+    *sum = (thresholds){0};
+}
+
+void thresholds_add(const thresholds *sum, dense inputs, dense scores) {
+    size_t outputs = sum->outputs;
+    for (size_t g = 0; g < sum->grids; g++) {
+        const cut *cuts = sum->cuts + g * sum->depth;
+        const int16_t *values = sum->values + (g * outputs << sum->depth);
+        for (size_t i = 0; i < inputs.rows; i++) {
+            const double *x = dense_row(inputs, i);
+            size_t box = 0;
+            for (size_t level = 0; level < sum->depth; level++)
+                box |= (size_t)(x[cuts[level].input] > cuts[level].threshold) << level;
+            for (size_t r = 0; r < outputs; r++)
+                dense_row(scores, i)[r] +=
+                    sum->units[g] * values[box * outputs + r] * sum->gains[r];
+        }
+    }
+}

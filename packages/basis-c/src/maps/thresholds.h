@@ -1,0 +1,30 @@
+/* A sum of grids. A grid cuts a few inputs at a threshold each, and has a value in each of the
+ * boxes that result: it is an oblivious tree, and its basis functions are the boxes' indicators. */
+#ifndef BASIS_MAPS_THRESHOLDS_H
+#define BASIS_MAPS_THRESHOLDS_H
+
+#include "linalg/dense.h"
+
+enum { MAX_CUTS = 6 };
+
+/* Cut i of a grid sets bit i of the box if the input is above the threshold. */
+typedef struct cut {
+    uint32_t input;
+    double threshold;
+} cut;
+
+typedef struct thresholds {
+    size_t grids, depth, outputs;
+    cut *cuts;       /* grids × depth */
+    int16_t *values; /* grids × 2^depth × outputs */
+    double *units;   /* per grid: what a value of 1 stands for */
+    double *gains;   /* per output: a factor on the whole sum, 1 at first */
+} thresholds;
+
+thresholds thresholds_new(job *work, size_t grids, size_t depth, size_t outputs);
+void thresholds_free(thresholds *sum);
+
+/* Adds the sum at each row of inputs to that row of scores. */
+void thresholds_add(const thresholds *sum, dense inputs, dense scores);
+
+#endif

@@ -1,0 +1,68 @@
+/* Trend and effects. Each term gives one feature per output: its value. */
+#include "members/member.h"
+
+static size_t width(const member *part) {
+    return part->terms.count * part->outputs;
+}
+
+static double row_flops(const member *part) {
+    return 200 * (double)part->terms.count + 4 * (double)width(part);
+}
+
+static void add_scores(job *work, const member *part, const dataset *rows, size_t first,
+                       dense scores) {
+    (void)work;
+    const effect_sum *sum = &part->terms;
+    for (size_t i = 0; i < scores.rows; i++)
+        for (size_t r = 0; r < sum->outputs; r++)
+            dense_row(scores, i)[r] += sum->constant[r];
+    for (const effect *each = sum->terms; each < sum->terms + sum->count; each++)
+        for (size_t i = 0; i < scores.rows; i++)
+            term_add(each, sum->outputs, dataset_cell(rows, first + i, each->of.column),
+                     dense_row(scores, i));
+}
+
+static void add_slopes(job *work, const member *part, const dataset *rows, size_t first,
+                       dense slopes) {
+    (void)work;
+    const effect_sum *sum = &part->terms;
+    for (const effect *each = sum->terms; each < sum->terms + sum->count; each++)
+        for (size_t i = 0; i < slopes.rows / sum->outputs; i++)
+            term_add_slopes(each, sum->outputs, dataset_cell(rows, first + i, each->of.column),
+                            dense_row(slopes, i * sum->outputs) + each->of.column, slopes.step);
+}
+
+static void features(job *work, const member *part, const dataset *rows, size_t first, dense out) {
+    (void)work;
+    const effect_sum *sum = &part->terms;
+    dense_clear(out);
+    for (size_t t = 0; t < sum->count; t++)
+        for (size_t i = 0; i < out.rows; i++)
+            term_add(&sum->terms[t], sum->outputs,
+                     dataset_cell(rows, first + i, sum->terms[t].of.column),
+                     dense_row(out, i) + t * sum->outputs);
+}
+
+static void coefficients(job *work, const member *part, dense slopes, double *intercepts) {
+    (void)work;
+    for (size_t j = 0; j < slopes.rows; j++)
+        dense_row(slopes, j)[j % part->outputs] = 1;
+    kernels_f64()->add_scaled(intercepts, 1, part->terms.constant, part->outputs);
+}
+
+static void scale(job *work, member *part, const double *factors) {
+    (void)work;
+    const effect_sum *sum = &part->terms;
+    for (size_t r = 0; r < sum->outputs; r++) {
+        sum->constant[r] *= factors[r];
+        for (const effect *each = sum->terms; each < sum->terms + sum->count; each++) {
+            for (size_t slot = 0; slot < each->slots; slot++)
+                each->values[slot * sum->outputs + r] *= factors[r];
+            if (each->trend)
+                each->trend[r] *= factors[r];
+        }
+    }
+}
+
+const member_kind EFFECTS_MEMBER = {width,    row_flops,    add_scores, add_slopes,
+                                    features, coefficients, scale};

@@ -1,0 +1,54 @@
+/* The distribution of one output about its prediction m, row by row:
+ *
+ *     y = m + unit·√(s² + v)·Z.
+ *
+ * s is the usual size of an error there, and is the exponential of effects of the columns and of m.
+ * v is the model's own variance, which is 0 among the training rows and grows away from them. Z has
+ * the quantiles that held-out errors had at similar m, so it is skewed where they were.
+ */
+#ifndef BASIS_MEMBERS_SPREAD_H
+#define BASIS_MEMBERS_SPREAD_H
+
+#include "members/link.h"
+#include "members/sum.h"
+
+/* Z's quantiles are kept at evenly spaced log odds, and are continued in a straight line. */
+enum { SPREAD_LEVELS = 41 };
+#define SPREAD_LOG_ODDS_STEP 0.35
+
+/* The variance from being unlike every landmark of one kernel, as a Gaussian process would have it:
+ * amplitude·(usual² − κ²) for the largest kernel value κ, rising to at most `limit`. */
+typedef struct remoteness {
+    size_t member;
+    double usual, amplitude, limit;
+} remoteness;
+
+typedef struct error_spread {
+    size_t output;
+    horizon valid;
+    double centre, unit;  /* m is seen as (m − centre)/unit */
+    double low, high;     /* values that y piles up at, and does not pass */
+    effect_sum log_scale; /* a term whose column is past the last reads m */
+    doubts doubt;         /* in units of `unit`, or under a log link of the score */
+    remoteness remote;    /* likewise; its limit is 0 if there is none */
+    size_t anchors;
+    double *means;     /* per anchor: an m, ascending */
+    double *quantiles; /* anchors × SPREAD_LEVELS */
+} error_spread;
+
+void spread_free(error_spread *of);
+
+/* What the mean size of an error is, in standard deviations of a normal one. */
+#define MEAN_ERROR_SIZE 0.7978845608028654
+
+/* Each row's largest kernel value, or the `rank`-th largest. */
+void landmark_likeness(job *work, const member *part, const dataset *rows, size_t first,
+                       size_t count, size_t rank, double *likeness);
+
+/* Adds the share of this spread's quantiles, at these log odds, to a row of `out` for each of the
+ * predictions, which lie `step` apart. */
+void spread_add_quantiles(job *work, const error_spread *of, const member_sum *sum, link_kind link,
+                          const dataset *rows, size_t first, const double *predictions, size_t step,
+                          const double *log_odds, dense out);
+
+#endif

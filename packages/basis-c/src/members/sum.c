@@ -1,0 +1,179 @@
+#include "members/sum.h"
+
+#include <string.h>
+
+#include "base/random.h"
+
+void sum_append(job *work, member_sum *sum, member *part) {
+    member *grown = memory_new(work, sum->count + 1, 1, sizeof *grown);
+    if (!grown) {
+        member_free(part);
+        return;
+    }
+    for (size_t k = 0; k < sum->count; k++)
+        grown[k] = sum->members[k];
+    grown[sum->count++] = *part;
+    memory_free(sum->members);
+    sum->members = grown;
+    *part = (member){0};
+}
+
+void sum_free(member_sum *sum) {
+    for (size_t k = 0; k < sum->count; k++)
+        member_free(&sum->members[k]);
+    memory_free(sum->members);
+    memory_free(sum->intercepts);
+    memory_free(sum->doubt.each);
+    *sum = (member_sum){0};
+}
+
+#define FOR_EACH_MEMBER(part, sum)                                                                 \
+    for (const member *part = (sum)->members; part < (sum)->members + (sum)->count; part++)
+
+size_t sum_width(const member_sum *sum) {
+    size_t width = 0;
+    FOR_EACH_MEMBER(part, sum) {
+        width += part->kind->width(part);
+    }
+    return width;
+}
+
+size_t sum_units(const member_sum *sum) {
+    size_t units = 0;
+    FOR_EACH_MEMBER(part, sum) {
+        units += part->map ? part->map->units : 0;
+    }
+    return units;
+}
+
+double sum_row_flops(const member_sum *sum) {
+    double flops = 0;
+    FOR_EACH_MEMBER(part, sum) {
+        flops += part->kind->row_flops(part);
+    }
+    return flops;
+}
+
+static double confidence_at(double variance) {
+    return 1 / sqrt(1 + PI / 8 * variance);
+}
+
+static void scale_row(dense values, size_t row, double factor) {
+    for (size_t j = 0; j < values.cols && factor != 1; j++)
+        dense_row(values, row)[j] *= factor;
+}
+
+/* A member's own scores, in scratch memory; empty if it has no share in any of the rows. */
+static dense scores_of(job *work, const member *part, const dataset *rows, size_t first,
+                       size_t count) {
+    bool counts = false;
+    for (size_t i = 0; i < count && !counts; i++)
+        counts = horizon_share(&part->valid, rows, first + i, NULL) > 0;
+    dense own = counts ? dense_scratch(work, count, part->outputs) : (dense){0};
+    if (own.at)
+        part->kind->add_scores(work, part, rows, first, own);
+    return own;
+}
+
+static void add_members(job *work, const member_sum *sum, const dataset *rows, size_t first,
+                        dense scores) {
+    FOR_EACH_MEMBER(part, sum) {
+        dense block = dense_block(scores, 0, part->first_output, scores.rows, part->outputs);
+        if (part->valid.side == SIDE_BOTH) {
+            part->kind->add_scores(work, part, rows, first, block);
+            continue;
+        }
+        scratch_mark mark = scratch_top(work);
+        dense own = scores_of(work, part, rows, first, scores.rows);
+        for (size_t i = 0; i < own.rows && job_ok(work); i++)
+            for (size_t r = 0; r < own.cols; r++)
+                dense_row(block, i)[r] +=
+                    horizon_share(&part->valid, rows, first + i, NULL) * dense_row(own, i)[r];
+        scratch_release(work, mark);
+    }
+}
+
+void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t first, dense scores) {
+    dense_clear(scores);
+    add_members(work, sum, rows, first, scores);
+    for (size_t i = 0; i < scores.rows && sum->intercepts; i++) {
+        scale_row(scores, i, confidence_at(doubts_variance(&sum->doubt, rows, first + i, NULL)));
+        for (size_t r = 0; r < scores.cols; r++)
+            dense_row(scores, i)[r] += sum->intercepts[r];
+    }
+}
+
+static void add_member_slopes(job *work, const member *part, const dataset *rows, size_t first,
+                              size_t outputs, dense slopes) {
+    size_t count = slopes.rows / outputs;
+    scratch_mark mark = scratch_top(work);
+    dense own = dense_scratch(work, count * part->outputs, slopes.cols);
+    dense scores =
+        part->valid.side == SIDE_BOTH ? (dense){0} : scores_of(work, part, rows, first, count);
+    if (job_ok(work))
+        part->kind->add_slopes(work, part, rows, first, own);
+    for (size_t i = 0; i < count && job_ok(work); i++) {
+        double slope, share = horizon_share(&part->valid, rows, first + i, &slope);
+        for (size_t r = 0; r < part->outputs; r++) {
+            double *to = dense_row(slopes, i * outputs + part->first_output + r);
+            kernels_f64()->add_scaled(to, share, dense_row(own, i * part->outputs + r),
+                                      slopes.cols);
+            if (slope != 0)
+                to[part->valid.column] += slope * dense_row(scores, i)[r];
+        }
+    }
+    scratch_release(work, mark);
+}
+
+void sum_slopes(job *work, const member_sum *sum, const dataset *rows, size_t first, size_t outputs,
+                dense slopes) {
+    dense_clear(slopes);
+    FOR_EACH_MEMBER(part, sum) {
+        add_member_slopes(work, part, rows, first, outputs, slopes);
+    }
+    if (!sum->doubt.count)
+        return;
+    scratch_mark mark = scratch_top(work);
+    dense scores = dense_scratch(work, slopes.rows / outputs, outputs);
+    double *by_column = scratch_doubles(work, slopes.cols, 1);
+    if (job_ok(work))
+        add_members(work, sum, rows, first, scores);
+    for (size_t i = 0; i < scores.rows && job_ok(work); i++) {
+        double confidence = confidence_at(doubts_variance(&sum->doubt, rows, first + i, by_column));
+        for (size_t r = 0; r < outputs; r++) {
+            scale_row(slopes, i * outputs + r, confidence);
+            kernels_f64()->add_scaled(dense_row(slopes, i * outputs + r),
+                                      -PI / 16 * pow(confidence, 3) * dense_row(scores, i)[r],
+                                      by_column, slopes.cols);
+        }
+    }
+    scratch_release(work, mark);
+}
+
+void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t first, dense out) {
+    size_t done = 0;
+    FOR_EACH_MEMBER(part, sum) {
+        dense own = dense_block(out, 0, done, out.rows, part->kind->width(part));
+        done += own.cols;
+        part->kind->features(work, part, rows, first, own);
+        for (size_t i = 0; i < own.rows && part->valid.side != SIDE_BOTH && job_ok(work); i++)
+            scale_row(own, i, horizon_share(&part->valid, rows, first + i, NULL));
+    }
+    for (size_t i = 0; i < out.rows && sum->doubt.count && job_ok(work); i++)
+        scale_row(out, i, confidence_at(doubts_variance(&sum->doubt, rows, first + i, NULL)));
+}
+
+void sum_coefficients(job *work, const member_sum *sum, dense out) {
+    size_t done = 0;
+    double *intercepts = dense_row(out, out.rows - 1);
+    dense_clear(out);
+    if (sum->intercepts)
+        memcpy(intercepts, sum->intercepts, out.cols * sizeof *intercepts);
+    FOR_EACH_MEMBER(part, sum) {
+        size_t width = part->kind->width(part);
+        part->kind->coefficients(work, part,
+                                 dense_block(out, done, part->first_output, width, part->outputs),
+                                 intercepts + part->first_output);
+        done += width;
+    }
+}

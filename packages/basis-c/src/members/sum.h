@@ -1,0 +1,37 @@
+/* A model's scores: intercepts + confidence × Σ share × member.
+ *
+ * A member's share comes from its horizon. Confidence is 1/√(1 + πv/8) for the variance v of the
+ * doubts, which is what averaging a logistic curve over that variance does to its argument (MacKay,
+ * 1992). Only a classifier has doubts here; a regressor's widen its spread instead.
+ */
+#ifndef BASIS_MEMBERS_SUM_H
+#define BASIS_MEMBERS_SUM_H
+
+#include "members/doubt.h"
+#include "members/member.h"
+
+typedef struct member_sum {
+    size_t count;
+    member *members;
+    double *intercepts; /* per output; NULL for none */
+    doubts doubt;
+} member_sum;
+
+/* Takes over the member, and frees it after a failure. */
+void sum_append(job *work, member_sum *sum, member *part);
+void sum_free(member_sum *sum);
+
+size_t sum_width(const member_sum *sum);
+/* The landmarks or units of all members. */
+size_t sum_units(const member_sum *sum);
+double sum_row_flops(const member_sum *sum);
+
+/* These take and give what member_kind's do, for all outputs, and overwrite their results. */
+void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t first, dense scores);
+void sum_slopes(job *work, const member_sum *sum, const dataset *rows, size_t first, size_t outputs,
+                dense slopes);
+void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t first, dense out);
+/* The last row is the intercepts. */
+void sum_coefficients(job *work, const member_sum *sum, dense out);
+
+#endif

@@ -1,0 +1,102 @@
+#include "model/quantiles.h"
+
+#include "base/parallel.h"
+#include "model/evaluate.h"
+#include "model/intervals.h"
+
+enum { TASK_ROWS = 192 };
+
+/* Levels are given in both forms, so that neither kind of spread loses digits converting them. */
+typedef struct request {
+    const basis_model *model;
+    dataset rows;
+    size_t count;
+    const double *log_odds, *central; /* ln(p/(1 − p)) and 2p − 1 */
+    double *first;                    /* the first level's result for each row and output */
+    size_t step;                      /* between those results */
+    double *second;                   /* NULL if the other levels' results follow each */
+} request;
+
+/* A single map's errors are symmetric, and the same for every row. */
+static void add_even_spread(const request *all, size_t r, dense predictions, dense out) {
+    const double *sizes = all->model->error_quantiles + r * QUANTILE_COUNT;
+    for (size_t q = 0; q < all->count; q++) {
+        double central = all->central[q];
+        double offset =
+            central != 0 ? copysign(interval_half_width(sizes, fabs(central)), central) : 0;
+        for (size_t i = 0; i < out.rows; i++)
+            dense_row(out, i)[q] = dense_row(predictions, i)[r] + offset;
+    }
+}
+
+static void quantile_task(job *worker, void *context, size_t task) {
+    const request *all = context;
+    const basis_model *model = all->model;
+    size_t first = task * TASK_ROWS, rows = min_size(TASK_ROWS, all->rows.rows - first),
+           outputs = model->outputs;
+    dense predictions = dense_of(scratch_doubles(worker, rows, outputs), rows, outputs);
+    dense out = dense_scratch(worker, rows, all->count);
+    if (job_ok(worker))
+        evaluate_rows(worker, model, BASIS_PREDICTIONS, &all->rows, first, rows, predictions.at);
+    for (size_t r = 0; r < outputs && job_ok(worker); r++) {
+        dense_clear(out);
+        if (model->error_quantiles)
+            add_even_spread(all, r, predictions, out);
+        for (size_t k = 0; k < model->after.spread_count; k++)
+            if (model->after.spreads[k].output == r)
+                spread_add_quantiles(worker, &model->after.spreads[k], &model->sum,
+                                     response_link(&model->after, r), &all->rows, first,
+                                     predictions.at + r, outputs, all->log_odds, out);
+        if (!dense_is_finite(out))
+            map_reject_overflow(worker);
+        for (size_t i = 0; i < rows; i++) {
+            size_t at = ((first + i) * outputs + r) * all->step;
+            for (size_t q = 0; q < all->count; q++)
+                *(all->second && q ? all->second + at : all->first + at + q) = dense_row(out, i)[q];
+        }
+    }
+}
+
+static void answer(job *work, request *asked, const basis_matrix *x) {
+    const basis_model *model = asked->model;
+    if (!model->error_quantiles && !model->after.spread_count)
+        job_reject(work, "this model holds no out-of-sample errors to make intervals from; a "
+                         "regressor has them if this version fitted it on at least 10 rows");
+    if (job_ok(work) &&
+        evaluation_open(work, model, BASIS_PREDICTIONS, &(basis_data){.x = x}, &asked->rows))
+        parallel_for(work, divide_up(asked->rows.rows, TASK_ROWS),
+                     (double)asked->rows.rows * sum_row_flops(&model->sum), quantile_task, asked);
+}
+
+void model_predict_quantiles(job *work, const basis_model *model, const basis_matrix *x,
+                             const double *levels, size_t count, double *result) {
+    double *log_odds = scratch_doubles(work, count, 2);
+    if (count == 0)
+        job_reject(work, "levels is empty; give at least one");
+    for (size_t q = 0; q < count && job_ok(work); q++) {
+        if (!(levels[q] > 0 && levels[q] < 1))
+            job_reject(work, "each level must be above 0 and below 1; got %g", levels[q]);
+        log_odds[q] = log(levels[q] / (1 - levels[q]));
+        log_odds[count + q] = 2 * levels[q] - 1;
+    }
+    if (job_ok(work))
+        answer(work, &(request){model, {0}, count, log_odds, log_odds + count, result, count, NULL},
+               x);
+}
+
+void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
+                            double coverage, double *lower, double *upper) {
+    if (!(coverage > 0 && coverage < 1))
+        job_reject(work, "coverage must be above 0 and below 1; got %g", coverage);
+    double odds = log((1 + coverage) / (1 - coverage));
+    answer(work,
+           &(request){model,
+                      {0},
+                      2,
+                      (double[]){-odds, odds},
+                      (double[]){-coverage, coverage},
+                      lower,
+                      1,
+                      upper},
+           x);
+}

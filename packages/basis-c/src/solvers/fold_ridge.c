@@ -1,0 +1,180 @@
+/* Each validated fold has its own summary (W_f, μ_f, G_f), so the other rows' is a subtraction:
+ *
+ *     G = G_all − G_f − W_all·W_f/(W_all − W_f)·(μ_f − μ_all)(μ_f − μ_all)ᵀ,
+ *
+ * and (G + α·(K + jitter·I))·c = ZᵀΩY costs one Cholesky factor. The jitter covers the rounding of
+ * G. Memory is an m × m matrix per validated fold, and four more.
+ */
+#include "solvers/fold_ridge.h"
+
+#include <float.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "linalg/triangular.h"
+#include "maps/whitening.h"
+
+enum { JUDGING_ROWS = 1000, MAX_ALPHA_STEPS = 12 };
+
+#define ALPHA_STEP knob("ASTEP", 3)
+/* The least penalty, relative to the Gram matrix's diagonal, at which rounding it is harmless. */
+static const double LEAST_PENALTY = 1e-12, LEAST_FLOAT32_PENALTY = 3e-6;
+/* The alpha per row above which that of single precision does no harm. */
+static const double FLOAT32_ALPHA = 1e9;
+
+typedef struct solver {
+    feature_map *map;
+    const dataset *rows;
+    const folds *split;
+    summary all, parts[MAX_FOLDS];
+    dense kernel, factor;
+    double least_penalty;
+    double *means;
+    readout *layer;
+    dense scores;
+    size_t first; /* of the rows being scored */
+} solver;
+
+static void sum_rows(job *work, solver *s, arithmetic mode) {
+    size_t width = s->map->width, outputs = s->rows->outputs, rest = validated_rows(s->split);
+    s->all = summary_new(work, SUMMARY_GRAM, width, outputs);
+    summary_add_rows(work, &s->all, s->map, mode, s->rows, rest, s->rows->rows - rest);
+    for (size_t f = 0; f < s->split->validated; f++) {
+        size_t first = s->split->start[f];
+        s->parts[f] = summary_new(work, SUMMARY_GRAM, width, outputs);
+        summary_add_rows(work, &s->parts[f], s->map, mode, s->rows, first,
+                         s->split->start[f + 1] - first);
+        summary_merge(work, &s->all, &s->parts[f]);
+    }
+    for (size_t i = 0; i < width && job_ok(work); i++)
+        s->least_penalty +=
+            (mode == ALL_FLOAT64 ? LEAST_PENALTY : knob("LP32", LEAST_FLOAT32_PENALTY)) *
+            dense_row(s->all.moments, i)[i] / (double)width;
+}
+
+/* Fits the readout on all rows but those of `part`, which may be NULL. */
+static bool solve(job *work, solver *s, const summary *part, double alpha) {
+    const kernels *cpu = kernels_f64();
+    const summary *all = &s->all;
+    size_t width = s->map->width, cols = s->factor.cols;
+    double *gaps = s->means + cols, jitter = fmax(LEAST_JITTER, s->least_penalty / alpha);
+    double share =
+        part ? part->weight / fmax(all->weight - part->weight, DBL_EPSILON * all->weight) : 0;
+    for (size_t j = 0; j < cols; j++) {
+        gaps[j] = part ? (part->origin[j] - all->origin[j]) + (part->mean[j] - all->mean[j]) : 0;
+        s->means[j] = all->origin[j] + all->mean[j] - share * gaps[j];
+    }
+    for (size_t i = 0; i < width; i++) {
+        double *row = dense_row(s->factor, i) + i;
+        memcpy(row, dense_row(all->moments, i) + i, (cols - i) * sizeof *row);
+        if (part) {
+            cpu->add_scaled(row, -1, dense_row(part->moments, i) + i, cols - i);
+            cpu->add_scaled(row, -all->weight * share * gaps[i], gaps + i, cols - i);
+        }
+        cpu->add_scaled(row, alpha, dense_row(s->kernel, i) + i, width - i);
+        *row += alpha * (jitter - LEAST_JITTER);
+    }
+    if (!cholesky(work, s->factor))
+        return false;
+    scratch_mark mark = scratch_top(work);
+    dense slopes = dense_scratch(work, cols - width, width);
+    if (slopes.at) {
+        dense_assign(slopes, transposed(dense_block(s->factor, 0, width, width, cols - width)));
+        solve_rows(s->factor, slopes);
+        s->map->jitter = jitter;
+        readout_assign(work, s->layer, s->map, (dense){0}, slopes, s->means, s->means + width);
+    }
+    scratch_release(work, mark);
+    return job_ok(work);
+}
+
+static void score_tile(job *worker, void *context, size_t task) {
+    const solver *s = context;
+    size_t row = task * map_tile_rows(s->map),
+           count = min_size(map_tile_rows(s->map), s->scores.rows - row);
+    feature_tile tile = tile_new(worker, s->map, count);
+    if (tile_fill(worker, s->map, s->rows, s->first + row, count, &tile))
+        readout_scores(worker, s->layer, tile.raw, dense_row(s->scores, row));
+}
+
+/* False if some fold cannot be solved at this alpha. */
+static bool hold_out(job *work, solver *s, size_t first_fold, size_t end_fold, double alpha,
+                     dense held_out) {
+    for (size_t f = first_fold; f < end_fold; f++) {
+        if (!solve(work, s, &s->parts[f], alpha))
+            return false;
+        s->first = s->split->start[f];
+        s->scores =
+            dense_block(held_out, s->first, 0, s->split->start[f + 1] - s->first, held_out.cols);
+        parallel_for(work, divide_up(s->scores.rows, map_tile_rows(s->map)),
+                     (double)s->scores.rows * map_row_flops(s->map), score_tile, s);
+    }
+    return job_ok(work);
+}
+
+/* Whether `next` has the lower squared error, by enough standard errors that chance is unlikely. */
+static bool is_better(const solver *s, dense current, dense next, double *targets) {
+    double level = 0, gain = 0, squares = 0;
+    for (size_t i = 0; i < next.rows; i++) {
+        double weight = dataset_weight(s->rows, i), change = 0;
+        dataset_targets(s->rows, i, targets);
+        for (size_t r = 0; r < next.cols; r++) {
+            double before = pow(dense_row(current, i)[r] - targets[r], 2);
+            change += weight * (before - pow(dense_row(next, i)[r] - targets[r], 2));
+            level += weight * before;
+        }
+        gain += change;
+        squares += change * change;
+    }
+    return gain > knob("AMARGIN", 1) * sqrt(fmax(0, squares - gain * gain / (double)next.rows)) +
+                      1e-4 * level;
+}
+
+static double walk(job *work, solver *s, size_t judging, double alpha, dense held_out) {
+    size_t rows = s->split->start[judging];
+    dense next = dense_of(scratch_doubles(work, rows, held_out.cols), rows, held_out.cols);
+    double *targets = scratch_doubles(work, held_out.cols, 1), start = alpha;
+    for (int upwards = 1; upwards >= 0 && alpha == start && job_ok(work); upwards--)
+        for (int step = 0; step < MAX_ALPHA_STEPS; step++) {
+            double trial = upwards ? alpha * ALPHA_STEP : alpha / ALPHA_STEP;
+            if (!hold_out(work, s, 0, judging, trial, next) ||
+                !is_better(s, held_out, next, targets))
+                break;
+            alpha = trial;
+            dense_assign(dense_block(held_out, 0, 0, rows, next.cols), as_is(next));
+        }
+    return alpha;
+}
+
+double fold_ridge_solve(job *work, feature_map *map, const dataset *rows, const folds *split,
+                        double alpha, bool float32, readout *layer, dense held_out) {
+    scratch_mark mark = scratch_top(work);
+    size_t cols = map->width + rows->outputs, judging = 1;
+    solver s = {.map = map,
+                .rows = rows,
+                .split = split,
+                .kernel = whitening_penalty(work, map),
+                .factor = dense_scratch(work, map->width, cols),
+                .means = scratch_doubles(work, cols, 2),
+                .layer = layer};
+    /* Single precision is twice as fast, but needs a jitter that only a noisy fit can afford. */
+    bool rounded = alpha > knob("F32", FLOAT32_ALPHA) * (double)rows->rows * (float32 ? 1e-2 : 1);
+    sum_rows(work, &s, !rounded ? ALL_FLOAT64 : float32 ? ALL_FLOAT32 : FLOAT32_PRODUCTS);
+    while (judging < split->validated && (split->groups || split->start[judging] < JUDGING_ROWS))
+        judging++;
+    for (bool solved = false; !solved && job_ok(work); s.least_penalty *= 100) {
+        if (s.least_penalty > s.all.weight)
+            job_reject(work, "the fit overflows float64; rescale X, y or the sample weights");
+        else if (hold_out(work, &s, 0, judging, alpha, held_out)) {
+            alpha = walk(work, &s, judging, alpha, held_out);
+            solved = hold_out(work, &s, judging, split->validated, alpha, held_out) &&
+                     solve(work, &s, NULL, alpha);
+        }
+        s.least_penalty = fmax(s.least_penalty, DBL_EPSILON * s.all.weight);
+    }
+    summary_free(&s.all);
+    for (size_t f = 0; f < split->validated; f++)
+        summary_free(&s.parts[f]);
+    scratch_release(work, mark);
+    return alpha;
+}

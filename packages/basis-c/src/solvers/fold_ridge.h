@@ -1,0 +1,15 @@
+/* Ridge on a Nyström map, with an alpha and errors from cross-validation. */
+#ifndef BASIS_SOLVERS_FOLD_RIDGE_H
+#define BASIS_SOLVERS_FOLD_RIDGE_H
+
+#include "solvers/folded.h"
+#include "solvers/readout.h"
+#include "solvers/summary.h"
+
+/* The rows are in the order of the folds. Moves alpha from its first value while held-out rows
+ * gain, fits the readout, and writes the validated rows' held-out scores.
+ * This sets the map's jitter, and returns alpha. */
+double fold_ridge_solve(job *work, feature_map *map, const dataset *rows, const folds *split,
+                        double alpha, bool float32, readout *layer, dense held_out);
+
+#endif

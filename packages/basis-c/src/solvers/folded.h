@@ -1,0 +1,39 @@
+/* Targets and weights of rows that are arranged for cross-validation. */
+#ifndef BASIS_SOLVERS_FOLDED_H
+#define BASIS_SOLVERS_FOLDED_H
+
+#include "linalg/dense.h"
+#include "solvers/loss.h"
+
+enum { MAX_FOLDS = 10 };
+
+/* Each fold is a run of rows, and so is each group within it. */
+typedef struct folds {
+    size_t count; /* 0 if the rows are too few to hold any out */
+    size_t start[MAX_FOLDS + 1];
+    size_t validated;     /* the first folds, which are enough to judge a model by */
+    const size_t *groups; /* per row; NULL if the rows are independent */
+    bool alike;           /* a group's rows have nearly the same inputs */
+} folds;
+
+typedef struct folded_targets {
+    loss_kind loss;
+    dense targets;         /* of order 1 */
+    const double *weights; /* their sum is the effective number of rows */
+    const double *base;    /* the best constant score for each output */
+    folds split;
+    uint64_t seed;
+} folded_targets;
+
+static inline size_t validated_rows(const folds *split) {
+    return split->start[split->validated];
+}
+
+/* How alike the centred values of one group's rows are: 0 to 1. They lie `step` apart. */
+double intraclass_correlation(const folds *split, size_t rows, const double *values, size_t step);
+/* The mean, over rows, of the size of their group. */
+double mean_group_size(const folds *split, size_t rows);
+
+double knob(const char *name, double usual); /* KNOB */
+
+#endif
