@@ -1,8 +1,5 @@
 #include "ensemble/settings.h"
 
-/* A fit holds each row's score for each output several times over. */
-enum { MAX_ENSEMBLE_OUTPUTS = 256 };
-
 bool ensemble_is_wanted(const settings *given, size_t outputs) {
     static const param_id SPECIFIC[] = {PARAM_METHOD, PARAM_KERNEL, PARAM_GAMMA, PARAM_SCALE,
                                         PARAM_ALPHA};

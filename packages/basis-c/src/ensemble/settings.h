@@ -4,6 +4,9 @@
 
 #include "members/response.h"
 
+/* A fit holds each row's score for each output several times over. */
+enum { MAX_ENSEMBLE_OUTPUTS = 256 };
+
 /* True if none of them describes one particular map or readout. */
 bool ensemble_is_wanted(const settings *given, size_t outputs);
 /* Resolves only those for which giving the value would make the same model. `landmarks` may be NAN.

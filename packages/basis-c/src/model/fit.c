@@ -100,6 +100,14 @@ static void fit_readout(job *work, basis_model *model, const settings *given, pl
 
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows) {
+    if (setting_has_log_link(given)) {
+        job_reject(work,
+                   "loss '%s' needs the default model: use fit, on at most %d outputs, and "
+                   "give no method, kernel, gamma, scale, alpha, activation or sampling",
+                   PARAM_RULES[PARAM_LOSS].choices[setting_size(given, PARAM_LOSS)],
+                   MAX_ENSEMBLE_OUTPUTS);
+        return NULL;
+    }
     bool sized = setting_given(given, PARAM_METHOD) && setting_given(given, PARAM_N_COMPONENTS);
     if (sized && !require_memory(work, given, rows))
         return NULL;
