@@ -36,12 +36,16 @@ export type ReadoutSettings = MapSettings & {
   tol: number
   /** The most steps that a logistic fit may take. */
   maxIter: number
+  /** How much work the default model gets. */
+  effort: 'fast' | 'balanced' | 'best'
   /** The arithmetic of fitting. It is never inferred from the input. */
   precision: 'float64' | 'float32'
 }
 
 export type RegressorSettings = ReadoutSettings & {
   readout: 'ridge' | 'auto'
+  /** `poisson` and `gamma` give the default model a log link, for counts and for amounts. */
+  loss: 'squared_error' | 'poisson' | 'gamma' | 'auto'
 }
 
 export type ClassifierSettings = ReadoutSettings & {
@@ -76,10 +80,9 @@ export type ClassifierParams = Optional<Omit<ClassifierSettings, 'classWeight'>>
 
 export type TransformerParams = Optional<TransformerSettings>
 
-/** The parameters that a fitted model stores, with no `'auto'` left. */
-export type Resolved<Settings> = {
-  [Name in Exclude<keyof Settings, 'nJobs' | 'precision' | 'classWeight' | 'categorical'>]: Exclude<
-    Settings[Name],
-    'auto'
-  >
-}
+type Unstored = 'nJobs' | 'precision' | 'classWeight' | 'categorical'
+type OfDefaultModel = 'effort' | 'loss'
+
+/** Parameters that fit the same model again. `'auto'` stays where no one value would. */
+export type Resolved<Settings> = Omit<Settings, Unstored | OfDefaultModel> &
+  Partial<Pick<Settings, keyof Settings & (OfDefaultModel | 'categorical')>>

@@ -24,8 +24,8 @@ const regressor = await BasisRegressor.create({ method: 'rff', alpha: 'auto', ga
 regressor.fit(X, [1, 2], { sampleWeight: [1, 1], onProgress: (stage, done) => stage.repeat(done) })
 regressor.predict(flowers) satisfies Float64Array
 regressor.predictInterval(X).lower satisfies Float64Array
-regressor.resolvedParams.alpha satisfies number
-regressor.resolvedParams.method satisfies Method
+regressor.resolvedParams.alpha satisfies number | 'auto'
+regressor.resolvedParams.method satisfies Method | 'auto'
 regressor.setParams(regressor.getParams()).score(X, X) satisfies number
 
 const table = await BasisRegressor.create({ categorical: ['zip', 0] })

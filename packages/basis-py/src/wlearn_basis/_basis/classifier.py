@@ -47,6 +47,8 @@ class BasisClassifier(BasisEstimator):
         The most steps that a logistic fit may take.
     class_weight : "balanced", mapping or None
         Multiplies the weight of each row by that of its label; labels left out have 1.
+    effort : {"fast", "balanced", "best"}
+        How much work the default model gets.
     precision : {"float64", "float32"}
         The arithmetic of fitting. It is never inferred from the input.
     categorical : list of column names or positions, optional

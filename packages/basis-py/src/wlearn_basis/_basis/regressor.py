@@ -43,6 +43,11 @@ class BasisRegressor(BasisEstimator):
         Stored in the file; ridge does not iterate.
     max_iter : int
         Stored in the file; ridge does not iterate.
+    loss : {"auto", "squared_error", "poisson", "gamma"}
+        "poisson" and "gamma" give the default model a log link, for counts and for amounts.
+        "auto" takes the link that has the lower out-of-sample error.
+    effort : {"fast", "balanced", "best"}
+        How much work the default model gets.
     precision : {"float64", "float32"}
         The arithmetic of fitting. It is never inferred from the input.
     categorical : list of column names or positions, optional
