@@ -220,11 +220,12 @@ typedef enum basis_output {
 /* Results are row-major, in memory that the caller provides. */
 BASIS_API basis_status basis_evaluate(const basis_model *model, basis_output output,
                                       const basis_matrix *x, const basis_run *run, double *result);
-/* lower and upper are rows x n_outputs. */
+/* Both take `count` increasing probabilities, above 0 and below 1. Intervals are rows x n_outputs x
+ * count x 2, the lower bound first, and each holds the one before it. */
 BASIS_API basis_status basis_predict_interval(const basis_model *model, const basis_matrix *x,
-                                              double coverage, const basis_run *run, double *lower,
-                                              double *upper);
-/* rows x n_outputs x count, for levels above 0 and below 1. A higher level is never lower. */
+                                              const double *coverages, size_t count,
+                                              const basis_run *run, double *result);
+/* rows x n_outputs x count. A higher level is never lower. */
 BASIS_API basis_status basis_predict_quantiles(const basis_model *model, const basis_matrix *x,
                                                const double *levels, size_t count,
                                                const basis_run *run, double *result);

@@ -107,8 +107,8 @@ static void test_whole_model_in_bas4(void) {
     CHECK_HAS(description(loaded), "\"categorical\":[\"region\"]}");
     dense bounds[] = {zeros(2, 40), zeros(2, 40)};
     for (int i = 0; i < 2; i++)
-        CHECK_OK(basis_predict_interval(i ? loaded : model, sales.x, 0.9, NULL, bounds[i].at,
-                                        bounds[i].at + 40));
+        CHECK_OK(basis_predict_interval(i ? loaded : model, sales.x, (double[]){0.9}, 1, NULL,
+                                        bounds[i].at));
     CHECK_BELOW(largest_difference(bounds[0], bounds[1]), 0);
     CHECK_HAS(manifest_text(model), "regressor@4");
     CHECK(!strstr(manifest_text(model), "\"basis\""));

@@ -11,6 +11,7 @@ export type {
   TransformerParams,
   TransformerSettings,
 } from './basis/params.js'
+export type { IntervalPrediction, QuantilePrediction } from './basis/prediction.js'
 export { type AnyBasisModel, load, loadBasis, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
 export { BasisTransformer } from './basis/transformer.js'

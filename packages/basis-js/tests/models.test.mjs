@@ -106,22 +106,6 @@ test("featureImportances weigh each input's slopes by its spread", async () => {
   )
 })
 
-test('intervals cover about the fraction asked for', async () => {
-  const noisy = (rows) => rows.map((row) => wave(row) + 0.3 * row[4])
-  const [train, fresh] = [points(2000, 5), points(2000, 5, 5000)]
-  const inputs = (rows) => rows.map((row) => row.slice(0, 2))
-  const model = (await regressor()).fit(inputs(train), noisy(train))
-  for (const coverage of [undefined, 0.5]) {
-    const { lower, upper } = model.predictInterval(inputs(fresh), coverage)
-    const inside = noisy(fresh).filter((value, row) => lower[row] <= value && value <= upper[row])
-    assertClose([inside.length / 2000], [coverage ?? 0.9], 0.04)
-  }
-  assert.throws(
-    () => model.predictInterval([[0, 0]], '0.9'),
-    refusal(/coverage must be a number; got '0.9'/),
-  )
-})
-
 test('score is weighted R², or weighted accuracy', async () => {
   const sampleWeight = X.map((_, row) => row % 3)
   const mean = (values) =>

@@ -32,7 +32,8 @@ class ModelCase:
     weighted: bool = False
     groups: str | None = None  # a target whose values are the groups
     columns: list[str] | None = None
-    coverage: float | None = None
+    coverage: float | list[float] | None = None
+    levels: list[float] | None = None
     cuts: list[int] | None = None  # the rows at which a new batch of partial_fit starts
 
     @property
@@ -69,6 +70,7 @@ class ModelCase:
             "y_test": self.target and data["y_test"][self.target],
             "columns": self.columns and self.columns[::step],
             "coverage": self.coverage,
+            "levels": self.levels,
         }
 
 

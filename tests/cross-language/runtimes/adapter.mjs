@@ -89,7 +89,7 @@ function observeFormulas(model, X, y) {
   }
 }
 
-function observe(model, { X_test, y_test, columns, coverage }) {
+function observe(model, { X_test, y_test, columns, coverage, levels }) {
   const X = features(X_test, columns)
   if (model.capabilities.formulas) return observeFormulas(model, X, y_test)
   const seen = {
@@ -110,7 +110,8 @@ function observe(model, { X_test, y_test, columns, coverage }) {
     feature_importances: model.featureImportances(X),
     fit_info: model.fitInfo,
     ...(y_test && { score: model.score(X, y_test) }),
-    ...(coverage && { interval: model.predictInterval(X, coverage) }),
+    ...(coverage && { interval: renamed(model.predictInterval(X, coverage), snakeCase) }),
+    ...(levels && { quantiles: renamed(model.predictQuantiles(X, levels), snakeCase) }),
     ...(model.capabilities.classifier && {
       labels: model.labels,
       classes: model.classes,

@@ -65,6 +65,12 @@ def given_params(model: Any) -> dict[str, Any]:
     return params
 
 
+def fields_of(prediction: Any) -> dict[str, Any]:
+    """Those that are filled in."""
+    empty = ("warnings", "metadata")
+    return {k: v for k, v in vars(prediction).items() if v is not None and k not in empty}
+
+
 def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
     outputs = range(model.n_outputs)
     seen = {
@@ -112,8 +118,9 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
     if given.get("y_test"):
         seen["score"] = model.score(X, given["y_test"])
     if given.get("coverage"):
-        lower, upper = model.predict_interval(X, given["coverage"])
-        seen["interval"] = {"lower": lower, "upper": upper}
+        seen["interval"] = fields_of(model.predict_interval(X, given["coverage"]))
+    if given.get("levels"):
+        seen["quantiles"] = fields_of(model.predict_quantiles(X, given["levels"]))
     if isinstance(model, BasisClassifier):
         seen |= {
             "labels": model.classes_,

@@ -53,11 +53,11 @@ basis_status basis_evaluate(const basis_model *model, basis_output output, const
 }
 
 basis_status basis_predict_interval(const basis_model *model, const basis_matrix *x,
-                                    double coverage, const basis_run *run, double *lower,
-                                    double *upper) {
+                                    const double *coverages, size_t count, const basis_run *run,
+                                    double *result) {
     job work;
     job_begin(&work, run);
-    model_predict_interval(&work, model, x, coverage, lower, upper);
+    model_predict_interval(&work, model, x, coverages, count, result);
     return job_end(&work);
 }
 

@@ -1,5 +1,7 @@
 #include "model/quantiles.h"
 
+#include <string.h>
+
 #include "base/parallel.h"
 #include "model/evaluate.h"
 #include "model/intervals.h"
@@ -12,9 +14,7 @@ typedef struct request {
     dataset rows;
     size_t count;
     const double *log_odds, *central; /* ln(p/(1 − p)) and 2p − 1 */
-    double *first;                    /* the first level's result for each row and output */
-    size_t step;                      /* between those results */
-    double *second;                   /* NULL if the other levels' results follow each */
+    double *result;
 } request;
 
 /* A single map's errors are symmetric, and the same for every row. */
@@ -49,11 +49,9 @@ static void quantile_task(job *worker, void *context, size_t task) {
                                      predictions.at + r, outputs, all->log_odds, out);
         if (!dense_is_finite(out))
             map_reject_overflow(worker);
-        for (size_t i = 0; i < rows; i++) {
-            size_t at = ((first + i) * outputs + r) * all->step;
-            for (size_t q = 0; q < all->count; q++)
-                *(all->second && q ? all->second + at : all->first + at + q) = dense_row(out, i)[q];
-        }
+        for (size_t i = 0; i < rows; i++)
+            memcpy(all->result + ((first + i) * outputs + r) * all->count, dense_row(out, i),
+                   all->count * sizeof(double));
     }
 }
 
@@ -68,35 +66,38 @@ static void answer(job *work, request *asked, const basis_matrix *x) {
                      (double)asked->rows.rows * sum_row_flops(&model->sum), quantile_task, asked);
 }
 
+/* wlearn's Prediction needs them in increasing order. */
+static void check_probabilities(job *work, const char *name, const double *values, size_t count) {
+    if (count == 0)
+        job_reject(work, "%s must be a number or a list of numbers; got an empty list", name);
+    for (size_t q = 0; q < count && job_ok(work); q++) {
+        if (!(values[q] > 0 && values[q] < 1))
+            job_reject(work, "%s must be above 0 and below 1; got %g", name, values[q]);
+        else if (q > 0 && values[q] <= values[q - 1])
+            job_reject(work, "%s must be in increasing order; got %g after %g", name, values[q],
+                       values[q - 1]);
+    }
+}
+
 void model_predict_quantiles(job *work, const basis_model *model, const basis_matrix *x,
                              const double *levels, size_t count, double *result) {
-    double *log_odds = scratch_doubles(work, count, 2);
-    if (count == 0)
-        job_reject(work, "levels is empty; give at least one");
+    check_probabilities(work, "levels", levels, count);
+    double *log_odds = scratch_doubles(work, count, 1), *central = scratch_doubles(work, count, 1);
     for (size_t q = 0; q < count && job_ok(work); q++) {
-        if (!(levels[q] > 0 && levels[q] < 1))
-            job_reject(work, "each level must be above 0 and below 1; got %g", levels[q]);
         log_odds[q] = log(levels[q] / (1 - levels[q]));
-        log_odds[count + q] = 2 * levels[q] - 1;
+        central[q] = 2 * levels[q] - 1;
     }
-    if (job_ok(work))
-        answer(work, &(request){model, {0}, count, log_odds, log_odds + count, result, count, NULL},
-               x);
+    answer(work, &(request){model, {0}, count, log_odds, central, result}, x);
 }
 
 void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
-                            double coverage, double *lower, double *upper) {
-    if (!(coverage > 0 && coverage < 1))
-        job_reject(work, "coverage must be above 0 and below 1; got %g", coverage);
-    double odds = log((1 + coverage) / (1 - coverage));
-    answer(work,
-           &(request){model,
-                      {0},
-                      2,
-                      (double[]){-odds, odds},
-                      (double[]){-coverage, coverage},
-                      lower,
-                      1,
-                      upper},
-           x);
+                            const double *coverages, size_t count, double *result) {
+    check_probabilities(work, "coverage", coverages, count);
+    double *log_odds = scratch_doubles(work, count, 2), *central = scratch_doubles(work, count, 2);
+    for (size_t q = 0; q < 2 * count && job_ok(work); q++) {
+        double coverage = coverages[q / 2], side = q % 2 ? 1 : -1;
+        log_odds[q] = side * log((1 + coverage) / (1 - coverage));
+        central[q] = side * coverage;
+    }
+    answer(work, &(request){model, {0}, 2 * count, log_odds, central, result}, x);
 }

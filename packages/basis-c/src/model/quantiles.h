@@ -7,6 +7,6 @@
 void model_predict_quantiles(job *work, const basis_model *model, const basis_matrix *x,
                              const double *levels, size_t count, double *result);
 void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
-                            double coverage, double *lower, double *upper);
+                            const double *coverages, size_t count, double *result);
 
 #endif

@@ -57,7 +57,7 @@ static basis_status use(const void *context, const basis_run *run) {
     TRY(basis_coefficients(s->model, run, s->out));
     return TRY(s->model->classes
                    ? basis_evaluate(s->model, BASIS_PROBABILITIES, x, run, s->out)
-                   : basis_predict_interval(s->model, x, 0.9, run, s->out, s->out + 2 * x->rows));
+                   : basis_predict_interval(s->model, x, (double[]){0.9}, 1, run, s->out));
 }
 
 static basis_status start_stream(const void *context, const basis_run *run) {

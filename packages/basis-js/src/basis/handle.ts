@@ -127,14 +127,12 @@ export class Handle {
     return { data, rows: x.rows, cols }
   }
 
-  interval(x: Table, coverage: number): { lower: Float64Array; upper: Float64Array } {
-    const count = x.rows * this.facts.nOutputs
-    const both = this.#callSolved((c, model, arena) =>
-      arena.doubles(2 * count, (out) =>
-        c.basis_predict_interval(model, arena.matrix(x), coverage, NULL, out, out + 8 * count),
-      ),
-    )
-    return { lower: both.slice(0, count), upper: both.slice(count) }
+  intervals(x: Table, coverages: Float64Array): Float64Array {
+    return this.#atLevels('basis_predict_interval', x, coverages, 2)
+  }
+
+  quantiles(x: Table, levels: Float64Array): Float64Array {
+    return this.#atLevels('basis_predict_quantiles', x, levels, 1)
   }
 
   importances(x: Table): Float64Array {
@@ -158,6 +156,19 @@ export class Handle {
     return this.#callSolved((c, model, arena) =>
       arena.doubles(1, (out) => c.basis_score(model, arena.data(rows), NULL, out)),
     )[0] as number
+  }
+
+  #atLevels(
+    name: 'basis_predict_interval' | 'basis_predict_quantiles',
+    x: Table,
+    levels: Float64Array,
+    valuesEach: number,
+  ): Float64Array {
+    return this.#callSolved((c, model, arena) =>
+      arena.doubles(x.rows * this.facts.nOutputs * levels.length * valuesEach, (out) =>
+        c[name](model, arena.matrix(x), arena.copy(levels), levels.length, NULL, out),
+      ),
+    )
   }
 
   #callSolved<Result>(call: ModelCall<Result>): Result {

@@ -8,6 +8,7 @@ export interface BasisExports extends CommonExports {
   basis_model_describe: Call
   basis_evaluate: Call
   basis_predict_interval: Call
+  basis_predict_quantiles: Call
   basis_feature_importances: Call
   basis_score: Call
   basis_coefficients: Call

@@ -1,5 +1,3 @@
-import { invalid } from '../base/errors.js'
-import { show } from '../base/values.js'
 import { readScoreWeights } from '../inputs/options.js'
 import { readTargets } from '../inputs/table.js'
 import type { Features, ScoreOptions, Targets } from '../inputs/types.js'
@@ -9,6 +7,13 @@ import { type Bytes, readBundle } from '../wlrn/read.js'
 import { BasisEstimator } from './estimator.js'
 import { factory } from './factory.js'
 import type { RegressorParams, RegressorSettings } from './params.js'
+import {
+  axesOf,
+  boundsOf,
+  type IntervalPrediction,
+  type QuantilePrediction,
+  readProbabilities,
+} from './prediction.js'
 
 /** Ridge regression on a sampled feature map, for one output or several. */
 export class BasisRegressor extends BasisEstimator<
@@ -43,13 +48,22 @@ export class BasisRegressor extends BasisEstimator<
     return this.fitted().evaluate('predictions', X).data
   }
 
-  /** Bounds, laid out as `predict`, that hold about the fraction `coverage` of new targets. */
-  predictInterval(X: Features, coverage = 0.9): { lower: Float64Array; upper: Float64Array } {
+  /** Bounds that hold about the fraction `coverage` of new targets. A list must increase. */
+  predictInterval(X: Features, coverage: number | ArrayLike<number> = 0.9): IntervalPrediction {
     const fit = this.fitted()
-    if (typeof coverage !== 'number') {
-      throw invalid(`coverage must be a number; got ${show(coverage)}`)
-    }
-    return fit.handle.interval(fit.readQuery(X), coverage)
+    const coverageLevels = readProbabilities(coverage, 'coverage')
+    const x = fit.readQuery(X)
+    const interval = fit.handle.intervals(x, coverageLevels)
+    return { ...axesOf(x.rows, this.nOutputs), interval, coverageLevels, ...boundsOf(interval) }
+  }
+
+  /** The values that new targets stay below with the increasing probabilities `levels`. */
+  predictQuantiles(X: Features, levels: number | ArrayLike<number>): QuantilePrediction {
+    const fit = this.fitted()
+    const quantileLevels = readProbabilities(levels, 'levels')
+    const x = fit.readQuery(X)
+    const quantiles = fit.handle.quantiles(x, quantileLevels)
+    return { ...axesOf(x.rows, this.nOutputs), quantiles, quantileLevels }
   }
 
   /** R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0. */
@@ -67,6 +81,11 @@ export class BasisRegressor extends BasisEstimator<
   get capabilities(): Capabilities {
     // wlearn takes this flag to mean that predictions have several columns, not that they can.
     const several = this.isFitted && this.nOutputs > 1
-    return { ...capabilitiesOf('regressor'), ...(several && { multioutput: true }) }
+    return {
+      ...capabilitiesOf('regressor'),
+      predictInterval: true,
+      predictQuantiles: true,
+      ...(several && { multioutput: true }),
+    }
   }
 }

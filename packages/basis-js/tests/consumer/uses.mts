@@ -24,6 +24,7 @@ const regressor = await BasisRegressor.create({ method: 'rff', alpha: 'auto', ga
 regressor.fit(X, [1, 2], { sampleWeight: [1, 1], onProgress: (stage, done) => stage.repeat(done) })
 regressor.predict(flowers) satisfies Float64Array
 regressor.predictInterval(X).lower satisfies Float64Array
+regressor.predictQuantiles(X, [0.1, 0.9]).quantiles satisfies Float64Array
 regressor.resolvedParams.alpha satisfies number | 'auto'
 regressor.resolvedParams.method satisfies Method | 'auto'
 regressor.setParams(regressor.getParams()).score(X, X) satisfies number

@@ -55,7 +55,8 @@ class Handle(BaseHandle):
             FEATURES: (self.output_cols,),
             GRADIENTS: (*outputs, self.n_features),
         }
-        self._brief_rows = _BRIEF_WORK // (self.output_cols * (self.n_features + self.n_outputs))
+        row_work = (self.output_cols + 1) * (self.n_features + self.n_outputs)
+        self._brief_rows = _BRIEF_WORK // row_work
 
     @classmethod
     def fit(cls, kind: str, params: Mapping[str, Any], data: Data, progress: Progress) -> "Handle":
@@ -98,16 +99,12 @@ class Handle(BaseHandle):
         """The manifest and the payload, with any state."""
         return _saved(self.pointer, True)
 
-    def interval(self, x: Matrix, coverage: float, n_jobs: int | None) -> tuple[Floats, Floats]:
-        bounds = allocate((2, len(x), *self._row_shapes[PREDICTIONS]))
-        lower, upper = (ffi.from_buffer(DOUBLES, bound) for bound in bounds)
-        model = self._solved(n_jobs)
-        with view(x) as matrix:
-            run_monitored(
-                lambda run: lib.basis_predict_interval(model, matrix, coverage, run, lower, upper),
-                n_jobs,
-            )
-        return bounds[0], bounds[1]
+    def intervals(self, x: Matrix, coverages: Floats, n_jobs: int | None) -> Floats:
+        """Shaped as the predictions, then as the coverages, then lower and upper."""
+        return self._at_levels(lib.basis_predict_interval, x, coverages, (2,), n_jobs)
+
+    def quantiles(self, x: Matrix, levels: Floats, n_jobs: int | None) -> Floats:
+        return self._at_levels(lib.basis_predict_quantiles, x, levels, (), n_jobs)
 
     def importances(self, x: Matrix, n_jobs: int | None) -> Floats:
         result = allocate((self.n_features,))
@@ -122,6 +119,16 @@ class Handle(BaseHandle):
         result = allocate((self.output_cols + 1, self.n_outputs))
         model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
         run_monitored(lambda run: lib.basis_coefficients(model, run, out), n_jobs)
+        return result
+
+    def _at_levels(
+        self, call: Any, x: Matrix, levels: Floats, each: tuple[int, ...], n_jobs: int | None
+    ) -> Floats:
+        result = allocate((len(x), *self._row_shapes[PREDICTIONS], *levels.shape, *each))
+        model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
+        asked = ffi.from_buffer(DOUBLES, levels)
+        with view(x) as matrix:
+            run_monitored(lambda run: call(model, matrix, asked, levels.size, run, out), n_jobs)
         return result
 
     def _solved(self, n_jobs: int | None) -> Pointer:

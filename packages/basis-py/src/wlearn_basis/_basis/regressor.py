@@ -4,15 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
+from wlearn.prediction import Prediction
 
 from .._engine.calls import Floats
 from .._engine.handle import PREDICTIONS
 from .._engine.table import Matrix
-from .._engine.values import is_number
 from .._inputs.tables import TableLike, read_columns
 from .._model.keywords import keywords_of
-from ..errors import ValidationError
 from .estimator import BasisEstimator
+from .prediction import (
+    IntervalPrediction,
+    interval_prediction,
+    quantile_prediction,
+    read_probabilities,
+)
 
 
 class BasisRegressor(BasisEstimator):
@@ -94,15 +99,26 @@ class BasisRegressor(BasisEstimator):
         """Predictions of shape (rows,) for one output, or (rows, outputs) for several."""
         return self._evaluate(PREDICTIONS, X)
 
-    def predict_interval(self, X: TableLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
-        """``(lower, upper)``, each shaped as ``predict``, from out-of-sample residuals.
+    def predict_interval(self, X: TableLike, coverage: ArrayLike = 0.9) -> IntervalPrediction:
+        """Bounds that hold about the fraction ``coverage`` of new targets.
 
-        About the fraction ``coverage`` of new targets fall between the two.
+        ``coverage`` is a number or an increasing list. The result is wlearn's ``Prediction``, and
+        unpacks into ``lower, upper``: each is shaped as ``predict``, with a last axis for a list.
         """
         fit = self._fitted()
-        if not is_number(coverage):
-            raise ValidationError(f"coverage must be a number; got {coverage!r}")
-        return fit.handle.interval(self._read_features(X, fit), float(coverage), self.n_jobs)
+        coverages = read_probabilities(coverage, "coverage")
+        bounds = fit.handle.intervals(self._read_features(X, fit), coverages, self.n_jobs)
+        return interval_prediction(bounds, coverages, fit.handle.n_outputs)
+
+    def predict_quantiles(self, X: TableLike, levels: ArrayLike) -> Prediction:
+        """The values that new targets stay below with the increasing probabilities ``levels``.
+
+        The result is wlearn's ``Prediction``. Its ``quantiles`` are flat, by row, output and level.
+        """
+        fit = self._fitted()
+        asked = read_probabilities(levels, "levels")
+        quantiles = fit.handle.quantiles(self._read_features(X, fit), asked, self.n_jobs)
+        return quantile_prediction(quantiles, asked, fit.handle.n_outputs)
 
     def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0."""
@@ -114,7 +130,8 @@ class BasisRegressor(BasisEstimator):
         fit = self._fit
         # wlearn takes this flag to mean that predictions are 2-D, not that they can be.
         several = fit is not None and fit.handle.n_outputs > 1
-        return super().capabilities | ({"multioutput": True} if several else {})
+        own = {"predictInterval": True, "predictQuantiles": True}
+        return super().capabilities | own | ({"multioutput": True} if several else {})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
