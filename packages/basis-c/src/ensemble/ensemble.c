@@ -53,13 +53,16 @@ static void hand_over(job *work, const workset *w, horizon valid, member_sum *ow
     sum_free(own);
 }
 
-/* Fits all that applies on one side of a horizon. Takes over the effects. */
-static void fit_side(job *work, const workset *w, entrant effects, horizon valid, assembly *model) {
-    weighed fitted = weigh_members(work, w, effects);
+/* Fits all that applies on one side of a horizon. Takes over the effects. `earlier` is as for
+ * weigh_members, and so is the result, whose map the caller releases. */
+static entrant fit_side(job *work, const workset *w, entrant effects, horizon valid,
+                        const entrant *earlier, assembly *model) {
+    weighed fitted = weigh_members(work, w, effects, earlier);
     const entrant *kernel = NULL;
     size_t position = 0;
     member_sum own = collect(work, &fitted, &kernel, &position);
-    model->landmarks = model->landmarks ? model->landmarks : fitted.landmarks;
+    if (!model->landmarks && fitted.first_kernel.part.map)
+        model->landmarks = fitted.first_kernel.part.map->units;
     bool judged = w->on.split.count > 0 && job_ok(work);
     stakes at = judged ? fit_doubts(work, w, &own) : (stakes){0};
     remoteness remote = {0};
@@ -82,6 +85,7 @@ static void fit_side(job *work, const workset *w, entrant effects, horizon valid
     if (memory.kind)
         sum_append(work, &own, &memory);
     hand_over(work, w, valid, &own, model);
+    return fitted.first_kernel;
 }
 
 /* The first output's weighted residuals under the effects, in scratch memory. */
@@ -105,19 +109,6 @@ static void screen(job *work, workset *w, loss_kind loss) {
         screen_variables(work, w);
 }
 
-/* The workset again, with its rows dealt by these groups. */
-static workset regrouped(job *work, const workset *w, grouping together) {
-    workset next =
-        workset_new(work, w->set, &w->rows, w->first_output, w->on.targets.cols, together);
-    next.all_rows = w->all_rows;
-    next.sampled = w->sampled;
-    for (size_t v = 0; v < w->count && job_ok(work); v++)
-        if (w->variables[v].of.kind == VARIABLE_PHASE)
-            workset_add(work, &next, w->variables[v].of);
-    screen(work, &next, w->on.loss);
-    return next;
-}
-
 static void fit_outputs(job *work, const settings *set, const ensemble_rows *rows, size_t first,
                         size_t count, assembly *model) {
     scratch_mark mark = scratch_top(work);
@@ -129,7 +120,7 @@ static void fit_outputs(job *work, const settings *set, const ensemble_rows *row
                             ? find_clusters(work, &w)
                             : (grouping){0};
     if (clusters.groups)
-        w = regrouped(work, &w, clusters);
+        w = workset_regrouped(work, &w, clusters);
     double *evidence = scratch_doubles(work, w.count + MAX_PERIODS, 1);
     if (!job_ok(work))
         return;
@@ -143,13 +134,16 @@ static void fit_outputs(job *work, const settings *set, const ensemble_rows *row
     }
     horizon valid =
         job_ok(work) ? find_time_order(work, &w, rows->all, residuals, evidence) : (horizon){0};
-    fit_side(work, &w, effects, valid, model);
+    entrant kernel = fit_side(work, &w, effects, valid, NULL, model);
     if (valid.side == SIDE_WITHIN && job_ok(work)) {
         valid.side = SIDE_BEYOND;
-        workset later = regrouped(work, &w, group_by_period(work, &w.rows, valid));
+        workset later = workset_regrouped(work, &w, group_by_period(work, &w.rows, valid));
         if (job_ok(work))
-            fit_side(work, &later, fit_effects(work, &later, evidence), valid, model);
+            map_release(fit_side(work, &later, fit_effects(work, &later, evidence), valid,
+                                 kernel.part.map ? &kernel : NULL, model)
+                            .part.map);
     }
+    map_release(kernel.part.map);
     scratch_release(work, mark);
 }
 

@@ -7,11 +7,12 @@
 
 typedef struct entrant {
     member part;
-    dense held_out;  /* scratch: the member's scores for rows that it has not seen */
-    bool on_effects; /* they are added to the effects' scores, and not to the base */
-    double optimism; /* as in stacking.h */
-    double alpha;    /* of a kernel */
-    double weight;   /* once it has one */
+    dense held_out;      /* scratch: the member's scores for rows that it has not seen */
+    bool on_effects;     /* they are added to the effects' scores, and not to the trends' */
+    double optimism;     /* as in stacking.h */
+    double alpha;        /* of a kernel */
+    double weight;       /* once it has one */
+    size_t *coordinates; /* scratch: those of its embedding that a kernel uses */
 } entrant;
 
 static inline dense scores_scratch(job *work, size_t rows, size_t outputs) {

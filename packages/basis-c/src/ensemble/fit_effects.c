@@ -1,23 +1,15 @@
-/* Places the knots, fits the terms, and decides which of them go on as trends. */
+/* Places the knots, and fits the terms. */
 #include "ensemble/fit_effects.h"
 
 #include <float.h>
 
-#include "base/spread.h"
-#include "solvers/additive.h"
+#include "ensemble/trends.h"
 
 /* Factoring costs the cube of the terms, so beyond this many the weak ones are left out. */
 enum { MAX_TERMS = 1024, MAX_KNOTS = 48, MIN_CURVE_KNOTS = 4 };
 
 /* A term whose variance is this far below what noise gives is nothing but its prior. */
 static const double NEGLIGIBLE_EVIDENCE = 0.01;
-/* A trend sets in between these z-scores, which chance all but never reaches. */
-static const double TREND_Z[2] = {3, 5};
-/* It also needs a line to explain this much of the curve. */
-static const double TREND_STRAIGHTNESS[2] = {0.7, 0.9};
-/* Under any link but the identity a trend grows exponentially, so it stops after this many spans.
- */
-static const double LOG_TREND_REACH = 0.25, LOG_TIME_REACH = 1;
 /* The variance of the slopes together over that of the noise, where rows are too few to tell. */
 static const double FEW_ROWS_SIGNAL = 100;
 
@@ -74,47 +66,6 @@ static double *few_rows_priors(job *work, const workset *w) {
     return priors;
 }
 
-static double ramp(double value, const double ends[2]) {
-    return fmax(0, fmin((value - ends[0]) / (ends[1] - ends[0]), 1));
-}
-
-/* The least-squares line through a curve, where the rows lie. */
-static void find_trend(job *work, const workset *w, const double *masses, double evidence,
-                       effect *part) {
-    size_t knots = part->slots - 1, outputs = w->on.targets.cols;
-    double span = part->knots[knots - 1] - part->knots[0], explained = 0, total = 0;
-    double *trend = part->trend = memory_doubles(work, outputs, 1);
-    for (size_t r = 0; r < outputs && trend; r++) {
-        double mass = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
-        for (size_t k = 0; k < knots; k++) {
-            double at = (part->knots[k] - part->knots[0]) / span,
-                   value = part->values[k * outputs + r];
-            mass += masses[k];
-            x += masses[k] * at;
-            y += masses[k] * value;
-            xx += masses[k] * at * at;
-            xy += masses[k] * at * value;
-            yy += masses[k] * value * value;
-        }
-        trend[r] = (xy - x * y / mass) / fmax(xx - x * x / mass, DBL_MIN);
-        explained += trend[r] * (xy - x * y / mass);
-        total += yy - y * y / mass;
-    }
-    double straightness = total > 0 ? fmin(explained / total, 1) : 0;
-    double share =
-        ramp(straightness, TREND_STRAIGHTNESS) * ramp(sqrt(evidence * straightness), TREND_Z);
-    for (size_t r = 0; r < outputs && trend; r++)
-        trend[r] *= share;
-    const schema *table = w->rows.schema;
-    bool time =
-        part->of.column < table->columns && table->column[part->of.column].kind == COLUMN_TIME;
-    part->reach = w->on.loss == LOSS_SQUARED ? DBL_MAX : time ? LOG_TIME_REACH : LOG_TREND_REACH;
-    if (!(share > 0)) {
-        memory_free(trend);
-        part->trend = NULL;
-    }
-}
-
 static void drop_negligible(effect_sum *sum, const design *d, const double *evidence) {
     size_t kept = 0;
     for (size_t t = 0; t < sum->count; t++) {
@@ -157,14 +108,13 @@ static entrant fit_terms(job *work, const workset *w, double *evidence) {
     const double *priors = w->on.split.count ? NULL : few_rows_priors(work, w);
     if (job_ok(work))
         additive_solve(work, &d, &w->on, priors, sum, &fit);
-    for (size_t t = 0; t < sum->count && job_ok(work); t++)
-        if (sum->terms[t].of.kind == VARIABLE_NUMBER)
-            find_trend(work, w, d.terms[t].masses, priors ? INFINITY : evidence[t], &sum->terms[t]);
+    find_trends(work, w, &d, &fit, sum);
     if (job_ok(work)) {
         drop_negligible(sum, &d, evidence);
         measure_from_base(w, &fitted);
     }
-    fitted.optimism = fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
+    fitted.optimism =
+        knob("AOM", 1) * fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
     scratch_release(work, mark);
     return fitted;
 }

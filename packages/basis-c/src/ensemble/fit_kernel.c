@@ -1,5 +1,9 @@
 #include "ensemble/fit_kernel.h"
 
+#include <string.h>
+
+#include "data/matrix.h"
+#include "ensemble/trends.h"
 #include "solvers/fold_ridge.h"
 #include "solvers/ridge.h"
 #include "tuning/columns.h"
@@ -33,28 +37,29 @@ static basis_matrix matrix_of(dense values) {
                           .col_stride = sizeof(double)};
 }
 
-/* Under a log link these are the working targets and weights of one Newton step from the effects.
- * Otherwise they are residuals, from the effects or from the base. */
-static void find_targets(job *work, const folded_targets *on, dense effects, bool on_effects,
+/* The residuals from `offsets`. Under a log link they are those of one Newton step from the
+ * effects, and so are the weights. */
+static void find_targets(job *work, const folded_targets *on, dense effects, dense offsets,
                          dense targets, double *weights) {
     bool newton = loss_has_log_link(on->loss);
     double *curvatures = scratch_doubles(work, targets.cols, 1);
     for (size_t i = 0; i < targets.rows && job_ok(work); i++) {
         double *row = dense_row(targets, i);
-        loss_slopes(on->loss, targets.cols, on_effects || newton ? dense_row(effects, i) : on->base,
+        loss_slopes(on->loss, targets.cols, dense_row(newton ? effects : offsets, i),
                     dense_row(on->targets, i), row, curvatures);
         double curvature = newton ? fmax(curvatures[0], LEAST_CURVATURE) : 1;
         weights[i] = on->weights[i] * curvature;
         if (newton)
-            row[0] = row[0] / curvature + (on_effects ? 0 : dense_row(effects, i)[0] - on->base[0]);
+            row[0] = row[0] / curvature + dense_row(effects, i)[0] - dense_row(offsets, i)[0];
     }
 }
 
-static void set_up(job *work, const workset *w, dense points, dense effects, bool on_effects,
-                   regression *made) {
-    dense targets = scores_scratch(work, points.rows, effects.cols);
+static void set_up(job *work, const workset *w, dense points, const groundwork *under,
+                   bool on_effects, regression *made) {
+    dense targets = scores_scratch(work, points.rows, under->effects.cols);
     double *weights = scratch_doubles(work, points.rows, 1);
-    find_targets(work, &w->on, effects, on_effects, targets, weights);
+    find_targets(work, &w->on, under->effects, on_effects ? under->effects : under->trends, targets,
+                 weights);
     made->x = matrix_of(points);
     made->y = matrix_of(targets);
     made->tuned = made->rows = (dataset){.x = &made->x,
@@ -72,6 +77,16 @@ static void set_up(job *work, const workset *w, dense points, dense effects, boo
     made->tuned.y = &made->labels;
     made->tuned.classes = w->rows.classes;
     made->tuned.outputs = w->rows.outputs;
+}
+
+/* Keeps only the coordinates that are listed. */
+static void narrow(job *work, regression *problem, dense points, const size_t *kept, size_t count) {
+    dense chosen = dense_of(scratch_doubles(work, points.rows, count), points.rows, count);
+    for (size_t i = 0; i < points.rows && chosen.at; i++)
+        for (size_t j = 0; j < count; j++)
+            dense_row(chosen, i)[j] = dense_row(points, i)[kept[j]];
+    problem->x = matrix_of(chosen);
+    problem->rows.inputs = problem->tuned.inputs = count;
 }
 
 /* Rows of one group would teach the metric to tell groups apart, so it sees few of each. */
@@ -130,9 +145,52 @@ static plan plan_kernel(job *work, const workset *w, const dataset *rows, uint64
     return chosen;
 }
 
+/* Lists the coordinates that the metric uses, and takes the others out of the plan. */
+static size_t drop_ignored(plan *chosen, size_t *kept) {
+    input_metric *metric = &chosen->metric;
+    size_t count = 0;
+    for (size_t j = 0; j < chosen->rows.inputs; j++) {
+        if (metric->warps[j].gain == 0 && (count || j + 1 < chosen->rows.inputs))
+            continue;
+        metric->warps[count] = metric->warps[j];
+        for (size_t l = 0; l < metric->mixing.cols; l++)
+            dense_row(metric->mixing, count)[l] = dense_row(metric->mixing, j)[l];
+        kept[count++] = j;
+    }
+    metric->mixing.rows = metric->mixing.at ? count : 0;
+    chosen->rows.inputs = chosen->drawn.rows.inputs = chosen->drawn.pool.inputs = count;
+    return count;
+}
+
+/* A regressor's y for every row, less its trends, in the workset's units. */
+static basis_matrix detrended(job *work, const workset *w, const effect_sum *lines) {
+    const dataset *rows = w->all_rows;
+    dense targets = scores_scratch(work, rows->x->rows, w->on.targets.cols);
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
+        size_t source = dataset_source_row(rows, i);
+        double *row = dense_row(targets, source);
+        if (lines)
+            add_lines(lines, rows, i, row);
+        for (size_t r = 0; r < targets.cols; r++) {
+            double y = matrix_at(rows->y, source, w->first_output + r);
+            row[r] =
+                (w->scales[r] > 0 ? (y / 2 - w->centres[r] / 2) / w->scales[r] * 2 : 0) - row[r];
+        }
+    }
+    return matrix_of(targets);
+}
+
 /* The workset is a sample, so the readout is fitted again on every row, read in place. */
-static void refit_on_all(job *work, const workset *w, double alpha, member *part) {
+static void refit_on_all(job *work, const workset *w, const effect_sum *lines, double alpha,
+                         member *part) {
     dataset rows = member_view(part, w->all_rows);
+    basis_matrix y;
+    size_t first = rows.classes ? w->first_output : 0;
+    if (!rows.classes) {
+        y = detrended(work, w, lines);
+        rows.y = &y;
+        rows.outputs = y.cols;
+    }
     double total = 0, sampled = 0;
     for (size_t i = 0; i < rows.rows; i++)
         total += dataset_weight(&rows, i) / (double)rows.rows;
@@ -145,43 +203,65 @@ static void refit_on_all(job *work, const workset *w, double alpha, member *part
         ridge_prepare(work, part->map, &rows, alpha * total / sampled, REFIT_RISK, &sums);
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &all);
     for (size_t r = 0; r < part->outputs && job_ok(work); r++) {
-        size_t own = w->first_output + r;
-        for (size_t j = 0; j < all.slopes.cols; j++)
-            dense_row(part->layer.slopes, r)[j] = dense_row(all.slopes, own)[j] / w->scales[r];
-        double mean = sums.origin[all.slopes.cols + own] + sums.mean[all.slopes.cols + own];
-        part->layer.intercepts[r] =
-            (all.intercepts[own] - (rows.classes ? mean : w->centres[r])) / w->scales[r];
+        size_t own = first + r, width = all.slopes.cols;
+        memcpy(dense_row(part->layer.slopes, r), dense_row(all.slopes, own),
+               width * sizeof(double));
+        double frequency = rows.classes ? sums.origin[width + own] + sums.mean[width + own] : 0;
+        part->layer.intercepts[r] = all.intercepts[own] - frequency;
     }
     readout_fold(work, &part->layer, part->map);
     summary_free(&sums);
     readout_free(&all);
 }
 
-entrant fit_kernel(job *work, const workset *w, const embedding *space, dense effects,
-                   bool on_effects) {
+/* Learns the metric, and draws the map on the coordinates that it uses. */
+static void draw_kernel(job *work, const workset *w, dense points, regression *problem,
+                        entrant *fitted) {
+    plan chosen = plan_kernel(work, w, &problem->tuned, w->on.seed + fitted->on_effects);
+    if (!job_ok(work))
+        return;
+    size_t count = drop_ignored(&chosen, fitted->coordinates);
+    if (count < points.cols)
+        narrow(work, problem, points, fitted->coordinates, count);
+    fitted->part.map = job_ok(work) ? draw_planned_map(work, &chosen, &chosen.resolved) : NULL;
+    fitted->alpha = chosen.first_alpha;
+    double rows = (double)w->rows.rows;
+    fitted->optimism = knob("KOM", FREE_SHARE) * chosen.fitted_unknowns *
+                       (double)fitted->held_out.rows / rows * (double)chosen.drawn.rows.rows / rows;
+}
+
+entrant fit_kernel(job *work, const workset *w, const embedding *space, const groundwork *under,
+                   bool on_effects, const entrant *earlier) {
     const folds *split = &w->on.split;
-    entrant fitted = {.part = {.kind = &SAMPLED_MEMBER, .outputs = effects.cols},
-                      .held_out = scores_scratch(work, validated_rows(split), effects.cols),
+    size_t outputs = w->on.targets.cols;
+    entrant fitted = {.part = {.kind = &SAMPLED_MEMBER, .outputs = outputs},
+                      .held_out = scores_scratch(work, validated_rows(split), outputs),
+                      .coordinates = earlier
+                                         ? earlier->coordinates
+                                         : scratch_new(work, space->points.cols, 1, sizeof(size_t)),
                       .on_effects = on_effects};
     member *part = &fitted.part;
     scratch_mark mark = scratch_top(work);
     regression problem;
-    set_up(work, w, space->points, effects, on_effects, &problem);
-    plan chosen =
-        job_ok(work) ? plan_kernel(work, w, &problem.tuned, w->on.seed + on_effects) : (plan){0};
-    part->map = job_ok(work) ? draw_planned_map(work, &chosen, &chosen.resolved) : NULL;
-    if (!part->map)
+    set_up(work, w, space->points, under, on_effects, &problem);
+    if (earlier) {
+        part->map = map_copy(work, earlier->part.map);
+        fitted.alpha = earlier->alpha;
+        fitted.optimism = earlier->optimism;
+        narrow(work, &problem, space->points, fitted.coordinates, earlier->part.map->inputs);
+    } else if (job_ok(work)) {
+        draw_kernel(work, w, space->points, &problem, &fitted);
+    }
+    if (!job_ok(work))
         return fitted;
-    part->layer = readout_new(work, part->map, part->outputs);
-    part->axes = coordinates_select(work, &space->axes, NULL, space->points.cols);
-    fitted.alpha = fold_ridge_solve(work, part->map, &problem.rows, split, chosen.first_alpha,
+    part->layer = readout_new(work, part->map, outputs);
+    part->axes = coordinates_select(work, &space->axes, fitted.coordinates, part->map->inputs);
+    fitted.alpha = fold_ridge_solve(work, part->map, &problem.rows, split, fitted.alpha,
                                     setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32),
                                     &part->layer, fitted.held_out);
-    fitted.optimism = FREE_SHARE * chosen.fitted_unknowns * (double)validated_rows(split) /
-                      (double)w->rows.rows * (double)chosen.drawn.rows.rows / (double)w->rows.rows;
     scratch_release(work, mark);
     if (w->sampled && !on_effects && !loss_has_log_link(w->on.loss) && job_ok(work))
-        refit_on_all(work, w, fitted.alpha, part);
+        refit_on_all(work, w, under->lines, fitted.alpha, part);
     scratch_release(work, mark);
     return fitted;
 }

@@ -54,6 +54,7 @@ static workset size_problem(job *work, const workset *w, const errors *of, doubl
     sizes.on.targets = scores_scratch(work, of->count, 1);
     sizes.on.base = scratch_doubles(work, 1, 1);
     split->count = split->validated;
+    split->forward = false;
     if (split->count == 1)
         for (size_t f = 1; f <= (split->count = SCALE_FOLDS); f++)
             split->start[f] = part_start(of->count, SCALE_FOLDS, f);
@@ -176,7 +177,7 @@ static double forecast_stretch(const folds *split, const errors *of) {
 /* Tuning p unknowns on n rows lowers the size of their held-out errors by about e^(p/n) (Akaike).
  */
 static double tuning_stretch(const weighed *fitted) {
-    double unknowns = 0;
+    double unknowns = fitted->optimism;
     for (const entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++)
         unknowns += each->weight * each->optimism;
     return exp(fmin(knob("STRETCH", 1) * unknowns / (double)fitted->held_out.rows, 0.5));

@@ -67,16 +67,15 @@ entrant fit_thresholds(job *work, const folded_targets *on, const coordinates *a
                        const binned_inputs *inputs, dense offsets, boosting how) {
     size_t outputs = on->targets.cols;
     entrant fitted = {.part = {.kind = &THRESHOLDS_MEMBER, .outputs = outputs},
-                      .held_out = scores_scratch(work, validated_rows(&on->split), outputs),
-                      .on_effects = offsets.at != NULL};
+                      .held_out = scores_scratch(work, validated_rows(&on->split), outputs)};
     if (!job_ok(work))
         return fitted;
     scratch_mark mark = scratch_top(work);
     fitted.part.grids = boosting_solve(work, inputs, on, offsets, how, fitted.held_out);
     fitted.part.axes = used_axes(work, axes, &fitted.part.grids);
     for (size_t i = 0; i < fitted.held_out.rows; i++)
-        kernels_f64()->add_scaled(dense_row(fitted.held_out, i), -1,
-                                  offsets.at ? dense_row(offsets, i) : on->base, outputs);
+        kernels_f64()->add_scaled(dense_row(fitted.held_out, i), -1, dense_row(offsets, i),
+                                  outputs);
     scratch_release(work, mark);
     return fitted;
 }

@@ -8,7 +8,7 @@
 /* In scratch memory. */
 binned_inputs bin_points(job *work, dense points);
 
-/* The grids are added to `offsets`, which are scores for every row, or else to the base. */
+/* The grids are added to `offsets`, which are scores for every row. */
 entrant fit_thresholds(job *work, const folded_targets *on, const coordinates *axes,
                        const binned_inputs *inputs, dense offsets, boosting how);
 

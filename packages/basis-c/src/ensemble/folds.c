@@ -6,6 +6,9 @@
 /* Few rows cannot spare a fifth, and many need not. */
 enum { USUAL_FOLDS = 5, FEW_ROWS = 200, MANY_ROWS = 1 << 15 };
 
+/* The earliest forecast still has two folds to learn from. */
+enum { FORECAST_FOLDS = 3 };
+
 static void shuffle(size_t *items, size_t count, uint64_t seed) {
     random_stream stream = {seed};
     for (size_t i = 0; i < count; i++) {
@@ -100,5 +103,8 @@ folds folds_deal(job *work, const dataset *rows, grouping together, size_t wante
     while (split.validated < split.count &&
            (validated_rows(&split) < wanted || (groups && together.count < wanted)))
         split.validated++;
+    split.forward = together.in_time;
+    if (split.forward)
+        split.validated = min_size((size_t)knob("FWD", FORECAST_FOLDS), split.count / 2 + 1);
     return split;
 }

@@ -7,10 +7,14 @@
 /* An extreme value is a pile if this many rows have it, and it is this share of them. */
 enum { PILE_ROWS = 3, WIDE_PILE_ROWS = 10 };
 static const double ZERO_PILE_SHARE = 0.01, PILE_SHARE = 0.05;
-/* The z-scores of the curvature that makes a log link worth a try, and of the gain that keeps it.
- */
-#define CURVATURE_Z knob("CURV", 2)
+/* The z-score of the gain at which a log link is kept. */
 #define GAIN_Z knob("GAIN", 2)
+
+/* Effects that multiply give y a long upper tail. Without one, a gain is more likely from an
+ * interaction, which the other members follow without the risk of an exponential. */
+static const double LEAST_SKEWNESS = 1;
+/* The least share of the overall mean at which a prediction is judged. */
+static const double LEAST_MEAN = 0.05;
 
 typedef struct extremes {
     double low, high;
@@ -66,28 +70,26 @@ static double z_score(mean_test test) {
     return test.sum / sqrt(fmax(test.squares - test.sum * test.sum / test.count, DBL_MIN));
 }
 
-/* Effects that multiply leave the additive fit's errors convex in its score (Tukey, 1949). */
-static double curvature_z(const folded_targets *on, const double *scores) {
-    double weight = 0, second = 0, third = 0;
+/* Of targets that have a mean of 0 and a variance of 1. */
+static double skewness(const folded_targets *on) {
+    double weight = 0, third = 0;
     for (size_t i = 0; i < on->targets.rows; i++) {
         weight += on->weights[i];
-        second += on->weights[i] * pow(scores[i], 2);
-        third += on->weights[i] * pow(scores[i], 3);
+        third += on->weights[i] * pow(on->targets.at[i], 3);
     }
-    mean_test test = {0};
-    for (size_t i = 0; i < on->targets.rows && second > 0; i++)
-        test_add(&test, on->weights[i] * (on->targets.at[i] - scores[i]) *
-                            (pow(scores[i], 2) - third / second * scores[i] - second / weight));
-    return second > 0 ? z_score(test) : 0;
+    return third / weight;
 }
 
-/* How much lower the held-out squared error is under the log link, which the workset now has. */
+/* How much lower the held-out Poisson deviance is under the log link, which the workset now has.
+ * Like the squared error it is least at the true mean, but a few large rows do not decide it. */
 static double gain_z(const workset *w, const double *logs, const double *plain, double ratio) {
     mean_test test = {0};
     for (size_t i = 0; i < w->rows.rows; i++) {
-        double y = w->on.targets.at[i];
-        test_add(&test, w->on.weights[i] * (pow(y - fmax(1 + ratio * plain[i], 0), 2) -
-                                            pow(y - exp(fmin(logs[i], 40)), 2)));
+        const double *y = &w->on.targets.at[i];
+        double straight = log(fmax(1 + ratio * plain[i], LEAST_MEAN)),
+               bent = fmax(logs[i], log(LEAST_MEAN));
+        test_add(&test, w->on.weights[i] * (loss_value(LOSS_POISSON, 1, &straight, y) -
+                                            loss_value(LOSS_POISSON, 1, &bent, y)));
     }
     return z_score(test) / sqrt(sqrt(mean_group_size(&w->on.split, w->rows.rows)));
 }
@@ -105,12 +107,14 @@ entrant choose_loss(job *work, workset *w, double *evidence) {
     entrant plain = fit_effects(work, w, evidence);
     if (!job_ok(work) || w->rows.classes || setting_given(w->set, PARAM_LOSS) ||
         !w->on.split.count || w->on.targets.cols > 1 ||
-        extremes_of(&w->rows, w->first_output).low < 0 ||
-        curvature_z(&w->on, plain.held_out.at) < CURVATURE_Z)
+        extremes_of(&w->rows, w->first_output).low < 0 || skewness(&w->on) < LEAST_SKEWNESS)
         return plain;
     double ratio = w->scales[0] / w->centres[0], *own = scratch_doubles(work, w->count, 1);
     workset_set_loss(work, w, LOSS_POISSON);
     entrant logged = fit_effects(work, w, own);
+    if (knob("SHOW", 0) != 0)
+        __builtin_printf("z%.1f ",
+                         gain_z(w, logged.held_out.at, plain.held_out.at, ratio)); /* KNOB */
     bool better = job_ok(work) && gain_z(w, logged.held_out.at, plain.held_out.at, ratio) > GAIN_Z;
     member_free(better ? &plain.part : &logged.part);
     for (size_t v = 0; v < w->count && better; v++)

@@ -1,7 +1,8 @@
 /* Forward selection on step functions. A variable's statistic is the χ² of the residuals' sums in
  * its bins, as a z-score (Wilson and Hilferty), and must exceed the largest that chance would give
  * among so many. Those that pass take their bins' means out of the residuals, the strongest first,
- * which uncovers weaker ones.
+ * which uncovers weaker ones. A variable that acts only together with one of the strongest shows in
+ * the residuals times the side of its median that that one is on.
  */
 #include "ensemble/screening.h"
 
@@ -11,7 +12,7 @@
 #include "base/parallel.h"
 #include "ensemble/entrant.h"
 
-enum { BINS = 6, PASSES = 3, MAX_SCREENED_ROWS = 1 << 14 };
+enum { BINS = 6, PASSES = 3, LEADERS = 3, MAX_SCREENED_ROWS = 1 << 14 };
 
 typedef struct screening {
     const workset *w;
@@ -82,30 +83,50 @@ static double centre_residuals(dense residuals, const double *weights) {
     return fmax(squares / total, 1e-30);
 }
 
+/* Returns how many are strong now, and lists the first few of them. */
+static size_t select_variables(job *work, screening *s, size_t strong, size_t *leaders) {
+    const workset *w = s->w;
+    double bar = sqrt(2 * log((double)w->count));
+    s->variance = centre_residuals(s->residuals, w->on.weights);
+    parallel_for(work, w->count, 200 * (double)s->residuals.rows * (double)w->count, rank_variable,
+                 s);
+    sort_weighted(s->ranks, w->count);
+    for (size_t at = 0; at < w->count && -s->ranks[at].value > bar && job_ok(work); at++) {
+        size_t v = (size_t)s->ranks[at].weight;
+        if (strong < MAX_STRONG_VARIABLES && test_variable(work, s, v, true, bar) > bar) {
+            w->variables[v].weak = false;
+            if (strong < LEADERS)
+                leaders[strong] = v;
+            strong++;
+        }
+    }
+    return strong;
+}
+
 void screen_variables(job *work, workset *w) {
     if (w->count <= MAX_STRONG_VARIABLES)
         return;
     scratch_mark mark = scratch_top(work);
-    size_t rows = min_size(w->rows.rows, MAX_SCREENED_ROWS), strong = 0;
-    screening s = {
-        w, dense_scratch_copy(work, dense_block(w->on.targets, 0, 0, rows, w->on.targets.cols)), 0,
-        scratch_new(work, w->count, 1, sizeof(weighted_value))};
-    double bar = sqrt(2 * log((double)w->count));
+    size_t rows = min_size(w->rows.rows, MAX_SCREENED_ROWS), strong = 0, leaders[LEADERS] = {0};
+    dense residuals =
+        dense_scratch_copy(work, dense_block(w->on.targets, 0, 0, rows, w->on.targets.cols));
+    dense products = dense_scratch(work, rows, residuals.cols);
+    screening s = {w, residuals, 0, scratch_new(work, w->count, 1, sizeof(weighted_value))};
     for (size_t v = 0; v < w->count; v++)
         w->variables[v].weak = true;
     for (size_t pass = 0, before = SIZE_MAX; pass < PASSES && strong != before && job_ok(work);
          pass++) {
         before = strong;
-        s.variance = centre_residuals(s.residuals, w->on.weights);
-        parallel_for(work, w->count, 200 * (double)rows * (double)w->count, rank_variable, &s);
-        sort_weighted(s.ranks, w->count);
-        for (size_t at = 0; at < w->count && -s.ranks[at].value > bar && job_ok(work); at++) {
-            size_t v = (size_t)s.ranks[at].weight;
-            if (strong < MAX_STRONG_VARIABLES && test_variable(work, &s, v, true, bar) > bar) {
-                w->variables[v].weak = false;
-                strong++;
-            }
-        }
+        strong = select_variables(work, &s, strong, leaders);
+    }
+    s.residuals = products;
+    for (size_t l = 0, count = min_size(strong, LEADERS); l < count && job_ok(work); l++) {
+        const series *leader = &w->variables[leaders[l]];
+        for (size_t i = 0; i < rows; i++)
+            for (size_t r = 0; r < products.cols; r++)
+                dense_row(products, i)[r] =
+                    (leader->values[i] > leader->median ? 1 : -1) * dense_row(residuals, i)[r];
+        strong = select_variables(work, &s, strong, leaders);
     }
     scratch_release(work, mark);
 }

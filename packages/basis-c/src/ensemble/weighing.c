@@ -2,16 +2,18 @@
 
 #include "ensemble/fit_kernel.h"
 #include "ensemble/fit_thresholds.h"
+#include "ensemble/trends.h"
 
 /* Grids hold a value per output in each box, and follow one output at a time. */
-enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 200000 };
+enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
 
 /* Held-out rows tell similar members apart poorly, so weights are drawn towards equal ones. */
 #define WEIGHT_SPREAD knob("SP", 0.2)
-/* Predictions of a number are unbiased already, but logits may need to grow or shrink. */
-static const double TOTAL_SPREAD = 0.05, LOGIT_TOTAL_SPREAD = 0.2;
+#define TOTAL_SPREAD knob("TOT", 0.2)
 /* Less weight than this does not repay a member's size and time. */
 static const double LEAST_WEIGHT = 0.03;
+/* A large kernel must raise the log likelihood by 1 for each so many numbers in its landmarks. */
+static const double VALUES_PER_GAIN = 2.5e5;
 /* The slope of the logit at a probability of a half, and a prior too wide to matter. */
 static const double FIRST_TEMPERATURE = 4, FREE_SPREAD = 100;
 
@@ -43,52 +45,60 @@ static void calibrate(job *work, const folded_targets *on, dense offsets, entran
     scale_entrant(work, each, alone.weights[0]);
 }
 
-static dense sum_of(job *work, dense first, dense second, size_t rows) {
+static dense sum_of(job *work, dense first, double factor, dense second, size_t rows) {
     dense sum = scores_scratch(work, rows, first.cols);
     for (size_t i = 0; i < rows && job_ok(work); i++)
         for (size_t r = 0; r < sum.cols; r++)
-            dense_row(sum, i)[r] = dense_row(first, i)[r] + dense_row(second, i)[r];
+            dense_row(sum, i)[r] = dense_row(first, i)[r] + factor * dense_row(second, i)[r];
     return sum;
 }
 
-static void enter_kernel(job *work, const workset *w, const embedding *space, dense effects,
-                         bool on_effects, weighed *all) {
+static void enter_kernel(job *work, const workset *w, const embedding *space,
+                         const groundwork *under, bool on_effects, const entrant *earlier,
+                         weighed *all) {
     entrant *kernel = &all->entrants[all->count++];
-    *kernel = fit_kernel(work, w, space, effects, on_effects);
+    *kernel = fit_kernel(work, w, space, under, on_effects, earlier);
     if (!job_ok(work))
         return;
-    all->landmarks = all->landmarks ? all->landmarks : kernel->part.map->units;
+    if (!all->first_kernel.part.map) {
+        all->first_kernel = *kernel;
+        all->first_kernel.part = (member){.map = map_retain(kernel->part.map)};
+    }
     if (loss_is_for_labels(w->on.loss))
-        calibrate(work, &w->on, on_effects ? effects : base_scores(&w->on, effects.rows), kernel);
+        calibrate(work, &w->on, on_effects ? under->effects : under->trends, kernel);
 }
 
-static void enter_grids(job *work, const workset *w, const embedding *space, dense effects,
-                        weighed *all) {
-    size_t outputs = effects.cols, depth = (size_t)knob("DEPTH", outputs > 12  ? MAX_CUTS - 2
-                                                                 : outputs > 3 ? MAX_CUTS - 1
-                                                                               : MAX_CUTS);
+static void enter_grids(job *work, const workset *w, const embedding *space,
+                        const groundwork *under, weighed *all) {
+    size_t outputs = w->on.targets.cols;
+    size_t depth = (size_t)knob("DEPTH", MAX_CUTS - (outputs > 3) - (outputs > 12));
     boosting how = {depth, min_size(w->effort->max_grids, GRID_VALUES / (outputs << depth)),
                     w->effort->rate};
     binned_inputs inputs = bin_points(work, space->points);
     int which = (int)knob("WHICH", w->effort->on_effects ? 3 : 1);
-    for (int on_effects = 0; on_effects < 2 && job_ok(work); on_effects++)
-        if (which >> on_effects & 1)
-            all->entrants[all->count++] = fit_thresholds(work, &w->on, &space->axes, &inputs,
-                                                         on_effects ? effects : (dense){0}, how);
+    for (int on_effects = 0; on_effects < 2 && job_ok(work); on_effects++) {
+        if (!(which >> on_effects & 1))
+            continue; /* KNOB */
+        entrant *grids = &all->entrants[all->count++];
+        *grids = fit_thresholds(work, &w->on, &space->axes, &inputs,
+                                on_effects ? under->effects : under->trends, how);
+        grids->on_effects = on_effects;
+    }
 }
 
-static void enter_others(job *work, const workset *w, dense effects, weighed *all) {
+static void enter_others(job *work, const workset *w, const groundwork *under,
+                         const entrant *earlier, weighed *all) {
     workset strong = workset_strong(work, w);
     embedding space = embedding_new(work, &strong);
     if (job_ok(work) && space.points.cols) {
         job_progress(work, 0.1);
-        if (knob("NOK", 0) == 0)
-            enter_kernel(work, &strong, &space, effects, false, all);
+        if (knob("NOK", 0) == 0) /* KNOB */
+            enter_kernel(work, &strong, &space, under, false, earlier, all);
         if (w->effort->on_effects && job_ok(work))
-            enter_kernel(work, &strong, &space, effects, true, all);
+            enter_kernel(work, &strong, &space, under, true, NULL, all);
         job_progress(work, 0.7);
-        if (effects.cols <= MAX_GRID_OUTPUTS && job_ok(work))
-            enter_grids(work, &strong, &space, effects, all);
+        if (w->on.targets.cols <= MAX_GRID_OUTPUTS && job_ok(work))
+            enter_grids(work, &strong, &space, under, all);
     }
     coordinates_free(&space.axes);
     if (strong.count == w->count || !job_ok(work))
@@ -96,106 +106,142 @@ static void enter_others(job *work, const workset *w, dense effects, weighed *al
     /* Many columns may each say a little, as in a picture or a spectrum. */
     space = embedding_new(work, w);
     if (job_ok(work))
-        enter_kernel(work, w, &space, effects, false, all);
+        enter_kernel(work, w, &space, under, false, NULL, all);
     coordinates_free(&space.axes);
 }
 
-/* Members too light to keep are dropped, the lightest first, and the rest weighed again. */
-static void find_weights(job *work, const workset *w, const weighed *all, dense held_out,
-                         double *weights, double *biases) {
-    const folded_targets *on = &w->on;
-    const entrant *effects = all->entrants;
-    dense scores[MAX_STACKED];
-    size_t kept[MAX_STACKED], count = all->count;
-    for (size_t k = 0; k < count; k++) {
-        const entrant *each = &all->entrants[kept[k] = k];
-        scores[k] = each->on_effects
-                        ? sum_of(work, each->held_out, effects->held_out, held_out.rows)
-                        : each->held_out;
+/* The members still in the running, and their scores beyond the trends. */
+typedef struct field {
+    size_t count, kept[MAX_STACKED];
+    dense trends, scores[MAX_STACKED];
+} field;
+
+static stack stack_of(const folded_targets *on, const weighed *all, const field *running,
+                      double *biases) {
+    stack models = {.count = running->count,
+                    .offsets = running->trends,
+                    .spread = WEIGHT_SPREAD,
+                    .total_spread = TOTAL_SPREAD,
+                    .biases = on->loss == LOSS_SQUARED ? NULL : biases};
+    for (size_t k = 0; k < running->count; k++) {
+        const entrant *each = &all->entrants[running->kept[k]];
+        models.scores[k] = running->scores[running->kept[k]];
+        models.optimism[k] = each->optimism + (each->on_effects ? all->entrants->optimism : 0);
+        models.weights[k] = 1 / (double)running->count;
+    }
+    return models;
+}
+
+static field without(field running, size_t k) {
+    running.kept[k] = running.kept[--running.count];
+    return running;
+}
+
+/* The place of a member that adds too little, or the count if there is none. */
+static size_t find_needless(job *work, const folded_targets *on, const weighed *all,
+                            const field *running, const stack *models, double cost) {
+    size_t lightest = 0;
+    for (size_t k = 0; k < running->count; k++)
+        lightest = models->weights[k] < models->weights[lightest] ? k : lightest;
+    if (models->weights[lightest] < LEAST_WEIGHT)
+        return lightest;
+    for (size_t k = 0; k < running->count; k++) {
+        const feature_map *map = all->entrants[running->kept[k]].part.map;
+        double price = map ? (double)map->units * (double)map->depth / VALUES_PER_GAIN : 0;
+        field rest = without(*running, k);
+        stack others = stack_of(on, all, &rest, scratch_doubles(work, running->trends.cols, 1));
+        if (price > 1 && job_ok(work) && stack_solve(work, on, &others) - cost < price)
+            return k;
+    }
+    return running->count;
+}
+
+static void find_weights(job *work, const workset *w, const groundwork *under, weighed *all,
+                         double *biases) {
+    size_t rows = all->held_out.rows;
+    field running = {.count = all->count,
+                     .trends = dense_block(under->trends, 0, 0, rows, all->held_out.cols),
+                     .scores = {sum_of(work, under->effects, -1, under->trends, rows)}};
+    for (size_t k = 1; k < all->count; k++) {
+        const entrant *each = &all->entrants[running.kept[k] = k];
+        running.scores[k] = each->on_effects
+                                ? sum_of(work, each->held_out, 1, running.scores[0], rows)
+                                : each->held_out;
     }
     while (job_ok(work)) {
-        stack models = {.count = count,
-                        .offsets = base_scores(on, held_out.rows),
-                        .spread = WEIGHT_SPREAD,
-                        .total_spread =
-                            loss_is_for_labels(on->loss) ? LOGIT_TOTAL_SPREAD : TOTAL_SPREAD,
-                        .biases = on->loss == LOSS_SQUARED ? NULL : biases};
-        size_t lightest = 0;
-        for (size_t k = 0; k < count; k++) {
-            const entrant *each = &all->entrants[kept[k]];
-            models.scores[k] = scores[kept[k]];
-            models.optimism[k] =
-                knob("OM", 1) * (each->optimism + (each->on_effects ? effects->optimism : 0));
-            models.weights[k] = 1 / (double)count;
+        stack models = stack_of(&w->on, all, &running, biases);
+        double cost = stack_solve(work, &w->on, &models);
+        size_t needless =
+            running.count > 1 ? find_needless(work, &w->on, all, &running, &models, cost) : 1;
+        if (needless < running.count) {
+            running = without(running, needless);
+            continue;
         }
-        stack_solve(work, on, &models);
-        for (size_t k = 0; k < count; k++) {
-            weights[kept[k]] = models.weights[k];
-            lightest = models.weights[k] < models.weights[lightest] ? k : lightest;
-        }
-        if (count == 1 || models.weights[lightest] >= LEAST_WEIGHT) {
-            stack_scores(&models, held_out);
-            return;
-        }
-        weights[kept[lightest]] = 0;
-        kept[lightest] = kept[--count];
+        for (size_t k = 0; k < running.count; k++)
+            all->entrants[running.kept[k]].weight = models.weights[k];
+        stack_scores(&models, all->held_out);
+        return;
     }
 }
 
-/* A trend stands in for every member beyond the data, so it takes all their weight. */
-static void weigh_effects(effect_sum *sum, double own, double total, const double *biases) {
-    size_t kept = 0;
-    for (size_t t = 0; t < sum->count; t++) {
-        effect each = sum->terms[t];
-        for (size_t at = 0; at < each.slots * sum->outputs; at++)
-            each.values[at] *= own;
-        for (size_t r = 0; r < sum->outputs && each.trend; r++)
-            each.trend[r] *= total;
-        if (own > 0 || each.trend)
-            sum->terms[kept++] = each;
-        else
-            term_free(&each);
-    }
-    sum->count = kept;
-    for (size_t r = 0; r < sum->outputs; r++)
-        sum->constant[r] = own * sum->constant[r] + biases[r];
-}
-
-weighed weigh_members(job *work, const workset *w, entrant effects) {
-    const folded_targets *on = &w->on;
-    size_t rows = on->targets.rows, outputs = on->targets.cols;
-    weighed all = {1, {effects}, scores_scratch(work, validated_rows(&on->split), outputs), 0};
-    scratch_mark mark = scratch_top(work);
-    if (on->loss == LOSS_SOFTMAX && job_ok(work))
-        calibrate(work, on, base_scores(on, rows), &all.entrants[0]);
-    if (!on->split.count || !job_ok(work))
-        return all;
-    dense offsets = sum_of(work, effects.held_out, base_scores(on, rows), rows);
-    double weights[MAX_STACKED] = {0}, *biases = scratch_doubles(work, outputs, 1);
-    enter_others(work, w, offsets, &all);
-    find_weights(work, w, &all, all.held_out, weights, biases);
-    double own = all.entrants[0].weight = weights[0], total = own;
-    if (knob("SHOW", 0) != 0)
-        for (size_t k = 0; k < all.count; k++)
-            __builtin_printf("%.2f/%zu%s", weights[k],
-                             all.entrants[k].part.map ? all.entrants[k].part.map->units
-                                                      : all.entrants[k].part.grids.grids,
-                             k + 1 < all.count          ? " "
-                             : on->loss == LOSS_POISSON ? " log | "
-                                                        : " | "); /* KNOB */
-    for (size_t k = 1; k < all.count && job_ok(work); k++) {
-        entrant *each = &all.entrants[k];
-        own += each->on_effects ? weights[k] : 0;
-        total += weights[k];
-        each->weight = weights[k];
-        if (weights[k] > 0 && (each->part.map || each->part.grids.grids))
-            scale_entrant(work, each, weights[k]);
+static void apply_weights(job *work, const folded_targets *on, const double *biases, weighed *all) {
+    effect_sum *terms = &all->entrants->part.terms;
+    double own = all->entrants->weight, total = own;
+    for (entrant *each = all->entrants + 1; each < all->entrants + all->count; each++) {
+        own += each->on_effects ? each->weight : 0;
+        total += each->weight;
+        if (each->weight > 0 && (each->part.map || each->part.grids.grids))
+            scale_entrant(work, each, each->weight);
         else
             member_free(&each->part);
     }
+    /* A classifier's members all level off, and its trends then stand in for them all. */
+    weigh_curves(terms, own, loss_is_for_labels(on->loss) ? total : 1,
+                 !loss_is_for_labels(on->loss));
+    for (size_t r = 0; r < terms->outputs; r++)
+        terms->constant[r] = own * terms->constant[r] + biases[r];
+}
+
+/* The lines were fitted to the validated rows too. That flatters every member but the effects,
+ * whose held-out scores have each fold's own lines. */
+static void take_out_trends(job *work, const workset *w, groundwork *under, weighed *all) {
+    const effect_sum *terms = under->lines = &all->entrants->part.terms;
+    under->trends = sum_of(work, under->trends, 0, under->trends, w->rows.rows);
+    for (size_t i = 0; i < w->rows.rows && job_continues(work, i); i++)
+        add_lines(terms, &w->rows, i, dense_row(under->trends, i));
+    for (size_t t = 0; t < terms->count; t++)
+        all->optimism +=
+            terms->terms[t].trend ? (double)all->held_out.rows / (double)w->rows.rows : 0;
+    all->entrants->optimism -= all->optimism;
+}
+
+weighed weigh_members(job *work, const workset *w, entrant effects, const entrant *earlier) {
+    const folded_targets *on = &w->on;
+    size_t rows = on->targets.rows, outputs = on->targets.cols;
+    dense base = base_scores(on, rows);
+    weighed all = {.count = 1,
+                   .entrants = {effects},
+                   .held_out = scores_scratch(work, validated_rows(&on->split), outputs)};
+    if (on->loss == LOSS_SOFTMAX && job_ok(work))
+        calibrate(work, on, base, &all.entrants[0]);
+    if (!on->split.count || !job_ok(work))
+        return all;
+    groundwork under = {sum_of(work, effects.held_out, 1, base, rows), base, NULL};
+    if (!loss_is_for_labels(on->loss))
+        take_out_trends(work, w, &under, &all);
+    double *biases = scratch_doubles(work, outputs, 1);
+    enter_others(work, w, &under, earlier, &all);
+    find_weights(work, w, &under, &all, biases);
+    if (knob("SHOW", 0) != 0)
+        for (size_t k = 0; k < all.count; k++)
+            __builtin_printf("%.2f/%zu/%zu%s", all.entrants[k].weight,
+                             all.entrants[k].part.map ? all.entrants[k].part.map->units
+                                                      : all.entrants[k].part.grids.grids,
+                             all.entrants[k].part.axes.encoder.width,
+                             k + 1 < all.count          ? " "
+                             : on->loss == LOSS_POISSON ? " log | "
+                                                        : " | "); /* KNOB */
     if (job_ok(work))
-        weigh_effects(&all.entrants[0].part.terms, own, loss_is_for_labels(on->loss) ? total : 1,
-                      biases);
-    scratch_release(work, mark);
+        apply_weights(work, on, biases, &all);
     return all;
 }

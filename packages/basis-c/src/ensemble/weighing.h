@@ -10,10 +10,12 @@ typedef struct weighed {
     size_t count;
     entrant entrants[MAX_STACKED]; /* the effects come first; any may have been freed */
     dense held_out;                /* scratch: the validated rows' scores */
-    size_t landmarks;              /* of the first kernel that was tried */
+    entrant first_kernel; /* that was tried, with only a reference to its map; release that */
+    double optimism;      /* of the trends, beside that of each member */
 } weighed;
 
-/* Takes over `effects`, from fit_effects. Free the members even after a failure. */
-weighed weigh_members(job *work, const workset *w, entrant effects);
+/* Takes over `effects`, from fit_effects. Free the members even after a failure. `earlier` is
+ * NULL, or the first kernel of a workset with the same variables. */
+weighed weigh_members(job *work, const workset *w, entrant effects, const entrant *earlier);
 
 #endif

@@ -143,6 +143,31 @@ workset workset_new(job *work, const settings *set, const dataset *rows, size_t 
     return w;
 }
 
+workset workset_regrouped(job *work, const workset *w, grouping together) {
+    size_t rows = w->rows.rows, outputs = w->on.targets.cols;
+    size_t *order = scratch_new(work, rows, 1, sizeof *order);
+    workset next = *w;
+    next.variables = scratch_new(work, w->count + MAX_ADDED_VARIABLES, 1, sizeof(series));
+    next.on.targets.at = scratch_doubles(work, rows, outputs);
+    if (!job_ok(work))
+        return next;
+    next.on.split =
+        folds_deal(work, &w->rows, together, w->effort->validated_rows, w->on.seed, order);
+    next.rows = dataset_subset(work, &w->rows, order, rows, NULL);
+    next.on.weights = effective_weights(work, &next.rows);
+    for (size_t v = 0; v < w->count && job_poll(work); v++) {
+        series *own = &next.variables[v];
+        *own = w->variables[v];
+        own->values = scratch_uninitialised(work, rows, 1, sizeof *own->values);
+        for (size_t i = 0; i < rows && own->values; i++)
+            own->values[i] = w->variables[v].values[order[i]];
+    }
+    for (size_t i = 0; i < rows && job_ok(work); i++)
+        memcpy(dense_row(next.on.targets, i), dense_row(w->on.targets, order[i]),
+               outputs * sizeof(double));
+    return next;
+}
+
 workset workset_strong(job *work, const workset *w) {
     workset strong = *w;
     strong.variables = scratch_new(work, w->count + 1, 1, sizeof(series));

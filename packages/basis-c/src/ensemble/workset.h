@@ -41,6 +41,8 @@ void workset_set_loss(job *work, workset *w, loss_kind loss);
 enum { MAX_ADDED_VARIABLES = 8 };
 void workset_add(job *work, workset *w, variable of);
 
+/* The same variables and loss, with the rows dealt again by these groups. */
+workset workset_regrouped(job *work, const workset *w, grouping together);
 /* The same rows without the weak variables. It has room for one more. */
 workset workset_strong(job *work, const workset *w);
 

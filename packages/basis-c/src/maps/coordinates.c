@@ -44,7 +44,7 @@ coordinates coordinates_select(job *work, const coordinates *all, const size_t *
     coordinates set = coordinates_new(work, count);
     for (size_t j = 0; j < set.encoder.width; j++) {
         coordinate *axis = &set.each[j];
-        *axis = all->each[chosen ? chosen[j] : j];
+        *axis = all->each[chosen[j]];
         axis->table = memory_copy(work, axis->table, axis->levels, sizeof *axis->table);
     }
     return set;

@@ -31,7 +31,7 @@ typedef struct coordinates {
 
 /* Zeroed ones. */
 coordinates coordinates_new(job *work, size_t count);
-/* Copies of those listed, or without a list of the first `count`. */
+/* Copies of those listed. */
 coordinates coordinates_select(job *work, const coordinates *all, const size_t *chosen,
                                size_t count);
 void coordinates_free(coordinates *set);

@@ -81,6 +81,19 @@ void map_pack(job *work, feature_map *map) {
     map_pack_into(work, map, NULL, map->packed);
 }
 
+feature_map *map_copy(job *work, const feature_map *map) {
+    settings set = settings_default(BASIS_REGRESSOR);
+    set.values[PARAM_METHOD] = METHOD_NYSTROM;
+    set.values[PARAM_KERNEL] = map->kernel;
+    set.values[PARAM_GAMMA] = map->gamma;
+    feature_map *copy = map_new(work, &set, map->inputs, map->units, &map->metric);
+    if (copy) {
+        dense_assign(copy->table, as_is(map->table));
+        map_pack(work, copy);
+    }
+    return copy;
+}
+
 feature_map *map_retain(feature_map *map) {
     atomic_fetch_add(&map->references, 1);
     return map;

@@ -45,6 +45,8 @@ typedef struct feature_map {
 feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units,
                      const input_metric *metric);
 void map_pack(job *work, feature_map *map);
+/* Of a Nyström map that stores no whitening. */
+feature_map *map_copy(job *work, const feature_map *map);
 feature_map *map_retain(feature_map *map);
 void map_release(feature_map *map);
 

@@ -325,7 +325,7 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
         fit->tuned = evidence_freedom(d, s.blocks, s.outputs);
     }
     for (size_t f = 0; f < on->split.count && job_ok(work); f++) {
-        size_t first = on->split.start[f], end = on->split.start[f + 1];
+        size_t first = left_out_from(&on->split, f), end = on->split.start[f + 1];
         memcpy(weights, s.weights, s.rows * sizeof *weights);
         memset(weights + first, 0, (end - first) * sizeof *weights);
         design_gram(work, d, s.weights, first, end, s.lower);
@@ -333,7 +333,7 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
         /* Values that the fold helped to fit would linger through a few sweeps. */
         dense_clear(s.by_slot);
         sweep(work, &s, weights, SPARSE_SWEEPS);
-        keep_scores(&s, first, end, fit->held_out);
+        keep_scores(&s, on->split.start[f], end, fit->held_out);
     }
     scratch_release(work, mark);
 }

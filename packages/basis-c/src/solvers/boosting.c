@@ -29,7 +29,7 @@ typedef struct run {
     size_t first, end; /* the rows that it leaves out */
     dense scores;
     random_stream stream;
-    double loss;
+    size_t judged; /* the first of those that it is judged on */
 } run;
 
 typedef struct booster {
@@ -201,7 +201,7 @@ static double held_out_loss(const booster *b) {
     const folded_targets *on = b->on;
     double loss = 0;
     for (const run *own = b->runs; own < b->runs + on->split.validated; own++)
-        for (size_t i = own->first; i < own->end; i++)
+        for (size_t i = own->judged; i < own->end; i++)
             loss +=
                 on->weights[i] * loss_value(on->loss, on->targets.cols, dense_row(own->scores, i),
                                             dense_row(on->targets, i));
@@ -210,8 +210,8 @@ static double held_out_loss(const booster *b) {
 
 static void keep_scores(const booster *b, dense held_out) {
     for (const run *own = b->runs; own < b->runs + b->on->split.validated; own++)
-        dense_assign(dense_block(held_out, own->first, 0, own->end - own->first, held_out.cols),
-                     as_is(dense_block(own->scores, own->first, 0, 0, 0)));
+        dense_assign(dense_block(held_out, own->judged, 0, own->end - own->judged, held_out.cols),
+                     as_is(dense_block(own->scores, own->judged, 0, 0, 0)));
 }
 
 static void start_runs(job *work, booster *b, dense offsets) {
@@ -219,13 +219,13 @@ static void start_runs(job *work, booster *b, dense offsets) {
     for (size_t f = 0; f <= b->kept && job_ok(work); f++) {
         bool whole = f == split->validated;
         run *own = &b->runs[f];
-        *own = (run){whole ? 0 : split->start[f],
+        *own = (run){whole ? 0 : left_out_from(split, f),
                      whole ? 0 : split->start[f + 1],
                      packed_scratch(work, b->on->targets.rows, b->on->targets.cols),
-                     {b->on->seed + (f << 20) + (offsets.at != NULL)},
-                     0};
+                     {b->on->seed + (f << 20)},
+                     split->start[f]};
         if (job_ok(work))
-            dense_assign(own->scores, offsets.at ? as_is(offsets) : (strided){b->on->base, 0, 1});
+            dense_assign(own->scores, as_is(offsets));
     }
 }
 

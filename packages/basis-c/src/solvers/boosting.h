@@ -11,7 +11,7 @@ typedef struct boosting {
     double rate; /* the share of each grid's Newton step that is taken */
 } boosting;
 
-/* Starts from the scores `offsets`, or from the base if they are empty. `held_out` gets the
+/* Starts from the scores `offsets`. `held_out` gets the
  * validated rows' scores, from the folds that lack them. It needs folds. */
 thresholds boosting_solve(job *work, const binned_inputs *inputs, const folded_targets *on,
                           dense offsets, boosting how, dense held_out);

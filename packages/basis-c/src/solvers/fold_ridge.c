@@ -45,6 +45,8 @@ static void sum_rows(job *work, solver *s, arithmetic mode) {
         summary_add_rows(work, &s->parts[f], s->map, mode, s->rows, first,
                          s->split->start[f + 1] - first);
         summary_merge(work, &s->all, &s->parts[f]);
+        if (f > 0 && s->split->forward)
+            summary_merge(work, &s->parts[f], &s->parts[f - 1]);
     }
     for (size_t i = 0; i < width && job_ok(work); i++)
         s->least_penalty +=

@@ -14,6 +14,8 @@ typedef struct folds {
     size_t validated;     /* the first folds, which are enough to judge a model by */
     const size_t *groups; /* per row; NULL if the rows are independent */
     bool alike;           /* a group's rows have nearly the same inputs */
+    bool forward; /* the folds go back in time, and the validated ones are forecast from earlier
+                     rows */
 } folds;
 
 typedef struct folded_targets {
@@ -27,6 +29,11 @@ typedef struct folded_targets {
 
 static inline size_t validated_rows(const folds *split) {
     return split->start[split->validated];
+}
+
+/* The rows from here to the end of a fold are left out to predict it. */
+static inline size_t left_out_from(const folds *split, size_t fold) {
+    return split->forward && fold < split->validated ? 0 : split->start[fold];
 }
 
 /* How alike the centred values of one group's rows are: 0 to 1. They lie `step` apart. */

@@ -181,7 +181,20 @@ static void soften_labels(const solver *s) {
     }
 }
 
-void stack_solve(job *work, const folded_targets *on, stack *models) {
+/* With the dispersion at its best value, which for a number makes it n/2 times that one's
+ * logarithm. */
+static double negative_log_likelihood(solver *s) {
+    double count = 0, loss = 0;
+    find_slopes(s);
+    for (size_t i = 0; i < s->scores.rows; i++) {
+        count += s->on->weights[i] * (double)s->scores.cols;
+        loss += s->on->weights[i] * loss_value(s->on->loss, s->scores.cols, dense_row(s->scores, i),
+                                               dense_row(s->targets, i));
+    }
+    return loss_is_for_labels(s->on->loss) ? loss : count / 2 * log(s->dispersion);
+}
+
+double stack_solve(job *work, const folded_targets *on, stack *models) {
     scratch_mark mark = scratch_top(work);
     size_t rows = models->offsets.rows, outputs = models->offsets.cols;
     solver s = {.on = on,
@@ -191,7 +204,7 @@ void stack_solve(job *work, const folded_targets *on, stack *models) {
                 .residuals = dense_of(scratch_doubles(work, rows, outputs), rows, outputs),
                 .curvatures = dense_of(scratch_doubles(work, rows, outputs), rows, outputs)};
     if (!job_ok(work))
-        return;
+        return 0;
     memcpy(s.centres, models->weights, sizeof s.centres);
     dense_assign(s.targets, as_is(on->targets));
     if (loss_is_for_labels(on->loss))
@@ -210,5 +223,7 @@ void stack_solve(job *work, const folded_targets *on, stack *models) {
         for (size_t k = 0; k < models->count; k++)
             moved = fmax(moved, fabs(models->weights[k] - before[k]) / (1 + before[k]));
     }
+    double cost = job_ok(work) ? negative_log_likelihood(&s) : 0;
     scratch_release(work, mark);
+    return cost;
 }

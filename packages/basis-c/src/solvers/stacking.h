@@ -16,7 +16,8 @@ typedef struct stack {
     double *biases;                     /* per output; NULL keeps them at 0 */
 } stack;
 
-void stack_solve(job *work, const folded_targets *on, stack *models);
+/* Returns minus the log likelihood, up to a constant that depends on the rows alone. */
+double stack_solve(job *work, const folded_targets *on, stack *models);
 /* Writes the stack's scores for the validated rows. */
 void stack_scores(const stack *models, dense scores);
 

@@ -121,6 +121,37 @@ candidate candidate_new(job *work, const study *on, map_kernel kernel, metric_le
     return c;
 }
 
+study study_select(job *work, const study *on, const size_t *kept, size_t count) {
+    study narrow = *on;
+    narrow.columns = scratch_new(work, count, 1, sizeof(size_t));
+    narrow.inputs = dense_scratch(work, on->inputs.rows, count);
+    for (size_t j = 0; j < count && job_ok(work); j++) {
+        narrow.columns[j] = on->columns[kept[j]];
+        for (size_t i = 0; i < on->inputs.rows; i++)
+            dense_row(narrow.inputs, i)[j] = dense_row(on->inputs, i)[kept[j]];
+    }
+    return narrow;
+}
+
+candidate candidate_select(job *work, const study *on, const candidate *c, const size_t *kept,
+                           size_t count) {
+    candidate narrow = {c->kernel, LEVEL_COLUMNS,
+                        scratch_doubles(work, UNKNOWN_GAINS + 2 * count, 1)};
+    if (!narrow.unknowns)
+        return narrow;
+    /* The gains' prior is centred on 0, so their mean moves to the common scale. */
+    double mean = 0;
+    for (size_t j = 0; j < count; j++)
+        mean += c->unknowns[UNKNOWN_GAINS + kept[j]] / (double)count;
+    narrow.unknowns[UNKNOWN_NOISE] = c->unknowns[UNKNOWN_NOISE];
+    narrow.unknowns[UNKNOWN_SCALE] = c->unknowns[UNKNOWN_SCALE] + mean;
+    for (size_t j = 0; j < count; j++) {
+        narrow.unknowns[UNKNOWN_GAINS + j] = c->unknowns[UNKNOWN_GAINS + kept[j]] - mean;
+        narrow.unknowns[UNKNOWN_GAINS + count + j] = c->unknowns[knees_at(on) + kept[j]];
+    }
+    return narrow;
+}
+
 double candidate_noise(const study *on, const candidate *c) {
     return LEAST_NOISE +
            (isnan(on->fixed_noise) ? exp(c->unknowns[UNKNOWN_NOISE]) : on->fixed_noise);

@@ -33,6 +33,10 @@ study study_new(job *work, const sample *drawn, const column_warp *warps, double
 /* Starts from another candidate's unknowns, or from the standard metric. */
 candidate candidate_new(job *work, const study *on, map_kernel kernel, metric_level level,
                         const candidate *from);
+/* The study with only the listed columns, and a candidate of LEVEL_COLUMNS on it. */
+study study_select(job *work, const study *on, const size_t *kept, size_t count);
+candidate candidate_select(job *work, const study *on, const candidate *c, const size_t *kept,
+                           size_t count);
 /* All the sample's rows as the candidate sees them. */
 dense candidate_points(job *work, const study *on, const candidate *c);
 /* The metric at which gamma is candidate_gamma(). */

@@ -5,7 +5,9 @@
  */
 #include "tuning/metric_search.h"
 
+#include "base/order.h"
 #include "linalg/descent.h"
+#include "solvers/folded.h" /* KNOB */
 #include "tuning/neighbours.h"
 #include "tuning/optimism.h"
 
@@ -25,6 +27,7 @@ static const double LAPLACE_HANDICAP = 0.97;
 /* The logarithm of the ratio between starting scales, and the share of the error that a shorter one
  * must get below. */
 static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
+static const double WEAK_SHARES[] = {0.15, 0.03, 0.003};
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
@@ -46,6 +49,8 @@ typedef struct judged {
 
 typedef struct search {
     const study *on;
+    study narrow;   /* what `on` points to once columns have been dropped */
+    double dropped; /* the unknowns that those columns had */
     size_t block_rows, *order;
     bool short_start; /* at which only blocks of neighbours show anything */
 } search;
@@ -122,9 +127,9 @@ static judged judge(job *work, const search *s, candidate c) {
     block_ridge_evaluate(work, &ridge, &result);
     verdict.freedom = result.freedom;
     if (job_ok(work) && isfinite(result.loss))
-        verdict.error =
-            (c.kernel == KERNEL_LAPLACE ? LAPLACE_HANDICAP : 1) *
-            honest_mean_square(s->on->drawn, result.squares, candidate_freedom(s->on, c.level));
+        verdict.error = (c.kernel == KERNEL_LAPLACE ? LAPLACE_HANDICAP : 1) *
+                        honest_mean_square(s->on->drawn, result.squares,
+                                           candidate_freedom(s->on, c.level) + s->dropped);
     scratch_release(work, mark);
     return verdict;
 }
@@ -136,6 +141,51 @@ static judged better(judged holder, judged challenger) {
 static bool may_mix(const study *on) {
     return on->inputs.cols > 1 && on->inputs.cols <= MAX_MIXED_COLUMNS &&
            2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
+}
+
+/* Lists the columns that remain without the weakest, which make up this share of the distances. */
+static size_t strong_columns(job *work, const study *on, const candidate *c, double share,
+                             size_t *kept) {
+    size_t columns = on->inputs.cols, count = 0;
+    const double *gains = c->unknowns + UNKNOWN_GAINS;
+    weighted_value *sorted = scratch_new(work, columns, 1, sizeof *sorted);
+    if (!sorted)
+        return columns;
+    for (size_t j = 0; j < columns; j++)
+        sorted[j] = (weighted_value){gains[j], exp(2 * gains[j])};
+    order_values(sorted, columns);
+    double least = order_quantile(sorted, columns, share);
+    for (size_t j = 0; j < columns; j++)
+        if (gains[j] >= least)
+            kept[count++] = j;
+    return count;
+}
+
+/* A prior keeps every gain above 0. Columns without which the error is no higher are dropped, so
+ * that they cost nothing, and no wild value in one of them can move a prediction. */
+static judged drop_weak_columns(job *work, search *s, judged parent) {
+    const study *whole = s->on;
+    size_t *kept = scratch_new(work, whole->inputs.cols, 1, sizeof *kept),
+           tried = whole->inputs.cols;
+    for (size_t step = 0; step < COUNT_OF(WEAK_SHARES) && job_ok(work); step++) {
+        size_t count =
+            strong_columns(work, whole, &parent.entry, WEAK_SHARES[step] * knob("WEAK", 1), kept);
+        if (count == whole->inputs.cols || count == tried)
+            continue;
+        tried = count;
+        s->narrow = study_select(work, whole, kept, count);
+        if (!job_ok(work))
+            break;
+        s->on = &s->narrow;
+        s->dropped =
+            candidate_freedom(whole, LEVEL_COLUMNS) - candidate_freedom(s->on, LEVEL_COLUMNS);
+        judged verdict = judge(work, s, candidate_select(work, whole, &parent.entry, kept, count));
+        if (verdict.error <= parent.error * knob("WTOL", 1))
+            return verdict;
+    }
+    s->on = whole;
+    s->dropped = 0;
+    return parent;
 }
 
 /* From the standard scale, a function that varies quickly looks like noise, and no gradient leads
@@ -166,6 +216,8 @@ static judged try_candidates(job *work, search *s, map_kernel first, unsigned al
         return shared;
     candidate coarse = grow(work, s, &shared.entry, first, COARSE);
     judged parent = better(shared, judge(work, s, grow(work, s, &coarse, first, FINE)));
+    if (parent.entry.level == LEVEL_COLUMNS && first != KERNEL_LAPLACE)
+        parent = drop_weak_columns(work, s, parent);
     if (first == KERNEL_LAPLACE || scope == SCOPE_COLUMNS)
         return parent;
     stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
@@ -185,8 +237,10 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
     map_kernel first = allowed >> KERNEL_MATERN32 & 1 ? KERNEL_MATERN32
                        : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
                                                       : KERNEL_LAPLACE;
-    search s = {on, min_size(MAX_BLOCK_ROWS, max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
-                scratch_new(work, drawn->rows.rows, 1, sizeof(size_t)), 0};
+    search s = {.on = on,
+                .block_rows =
+                    min_size(MAX_BLOCK_ROWS, max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
+                .order = scratch_new(work, drawn->rows.rows, 1, sizeof(size_t))};
     bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
                     on->targets.cols > 0 && on->inputs.cols > 0;
     judged best = searched ? try_candidates(work, &s, first, allowed, scope)
@@ -194,9 +248,9 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
     if (!job_ok(work))
         return (metric_choice){0};
     return (metric_choice){best.entry.kernel,
-                           candidate_metric(work, on, &best.entry),
+                           candidate_metric(work, s.on, &best.entry),
                            candidate_gamma(&best.entry),
                            candidate_noise(on, &best.entry),
                            best.freedom,
-                           searched ? candidate_freedom(on, best.entry.level) : 0};
+                           searched ? candidate_freedom(s.on, best.entry.level) + s.dropped : 0};
 }

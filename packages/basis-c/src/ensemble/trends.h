@@ -1,0 +1,20 @@
+/* The straight part of a curve. It goes on beyond the data, and under a regressor it is taken out
+ * of what the other members are fitted to, since they would level off at the data's edge. */
+#ifndef BASIS_ENSEMBLE_TRENDS_H
+#define BASIS_ENSEMBLE_TRENDS_H
+
+#include "ensemble/workset.h"
+#include "solvers/additive.h"
+
+/* Gives a trend to each fitted curve that is straight, and too steep for chance. */
+void find_trends(job *work, const workset *w, const design *d, const additive_fit *fit,
+                 effect_sum *sum);
+
+/* Adds the lines of the terms that have a trend, at a row within their knots. */
+void add_lines(const effect_sum *sum, const dataset *rows, size_t row, double *scores);
+
+/* Multiplies the curves by `own`, and the trends by `steepness`. With `lined`, only what a curve
+ * has beyond its line is multiplied. */
+void weigh_curves(effect_sum *sum, double own, double steepness, bool lined);
+
+#endif
