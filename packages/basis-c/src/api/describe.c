@@ -76,10 +76,13 @@ static void add_resolved(job *work, basis_document *facts, const basis_model *mo
     const settings *given = &model->given.given;
     param_id bandwidth = is_network(&set) ? PARAM_SCALE : PARAM_GAMMA;
     set.values[bandwidth] = given->values[bandwidth];
+    bool logged = model->after.links && !model_is_ensemble(model);
+    if (logged)
+        set.values[PARAM_LOSS] = given->values[PARAM_LOSS];
     document_open(work, facts, "params", BASIS_OBJECT);
     for (param_id id = 0; id < PARAM_COUNT; id++) {
         bool shapes_ensemble = id == PARAM_LOSS || id == PARAM_EFFORT;
-        if (param_is_stored(id, set.kind) ||
+        if (param_is_stored(id, set.kind) || (logged && id == PARAM_LOSS) ||
             (shapes_ensemble && model_is_ensemble(model) && param_applies(id, set.kind)))
             document_add_setting(work, facts, PARAM_RULES[id].name, &PARAM_RULES[id],
                                  set.values[id]);

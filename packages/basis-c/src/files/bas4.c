@@ -63,7 +63,11 @@ static void read_rest(sections *all, basis_model *model) {
             read_doubles(&all->body, model->outputs, QUANTILE_COUNT, "intervals");
         intervals_check(work, model);
     }
+    if (setting_has_log_link(&model->given.given))
+        model_use_log_link(work, model);
     state_read(all, model);
+    if (model->after.links && model_has_state(model))
+        job_reject(work, "the payload has a log link beside the sums of a stream");
     close_section(all);
 }
 

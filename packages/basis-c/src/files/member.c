@@ -1,6 +1,7 @@
 #include "files/member.h"
 
 #include "files/published/arrays.h"
+#include "maps/whitening.h"
 
 static const int MAP_LAYOUT[] = {FIELD_INPUTS,       FIELD_UNITS,    PARAM_TASK,   PARAM_METHOD,
                                  PARAM_ACTIVATION,   PARAM_SAMPLING, PARAM_KERNEL, PARAM_SEED,
@@ -27,7 +28,7 @@ void member_write(writer *out, const basis_model *model) {
     write_matrix(out, "MIXM", map->metric.mixing);
     write_matrix(out, "UNIT", map->table);
     write_matrix(out, "WHIT", map->whitening);
-    if (map->method == METHOD_NYSTROM && !map->whitening.at)
+    if (whitening_is_derived(map))
         write_matrix(out, "JITR", dense_of(&(double){map->jitter}, 1, 1));
     if (sole_member(model)->layer.intercepts) {
         size_t start = begin_section(out, "COEF");
@@ -52,7 +53,7 @@ static input_metric read_metric(sections *all, size_t inputs) {
 }
 
 static void read_map(sections *all, basis_model *model, const header *head) {
-    bool nystrom = setting_is(&model->resolved, PARAM_METHOD, METHOD_NYSTROM);
+    bool nystrom = map_kind_of(&model->resolved)->has_landmarks;
     input_metric metric =
         nystrom ? read_metric(all, (size_t)head->fields[FIELD_INPUTS]) : (input_metric){0};
     if (open_required(all, "UNIT"))

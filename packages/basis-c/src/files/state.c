@@ -47,7 +47,7 @@ void state_read(sections *all, basis_model *model) {
     }
     read_summary(&all->body, model);
     feature_map *map = sole_member(model)->map;
-    if (map->method == METHOD_RVFL && open_optional(all, "LINK")) {
+    if (map->kind->has_links && open_optional(all, "LINK")) {
         map->link_gains = read_doubles(&all->body, map->inputs, 1, "link gains");
         require_positive(work, map->link_gains, map->inputs, "link gains");
     }

@@ -70,7 +70,7 @@ void map_gradients(job *work, const feature_map *map, dense slopes, const datase
         differentiate_units(work, map, tile);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         find_pulls(map, dense_row(tile.inputs, i), dense_row(tile.raw, i), pulls);
-        if (map->method == METHOD_RVFL)
+        if (map->kind->has_links)
             dense_assign(inner, as_is(dense_block(slopes, 0, map->units, outputs, map->inputs)));
         else
             dense_clear(inner);

@@ -2,37 +2,12 @@
 
 #include <string.h>
 
-unit_shape kernel_shape(map_kernel kernel, double gamma) {
-    if (kernel == KERNEL_MATERN32)
-        return (unit_shape){COMPARE_SQUARED, CURVE_MATERN, 6 * gamma};
-    return (unit_shape){kernel == KERNEL_LAPLACE ? COMPARE_ABSOLUTE : COMPARE_SQUARED, CURVE_DECAY,
-                        gamma};
-}
-
-static curve curve_of(map_activation activation) {
-    switch (activation) {
-    case ACTIVATION_RELU:
-        return CURVE_RELU;
-    case ACTIVATION_SIGMOID:
-        return CURVE_SIGMOID;
-    case ACTIVATION_TANH:
-        break;
-    }
-    return CURVE_TANH;
-}
-
-static unit_shape shape_of(const settings *set, size_t units) {
-    switch ((map_method)setting_size(set, PARAM_METHOD)) {
-    case METHOD_NYSTROM:
-        return kernel_shape((map_kernel)setting_size(set, PARAM_KERNEL), set->values[PARAM_GAMMA]);
-    case METHOD_RFF:
-        return (unit_shape){COMPARE_AFFINE, CURVE_COS, sqrt(2 / (double)units)};
-    case METHOD_ELM:
-    case METHOD_RVFL:
-        break;
-    }
-    return (unit_shape){COMPARE_AFFINE,
-                        curve_of((map_activation)setting_size(set, PARAM_ACTIVATION)), 1};
+const map_kind *map_kind_of(const settings *set) {
+    static const map_kind *const KINDS[] = {[METHOD_ELM] = &ELM_MAP,
+                                            [METHOD_RVFL] = &RVFL_MAP,
+                                            [METHOD_RFF] = &FOURIER_MAP,
+                                            [METHOD_NYSTROM] = &NYSTROM_MAP};
+    return KINDS[setting_size(set, PARAM_METHOD)];
 }
 
 feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units,
@@ -41,16 +16,16 @@ feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units
     if (!map)
         return NULL;
     atomic_init(&map->references, 1);
-    map->method = (map_method)setting_size(set, PARAM_METHOD);
+    map->kind = map_kind_of(set);
     map->inputs = inputs;
     map->units = units;
-    map->width = units + (map->method == METHOD_RVFL ? inputs : 0);
+    map->width = units + (map->kind->has_links ? inputs : 0);
     if (metric)
         map->metric = metric_copy(work, metric, inputs);
     map->depth = metric_depth(&map->metric, inputs);
-    map->shape = shape_of(set, units);
+    map->shape = map->kind->shape(set, units);
     map->kernel =
-        map->method == METHOD_NYSTROM ? (map_kernel)setting_size(set, PARAM_KERNEL) : KERNEL_RBF;
+        map->kind->has_landmarks ? (map_kernel)setting_size(set, PARAM_KERNEL) : KERNEL_RBF;
     map->gamma = set->values[PARAM_GAMMA];
     map->jitter = LEAST_JITTER;
     size_t cols = map->depth + (map->shape.compare == COMPARE_AFFINE);

@@ -7,6 +7,7 @@
 #ifndef BASIS_MAPS_MAP_H
 #define BASIS_MAPS_MAP_H
 
+#include "base/random.h"
 #include "linalg/panels.h"
 #include "maps/metric.h"
 #include "params/params.h"
@@ -23,10 +24,29 @@ unit_shape kernel_shape(map_kernel kernel, double gamma);
 /* The jitter of a derived whitening, unless tuning needs more. */
 #define LEAST_JITTER 1e-8
 
-typedef struct feature_map {
+typedef struct feature_map feature_map;
+
+/* Each kind of map is one file that fills this in. */
+typedef struct map_kind {
+    /* The units are points that a kernel compares inputs with. Such a map keeps its metric, is
+     * whitened, and may have fewer units than were asked for. */
+    bool has_landmarks;
+    bool has_links; /* the inputs are features too */
+    unit_shape (*shape)(const settings *set, size_t units);
+    /* Fills the table. map_draw describes the arguments. */
+    void (*draw)(job *work, const settings *set, const input_metric *metric, const dataset *rows,
+                 random_stream *stream, feature_map *map);
+} map_kind;
+
+extern const map_kind ELM_MAP, RVFL_MAP, FOURIER_MAP, NYSTROM_MAP;
+
+/* The method must be resolved. */
+const map_kind *map_kind_of(const settings *set);
+
+struct feature_map {
     atomic_size_t references; /* the models of a stream share one map */
 
-    map_method method;
+    const map_kind *kind;
     size_t inputs, units, width;
     size_t depth; /* the inputs after the metric */
     unit_shape shape;
@@ -39,7 +59,7 @@ typedef struct feature_map {
     double jitter;      /* Nyström: what a derived whitening adds to the kernel's diagonal */
     double *link_gains; /* RVFL with a metric: the scale at which each direct link is penalised */
     panels packed;      /* the table, for the kernels */
-} feature_map;
+};
 
 /* A map with a zeroed table. Fill that, and the whitening if it is stored, then call map_pack. */
 feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units,

@@ -114,7 +114,7 @@ static bool reject_indefinite(job *work) {
 dense whitening_of(job *work, const feature_map *map) {
     if (map->link_gains)
         return link_diagonal(work, map, 1);
-    if (map->method != METHOD_NYSTROM || map->whitening.at)
+    if (!whitening_is_derived(map))
         return map->whitening;
     dense whitening = dense_scratch(work, map->units, map->units);
     scratch_mark mark = scratch_top(work);

@@ -13,7 +13,11 @@
 #include "maps/map.h"
 
 static inline bool map_is_whitened(const feature_map *map) {
-    return map->method == METHOD_NYSTROM || map->link_gains;
+    return map->kind->has_landmarks || map->link_gains;
+}
+
+static inline bool whitening_is_derived(const feature_map *map) {
+    return map->kind->has_landmarks && !map->whitening.at;
 }
 
 /* Stores an A whose columns are zero in directions where K's eigenvalue is below 1e-12 of the

@@ -97,7 +97,7 @@ static void features(job *work, const member *part, const dataset *rows, size_t 
     scratch_mark mark = scratch_top(work);
     expansion all = {map, member_view(part, rows), first, map_tile_rows(map), {0}, out};
     double flops = map_row_flops(map);
-    if (map->method == METHOD_NYSTROM && out.rows > 0) {
+    if (map->kind->has_landmarks && out.rows > 0) {
         all.whitening = whitening_of(work, map);
         all.tile_rows = WHITENED_TILE_ROWS;
         flops += 2 * (double)map->width * (double)map->width;
@@ -109,7 +109,7 @@ static void features(job *work, const member *part, const dataset *rows, size_t 
 
 static void coefficients(job *work, const member *part, dense slopes, double *intercepts) {
     dense own = dense_scratch_copy(work, part->layer.slopes);
-    if (part->map->method == METHOD_NYSTROM && !part->map->whitening.at)
+    if (whitening_is_derived(part->map))
         whitening_unfold(work, part->map, own);
     if (!job_ok(work))
         return;

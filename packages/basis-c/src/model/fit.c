@@ -1,13 +1,17 @@
 #include "model/fit.h"
 
+#include <string.h>
+
+#include "data/matrix.h"
 #include "ensemble/ensemble.h"
 #include "ensemble/settings.h"
 #include "model/intervals.h"
 #include "model/training.h"
+#include "solvers/log_ridge.h"
 #include "solvers/ridge.h"
 #include "tuning/calibration.h"
 #include "tuning/copies.h"
-#include "tuning/units.h"
+#include "tuning/recipe.h"
 
 enum {
     /* Enough to place a 90% interval's coverage within a point. */
@@ -16,115 +20,132 @@ enum {
     ROWS_PER_FEATURE_TO_IGNORE_COPIES = 50,
 };
 
-static bool require_memory(job *work, const settings *set, const dataset *rows) {
-    bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
-    double units = set->values[PARAM_N_COMPONENTS], inputs = (double)rows->inputs;
-    if (nystrom)
-        units = fmin(units, (double)rows->rows);
-    double width = units + (setting_is(set, PARAM_METHOD, METHOD_RVFL) ? inputs : 0);
-    double squares = (nystrom ? 3 : 0) + (set->kind == BASIS_TRANSFORMER ? 0 : 2);
-    return memory_require(
-        work, sizeof(double) *
-                  (2 * units * (inputs + 1) + squares * width * (width + (double)rows->outputs)));
+/* Where nothing was tuned, no sample has been drawn yet. */
+static sample judges_of(job *work, const recipe *made, const dataset *rows) {
+    if (made->judges.rows.rows > 0 || !job_ok(work))
+        return made->judges;
+    bool copies_matter =
+        !rows->group_count && rows->rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * made->map->width;
+    dataset distinct = copies_matter ? independent_rows(work, rows) : *rows;
+    return sample_draw(work, &distinct, made->resolved.values[PARAM_SEED], 0, VALIDATION_ROWS);
 }
 
-/* Fits the readout, choosing alpha if it is automatic. With `judged`, returns its errors, and
- * calibrates a classifier. */
-static validation fit_ridge(job *work, basis_model *model, plan *chosen, bool judged) {
-    settings *set = &model->resolved;
+/* With `judged`, returns the readout's errors, and calibrates a classifier. */
+static validation fit_ridge(job *work, basis_model *model, const recipe *made, bool judged) {
+    readout *layer = &sole_member(model)->layer;
     summary sums = {0};
-    ridge_system system;
-    job_stage(work, "fitting", (double)chosen->rows.rows);
-    if (setting_given(set, PARAM_ALPHA)) {
-        system = ridge_fit(work, sole_member(model)->map, &chosen->rows, set->values[PARAM_ALPHA],
-                           setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), &sums,
-                           &sole_member(model)->layer);
-    } else {
-        system = choose_alpha(work, sole_member(model)->map, &chosen->rows, &chosen->drawn,
-                              chosen->first_alpha, chosen->alpha_is_informed, &sums);
-        set->values[PARAM_ALPHA] = system.alpha;
-        if (job_ok(work))
-            ridge_system_assign(work, &system, ridge_system_slopes(work, &system),
-                                &sole_member(model)->layer);
-    }
-    if (judged && chosen->drawn.rows.rows == 0 && job_ok(work)) {
-        dataset rows =
-            chosen->rows.rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * sole_member(model)->map->width
-                ? independent_rows(work, &chosen->rows)
-                : chosen->rows;
-        chosen->drawn = sample_draw(work, &rows, set->values[PARAM_SEED], 0, VALIDATION_ROWS);
-    }
+    job_stage(work, "fitting", (double)made->rows.rows);
+    ridge_system system =
+        ridge_fit(work, made->map, &made->rows, made->ridge_alpha,
+                  setting_is(&made->resolved, PARAM_PRECISION, PRECISION_FLOAT32), &sums, layer);
     validation checked = {0};
-    if (judged && job_ok(work))
-        checked = validate(work, &system, &chosen->drawn, chosen->fitted_unknowns);
+    if (judged) {
+        sample judges = judges_of(work, made, &made->rows);
+        checked = validate(work, &system, &made->rows, &judges, made->fitted_unknowns);
+    }
     if (judged && model->classes && job_ok(work))
         model->calibration = calibration_new(work, &checked);
-    calibration_apply(work, model->calibration, sole_member(model)->map, &sums,
-                      &sole_member(model)->layer);
+    calibration_apply(work, model->calibration, made->map, &sums, layer);
     summary_free(&sums);
     return checked;
+}
+
+/* Fits one output, and turns its errors in the working targets into errors in y. */
+static void fit_log_output(job *work, basis_model *model, const recipe *made, const dataset *rows,
+                           size_t output) {
+    newton_step step;
+    summary sums = {0};
+    ridge_system system = log_ridge_fit(work, made->map, rows, output, &model->resolved, &step,
+                                        &sums, &sole_member(model)->layer);
+    /* Drawn by the caller's weights, which are how often such rows will come. */
+    sample judges = job_ok(work) ? sample_draw(work, rows, made->resolved.values[PARAM_SEED], 0,
+                                               VALIDATION_ROWS)
+                                 : (sample){0};
+    judges.rows = log_ridge_view(work, &step, &judges.rows);
+    validation checked = validate(work, &system, &step.rows, &judges, 0);
+    for (size_t i = 0; i < checked.errors.rows && job_ok(work); i++) {
+        size_t source = dataset_source_row(&checked.rows, i);
+        double *error = dense_row(checked.errors, i);
+        *error =
+            exp(matrix_at(&step.targets, source, 0) + *error) - matrix_at(rows->y, source, output);
+    }
+    double *sizes = error_quantiles_new(work, checked.errors, checked.shares);
+    if (sizes && model->error_quantiles) {
+        memcpy(model->error_quantiles + output * QUANTILE_COUNT, sizes,
+               QUANTILE_COUNT * sizeof *sizes);
+    } else {
+        memory_free(model->error_quantiles);
+        model->error_quantiles = NULL;
+    }
+    memory_free(sizes);
+    summary_free(&sums);
+}
+
+static void fit_log_link(job *work, basis_model *model, const recipe *made, const dataset *rows) {
+    job_stage(work, "fitting", 0);
+    model_use_log_link(work, model);
+    model->error_quantiles = memory_doubles(work, model->outputs, QUANTILE_COUNT);
+    scratch_mark mark = scratch_top(work);
+    for (size_t r = 0; r < model->outputs && job_ok(work); r++) {
+        fit_log_output(work, model, made, rows, r);
+        scratch_release(work, mark);
+    }
+    readout_fold(work, &sole_member(model)->layer, made->map);
 }
 
 /* Ridge's alpha is the ratio of its noise to its prior variance. Calibration scales that prior by
  * T², and a logistic alpha is the inverse of such a prior; twice that does better on real tables.
  */
-static double logistic_alpha(job *work, basis_model *model, plan *chosen) {
+static double logistic_alpha(job *work, basis_model *model, const recipe *made) {
     scratch_mark mark = scratch_top(work);
-    double noise = fit_ridge(work, model, chosen, true).mean_square / (double)model->outputs;
+    double noise = fit_ridge(work, model, made, true).mean_square / (double)model->outputs;
     double temperature = job_ok(work) ? fmax(1, model->calibration[CALIBRATION_TEMPERATURE]) : 1;
     memory_free(model->calibration);
     model->calibration = NULL;
     scratch_release(work, mark);
-    return fmin(2 * model->resolved.values[PARAM_ALPHA] /
-                    (temperature * temperature * fmax(noise, 1e-4)),
-                MAX_REAL);
+    return fmin(2 * made->ridge_alpha / (temperature * temperature * fmax(noise, 1e-4)), MAX_REAL);
 }
 
-static void fit_readout(job *work, basis_model *model, const settings *given, plan *chosen) {
+static void fit_readout(job *work, basis_model *model, const settings *given, const recipe *made,
+                        const dataset *rows) {
     settings *set = &model->resolved;
+    set->values[PARAM_ALPHA] = made->ridge_alpha;
     if (setting_is(set, PARAM_READOUT, READOUT_LOGISTIC)) {
-        if (!setting_given(set, PARAM_ALPHA))
-            set->values[PARAM_ALPHA] = logistic_alpha(work, model, chosen);
+        if (!setting_given(given, PARAM_ALPHA))
+            set->values[PARAM_ALPHA] = logistic_alpha(work, model, made);
         job_stage(work, "optimising", 0);
         if (job_ok(work))
-            model->report = logistic_fit(work, sole_member(model)->map, &chosen->rows, set,
-                                         &sole_member(model)->layer);
+            model->report =
+                logistic_fit(work, made->map, &made->rows, set, &sole_member(model)->layer);
+    } else if (setting_has_log_link(set)) {
+        fit_log_link(work, model, made, rows);
     } else if (set->kind == BASIS_REGRESSOR) {
-        validation checked = fit_ridge(work, model, chosen, true);
+        validation checked = fit_ridge(work, model, made, true);
         model->error_quantiles = error_quantiles_new(work, checked.errors, checked.shares);
     } else {
         /* A caller who asks for ridge gets its scores as they are. */
-        fit_ridge(work, model, chosen, !setting_given(given, PARAM_READOUT));
+        fit_ridge(work, model, made, !setting_given(given, PARAM_READOUT));
     }
 }
 
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows) {
-    if (setting_has_log_link(given)) {
-        job_reject(work,
-                   "loss '%s' needs the default model: use fit, on at most %d outputs, and "
-                   "give no method, kernel, gamma, scale, alpha, activation or sampling",
-                   PARAM_RULES[PARAM_LOSS].choices[setting_size(given, PARAM_LOSS)],
-                   MAX_ENSEMBLE_OUTPUTS);
+    newton_step first = {.rows = *rows};
+    if (setting_has_log_link(given))
+        log_ridge_start(work, rows, setting_is(given, PARAM_LOSS, TARGET_POISSON), &first);
+    recipe made = recipe_new(work, given, &first.rows, total_rows);
+    basis_model *model =
+        model_new(work, &made.resolved, given->kind == BASIS_TRANSFORMER ? 0 : rows->outputs);
+    if (!model) {
+        map_release(made.map);
         return NULL;
     }
-    bool sized = setting_given(given, PARAM_METHOD) && setting_given(given, PARAM_N_COMPONENTS);
-    if (sized && !require_memory(work, given, rows))
-        return NULL;
-    plan chosen = plan_new(work, given, rows, total_rows);
-    if (!job_ok(work) || !require_memory(work, &chosen.resolved, rows))
-        return NULL;
-    basis_model *model =
-        model_new(work, &chosen.resolved, given->kind == BASIS_TRANSFORMER ? 0 : rows->outputs);
-    if (!model)
-        return NULL;
-    job_stage(work, "drawing", 0);
-    sole_member(model)->map = draw_planned_map(work, &chosen, &chosen.resolved);
-    if (sole_member(model)->map && given->kind != BASIS_TRANSFORMER) {
+    sole_member(model)->map = made.map;
+    if (given->kind != BASIS_TRANSFORMER) {
         model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
-        sole_member(model)->layer = readout_new(work, sole_member(model)->map, rows->outputs);
+        sole_member(model)->layer = readout_new(work, made.map, rows->outputs);
         if (job_ok(work))
-            fit_readout(work, model, given, &chosen);
+            fit_readout(work, model, given, &made, rows);
     }
     return model_if_ok(work, model);
 }

@@ -38,6 +38,12 @@ basis_model *model_copy_stream(job *work, const basis_model *stream) {
     return model_if_ok(work, copy);
 }
 
+void model_use_log_link(job *work, basis_model *model) {
+    model->after.links = memory_new(work, model->outputs, 1, sizeof *model->after.links);
+    for (size_t r = 0; r < model->outputs && model->after.links; r++)
+        model->after.links[r] = LINK_LOG;
+}
+
 void model_free(basis_model *model) {
     if (!model)
         return;

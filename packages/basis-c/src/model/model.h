@@ -33,6 +33,8 @@ basis_model *model_new(job *work, const settings *set, size_t outputs);
 basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs);
 /* A stream's map, settings and summary, without its readout. */
 basis_model *model_copy_stream(job *work, const basis_model *stream);
+/* For every output of a model that is no ensemble. */
+void model_use_log_link(job *work, basis_model *model);
 void model_free(basis_model *model);
 /* The model if the job has not failed; otherwise NULL, after freeing it. */
 basis_model *model_if_ok(job *work, basis_model *model);

@@ -20,12 +20,13 @@ typedef struct request {
 /* A single map's errors are symmetric, and the same for every row. */
 static void add_even_spread(const request *all, size_t r, dense predictions, dense out) {
     const double *sizes = all->model->error_quantiles + r * QUANTILE_COUNT;
+    double least = all->model->after.links ? 0 : -INFINITY;
     for (size_t q = 0; q < all->count; q++) {
         double central = all->central[q];
         double offset =
             central != 0 ? copysign(interval_half_width(sizes, fabs(central)), central) : 0;
         for (size_t i = 0; i < out.rows; i++)
-            dense_row(out, i)[q] = dense_row(predictions, i)[r] + offset;
+            dense_row(out, i)[q] = fmax(least, dense_row(predictions, i)[r] + offset);
     }
 }
 

@@ -34,6 +34,11 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
     if (set.kind == BASIS_TRANSFORMER || setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
         job_reject(work, "only a ridge readout can be fitted in parts, since a logistic one needs "
                          "many passes over the rows; set readout to 'ridge' or 'auto'");
+    else if (setting_has_log_link(&set))
+        job_reject(work,
+                   "loss '%s' needs many passes over the rows, so one given map cannot be "
+                   "fitted to it in parts; use fit, or the default model",
+                   PARAM_RULES[PARAM_LOSS].choices[setting_size(&set, PARAM_LOSS)]);
     else if (set.kind == BASIS_CLASSIFIER && !classes)
         job_reject(work, "classes must list every label on the first batch");
     dataset rows;

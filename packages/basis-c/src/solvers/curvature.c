@@ -42,7 +42,7 @@ curvature curvature_new(job *work, const feature_map *map, const dataset *rows,
 double curvature_cost(const curvature *blocks) {
     double width = (double)blocks->map->width, rows = (double)blocks->rows->rows;
     double block = (double)blocks->sample_rows * (width + 100) + width * width / 3;
-    return (blocks->map->method == METHOD_NYSTROM ? 3 : 1) * (double)blocks->groups * block /
+    return (blocks->map->kind->has_landmarks ? 3 : 1) * (double)blocks->groups * block /
            (4 * rows * (double)blocks->rows->outputs);
 }
 

@@ -2,6 +2,7 @@
 
 #include "tuning/columns.h"
 #include "tuning/copies.h"
+#include "tuning/group_folds.h"
 #include "tuning/metric_search.h"
 #include "tuning/units.h"
 #include "tuning/validation.h"
@@ -37,7 +38,7 @@ static bool needs_metric(const settings *set) {
     return !setting_given(set, is_network(set) ? PARAM_SCALE : PARAM_GAMMA);
 }
 
-static bool needs_tuning(const settings *given) {
+bool needs_tuning(const settings *given) {
     settings set = *given;
     set.values[PARAM_METHOD] = choose_method(given, true);
     return needs_metric(&set) ||
@@ -77,7 +78,7 @@ static double choose_width(const settings *set, double rows, double total_rows, 
         width = fmin(fmax(affordable, LARGE_TABLE_WIDTH), fmax(useful, MIN_WIDTH));
     }
     width = 64 * ceil(width / 64);
-    return setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ? fmin(width, rows) : width;
+    return map_kind_of(set)->has_landmarks ? fmin(width, rows) : width;
 }
 
 /* Random features blur differently from the exact kernel, so the real map has the last word. */
@@ -90,7 +91,8 @@ static double trial_error(job *work, plan *chosen, const settings *set, double *
     const sample *drawn = &chosen->drawn;
     ridge_system system = choose_alpha(work, map, &drawn->rows, drawn, *alpha, false, &sums);
     *alpha = system.alpha;
-    double error = validate(work, &system, drawn, chosen->fitted_unknowns).mean_square;
+    double error =
+        validate(work, &system, &drawn->rows, drawn, chosen->fitted_unknowns).mean_square;
     summary_free(&sums);
     map_release(map);
     scratch_release(work, mark);
@@ -120,17 +122,34 @@ static void refine_bandwidth(job *work, plan *chosen) {
 static unsigned allowed_kernels(const settings *set) {
     if (setting_given(set, PARAM_KERNEL))
         return 1u << setting_size(set, PARAM_KERNEL);
-    bool free = setting_is(set, PARAM_METHOD, METHOD_NYSTROM) && set->kind != BASIS_TRANSFORMER;
+    bool free = map_kind_of(set)->has_landmarks && set->kind != BASIS_TRANSFORMER;
     return 1u << KERNEL_RBF | (free ? 1u << KERNEL_MATERN32 | 1u << KERNEL_LAPLACE : 0);
+}
+
+static sample draw_sample(job *work, const dataset *rows, const settings *set, bool for_metric) {
+    size_t seen = (size_t)(SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
+    return sample_draw(work, rows, set->values[PARAM_SEED],
+                       for_metric ? min_size(MAX_SEEN, max_size(seen, MIN_SEEN)) : 0, MAX_HELD_OUT);
+}
+
+/* Rows of one group would teach the metric to tell groups apart. */
+static sample sample_for_metric(job *work, const plan *chosen) {
+    if (!chosen->rows.group_count)
+        return chosen->drawn;
+    dataset few = few_of_each_group(work, &chosen->rows);
+    return job_ok(work) ? draw_sample(work, &few, &chosen->resolved, true) : chosen->drawn;
 }
 
 /* Returns the effective number of coefficients that the sample supports. */
 static double learn_metric(job *work, plan *chosen) {
     settings *set = &chosen->resolved;
-    const sample *drawn = &chosen->drawn;
-    bool nystrom = setting_is(set, PARAM_METHOD, METHOD_NYSTROM);
+    sample own = sample_for_metric(work, chosen);
+    const sample *drawn = &own;
+    if (!job_ok(work))
+        return 0;
+    bool nystrom = map_kind_of(set)->has_landmarks;
     bool ridge_kernel = !is_network(set) && !setting_is(set, PARAM_READOUT, READOUT_LOGISTIC);
-    column_warp *warps = standard_warps(work, &drawn->rows, nystrom);
+    column_warp *warps = standard_warps(work, &chosen->drawn.rows, nystrom);
     study on = study_new(work, drawn, warps,
                          ridge_kernel ? set->values[PARAM_ALPHA] / drawn->typical_weight : NAN);
     if (set->kind == BASIS_TRANSFORMER)
@@ -139,7 +158,7 @@ static double learn_metric(job *work, plan *chosen) {
     chosen->metric = found.metric;
     chosen->fitted_unknowns = found.fitted_unknowns;
     chosen->first_alpha = found.noise * drawn->typical_weight;
-    chosen->alpha_is_informed = nystrom;
+    chosen->alpha_is_informed = nystrom && !chosen->rows.group_count;
     set->values[PARAM_KERNEL] = found.kernel;
     if (is_network(set)) {
         double depth = (double)metric_depth(&found.metric, drawn->rows.inputs);
@@ -149,13 +168,6 @@ static double learn_metric(job *work, plan *chosen) {
         set->values[PARAM_GAMMA] = found.gamma;
     }
     return found.freedom;
-}
-
-static sample draw_sample(job *work, const plan *chosen, bool for_metric) {
-    const dataset *rows = &chosen->rows;
-    size_t seen = (size_t)(SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
-    return sample_draw(work, rows, chosen->resolved.values[PARAM_SEED],
-                       for_metric ? min_size(MAX_SEEN, max_size(seen, MIN_SEEN)) : 0, MAX_HELD_OUT);
 }
 
 plan plan_new(job *work, const settings *given, const dataset *rows, double total_rows) {
@@ -168,8 +180,9 @@ plan plan_new(job *work, const settings *given, const dataset *rows, double tota
     bool metric = needs_metric(set);
     if (needs_tuning(set)) {
         job_stage(work, "tuning", 0);
-        chosen.rows = independent_rows(work, rows);
-        chosen.drawn = draw_sample(work, &chosen, metric);
+        /* Copies within a group are held out together anyway. */
+        chosen.rows = rows->group_count ? *rows : independent_rows(work, rows);
+        chosen.drawn = draw_sample(work, &chosen.rows, set, metric);
         chosen.first_alpha = 0.1 * chosen.drawn.typical_weight;
     }
     double count = (double)chosen.rows.rows, freedom = count;
@@ -187,8 +200,7 @@ plan plan_new(job *work, const settings *given, const dataset *rows, double tota
     bool learnt = chosen.fitted_unknowns > 0;
     if (units_see_targets(&chosen, set))
         chosen.fitted_unknowns += set->values[PARAM_N_COMPONENTS] / 8;
-    if (learnt && chosen.drawn.rows.rows >= MIN_ROWS_TO_JUDGE &&
-        !setting_is(set, PARAM_METHOD, METHOD_NYSTROM))
+    if (learnt && chosen.drawn.rows.rows >= MIN_ROWS_TO_JUDGE && !map_kind_of(set)->has_landmarks)
         refine_bandwidth(work, &chosen);
     return chosen;
 }

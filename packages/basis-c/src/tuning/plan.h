@@ -20,6 +20,9 @@ typedef struct plan {
 /* `total_rows` is the number that the readout will see, or 0 for a stream of unknown length. */
 plan plan_new(job *work, const settings *given, const dataset *rows, double total_rows);
 
+/* Whether the metric or alpha is left to the rows. */
+bool needs_tuning(const settings *given);
+
 /* Whatever a stream's first rows fix stays for all the rest, so too few would quietly spoil it. */
 bool plan_check_first_rows(job *work, const settings *set, const dataset *rows, double total_rows);
 

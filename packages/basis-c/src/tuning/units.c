@@ -115,8 +115,7 @@ bool units_see_targets(const plan *chosen, const settings *set) {
     const dataset *pool = &chosen->drawn.pool;
     return chosen->metric.warps &&
            (setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM) ||
-            (setting_is(set, PARAM_METHOD, METHOD_NYSTROM) && pool->classes &&
-             set->kind != BASIS_TRANSFORMER &&
+            (map_kind_of(set)->has_landmarks && pool->classes && set->kind != BASIS_TRANSFORMER &&
              ROWS_PER_LANDMARK * setting_size(set, PARAM_N_COMPONENTS) <= pool->rows));
 }
 

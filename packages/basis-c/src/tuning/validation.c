@@ -1,7 +1,9 @@
 #include "tuning/validation.h"
 
+#include "maps/whitening.h"
 #include <float.h>
 
+#include "tuning/group_folds.h"
 #include "tuning/optimism.h"
 
 enum { ENOUGH_HELD_OUT = 1000, MAX_ALPHA_STEPS = 16 };
@@ -31,18 +33,24 @@ typedef struct scored_rows {
     dataset rows;
     const double *shares, *factors;
     dense errors;
+    group_folds split;
 } scored_rows;
 
-static scored_rows rows_from(job *work, const sample *drawn, size_t first) {
+static scored_rows rows_from(job *work, const ridge_system *system, const dataset *rows,
+                             const sample *drawn, size_t first) {
     size_t count = drawn->rows.rows - first, outputs = drawn->rows.outputs;
     return (scored_rows){dataset_range(work, &drawn->rows, first, count), drawn->shares + first,
                          inverse_spreads(work, &drawn->rows),
-                         dense_of(scratch_doubles(work, count, outputs), count, outputs)};
+                         dense_of(scratch_doubles(work, count, outputs), count, outputs),
+                         group_folds_new(work, system->map, system->sums->form, rows)};
 }
 
 static void find_squares(job *work, const ridge_system *system, const scored_rows *on,
                          double *squares) {
-    ridge_left_out_errors(work, system, &on->rows, on->errors.at);
+    if (on->split.count)
+        group_folds_errors(work, &on->split, system->map, system->alpha, &on->rows, on->errors);
+    else
+        ridge_left_out_errors(work, system, &on->rows, on->errors.at);
     for (size_t i = 0; i < on->errors.rows && job_ok(work); i++) {
         squares[i] = 0;
         for (size_t r = 0; r < on->errors.cols; r++)
@@ -78,7 +86,7 @@ static double mean_unit_diagonal(const ridge_system *system) {
 /* Where the whitening is derived, its jitter keeps the system solvable at any alpha. */
 static bool factor_at(job *work, ridge_system *system, feature_map *map, double alpha) {
     double least = LEAST_PENALTY * mean_unit_diagonal(system);
-    if (map->method == METHOD_NYSTROM && !map->whitening.at)
+    if (whitening_is_derived(map))
         map->jitter = fmax(LEAST_JITTER, least / alpha);
     else if (alpha < least)
         return false;
@@ -86,9 +94,10 @@ static bool factor_at(job *work, ridge_system *system, feature_map *map, double 
     return job_ok(work) && isfinite(system->risk);
 }
 
-static double walk(job *work, ridge_system *system, feature_map *map, const sample *drawn,
-                   double alpha, double margin) {
-    scored_rows on = rows_from(work, drawn, drawn->seen < drawn->rows.rows ? drawn->seen : 0);
+static double walk(job *work, ridge_system *system, feature_map *map, const dataset *rows,
+                   const sample *drawn, double alpha, double margin) {
+    scored_rows on =
+        rows_from(work, system, rows, drawn, drawn->seen < drawn->rows.rows ? drawn->seen : 0);
     double *current = scratch_doubles(work, on.rows.rows, 1);
     double *next = scratch_doubles(work, on.rows.rows, 1), start = alpha;
     find_squares(work, system, &on, current);
@@ -104,6 +113,7 @@ static double walk(job *work, ridge_system *system, feature_map *map, const samp
             current = next;
             next = spare;
         }
+    group_folds_free(&on.split);
     return alpha;
 }
 
@@ -122,7 +132,7 @@ ridge_system choose_alpha(job *work, feature_map *map, const dataset *rows, cons
             job_reject(work, "the fit overflows float64; rescale X, y or the sample weights");
     scratch_mark mark = scratch_top(work);
     if (job_ok(work) && drawn->rows.rows >= MIN_ROWS_TO_JUDGE)
-        alpha = walk(work, &system, map, drawn, alpha, informed ? 1 : 0);
+        alpha = walk(work, &system, map, rows, drawn, alpha, informed ? 1 : 0);
     scratch_release(work, mark);
     if (job_ok(work) && system.alpha != alpha)
         factor_at(work, &system, map, alpha);
@@ -142,14 +152,16 @@ static void discount_seen_rows(validation *checked, double *shares, size_t seen,
                 dense_row(checked->errors, i)[r] *= sqrt(optimism);
 }
 
-validation validate(job *work, ridge_system *system, const sample *drawn, double fitted_unknowns) {
-    if (job_ok(work) && system->sums->form == SUMMARY_TRIANGLE &&
-        system->risk > MAX_LEVERAGE_RISK) {
+validation validate(job *work, ridge_system *system, const dataset *rows, const sample *drawn,
+                    double fitted_unknowns) {
+    if (!job_ok(work))
+        return (validation){0};
+    if (system->sums->form == SUMMARY_TRIANGLE && system->risk > MAX_LEVERAGE_RISK) {
         double least = LEAST_PENALTY * (double)system->map->units * mean_unit_diagonal(system);
         ridge_system_factor(work, system, fmax(fmax(system->alpha, least), DBL_MIN));
     }
     size_t first = drawn->rows.rows - drawn->seen >= ENOUGH_HELD_OUT ? drawn->seen : 0;
-    scored_rows on = rows_from(work, drawn, first);
+    scored_rows on = rows_from(work, system, rows, drawn, first);
     size_t count = on.rows.rows, seen = drawn->seen - first;
     double *squares = scratch_doubles(work, count, 1),
            *shares = scratch_copy(work, on.shares, count);
@@ -158,6 +170,7 @@ validation validate(job *work, ridge_system *system, const sample *drawn, double
     if (count < MIN_ROWS_TO_JUDGE)
         on.rows.row_weights = scratch_doubles(work, count, 1);
     find_squares(work, system, &on, squares);
+    group_folds_free(&on.split);
     if (!job_ok(work))
         return (validation){0};
     double optimism =

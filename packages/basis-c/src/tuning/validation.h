@@ -1,4 +1,5 @@
-/* Leave-one-out errors of a ridge fit on a sample, and the alpha that they choose. */
+/* A ridge fit's errors on a sample, with each row or its group left out, and the alpha that they
+ * choose. */
 #ifndef BASIS_TUNING_VALIDATION_H
 #define BASIS_TUNING_VALIDATION_H
 
@@ -21,8 +22,9 @@ typedef struct validation {
     double mean_square; /* over rows, each output relative to its spread */
 } validation;
 
-/* `fitted_unknowns` is the number that the map has learnt from the seen rows. This may refactor the
- * system. In scratch memory. */
-validation validate(job *work, ridge_system *system, const sample *drawn, double fitted_unknowns);
+/* `rows` are those in the system. `fitted_unknowns` is the number that the map has learnt from the
+ * seen rows. This may refactor the system. In scratch memory. */
+validation validate(job *work, ridge_system *system, const dataset *rows, const sample *drawn,
+                    double fitted_unknowns);
 
 #endif

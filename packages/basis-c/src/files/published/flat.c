@@ -1,5 +1,6 @@
 #include "files/published/flat.h"
 
+#include "maps/whitening.h"
 #include <string.h>
 
 #include "files/published/arrays.h"
@@ -39,12 +40,12 @@ static bool within_limits(const header *head, basis_kind kind) {
 }
 
 bool flat_holds(const basis_model *model) {
-    if (model_is_ensemble(model))
+    if (model_is_ensemble(model) || model->after.links)
         return false;
     const feature_map *map = sole_member(model)->map;
     header head = header_of(model);
     return within_limits(&head, model->resolved.kind) && schema_is_numeric(model->schema) &&
-           !map->metric.warps && (map->method != METHOD_NYSTROM || map->whitening.at);
+           !map->metric.warps && !whitening_is_derived(map);
 }
 
 void flat_write(writer *out, const basis_model *model) {
@@ -72,7 +73,7 @@ basis_model *flat_read(reader *in, const char magic[4]) {
         !within_limits(&head, model->resolved.kind))
         job_reject(work, "the payload's header has a value that %.4s does not allow", magic);
     read_table(in, model, &head, &(input_metric){0});
-    if (job_ok(work) && sole_member(model)->map->method == METHOD_NYSTROM)
+    if (job_ok(work) && sole_member(model)->map->kind->has_landmarks)
         read_whitening(in, model);
     if (job_ok(work) && !transformer)
         read_coefficients(in, model);

@@ -52,8 +52,7 @@ static void check_sizes(job *work, const double *field, const settings *set) {
     bool ridge = setting_is(set, PARAM_READOUT, READOUT_RIDGE);
     require(work, inputs >= 1 && inputs <= MAX_INPUTS, "number of inputs", inputs);
     require(work,
-            setting_is(set, PARAM_METHOD, METHOD_NYSTROM) ? units >= 1 && units <= requested
-                                                          : units == requested,
+            map_kind_of(set)->has_landmarks ? units >= 1 && units <= requested : units == requested,
             "number of units", units);
     if (set->kind == BASIS_TRANSFORMER)
         return;

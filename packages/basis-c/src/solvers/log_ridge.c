@@ -1,0 +1,138 @@
+/* Minimises Σ ω·d(y, μ) + α‖c‖² for the unit deviance d and the mean μ = exp(η), by Fisher scoring.
+ * Each step is a ridge fit of the targets η + (y − μ)/μ, with the weights ω·μ for Poisson and ω for
+ * gamma. Memory is four numbers a row.
+ */
+#include "solvers/log_ridge.h"
+
+#include "base/parallel.h"
+#include "data/matrix.h"
+#include "solvers/ridge.h"
+
+enum { MAX_STEPS = 50 };
+
+/* The root mean square change in η at which the steps end. */
+static const double SETTLED = 1e-6;
+/* A far step could overflow, or overshoot for ever, so none moves a row's η further than this. */
+static const double MAX_MOVE = 1;
+
+static double target_of(const dataset *rows, size_t row, size_t output) {
+    return matrix_at(rows->y, dataset_source_row(rows, row), output);
+}
+
+static double mean_of(const dataset *rows, size_t output) {
+    double mean = 0, total = 0;
+    for (size_t i = 0; i < rows->rows; i++) {
+        total += dataset_weight(rows, i);
+        mean += dataset_weight(rows, i) / total * (target_of(rows, i, output) - mean);
+    }
+    return mean;
+}
+
+/* Targets go by the caller's row, as y does. */
+static double *begin_step(job *work, const dataset *rows, size_t outputs, newton_step *step) {
+    double *weights = scratch_doubles(work, rows->rows, 1);
+    step->targets = (basis_matrix){.data = scratch_doubles(work, rows->x->rows, outputs),
+                                   .rows = rows->x->rows,
+                                   .cols = outputs,
+                                   .row_stride = (ptrdiff_t)(outputs * sizeof(double)),
+                                   .col_stride = sizeof(double)};
+    step->rows = *rows;
+    step->rows.y = &step->targets;
+    step->rows.weights = NULL;
+    step->rows.outputs = outputs;
+    step->rows.row_weights = weights;
+    return weights;
+}
+
+static double *step_targets(const newton_step *step, size_t row) {
+    return (double *)step->targets.data + dataset_source_row(&step->rows, row) * step->targets.cols;
+}
+
+void log_ridge_start(job *work, const dataset *rows, bool poisson, newton_step *step) {
+    double *weights = begin_step(work, rows, rows->outputs, step);
+    for (size_t r = 0; r < rows->outputs && job_poll(work); r++) {
+        double overall = mean_of(rows, r);
+        for (size_t i = 0; i < rows->rows; i++) {
+            double y = target_of(rows, i, r), mean = y / 2 + overall / 2;
+            step_targets(step, i)[r] = log(mean) + y / mean - 1;
+            weights[i] += dataset_weight(rows, i) * (poisson ? overall : 1) / (double)rows->outputs;
+        }
+    }
+}
+
+dataset log_ridge_view(job *work, const newton_step *step, const dataset *some) {
+    double *by_source = scratch_doubles(work, step->targets.rows, 1);
+    double *weights = scratch_doubles(work, some->rows, 1);
+    for (size_t i = 0; i < step->rows.rows && job_ok(work); i++)
+        by_source[dataset_source_row(&step->rows, i)] = dataset_weight(&step->rows, i);
+    for (size_t i = 0; i < some->rows && job_ok(work); i++)
+        weights[i] = by_source[dataset_source_row(some, i)];
+    dataset view = step->rows;
+    view.rows = some->rows;
+    view.index = some->index;
+    view.row_weights = weights;
+    return view;
+}
+
+typedef struct scoring {
+    const feature_map *map;
+    const readout *layer;
+    const dataset *rows;
+    double *scores;
+} scoring;
+
+static void score_tile(job *worker, void *context, size_t task) {
+    const scoring *all = context;
+    size_t first = task * map_tile_rows(all->map),
+           count = min_size(map_tile_rows(all->map), all->rows->rows - first);
+    feature_tile tile = tile_new(worker, all->map, count);
+    if (tile_fill(worker, all->map, all->rows, first, count, &tile))
+        readout_scores(worker, all->layer, tile.raw, all->scores + first);
+}
+
+/* Moves the scores towards the fitted ones. Returns how far they were. */
+static double approach(const dataset *rows, const double *fitted, double *scores) {
+    double squares = 0, total = 0;
+    for (size_t i = 0; i < rows->rows; i++) {
+        double move = fitted[i] - scores[i];
+        scores[i] += fmax(-MAX_MOVE, fmin(move, MAX_MOVE));
+        squares += dataset_weight(rows, i) * move * move;
+        total += dataset_weight(rows, i);
+    }
+    return sqrt(squares / total);
+}
+
+ridge_system log_ridge_fit(job *work, const feature_map *map, const dataset *rows, size_t output,
+                           const settings *set, newton_step *step, summary *sums, readout *layer) {
+    bool poisson = setting_is(set, PARAM_LOSS, TARGET_POISSON);
+    double *weights = begin_step(work, rows, 1, step), overall = mean_of(rows, output);
+    double *scores = scratch_doubles(work, rows->rows, 1),
+           *fitted = scratch_doubles(work, rows->rows, 1);
+    for (size_t i = 0; i < rows->rows && job_ok(work); i++)
+        scores[i] = log(target_of(rows, i, output) / 2 + overall / 2);
+    readout own = readout_new(work, map, 1);
+    ridge_system system = {0};
+    scratch_mark mark = scratch_top(work);
+    for (int taken = 0; taken < MAX_STEPS && job_ok(work); taken++) {
+        scratch_release(work, mark);
+        summary_free(sums);
+        for (size_t i = 0; i < rows->rows; i++) {
+            double mean = exp(scores[i]);
+            *step_targets(step, i) = scores[i] + target_of(rows, i, output) / mean - 1;
+            weights[i] = dataset_weight(rows, i) * (poisson ? mean : 1);
+        }
+        system = ridge_fit(work, map, &step->rows, set->values[PARAM_ALPHA],
+                           setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), sums, &own);
+        parallel_for(work, divide_up(rows->rows, map_tile_rows(map)),
+                     (double)rows->rows * map_row_flops(map), score_tile,
+                     &(scoring){map, &own, rows, fitted});
+        if (job_ok(work) && approach(&step->rows, fitted, scores) < SETTLED)
+            break;
+    }
+    if (job_ok(work)) {
+        dense_assign(dense_block(layer->slopes, output, 0, 1, map->width), as_is(own.slopes));
+        layer->intercepts[output] = own.intercepts[0];
+    }
+    readout_free(&own);
+    return system;
+}
