@@ -196,6 +196,9 @@ BASIS_API void basis_model_free(basis_model *model);
 /* The model's facts, as JSON. Reals always have a point or an exponent. Release with basis_free.
  *   kind         "regressor", "classifier" or "transformer"
  *   n_features, n_components, output_cols (feature width), n_outputs (score width)
+ *   n_scores     the scores that basis_explain shares out
+ *   parts        {effects, interactions, thresholds}: shares of the default model's scores; or {}
+ *   held_out_errors  its RMSE per output or its one log loss, each null if rows were few; or null
  *   feature_names  a text per column, or null
  *   columns      [{kind: "number" | "category" | "time", levels (a count), gaps}]
  *   classes      the int32 codes of the labels, in score order; [] unless a classifier
@@ -229,9 +232,23 @@ BASIS_API basis_status basis_predict_interval(const basis_model *model, const ba
 BASIS_API basis_status basis_predict_quantiles(const basis_model *model, const basis_matrix *x,
                                                const double *levels, size_t count,
                                                const basis_run *run, double *result);
-/* n_features shares that sum to 1: the root mean square of each input's derivatives over x,
- * times that input's standard deviation in x, and for a column of several inputs the root of the
- * sum of their squares. All zero if nothing varies. */
+/* values is rows x n_features x n_scores, and base_values is rows x n_scores. A row's values and
+ * its base add up to its scores, before any link; two classes have one, the second's less the
+ * first's. Values are Shapley values against a row of typical cells, less their means in training
+ * if the model knows those. */
+BASIS_API basis_status basis_explain(const basis_model *model, const basis_matrix *x,
+                                     const basis_run *run, double *values, double *base_values);
+/* How the mean of those scores follows one column, as JSON. Release it with basis_free. `column` is
+ * a list of one name or position. The mean is over some rows of x, which the default model can do
+ * without: give NULL.
+ *   column, kind  its position, and its kind
+ *   points        numbers, seconds or levels; null for a gap
+ *   shares        of the rows, per point
+ *   values        points x n_scores, as one list; their mean by those shares is 0
+ *   lower, upper  likewise: a 95% band, or null unless this is the default model */
+BASIS_API basis_status basis_effect(const basis_model *model, const basis_document *column,
+                                    const basis_matrix *x, const basis_run *run, char **json);
+/* n_features shares that sum to 1, or are all 0: the mean size of basis_explain's values. */
 BASIS_API basis_status basis_feature_importances(const basis_model *model, const basis_matrix *x,
                                                  const basis_run *run, double *result);
 /* Accuracy, in which a label unknown to the model is a miss, or R² averaged over outputs. */

@@ -90,15 +90,10 @@ test('inputGradient matches finite differences', async () => {
   assertClose(model.inputGradient(rows), slopes, 1e-6)
 })
 
-test("featureImportances weigh each input's slopes by its spread", async () => {
+test('featureImportances are the shares of the contributions', async () => {
   const model = (await regressor()).fit(X, y)
-  const slopes = rowsOf(model.inputGradient(X), 3)
-  const sizes = [0, 1, 2].map((col) => {
-    const mean = sum(X.map((row) => row[col])) / X.length
-    return (
-      Math.hypot(...slopes.map((row) => row[col])) * Math.hypot(...X.map((row) => row[col] - mean))
-    )
-  })
+  const values = rowsOf(model.explain(X).values, 3)
+  const sizes = [0, 1, 2].map((col) => sum(values.map((row) => Math.abs(row[col]))))
   assertClose(
     model.featureImportances(X),
     sizes.map((size) => size / sum(sizes)),

@@ -1,4 +1,4 @@
-"""Input gradients and importances against finite differences."""
+"""Input gradients against finite differences, and importances."""
 
 import numpy as np
 import pytest
@@ -18,8 +18,8 @@ def test_gradient_and_importances(kind, map_name):
     X = table(rows=40, seed=1)[0] * [1, 0.5, 0.1]
     expected = differences(model, X)
     assert_close(model.input_gradient(X), expected, 1e-6)
-    sizes = np.sqrt(np.mean(expected.reshape(-1, 3) ** 2, axis=0)) * X.std(axis=0)
-    assert_close(model.feature_importances(X), sizes / sizes.sum(), 1e-6)
+    sizes = np.abs(model.explain(X).values).reshape(40, 3, -1).mean(axis=(0, 2))
+    assert_close(model.feature_importances(X), sizes / sizes.sum(), 1e-12)
 
 
 def test_gradient_of_several_outputs():
@@ -42,5 +42,5 @@ def test_an_irrelevant_input_has_no_importance():
 
 
 def test_nothing_is_important_where_nothing_varies():
-    model, _, _ = fitted("regressor")
+    model = make("regressor").fit(np.ones((5, 3)), np.arange(5))
     assert model.feature_importances(np.ones((5, 3))).tolist() == [0, 0, 0]

@@ -1,5 +1,8 @@
 // Answers the suite's requests with @wlearn/basis, in Node or in a page. adapter.py is its twin.
 
+// Enough to reach every kind of column in the raw tables.
+const EFFECT_COLUMNS = 5
+
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())
 const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
 const renamed = (record, rename) =>
@@ -89,6 +92,16 @@ function observeFormulas(model, X, y) {
   }
 }
 
+function observeExplanations(model, X) {
+  const { values, baseValues, featureNames } = model.explain(X)
+  const rows = model.resolvedParams.method === 'auto' ? undefined : X
+  const length = Math.min(model.nFeaturesIn, EFFECT_COLUMNS)
+  return {
+    explain: [values, baseValues, featureNames],
+    effects: Array.from({ length }, (_, column) => model.effect(column, rows)),
+  }
+}
+
 function observe(model, { X_test, y_test, columns, coverage, levels }) {
   const X = features(X_test, columns)
   if (model.capabilities.formulas) return observeFormulas(model, X, y_test)
@@ -109,6 +122,7 @@ function observe(model, { X_test, y_test, columns, coverage, levels }) {
     input_gradient: model.inputGradient(X),
     feature_importances: model.featureImportances(X),
     fit_info: model.fitInfo,
+    ...observeExplanations(model, X),
     ...(y_test && { score: model.score(X, y_test) }),
     ...(coverage && { interval: renamed(model.predictInterval(X, coverage), snakeCase) }),
     ...(levels && { quantiles: renamed(model.predictQuantiles(X, levels), snakeCase) }),

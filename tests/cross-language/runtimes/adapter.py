@@ -21,6 +21,8 @@ CLASSES: dict[tuple[str, str], Any] = {
     ("sym", "classifier"): sym.SymbolicClassifier,
     ("sym", "transformer"): sym.FormulaTransformer,
 }
+# Enough to reach every kind of column in the raw tables.
+EFFECT_COLUMNS = 5
 
 
 def read_value(value: dict[str, Any]) -> Any:
@@ -93,6 +95,24 @@ def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
     return seen | ({"score": model.score(X, y)} if y else {})
 
 
+def observe_explanations(model: Any, X: Any) -> dict[str, Any]:
+    explanation = model.explain(X)
+    seen = {
+        "explain": [explanation.values, explanation.base_values, explanation.feature_names],
+        "effects": [],
+    }
+    rows = None if model.resolved_params_["method"] == "auto" else X
+    for column in range(min(model.n_features_in_, EFFECT_COLUMNS)):
+        effect = model.effect(column, rows)
+        points = [
+            np.datetime_as_string(at) + "Z" if effect.kind == "time" else at for at in effect.points
+        ]
+        gaps = pd.isna(effect.points)
+        listed = [None if gap else at for at, gap in zip(points, gaps, strict=True)]
+        seen["effects"].append(vars(effect) | {"points": listed})
+    return seen
+
+
 def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
     X = features(given["X_test"], given.get("columns"))
     if model.capabilities.get("formulas"):
@@ -114,6 +134,7 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
         "input_gradient": model.input_gradient(X),
         "feature_importances": model.feature_importances(X),
         "fit_info": model.fit_info,
+        **observe_explanations(model, X),
     }
     if given.get("y_test"):
         seen["score"] = model.score(X, given["y_test"])

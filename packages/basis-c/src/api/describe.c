@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "data/labels.h"
+#include "data/levels.h"
 #include "data/names.h"
 
 /* Bandwidth, metric and alpha tune themselves, so a search spends its trials on the rest. Every
@@ -92,6 +93,55 @@ static void add_resolved(job *work, basis_document *facts, const basis_model *mo
     document_close(work, facts);
 }
 
+/* A list, row after row; null for a matrix that is not there. */
+static void json_matrix(writer *out, const char *key, dense values) {
+    json_raw(out, key, values.at ? "[" : "null");
+    for (size_t i = 0; i < values.rows; i++)
+        for (size_t j = 0; j < values.cols; j++)
+            json_real(out, NULL, dense_row(values, i)[j]);
+    if (values.at)
+        write_text(out, "]");
+}
+
+static void describe_training(writer *out, const basis_model *model) {
+    static const char *const ROLE_NAMES[MEMBER_ROLES] = {"effects", "interactions", "thresholds"};
+    const profile *known = &model->training;
+    json_raw(out, "parts", "{");
+    for (member_role role = 0; role < MEMBER_ROLES && model_is_ensemble(model); role++)
+        json_real(out, ROLE_NAMES[role], known->shares[role]);
+    write_text(out, "}");
+    json_matrix(out, "held_out_errors", dense_of(known->held_out_errors, 1, known->error_width));
+}
+
+static void json_level(writer *out, slice level) {
+    scratch_mark mark = scratch_top(out->work);
+    char *text = scratch_new(out->work, level.length + 1, 1, 1);
+    if (text && level.length)
+        json_text(out, NULL, memcpy(text, level.at, level.length));
+    else
+        json_raw(out, NULL, "null");
+    scratch_release(out->work, mark);
+}
+
+void describe_effect(writer *out, const schema *table, size_t column, const effect_curve *found) {
+    const column_schema *of = &table->column[column];
+    write_text(out, "{");
+    json_count(out, "column", column);
+    json_text(out, "kind", COLUMN_KIND_NAMES[of->kind]);
+    json_raw(out, "points", "[");
+    for (size_t p = 0; p < found->count; p++)
+        if (of->kind == COLUMN_CATEGORY)
+            json_level(out, of->known->exact[p].text);
+        else
+            json_real(out, NULL, found->cells[p]);
+    write_text(out, "]");
+    json_matrix(out, "shares", dense_of(found->shares, found->count, 1));
+    json_matrix(out, "values", found->values);
+    json_matrix(out, "lower", found->lower);
+    json_matrix(out, "upper", found->upper);
+    write_text(out, "}");
+}
+
 void describe_model(writer *out, const basis_model *model) {
     const settings *set = &model->resolved;
     write_text(out, "{");
@@ -102,6 +152,8 @@ void describe_model(writer *out, const basis_model *model) {
     json_count(out, "n_components", sum_units(&model->sum));
     json_count(out, "output_cols", sum_width(&model->sum));
     json_count(out, "n_outputs", model->outputs);
+    json_count(out, "n_scores", model_scores(model));
+    describe_training(out, model);
     json_count(out, "iterations", model->report.iterations);
     json_boolean(out, "converged", model->report.converged);
     json_boolean(out, "has_state", model_has_state(model));

@@ -3,12 +3,13 @@
 #define BASIS_API_DESCRIBE_H
 
 #include "base/bytes.h"
-#include "model/model.h"
+#include "model/effect.h"
 
 void describe_kind(writer *out, basis_kind kind);
 void describe_model(writer *out, const basis_model *model);
 
 /* The members feature_names and labels. */
 void describe_names(writer *out, const schema *table);
+void describe_effect(writer *out, const schema *table, size_t column, const effect_curve *found);
 
 #endif

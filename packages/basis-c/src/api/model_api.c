@@ -1,9 +1,11 @@
 /* basis.h: models, streams and payloads. */
 #include "api/call.h"
 #include "api/describe.h"
+#include "data/names.h"
 #include "files/payload.h"
 #include "files/published/extras.h"
 #include "model/evaluate.h"
+#include "model/explain.h"
 #include "model/fit.h"
 #include "model/quantiles.h"
 #include "model/statistics.h"
@@ -68,6 +70,29 @@ basis_status basis_predict_quantiles(const basis_model *model, const basis_matri
     job_begin(&work, run);
     model_predict_quantiles(&work, model, x, levels, count, result);
     return job_end(&work);
+}
+
+basis_status basis_explain(const basis_model *model, const basis_matrix *x, const basis_run *run,
+                           double *values, double *base_values) {
+    job work;
+    job_begin(&work, run);
+    model_explain(&work, model, x, values, base_values);
+    return job_end(&work);
+}
+
+basis_status basis_effect(const basis_model *model, const basis_document *column,
+                          const basis_matrix *x, const basis_run *run, char **json) {
+    job work;
+    job_begin(&work, run);
+    writer out = {.work = &work};
+    const entry *list = document_root(&work, column, BASIS_LIST, "the column");
+    if (list && list->children != 1)
+        job_reject(&work, "effect takes one column; got %zu", list->children);
+    size_t place = job_ok(&work) ? schema_find_column(&work, model->schema, list + 1, "effect") : 0;
+    effect_curve found = job_ok(&work) ? model_effect(&work, model, place, x) : (effect_curve){0};
+    if (job_ok(&work))
+        describe_effect(&out, model->schema, place, &found);
+    return end_text(&out, json);
 }
 
 basis_status basis_feature_importances(const basis_model *model, const basis_matrix *x,

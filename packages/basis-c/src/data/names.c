@@ -130,6 +130,24 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
     return job_ok(work) ? aligned : NULL;
 }
 
+size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker) {
+    if (column->type == BASIS_TEXT) {
+        for (size_t c = 0; c < table->columns && schema_has_names(table); c++)
+            if (strcmp(table->column[c].name, column->text) == 0)
+                return c;
+        return job_reject(work, "%s names %s, %s", asker, phrase_quoted(column->text, "'").text,
+                          schema_has_names(table) ? "which is not a column of X"
+                                                  : "but X has no column names; give positions");
+    }
+    if (column->type != BASIS_INTEGER || !(column->number >= 0))
+        return job_reject(work, "%s takes a column's name, or its position from 0; got %s", asker,
+                          phrase_of_entry(column).text);
+    if (column->number >= (double)table->columns)
+        return job_reject(work, "%s has the position %.0f, but X has %zu columns", asker,
+                          column->number, table->columns);
+    return (size_t)column->number;
+}
+
 phrase phrase_of_column(const schema *table, size_t column) {
     if (table && schema_has_names(table))
         return phrase_quoted(table->column[column].name, "'");

@@ -14,6 +14,10 @@ void document_add_names(job *work, basis_document *document, const char *key, co
 /* X's columns in the schema's order, in scratch memory; NULL after a failure. */
 const basis_matrix *schema_align(job *work, const schema *table, const basis_matrix *x);
 
+/* The column that a name or a position stands for. Messages begin with `asker`. 0 after a failure.
+ */
+size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker);
+
 /* A column's name in quotes, or else its position. */
 phrase phrase_of_column(const schema *table, size_t column);
 /* The same for the column behind an input. */

@@ -2,6 +2,7 @@
 
 #include "ensemble/clusters.h"
 #include "ensemble/fit_memory.h"
+#include "ensemble/fit_profile.h"
 #include "ensemble/fit_spread.h"
 #include "ensemble/link_choice.h"
 #include "ensemble/periods.h"
@@ -15,6 +16,7 @@ enum { MAX_OUTPUTS_APART = 4, MAX_PERIODS = 3 };
 typedef struct assembly {
     member_sum *sum;
     response *after;
+    profile *training;
     size_t landmarks;
 } assembly;
 
@@ -58,6 +60,8 @@ static void hand_over(job *work, const workset *w, horizon valid, member_sum *ow
 static entrant fit_side(job *work, const workset *w, entrant effects, horizon valid,
                         const entrant *earlier, assembly *model) {
     weighed fitted = weigh_members(work, w, effects, earlier);
+    if (valid.side != SIDE_BEYOND && job_ok(work))
+        fit_profile(w, &fitted, model->training);
     const entrant *kernel = NULL;
     size_t position = 0;
     member_sum own = collect(work, &fitted, &kernel, &position);
@@ -148,9 +152,9 @@ static void fit_outputs(job *work, const settings *set, const ensemble_rows *row
 }
 
 size_t ensemble_fit(job *work, const dataset *rows, const settings *set, member_sum *sum,
-                    response *after) {
+                    response *after, profile *training) {
     size_t outputs = rows->outputs;
-    assembly model = {sum, after, 0};
+    assembly model = {sum, after, training, 0};
     job_stage(work, "fitting", 0);
     sum->intercepts = memory_doubles(work, outputs, 1);
     after->links = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof *after->links);

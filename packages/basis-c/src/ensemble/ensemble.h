@@ -2,11 +2,12 @@
 #ifndef BASIS_ENSEMBLE_ENSEMBLE_H
 #define BASIS_ENSEMBLE_ENSEMBLE_H
 
+#include "members/profile.h"
 #include "members/response.h"
 
-/* Fills a zeroed sum and response, which the caller frees even after a failure. Returns the
- * landmarks of the first kernel that it tried, or 0. */
+/* Fills a zeroed sum and response, which the caller frees even after a failure, and the errors of a
+ * new profile. Returns the landmarks of the first kernel that it tried, or 0. */
 size_t ensemble_fit(job *work, const dataset *rows, const settings *set, member_sum *sum,
-                    response *after);
+                    response *after, profile *training);
 
 #endif

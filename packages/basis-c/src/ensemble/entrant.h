@@ -13,6 +13,10 @@ typedef struct entrant {
     double alpha;        /* of a kernel */
     double weight;       /* once it has one */
     size_t *coordinates; /* scratch: those of its embedding that a kernel uses */
+    /* Of the effects. In scratch memory, their standard errors, as terms with one output; and the
+     * factor that has made them logits. */
+    effect_sum errors;
+    double temperature;
 } entrant;
 
 static inline dense scores_scratch(job *work, size_t rows, size_t outputs) {

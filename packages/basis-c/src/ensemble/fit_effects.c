@@ -91,15 +91,32 @@ static void measure_from_base(const workset *w, entrant *fitted) {
     }
 }
 
+/* Terms of the same shape with one output, in scratch memory. */
+static effect_sum blank_errors(job *work, const effect_sum *sum) {
+    effect_sum errors = {sum->count, 1, scratch_new(work, sum->count, 1, sizeof(effect)), NULL};
+    for (size_t t = 0; t < sum->count && job_ok(work); t++) {
+        const effect *part = &sum->terms[t];
+        errors.terms[t] =
+            (effect){.of = part->of,
+                     .slots = part->slots,
+                     .knots = part->knots ? scratch_copy(work, part->knots, part->slots - 1) : NULL,
+                     .values = scratch_doubles(work, part->slots, 1)};
+    }
+    return errors;
+}
+
 static entrant fit_terms(job *work, const workset *w, double *evidence) {
     size_t rows = w->rows.rows, outputs = w->on.targets.cols;
     entrant fitted = {
         .part = {.kind = &EFFECTS_MEMBER, .outputs = outputs, .terms = lay_out(work, w)},
-        .held_out = scores_scratch(work, rows, outputs)};
+        .held_out = scores_scratch(work, rows, outputs),
+        .temperature = 1};
     effect_sum *sum = &fitted.part.terms;
+    fitted.errors = blank_errors(work, sum);
     scratch_mark mark = scratch_top(work);
     const double **values = scratch_new(work, w->count, 1, sizeof *values);
-    additive_fit fit = {fitted.held_out, scratch_doubles(work, w->count, 1), evidence, 0};
+    additive_fit fit = {fitted.held_out, scratch_doubles(work, w->count, 1), evidence, 0,
+                        fitted.errors.terms};
     if (!job_ok(work))
         return fitted;
     for (size_t t = 0; t < w->count; t++)

@@ -42,7 +42,7 @@ static void calibrate(job *work, const folded_targets *on, dense offsets, entran
                    .weights = {FIRST_TEMPERATURE}};
     if (on->split.count)
         stack_solve(work, on, &alone);
-    scale_entrant(work, each, alone.weights[0]);
+    scale_entrant(work, each, each->temperature = alone.weights[0]);
 }
 
 static dense sum_of(job *work, dense first, double factor, dense second, size_t rows) {

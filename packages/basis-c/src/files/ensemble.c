@@ -1,6 +1,7 @@
 #include "files/ensemble.h"
 
 #include "files/pieces.h"
+#include "files/profile.h"
 
 enum { WARP_VALUES = sizeof(column_warp) / sizeof(double) };
 
@@ -207,6 +208,7 @@ void ensemble_write(writer *out, const basis_model *model) {
         write_member(out, &model->sum.members[k]);
     for (size_t k = 0; k < model->after.spread_count; k++)
         write_spread(out, &model->after.spreads[k]);
+    profile_write(out, model);
 }
 
 basis_model *ensemble_read(sections *all, const schema *table) {
@@ -233,5 +235,6 @@ basis_model *ensemble_read(sections *all, const schema *table) {
     while (set.kind == BASIS_REGRESSOR && open_optional(all, "SPRD"))
         read_spread(in, table, model);
     require_valid(in, response_is_whole(&model->after, outputs), "set of spreads");
+    profile_read(all, table, model);
     return model_if_ok(in->work, model);
 }

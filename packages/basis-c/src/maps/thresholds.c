@@ -27,10 +27,7 @@ void thresholds_add(const thresholds *sum, dense inputs, dense scores) {
         const cut *cuts = sum->cuts + g * sum->depth;
         const int16_t *values = sum->values + (g * outputs << sum->depth);
         for (size_t i = 0; i < inputs.rows; i++) {
-            const double *x = dense_row(inputs, i);
-            size_t box = 0;
-            for (size_t level = 0; level < sum->depth; level++)
-                box |= (size_t)(x[cuts[level].input] > cuts[level].threshold) << level;
+            size_t box = grid_box(cuts, sum->depth, dense_row(inputs, i));
             for (size_t r = 0; r < outputs; r++)
                 dense_row(scores, i)[r] +=
                     sum->units[g] * values[box * outputs + r] * sum->gains[r];

@@ -21,6 +21,13 @@ typedef struct thresholds {
     double *gains;   /* per output: a factor on the whole sum, 1 at first */
 } thresholds;
 
+static inline size_t grid_box(const cut *cuts, size_t depth, const double *inputs) {
+    size_t box = 0;
+    for (size_t level = 0; level < depth; level++)
+        box |= (size_t)(inputs[cuts[level].input] > cuts[level].threshold) << level;
+    return box;
+}
+
 thresholds thresholds_new(job *work, size_t grids, size_t depth, size_t outputs);
 void thresholds_free(thresholds *sum);
 

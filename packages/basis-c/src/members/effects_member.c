@@ -64,5 +64,29 @@ static void scale(job *work, member *part, const double *factors) {
     }
 }
 
-const member_kind EFFECTS_MEMBER = {width,    row_flops,    add_scores, add_slopes,
-                                    features, coefficients, scale};
+static void add_contributions(job *work, const member *part, const dataset *rows, size_t first,
+                              const dataset *typical, dense contributions) {
+    scratch_mark mark = scratch_top(work);
+    const effect_sum *sum = &part->terms;
+    size_t columns = rows->schema->columns;
+    dense values = dense_scratch(work, 2, sum->outputs);
+    for (size_t t = 0; t < sum->count && job_ok(work); t++) {
+        const effect *each = &sum->terms[t];
+        size_t column = each->of.column;
+        double *usual = dense_row(values, 0), *own = dense_row(values, 1);
+        dense_clear(values);
+        term_add(each, sum->outputs, dataset_cell(typical, 0, column), usual);
+        for (size_t i = 0; i < contributions.rows / columns; i++) {
+            term_add(each, sum->outputs, dataset_cell(rows, first + i, column), own);
+            for (size_t r = 0; r < sum->outputs; r++) {
+                dense_row(contributions, i * columns + column)[r] += own[r] - usual[r];
+                own[r] = 0;
+            }
+        }
+    }
+    scratch_release(work, mark);
+}
+
+const member_kind EFFECTS_MEMBER = {width,      row_flops,         add_scores,
+                                    add_slopes, features,          coefficients,
+                                    scale,      add_contributions, ROLE_EFFECTS};

@@ -10,6 +10,9 @@
 
 typedef struct member member;
 
+/* What users call each kind. Payloads store shares in this order. */
+typedef enum { ROLE_EFFECTS, ROLE_INTERACTIONS, ROLE_THRESHOLDS, MEMBER_ROLES } member_role;
+
 /* Rows are the caller's, from `first` on. Results span the member's own outputs. */
 typedef struct member_kind {
     /* The number of features, and the operations that a row's scores cost. */
@@ -26,6 +29,11 @@ typedef struct member_kind {
     void (*coefficients)(job *work, const member *part, dense slopes, double *intercepts);
     /* Multiplies each output's scores by a factor. */
     void (*scale)(job *work, member *part, const double *factors);
+    /* Row i·columns + c of `contributions` is column c's part of the difference between the scores
+     * of row i and those of the one row of `typical`: its Shapley value (shapley.h). */
+    void (*add_contributions)(job *work, const member *part, const dataset *rows, size_t first,
+                              const dataset *typical, dense contributions);
+    member_role role;
 } member_kind;
 
 extern const member_kind SAMPLED_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;

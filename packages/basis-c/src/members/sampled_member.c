@@ -3,7 +3,7 @@
 #include "data/indicators.h"
 #include "maps/gradient.h"
 #include "maps/whitening.h"
-#include "members/member.h"
+#include "members/sampled_shapley.h"
 
 static size_t width(const member *part) {
     return part->map->width;
@@ -128,5 +128,12 @@ static void scale(job *work, member *part, const double *factors) {
     readout_check_finite(work, layer);
 }
 
-const member_kind SAMPLED_MEMBER = {width,    row_flops,    add_scores, add_slopes,
-                                    features, coefficients, scale};
+const member_kind SAMPLED_MEMBER = {width,
+                                    row_flops,
+                                    add_scores,
+                                    add_slopes,
+                                    features,
+                                    coefficients,
+                                    scale,
+                                    sampled_add_contributions,
+                                    ROLE_INTERACTIONS};

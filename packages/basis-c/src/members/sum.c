@@ -63,13 +63,18 @@ static void scale_row(dense values, size_t row, double factor) {
         dense_row(values, row)[j] *= factor;
 }
 
+static bool has_share(const member *part, const dataset *rows, size_t first, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (horizon_share(&part->valid, rows, first + i, NULL) > 0)
+            return true;
+    return false;
+}
+
 /* A member's own scores, in scratch memory; empty if it has no share in any of the rows. */
 static dense scores_of(job *work, const member *part, const dataset *rows, size_t first,
                        size_t count) {
-    bool counts = false;
-    for (size_t i = 0; i < count && !counts; i++)
-        counts = horizon_share(&part->valid, rows, first + i, NULL) > 0;
-    dense own = counts ? dense_scratch(work, count, part->outputs) : (dense){0};
+    dense own = has_share(part, rows, first, count) ? dense_scratch(work, count, part->outputs)
+                                                    : (dense){0};
     if (own.at)
         part->kind->add_scores(work, part, rows, first, own);
     return own;
@@ -148,6 +153,43 @@ void sum_slopes(job *work, const member_sum *sum, const dataset *rows, size_t fi
         }
     }
     scratch_release(work, mark);
+}
+
+static void add_member_contributions(job *work, const member_sum *sum, const member *part,
+                                     const dataset *rows, size_t first, const dataset *typical,
+                                     dense contributions, dense bases) {
+    scratch_mark mark = scratch_top(work);
+    size_t columns = rows->schema->columns, outputs = part->outputs;
+    dense own =
+        dense_of(scratch_doubles(work, contributions.rows, outputs), contributions.rows, outputs);
+    dense usual = dense_scratch(work, 1, outputs);
+    if (job_ok(work)) {
+        part->kind->add_scores(work, part, typical, 0, usual);
+        part->kind->add_contributions(work, part, rows, first, typical, own);
+    }
+    for (size_t i = 0; i < bases.rows && job_ok(work); i++) {
+        double factor = horizon_share(&part->valid, rows, first + i, NULL) *
+                        confidence_at(doubts_variance(&sum->doubt, rows, first + i, NULL));
+        for (size_t r = 0; r < outputs; r++) {
+            dense_row(bases, i)[part->first_output + r] += factor * usual.at[r];
+            for (size_t at = i * columns; at < (i + 1) * columns; at++)
+                dense_row(contributions, at)[part->first_output + r] +=
+                    factor * dense_row(own, at)[r];
+        }
+    }
+    scratch_release(work, mark);
+}
+
+void sum_contributions(job *work, const member_sum *sum, const dataset *rows, size_t first,
+                       const dataset *typical, dense contributions, dense bases) {
+    dense_clear(contributions);
+    dense_clear(bases);
+    if (sum->intercepts)
+        dense_assign(bases, (strided){sum->intercepts, 0, 1});
+    FOR_EACH_MEMBER(part, sum) {
+        if (has_share(part, rows, first, bases.rows))
+            add_member_contributions(work, sum, part, rows, first, typical, contributions, bases);
+    }
 }
 
 void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t first, dense out) {

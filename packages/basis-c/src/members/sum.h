@@ -31,6 +31,10 @@ void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t fi
 void sum_slopes(job *work, const member_sum *sum, const dataset *rows, size_t first, size_t outputs,
                 dense slopes);
 void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t first, dense out);
+/* `bases` gets what is left of each row's scores: the members' at the typical row, but with the
+ * row's own shares and confidence. */
+void sum_contributions(job *work, const member_sum *sum, const dataset *rows, size_t first,
+                       const dataset *typical, dense contributions, dense bases);
 /* The last row is the intercepts. */
 void sum_coefficients(job *work, const member_sum *sum, dense out);
 

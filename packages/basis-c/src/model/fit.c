@@ -5,6 +5,7 @@
 #include "data/matrix.h"
 #include "ensemble/ensemble.h"
 #include "ensemble/settings.h"
+#include "model/explain.h"
 #include "model/intervals.h"
 #include "model/training.h"
 #include "solvers/log_ridge.h"
@@ -155,7 +156,11 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
     if (!model)
         return NULL;
     model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
-    size_t landmarks = ensemble_fit(work, rows, given, &model->sum, &model->after);
+    model->training = profile_new(work, rows, model_scores(model), model_error_width(model));
+    size_t landmarks =
+        ensemble_fit(work, rows, given, &model->sum, &model->after, &model->training);
+    if (job_ok(work))
+        explain_training(work, model, rows);
     if (job_ok(work))
         model->resolved = ensemble_settings(given, landmarks ? (double)landmarks : NAN,
                                             &model->after, rows->outputs);

@@ -51,6 +51,7 @@ void model_free(basis_model *model) {
     schema_release(model->schema);
     sum_free(&model->sum);
     response_free(&model->after);
+    profile_free(&model->training);
     memory_free(model->classes);
     memory_free(model->error_quantiles);
     summary_free(&model->sums);

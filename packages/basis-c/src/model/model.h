@@ -4,6 +4,7 @@
 #ifndef BASIS_MODEL_MODEL_H
 #define BASIS_MODEL_MODEL_H
 
+#include "members/profile.h"
 #include "members/response.h"
 #include "params/parameters.h"
 #include "solvers/logistic.h"
@@ -15,6 +16,7 @@ struct basis_model {
     settings resolved; /* an ensemble's keep "auto" where no one value stands for it */
     member_sum sum;
     response after;
+    profile training; /* empty unless an ensemble */
 
     size_t outputs;  /* 0 for a transformer */
     double *classes; /* NULL unless a classifier */
@@ -51,6 +53,16 @@ static inline bool model_is_ensemble(const basis_model *model) {
  * is solved. */
 static inline member *sole_member(const basis_model *model) {
     return model->sum.members;
+}
+
+/* The scores that are explained: one per output, but only their difference for two classes. */
+static inline size_t model_scores(const basis_model *model) {
+    return model->resolved.kind == BASIS_CLASSIFIER && model->outputs == 2 ? 1 : model->outputs;
+}
+
+/* Classes share their errors. */
+static inline size_t model_error_width(const basis_model *model) {
+    return model->resolved.kind == BASIS_CLASSIFIER ? 1 : model->outputs;
 }
 
 static inline bool model_is_solved(const basis_model *model) {

@@ -1,6 +1,5 @@
 #include "model/statistics.h"
 
-#include "base/spread.h"
 #include "data/labels.h"
 #include "data/scores.h"
 #include "model/evaluate.h"
@@ -49,40 +48,4 @@ double model_score(job *work, const basis_model *model, const basis_data *data) 
                           predictions.values.cols);
     return model->classes ? score_accuracy(work, &rows, true, values_of, &predictions)
                           : score_r_squared(work, &rows, values_of, &predictions);
-}
-
-static double log_length(length total) {
-    return log(total.scale) + log(total.sum) / 2;
-}
-
-void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
-                               double *result) {
-    dataset rows;
-    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
-        return;
-    size_t inputs = model->schema->columns;
-    batches gradients = batches_new(work, model, BASIS_GRADIENTS, &rows);
-    double *values = scratch_doubles(work, inputs, 1), largest = -INFINITY, total = 0;
-    length *slopes = scratch_new(work, inputs, 1, sizeof *slopes);
-    spread *spreads = scratch_new(work, inputs, 1, sizeof *spreads);
-    for (size_t row = 0; row < rows.rows; row++) {
-        const double *gradient = values_of(work, &gradients, row);
-        if (!gradient)
-            return;
-        dataset_cells(&rows, row, values);
-        for (size_t j = 0; j < inputs; j++) {
-            if (!isnan(values[j]))
-                spread_add(&spreads[j], values[j] / 2, 1);
-            for (size_t r = 0; r < model->outputs; r++)
-                length_add(&slopes[j], gradient[r * inputs + j]);
-        }
-    }
-    for (size_t j = 0; j < inputs; j++) {
-        values[j] = log_length(slopes[j]) + log_length(spreads[j].deviations);
-        largest = fmax(largest, values[j]);
-    }
-    for (size_t j = 0; j < inputs; j++)
-        total += result[j] = isfinite(largest) ? exp(values[j] - largest) : 0;
-    for (size_t j = 0; j < inputs && total > 0; j++)
-        result[j] /= total;
 }

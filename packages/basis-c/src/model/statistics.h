@@ -5,7 +5,5 @@
 #include "model/model.h"
 
 double model_score(job *work, const basis_model *model, const basis_data *data);
-void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
-                               double *result);
 
 #endif

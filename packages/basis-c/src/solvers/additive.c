@@ -305,6 +305,57 @@ static void keep_terms(const solver *s, effect_sum *sum, additive_fit *fit) {
     }
 }
 
+/* The variance, over the dispersion, of a dense term's value in one slot less its mean over the
+ * rows. `covariance` is the term's block of B⁻¹, and `means` are its features'. */
+static double slot_variance(const solver *s, const design_term *part, size_t slot, dense covariance,
+                            const double *means) {
+    double *loadings = s->slot_weights, variance = 0;
+    for (size_t f = 0; f < part->features; f++)
+        loadings[f] = ((part->basis.at ? dense_row(part->basis, slot)[f] : f == slot) - means[f]) *
+                      s->deviations[part->first_feature + f];
+    for (size_t f = 0; f < part->features; f++)
+        variance +=
+            loadings[f] * kernels_f64()->dot(dense_row(covariance, f), loadings, part->features);
+    return fmax(variance, 0);
+}
+
+/* The variances that were learnt are themselves unsure. So even a term that they switch off gets
+ * the error that a free slope has, one standard deviation from the mean. */
+static void keep_errors(job *work, solver *s, effect *errors) {
+    const design *d = s->d;
+    dense_clear(s->lower);
+    invert_transposed(work, s->factor, s->lower);
+    for (size_t b = 0; b < d->block_count && job_ok(work); b++) {
+        size_t t = d->blocks[b].term;
+        if (b > 0 && d->blocks[b - 1].term == t)
+            continue;
+        const design_term *part = &d->terms[t];
+        size_t slots = part->shape->slots, count = part->features, first = part->first_feature;
+        scratch_mark mark = scratch_top(work);
+        dense own = dense_block(s->lower, first, first, d->features - first, count);
+        dense covariance = dense_scratch(work, count, count);
+        double *means = scratch_doubles(work, count, 1), *weights = scratch_doubles(work, slots, 1);
+        if (!job_ok(work))
+            return;
+        if (part->sparse)
+            design_sum(part, s->rows, s->weights, weights);
+        else
+            dense_multiply(work, covariance, 1, transposed(own), as_is(own), own.rows);
+        for (size_t slot = 0; slot < part->basis.rows; slot++)
+            kernels_f64()->add_scaled(means, part->masses[slot], dense_row(part->basis, slot),
+                                      count);
+        for (size_t slot = 0; slot < slots; slot++) {
+            double variance = part->sparse
+                                  ? prior_ratio(s, b) / (1 + prior_ratio(s, b) * weights[slot])
+                                  : slot_variance(s, part, slot, covariance,
+                                                  part->basis.at ? means : part->masses);
+            errors[t].values[slot] =
+                sqrt(s->dispersion * inflation(s, t) * (variance + 1 / s->gram.at[0]));
+        }
+        scratch_release(work, mark);
+    }
+}
+
 static void keep_scores(const solver *s, size_t first, size_t end, dense scores) {
     for (size_t r = 0; r < s->outputs; r++)
         for (size_t i = first; i < end; i++)
@@ -321,6 +372,7 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
     learn(work, &s, slope_priors != NULL);
     if (job_ok(work)) {
         keep_terms(&s, sum, fit);
+        keep_errors(work, &s, fit->errors);
         keep_scores(&s, 0, s.rows, fit->held_out);
         fit->tuned = evidence_freedom(d, s.blocks, s.outputs);
     }

@@ -11,6 +11,7 @@ typedef struct additive_fit {
     double *importances; /* per term: its variance over the rows */
     double *evidence;    /* per term: that variance in units of what noise alone would give */
     double tuned;        /* the effective number of variances that were learnt from all rows */
+    effect *errors;      /* per term: each slot's value gets its posterior standard deviation */
 } additive_fit;
 
 /* Fills the values and the constant of `sum`, on which the design was made. Several classes are

@@ -15,6 +15,8 @@ typedef struct scenario {
     double *out;
 } scenario;
 
+static basis_document *first_column;
+
 /* A call that succeeds must have made the undisturbed model. */
 static basis_status save_and_free(basis_status status, basis_model *model, const scenario *s) {
     payload saved = {0};
@@ -53,6 +55,10 @@ static basis_status use(const void *context, const basis_run *run) {
         return status;
     TRY(basis_evaluate(s->model, BASIS_GRADIENTS, x, run, s->out));
     TRY(basis_feature_importances(s->model, x, run, s->out));
+    char *curve_text = NULL;
+    TRY(basis_effect(s->model, first_column, model_is_ensemble(s->model) ? NULL : x, run,
+                     &curve_text));
+    basis_free(curve_text);
     TRY(basis_score(s->model, s->data, run, s->out));
     TRY(basis_coefficients(s->model, run, s->out));
     return TRY(s->model->classes
@@ -181,6 +187,7 @@ void run_tests(void) {
     basis_document *lists = parse_document("{class_weight: [[a 2] [b 1]] categorical: [0 a]}");
     fail_each_in_turn(state_params, lists, NULL);
     basis_document_free(lists);
+    first_column = parse_document("[0]");
     test_tables();
     test_model(REGRESSOR, 1, "n_components=12");
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
@@ -193,4 +200,5 @@ void run_tests(void) {
     test_stream(CLASSIFIER, BASIS_STREAM_STABLE, "method=rvfl scale=1.0 n_components=12");
     test_stream(REGRESSOR, BASIS_STREAM_FAST, "method=rff gamma=1.0 n_components=12 alpha=0.1");
     test_threads(6000, "method=rff gamma=1.0 n_components=64 alpha=1.0");
+    basis_document_free(first_column);
 }

@@ -70,8 +70,15 @@ static void use(const basis_model *model) {
     REQUIRE_FINITE(basis_feature_importances(model, x, NULL, out), out, columns);
     REQUIRE_FINITE(basis_coefficients(model, NULL, out), out, (width + 1) * model->outputs);
     free(out);
-    basis_free(x);
     char *text;
+    basis_document *column = basis_document_new();
+    basis_document_add(column, NULL, BASIS_LIST, NULL, 0);
+    basis_document_add(column, NULL, BASIS_INTEGER, NULL, (double)(columns - 1));
+    basis_document_add(column, NULL, BASIS_END, NULL, 0);
+    if (basis_effect(model, column, model_is_ensemble(model) ? NULL : x, NULL, &text) == BASIS_OK)
+        require_plain_json(BASIS_OK, &text);
+    basis_document_free(column);
+    basis_free(x);
     require_plain_json(basis_model_describe(model, &text), &text);
     require_plain_json(basis_manifest(model, true, &text), &text);
 }

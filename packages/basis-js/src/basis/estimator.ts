@@ -1,6 +1,7 @@
 // What the regressor and the classifier share: a linear readout on the feature map.
 import { readWithState } from '../inputs/options.js'
 import type { EstimatorFitOptions, Features, Matrix, SaveOptions } from '../inputs/types.js'
+import { type Effect, type Explanation, effect, explain } from './explanation.js'
 import type { Facts } from './handle.js'
 import { BasisModel } from './model.js'
 
@@ -48,9 +49,23 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
   }
 
   /**
-   * Each input's share of the model's sensitivity: the root mean square of its derivatives over X,
-   * times its standard deviation in X. The shares sum to 1, or are all 0 if nothing varies.
+   * Each column's contribution to the score of each row. With the base value they add up to
+   * `decisionFunction`, or to a regressor's prediction before its link. They are Shapley values
+   * against a typical row, and need no training data.
    */
+  explain(X: Features): Explanation {
+    return explain(this.fitted(), X)
+  }
+
+  /**
+   * How the mean score follows one column, given by name or position. X has rows to average over,
+   * which also set the curve's range. The default model can do without.
+   */
+  effect(column: string | number, X?: Features): Effect {
+    return effect(this.fitted(), column, X)
+  }
+
+  /** Each column's share of the mean absolute contribution over X. They sum to 1, or are all 0. */
   featureImportances(X: Features): Float64Array {
     const fit = this.fitted()
     return fit.handle.importances(fit.readFeatures(X))

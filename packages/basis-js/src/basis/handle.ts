@@ -24,6 +24,7 @@ export interface Facts extends CommonFacts {
   nComponents: number
   outputCols: number
   nOutputs: number
+  nScores: number
   params: Settings
   given: Settings
   iterations: number
@@ -133,6 +134,25 @@ export class Handle {
 
   quantiles(x: Table, levels: Float64Array): Float64Array {
     return this.#atLevels('basis_predict_quantiles', x, levels, 1)
+  }
+
+  explain(x: Table): { values: Float64Array; baseValues: Float64Array } {
+    const bases = x.rows * this.facts.nScores
+    const both = this.#callSolved((c, model, arena) =>
+      arena.doubles(bases * (1 + this.facts.nFeatures), (out) =>
+        c.basis_explain(model, arena.matrix(x), NULL, out + 8 * bases, out),
+      ),
+    )
+    return { values: both.slice(bases), baseValues: both.slice(0, bases) }
+  }
+
+  /** As JSON. */
+  effect(column: unknown, x: Table | undefined): string {
+    return this.#callSolved((c, model, arena) =>
+      arena.reply((out) =>
+        c.basis_effect(model, documentOf(c, arena, [column]), arena.matrix(x), NULL, out),
+      ),
+    )
   }
 
   importances(x: Table): Float64Array {

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from . import sym
 from ._basis.classifier import BasisClassifier
+from ._basis.explanation import Effect, Explanation
 from ._basis.regressor import BasisRegressor
 from ._basis.transformer import BasisTransformer
 from .errors import ConvergenceWarning
@@ -16,6 +17,8 @@ __all__ = [
     "BasisRegressor",
     "BasisTransformer",
     "ConvergenceWarning",
+    "Effect",
+    "Explanation",
     "__version__",
     "sym",
 ]

@@ -18,9 +18,11 @@ from .._inputs.tables import TableLike, read_classes, read_optional
 from .._wlrn.files import FilePath, write_atomically
 from ..errors import ConvergenceWarning, ValidationError
 from .base import BasisModel
+from .explanation import Effect, Explanation, cells_of, effect_of
 from .fit import Fit
 from .handle import Handle
 from .params import describe_kind
+from .summary import summary_html
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -132,11 +134,37 @@ class BasisEstimator(BasisModel):
         """
         return self._evaluate(GRADIENTS, X)
 
-    def feature_importances(self, X: TableLike) -> Floats:
-        """Each input's share of the model's sensitivity over the rows of X.
+    def explain(self, X: TableLike) -> Explanation:
+        """Each column's contribution to the score of each row.
 
-        A share is the root mean square of the input's derivatives times its standard deviation
-        in X. The shares sum to 1, or are all 0 if nothing varies.
+        With the base value they add up to ``decision_function``, or to a regressor's prediction
+        before its link. They are Shapley values against a typical row, and need no training data.
+        """
+        fit = self._fitted()
+        x = self._read_features(X, fit)
+        values, bases = fit.handle.explain(x, self.n_jobs)
+        return Explanation(values, bases, fit.handle.column_names, cells_of(x))
+
+    def effect(self, column: str | int, X: TableLike | None = None) -> Effect:
+        """How the mean score follows one column: a curve or a value per level, with a band.
+
+        Parameters
+        ----------
+        column : str or int
+            Its name or position.
+        X : table, optional
+            Rows to average over, which also set the curve's range. The default model can do
+            without, since it remembers how each column was spread.
+        """
+        fit = self._fitted()
+        x = None if X is None else self._read_features(X, fit)
+        reply = fit.handle.effect(column, x, self.n_jobs)
+        return effect_of(reply, fit.handle.column_names, fit.handle.score_shape)
+
+    def feature_importances(self, X: TableLike) -> Floats:
+        """Each column's share of the mean absolute contribution, over the rows of X.
+
+        The shares sum to 1, or are all 0 if no column contributes.
         """
         fit = self._fitted()
         return fit.handle.importances(self._read_features(X, fit), self.n_jobs)
@@ -157,6 +185,10 @@ class BasisEstimator(BasisModel):
         """The settings that wlearn's portfolio search tries. The class decides the task."""
         portfolio: list[dict[str, Any]] = describe_kind(cls._kind)["portfolio"]
         return portfolio
+
+    def _repr_html_(self) -> str | None:
+        fit = self._fit
+        return None if fit is None else summary_html(repr(self), fit.handle)
 
 
 def _check_same_classes(fit: Fit, listed: Table | None) -> None:

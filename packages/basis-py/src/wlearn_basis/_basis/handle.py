@@ -17,7 +17,7 @@ from .._engine.handle import (
 )
 from .._engine.monitor import Progress, new_object, run_monitored
 from .._engine.table import Data, Matrix, data_view, view
-from .._model.params import params_document
+from .._model.params import json_value, params_document
 from .._native import ffi, lib
 
 STABLE: int = lib.BASIS_STREAM_STABLE
@@ -44,6 +44,10 @@ class Handle(BaseHandle):
         self.iterations: int = facts["iterations"]
         self.converged: bool = facts["converged"]
         self.given: dict[str, Any] = facts["given"]
+        self.columns: list[dict[str, Any]] = facts["columns"]
+        self.parts: dict[str, float] = facts["parts"]
+        self.held_out_errors: list[float | None] | None = facts["held_out_errors"]
+        self.score_shape = () if facts["n_scores"] == 1 else (facts["n_scores"],)
         self.has_state: bool = facts["has_state"]
         self._solution: Pointer | None = self.pointer if facts["solved"] else None
 
@@ -105,6 +109,32 @@ class Handle(BaseHandle):
 
     def quantiles(self, x: Matrix, levels: Floats, n_jobs: int | None) -> Floats:
         return self._at_levels(lib.basis_predict_quantiles, x, levels, (), n_jobs)
+
+    @property
+    def column_names(self) -> list[str]:
+        return list(self.feature_names or (f"x{at}" for at in range(self.n_features)))
+
+    def explain(self, x: Matrix, n_jobs: int | None) -> tuple[Floats, Floats]:
+        """The contributions and the base values."""
+        values = allocate((len(x), self.n_features, *self.score_shape))
+        bases = allocate((len(x), *self.score_shape))
+        model, out = self._solved(n_jobs), [ffi.from_buffer(DOUBLES, to) for to in (values, bases)]
+        with view(x) as matrix:
+            run_monitored(lambda run: lib.basis_explain(model, matrix, run, *out), n_jobs)
+        return values, bases
+
+    def effect(self, column: object, x: Matrix | None, n_jobs: int | None) -> dict[str, Any]:
+        model, wanted = self._solved(n_jobs), document([json_value("", column)])
+        with view(x) as matrix:
+
+            def call(text: Pointer) -> int:
+                run_monitored(
+                    lambda run: lib.basis_effect(model, wanted, matrix, run, text), n_jobs
+                )
+                return int(lib.BASIS_OK)
+
+            reply: dict[str, Any] = read_json(call)
+        return reply
 
     def importances(self, x: Matrix, n_jobs: int | None) -> Floats:
         result = allocate((self.n_features,))

@@ -1,0 +1,60 @@
+#include "files/profile.h"
+
+#include "files/pieces.h"
+
+void profile_write(writer *out, const basis_model *model) {
+    const profile *known = &model->training;
+    size_t start = begin_section(out, "PROF");
+    write_doubles(out, known->shares, MEMBER_ROLES);
+    write_doubles(out, known->held_out_errors, known->error_width);
+    write_u32(out, known->count);
+    for (const column_profile *of = known->each; of < known->each + known->count; of++) {
+        const column_schema *column = &model->schema->column[of->column];
+        write_u32(out, of->column);
+        if (column->kind != COLUMN_CATEGORY) {
+            write_doubles(out, of->quantiles, PROFILE_QUANTILES);
+            write_f64(out, of->gap_share);
+        }
+        write_doubles(out, of->means, model_scores(model));
+        write_doubles(out, of->errors, profile_slots(column) * known->error_width);
+    }
+    end_section(out, start);
+}
+
+static void read_quantiles(reader *in, column_profile *of) {
+    read_doubles_into(in, of->quantiles, PROFILE_QUANTILES, "quantiles");
+    for (size_t q = 1; q < PROFILE_QUANTILES; q++)
+        require_valid(in,
+                      of->quantiles[q] >= of->quantiles[q - 1] &&
+                          isfinite(of->quantiles[q] - of->quantiles[0]),
+                      "order of quantiles");
+    of->gap_share = read_finite(in, "share of gaps");
+    require_valid(in, of->gap_share >= 0 && of->gap_share <= 1, "share of gaps");
+}
+
+void profile_read(sections *all, const schema *table, basis_model *model) {
+    if (!open_required(all, "PROF"))
+        return;
+    reader *in = &all->body;
+    profile *known = &model->training;
+    read_doubles_into(in, known->shares, MEMBER_ROLES, "shares");
+    known->error_width = model_error_width(model);
+    known->held_out_errors = memory_doubles(in->work, known->error_width, 1);
+    for (size_t r = 0; r < known->error_width && job_ok(in->work); r++) {
+        double error = known->held_out_errors[r] = read_f64(in);
+        require_valid(in, !isinf(error) && !(error < 0), "held-out error");
+    }
+    size_t count = read_count(in, model_scores(model) * sizeof(double));
+    require_valid(in, count <= table->columns, "number of profiles");
+    known->each = memory_new(in->work, count, 1, sizeof *known->each);
+    while (known->count < count && job_ok(in->work)) {
+        column_profile *of = &known->each[known->count++];
+        of->column = read_below(in, table->columns, "column");
+        require_valid(in, of == known->each || of->column > of[-1].column, "order of profiles");
+        const column_schema *column = &table->column[of->column];
+        if (column->kind != COLUMN_CATEGORY)
+            read_quantiles(in, of);
+        of->means = read_doubles(in, model_scores(model), 1, "mean contributions");
+        of->errors = read_doubles(in, profile_slots(column), known->error_width, "standard errors");
+    }
+}

@@ -1,0 +1,227 @@
+/* A row in which few columns differ from the typical row gets its exact values. Otherwise the
+ * columns join in a few fixed orders and in their reverses, and each gets the mean of the changes
+ * that it makes. That adds up exactly, and is exact for any sum of functions of two columns.
+ *
+ * A column joins without a new comparison with every unit. If it moves the point by δ from the
+ * typical point v, then what a unit with weights w, or with landmark l, compares becomes
+ *
+ *     (b + w·v) + w·δ,    or    |l − v|² − 2(l − v)·δ + |δ|²,
+ *
+ * and δ is linear in the warped inputs. So a step costs little more than the units' curve.
+ */
+#include "members/sampled_shapley.h"
+
+#include <string.h>
+
+#include "base/random.h"
+#include "members/shapley.h"
+
+/* The steps that a row may take, unless one order and its reverse need more. */
+enum { STEP_BUDGET = 80 };
+
+typedef struct walk {
+    const member *part;
+    const feature_map *map;
+    const kernels *cpu;
+    size_t *owners; /* per input: its column */
+    /* The typical row: its warped inputs, its point, its comparisons and its scores. */
+    double *origin, *centre, *start, *typical_scores;
+    /* Per input, each comparison's change per unit. For absolute distances, per axis, l − v. */
+    dense rates;
+    /* The row: its inputs less the typical ones, and the columns in which any is not 0. Each
+     * column's first such input, and each input's next, are counted from 1. */
+    double *changes;
+    size_t *players, count, *heads, *next;
+    /* The columns that have joined: δ, and the comparisons without |δ|². */
+    double *moved, *sums;
+    dense raw;
+} walk;
+
+static void read_warped(const feature_map *map, const dataset *rows, size_t row, double *inputs) {
+    dataset_inputs(rows, row, inputs);
+    for (size_t j = 0; j < map->inputs && map->metric.warps; j++)
+        inputs[j] = warp_value(map->metric.warps[j], inputs[j]);
+}
+
+static void find_rates(job *work, walk *w) {
+    const feature_map *map = w->map;
+    comparison kind = map->shape.compare;
+    w->rates = dense_scratch(work, map->depth, map->units);
+    for (size_t unit = 0; unit < map->units && job_ok(work); unit++) {
+        const double *own = dense_row(map->table, unit);
+        w->start[unit] = kind == COMPARE_AFFINE ? own[map->depth] : 0;
+        for (size_t k = 0; k < map->depth; k++) {
+            double gap = own[k] - w->centre[k];
+            w->start[unit] += kind == COMPARE_AFFINE    ? own[k] * w->centre[k]
+                              : kind == COMPARE_SQUARED ? gap * gap
+                                                        : fabs(gap);
+            dense_row(w->rates, k)[unit] = kind == COMPARE_AFFINE    ? own[k]
+                                           : kind == COMPARE_SQUARED ? -2 * gap
+                                                                     : gap;
+        }
+    }
+    if (!map->metric.mixing.at || kind == COMPARE_ABSOLUTE)
+        return;
+    dense by_axis = w->rates;
+    w->rates = dense_scratch(work, map->inputs, map->units);
+    if (job_ok(work))
+        dense_multiply(work, w->rates, 1, as_is(map->metric.mixing), as_is(by_axis), map->depth);
+}
+
+static walk walk_new(job *work, const member *part, const dataset *typical) {
+    const feature_map *map = part->map;
+    size_t columns = typical->schema->columns;
+    walk w = {.part = part,
+              .map = map,
+              .cpu = kernels_f64(),
+              .owners = scratch_new(work, map->inputs, 1, sizeof(size_t)),
+              .origin = scratch_doubles(work, map->inputs, 1),
+              .centre = scratch_doubles(work, map->depth, 1),
+              .start = scratch_doubles(work, map->units, 1),
+              .typical_scores = scratch_doubles(work, part->outputs, 1),
+              .changes = scratch_doubles(work, map->inputs, 1),
+              .players = scratch_new(work, columns, 1, sizeof(size_t)),
+              .heads = scratch_new(work, columns, 1, sizeof(size_t)),
+              .next = scratch_new(work, map->inputs, 1, sizeof(size_t)),
+              .moved = scratch_doubles(work, map->depth, 1),
+              .sums = scratch_doubles(work, map->units, 1),
+              .raw = {scratch_doubles(work, map_step(map), 1), 1, map->width, map_step(map)}};
+    if (!job_ok(work))
+        return w;
+    for (size_t j = 0; j < map->inputs; j++)
+        w.owners[j] =
+            part->axes.each ? part->axes.each[j].of.column : schema_column_of(typical->schema, j);
+    dataset view = member_view(part, typical);
+    read_warped(map, &view, 0, w.origin);
+    metric_read_rows(work, &map->metric, &view, 0, 1, w.centre);
+    part->kind->add_scores(work, part, typical, 0, dense_of(w.typical_scores, 1, part->outputs));
+    find_rates(work, &w);
+    return w;
+}
+
+static void find_players(walk *w, const dataset *rows, size_t row) {
+    while (w->count)
+        w->heads[w->players[--w->count]] = 0;
+    read_warped(w->map, rows, row, w->changes);
+    for (size_t j = 0; j < w->map->inputs; j++) {
+        if ((w->changes[j] -= w->origin[j]) == 0)
+            continue;
+        size_t column = w->owners[j];
+        if (!w->heads[column])
+            w->players[w->count++] = column;
+        w->next[j] = w->heads[column];
+        w->heads[column] = j + 1;
+    }
+}
+
+static void restart(const walk *w) {
+    memset(w->moved, 0, w->map->depth * sizeof *w->moved);
+    memcpy(w->sums, w->start, w->map->units * sizeof *w->sums);
+}
+
+static void move_along(const walk *w, size_t axis, double change) {
+    double from = w->moved[axis], to = w->moved[axis] += change, *restrict sums = w->sums;
+    if (w->map->shape.compare != COMPARE_ABSOLUTE)
+        return;
+    const double *restrict gaps = dense_row(w->rates, axis);
+    for (size_t unit = 0, units = w->map->units; unit < units; unit++)
+        sums[unit] += fabs(gaps[unit] - to) - fabs(gaps[unit] - from);
+}
+
+static void join(const walk *w, size_t column) {
+    dense mixing = w->map->metric.mixing;
+    for (size_t at = w->heads[column]; at; at = w->next[at - 1]) {
+        size_t j = at - 1;
+        if (!mixing.at)
+            move_along(w, j, w->changes[j]);
+        for (size_t k = 0; k < mixing.cols; k++)
+            move_along(w, k, w->changes[j] * dense_row(mixing, j)[k]);
+        if (w->map->shape.compare != COMPARE_ABSOLUTE)
+            w->cpu->add_scaled(w->sums, w->changes[j], dense_row(w->rates, j), w->map->units);
+    }
+}
+
+static void score(job *work, const walk *w, double *scores) {
+    const feature_map *map = w->map;
+    double *restrict raw = w->raw.at;
+    const double *restrict sums = w->sums;
+    size_t units = map->units;
+    if (map->shape.compare == COMPARE_AFFINE) {
+        memcpy(raw, sums, units * sizeof *raw);
+    } else {
+        double square =
+            map->shape.compare == COMPARE_SQUARED ? w->cpu->dot(w->moved, w->moved, map->depth) : 0;
+        /* Rounding may take a distance just below 0. */
+        for (size_t unit = 0; unit < units; unit++)
+            raw[unit] = fabs(sums[unit] + square);
+    }
+    if (!w->cpu->apply(map->shape.curve, map->shape.gain, raw, units))
+        map_reject_overflow(work);
+    for (size_t k = 0; k < map->width - units; k++)
+        raw[units + k] = w->centre[k] + w->moved[k];
+    readout_scores(work, &w->part->layer, w->raw, scores);
+}
+
+/* In these two, `worth` has room for every set, and `own` is the row's scores. */
+static void add_exact(job *work, const walk *w, const double *own, dense worth, dense out) {
+    size_t all = ((size_t)1 << w->count) - 1;
+    memcpy(worth.at, w->typical_scores, worth.cols * sizeof *own);
+    memcpy(dense_row(worth, all), own, worth.cols * sizeof *own);
+    for (size_t set = 1; set < all; set++) {
+        restart(w);
+        for (size_t p = 0; p < w->count; p++)
+            if (set >> p & 1)
+                join(w, w->players[p]);
+        score(work, w, dense_row(worth, set));
+    }
+    shapley_add(worth, w->players, w->count, out);
+}
+
+static void shuffle(size_t *items, size_t count, random_stream *stream) {
+    for (size_t at = 1; at < count; at++) {
+        size_t other = (size_t)random_below(stream, at + 1), item = items[other];
+        items[other] = items[at];
+        items[at] = item;
+    }
+}
+
+static void add_sampled(job *work, const walk *w, const double *own, dense worth, dense out) {
+    size_t last = w->count - 1, orders = 2 * max_size(1, STEP_BUDGET / (2 * last));
+    random_stream stream = {0};
+    for (size_t order = 0; order < orders; order++) {
+        if (order % 2 == 0)
+            shuffle(w->players, w->count, &stream);
+        restart(w);
+        const double *before = w->typical_scores;
+        for (size_t step = 0; step <= last; step++) {
+            size_t column = w->players[order % 2 ? last - step : step];
+            const double *after = step < last ? dense_row(worth, step % 2) : own;
+            if (step < last) {
+                join(w, column);
+                score(work, w, dense_row(worth, step % 2));
+            }
+            for (size_t r = 0; r < out.cols; r++)
+                dense_row(out, column)[r] += (after[r] - before[r]) / (double)orders;
+            before = after;
+        }
+    }
+}
+
+void sampled_add_contributions(job *work, const member *part, const dataset *rows, size_t first,
+                               const dataset *typical, dense contributions) {
+    scratch_mark mark = scratch_top(work);
+    size_t columns = rows->schema->columns, count = contributions.rows / columns;
+    dataset view = member_view(part, rows);
+    dense own = dense_scratch(work, count, part->outputs);
+    dense worth = dense_scratch(work, 1 << MAX_EXACT_PLAYERS, part->outputs);
+    walk w = walk_new(work, part, typical);
+    if (job_ok(work))
+        part->kind->add_scores(work, part, rows, first, own);
+    for (size_t i = 0; i < count && job_poll(work); i++) {
+        find_players(&w, &view, first + i);
+        (w.count <= MAX_EXACT_PLAYERS ? add_exact : add_sampled)(
+            work, &w, dense_row(own, i), worth,
+            dense_block(contributions, i * columns, 0, columns, part->outputs));
+    }
+    scratch_release(work, mark);
+}

@@ -1,0 +1,228 @@
+#include "model/explain.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/spread.h"
+#include "data/indicators.h"
+#include "model/evaluate.h"
+
+enum {
+    /* A task's setting up costs about as much as two of its rows. */
+    TASK_ROWS = 96,
+    TASK_VALUES = 1 << 18,
+    BATCH_VALUES = 1 << 20,
+    /* The mean contributions are then within a tenth of their standard deviation. */
+    TRAINING_ROWS = 128,
+    /* Beyond this, a profile of each unused column would be much of the file. */
+    MAX_IDLE_COLUMNS = 256,
+    /* What a row costs, in predictions. */
+    ROW_COST = 30,
+};
+
+/* For a file that keeps no typical values: the middle of its metric or of its landmarks, or else
+ * the origin, about which random units are drawn. */
+static double centre_of_map(const feature_map *map, size_t input) {
+    if (map->metric.warps)
+        return map->metric.warps[input].centre;
+    double mean = 0;
+    for (size_t unit = 0; unit < map->units && map->kind->has_landmarks; unit++)
+        mean += dense_row(map->table, unit)[input] / (double)map->units;
+    return mean;
+}
+
+void typical_cells(const basis_model *model, const schema *table, double *cells) {
+    for (size_t c = 0; c < table->columns; c++) {
+        const column_schema *column = &table->column[c];
+        cells[c] = column->kind == COLUMN_CATEGORY ? NAN
+                   : isnan(column->fill) && !model_is_ensemble(model)
+                       ? centre_of_map(sole_member(model)->map, column->first_input)
+                       : column->fill;
+    }
+}
+
+dataset dataset_of_cells(job *work, const schema *table, dense cells) {
+    basis_matrix *x = scratch_new(work, 1, 1, sizeof *x);
+    if (x)
+        *x = (basis_matrix){.data = cells.at,
+                            .rows = cells.rows,
+                            .cols = cells.cols,
+                            .row_stride = (ptrdiff_t)(cells.step * sizeof(double)),
+                            .col_stride = sizeof(double)};
+    return (dataset){.x = x,
+                     .rows = cells.rows,
+                     .inputs = table->inputs,
+                     .schema = table,
+                     .encoder = indicator_encoder(work, table)};
+}
+
+typedef struct explanation {
+    const basis_model *model;
+    const dataset *rows;
+    dataset typical;
+    size_t task_rows;
+    /* The rows in hand. */
+    size_t first, count;
+    double *values, *base_values;
+} explanation;
+
+static explanation explanation_new(job *work, const basis_model *model, const dataset *rows) {
+    size_t columns = rows->schema->columns;
+    double *cells = scratch_doubles(work, columns, 1);
+    if (cells)
+        typical_cells(model, rows->schema, cells);
+    return (explanation){
+        .model = model,
+        .rows = rows,
+        .typical = dataset_of_cells(work, rows->schema, dense_of(cells, 1, columns)),
+        .task_rows =
+            min_size(TASK_ROWS, divide_up(divide_up(TASK_VALUES, columns), model->outputs))};
+}
+
+static void keep_scores(const basis_model *model, dense by_output, double *by_score) {
+    size_t scores = model_scores(model);
+    for (size_t i = 0; i < by_output.rows; i++) {
+        outputs_to_scores(model, dense_row(by_output, i));
+        memcpy(by_score + i * scores, dense_row(by_output, i), scores * sizeof *by_score);
+    }
+}
+
+/* Measures a row's contributions from their means in training, and not from the typical row. */
+static void centre_row(const profile *known, size_t scores, double *values, double *base) {
+    for (const column_profile *of = known->each; of < known->each + known->count; of++)
+        for (size_t r = 0; r < scores; r++) {
+            values[of->column * scores + r] -= of->means[r];
+            base[r] += of->means[r];
+        }
+}
+
+static void explain_task(job *worker, void *context, size_t task) {
+    const explanation *all = context;
+    const basis_model *model = all->model;
+    size_t begin = task * all->task_rows, count = min_size(all->task_rows, all->count - begin);
+    size_t columns = all->rows->schema->columns, outputs = model->outputs;
+    size_t scores = model_scores(model);
+    dense contributions =
+        dense_of(scratch_doubles(worker, count * columns, outputs), count * columns, outputs);
+    dense bases = dense_scratch(worker, count, outputs);
+    if (job_ok(worker))
+        sum_contributions(worker, &model->sum, all->rows, all->first + begin, &all->typical,
+                          contributions, bases);
+    if (!job_ok(worker))
+        return;
+    double *values = all->values + begin * columns * scores,
+           *base_values = all->base_values + begin * scores;
+    keep_scores(model, contributions, values);
+    keep_scores(model, bases, base_values);
+    for (size_t i = 0; i < count; i++)
+        centre_row(&model->training, scores, values + i * columns * scores,
+                   base_values + i * scores);
+    if (!all_finite(values, count * columns * scores) || !all_finite(base_values, count * scores))
+        map_reject_overflow(worker);
+}
+
+static void explain_rows(job *work, explanation *all) {
+    parallel_for(work, divide_up(all->count, all->task_rows),
+                 ROW_COST * (double)all->count * sum_row_flops(&all->model->sum), explain_task,
+                 all);
+}
+
+void model_explain(job *work, const basis_model *model, const basis_matrix *x, double *values,
+                   double *base_values) {
+    dataset rows;
+    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
+        return;
+    explanation all = explanation_new(work, model, &rows);
+    all.count = rows.rows;
+    all.values = values;
+    all.base_values = base_values;
+    explain_rows(work, &all);
+}
+
+/* The mean of the contributions, or of their sizes: columns × scores, in scratch memory. */
+static double *mean_contributions(job *work, const basis_model *model, const dataset *rows,
+                                  bool sizes) {
+    size_t scores = model_scores(model), width = rows->schema->columns * scores;
+    size_t batch = min_size(rows->rows, divide_up(BATCH_VALUES, width));
+    double *means = scratch_doubles(work, width, 1);
+    explanation all = explanation_new(work, model, rows);
+    all.values = scratch_doubles(work, batch, width);
+    all.base_values = scratch_doubles(work, batch, scores);
+    for (; all.first < rows->rows && job_ok(work); all.first += batch) {
+        all.count = min_size(batch, rows->rows - all.first);
+        explain_rows(work, &all);
+        for (size_t i = 0; i < all.count; i++)
+            for (size_t at = 0; at < width; at++) {
+                double value = all.values[i * width + at];
+                means[at] += (sizes ? fabs(value) : value) / (double)rows->rows;
+            }
+    }
+    return means;
+}
+
+static void normalise(double *shares, size_t count) {
+    double largest = shares[largest_position(shares, count)], total = 0;
+    for (size_t j = 0; j < count && largest > 0; j++)
+        total += shares[j] /= largest;
+    for (size_t j = 0; j < count && largest > 0; j++)
+        shares[j] /= total;
+}
+
+void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
+                               double *result) {
+    dataset rows;
+    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
+        return;
+    size_t columns = model->schema->columns, scores = model_scores(model);
+    const double *sizes = mean_contributions(work, model, &rows, true);
+    if (!job_ok(work))
+        return;
+    for (size_t c = 0; c < columns; c++) {
+        result[c] = 0;
+        for (size_t r = 0; r < scores; r++)
+            result[c] += sizes[c * scores + r] / (double)scores;
+    }
+    normalise(result, columns);
+}
+
+/* A role's share is that of the standard deviations of its members' scores. */
+static void share_roles(job *work, basis_model *model, const dataset *sample) {
+    dense scores = dense_scratch(work, sample->rows, model->outputs);
+    for (size_t k = 0; k < model->sum.count && job_ok(work); k++) {
+        member *part = &model->sum.members[k];
+        sum_scores(work, &(member_sum){.count = 1, .members = part}, sample, 0, scores);
+        for (size_t r = 0; r < model->outputs; r++) {
+            spread found = {0};
+            for (size_t i = 0; i < scores.rows; i++)
+                spread_add(&found, dense_row(scores, i)[r] / 2, 1);
+            model->training.shares[part->kind->role] +=
+                found.deviations.scale * (sqrt(found.deviations.sum / found.weight) /
+                                          (double)(model->sum.count * model->outputs));
+        }
+    }
+    normalise(model->training.shares, MEMBER_ROLES);
+}
+
+void explain_training(job *work, basis_model *model, const dataset *rows) {
+    scratch_mark mark = scratch_top(work);
+    profile *known = &model->training;
+    size_t scores = model_scores(model), kept = 0;
+    dataset sample = profile_sample(work, rows, TRAINING_ROWS);
+    const double *means = job_ok(work) ? mean_contributions(work, model, &sample, false) : NULL;
+    share_roles(work, model, &sample);
+    if (!job_ok(work))
+        return;
+    for (size_t c = 0; c < known->count; c++) {
+        column_profile of = known->each[c];
+        bool used = known->count <= MAX_IDLE_COLUMNS;
+        for (size_t r = 0; r < scores; r++)
+            used |= (of.means[r] = means[c * scores + r]) != 0;
+        if (used)
+            known->each[kept++] = of;
+        else
+            column_profile_free(&of);
+    }
+    known->count = kept;
+    scratch_release(work, mark);
+}

@@ -1,0 +1,98 @@
+"""What ``explain`` and ``effect`` return."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._engine.calls import Array, Floats
+from .._engine.table import BOOLEANS, TIMES, Column, Matrix, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Each column's contribution to each row's score. ``shap.Explanation(**vars(it))`` takes it.
+
+    Attributes
+    ----------
+    values : ndarray of shape (rows, columns), or (rows, columns, outputs) for several scores
+    base_values : ndarray of shape (rows,), or (rows, outputs)
+        A row's values and its base add up to its score.
+    feature_names : list of str
+    data : ndarray of shape (rows, columns)
+        The cells that were explained.
+    """
+
+    values: Floats
+    base_values: Floats
+    feature_names: list[str]
+    data: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """How the mean score follows one column.
+
+    Attributes
+    ----------
+    name : str
+    kind : {"number", "category", "time"}
+    points : ndarray of shape (points,)
+        Numbers, levels as text, or times in UTC. A gap is NaN, None or NaT.
+    shares : ndarray of shape (points,)
+        The share of the rows that each point stands for.
+    values : ndarray of shape (points,), or (points, outputs) for several scores
+        Their mean by those shares is 0.
+    lower, upper : ndarray shaped as ``values``, or None
+        A 95% band. Only the default model has one.
+    """
+
+    name: str
+    kind: str
+    points: Array
+    shares: Floats
+    values: Floats
+    lower: Floats | None
+    upper: Floats | None
+
+
+def effect_of(reply: dict[str, Any], names: list[str], score_shape: tuple[int, ...]) -> Effect:
+    kind = reply["kind"]
+    points = np.array(reply["points"], object if kind == "category" else float)
+
+    def shaped(key: str) -> Any:
+        return None if reply[key] is None else np.reshape(reply[key], (len(points), *score_shape))
+
+    return Effect(
+        names[reply["column"]],
+        kind,
+        _times(points) if kind == "time" else points,
+        np.array(reply["shares"], float),
+        shaped("values"),
+        shaped("lower"),
+        shaped("upper"),
+    )
+
+
+def cells_of(x: Matrix) -> Array:
+    """A copy of the cells: floats if all are numbers, and otherwise objects."""
+    if not isinstance(x, Table):
+        return np.array(x, float)
+    columns = [_column_cells(column, x.rows) for column in x.columns]
+    return np.stack(columns, axis=1)
+
+
+def _column_cells(column: Column, rows: int) -> Array:
+    cells = np.full(rows, np.nan) if column.numbers is None else column.numbers.astype(float)
+    if column.type == TIMES:
+        cells = _times(cells).astype(object)
+    elif column.type == BOOLEANS:
+        cells = np.where(np.isnan(cells), np.array(None), cells != 0)
+    if column.codes is None:
+        return cells
+    texts = np.array([*column.texts, None], object)[np.maximum(column.codes, -1)]
+    return texts if column.numbers is None else np.where(column.codes < 0, cells, texts)
+
+
+def _times(seconds: Array) -> Array:
+    return np.round(seconds * 1000).astype("datetime64[ms]")
