@@ -131,7 +131,7 @@ static entrant fit_terms(job *work, const workset *w, double *evidence) {
         measure_from_base(w, &fitted);
     }
     fitted.optimism =
-        knob("AOM", 1) * fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
+        knob("AOM", 2) * fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
     scratch_release(work, mark);
     return fitted;
 }

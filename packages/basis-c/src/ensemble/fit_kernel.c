@@ -13,6 +13,7 @@ enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
 
 /* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
 static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
+static const double LEAST_UNITS_PER_FREEDOM = 1.5;
 /* Blends are not rows, so it takes more of them than there are rows to follow every row. */
 static const double LANDMARKS_PER_ROW = 2, FEW_ROWS_LANDMARKS = 1024;
 /* Under a log link, a row whose mean is near 0 would otherwise get a wild working target. */
@@ -106,14 +107,16 @@ static dataset few_per_group(job *work, const folds *split, const dataset *rows)
     return dataset_subset(work, rows, chosen, count, NULL);
 }
 
-/* As wide as the signal can use. More rows support more coefficients, though not in proportion. */
-static double choose_width(const workset *w, const sample *drawn, double freedom) {
+/* As wide as the signal can use: detail that noise hides needs no landmarks. More rows support more
+ * coefficients, though not in proportion. */
+static double choose_width(const workset *w, const sample *drawn, const metric_choice *found) {
     double rows = (double)w->rows.rows, all_rows = (double)w->all_rows->rows;
     double most = fmax(rows, fmin(LANDMARKS_PER_ROW * rows, FEW_ROWS_LANDMARKS));
     if (setting_given(w->set, PARAM_N_COMPONENTS))
         return fmin(w->set->values[PARAM_N_COMPONENTS], most);
-    double useful =
-        w->effort->units_per_freedom * freedom * sqrt(all_rows / (double)drawn->rows.rows);
+    double units = fmax(knob("UMIN", LEAST_UNITS_PER_FREEDOM),
+                        w->effort->units_per_freedom * pow(found->explained, knob("UPOW", 2)));
+    double useful = units * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
     double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
     return fmin(16 * ceil(fmin(fmax(useful, MIN_LANDMARKS), affordable) / 16),
                 fmin(most, w->effort->max_landmarks));
@@ -141,7 +144,7 @@ static plan plan_kernel(job *work, const workset *w, const dataset *rows, uint64
     chosen.resolved.values[PARAM_METHOD] = METHOD_NYSTROM;
     chosen.resolved.values[PARAM_KERNEL] = found.kernel;
     chosen.resolved.values[PARAM_GAMMA] = found.gamma;
-    chosen.resolved.values[PARAM_N_COMPONENTS] = choose_width(w, &drawn, found.freedom);
+    chosen.resolved.values[PARAM_N_COMPONENTS] = choose_width(w, &drawn, &found);
     return chosen;
 }
 

@@ -36,6 +36,7 @@ const kernels KERNEL_TABLE = {
     .centre_rows = centre_rows,
     .multiply_panels = multiply_panels,
 #if REAL_BITS == 64
+    .pack_rows = pack_rows,
     .multiply = multiply,
     .update_panel = update_panel,
     .dot_rows = dot_rows,

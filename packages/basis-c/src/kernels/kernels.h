@@ -58,6 +58,8 @@ typedef struct kernels {
 
     /* The rest exist in float64 alone. */
 
+    /* Copies whole rows of a panel from rows that lie `step` apart. */
+    void (*pack_rows)(double *panel, const double *from, size_t step, size_t rows);
     /* C += factor·A·B, without packing. */
     void (*multiply)(strided a, const double *b, size_t b_step, size_t depth, size_t rows,
                      size_t cols, double factor, double *c, size_t c_step);

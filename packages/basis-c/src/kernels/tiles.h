@@ -139,6 +139,13 @@ static void centre_rows(void *panel, size_t rows, const double *centre, const do
 
 #if REAL_BITS == 64
 
+static void pack_rows(double *panel, const double *from, size_t step, size_t rows) {
+    for (size_t i = 0; i < rows; i++, panel += PANEL, from += step)
+        EACH_CELL(1, TILE_VECTORS) {
+            v_store(panel + v * LANES, v_load(from + v * LANES));
+        }
+}
+
 static void multiply(strided a, const double *b, size_t b_step, size_t depth, size_t rows,
                      size_t cols, double factor, double *c, size_t c_step) {
     for (size_t col = 0; col < cols; col += PANEL) {

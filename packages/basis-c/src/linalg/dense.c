@@ -22,8 +22,15 @@ dense dense_scratch_copy(job *work, dense source) {
 }
 
 void dense_assign(dense target, strided source) {
+    /* A call per row would cost more than it saves on short ones. */
+    if (source.col_step == 1 && target.cols >= 16) {
+        for (size_t i = 0; i < target.rows; i++)
+            memmove(dense_row(target, i), source.at + i * source.row_step,
+                    target.cols * sizeof(double));
+        return;
+    }
     /* Narrow strips keep a transposed source in cache. */
-    size_t strip = source.col_step == 1 ? target.cols : 16;
+    size_t strip = 16;
     for (size_t first = 0; first < target.cols; first += strip)
         for (size_t i = 0; i < target.rows; i++)
             for (size_t j = first; j < min_size(first + strip, target.cols); j++)
@@ -64,13 +71,17 @@ static void multiply_block(job *worker, void *context, size_t task) {
     const kernels *cpu = kernels_f64();
     size_t slice = min_size(p->depth, panels_cached_depth(cpu));
     panels a = panels_scratch(worker, cpu, slice, c.rows);
-    panels b = panels_scratch(worker, cpu, slice, c.cols);
+    /* A diagonal block of AᵀA needs only one copy. */
+    bool same = row == col && c.rows == c.cols && p->a.at == p->b.at &&
+                p->a.row_step == p->b.col_step && p->a.col_step == p->b.row_step;
+    panels b = same ? a : panels_scratch(worker, cpu, slice, c.cols);
     for (size_t k = 0; k < p->depth && job_ok(worker); k += slice) {
         a.rows = b.rows = min_size(slice, p->depth - k);
         panels_pack(a, (strided){p->a.at + row * p->a.row_step + k * p->a.col_step, p->a.col_step,
                                  p->a.row_step});
-        panels_pack(b, (strided){p->b.at + k * p->b.row_step + col * p->b.col_step, p->b.row_step,
-                                 p->b.col_step});
+        if (!same)
+            panels_pack(b, (strided){p->b.at + k * p->b.row_step + col * p->b.col_step,
+                                     p->b.row_step, p->b.col_step});
         panels_multiply(c, p->factor, a, b, p->upper && col == row);
     }
 }

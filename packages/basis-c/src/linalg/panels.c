@@ -41,6 +41,9 @@ void panel_pack_from(panels block, size_t index, size_t first, strided source) {
         return;
     if (block.cpu->real_size == sizeof(float))
         PACK(float, source.col_step)
+    else if (source.col_step == 1 && end - begin == width)
+        block.cpu->pack_rows(panel_at(block, index), source.at + skipped, source.row_step,
+                             block.rows);
     else if (source.col_step == 1)
         PACK(double, 1)
     else

@@ -20,7 +20,7 @@ enum { JUDGING_ROWS = 1000, MAX_ALPHA_STEPS = 12 };
 /* The least penalty, relative to the Gram matrix's diagonal, at which rounding it is harmless. */
 static const double LEAST_PENALTY = 1e-12, LEAST_FLOAT32_PENALTY = 3e-6;
 /* The alpha per row above which that of single precision does no harm. */
-static const double FLOAT32_ALPHA = 1e9;
+static const double FLOAT32_ALPHA = 1e-5;
 
 typedef struct solver {
     feature_map *map;
@@ -49,9 +49,8 @@ static void sum_rows(job *work, solver *s, arithmetic mode) {
             summary_merge(work, &s->parts[f], &s->parts[f - 1]);
     }
     for (size_t i = 0; i < width && job_ok(work); i++)
-        s->least_penalty +=
-            (mode == ALL_FLOAT64 ? LEAST_PENALTY : knob("LP32", LEAST_FLOAT32_PENALTY)) *
-            dense_row(s->all.moments, i)[i] / (double)width;
+        s->least_penalty += (mode == ALL_FLOAT64 ? LEAST_PENALTY : LEAST_FLOAT32_PENALTY) *
+                            dense_row(s->all.moments, i)[i] / (double)width;
 }
 
 /* Fits the readout on all rows but those of `part`, which may be NULL. */
@@ -159,9 +158,9 @@ double fold_ridge_solve(job *work, feature_map *map, const dataset *rows, const 
                 .factor = dense_scratch(work, map->width, cols),
                 .means = scratch_doubles(work, cols, 2),
                 .layer = layer};
-    /* Single precision is twice as fast, but needs a jitter that only a noisy fit can afford. */
-    bool rounded = alpha > knob("F32", FLOAT32_ALPHA) * (double)rows->rows * (float32 ? 1e-2 : 1);
-    sum_rows(work, &s, !rounded ? ALL_FLOAT64 : float32 ? ALL_FLOAT32 : FLOAT32_PRODUCTS);
+    /* Single precision needs a jitter that only a noisy fit can afford. */
+    sum_rows(work, &s,
+             float32 && alpha > FLOAT32_ALPHA * (double)rows->rows ? ALL_FLOAT32 : ALL_FLOAT64);
     while (judging < split->validated && (split->groups || split->start[judging] < JUDGING_ROWS))
         judging++;
     for (bool solved = false; !solved && job_ok(work); s.least_penalty *= 100) {

@@ -27,7 +27,7 @@ static const double LAPLACE_HANDICAP = 0.97;
 /* The logarithm of the ratio between starting scales, and the share of the error that a shorter one
  * must get below. */
 static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
-static const double WEAK_SHARES[] = {0.15, 0.03, 0.003};
+static const double WEAK_SHARES[] = {0.02, 0.002};
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
@@ -138,6 +138,15 @@ static judged better(judged holder, judged challenger) {
     return challenger.error < holder.error ? challenger : holder;
 }
 
+static double target_variance(const study *on) {
+    double variance = 0;
+    for (size_t i = 0; i < on->targets.rows; i++) {
+        const double *row = dense_row(on->targets, i);
+        variance += on->drawn->shares[i] * kernels_f64()->dot(row, row, on->targets.cols);
+    }
+    return variance;
+}
+
 static bool may_mix(const study *on) {
     return on->inputs.cols > 1 && on->inputs.cols <= MAX_MIXED_COLUMNS &&
            2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
@@ -222,7 +231,9 @@ static judged try_candidates(job *work, search *s, map_kernel first, unsigned al
         return parent;
     stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
     judged best = parent;
-    if (first != KERNEL_RBF && allowed >> KERNEL_RBF & 1)
+    /* A smoother kernel than Matérn's gains only where little is left to noise. */
+    if (parent.error < knob("SMOOTH", 0.3) * target_variance(s->on) && first != KERNEL_RBF &&
+        allowed >> KERNEL_RBF & 1)
         best = better(best, judge(work, s, grow(work, s, &parent.entry, KERNEL_RBF, sibling)));
     /* Laplace's kernel follows the columns' own axes, so it is never mixed. */
     if (may_mix(s->on))
@@ -238,8 +249,8 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
                        : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
                                                       : KERNEL_LAPLACE;
     search s = {.on = on,
-                .block_rows =
-                    min_size(MAX_BLOCK_ROWS, max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
+                .block_rows = min_size((size_t)knob("BLOCK", 192),
+                                       max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
                 .order = scratch_new(work, drawn->rows.rows, 1, sizeof(size_t))};
     bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
                     on->targets.cols > 0 && on->inputs.cols > 0;
@@ -252,5 +263,6 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
                            candidate_gamma(&best.entry),
                            candidate_noise(on, &best.entry),
                            best.freedom,
-                           searched ? candidate_freedom(s.on, best.entry.level) + s.dropped : 0};
+                           searched ? candidate_freedom(s.on, best.entry.level) + s.dropped : 0,
+                           searched ? fmax(0, 1 - best.error / target_variance(on)) : 0};
 }

@@ -11,6 +11,7 @@ typedef struct metric_choice {
     double noise;   /* a first alpha, for rows of typical weight */
     double freedom; /* the effective number of coefficients on the sample */
     double fitted_unknowns;
+    double explained; /* the share of the targets' variance, on held-out rows */
 } metric_choice;
 
 /* How far the search goes: one scale for all columns, a scale for each, or other kernels and a
