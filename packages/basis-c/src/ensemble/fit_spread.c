@@ -6,6 +6,7 @@
 
 #include "ensemble/fit_effects.h"
 #include "ensemble/link_choice.h"
+#include "solvers/stacking.h"
 
 /* A window of twice these rows has a dozen beyond each end of a 95% interval. */
 enum {
@@ -21,15 +22,23 @@ enum { OWN_LANDMARKS = 8 };
 /* With more outputs, each one's errors are sized by its prediction alone. */
 enum { MAX_OUTPUTS_BY_COLUMN = 8 };
 
+/* The prior of the size effects' weight, about 1. It is wide, so that the rows can switch them off.
+ */
+static const double SIZE_WEIGHT_SPREAD = 1;
+/* Beyond this many unknowns per row, Akaike's estimate of their optimism means little. */
+static const double MAX_UNKNOWNS_PER_ROW = 0.5;
+
 typedef struct errors {
     size_t count;
     double *means, *values; /* in the workset's units */
     double *sizes;
+    double optimism; /* of the sizes, as in stacking.h */
 } errors;
 
 static errors errors_of(job *work, const workset *w, size_t r, dense held_out) {
     size_t count = held_out.rows;
-    errors found = {count, scratch_doubles(work, count, 1), scratch_doubles(work, count, 1), NULL};
+    errors found = {count, scratch_doubles(work, count, 1), scratch_doubles(work, count, 1), NULL,
+                    0};
     link_kind link = link_of(w, w->first_output + r);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         double score = dense_row(held_out, i)[r];
@@ -58,6 +67,7 @@ static workset size_problem(job *work, const workset *w, const errors *of, doubl
     if (split->count == 1)
         for (size_t f = 1; f <= (split->count = SCALE_FOLDS); f++)
             split->start[f] = part_start(of->count, SCALE_FOLDS, f);
+    split->validated = split->count;
     sizes.count = w->on.targets.cols > MAX_OUTPUTS_BY_COLUMN ? 0 : sizes.count;
     series means = series_new(work, of->means, of->count);
     means.of = (variable){.column = w->rows.schema->columns};
@@ -66,6 +76,27 @@ static workset size_problem(job *work, const workset *w, const errors *of, doubl
     for (size_t i = 0; i < of->count && job_ok(work); i++)
         sizes.on.targets.at[i] = fabs(of->values[i]) / typical;
     return sizes;
+}
+
+/* Effects that follow chance make some intervals too narrow, and others wide to no purpose. So they
+ * are weighed against one size for all rows, as the members are against each other. */
+static void weigh_sizes(job *work, const folded_targets *on, entrant *fitted) {
+    double bias = 0;
+    stack alone = {.count = 1,
+                   .offsets = {(double *)on->base, fitted->held_out.rows, 1, 0},
+                   .scores = {dense_scratch_copy(work, fitted->held_out)},
+                   .optimism = {fitted->optimism},
+                   .spread = SIZE_WEIGHT_SPREAD,
+                   .total_spread = SIZE_WEIGHT_SPREAD,
+                   .weights = {1},
+                   .biases = &bias};
+    stack_solve(work, on, &alone);
+    if (!job_ok(work))
+        return;
+    stack_scores(&alone, fitted->held_out);
+    fitted->part.kind->scale(work, &fitted->part, alone.weights);
+    fitted->part.terms.constant[0] += bias;
+    fitted->optimism *= alone.weights[0];
 }
 
 static effect_sum fit_sizes(job *work, const workset *w, errors *of) {
@@ -79,6 +110,9 @@ static effect_sum fit_sizes(job *work, const workset *w, errors *of) {
     workset sizes = size_problem(work, w, of, typical, &how);
     double *evidence = scratch_doubles(work, sizes.count, 1);
     entrant fitted = job_ok(work) ? fit_effects(work, &sizes, evidence) : (entrant){0};
+    if (job_ok(work))
+        weigh_sizes(work, &sizes.on, &fitted);
+    of->optimism = fitted.optimism;
     of->sizes = fitted.held_out.at;
     for (size_t i = 0; i < of->count && job_ok(work); i++)
         of->sizes[i] = typical * exp(fmax(-40, fmin(of->sizes[i], 40)));
@@ -176,11 +210,11 @@ static double forecast_stretch(const folds *split, const errors *of) {
 
 /* Tuning p unknowns on n rows lowers the size of their held-out errors by about e^(p/n) (Akaike).
  */
-static double tuning_stretch(const weighed *fitted) {
-    double unknowns = fitted->optimism;
+static double tuning_stretch(const weighed *fitted, const errors *of) {
+    double unknowns = fitted->optimism + of->optimism;
     for (const entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++)
         unknowns += each->weight * each->optimism;
-    return exp(fmin(knob("STRETCH", 1) * unknowns / (double)fitted->held_out.rows, 0.5));
+    return exp(fmin(unknowns / (double)of->count, MAX_UNKNOWNS_PER_ROW));
 }
 
 error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted,
@@ -203,7 +237,8 @@ error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fi
                 add_unknown_levels(work, w, each, doubt->each[c].unknown, &of);
     if (job_ok(work))
         fit_shapes(work, w, &of,
-                   tuning_stretch(fitted) * (in_time ? forecast_stretch(&w->on.split, &of) : 1),
+                   tuning_stretch(fitted, &of) *
+                       (in_time ? forecast_stretch(&w->on.split, &of) : 1),
                    &made);
     scratch_release(work, mark);
     return made;
