@@ -5,7 +5,7 @@ import wlearn
 from wlearn.bundle import encode_bundle
 
 from conformance.cases import MODELS
-from conformance.compare import DERIVED_TOLERANCE, assert_close, fixed_by_the_data
+from conformance.compare import DERIVED_TOLERANCE, assert_close, fixed_by_the_data, is_default_model
 from conformance.edits import Parts
 from conformance.runtime import COMMANDS, REFERENCE
 from wlearn_basis import BasisRegressor
@@ -41,7 +41,7 @@ def test_same_results(model, writer, runtime):
     written = fitted(writer, model)
     ours, theirs = dict(reopened(runtime, writer, model).seen), dict(written.seen)
     # Such a file leaves the whitening to be factored anew. Predictions do not pass through it.
-    if b"JITR" in Parts.of(written.bundle).payload:
+    if b"JITR" in Parts.of(written.bundle).payload or is_default_model(theirs):
         for name in ("features", "coefficients"):
             assert_close(ours.pop(name), theirs.pop(name), DERIVED_TOLERANCE, name)
     assert_close(ours, theirs, MODELS[model].loaded_tolerance)

@@ -9,7 +9,6 @@ import {
   flat,
   MAP,
   points,
-  refusal,
   regressor,
   wave,
   X,
@@ -34,7 +33,9 @@ for (const params of [
     const model = (await BasisRegressor.create(params)).fit(X, y)
     const floor = 'alpha' in params ? 0.97 : 0.5
     assert.ok(model.score(heldOut, heldOut.map(wave)) > floor)
-    assert.ok(!Object.values(model.resolvedParams).includes('auto'))
+    assert.equal(Object.values(model.resolvedParams).includes('auto'), !('method' in params))
+    const again = (await BasisRegressor.create(model.resolvedParams)).fit(X, y)
+    if (!params.precision) assert.deepEqual(again.predict(heldOut), model.predict(heldOut))
     assert.equal(model.getParams().alpha, params.alpha ?? 'auto')
   })
 }

@@ -183,9 +183,16 @@ def test_automatic_settings_resolve_without_overwriting(kind):
     model = CLASSES[kind](n_components=20).fit(X, y)
     assert model.get_params() == CLASSES[kind](n_components=20).get_params()
     resolved = model.resolved_params_
-    assert "auto" not in resolved.values()
     assert resolved["n_components"] == 20
-    assert CLASSES[kind](**resolved).get_params().items() >= resolved.items()
+    again = CLASSES[kind](**resolved)
+    assert again.get_params().items() >= resolved.items()
+    assert np.array_equal(output(again.fit(X, y), X), output(model, X))
+
+
+@each_kind
+def test_one_map_leaves_only_its_learnt_metric_automatic(kind):
+    resolved = CLASSES[kind](method="nystrom").fit(*table(kind)).resolved_params_
+    assert [name for name, value in resolved.items() if value == "auto"] == ["gamma"]
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,8 @@ def test_capabilities():
     def flags(model):
         return {name for name, value in model.capabilities.items() if value is True}
 
-    assert flags(BasisRegressor()) == {"regressor", "sampleWeight"}
+    regressor = {"regressor", "sampleWeight", "predictInterval", "predictQuantiles"}
+    assert flags(BasisRegressor()) == regressor
     assert flags(BasisClassifier()) == {
         "classifier",
         "predictProba",
@@ -46,7 +47,7 @@ def test_capabilities():
     }
     assert BasisTransformer().capabilities == {"transformer": True, "sampleWeight": True}
     X, _ = table()
-    assert flags(make("regressor").fit(X, X)) == {"regressor", "sampleWeight", "multioutput"}
+    assert flags(make("regressor").fit(X, X)) == regressor | {"multioutput"}
 
 
 @each_kind

@@ -37,10 +37,15 @@ def fixed_by_the_data(seen: dict[str, Any], rows: int) -> dict[str, Any]:
     if "frontier" in seen:
         return {name: value for name, value in seen.items() if name not in _SPELLING_OF_A_LAW}
     fixed = {name: value for name, value in seen.items() if name != "fit_info"}
-    if seen["resolved_params"]["method"] == "nystrom":
+    if seen["resolved_params"]["method"] == "nystrom" or is_default_model(seen):
         fixed.pop("coefficients", None)
         fixed["features"] = inner_products(seen["features"], rows)
     return fixed
+
+
+def is_default_model(seen: dict[str, Any]) -> bool:
+    """It has no one method. Its kernels are Nyström maps, whose whitening a file never holds."""
+    return bool(seen.get("resolved_params", {}).get("method") == "auto")
 
 
 def inner_products(features: list[float], rows: int) -> Any:

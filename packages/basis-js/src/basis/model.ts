@@ -10,7 +10,7 @@ export abstract class BasisModel<Params, Kept> extends Model<Params, Kept, Fit> 
     return this.fitted().handle.facts.nComponents
   }
 
-  /** The parameters stored in the model, with what each `'auto'` became. */
+  /** Parameters that fit the same model again. `'auto'` stays where no one value would. */
   get resolvedParams(): Resolved<Kept> {
     return { ...this.fitted().handle.facts.params } as Resolved<Kept>
   }

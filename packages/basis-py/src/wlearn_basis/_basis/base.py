@@ -29,7 +29,7 @@ class BasisModel(Model[Fit]):
 
     @property
     def resolved_params_(self) -> dict[str, Any]:
-        """The parameters stored in the model, with what each ``"auto"`` became."""
+        """Parameters that fit the same model again. ``"auto"`` stays where no one value would."""
         return dict(self._fitted().handle.params)
 
     @classmethod
