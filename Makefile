@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-accuracy bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -74,6 +74,9 @@ bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed
 
 bench-accuracy: $(VENV)/.package $(VENV)/.bench $(if $(NUMERIC),js) ## Measure accuracy; try ARGS=--help
 	$(BIN)/python bench/$(if $(NUMERIC),accuracy,raw_accuracy).py $(ARGS)
+
+bench-intervals: $(VENV)/.package $(VENV)/.bench ## Measure intervals against conformalised LightGBM; try ARGS=--help
+	$(BIN)/python bench/intervals.py $(ARGS)
 
 bench-scale: $(VENV)/.package $(VENV)/.bench ## Measure millions of rows, locally and on Dask
 	$(BIN)/python bench/scale.py $(ARGS)

@@ -8,24 +8,37 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import environment
-from raw_accuracy_table import markdown
+from raw_accuracy_table import Records, markdown
 from raw_contenders import PEERS, basis
-from raw_tables import TABLES, raw_split
-
-CONTENDERS = ["basis", *PEERS]
+from raw_tables import TABLES, RawSplit, raw_split
 
 
-def run(args: argparse.Namespace, kept: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+class Benchmark(NamedTuple):
+    name: str
+    description: str
+    tables: Collection[str]
+    basis: Callable[[RawSplit, dict[str, Any]], Mapping[str, Any]]
+    peers: Mapping[str, Callable[[RawSplit], Mapping[str, Any]]]
+    markdown: Callable[[Records], str]
+
+
+ACCURACY = Benchmark("raw-accuracy", __doc__, TABLES, basis, PEERS, markdown)
+
+
+def run(benchmark: Benchmark, args: argparse.Namespace, kept: Records) -> Iterator[dict[str, Any]]:
     """A record per table, split and contender. A failure is a record too."""
-    trials: dict[str, Any] = {"basis": partial(basis, params=args.params), **PEERS}
-    for name in filter(re.compile(args.tables).search, TABLES):
+    trials: dict[str, Any] = {
+        "basis": partial(benchmark.basis, params=args.params),
+        **benchmark.peers,
+    }
+    for name in filter(re.compile(args.tables).search, benchmark.tables):
         spec = TABLES[name] | {"rows": min(TABLES[name]["rows"], args.rows)}
         for seed in range(args.splits):
             split = cache(partial(raw_split, spec, seed))
@@ -45,10 +58,11 @@ def run(args: argparse.Namespace, kept: list[dict[str, Any]]) -> Iterator[dict[s
                 yield {"setup": setup, "shape": split().X.shape} | found
 
 
-def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(argv: list[str], benchmark: Benchmark = ACCURACY) -> int:
+    contenders = ["basis", *benchmark.peers]
+    parser = argparse.ArgumentParser(description=benchmark.description)
     parser.add_argument("--tables", default="", metavar="REGEX", help="run only these tables")
-    parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
+    parser.add_argument("--contenders", nargs="+", choices=contenders, default=contenders)
     parser.add_argument("--splits", type=int, default=1, metavar="N", help="splits of each table")
     parser.add_argument(
         "--params", type=json.loads, default={}, metavar="JSON", help="parameters for basis"
@@ -59,7 +73,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "--json",
         type=Path,
-        default=Path("build/raw-accuracy.json"),
+        default=Path(f"build/{benchmark.name}.json"),
         metavar="FILE",
         help="keep the records; the peers' results already in it are reused (default: %(default)s)",
     )
@@ -67,10 +81,11 @@ def main(argv: list[str]) -> int:
 
     args.json.parent.mkdir(parents=True, exist_ok=True)
     records = []
-    for record in run(args, _read(args.json)):
+    for record in run(benchmark, args, _read(args.json)):
         records.append(record)
         _keep(args.json, record)
-    print(markdown(records), environment.describe(environment.record(dict(os.environ))), sep="\n\n")
+    machine = environment.describe(environment.record(dict(os.environ)))
+    print(benchmark.markdown(records), machine, sep="\n\n")
     return any("failure" in record for record in records)
 
 

@@ -20,7 +20,7 @@ def catboost(split: RawSplit) -> dict[str, float]:
     from catboost import CatBoostClassifier, CatBoostRegressor
 
     # It takes categories only as text, with no gaps.
-    split, categories = _for_trees(split, lambda column: column.astype(object).map(str))
+    split, categories = for_trees(split, lambda column: column.astype(object).map(str))
     cls = CatBoostClassifier if split.classes else CatBoostRegressor
     model = cls(cat_features=categories, thread_count=1, verbose=0, allow_writing_files=False)
     return _measured(model, split, thread_count=1)
@@ -29,7 +29,7 @@ def catboost(split: RawSplit) -> dict[str, float]:
 def lightgbm(split: RawSplit) -> dict[str, float]:
     from lightgbm import LGBMClassifier, LGBMRegressor
 
-    split, _ = _for_trees(split, lambda column: column.astype("category"))
+    split, _ = for_trees(split, lambda column: column.astype("category"))
     cls = LGBMClassifier if split.classes else LGBMRegressor
     return _measured(cls(n_jobs=1, verbose=-1), split)
 
@@ -54,7 +54,7 @@ def _measured(model: Any, split: RawSplit, **options: Any) -> dict[str, float]:
     return {"error": float(error), "seconds": seconds}
 
 
-def _for_trees(split: RawSplit, as_category: Callable[[Any], Any]) -> tuple[RawSplit, list[int]]:
+def for_trees(split: RawSplit, as_category: Callable[[Any], Any]) -> tuple[RawSplit, list[int]]:
     """A date becomes its number, weekday, day of the year and hour. Also gives the categories."""
     columns: list[Any] = []
     categories = []

@@ -1,0 +1,133 @@
+"""Measure 90% intervals on raw tables beside conformalised LightGBM, and print the tables."""
+
+import sys
+from collections import defaultdict
+from statistics import fmean, geometric_mean
+from typing import Any
+
+import numpy as np
+
+from raw_accuracy import Benchmark, main
+from raw_accuracy_table import Records
+from raw_contenders import for_trees
+from raw_tables import TABLES, RawSplit
+from text_tables import table
+from wlearn_basis import BasisRegressor
+
+MISS_RATE = 0.1
+MAX_ROWS = 20_000
+# The targets.
+SCORE_RATIO = 0.9
+FIFTH_COVERAGE, TABLES_COVERED = 0.8, 18
+COVERAGE_RANGE, ROWS_TO_JUDGE = (0.87, 0.93), 1000
+
+
+def basis(split: RawSplit, params: dict[str, Any]) -> dict[str, Any]:
+    model = BasisRegressor(**{"n_jobs": 1, **params}).fit(split.X, split.y)
+    lower, upper = model.predict_interval(split.X_test, 1 - MISS_RATE)
+    return measured(split.y_test, model.predict(split.X_test), lower, upper)
+
+
+def lightgbm(split: RawSplit) -> dict[str, Any]:
+    """Conformalised quantile regression (Romano, Patterson and Candès, 2019)."""
+    from lightgbm import LGBMRegressor
+
+    split, _ = for_trees(split, lambda column: column.astype("category"))
+    # The rows are already shuffled.
+    X, y, cut = split.X, np.asarray(split.y, float), len(split.X) * 3 // 4
+    low, high = (
+        LGBMRegressor(objective="quantile", alpha=level, n_jobs=1, verbose=-1).fit(X[:cut], y[:cut])
+        for level in (MISS_RATE / 2, 1 - MISS_RATE / 2)
+    )
+    misses = np.sort(np.maximum(low.predict(X[cut:]) - y[cut:], y[cut:] - high.predict(X[cut:])))
+    margin = misses[min(int(np.ceil((len(misses) + 1) * (1 - MISS_RATE))), len(misses)) - 1]
+    lower, upper = low.predict(split.X_test) - margin, high.predict(split.X_test) + margin
+    mean = LGBMRegressor(n_jobs=1, verbose=-1).fit(X, y).predict(split.X_test)
+    return measured(split.y_test, mean, lower, upper)
+
+
+def measured(truth: Any, predictions: Any, lower: Any, upper: Any) -> dict[str, Any]:
+    """The interval score, the coverage, and that of each fifth of the predictions."""
+    y = np.asarray(truth, float)
+    miss = np.maximum(lower - y, 0) + np.maximum(y - upper, 0)
+    fifths = np.array_split(np.argsort(predictions, kind="stable"), 5)
+    return {
+        "score": float(np.mean(upper - lower + 2 / MISS_RATE * miss)),
+        "coverage": float(np.mean(miss == 0)),
+        "fifths": [float(np.mean(miss[rows] == 0)) for rows in fifths],
+        "test_rows": len(y),
+    }
+
+
+def markdown(records: Records) -> str:
+    splits: dict[str, dict[str, Records]] = defaultdict(lambda: defaultdict(list))
+    failures = []
+    for record in records:
+        name, contender = record["setup"]["spec"]["table"], record["setup"]["contender"]
+        if "failure" in record:
+            failures.append(f"- {contender} failed on {name}: {record['failure']}")
+        else:
+            splits[contender][name].append(record)
+    means = {
+        contender: {name: _averaged(each) for name, each in tables.items()}
+        for contender, tables in splits.items()
+    }
+    rows = [
+        [name, contender, f"{m['score']:.5g}", f"{m['coverage']:.3f}", _spaced(m["fifths"])]
+        for name in TABLES
+        for contender, tables in means.items()
+        if (m := tables.get(name))
+    ]
+    header = ["Table", "Contender", "Interval score", "Coverage", "By fifth of the predictions"]
+    return "\n\n".join(
+        [table(header, rows), _summary(means), "\n".join(failures) or "No fit failed."]
+    )
+
+
+def _spaced(shares: list[float]) -> str:
+    return " ".join(f"{share:.2f}" for share in shares)
+
+
+def _averaged(splits: Records) -> dict[str, Any]:
+    first = splits[0]
+    random = "split" not in first["setup"]["spec"]
+    return {
+        "score": fmean(each["score"] for each in splits),
+        "coverage": fmean(each["coverage"] for each in splits),
+        "fifths": np.mean([each["fifths"] for each in splits], axis=0),
+        "judged": random and first["shape"][0] + first["test_rows"] > ROWS_TO_JUDGE,
+    }
+
+
+def _summary(means: dict[str, dict[str, dict[str, Any]]]) -> str:
+    low, high = COVERAGE_RANGE
+    peer = means.get("lightgbm", {})
+    rows = [["Target", f"at most {SCORE_RATIO}", f"at least {TABLES_COVERED}", "all"]]
+    for contender, tables in means.items():
+        ratios = [m["score"] / peer[name]["score"] for name, m in tables.items() if name in peer]
+        covered = sum(min(m["fifths"]) >= FIFTH_COVERAGE for m in tables.values())
+        within = [low <= m["coverage"] <= high for m in tables.values() if m["judged"]]
+        rows.append([
+            contender,
+            f"{geometric_mean(ratios):.3f}" if ratios else "",
+            f"{covered} of {len(tables)}",
+            f"{sum(within)} of {len(within)}",
+        ])  # fmt: skip
+    header = [
+        "",
+        "Score ÷ lightgbm's, geometric mean",
+        f"Tables with every fifth at {FIFTH_COVERAGE}",
+        f"Random splits above {ROWS_TO_JUDGE} rows within {low}–{high}",
+    ]
+    return table(header, rows)
+
+
+REGRESSIONS = [
+    name
+    for name, spec in TABLES.items()
+    if spec["task"] == "regression" and spec["rows"] <= MAX_ROWS
+]
+INTERVALS = Benchmark("intervals", __doc__, REGRESSIONS, basis, {"lightgbm": lightgbm}, markdown)
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:], INTERVALS))
