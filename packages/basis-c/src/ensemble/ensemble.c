@@ -75,8 +75,9 @@ static entrant fit_side(job *work, const workset *w, entrant effects, horizon va
                                 at.beyond_trend);
         remote.member = model->sum->count + position;
     }
+    dense trained = judged && !w->rows.classes ? training_scores(work, w, &own) : (dense){0};
     for (size_t r = 0; r < w->on.targets.cols && judged && !w->rows.classes && job_ok(work); r++) {
-        error_spread made = fit_spread(work, w, r, &fitted, &at.doubt, valid.side == SIDE_BEYOND);
+        error_spread made = fit_spread(work, w, r, &fitted, trained, &at.doubt);
         made.valid = valid;
         made.remote = remote;
         response_append(work, model->after, &made);

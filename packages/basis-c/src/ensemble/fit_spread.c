@@ -14,7 +14,8 @@ enum {
     MAX_ANCHORS = 12,
     SCALE_FOLDS = 4,
     SCALE_KNOTS = 160,
-    LIKENESS_ROWS = 96
+    LIKENESS_ROWS = 96,
+    TRAINING_ERROR_ROWS = 512
 };
 /* A training row has a share in several landmarks, which a new row would not. */
 enum { OWN_LANDMARKS = 8 };
@@ -32,13 +33,15 @@ typedef struct errors {
     size_t count;
     double *means, *values; /* in the workset's units */
     double *sizes;
-    double optimism; /* of the sizes, as in stacking.h */
+    double optimism;   /* of the sizes, as in stacking.h */
+    double redundancy; /* the rows that are worth one independent row */
 } errors;
 
 static errors errors_of(job *work, const workset *w, size_t r, dense held_out) {
     size_t count = held_out.rows;
-    errors found = {count, scratch_doubles(work, count, 1), scratch_doubles(work, count, 1), NULL,
-                    0};
+    errors found = {.count = count,
+                    .means = scratch_doubles(work, count, 1),
+                    .values = scratch_doubles(work, count, 1)};
     link_kind link = link_of(w, w->first_output + r);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         double score = dense_row(held_out, i)[r];
@@ -140,12 +143,25 @@ static void add_unknown_levels(job *work, const workset *w, const series *of, do
     scratch_release(work, mark);
 }
 
+/* Kish's design effect: errors of one group are alike, and so tell less than their number. */
+static double redundancy_of(job *work, const folds *split, const errors *of) {
+    double *relative = scratch_doubles(work, of->count, 1);
+    if (!relative)
+        return 1;
+    for (size_t i = 0; i < of->count; i++)
+        relative[i] = of->values[i] / of->sizes[i];
+    return 1 + (mean_group_size(split, of->count) - 1) *
+                   intraclass_correlation(split, of->count, relative, 1);
+}
+
 /* From ordered values with running weights. Beyond the sample, the tails are exponential, at the
  * rate of the outer tenth. */
-static double quantile_of(const weighted_value *sorted, size_t count, double level) {
+static double quantile_of(const weighted_value *sorted, size_t count, double redundancy,
+                          double level) {
     double total = sorted[count - 1].weight, step = total / (double)count;
-    double rare = fmin(level, 1 - level), rarest = 1 / ((double)count + 1),
-           position = level * (total + step);
+    double rare = fmin(level, 1 - level), rarest = 1 / ((double)count / redundancy + 1);
+    /* An independent row stands in the middle of the rows that are worth it. */
+    double position = level * (total + redundancy * step) - (redundancy - 1) * step / 2;
     if (rare < rarest) {
         size_t end = level < 0.5 ? 0 : count - 1, tenth = max_size(1, count / 10);
         double rate = (sorted[end].value - sorted[level < 0.5 ? tenth : end - tenth].value) /
@@ -167,7 +183,8 @@ static double quantile_of(const weighted_value *sorted, size_t count, double lev
 static void fit_shapes(job *work, const workset *w, const errors *of, double stretch,
                        error_spread *made) {
     size_t count = of->count,
-           parts = min_size(MAX_ANCHORS + 1, max_size(2, count / ROWS_PER_ANCHOR));
+           parts = min_size(MAX_ANCHORS + 1, max_size(2, (size_t)((double)count / of->redundancy) /
+                                                             ROWS_PER_ANCHOR));
     weighted_value *ranked = scratch_new(work, count, 2, sizeof *ranked);
     made->means = memory_doubles(work, parts, 1);
     made->quantiles = memory_doubles(work, parts, SPREAD_LEVELS);
@@ -191,13 +208,14 @@ static void fit_shapes(job *work, const workset *w, const errors *of, double str
         double *quantiles = made->quantiles + made->anchors * SPREAD_LEVELS;
         for (int q = 0; q < SPREAD_LEVELS; q++) {
             double level = 1 / (1 + exp(-SPREAD_LOG_ODDS_STEP * (q - SPREAD_LEVELS / 2)));
-            quantiles[q] = fmax(quantile_of(window, size, level), q ? quantiles[q - 1] : -INFINITY);
+            quantiles[q] = fmax(quantile_of(window, size, of->redundancy, level),
+                                q ? quantiles[q - 1] : -INFINITY);
         }
         made->means[made->anchors++] = mean;
     }
 }
 
-/* Earlier folds were predicted from both sides. Only the latest was a forecast. */
+/* The latest fold is the best guide to what follows it, so it counts if its errors were larger. */
 static double forecast_stretch(const folds *split, const errors *of) {
     double latest = 0, all = 0;
     for (size_t i = 0; i < of->count; i++) {
@@ -208,17 +226,41 @@ static double forecast_stretch(const folds *split, const errors *of) {
     return latest > all ? latest / all : 1;
 }
 
-/* Tuning p unknowns on n rows lowers the size of their held-out errors by about e^(p/n) (Akaike).
- */
-static double tuning_stretch(const weighed *fitted, const errors *of) {
-    double unknowns = fitted->optimism + of->optimism;
+/* Tuning p unknowns on n independent rows lowers the size of their held-out errors by about e^(p/n)
+ * (Akaike). Each member's weight is one of them. */
+static double tuning_stretch(const weighed *fitted, const errors *of, double redundancy) {
+    double unknowns = fitted->optimism + of->optimism + (double)fitted->count;
     for (const entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++)
         unknowns += each->weight * each->optimism;
-    return exp(fmin(unknowns / (double)of->count, MAX_UNKNOWNS_PER_ROW));
+    return exp(fmin(unknowns * redundancy / (double)of->count, MAX_UNKNOWNS_PER_ROW));
 }
 
-error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted,
-                        const doubts *doubt, bool in_time) {
+/* A fold is predicted without a k-th of the rows, which the final fit has. The variance of the fit
+ * falls as 1/n, and its share of the held-out squared error is the mean leverage: one less the
+ * ratio of training errors to held-out ones (Craven and Wahba, 1979). That fails for rows in
+ * groups. */
+static double learning_shrinkage(const workset *w, const errors *held_out, const errors *trained) {
+    double training = 0, unseen = 0;
+    for (size_t i = 0; i < trained->count; i++) {
+        training += w->on.weights[i] * fabs(trained->values[i]) / held_out->sizes[i];
+        unseen += w->on.weights[i] * fabs(held_out->values[i]) / held_out->sizes[i];
+    }
+    double leverage = !w->on.split.groups && training < unseen ? 1 - training / unseen : 0;
+    return sqrt(1 - leverage / (double)w->on.split.count);
+}
+
+dense training_scores(job *work, const workset *w, const member_sum *sum) {
+    size_t rows = min_size(TRAINING_ERROR_ROWS, validated_rows(&w->on.split));
+    dense scores = scores_scratch(work, rows, w->on.targets.cols);
+    if (job_ok(work))
+        sum_scores(work, sum, &w->rows, 0, scores);
+    for (size_t i = 0; i < rows && job_ok(work); i++)
+        kernels_f64()->add_scaled(dense_row(scores, i), 1, w->on.base, scores.cols);
+    return scores;
+}
+
+error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted, dense trained,
+                        const doubts *doubt) {
     scratch_mark mark = scratch_top(work);
     bounds within = bounds_of(w, w->first_output + r);
     error_spread made = {
@@ -228,18 +270,23 @@ error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fi
         .low = within.low,
         .high = within.high,
         .doubt = {doubt->count, memory_copy(work, doubt->each, doubt->count, sizeof *doubt->each)}};
-    errors of = errors_of(work, w, r, fitted->held_out);
+    errors of = errors_of(work, w, r, fitted->held_out), own = errors_of(work, w, r, trained);
     if (job_ok(work))
         made.log_scale = fit_sizes(work, w, &of);
     for (const series *each = w->variables; each < w->variables + w->count; each++)
         for (size_t c = 0; c < doubt->count && each->of.kind == VARIABLE_LEVEL && job_ok(work); c++)
             if (doubt->each[c].column == each->of.column)
                 add_unknown_levels(work, w, each, doubt->each[c].unknown, &of);
-    if (job_ok(work))
-        fit_shapes(work, w, &of,
-                   tuning_stretch(fitted, &of) *
-                       (in_time ? forecast_stretch(&w->on.split, &of) : 1),
-                   &made);
+    if (job_ok(work)) {
+        const folds *split = &w->on.split;
+        of.redundancy = redundancy_of(work, split, &of);
+        /* Most of what is tuned concerns differences within a period, so periods count in full. */
+        double stretch =
+            split->forward
+                ? forecast_stretch(split, &of) * tuning_stretch(fitted, &of, 1)
+                : learning_shrinkage(w, &of, &own) * tuning_stretch(fitted, &of, of.redundancy);
+        fit_shapes(work, w, &of, stretch, &made);
+    }
     scratch_release(work, mark);
     return made;
 }

@@ -5,10 +5,13 @@
 #include "ensemble/weighing.h"
 #include "members/spread.h"
 
-/* For output r of the workset, from its held-out scores. `in_time` says that the first fold is the
- * latest. The horizon and the remoteness are left to the caller. */
-error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted,
-                        const doubts *doubt, bool in_time);
+/* The members' scores for the first of the rows that they were fitted on, in scratch memory. */
+dense training_scores(job *work, const workset *w, const member_sum *sum);
+
+/* For output r of the workset, from its held-out scores and its training scores. The horizon and
+ * the remoteness are left to the caller. */
+error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fitted, dense trained,
+                        const doubts *doubt);
 
 /* For a kernel among the members, with the alpha that it was fitted at. */
 remoteness fit_remoteness(job *work, const workset *w, const weighed *fitted, const member *kernel,
