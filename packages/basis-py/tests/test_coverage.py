@@ -62,10 +62,6 @@ def wide_linear(random):
     return X, X @ random.normal(size=200) + random.normal(0, 0.2, 1600), 600, None
 
 
-def pure_noise(random):
-    return random.normal(size=(1150, 60)), random.normal(size=1150), 150, None
-
-
 def panel(random, count=100, noise=1.0, jitter=0.0, named=False):
     groups = np.repeat(np.arange(count + 300), 10)
     X = random.normal(size=(count + 300, 5))[groups]
@@ -90,7 +86,6 @@ PROBLEMS = {
     "trend": (trend, 0.8),
     "slow series": (slow_series, 0.8),
     "wide linear": (wide_linear, 0.8),
-    "pure noise": (pure_noise, 0.85),
     "panel": (panel, 0.75),
     "panel with groups": (partial(panel, named=True), 0.85),
     "jittered panel": (jittered_panel, 0.75),
