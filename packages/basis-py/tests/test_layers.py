@@ -16,7 +16,7 @@ LAYERS = [
     {"_wlrn"},
     {"_model"},
     {"_basis", "sym"},
-    {"dask", "sklearn", "__init__"},
+    {"dask", "plot", "sklearn", "__init__"},
 ]
 MODULES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path

@@ -6,7 +6,7 @@ from typing import Any
 
 from .handle import Handle
 
-_MAX_ROWS = 200
+_UNFOLDED_ROWS, _MAX_ROWS = 20, 200
 # Notebooks would typeset whatever lies between two dollar signs.
 _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
@@ -16,11 +16,12 @@ def summary_html(title: str, handle: Handle) -> str:
         (name, *_describe(facts))
         for name, facts in zip(handle.column_names, handle.columns, strict=True)
     ]
+    unfolded = ' open=""' if len(columns) <= _UNFOLDED_ROWS else ""
     return (
         f'<div class="{_NO_MATHEMATICS}"><strong>{_text(title)}</strong>'
         f"{_table(('Part', 'Share of the score'), _parts(handle))}"
         f"{_table(('Out of sample', 'Error'), _errors(handle))}"
-        f"<details{' open' if len(columns) <= 20 else ''}><summary>{len(columns)} columns</summary>"
+        f"<details{unfolded}><summary>{len(columns)} columns</summary>"
         f"{_table(('Column', 'Kind', 'Gaps in training'), columns)}</details></div>"
     )
 

@@ -15,6 +15,7 @@ from .._engine.table import Data, Matrix
 from .._engine.values import camel_case
 from .._inputs.tables import TableLike, read_columns, read_optional
 from ..errors import ValidationError
+from ._display import formulas_latex
 from ._fit import Fit
 from ._handle import Handle
 from ._params import Params, check_storable, describe_kind, select
@@ -181,6 +182,9 @@ class SymbolicModel(SymbolicSettings):
             "activeBackend": selection["backend"],
             "polygradRefinement": self._kind != "transformer",
         }
+
+    def _repr_latex_(self) -> str | None:
+        return formulas_latex(self._fit)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

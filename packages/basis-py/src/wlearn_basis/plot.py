@@ -1,0 +1,259 @@
+"""Pictures of a fitted model. Each function draws on the Matplotlib axes that it is given, or on a
+new figure, and returns them. Names and levels are drawn as text, whatever characters they hold.
+"""
+
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._basis.estimator import BasisEstimator
+from ._basis.explanation import Effect, Explanation
+from ._engine.calls import Array, Floats
+from ._inputs.tables import TableLike
+from .errors import ValidationError
+from .sym._base import SymbolicModel
+
+try:
+    from matplotlib import dates, pyplot
+except ImportError as error:
+    raise ImportError('plots need Matplotlib: pip install "wlearn-basis[plot]"') from error
+
+__all__ = ["effects", "explanation", "frontier", "importances"]
+
+Axes: TypeAlias = Any
+
+# From Okabe and Ito's palette, which stays distinct under colour blindness.
+_BLUE, _ORANGE, _GREY = "#0072B2", "#D55E00", "#777777"
+_AS_TEXT = {"parse_math": False, "usetex": False}
+_INCHES_PER_BAR = 0.3
+_PANELS_ACROSS = 3
+_MAX_LEVELS = 12
+_MAX_DOTS = 8
+
+
+def importances(model: BasisEstimator, X: TableLike, *, top: int = 20, ax: Axes = None) -> Axes:
+    """Bars of ``feature_importances(X)``: the ``top`` largest, and one for all the others."""
+    shares = model.feature_importances(X)
+    labels, sizes = _largest([_short(name, 40) for name in _names(model)], shares, top)
+    ax = ax or _bar_axes(len(labels))
+    bars = ax.barh(range(len(labels)), sizes, color=_BLUE)
+    if len(labels) < len(shares):
+        bars[-1].set_color(_GREY)
+    ax.bar_label(bars, [f"{size:.1%}" for size in sizes], padding=3)
+    ax.margins(x=0.12)
+    ax.xaxis.set_major_formatter("{x:.0%}")
+    ax.set_xlabel("Share of the mean absolute contribution")
+    _label_bars(ax, labels)
+    return ax
+
+
+def explanation(
+    explained: Explanation,
+    row: int = 0,
+    *,
+    output: int | None = None,
+    top: int = 12,
+    ax: Axes = None,
+) -> Axes:
+    """A waterfall from one row's base value to its score, for the result of ``explain``.
+
+    With several outputs or more than two classes, ``output`` says which to draw.
+    """
+    values = _one_output(explained.values[row], output)
+    base = float(_one_output(explained.base_values[row][None], output)[0])
+    pairs = zip(explained.feature_names, explained.data[row], strict=True)
+    names = [f"{_short(name, 32)} = {_short(_cell(cell), 22)}" for name, cell in pairs]
+    labels, steps = _largest(names, values, top)
+    ends = base + np.cumsum(steps[::-1])[::-1]
+    ax = ax or _bar_axes(len(labels))
+    colours = [_ORANGE if step > 0 else _BLUE for step in steps]
+    ax.use_sticky_edges = False
+    bars = ax.barh(range(len(labels)), steps, left=ends - steps, color=colours)
+    ax.bar_label(bars, [_signed(step) for step in steps], padding=3)
+    ax.axvline(base, color=_GREY, linestyle=":", linewidth=1, zorder=0)
+    ax.axvline(ends[0], color=_GREY, linewidth=1, zorder=0)
+    ax.margins(x=0.2)
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_xlabel(f"From the base value {base:.5g} to the score {ends[0]:.5g}")
+    _label_bars(ax, labels)
+    return ax
+
+
+def effects(
+    model: BasisEstimator,
+    columns: str | int | Sequence[str | int] | None = None,
+    X: TableLike | None = None,
+    *,
+    output: int | None = None,
+    top: int = 9,
+    ax: Axes | Sequence[Axes] = None,
+) -> Axes:
+    """``effect(column, X)`` with its band, in a panel per column.
+
+    One column takes and returns one axes, and a list of them an array of axes. Without
+    ``columns``, the ``top`` largest effects are drawn, or one for each of the axes given.
+    With several outputs or more than two classes, ``output`` says which to draw.
+    """
+    panels = None if ax is None else np.ravel(ax)
+    single = isinstance(columns, str | numbers.Integral)
+    listed: Any = range(model.n_features_in_) if columns is None else columns
+    found = [model.effect(column, X) for column in ([listed] if single else listed)]
+    if columns is None:
+        found.sort(key=lambda each: -each.shares @ np.abs(_one_output(each.values, output)))
+        del found[_checked_top(top) if panels is None else len(panels) :]
+    if not found:
+        raise ValidationError("columns is empty; give at least one")
+    if panels is None:
+        panels = _panels(len(found))
+    if len(panels) < len(found):
+        raise ValidationError(f"ax has {len(panels)} axes, but there are {len(found)} columns")
+    for panel, effect in zip(panels, found, strict=False):
+        (_draw_levels if effect.kind == "category" else _draw_curve)(panel, effect, output)
+        panel.set_title(_short(effect.name, 34), fontsize="medium", **_AS_TEXT)
+        panel.spines[["top", "right"]].set_visible(False)
+    return panels[0] if single else panels
+
+
+def frontier(model: SymbolicModel, *, ax: Axes = None) -> Axes:
+    """Each formula's loss against its complexity.
+
+    Those that no simpler one beats are labelled with their positions in ``frontier()``.
+    """
+    entries = [{**entry, "place": place} for place, entry in enumerate(model.frontier())]
+    entries.sort(key=lambda each: (each["complexity"], each["validLoss"]))
+    best: list[dict[str, Any]] = []
+    for entry in entries:
+        if not best or entry["validLoss"] < best[-1]["validLoss"]:
+            best.append(entry)
+    ax = ax or pyplot.subplots(figsize=(9, 4.5), layout="constrained")[1]
+    ax.plot(*_complexities_and_losses(entries), ".", color=_GREY)
+    ax.step(*_complexities_and_losses(best), where="post", color=_BLUE)
+    marks = []
+    for entry in best:
+        at = entry["complexity"], entry["validLoss"]
+        marks += ax.plot(*at, "o", color=_BLUE)
+        ax.annotate(str(entry["place"]), at, xytext=(4, 4), textcoords="offset points")
+    texts = [f"{entry['place']}: {_short(entry['text'], 56)}" for entry in best]
+    legend = ax.legend(
+        marks, texts, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False
+    )
+    pyplot.setp(legend.get_texts(), **_AS_TEXT)
+    if best and best[-1]["validLoss"] > 0:
+        ax.set_yscale("log")
+    ax.set(xlabel="Complexity", ylabel="Loss")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _complexities_and_losses(entries: list[dict[str, Any]]) -> list[list[float]]:
+    return [[entry[key] for entry in entries] for key in ("complexity", "validLoss")]
+
+
+def _band(effect: Effect, output: int | None) -> list[Floats]:
+    """The values, and the two edges, which without a band are the values again."""
+    each = (effect.values, effect.lower, effect.upper)
+    return [_one_output(effect.values if edge is None else edge, output) for edge in each]
+
+
+def _draw_curve(ax: Axes, effect: Effect, output: int | None) -> None:
+    values, lower, upper = _band(effect, output)
+    known = ~np.isnan(effect.points)
+    points = effect.points[known]
+    ax.axhline(0, color=_GREY, linewidth=0.5)
+    if len(points) <= _MAX_DOTS:
+        ax.vlines(points, lower[known], upper[known], color=_BLUE)
+        ax.plot(points, values[known], "o:", color=_BLUE)
+    else:
+        ax.fill_between(points, lower[known], upper[known], color=_BLUE, alpha=0.2, linewidth=0)
+        ax.plot(points, values[known], color=_BLUE)
+    if not known.all():
+        ax.axhspan(lower[-1], upper[-1], color=_ORANGE, alpha=0.1, linewidth=0)
+        ax.axhline(values[-1], color=_ORANGE, linestyle="--", linewidth=1, label="missing")
+        ax.legend(frameon=False, fontsize="small")
+    if effect.kind == "time":
+        locator = dates.AutoDateLocator(minticks=3, maxticks=6)
+        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    else:
+        ax.locator_params(axis="x", nbins=5)
+    ax.set_ylabel("Effect on the score")
+
+
+def _draw_levels(ax: Axes, effect: Effect, output: int | None) -> None:
+    values, lower, upper = _band(effect, output)
+    shown = np.argsort(-effect.shares, kind="stable")[:_MAX_LEVELS]
+    shown = shown[np.argsort(-values[shown], kind="stable")]
+    places = np.arange(len(shown))
+    ax.axvline(0, color=_GREY, linewidth=0.5)
+    ax.hlines(places, lower[shown], upper[shown], color=_BLUE)
+    ax.plot(values[shown], places, "o", color=_BLUE)
+    ax.locator_params(axis="x", nbins=5)
+    omitted = f"\n({len(shown)} commonest of {len(values)} levels)" * (len(shown) < len(values))
+    ax.set_xlabel(f"Effect on the score{omitted}")
+    _label_bars(ax, [_short(_cell(level), 20) for level in effect.points[shown]], "small")
+
+
+def _panels(count: int) -> Array:
+    across = min(count, _PANELS_ACROSS)
+    down = math.ceil(count / across)
+    figure = pyplot.figure(figsize=(4.2 * across, 3.1 * down), layout="constrained")
+    return np.array([figure.add_subplot(down, across, place + 1) for place in range(count)])
+
+
+def _bar_axes(bars: int) -> Axes:
+    return pyplot.subplots(figsize=(9, 1 + _INCHES_PER_BAR * bars), layout="constrained")[1]
+
+
+def _label_bars(ax: Axes, labels: list[str], size: str = "medium") -> None:
+    ax.set_yticks(range(len(labels)), labels, fontsize=size, **_AS_TEXT)
+    ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def _largest(names: list[str], values: Floats, top: int) -> tuple[list[str], Floats]:
+    order = np.argsort(-np.abs(values), kind="stable")
+    if len(order) <= _checked_top(top) + 1:
+        return [names[at] for at in order], values[order]
+    labels = [*(names[at] for at in order[:top]), f"{len(order) - top} other columns"]
+    return labels, np.append(values[order[:top]], values[order[top:]].sum())
+
+
+def _checked_top(top: int) -> int:
+    if not isinstance(top, numbers.Integral) or top < 1:
+        raise ValidationError(f"top must be an integer from 1 on; got {top!r}")
+    return top
+
+
+def _one_output(values: Floats, output: int | None) -> Floats:
+    table = values[:, None] if values.ndim == 1 else values
+    count = table.shape[1]
+    if output not in range(count) and not (output is None and count == 1):
+        raise ValidationError(
+            f"output must be the position of a score, from 0 to {count - 1}; got {output!r}"
+        )
+    return table[:, output or 0]
+
+
+def _names(model: BasisEstimator) -> list[str]:
+    return model._fitted().handle.column_names
+
+
+def _cell(cell: Any) -> str:
+    if cell is None or cell == "" or cell != cell:
+        return "missing"
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e12 else f"{cell:.6g}"
+    return str(cell).removesuffix(" 00:00:00")
+
+
+def _signed(value: float) -> str:
+    return f"{value:+,.0f}" if 100 <= abs(value) < 1e9 else f"{value:+.3g}"
+
+
+def _short(text: str, length: int) -> str:
+    """On one line. Long names often differ only at their ends, so it is the middle that is cut."""
+    text = "".join(char if char.isprintable() else " " for char in text)
+    tail = length // 3
+    return text if len(text) <= length else f"{text[: length - tail - 1]}…{text[-tail:]}"

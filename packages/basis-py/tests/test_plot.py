@@ -1,0 +1,176 @@
+"""The pictures and the notebook summaries: what they show, and that names stay text."""
+
+import xml.etree.ElementTree as ElementTree
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+import shap
+import wlearn
+from matplotlib import pyplot
+from samples import assert_close, fitted, run_python, table
+from table_samples import sales
+
+from wlearn_basis import BasisClassifier, BasisRegressor, plot, sym
+from wlearn_basis.errors import ValidationError
+
+matplotlib.use("Agg")
+# Matplotlib could not parse the first two as mathematics, and a browser would run the third.
+PRICE, LEVEL, MARKUP = r"$\size$ in $", r"$\oops{$", "<script>x()</script>"
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def awkward(rows, seed):
+    X, y = sales(rows, seed)
+    X = X.rename(columns={"size": PRICE, "member": MARKUP})
+    return X.assign(region=X.region.replace("North", LEVEL)), y
+
+
+@pytest.fixture(scope="module")
+def shop():
+    X, y = awkward(400, 0)
+    return wlearn.load(BasisRegressor().fit(X, y).save()), X
+
+
+def labels(ax):
+    ax.figure.canvas.draw()
+    return [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_importances_are_ranked_bars(shop):
+    model, X = shop
+    shares = dict(zip(X, model.feature_importances(X), strict=True))
+    ax = plot.importances(model, X)
+    assert labels(ax) == sorted(shares, key=shares.get, reverse=True)
+    assert [bar.get_width() for bar in ax.patches] == sorted(shares.values(), reverse=True)
+
+
+def test_a_waterfall_runs_from_the_base_to_the_score(shop):
+    model, X = shop
+    row = X[X.region == LEVEL][:1].assign(**{PRICE: np.nan})
+    explained, given = model.explain(row), pyplot.subplots()[1]
+    assert plot.explanation(explained, ax=given) is given
+    assert {f"region = {LEVEL}", f"{PRICE} = missing"} < set(labels(given))
+    first, *_, last = given.patches
+    assert_close([first.get_x() + first.get_width()], model.predict(row), 1e-12)
+    assert_close([last.get_x()], explained.base_values, 1e-12)
+
+
+def test_effects_have_a_panel_for_each_kind_of_column(shop):
+    model, X = shop
+    panels = {ax.get_title(): ax for ax in plot.effects(model)}
+    assert set(panels) == set(X)
+    assert labels(panels["region"]) == [LEVEL, "West", "South", "East"]
+    effect, given = model.effect(PRICE), pyplot.subplots()[1]
+    assert plot.effects(model, PRICE, ax=given) is given
+    _, curve, gap = given.lines
+    assert np.array_equal(curve.get_ydata(), effect.values[:-1])
+    assert gap.get_ydata()[0] == effect.values[-1]
+    assert given.collections[0].get_paths()[0].vertices[:, 1].max() == effect.upper[:-1].max()
+
+
+def test_seventy_long_names_stay_inside_the_figure():
+    X, y = table(columns=70)
+    X = pd.DataFrame(X).add_prefix("The answer to a long question in the survey, numbered ")
+    model = BasisRegressor(method="rvfl", n_components=16, scale=1.0, alpha=1.0).fit(X, y)
+    for ax, bars in [(plot.importances(model, X), 21), (plot.explanation(model.explain(X)), 13)]:
+        assert len(set(labels(ax))) == bars
+        assert labels(ax)[-1] == f"{71 - bars} other columns"
+        assert ax.get_tightbbox().x0 >= 0
+        assert ax.get_position().width > 0.4
+
+
+def test_several_scores_need_a_choice():
+    model, X, _ = fitted("classifier")
+    explained = model.explain(X)
+    with pytest.raises(
+        ValidationError, match="output must be the position of a score, from 0 to 2"
+    ):
+        plot.explanation(explained)
+    widths = [bar.get_width() for bar in plot.explanation(explained, 5, output=2).patches]
+    assert_close(sorted(widths), sorted(explained.values[5, :, 2]), 1e-12)
+    curve = plot.effects(model, [1], X, output=2)[0].lines[1]
+    assert np.array_equal(curve.get_ydata(), model.effect(1, X).values[:, 2])
+
+
+def test_shap_draws_an_explanation():
+    X, y = sales()
+    model = BasisClassifier(effort="fast").fit(X, y > 2)
+    ax = shap.plots.waterfall(shap.Explanation(**vars(model.explain(X)))[0], show=False)
+    drawn = " ".join(text for each in ax.figure.axes for text in labels(each))
+    assert f"{X.region[0]} = region" in drawn
+    score = f"{model.decision_function(X)[0]:.3f}".rstrip("0").lstrip("-")
+    assert any(
+        score in text.get_text() for each in ax.figure.axes for text in each.get_xticklabels()
+    )
+
+
+def test_a_formula_has_a_frontier_and_renders_as_mathematics():
+    X = pd.DataFrame(table()[0][:, :2], columns=[r"$\x$", "b"])
+    model = sym.SymbolicRegressor(generations=5)
+    assert model._repr_latex_() is None
+    model.fit(X, X.prod(axis=1))
+    ax = plot.frontier(model)
+    ax.figure.canvas.draw()
+    points = {(each["complexity"], each["validLoss"]) for each in model.frontier()}
+    assert set(map(tuple, ax.lines[0].get_xydata())) == points
+    assert "$" in ax.get_legend().get_texts()[-1].get_text()
+    assert model._repr_latex_() == rf"$\displaystyle {model.formula('latex')}$"
+    assert model._repr_latex_().replace(r"\$", "").count("$") == 2
+
+
+def summary_rows(model):
+    page = ElementTree.fromstring(model._repr_html_())
+    assert not list(page.iter("script"))
+    assert all(text == "$" or "$" not in text for text in page.itertext())
+    rows = (["".join(cell.itertext()) for cell in row] for row in page.iter("tr"))
+    return {first: rest for first, *rest in rows}
+
+
+def test_the_summary_has_columns_parts_and_the_error_on_new_rows(shop):
+    model, _ = shop
+    rows = summary_rows(model)
+    assert rows["region"] == ["category, 4 levels", "no"]
+    assert (rows[PRICE], rows[MARKUP], rows["day"][0]) == (
+        ["number", "yes"],
+        ["number", "no"],
+        "time",
+    )
+    shares = [float(rows[part][0][:-1]) for part in ("effects", "interactions", "thresholds")]
+    assert sum(shares) == pytest.approx(100, abs=1.5)
+    assert shares[0] > 50
+    X, y = awkward(1000, 1)
+    error = np.sqrt(np.mean((model.predict(X) - y) ** 2))
+    assert float(rows["RMSE"][0]) == pytest.approx(error, rel=0.25)
+
+
+def test_summaries_of_other_models():
+    X, y = table(rows=1600)
+    y = y + np.random.default_rng(1).logistic(0, 0.4, 1600) > 0.3
+    model = BasisClassifier(effort="fast").fit(X[:800], y[:800])
+    loss = -np.log(model.predict_proba(X)[np.arange(1600), y.astype(int)][800:]).mean()
+    assert float(summary_rows(model)["Log loss"][0]) == pytest.approx(loss, rel=0.15)
+    assert summary_rows(BasisRegressor().fit([[0], [1]], [0, 1]))["RMSE"] == [
+        "too few rows to tell"
+    ]
+    assert summary_rows(fitted("regressor")[0])["rff, 24 components"] == ["100%"]
+    assert BasisRegressor()._repr_html_() is None
+
+
+def test_matplotlib_is_needed_only_for_plots():
+    program = """
+        import sys
+        sys.modules["matplotlib"] = None
+        import wlearn_basis
+        try:
+            import wlearn_basis.plot
+        except ImportError as error:
+            print(error)
+    """
+    assert "wlearn-basis[plot]" in run_python(program)
