@@ -1,6 +1,9 @@
 // The browser bundles, in pages and in workers.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import * as basis from '@wlearn/basis'
 import * as sym from '@wlearn/basis/sym'
 import { codeBlocks } from '../support/blocks.mjs'
@@ -133,6 +136,24 @@ pageTest('the page of docs/symbolic.md runs on the symbolic script alone', async
   await page.getByText(/(width|height) \* (width|height)/).waitFor()
   assert.deepEqual(await page.evaluate('Object.keys(basisSym).sort()'), Object.keys(sym))
 })
+
+pageTest(
+  "the guide's page explains a record with the file that its Python saved",
+  async (page, server) => {
+    const cwd = mkdtempSync(join(tmpdir(), 'basis-'))
+    execFileSync('python3', ['-c', codeBlocks('docs/explaining.md', 'python')[0]], { cwd })
+    server.pages.set('/penguins.wlrn', readFileSync(join(cwd, 'penguins.wlrn')))
+    rmSync(cwd, { recursive: true })
+    server.pages.set('/basis.js', readFileSync(new URL(`../..${DIST}/basis.js`, import.meta.url)))
+    await open(page, server, codeBlocks('docs/explaining.md', 'html')[0])
+    const lines = (await page.getByText('Prediction').textContent()).split('\n')
+    const grams = lines.map((line) => Number.parseFloat(line.split(': ')[1]))
+    const prediction = grams.pop()
+    assert.equal(grams.length, 6)
+    assert.ok(prediction > 5200 && prediction < 5900)
+    assert.ok(Math.abs(grams.reduce((sum, each) => sum + each) - prediction) < 0.4)
+  },
+)
 
 pageTest('both scripts register with one core', async (page, server) => {
   await open(

@@ -172,6 +172,7 @@ typedef enum basis_kind {
 /* Parameters are an object, or NULL for the defaults. Its keys are snake_case or camelCase, and
  * messages repeat the caller's spelling. An estimator also accepts "task", if it is its own.
  *   categorical   a list of column names or positions
+ *   monotonic     a list of [column name or position, 1 or -1]
  *   class_weight  "balanced", or a list of [label, weight]
  * In documents and JSON, a label beyond 2^53 - 1 in size is {"integer": "its digits"}. */
 

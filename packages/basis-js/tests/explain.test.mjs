@@ -1,4 +1,4 @@
-// Contributions and effects, in the shapes that JavaScript gives them.
+// Contributions, effects and constraints, in the shapes that JavaScript gives them.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { BasisClassifier, BasisRegressor, load } from '@wlearn/basis'
@@ -54,4 +54,23 @@ test('an effect has levels, numbers or dates, and a band', () => {
   assert.deepEqual(model.effect('sold', records.slice(0, 1)).points, [records[0].sold])
   assert.throws(() => model.effect('Area'), refusal(/effect names 'Area'/))
   assert.throws(() => model.effect(), refusal(/a column's name, or its position/))
+})
+
+test('a constraint holds against the data, far beyond it, and survives the file', async () => {
+  const waves = X.map(([u, v]) => u + Math.sin(9 * u) + u * v)
+  const line = [-1e6, ...Array.from({ length: 200 }, (_, at) => at / 80 - 1.25), 1e6]
+  const falls = (fitted) =>
+    fitted
+      .predict(line.map((u) => [u, -0.9, null]))
+      .some((value, at, all) => value < all[at - 1] - 1e-12)
+  const free = await BasisRegressor.create({ effort: 'fast' })
+  assert.ok(falls(free.fit(X, waves)))
+  const bound = await load(
+    free
+      .setParams({ monotonic: { 0: 1 } })
+      .fit(X, waves)
+      .save(),
+  )
+  assert.deepEqual(bound.getParams().monotonic, { 0: 1 })
+  assert.ok(!falls(bound))
 })

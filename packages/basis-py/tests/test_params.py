@@ -60,6 +60,7 @@ def test_every_keyword_is_kept(kind):
     for param in describe_kind(kind)["params"]:
         name = param["name"]
         value = param["choices"][-1] if param["type"] == "choice" else param.get("high", ["a", 1])
+        value = {"a": 1, 2: -1} if name == "monotonic" else value
         assert CLASSES[kind](**{name: value}).get_params()[name] == value
 
 

@@ -62,8 +62,9 @@ def fit(given: dict[str, Any]) -> Any:
 
 def given_params(model: Any) -> dict[str, Any]:
     params: dict[str, Any] = model.get_params()
-    if isinstance(params.get("class_weight"), list):
-        params["class_weight"] = dict(params["class_weight"])  # JSON spells the keys as text
+    for name in ("class_weight", "monotonic"):
+        if isinstance(params.get(name), list):
+            params[name] = dict(params[name])  # JSON spells the keys as text
     return params
 
 

@@ -90,6 +90,8 @@ static void add_resolved(job *work, basis_document *facts, const basis_model *mo
     }
     if (model->given.categorical)
         document_add_copy(work, facts, "categorical", document_value(model->given.categorical));
+    if (parameters_constrain(&model->given))
+        document_add_copy(work, facts, "monotonic", document_value(model->given.monotonic));
     document_close(work, facts);
 }
 

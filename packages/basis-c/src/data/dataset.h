@@ -30,6 +30,8 @@ struct dataset {
     const struct column_reader *readers; /* per column; NULL if X is complete numbers */
     const row_encoder *encoder;          /* NULL if the inputs are X's own numbers */
 
+    const int *directions; /* per column: 1 or −1 if the model must be monotone in it; or NULL */
+
     const size_t *groups; /* by the caller's row */
     size_t group_count;   /* 0 without groups */
 };

@@ -9,6 +9,7 @@
 #include "ensemble/rows.h"
 #include "ensemble/screening.h"
 #include "ensemble/time_order.h"
+#include "ensemble/trends.h"
 
 /* A few outputs of a regressor are fitted apart, each with its own loss and variances. */
 enum { MAX_OUTPUTS_APART = 4, MAX_PERIODS = 3 };
@@ -60,6 +61,7 @@ static void hand_over(job *work, const workset *w, horizon valid, member_sum *ow
 static entrant fit_side(job *work, const workset *w, entrant effects, horizon valid,
                         const entrant *earlier, assembly *model) {
     weighed fitted = weigh_members(work, w, effects, earlier);
+    keep_monotone(work, w->rows.directions, &fitted.entrants->part.terms);
     if (valid.side != SIDE_BEYOND && job_ok(work))
         fit_profile(w, &fitted, model->training);
     const entrant *kernel = NULL;

@@ -106,7 +106,8 @@ stakes fit_doubts(job *work, const workset *w, const member_sum *sum) {
     size_t rows = min_size(PROBE_ROWS, w->rows.rows), count = 0;
     size_t *variables = scratch_new(work, w->count, 1, sizeof *variables);
     for (size_t v = 0; v < w->count && variables; v++)
-        if (w->variables[v].of.kind <= VARIABLE_LEVEL && !w->variables[v].weak)
+        if (w->variables[v].of.kind <= VARIABLE_LEVEL && !w->variables[v].weak &&
+            !(w->rows.classes && w->variables[v].direction)) /* doubt would bend its score back */
             variables[count++] = v;
     probing all = {w,   sum,       dense_scratch(work, rows, w->rows.schema->columns),
                    {0}, variables, memory_new(work, count, 1, sizeof(column_doubt))};

@@ -115,12 +115,16 @@ static entrant fit_terms(job *work, const workset *w, double *evidence) {
     fitted.errors = blank_errors(work, sum);
     scratch_mark mark = scratch_top(work);
     const double **values = scratch_new(work, w->count, 1, sizeof *values);
-    additive_fit fit = {fitted.held_out, scratch_doubles(work, w->count, 1), evidence, 0,
-                        fitted.errors.terms};
+    int *directions = scratch_new(work, w->count, 1, sizeof *directions);
+    additive_fit fit = {
+        fitted.held_out, scratch_doubles(work, w->count, 1), evidence, 0, fitted.errors.terms,
+        directions};
     if (!job_ok(work))
         return fitted;
-    for (size_t t = 0; t < w->count; t++)
+    for (size_t t = 0; t < w->count; t++) {
         values[t] = w->variables[t].values;
+        directions[t] = w->variables[t].direction;
+    }
     design d = design_new(work, sum, values, rows, w->on.weights);
     const double *priors = w->on.split.count ? NULL : few_rows_priors(work, w);
     if (job_ok(work))

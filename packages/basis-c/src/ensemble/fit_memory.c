@@ -125,6 +125,7 @@ member fit_memory(job *work, const workset *w, const member_sum *sum) {
     member part = {.kind = &SAMPLED_MEMBER, .outputs = outputs};
     if (likeness >= LEAST_LIKENESS) {
         workset strong = workset_strong(work, w);
+        strong = workset_unconstrained(work, &strong);
         part.axes = embedding_new(work, &strong).axes;
         dataset view = member_view(&part, &w->rows);
         part.map = job_ok(work) && view.inputs ? place_bumps(work, w, &view, starts, count) : NULL;

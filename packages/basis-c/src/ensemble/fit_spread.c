@@ -72,6 +72,8 @@ static workset size_problem(job *work, const workset *w, const errors *of, doubl
             split->start[f] = part_start(of->count, SCALE_FOLDS, f);
     split->validated = split->count;
     sizes.count = w->on.targets.cols > MAX_OUTPUTS_BY_COLUMN ? 0 : sizes.count;
+    for (size_t v = 0; v < sizes.count; v++)
+        sizes.variables[v].direction = 0;
     series means = series_new(work, of->means, of->count);
     means.of = (variable){.column = w->rows.schema->columns};
     if (job_ok(work) && means.high - means.low > 1e-9)

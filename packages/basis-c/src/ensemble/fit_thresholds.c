@@ -39,9 +39,12 @@ static void bin_input(job *worker, void *context, size_t j) {
 binned_inputs bin_points(job *work, dense points) {
     size_t bins = min_size(MAX_BINS, max_size((size_t)knob("BINS", MIN_BINS),
                                               (size_t)((double)points.rows / ROWS_PER_BIN)));
-    binned_inputs made = {
-        points.rows, points.cols, scratch_uninitialised(work, points.cols, points.rows, 1),
-        scratch_new(work, points.cols, 1, sizeof(size_t)), dense_scratch(work, points.cols, bins)};
+    binned_inputs made = {points.rows,
+                          points.cols,
+                          scratch_uninitialised(work, points.cols, points.rows, 1),
+                          scratch_new(work, points.cols, 1, sizeof(size_t)),
+                          dense_scratch(work, points.cols, bins),
+                          NULL};
     parallel_for(work, points.cols, 500 * (double)points.rows * (double)points.cols, bin_input,
                  &(binning){points, &made});
     return made;

@@ -50,7 +50,8 @@ static void scan_variable(job *worker, void *context, size_t v) {
     const scan *all = context;
     const series *of = &all->w->variables[v];
     size_t rows = all->w->rows.rows, cells = 64;
-    if (of->of.kind != VARIABLE_NUMBER || of->weak || of->distinct_count < MIN_DISTINCT)
+    if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
+        of->distinct_count < MIN_DISTINCT)
         return;
     while (cells < min_size(2 * of->distinct_count, MAX_CELLS))
         cells *= 2;

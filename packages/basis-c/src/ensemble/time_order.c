@@ -61,7 +61,8 @@ horizon find_time_order(job *work, const workset *w, const dataset *given, const
     double best = -INFINITY;
     for (size_t v = 0; v < w->count && rows >= MIN_ROWS && job_ok(work); v++) {
         const series *of = &w->variables[v];
-        if (of->of.kind != VARIABLE_NUMBER || of->weak || of->distinct_count < PERIODS)
+        if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
+            of->distinct_count < PERIODS)
             continue;
         bool time = w->rows.schema->column[of->of.column].kind == COLUMN_TIME;
         correlation near = neighbour_correlation(work, of, rows, residuals);

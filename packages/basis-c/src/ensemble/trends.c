@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "solvers/isotonic.h"
+
 /* A trend sets in between these z-scores, which chance all but never reaches. */
 static const double TREND_Z[2] = {3, 5};
 /* It also needs a line to explain this much of the curve. */
@@ -90,21 +92,29 @@ void find_trends(job *work, const workset *w, const design *d, const additive_fi
     }
 }
 
+/* Monotone grids could not take a line back where it is too steep, so a constrained column has
+ * none. */
+static bool has_line(const effect *part, const int *directions) {
+    return part->trend && !(directions && directions[part->of.column]);
+}
+
 void add_lines(const effect_sum *sum, const dataset *rows, size_t row, double *scores) {
     for (const effect *part = sum->terms; part < sum->terms + sum->count; part++) {
-        double cell = part->trend ? dataset_cell(rows, row, part->of.column) : NAN;
+        double cell =
+            has_line(part, rows->directions) ? dataset_cell(rows, row, part->of.column) : NAN;
         if (!isnan(cell))
             kernels_f64()->add_scaled(scores, position(part, cell) - part->centre, part->trend,
                                       sum->outputs);
     }
 }
 
-void weigh_curves(effect_sum *sum, double own, double steepness, bool lined) {
+void weigh_curves(effect_sum *sum, double own, double steepness, bool lined,
+                  const int *directions) {
     size_t kept = 0, outputs = sum->outputs;
     for (size_t t = 0; t < sum->count; t++) {
         effect part = sum->terms[t];
         for (size_t slot = 0; slot < part.slots; slot++) {
-            bool on_line = lined && part.trend && slot + 1 < part.slots;
+            bool on_line = lined && has_line(&part, directions) && slot + 1 < part.slots;
             double along = on_line ? position(&part, part.knots[slot]) - part.centre : 0;
             for (size_t r = 0; r < outputs; r++) {
                 double *value = &part.values[slot * outputs + r];
@@ -119,4 +129,16 @@ void weigh_curves(effect_sum *sum, double own, double steepness, bool lined) {
             term_free(&part);
     }
     sum->count = kept;
+}
+
+void keep_monotone(job *work, const int *directions, effect_sum *sum) {
+    for (size_t t = 0; t < sum->count && directions && job_ok(work); t++) {
+        effect *part = &sum->terms[t];
+        int direction = directions[part->of.column];
+        for (size_t r = 0; r < sum->outputs && direction; r++) {
+            isotonic_curve(work, part->values + r, sum->outputs, NULL, part->slots - 1, direction);
+            if (part->trend && direction * part->trend[r] < 0)
+                part->trend[r] = 0;
+        }
+    }
 }

@@ -15,6 +15,10 @@ void add_lines(const effect_sum *sum, const dataset *rows, size_t row, double *s
 
 /* Multiplies the curves by `own`, and the trends by `steepness`. With `lined`, only what a curve
  * has beyond its line is multiplied. */
-void weigh_curves(effect_sum *sum, double own, double steepness, bool lined);
+void weigh_curves(effect_sum *sum, double own, double steepness, bool lined, const int *directions);
+
+/* The last word on the constrained columns: rounding can turn a trend, or a curve's end.
+ * `directions` may be NULL. */
+void keep_monotone(job *work, const int *directions, effect_sum *sum);
 
 #endif

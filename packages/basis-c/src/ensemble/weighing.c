@@ -68,6 +68,25 @@ static void enter_kernel(job *work, const workset *w, const embedding *space,
         calibrate(work, &w->on, on_effects ? under->effects : under->trends, kernel);
 }
 
+/* A flag for gaps is the same for every number, and so is free. */
+static const int *directions_of(job *work, const workset *w, const embedding *space) {
+    int *directions = scratch_new(work, space->points.cols, 1, sizeof *directions);
+    for (size_t j = 0; j < space->points.cols && directions; j++)
+        if (space->axes.each[j].kind == COORDINATE_VALUE)
+            directions[j] = w->variables[space->owners[j]].direction;
+    return directions;
+}
+
+/* A kernel cannot be monotone, so it lacks the constrained columns and adds to their effects. */
+static void enter_unconstrained_kernel(job *work, const workset *w, const groundwork *under,
+                                       const entrant *earlier, weighed *all) {
+    workset rest = workset_unconstrained(work, w);
+    embedding space = embedding_new(work, &rest);
+    if (job_ok(work) && space.points.cols)
+        enter_kernel(work, &rest, &space, under, true, earlier, all);
+    coordinates_free(&space.axes);
+}
+
 static void enter_grids(job *work, const workset *w, const embedding *space,
                         const groundwork *under, weighed *all) {
     size_t outputs = w->on.targets.cols;
@@ -75,7 +94,8 @@ static void enter_grids(job *work, const workset *w, const embedding *space,
     boosting how = {depth, min_size(w->effort->max_grids, GRID_VALUES / (outputs << depth)),
                     w->effort->rate};
     binned_inputs inputs = bin_points(work, space->points);
-    int which = (int)knob("WHICH", w->effort->on_effects ? 3 : 1);
+    inputs.directions = w->rows.directions ? directions_of(work, w, space) : NULL;
+    int which = (int)knob("WHICH", w->effort->on_effects || w->rows.directions ? 3 : 1);
     for (int on_effects = 0; on_effects < 2 && job_ok(work); on_effects++) {
         if (!(which >> on_effects & 1))
             continue; /* KNOB */
@@ -92,9 +112,11 @@ static void enter_others(job *work, const workset *w, const groundwork *under,
     embedding space = embedding_new(work, &strong);
     if (job_ok(work) && space.points.cols) {
         job_progress(work, 0.1);
-        if (knob("NOK", 0) == 0) /* KNOB */
+        if (w->rows.directions)
+            enter_unconstrained_kernel(work, &strong, under, earlier, all);
+        else if (knob("NOK", 0) == 0) /* KNOB */
             enter_kernel(work, &strong, &space, under, false, earlier, all);
-        if (w->effort->on_effects && job_ok(work))
+        if (w->effort->on_effects && !w->rows.directions && job_ok(work))
             enter_kernel(work, &strong, &space, under, true, NULL, all);
         job_progress(work, 0.7);
         if (w->on.targets.cols <= MAX_GRID_OUTPUTS && job_ok(work))
@@ -104,6 +126,10 @@ static void enter_others(job *work, const workset *w, const groundwork *under,
     if (strong.count == w->count || !job_ok(work))
         return;
     /* Many columns may each say a little, as in a picture or a spectrum. */
+    if (w->rows.directions) {
+        enter_unconstrained_kernel(work, w, under, NULL, all);
+        return;
+    }
     space = embedding_new(work, w);
     if (job_ok(work))
         enter_kernel(work, w, &space, under, false, NULL, all);
@@ -184,7 +210,8 @@ static void find_weights(job *work, const workset *w, const groundwork *under, w
     }
 }
 
-static void apply_weights(job *work, const folded_targets *on, const double *biases, weighed *all) {
+static void apply_weights(job *work, const workset *w, const double *biases, weighed *all) {
+    const folded_targets *on = &w->on;
     effect_sum *terms = &all->entrants->part.terms;
     double own = all->entrants->weight, total = own;
     for (entrant *each = all->entrants + 1; each < all->entrants + all->count; each++) {
@@ -197,7 +224,7 @@ static void apply_weights(job *work, const folded_targets *on, const double *bia
     }
     /* A classifier's members all level off, and its trends then stand in for them all. */
     weigh_curves(terms, own, loss_is_for_labels(on->loss) ? total : 1,
-                 !loss_is_for_labels(on->loss));
+                 !loss_is_for_labels(on->loss), w->rows.directions);
     for (size_t r = 0; r < terms->outputs; r++)
         terms->constant[r] = own * terms->constant[r] + biases[r];
 }
@@ -242,6 +269,6 @@ weighed weigh_members(job *work, const workset *w, entrant effects, const entran
                              : on->loss == LOSS_POISSON ? " log | "
                                                         : " | "); /* KNOB */
     if (job_ok(work))
-        apply_weights(work, on, biases, &all);
+        apply_weights(work, w, biases, &all);
     return all;
 }

@@ -78,6 +78,7 @@ void workset_add(job *work, workset *w, variable of) {
         values[i] = variable_value(of, dataset_cell(&w->rows, i, of.column));
     series found = series_new(work, values, rows);
     found.of = of;
+    found.direction = w->rows.directions ? w->rows.directions[of.column] : 0;
     found.levels = variable_levels(w->rows.schema, of);
     if (!job_ok(work))
         return;
@@ -99,6 +100,8 @@ static void add_column(job *work, workset *w, size_t column) {
     const column_schema *of = &w->rows.schema->column[column];
     variable_kind kind = of->kind == COLUMN_CATEGORY ? VARIABLE_LEVEL : VARIABLE_NUMBER;
     workset_add(work, w, (variable){.column = column, .kind = kind});
+    if (w->rows.directions && w->rows.directions[column])
+        return;
     for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
         if (of->kind == COLUMN_TIME && of->cycles >> cycle & 1)
             workset_add(work, w, (variable){.column = column, .kind = CYCLES[cycle]});
@@ -168,14 +171,23 @@ workset workset_regrouped(job *work, const workset *w, grouping together) {
     return next;
 }
 
+static workset filtered(job *work, const workset *w, bool with_weak, bool with_constrained) {
+    workset kept = *w;
+    kept.variables = scratch_new(work, w->count + 1, 1, sizeof(series));
+    kept.count = 0;
+    for (size_t v = 0; v < w->count && kept.variables; v++)
+        if ((with_weak || !w->variables[v].weak) &&
+            (with_constrained || !w->variables[v].direction))
+            kept.variables[kept.count++] = w->variables[v];
+    return kept;
+}
+
 workset workset_strong(job *work, const workset *w) {
-    workset strong = *w;
-    strong.variables = scratch_new(work, w->count + 1, 1, sizeof(series));
-    strong.count = 0;
-    for (size_t v = 0; v < w->count && strong.variables; v++)
-        if (!w->variables[v].weak)
-            strong.variables[strong.count++] = w->variables[v];
-    return strong;
+    return filtered(work, w, false, true);
+}
+
+workset workset_unconstrained(job *work, const workset *w) {
+    return filtered(work, w, true, false);
 }
 
 static void standardise(workset *w, size_t r, double *base) {

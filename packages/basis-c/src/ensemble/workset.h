@@ -13,7 +13,8 @@ typedef struct series {
     double *values;
     double low, high, median;
     bool gaps;
-    bool weak; /* see screening.h */
+    int direction; /* 1 or −1 if the model must be monotone in it, or else 0 */
+    bool weak;     /* see screening.h */
     /* The distinct values of a sample, in order, and the share of it that each has. */
     weighted_value *distinct;
     size_t distinct_count;
@@ -45,6 +46,9 @@ void workset_add(job *work, workset *w, variable of);
 workset workset_regrouped(job *work, const workset *w, grouping together);
 /* The same rows without the weak variables. It has room for one more. */
 workset workset_strong(job *work, const workset *w);
+
+/* The same without the constrained variables, for a member that cannot be monotone. */
+workset workset_unconstrained(job *work, const workset *w);
 
 /* Summarises `values`, and keeps them. */
 series series_new(job *work, double *values, size_t count);

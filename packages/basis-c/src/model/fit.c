@@ -7,6 +7,7 @@
 #include "ensemble/settings.h"
 #include "model/explain.h"
 #include "model/intervals.h"
+#include "model/monotonic.h"
 #include "model/training.h"
 #include "solvers/log_ridge.h"
 #include "solvers/ridge.h"
@@ -170,7 +171,7 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
 basis_model *model_fit(job *work, const parameters *params, const basis_data *data) {
     dataset rows;
     schema *table = training_open(work, params, data, NULL, &rows);
-    basis_model *model = !table ? NULL
+    basis_model *model = !table || !monotonic_attach(work, params, &rows) ? NULL
                          : ensemble_is_wanted(&params->given, rows.outputs)
                              ? fit_ensemble(work, &params->given, &rows)
                              : model_fit_rows(work, &params->given, &rows, (double)rows.rows);

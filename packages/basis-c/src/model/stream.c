@@ -39,6 +39,10 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
                    "loss '%s' needs many passes over the rows, so one given map cannot be "
                    "fitted to it in parts; use fit, or the default model",
                    PARAM_RULES[PARAM_LOSS].choices[setting_size(&set, PARAM_LOSS)]);
+    else if (parameters_constrain(params))
+        job_reject(
+            work,
+            "monotonic needs every row at once, so this model cannot be fitted in parts; use fit");
     else if (set.kind == BASIS_CLASSIFIER && !classes)
         job_reject(work, "classes must list every label on the first batch");
     dataset rows;

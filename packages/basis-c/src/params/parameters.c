@@ -38,36 +38,63 @@ static basis_document *read_class_weights(job *work, const entry *list) {
     return pairs;
 }
 
+static void require_column(job *work, const entry *item, const char *role) {
+    bool position = item->type == BASIS_INTEGER && item->number >= 0 && item->number <= MAX_REAL &&
+                    item->number == floor(item->number);
+    if (!position && item->type != BASIS_TEXT)
+        job_reject(work, "each %s must be a column's name, or its position from 0; got %s", role,
+                   phrase_of_value(entry_as_param(item)).text);
+}
+
 static basis_document *read_categorical(job *work, const entry *list) {
     FOR_EACH_ENTRY(item, list) {
-        bool position = item->type == BASIS_INTEGER && item->number >= 0 &&
-                        item->number <= MAX_REAL && item->number == floor(item->number);
-        if (!position && item->type != BASIS_TEXT)
-            job_reject(work,
-                       "each item of categorical must be a column's name, or its position from 0; "
-                       "got %s",
-                       phrase_of_value(entry_as_param(item)).text);
+        require_column(work, item, "item of categorical");
     }
     return document_of(work, list);
+}
+
+static basis_document *read_monotonic(job *work, const entry *list) {
+    basis_document *pairs = document_new(work);
+    document_open(work, pairs, NULL, BASIS_LIST);
+    FOR_EACH_ENTRY(pair, list) {
+        double direction = entry_number(pair_weight(pair));
+        require_column(work, pair + 1, "key of monotonic");
+        if (fabs(direction) != 1)
+            job_reject(work, "each value of monotonic must be 1 (rising) or -1 (falling); got %s",
+                       phrase_of_value(entry_as_param(pair_weight(pair))).text);
+        document_open(work, pairs, NULL, BASIS_LIST);
+        document_add_copy(work, pairs, NULL, pair + 1);
+        document_add(work, pairs, NULL, BASIS_INTEGER, NULL, direction);
+        document_close(work, pairs);
+    }
+    document_close(work, pairs);
+    return pairs;
 }
 
 static const basis_document *list_of(const parameters *params, param_id id) {
     return id == PARAM_CLASS_WEIGHT  ? params->class_weights
            : id == PARAM_CATEGORICAL ? params->categorical
+           : id == PARAM_MONOTONIC   ? params->monotonic
                                      : NULL;
 }
 
 void parameters_assign(job *work, parameters *params, const char *name, const entry *value) {
     bool weights = rule_has_name(&PARAM_RULES[PARAM_CLASS_WEIGHT], name);
     bool categorical = rule_has_name(&PARAM_RULES[PARAM_CATEGORICAL], name);
-    bool listed =
-        weights ? is_weight_list(work, value) : categorical && entry_is(value, BASIS_LIST);
+    bool monotonic = rule_has_name(&PARAM_RULES[PARAM_MONOTONIC], name);
+    bool listed = weights || monotonic ? is_weight_list(work, value)
+                                       : categorical && entry_is(value, BASIS_LIST);
     if (!settings_assign(work, &params->given, name, entry_as_param(listed ? NULL : value)) ||
-        !(weights || categorical))
+        !(weights || categorical || monotonic))
         return;
-    basis_document **list = weights ? &params->class_weights : &params->categorical;
+    basis_document **list = weights     ? &params->class_weights
+                            : monotonic ? &params->monotonic
+                                        : &params->categorical;
     document_free(*list);
-    *list = listed ? (weights ? read_class_weights : read_categorical)(work, value) : NULL;
+    *list = !listed     ? NULL
+            : weights   ? read_class_weights(work, value)
+            : monotonic ? read_monotonic(work, value)
+                        : read_categorical(work, value);
 }
 
 parameters parameters_read(job *work, basis_kind kind, const entry *object) {
@@ -86,12 +113,14 @@ parameters parameters_read(job *work, basis_kind kind, const entry *object) {
 
 parameters parameters_copy(job *work, const parameters *params) {
     return (parameters){params->given, document_of(work, document_value(params->class_weights)),
-                        document_of(work, document_value(params->categorical))};
+                        document_of(work, document_value(params->categorical)),
+                        document_of(work, document_value(params->monotonic))};
 }
 
 void parameters_free(parameters *params) {
     document_free(params->class_weights);
     document_free(params->categorical);
+    document_free(params->monotonic);
 }
 
 void document_add_parameters(job *work, basis_document *document, const char *key,

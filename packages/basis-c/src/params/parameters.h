@@ -9,6 +9,7 @@ typedef struct parameters {
     settings given;
     basis_document *class_weights; /* a list of [label, weight], or NULL */
     basis_document *categorical;   /* a list of names and positions, or NULL */
+    basis_document *monotonic;     /* a list of [name or position, 1 or −1], or NULL */
 } parameters;
 
 /* Applies every rule that needs no data. `object` may be NULL. Free the result even on failure. */
@@ -16,6 +17,10 @@ parameters parameters_read(job *work, basis_kind kind, const entry *object);
 void parameters_assign(job *work, parameters *params, const char *name, const entry *value);
 parameters parameters_copy(job *work, const parameters *params);
 void parameters_free(parameters *params);
+
+static inline bool parameters_constrain(const parameters *params) {
+    return params->monotonic && document_value(params->monotonic)->children > 0;
+}
 
 /* Adds an object of the parameters but n_jobs, in snake_case. */
 void document_add_parameters(job *work, basis_document *document, const char *key,

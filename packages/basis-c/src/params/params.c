@@ -49,6 +49,8 @@ const param_rule PARAM_RULES[PARAM_COUNT] = {
         .range_in_words = "'balanced' or a mapping from labels to weights"},
     [PARAM_CATEGORICAL] = {"categorical", "categorical", PARAM_LIST, FOR_ALL_KINDS, NAN,
         .nullable = true, .range_in_words = "a list of column names or positions"},
+    [PARAM_MONOTONIC] = {"monotonic", "monotonic", PARAM_LIST, FOR_ESTIMATORS, NAN,
+        .nullable = true, .range_in_words = "a mapping from columns to 1 or -1"},
     [PARAM_N_JOBS] = {"n_jobs", "nJobs", PARAM_INTEGER, FOR_ALL_KINDS, NAN,
         .nullable = true, .nonzero = true, .low = -1024, .high = 1024,
         .range_in_words = "a non-zero integer from -1024 to 1024"},

@@ -36,6 +36,7 @@ typedef enum param_id {
     PARAM_PRECISION,
     PARAM_CLASS_WEIGHT,
     PARAM_CATEGORICAL,
+    PARAM_MONOTONIC,
     PARAM_N_JOBS,
     PARAM_COUNT
 } param_id;

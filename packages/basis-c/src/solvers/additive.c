@@ -18,6 +18,7 @@
 
 #include "linalg/triangular.h"
 #include "solvers/evidence.h"
+#include "solvers/isotonic.h"
 
 enum { SPARSE_SWEEPS = 3 };
 
@@ -286,6 +287,23 @@ static void learn(job *work, solver *s, bool fixed) {
     }
 }
 
+/* Replaces each constrained curve by the nearest monotone one. A gap keeps its own value. */
+static void constrain(job *work, const solver *s, const double *weights, const int *directions) {
+    for (size_t t = 0; t < s->d->count && job_ok(work); t++) {
+        const design_term *part = &s->d->terms[t];
+        if (!directions[t])
+            continue;
+        memset(s->slot_weights, 0, part->shape->slots * sizeof(double));
+        design_sum(part, s->rows, weights, s->slot_weights);
+        for (size_t r = 0; r < s->outputs; r++) {
+            move_term(s, part, r, 1);
+            isotonic_curve(work, dense_row(s->by_slot, r) + part->first_slot, 1, s->slot_weights,
+                           part->shape->slots - 1, directions[t]);
+            move_term(s, part, r, -1);
+        }
+    }
+}
+
 static void keep_terms(const solver *s, effect_sum *sum, additive_fit *fit) {
     for (size_t r = 0; r < s->outputs; r++)
         sum->constant[r] = dense_row(s->by_slot, r)[0];
@@ -370,6 +388,7 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
     if (slope_priors && job_ok(work))
         fix_variances(&s, slope_priors);
     learn(work, &s, slope_priors != NULL);
+    constrain(work, &s, s.weights, fit->directions);
     if (job_ok(work)) {
         keep_terms(&s, sum, fit);
         keep_errors(work, &s, fit->errors);
@@ -385,6 +404,7 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
         /* Values that the fold helped to fit would linger through a few sweeps. */
         dense_clear(s.by_slot);
         sweep(work, &s, weights, SPARSE_SWEEPS);
+        constrain(work, &s, weights, fit->directions);
         keep_scores(&s, on->split.start[f], end, fit->held_out);
     }
     scratch_release(work, mark);

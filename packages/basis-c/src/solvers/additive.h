@@ -8,10 +8,11 @@
 /* The caller provides the arrays. */
 typedef struct additive_fit {
     dense held_out; /* each row's scores from the folds that lack it; in-sample without folds */
-    double *importances; /* per term: its variance over the rows */
-    double *evidence;    /* per term: that variance in units of what noise alone would give */
-    double tuned;        /* the effective number of variances that were learnt from all rows */
-    effect *errors;      /* per term: each slot's value gets its posterior standard deviation */
+    double *importances;   /* per term: its variance over the rows */
+    double *evidence;      /* per term: that variance in units of what noise alone would give */
+    double tuned;          /* the effective number of variances that were learnt from all rows */
+    effect *errors;        /* per term: each slot's value gets its posterior standard deviation */
+    const int *directions; /* per term: 1 or −1 makes its curve monotone */
 } additive_fit;
 
 /* Fills the values and the constant of `sum`, on which the design was made. Several classes are

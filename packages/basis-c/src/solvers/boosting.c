@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "solvers/isotonic.h"
 
 enum {
     ROUND_GRIDS = 10,
@@ -121,7 +122,7 @@ static void find_boxes(const binned_inputs *inputs, const bin_cut *cuts, size_t 
 }
 
 /* Leaves the boxes' values in `sums`, as whole numbers of the unit that it returns. */
-static double fit_boxes(const booster *b, const step *s, double penalty) {
+static double fit_boxes(const booster *b, const step *s, const bin_cut *cuts, double penalty) {
     size_t outputs = s->sums.cols, count = s->sums.rows * outputs;
     dense_clear(s->sums);
     dense_clear(s->weights);
@@ -131,8 +132,12 @@ static double fit_boxes(const booster *b, const step *s, double penalty) {
             dense_row(s->weights, s->boxes[i])[r] += dense_row(s->curvatures, i)[r];
         }
     double largest = 0, limit = b->on->loss == LOSS_SQUARED ? INFINITY : MAX_STEP;
+    for (size_t at = 0; at < count; at++)
+        s->sums.at[at] /= s->weights.at[at] + penalty;
+    if (b->inputs->directions)
+        isotonic_grid(cuts, b->how.depth, b->inputs->directions, s->sums, s->weights, penalty);
     for (size_t at = 0; at < count; at++) {
-        double value = fmax(-limit, fmin(s->sums.at[at] / (s->weights.at[at] + penalty), limit));
+        double value = fmax(-limit, fmin(s->sums.at[at], limit));
         largest = fmax(largest, fabs(s->sums.at[at] = b->how.rate * value));
     }
     /* A power of two, so that rounding noise in the largest value does not move the others. */
@@ -188,7 +193,7 @@ static void advance(job *worker, void *context, size_t index) {
         if (!job_ok(worker))
             return;
         find_boxes(b->inputs, cuts, depth, s.boxes);
-        double unit = fit_boxes(b, &s, penalty);
+        double unit = fit_boxes(b, &s, cuts, penalty);
         for (size_t i = 0; i < rows; i++)
             for (size_t r = 0; r < outputs; r++)
                 dense_row(own->scores, i)[r] += unit * dense_row(s.sums, s.boxes[i])[r];

@@ -12,7 +12,8 @@ typedef struct binned_inputs {
     size_t rows, count;
     uint8_t *bins; /* count × rows */
     size_t *border_counts;
-    dense borders; /* a row per input */
+    dense borders;         /* a row per input */
+    const int *directions; /* per input: 1 or −1 if grids must be monotone in it; or NULL */
 } binned_inputs;
 
 typedef struct row_slope {

@@ -164,6 +164,8 @@ static void test_tables(void) {
     sales.groups = labelled.y;
     test_table(BASIS_REGRESSOR, sales,
                "method: rff gamma: 0.1 n_components: 4 alpha: 1.0 categorical: [price]", false);
+    test_table(BASIS_REGRESSOR, sales, "n_components: 4 effort: fast monotonic: [[price -1]]",
+               false);
     const char *weighted =
         "method: elm scale: 1.0 n_components: 4 alpha: 1.0 readout: ridge class_weight: [[low 2]]";
     test_table(BASIS_CLASSIFIER, labelled, weighted, true);

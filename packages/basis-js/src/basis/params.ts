@@ -38,6 +38,11 @@ export type ReadoutSettings = MapSettings & {
   maxIter: number
   /** How much work the default model gets. */
   effort: 'fast' | 'balanced' | 'best'
+  /**
+   * Columns, by name or position, in which the prediction never falls (1) or never rises (-1). For
+   * a classifier that is the probability of the second of two classes. It needs the default model.
+   */
+  monotonic: Readonly<Record<string, 1 | -1>> | null
   /** The arithmetic of fitting. It is never inferred from the input. */
   precision: 'float64' | 'float32'
 }

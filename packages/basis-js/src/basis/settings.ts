@@ -25,13 +25,17 @@ export function acceptParams(kind: Kind, given: Settings): Settings {
   withArena((c: BasisExports, arena) =>
     arena.check(c.basis_params_check(KINDS[kind].code, documentOf(c, arena, stateParams(given)))),
   )
-  const mapping = weightMapping(given.classWeight)
-  const all: Settings = { ...defaults, ...given, ...(mapping && { classWeight: mapping }) }
+  const all: Settings = { ...defaults, ...given }
+  for (const name of ['classWeight', 'monotonic']) all[name] = weightMapping(all[name]) ?? all[name]
   return Object.fromEntries(Object.keys(defaults).map((name) => [name, all[name]]))
 }
 
 /** The parameters as the engine takes them, for a fit on these labels. */
 export function stateParams(params: Settings, labels?: Table): Settings {
-  const mapping = weightMapping(params.classWeight)
-  return mapping ? { ...params, classWeight: weightPairs(mapping, labels) } : params
+  const [weights, directions] = [params.classWeight, params.monotonic].map(weightMapping)
+  return {
+    ...params,
+    ...(weights && { classWeight: weightPairs(weights, labels) }),
+    ...(directions && { monotonic: Object.entries(directions) }),
+  }
 }

@@ -12,7 +12,7 @@ from .._engine.table import Matrix
 from .._inputs.class_weight import ClassWeight
 from .._inputs.tables import TableLike, read_labels
 from .._model.keywords import keywords_of
-from .estimator import BasisEstimator
+from .estimator import BasisEstimator, Monotonic
 
 
 class BasisClassifier(BasisEstimator):
@@ -54,6 +54,9 @@ class BasisClassifier(BasisEstimator):
     categorical : list of column names or positions, optional
         Columns to read as categories, whatever they hold. Text and categorical columns need no
         listing.
+    monotonic : mapping from column names or positions to 1 or -1, optional
+        The probability of the second of two classes never falls (1), or never rises (-1), as that
+        column grows. It holds for every input, and needs the default model.
     seed : int
         Fixes the map.
     n_jobs : int or None
@@ -85,6 +88,7 @@ class BasisClassifier(BasisEstimator):
         effort: str = "balanced",
         precision: str = "float64",
         categorical: Sequence[str | int] | None = None,
+        monotonic: Monotonic = None,
         seed: int = 42,
         n_jobs: int | None = None,
         **others: Any,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import reprlib
 import warnings
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -26,6 +26,8 @@ from .summary import summary_html
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+Monotonic: TypeAlias = Mapping[Any, int] | None
 
 
 class BasisEstimator(BasisModel):

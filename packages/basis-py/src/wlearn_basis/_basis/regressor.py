@@ -11,7 +11,7 @@ from .._engine.handle import PREDICTIONS
 from .._engine.table import Matrix
 from .._inputs.tables import TableLike, read_columns
 from .._model.keywords import keywords_of
-from .estimator import BasisEstimator
+from .estimator import BasisEstimator, Monotonic
 from .prediction import (
     IntervalPrediction,
     interval_prediction,
@@ -58,6 +58,9 @@ class BasisRegressor(BasisEstimator):
     categorical : list of column names or positions, optional
         Columns to read as categories, whatever they hold. Text and categorical columns need no
         listing.
+    monotonic : mapping from column names or positions to 1 or -1, optional
+        The prediction never falls (1), or never rises (-1), as that
+        column grows. It holds for every input, and needs the default model.
     seed : int
         Fixes the map.
     n_jobs : int or None
@@ -89,6 +92,7 @@ class BasisRegressor(BasisEstimator):
         effort: str = "balanced",
         precision: str = "float64",
         categorical: Sequence[str | int] | None = None,
+        monotonic: Monotonic = None,
         seed: int = 42,
         n_jobs: int | None = None,
         **others: Any,

@@ -23,7 +23,7 @@ from .._model.keywords import keyword_defaults
 from .._model.strict import RandomState, StrictModel, StrictTransformer
 from . import classifier, regressor, transformer
 from .base import BasisModel
-from .estimator import BasisEstimator
+from .estimator import BasisEstimator, Monotonic
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -61,6 +61,8 @@ def _can_continue(model: BasisEstimator) -> bool:
         raise AttributeError("a model from fit, or saved without its state, cannot be continued")
     if fit is None and model.get_params()["readout"] == "logistic":
         raise AttributeError("only a ridge readout can be fitted in parts")
+    if fit is None and model.get_params()["monotonic"]:
+        raise AttributeError("a monotonic model cannot be fitted in parts")
     return True
 
 
@@ -109,6 +111,7 @@ class BasisRegressor(RegressorMixin, _StrictEstimator, regressor.BasisRegressor)
         effort: str = "balanced",
         precision: str = "float64",
         categorical: Sequence[str | int] | None = None,
+        monotonic: Monotonic = None,
         random_state: RandomState = 42,
         n_jobs: int | None = None,
     ) -> None:
@@ -145,6 +148,7 @@ class BasisClassifier(ClassifierMixin, _StrictEstimator, classifier.BasisClassif
         effort: str = "balanced",
         precision: str = "float64",
         categorical: Sequence[str | int] | None = None,
+        monotonic: Monotonic = None,
         random_state: RandomState = 42,
         n_jobs: int | None = None,
     ) -> None:

@@ -10,12 +10,13 @@ from .._engine.values import camel_case
 from .._inputs.class_weight import json_form, weight_mapping
 from .._inputs.labels import spelt
 
-_WITH_LABELS = ("classWeight", "classes")
+_MAPPINGS = ("classWeight", "monotonic")
+_WITH_LABELS = (*_MAPPINGS, "classes")
 
 
 def json_value(name: str, value: Any) -> Any:
     """A copy of a parameter in plain types. Searches draw NumPy scalars, for example."""
-    mapping = weight_mapping(value) if camel_case(name) == "classWeight" else None
+    mapping = weight_mapping(value) if camel_case(name) in _MAPPINGS else None
     if mapping is not None:
         return json_form(mapping)
     if hasattr(type(value), "tolist"):  # NumPy's and pandas' arrays and scalars
@@ -40,5 +41,5 @@ def _for_engine(name: str, value: Any) -> Any:
     value = json_value(name, value)
     if camel_case(name) not in _WITH_LABELS:
         return value
-    pairs = isinstance(value, dict) and camel_case(name) == "classWeight"
+    pairs = isinstance(value, dict) and camel_case(name) in _MAPPINGS
     return spelt(list(value.items()) if pairs else value)

@@ -1,0 +1,48 @@
+#include "model/monotonic.h"
+
+#include "data/names.h"
+#include "ensemble/settings.h"
+
+/* JSON and JavaScript spell every key as text, so digits that are no column's name are a position.
+ */
+static size_t column_of(job *work, const schema *table, const entry *key) {
+    slice rest = slice_of(key->type == BASIS_TEXT ? key->text : ""),
+          digits = slice_skip_digits(&rest);
+    bool position = digits.length && !rest.length;
+    for (size_t c = 0; c < table->columns && position && schema_has_names(table); c++)
+        position = strcmp(table->column[c].name, key->text) != 0;
+    entry spelt = {.type = BASIS_INTEGER, .number = digits_value(digits)};
+    return schema_find_column(work, table, position ? &spelt : key, "monotonic");
+}
+
+bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
+    if (!parameters_constrain(params))
+        return job_ok(work);
+    if (rows->classes && rows->outputs > 2)
+        return job_reject(work, "monotonic needs a regressor or two classes, but y has %zu classes",
+                          rows->outputs);
+    if (!ensemble_is_wanted(&params->given, rows->outputs))
+        return job_reject(
+            work,
+            "monotonic needs the default model: leave method, kernel, gamma, scale, "
+            "alpha, readout, activation and sampling unset, and fit at most %d outputs",
+            MAX_ENSEMBLE_OUTPUTS);
+    const schema *table = rows->schema;
+    int *directions = scratch_new(work, table->columns, 1, sizeof *directions);
+    FOR_EACH_ENTRY(pair, document_value(params->monotonic)) {
+        size_t column = column_of(work, table, pair + 1);
+        if (!job_ok(work))
+            return false;
+        if (table->column[column].kind == COLUMN_CATEGORY)
+            return job_reject(work,
+                              "monotonic has column %s, which is a category and so has no order; "
+                              "give it as numbers, or drop its constraint",
+                              phrase_of_column(table, column).text);
+        if (directions[column])
+            return job_reject(work, "monotonic has column %s twice",
+                              phrase_of_column(table, column).text);
+        directions[column] = (int)pair_weight(pair)->number;
+    }
+    rows->directions = directions;
+    return true;
+}
