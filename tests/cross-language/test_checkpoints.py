@@ -3,7 +3,7 @@
 import pytest
 
 from conformance.cases import MODELS
-from conformance.compare import LOADED_TOLERANCE, assert_close, fixed_by_the_data
+from conformance.compare import assert_close, fixed_by_the_data
 
 pytestmark = pytest.mark.parametrize("model", [name for name in MODELS if MODELS[name].cuts])
 
@@ -13,11 +13,16 @@ def test_checkpoint_carries_on(model, writer, runtime):
     first, *rest = training["batches"]
     checkpoint = writer.fit(training | {"batches": [first]}).accepted().bundle
     resumed = runtime.resume(checkpoint, rest, observation).accepted()
-    unbroken = writer.fit(training, observation).accepted()
-    rows = len(observation["X_test"])
-    assert_close(*(fixed_by_the_data(reply.seen, rows) for reply in (resumed, unbroken)), 1e-9)
+    adapts = MODELS[model].adapts
+    expected = (
+        writer.resume(checkpoint, rest, observation)
+        if adapts
+        else writer.fit(training, observation)
+    ).accepted()
+    rows, tolerance = len(observation["X_test"]), MODELS[model].fresh_tolerance if adapts else 1e-9
+    assert_close(*(fixed_by_the_data(reply.seen, rows) for reply in (resumed, expected)), tolerance)
     if runtime is writer:
-        assert resumed.bundle == unbroken.bundle
+        assert resumed.bundle == expected.bundle
 
 
 def test_dropped_state(model, runtime, reference):
@@ -25,7 +30,11 @@ def test_dropped_state(model, runtime, reference):
     stream = runtime.fit(training, observation).accepted()
     final = runtime.resume(stream.bundle, [], drop_state=True).accepted().bundle
     assert len(final) < len(stream.bundle)
-    assert_close(reference.load(final, observation).accepted().seen, stream.seen, LOADED_TOLERANCE)
+    assert_close(
+        reference.load(final, observation).accepted().seen,
+        stream.seen,
+        MODELS[model].loaded_tolerance,
+    )
     refusal = runtime.resume(final, training["batches"])
     assert refusal.code == "ERR_VALIDATION"
     assert "no streaming state" in refusal.message

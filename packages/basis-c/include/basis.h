@@ -209,6 +209,8 @@ BASIS_API void basis_model_free(basis_model *model);
  *   given        the parameters as fitting was given them, all but n_jobs, in snake_case
  *   iterations, converged
  *   has_state    basis_stream_add can continue it
+ *   adapts       it is a stream with automatic settings, whose sizes and params are not known
+ *                until it is solved
  *   solved       false until basis_stream_solve, and the model cannot yet be evaluated */
 BASIS_API basis_status basis_model_describe(const basis_model *model, char **json);
 
@@ -259,22 +261,26 @@ BASIS_API basis_status basis_score(const basis_model *model, const basis_data *d
 BASIS_API basis_status basis_coefficients(const basis_model *model, const basis_run *run,
                                           double *result);
 
-/* ---- Streams: ridge over rows that arrive in parts ---- */
+/* ---- Streams: rows that arrive in parts ---- */
 
 typedef enum basis_stream_mode {
     BASIS_STREAM_STABLE = 0, /* a QR factor, which always solves */
     BASIS_STREAM_FAST = 1 /* a Gram matrix, at half the cost, if the sample's conditioning allows */
 } basis_stream_mode;
 
-/* Fixes the map and the automatic settings from a sample. The result has state but no rows yet.
- * total_rows is the number of rows to come, or 0 if unknown. A classifier needs `classes`: its
+/* The result has state but no rows yet. total_rows is the number of rows to come, or 0 if unknown.
+ * If it is 0 and a setting is automatic, the stream adapts: it keeps a bounded sample of its rows,
+ * and each solve is a fit on that. Otherwise the sample fixes the map and the settings, and the
+ * stream is exact: it sums every row for a ridge readout.
+ * A classifier needs `classes`: its
  * labels in one column and, for class_weight "balanced", each one's total weight in a second.
  * A label whose total is 0 may appear only in rows of weight 0, and is not a class. */
 BASIS_API basis_status basis_stream_start(basis_kind kind, const basis_document *params,
                                           const basis_data *sample, const basis_matrix *classes,
                                           double total_rows, basis_stream_mode mode,
                                           const basis_run *run, basis_model **stream);
-/* A new, unsolved model with these rows added. There may be none, and all weights may be 0. */
+/* A new, unsolved model with these rows added. There may be none, and all weights may be 0.
+ * A solved stream that adapts stays solved until enough rows have come to be worth a new fit. */
 BASIS_API basis_status basis_stream_add(const basis_model *stream, const basis_data *data,
                                         const basis_run *run, basis_model **next);
 /* A new, unsolved model with the rows of two that descend from one basis_stream_start. */
@@ -284,10 +290,28 @@ BASIS_API basis_status basis_stream_merge(const basis_model *first, const basis_
 BASIS_API basis_status basis_stream_solve(const basis_model *stream, const basis_run *run,
                                           basis_model **solved);
 
+/* ---- Surveys: rows in partitions that are seen on different machines ---- */
+
+/* A bounded sample of one partition that favours rare values, classes and levels, with the exact
+ * number of rows and weight of each class. Unlike a model, it holds training rows. Every call takes
+ * the same kind and params. Release a survey with basis_free. */
+BASIS_API basis_status basis_survey(basis_kind kind, const basis_document *params,
+                                    const basis_data *data, const basis_run *run, uint8_t **survey,
+                                    size_t *size);
+BASIS_API basis_status basis_survey_merge(basis_kind kind, const basis_document *params,
+                                          const uint8_t *first, size_t first_size,
+                                          const uint8_t *second, size_t second_size,
+                                          const basis_run *run, uint8_t **survey, size_t *size);
+/* The default model, fitted on the survey of all partitions. For other params, an exact stream of
+ * no rows, to which each partition is to be added. */
+BASIS_API basis_status basis_survey_fit(basis_kind kind, const basis_document *params,
+                                        const uint8_t *survey, size_t size, basis_stream_mode mode,
+                                        const basis_run *run, basis_model **model);
+
 /* ---- Payloads ---- */
 
 /* Writes the oldest format that holds the model, with its stream state if it has any and
- * with_state is set. An unsolved model can be saved only with its state.
+ * with_state is set. An unsolved model can be saved only with its state, and only if it is exact.
  * Release the payload with basis_free. */
 BASIS_API basis_status basis_save(const basis_model *model, int with_state, uint8_t **payload,
                                   size_t *size);

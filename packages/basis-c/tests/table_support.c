@@ -133,3 +133,15 @@ bool payload_has(payload saved, const char *text) {
             return true;
     return false;
 }
+
+basis_model *adapted(basis_kind kind, const basis_document *params, basis_data data,
+                     const basis_matrix *classes) {
+    basis_model *empty, *added, *solved;
+    CHECK_OK(
+        basis_stream_start(kind, params, &data, classes, 0, BASIS_STREAM_STABLE, NULL, &empty));
+    CHECK_OK(basis_stream_add(empty, &data, NULL, &added));
+    CHECK_OK(basis_stream_solve(added, NULL, &solved));
+    basis_model_free(empty);
+    basis_model_free(added);
+    return solved;
+}

@@ -22,6 +22,9 @@ const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t c
 basis_status try_fit(basis_kind kind, const char *params, basis_data data, basis_model **model);
 /* These check that the call succeeds, and stop the test if there is no model. */
 basis_model *fit_table(basis_kind kind, const char *params, basis_data data);
+/* A solved stream of these rows. */
+basis_model *adapted(basis_kind kind, const basis_document *params, basis_data data,
+                     const basis_matrix *classes);
 dense predict_table(const basis_model *model, const basis_matrix *x);
 const char *description(const basis_model *model);
 /* The caller frees it. */

@@ -1,7 +1,7 @@
 // partialFit: batches equal one fit, checkpoints carry on, and refusals change nothing.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { BasisClassifier, load } from '@wlearn/basis'
+import { BasisClassifier, BasisRegressor, load } from '@wlearn/basis'
 import fc from 'fast-check'
 import {
   assertClose,
@@ -134,13 +134,30 @@ test('labels of any type may arrive one class at a time', async () => {
   }
 })
 
-test('the first batch fixes the automatic settings, if it is large enough', async () => {
-  const model = await BasisClassifier.create()
-  const start = (rows) => model.partialFit(X.slice(0, rows), classes.slice(0, rows), { classes })
-  assert.throws(() => start(29), refusal(/at least 30/))
-  assert.equal(model.isFitted, false)
-  const { resolvedParams } = start(80)
-  model.partialFit(X.slice(80), classes.slice(80))
-  assert.deepEqual(model.resolvedParams, resolvedParams)
-  assert.ok(model.score(X, classes) > 0.85)
+test('with automatic settings, batches sorted by class equal one fit', async () => {
+  const order = [...X.keys()].sort((a, b) => classes[a] - classes[b])
+  const [rows, labels] = [X, classes].map((values) => order.map((row) => values[row]))
+  const create = () => BasisClassifier.create({ effort: 'fast' })
+  const [model, whole] = [await create(), (await create()).fit(rows, labels)]
+  for (const [start, end] of [[0, 1], [1, 80], [80]]) {
+    model.partialFit(rows.slice(start, end), labels.slice(start, end), { classes })
+  }
+  assert.deepEqual(model.resolvedParams, whole.resolvedParams)
+  assert.deepEqual(model.featureMap(X), whole.featureMap(X))
+  assert.deepEqual(model.coefficients(), whole.coefficients())
+  assert.deepEqual(model.save({ withState: false }), whole.save())
+})
+
+test('a checkpoint with automatic settings holds no row, and learns a later level', async () => {
+  const records = X.map(([u, v], row) => ({ u, v, town: row > 120 && row % 2 ? 'new' : 'old' }))
+  const target = records.map(({ u, town }) => u + (town === 'new' ? 3 : 0))
+  const model = await BasisRegressor.create({ effort: 'fast' })
+  const checkpoint = Buffer.from(
+    model.partialFit(records.slice(0, 100), target.slice(0, 100)).save(),
+  )
+  const held = ({ u, v }) => checkpoint.includes(Buffer.from(Float64Array.of(u, v).buffer))
+  assert.equal(records.some(held), false)
+  const resumed = await load(checkpoint)
+  assert.deepEqual(resumed.predict(records), model.predict(records))
+  assert.ok(resumed.partialFit(records.slice(100), target.slice(100)).score(records, target) > 0.99)
 })

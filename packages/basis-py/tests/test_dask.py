@@ -19,9 +19,9 @@ from table_samples import sales
 
 from wlearn_basis import dask as basis_dask
 from wlearn_basis import sklearn as strict
-from wlearn_basis._basis.handle import FAST, STABLE
+from wlearn_basis._basis.handle import FAST, STABLE, Handle
 from wlearn_basis._engine import handle, monitor
-from wlearn_basis.dask import _fit, _survey
+from wlearn_basis.dask import _fit
 from wlearn_basis.errors import ValidationError
 
 each_estimator = pytest.mark.parametrize("kind", ["regressor", "classifier"])
@@ -96,13 +96,35 @@ def test_uneven_and_empty_partitions_equal_the_local_fit(kind):
 
 @on_cluster
 @each_estimator
-def test_automatic_settings_on_sorted_partitions(kind, monkeypatch):
-    monkeypatch.setattr(_fit, "_SAMPLE_ROWS", 300)
-    X, y = sorted_table(kind)
-    model = basis_dask.fit(CLASSES[kind](), chunked(X), chunked(y))
-    assert "auto" not in model.resolved_params_.values()
-    assert wlearn.load(model.save()).get_params() == CLASSES[kind]().get_params()
-    assert model.score(*table(kind, 1000, seed=1)) > 0.95
+def test_the_default_model_equals_the_local_fit(kind):
+    X, y = (array[::20] for array in sorted_table(kind))
+    lazy = (chunked(array, (0, 350, 1, 0, 249)) for array in (X, y))
+    model = basis_dask.fit(CLASSES[kind](effort="fast"), *lazy)
+    assert model.save() == CLASSES[kind](effort="fast").fit(X, y).save()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"method": "rvfl", "n_components": 16, "scale": 1.0}, {"effort": "fast"}],
+    ids=["one map", "default"],
+)
+def test_a_rare_value_is_learnt(settings):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(100_000, 3))
+    X[:, 2] = np.isin(np.arange(len(X)), random.choice(len(X), 12))
+    y = X[:, 0] + 50 * X[:, 2] + random.normal(0, 0.1, len(X))
+    model = CLASSES["regressor"](seed=1, **settings)
+    basis_dask.fit(model, da.from_array(X, 25_000), da.from_array(y, 25_000))
+    assert model.predict([[0, 0, 1]]) == pytest.approx(50, abs=0.5)
+
+
+def test_rare_levels_gaps_and_classes_reach_one_map():
+    frame = pd.DataFrame({"level": "common", "number": np.linspace(0, 1, 60_000), "y": 0})
+    frame.loc[[5, 50_000], ["level", "y"]] = "rare", 1
+    frame.loc[[30_000], ["number", "y"]] = np.nan, 2
+    lazy = dd.from_pandas(frame, npartitions=3)
+    model = basis_dask.fit(make("classifier"), lazy[["level", "number"]], lazy.y)
+    assert np.array_equal(model.predict(frame), frame.y)
 
 
 @on_cluster
@@ -163,8 +185,7 @@ def test_an_infinity_outside_the_sample_names_its_partition():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_any_partitioning_solves_the_ridge_problem(seed, monkeypatch):
-    monkeypatch.setattr(_fit, "_SAMPLE_ROWS", 64)
+def test_any_partitioning_solves_the_ridge_problem(seed):
     random = np.random.default_rng(seed)
     kind, map_name = random.choice(["regressor", "classifier"]), random.choice(list(MAPS))
     X, y = table(kind, 500, random.integers(2, 8), seed)
@@ -192,19 +213,20 @@ def test_few_rows_are_their_own_sample(map_name):
     assert_close(model.predict(X), make("regressor", map_name).fit(X, y, weights).predict(X), 1e-9)
 
 
-def test_the_sample_holds_a_wide_map(monkeypatch):
-    monkeypatch.setattr(_fit, "_SAMPLE_ROWS", 64)
-    X, y = (da.from_array(array, 50) for array in table(rows=300))
-    assert basis_dask.fit(make("regressor", "nystrom", n_components=90), X, y).n_components_ == 90
-
-
 def test_an_ill_conditioned_summary_is_made_again_stably(monkeypatch):
-    monkeypatch.setattr(_fit, "_SAMPLE_ROWS", 64)
-    modes, start = [], _fit._start
-    monkeypatch.setattr(_fit, "_start", lambda *given: modes.append(given[-1]) or start(*given))
+    modes, start = [], Handle.from_survey
+    monkeypatch.setattr(
+        Handle, "from_survey", lambda *given: modes.append(given[-1]) or start(*given)
+    )
     X, y = table(rows=20_000)
-    # One row, which the sample misses, makes the columns of X nearly parallel.
+    # One row makes the columns of X nearly parallel, and a faulty survey hides it.
+    seen, survey = X.copy(), _fit.survey_partition
     X[123] = 1e7
+
+    def survey_without_it(kind, params, index, _, *rest):
+        return survey(kind, params, index, seen[5000 * index :][:5000], *rest)
+
+    monkeypatch.setattr(_fit, "survey_partition", survey_without_it)
     model = make("regressor", "elm", method="rvfl", n_components=4)
     basis_dask.fit(model, da.from_array(X, 5000), da.from_array(y, 5000))
     assert modes == [FAST, STABLE]
@@ -225,41 +247,6 @@ def test_tasks_use_one_thread_each(monkeypatch):
     basis_dask.predict(model, X).compute()
     # The start, two summaries, a merge, the solve and two predictions.
     assert threads == [2, 1, 1, 1, 2, 1, 1]
-
-
-def sample_of(X, y, weights, size, parts, seed=0):
-    plan = _survey.Plan(size, seed, classify=True)
-    pieces = zip(*(np.array_split(array, parts) for array in (X, y, weights)), strict=True)
-    surveys = [_survey.survey_partition(plan, index, *piece) for index, piece in enumerate(pieces)]
-    return _survey.draw_sample(plan, _survey.merge_surveys(plan, *surveys))
-
-
-def test_the_sample_spans_partitions_classes_and_heavy_rows():
-    rows = np.arange(20_000)
-    y, weights = np.where(rows == 77, 2, rows % 2), np.where(rows < 2000, 0.0, 1.0)
-    weights[77], weights[[5000, 15_000]] = 1e-9, 1e4
-    sample = sample_of(rows[:, None], y, weights, 900, 10)
-    drawn = sample.x[:, 0]
-    assert len(drawn) == len(set(drawn)) == 901
-    assert {77, 5000, 15_000} <= set(drawn)
-    assert np.array_equal(sample.y.columns[0].numbers, y[drawn])
-    by_partition = np.bincount(drawn // 2000)
-    assert by_partition[0] == 1
-    assert np.abs(by_partition[1:] - 100).max() < 40
-    assert np.array_equal(sample_of(rows[:, None], y, weights, 900, 10).x, sample.x)
-    assert not np.array_equal(sample_of(rows[:, None], y, weights, 900, 10, seed=1).x, sample.x)
-
-
-def test_sample_weights_estimate_each_classs_total():
-    random = np.random.default_rng(0)
-    y, weights = np.repeat([0, 1, 2], [1900, 95, 5]), random.lognormal(size=2000)
-    estimates = []
-    for seed in range(200):
-        sample = sample_of(y[:, None], y, weights, 40, 5, seed)
-        estimates.append(
-            np.bincount(sample.y.columns[0].numbers, sample.weights) * 2000 / len(sample.y)
-        )
-    assert np.mean(estimates, axis=0) == pytest.approx(np.bincount(y, weights), rel=0.08)
 
 
 @pytest.mark.parametrize(
@@ -303,17 +290,31 @@ def test_text_gaps_and_dates_equal_the_local_fit(kind):
     assert predictions.tolist() == model.predict(frame).tolist()
 
 
-def test_a_persisted_parquet_table_is_learnt_from_a_sample(tmp_path, monkeypatch):
-    monkeypatch.setattr(_fit, "_SAMPLE_ROWS", 300)
+def test_a_parquet_table_persisted_whole_or_apart(tmp_path):
     X, y = sales(2000)
     dd.from_pandas(X.assign(y=y), npartitions=8).to_parquet(tmp_path)
     lazy = dd.read_parquet(tmp_path)
     with pytest.raises(ValidationError, match="persist the whole table"):
         basis_dask.fit(make("regressor"), lazy[list(X)].persist(), lazy.y.persist())
-    lazy = lazy.persist()
-    assert (
-        basis_dask.fit(CLASSES["regressor"](), lazy[list(X)], lazy.y).score(*sales(seed=1)) > 0.97
-    )
+    whole = lazy.persist()
+    apart = whole[list(X)].persist(), lazy.y.persist()
+    assert apart[0].npartitions != apart[1].npartitions
+    local = make("regressor").fit(X, y)
+    for arguments in ((whole[list(X)], whole.y), apart):
+        assert_close(
+            basis_dask.fit(make("regressor"), *arguments).predict(X), local.predict(X), 1e-9
+        )
+
+
+def test_series_that_are_cut_differently_must_have_the_same_index():
+    frame = pd.DataFrame({"u": np.arange(40.0)})
+    X, y = dd.from_pandas(frame, npartitions=2), dd.from_pandas(frame.u, npartitions=5)
+    expected = make("regressor").fit(frame, frame.u).predict(frame)
+    assert_close(basis_dask.fit(make("regressor"), X, y).predict(frame), expected, 1e-9)
+    with pytest.raises(ValidationError, match="partition ., .*persist the whole table"):
+        basis_dask.fit(
+            make("regressor"), X, dd.from_pandas(frame.u[::-1], npartitions=5, sort=False)
+        )
 
 
 def test_a_local_fit_says_to_compute_a_dask_table():
@@ -375,7 +376,7 @@ def series(values, parts):
         (make("regressor"), (LABELS, LABELS), "X must be 2-D"),
         (make("regressor"), (ONES, None), "y must be a Dask .*NoneType"),
         (make("regressor"), (ONES, LABELS[1:]), "y has 39 rows, but X has 40"),
-        (make("regressor"), (ONES, series(range(40), 4)), "y has 4 partitions, but X has 2"),
+        (make("regressor"), (ONES, series(range(44), 4)), "y has 44 rows, but X has 40"),
         (make("regressor"), (ONES, series(range(38), 2)), "partition ., y has 19 rows"),
         (make("regressor"), (ONES[:0], LABELS[:0]), "no rows"),
         (make("regressor"), (ONES, LABELS, LABELS * 0), "no rows of positive weight"),
@@ -385,13 +386,13 @@ def series(values, parts):
         (
             make("classifier"),
             (ONES, LABELS / 2),
-            "y has the continuous value 0.5 at row 1 of partition 0",
+            "in partition ., y has 0.5 at row 1",
         ),
         (make("classifier"), (ONES, LABELS * 0), "one class"),
         (
             make("classifier"),
             (ONES, da.from_array(np.array(["a"] * 20 + [1] * 20, object), 20)),
-            "y mixes types of label: 'a' at row 0 of partition 0 and 1 at row 0 of partition 1",
+            "y mixes types of label: 'a' in one partition and 1 in another",
         ),
     ],
 )

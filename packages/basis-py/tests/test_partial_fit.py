@@ -10,7 +10,7 @@ import oracle
 import pandas as pd
 import pytest
 import wlearn
-from samples import CLASSES, MAPS, assert_close, each_map, make, manifest_of, output, table
+from samples import MAPS, assert_close, each_map, make, manifest_of, output, table
 
 from wlearn_basis._basis import handle
 from wlearn_basis.errors import ValidationError
@@ -105,24 +105,9 @@ def test_solving_waits_for_a_use_and_happens_once(monkeypatch):
     assert calls.count(handle.lib.basis_stream_solve) == 1
 
 
-@each_estimator
-def test_automatic_settings_are_fixed_by_the_first_batch(kind):
-    X, y = table(kind, rows=400)
-    model = CLASSES[kind]().partial_fit(X[:100], y[:100], classes=classes_for(kind))
-    resolved, features = model.resolved_params_, model.feature_map(X)
-    model.partial_fit(X[100:], y[100:])
-    assert "auto" not in resolved.values()
-    assert (model.resolved_params_, model.get_params()) == (resolved, CLASSES[kind]().get_params())
-    assert np.array_equal(model.feature_map(X), features)
-    assert model.score(X, y) > 0.8
-    reopened = wlearn.load(model.save())
-    assert reopened.get_params() == model.get_params()
-    assert reopened.partial_fit(X, y).save() == model.partial_fit(X, y).save()
-
-
 @pytest.mark.parametrize(
     ("map_name", "changes", "rows"),
-    [("rff", {"alpha": "auto"}, 29), ("elm-swim", {}, 29), ("nystrom", {"n_components": 50}, 49)],
+    [("elm-swim", {}, 29), ("nystrom", {"n_components": 50}, 49)],
 )
 def test_a_first_batch_too_small_to_choose_from(map_name, changes, rows):
     X, y = table()

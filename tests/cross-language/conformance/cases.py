@@ -35,6 +35,7 @@ class ModelCase:
     coverage: float | list[float] | None = None
     levels: list[float] | None = None
     cuts: list[int] | None = None  # the rows at which a new batch of partial_fit starts
+    adapts: bool = False  # the stream has automatic settings, so its checkpoint holds blends
 
     @property
     def training(self) -> dict[str, Any]:

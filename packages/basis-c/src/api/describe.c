@@ -159,6 +159,7 @@ void describe_model(writer *out, const basis_model *model) {
     json_count(out, "iterations", model->report.iterations);
     json_boolean(out, "converged", model->report.converged);
     json_boolean(out, "has_state", model_has_state(model));
+    json_boolean(out, "adapts", model->adapting.kept != NULL);
     json_boolean(out, "solved", model_is_solved(model));
     json_labels(out, "classes", model->classes, model->classes ? model->outputs : 0);
     basis_document *given = document_new(out->work);

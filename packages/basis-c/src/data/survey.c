@@ -19,7 +19,7 @@ enum {
 /* Hours, weekdays and months. */
 static const unsigned CYCLE_PARTS[CYCLE_COUNT] = {24, 7, 12};
 
-static void mark_categorical(job *work, schema *table, const entry *list) {
+void survey_mark_categorical(job *work, schema *table, const entry *list) {
     size_t count = schema_has_names(table) ? table->columns : 0;
     scalar *names = scratch_new(work, count, 1, sizeof *names);
     for (size_t c = 0; c < count && names; c++)
@@ -84,8 +84,7 @@ static bool has_numbers(const dataset *rows, const basis_column *source) {
     return false;
 }
 
-/* A column without a value is a category, which accepts anything later. */
-static column_kind find_kind(job *work, const dataset *rows, size_t column) {
+column_kind survey_kind(job *work, const dataset *rows, size_t column) {
     basis_column source = matrix_column(rows->x, column);
     if (source.type == BASIS_CATEGORIES || source.type == BASIS_INTEGERS)
         return COLUMN_CATEGORY;
@@ -108,11 +107,8 @@ static column_kind find_kind(job *work, const dataset *rows, size_t column) {
     return COLUMN_CATEGORY;
 }
 
-static void check_level(job *work, const dataset *rows, size_t column, slice text, size_t count) {
-    if (count > MAX_LEVELS)
-        job_reject(work, "column %s of X has more than %d levels; drop it, or merge some",
-                   phrase_of_column(rows->schema, column).text, MAX_LEVELS);
-    else if (text.length > MAX_LEVEL_BYTES)
+void survey_check_level(job *work, const dataset *rows, size_t column, slice text) {
+    if (text.length > MAX_LEVEL_BYTES)
         job_reject(work, "column %s of X has a level of %zu bytes, and the limit is %d; shorten it",
                    phrase_of_column(rows->schema, column).text, text.length, MAX_LEVEL_BYTES);
     else if (!slice_is_utf8(text))
@@ -134,8 +130,11 @@ static void survey_levels(job *work, const dataset *rows, size_t column, column_
         if (all.rows[t] > 1 && !(facts->has_gaps && all.count == 1)) {
             all.texts[kept] = all.texts[t];
             total += weights[kept++] = weights[t];
-            check_level(work, rows, column, all.texts[t], kept);
+            survey_check_level(work, rows, column, all.texts[t]);
         }
+    if (kept > MAX_LEVELS)
+        job_reject(work, "column %s of X has more than %d levels; drop it, or merge some",
+                   phrase_of_column(rows->schema, column).text, MAX_LEVELS);
     facts->known = level_set_new(work, all.texts, kept);
     facts->levels = facts->known ? kept : 0;
     for (size_t level = 0; level < facts->levels; level++)
@@ -197,7 +196,7 @@ static void survey_quantity(job *work, const dataset *rows, const column_reader 
 static void survey_column(job *work, const dataset *rows, size_t column, bool complete,
                           const size_t *sample, column_schema *facts) {
     if (facts->kind != COLUMN_CATEGORY)
-        facts->kind = find_kind(work, rows, column);
+        facts->kind = survey_kind(work, rows, column);
     if (facts->kind == COLUMN_CATEGORY) {
         survey_levels(work, rows, column, facts);
         return;
@@ -215,7 +214,7 @@ static void survey_column(job *work, const dataset *rows, size_t column, bool co
 bool survey_table(job *work, schema *table, const entry *categorical, dataset *rows) {
     rows->schema = table;
     if (schema_take_names(work, table, rows->x) && categorical)
-        mark_categorical(work, table, categorical);
+        survey_mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
     size_t sample[TYPICAL_ROWS];

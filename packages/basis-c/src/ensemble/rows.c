@@ -40,8 +40,13 @@ static grouping groups_of(job *work, const dataset *rows) {
     return (grouping){.groups = groups, .count = rows->group_count};
 }
 
+size_t ensemble_row_limit(size_t columns, size_t outputs) {
+    return min_size(max_size(WORKING_CELLS / (columns + 2 * outputs), MIN_WORKING_ROWS),
+                    MAX_WORKING_ROWS);
+}
+
 ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed) {
-    size_t columns = rows->schema->columns, most = WORKING_CELLS / (columns + 2 * rows->outputs);
+    size_t columns = rows->schema->columns, most = ensemble_row_limit(columns, rows->outputs);
     row_encoder cells = {columns, comparable_row, comparable_cell};
     dataset working = *rows;
     working.encoder = &cells;
@@ -49,7 +54,6 @@ ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed) {
     /* Rows of different groups are not copies, and those of one are held out together anyway. */
     if (!rows->group_count)
         working = independent_rows(work, &working);
-    most = min_size(max_size(most, MIN_WORKING_ROWS), MAX_WORKING_ROWS);
     bool sampled = working.rows > most;
     if (sampled && job_ok(work))
         working = sampled_rows(work, &working, most, seed);

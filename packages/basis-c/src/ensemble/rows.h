@@ -12,6 +12,8 @@ typedef struct ensemble_rows {
     grouping together; /* the caller's groups, by working row */
 } ensemble_rows;
 
+/* Beyond this many rows, the default model is fitted on a sample. */
+size_t ensemble_row_limit(size_t columns, size_t outputs);
 ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed);
 
 #endif

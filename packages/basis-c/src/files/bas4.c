@@ -55,6 +55,7 @@ static void read_rest(sections *all, basis_model *model) {
             model->resolved =
                 ensemble_settings(&model->given.given, model->resolved.values[PARAM_N_COMPONENTS],
                                   &model->after, model->outputs);
+        adaptation_read(all, model);
         close_section(all);
         return;
     }
@@ -68,6 +69,7 @@ static void read_rest(sections *all, basis_model *model) {
     state_read(all, model);
     if (model->after.links && model_has_state(model))
         job_reject(work, "the payload has a log link beside the sums of a stream");
+    adaptation_read(all, model);
     close_section(all);
 }
 

@@ -13,7 +13,9 @@ payload_format payload_format_of(const basis_model *model, bool with_state) {
 }
 
 void payload_write(writer *out, const basis_model *model, bool with_state) {
-    if (!with_state && !model_is_solved(model))
+    if (model->adapting.awaits_fit)
+        job_reject(out->work, "a stream with automatic settings must be solved before it is saved");
+    else if (!with_state && !model_is_solved(model))
         job_reject(out->work, "a stream must be solved before it is saved without its state");
     else if (payload_format_of(model, with_state) == FORMAT_BAS4)
         bas4_write(out, model, with_state && model_has_state(model));

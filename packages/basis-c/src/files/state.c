@@ -1,8 +1,42 @@
 #include "files/state.h"
 
+#include "files/digest.h"
+#include "files/pieces.h"
+#include "model/adaptive.h"
+#include "model/pseudo_rows.h"
 #include "tuning/calibration.h"
 
+static void adaptation_write(writer *out, const basis_model *model) {
+    digest *blends = job_ok(out->work) ? pseudo_rows(out->work, model) : NULL;
+    size_t start = begin_section(out, "KEPT");
+    write_f64(out, model->adapting.later_rows);
+    write_f64(out, model->adapting.later_share);
+    if (blends)
+        digest_write(out, blends);
+    end_section(out, start);
+    digest_release(blends);
+}
+
+void adaptation_read(sections *all, basis_model *model) {
+    if (!open_optional(all, "KEPT"))
+        return;
+    reader *in = &all->body;
+    model->adapting.later_rows = read_finite(in, "stream state");
+    model->adapting.later_share = read_finite(in, "stream state");
+    digest *blends = digest_load(in);
+    bool valid = !model_has_state(model) && model->adapting.later_rows >= 0 &&
+                 model->adapting.later_share >= 0;
+    for (size_t i = 0; blends && i < blends->rows; i++)
+        valid &= *digest_blended(blends, i) == 1;
+    require_valid(in, valid, "stream state");
+    adaptive_attach(in->work, model, blends);
+}
+
 void state_write(writer *out, const basis_model *model) {
+    if (model->adapting.kept) {
+        adaptation_write(out, model);
+        return;
+    }
     const summary *sums = &model->sums;
     size_t start = begin_section(out, "SUMS"), cols = sums->moments.cols;
     write_u32(out, sums->form);

@@ -21,7 +21,8 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
     if (output == BASIS_GRADIENTS && !memory_require(work, sizeof(double) * (double)model->outputs *
                                                                (double)model->schema->inputs))
         return false;
-    return (output == BASIS_FEATURES || require_readout(work, model)) &&
+    return ((output == BASIS_FEATURES && !model->adapting.awaits_fit) ||
+            require_readout(work, model)) &&
            table_open(work, model->schema, data, rows) &&
            (output == BASIS_FEATURES || dataset_require_rows(work, rows));
 }

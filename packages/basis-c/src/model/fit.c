@@ -168,9 +168,10 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
     return model_if_ok(work, model);
 }
 
-basis_model *model_fit(job *work, const parameters *params, const basis_data *data) {
+basis_model *model_fit(job *work, const parameters *params, const basis_data *data,
+                       const basis_matrix *classes) {
     dataset rows;
-    schema *table = training_open(work, params, data, NULL, &rows);
+    schema *table = training_open(work, params, data, classes, &rows);
     basis_model *model = !table || !monotonic_attach(work, params, &rows) ? NULL
                          : ensemble_is_wanted(&params->given, rows.outputs)
                              ? fit_ensemble(work, &params->given, &rows)

@@ -3,7 +3,9 @@
 
 #include "model/model.h"
 
-basis_model *model_fit(job *work, const parameters *params, const basis_data *data);
+/* `classes` is as for training_open. */
+basis_model *model_fit(job *work, const parameters *params, const basis_data *data,
+                       const basis_matrix *classes);
 
 /* Fits on rows that are already open. `total_rows` is as for plan_new. */
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,

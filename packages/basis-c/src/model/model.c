@@ -18,7 +18,7 @@ basis_model *model_new(job *work, const settings *set, size_t outputs) {
 }
 
 basis_model *model_copy_stream(job *work, const basis_model *stream) {
-    if (!model_has_state(stream))
+    if (!stream->sums.moments.at)
         job_reject(work, "this model has no streaming state to continue from: it came from fit, or "
                          "was saved without its state; start a new model instead");
     basis_model *copy = model_new(work, &stream->resolved, stream->outputs);
@@ -47,6 +47,12 @@ void model_use_log_link(job *work, basis_model *model) {
 void model_free(basis_model *model) {
     if (!model)
         return;
+    digest_release(model->adapting.kept);
+    if (model->adapting.owners && atomic_fetch_sub(model->adapting.owners, 1) > 1) {
+        memory_free(model);
+        return;
+    }
+    memory_free(model->adapting.owners);
     parameters_free(&model->given);
     schema_release(model->schema);
     sum_free(&model->sum);

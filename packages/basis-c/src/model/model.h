@@ -4,11 +4,21 @@
 #ifndef BASIS_MODEL_MODEL_H
 #define BASIS_MODEL_MODEL_H
 
+#include "data/digest.h"
 #include "members/profile.h"
 #include "members/response.h"
 #include "params/parameters.h"
 #include "solvers/logistic.h"
 #include "solvers/summary.h"
+
+/* The state of a stream with automatic settings. See adaptive.h. */
+typedef struct adaptation {
+    digest *kept;
+    bool awaits_fit; /* the model has no members yet */
+    /* The rows since the fit, and the sum of their batches' largest shares of a class's weight. */
+    double later_rows, later_share;
+    atomic_size_t *owners; /* of all else in the model, which is shared until the next fit */
+} adaptation;
 
 struct basis_model {
     parameters given;
@@ -24,9 +34,10 @@ struct basis_model {
     bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote them */
     double *error_quantiles; /* see intervals.h; may be NULL */
 
-    summary sums;          /* empty unless a stream */
+    summary sums;          /* empty unless an exact stream */
     double *class_weights; /* per class, or NULL */
     double *calibration;   /* see calibration.h; may be NULL */
+    adaptation adapting;
 };
 
 /* With one member, which has no map yet. */
@@ -42,7 +53,7 @@ void model_free(basis_model *model);
 basis_model *model_if_ok(job *work, basis_model *model);
 
 static inline bool model_has_state(const basis_model *model) {
-    return model->sums.moments.at != NULL;
+    return model->sums.moments.at || model->adapting.kept;
 }
 
 static inline bool model_is_ensemble(const basis_model *model) {
@@ -66,6 +77,8 @@ static inline size_t model_error_width(const basis_model *model) {
 }
 
 static inline bool model_is_solved(const basis_model *model) {
+    if (model->adapting.awaits_fit)
+        return false;
     return model->resolved.kind == BASIS_TRANSFORMER || model_is_ensemble(model) ||
            sole_member(model)->layer.intercepts;
 }

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-#include "data/labels.h"
+#include "base/numbers.h"
 #include "data/table.h"
 #include "maps/whitening.h"
+#include "model/adaptive.h"
 #include "model/fit.h"
 #include "model/intervals.h"
 #include "model/training.h"
@@ -31,10 +32,11 @@ static summary_form choose_form(job *work, const basis_model *model, const datas
 basis_model *stream_start(job *work, const parameters *params, const basis_data *first,
                           const basis_matrix *classes, double total_rows, basis_stream_mode mode) {
     settings set = params->given;
+    bool adapts = total_rows == 0 && stream_adapts(&set);
     if (set.kind == BASIS_TRANSFORMER || setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
         job_reject(work, "only a ridge readout can be fitted in parts, since a logistic one needs "
                          "many passes over the rows; set readout to 'ridge' or 'auto'");
-    else if (setting_has_log_link(&set))
+    else if (setting_has_log_link(&set) && !adapts)
         job_reject(work,
                    "loss '%s' needs many passes over the rows, so one given map cannot be "
                    "fitted to it in parts; use fit, or the default model",
@@ -45,6 +47,8 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
             "monotonic needs every row at once, so this model cannot be fitted in parts; use fit");
     else if (set.kind == BASIS_CLASSIFIER && !classes)
         job_reject(work, "classes must list every label on the first batch");
+    if (refuse_groups(work, first) && adapts)
+        return adaptive_start(work, params, first, classes);
     dataset rows;
     schema *table = job_ok(work) ? training_open(work, params, first, classes, &rows) : NULL;
     bool planned = table && plan_check_first_rows(work, &set, &rows, total_rows);
@@ -68,19 +72,11 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
 
 static bool open_batch(job *work, const basis_model *stream, const basis_data *data,
                        dataset *rows) {
-    if (!data->y)
-        return reject_missing_targets(work, stream->resolved.kind);
     basis_data coded = *data;
-    if (stream->classes)
-        coded.y = labels_recall(work, data->y, &stream->schema->labels);
-    if (!table_open(work, stream->schema, &coded, rows))
-        return false;
-    if (stream->classes)
-        return dataset_use_classes(work, rows, stream->classes, stream->outputs) &&
-               dataset_weigh_classes(work, rows, stream->class_weights);
-    return rows->outputs == stream->outputs ||
-           job_reject(work, "y has %zu columns, but the model predicts %zu", rows->outputs,
-                      stream->outputs);
+    return training_code_batch(work, stream, &coded) &&
+           table_open(work, stream->schema, &coded, rows) &&
+           training_check_batch(work, stream, rows) &&
+           dataset_weigh_classes(work, rows, stream->class_weights);
 }
 
 /* Refuses now what would make the state unusable, or impossible to load. */
@@ -93,6 +89,8 @@ static basis_model *if_finite(job *work, basis_model *stream) {
 }
 
 basis_model *stream_add(job *work, const basis_model *stream, const basis_data *data) {
+    if (stream->adapting.kept)
+        return adaptive_add(work, stream, data);
     basis_model *next = model_copy_stream(work, stream);
     dataset rows;
     if (!next || !open_batch(work, stream, data, &rows))
@@ -103,15 +101,18 @@ basis_model *stream_add(job *work, const basis_model *stream, const basis_data *
 }
 
 static bool same_start(const basis_model *a, const basis_model *b) {
+    if (!b->sums.moments.at)
+        return false;
     dense table = sole_member(a)->map->table, other = sole_member(b)->map->table;
-    return model_has_state(b) && schemas_agree(a->schema, b->schema) &&
-           a->sums.form == b->sums.form && a->outputs == b->outputs &&
-           sole_member(a)->map->width == sole_member(b)->map->width && table.rows == other.rows &&
-           table.cols == other.cols &&
+    return schemas_agree(a->schema, b->schema) && a->sums.form == b->sums.form &&
+           a->outputs == b->outputs && sole_member(a)->map->width == sole_member(b)->map->width &&
+           table.rows == other.rows && table.cols == other.cols &&
            memcmp(table.at, other.at, table.rows * table.cols * sizeof(double)) == 0;
 }
 
 basis_model *stream_merge(job *work, const basis_model *first, const basis_model *second) {
+    if (first->adapting.kept)
+        return adaptive_merge(work, first, second);
     basis_model *merged = model_copy_stream(work, first);
     if (!merged)
         return NULL;
@@ -122,6 +123,8 @@ basis_model *stream_merge(job *work, const basis_model *first, const basis_model
 }
 
 basis_model *stream_solve(job *work, const basis_model *stream) {
+    if (stream->adapting.kept)
+        return adaptive_solve(work, stream);
     basis_model *solved = model_copy_stream(work, stream);
     if (!solved)
         return NULL;

@@ -1,4 +1,5 @@
-/* Ridge over rows that arrive in parts. basis.h describes each step. */
+/* Rows that arrive in parts. basis.h describes each step. Exact streams, which sum their rows over
+ * one map, are here, and the others in adaptive.h. */
 #ifndef BASIS_MODEL_STREAM_H
 #define BASIS_MODEL_STREAM_H
 

@@ -121,8 +121,7 @@ static bool refuse_subnormal_targets(job *work, const dataset *rows) {
     return job_ok(work);
 }
 
-/* A log link predicts a mean above 0. */
-static bool check_loss_range(job *work, const settings *set, const dataset *rows) {
+bool check_loss_range(job *work, const settings *set, const dataset *rows, bool whole) {
     bool gamma = setting_is(set, PARAM_LOSS, TARGET_GAMMA);
     for (size_t r = 0; r < rows->outputs && setting_has_log_link(set) && job_ok(work); r++) {
         const char *name = PARAM_RULES[PARAM_LOSS].choices[setting_size(set, PARAM_LOSS)];
@@ -134,7 +133,7 @@ static bool check_loss_range(job *work, const settings *set, const dataset *rows
                            dataset_source_row(rows, row), name, gamma ? "above" : "at least");
             largest = fmax(largest, y);
         }
-        if (largest == 0)
+        if (largest == 0 && whole)
             job_reject(work, "y is 0 in every row; loss '%s' needs a value above 0", name);
     }
     return job_ok(work);
@@ -179,7 +178,8 @@ schema *training_open(job *work, const parameters *params, const basis_data *dat
     bool open = supervised && setting_is(set, PARAM_TASK, TASK_CLASSIFICATION)
                     ? open_labelled(work, params, used, classes, table, rows)
                     : open_rows(work, table, used, rows) && require_weight(work, rows) &&
-                          refuse_subnormal_targets(work, rows) && check_loss_range(work, set, rows);
+                          refuse_subnormal_targets(work, rows) &&
+                          check_loss_range(work, set, rows, true);
     if (open && survey_table(work, table, document_value(params->categorical), rows) &&
         dataset_read_groups(work, rows, data->groups))
         return table;
@@ -195,4 +195,24 @@ basis_model *training_close(job *work, const parameters *params, schema *table,
     }
     schema_release(table);
     return model_if_ok(work, model);
+}
+
+bool training_code_batch(job *work, const basis_model *stream, basis_data *data) {
+    if (!data->y)
+        return reject_missing_targets(work, stream->resolved.kind);
+    if (stream->classes)
+        data->y = labels_recall(work, data->y, &stream->schema->labels);
+    return refuse_groups(work, data);
+}
+
+bool training_check_batch(job *work, const basis_model *stream, dataset *rows) {
+    if (stream->classes)
+        return dataset_use_classes(work, rows, stream->classes, stream->outputs);
+    return rows->outputs == stream->outputs ||
+           job_reject(work, "y has %zu columns, but the model predicts %zu", rows->outputs,
+                      stream->outputs);
+}
+
+bool refuse_groups(job *work, const basis_data *data) {
+    return data->groups ? job_reject(work, "groups need every row at once; use fit") : job_ok(work);
 }

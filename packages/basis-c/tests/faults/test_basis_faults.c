@@ -3,6 +3,9 @@
 #include "model/model.h"
 #include "table_support.h"
 
+/* A stream of known length is exact, even with automatic settings. */
+enum { TOTAL_ROWS = 1000 };
+
 typedef struct scenario {
     basis_kind kind;
     basis_document *params;
@@ -69,8 +72,8 @@ static basis_status use(const void *context, const basis_run *run) {
 static basis_status start_stream(const void *context, const basis_run *run) {
     const scenario *s = context;
     basis_model *model;
-    basis_status status =
-        basis_stream_start(s->kind, s->params, s->data, s->classes, 0, s->mode, run, &model);
+    basis_status status = basis_stream_start(s->kind, s->params, s->data, s->classes, TOTAL_ROWS,
+                                             s->mode, run, &model);
     return save_and_free(status, model, s);
 }
 
@@ -130,7 +133,8 @@ static void test_stream(basis_kind kind, basis_stream_mode mode, const char *par
     dense classes = dense_of((double[]){0, 1, 2}, 3, 1);
     scenario s = {kind, parse_params(params), data_of(awkward_table(kind, 50, 3)),
                   kind == BASIS_CLASSIFIER ? view_of(classes) : NULL, .mode = mode};
-    CHECK_OK(basis_stream_start(s.kind, s.params, s.data, s.classes, 0, mode, NULL, &s.model));
+    CHECK_OK(
+        basis_stream_start(s.kind, s.params, s.data, s.classes, TOTAL_ROWS, mode, NULL, &s.model));
     s.saved = save(s.model, true);
     fail_each_in_turn(start_stream, &s, NULL);
     fail_each_in_turn(load_and_save, &s, NULL);
@@ -147,9 +151,9 @@ static void test_threads(size_t count, const char *params) {
 static void test_table(basis_kind kind, basis_data data, const char *params, bool streamed) {
     scenario s = {kind, parse_document("{%s}", params), &data, .out = zeros(data.x->rows, 20).at};
     s.classes = streamed ? data.y : NULL;
-    CHECK_OK(streamed
-                 ? basis_stream_start(kind, s.params, &data, s.classes, 0, s.mode, NULL, &s.model)
-                 : basis_fit(kind, s.params, &data, NULL, &s.model));
+    CHECK_OK(streamed ? basis_stream_start(kind, s.params, &data, s.classes, TOTAL_ROWS, s.mode,
+                                           NULL, &s.model)
+                      : basis_fit(kind, s.params, &data, NULL, &s.model));
     s.saved = save(s.model, true);
     s.manifest = manifest_document(s.model);
     fail_each_in_turn(streamed ? start_stream : fit_and_save, &s, NULL);
@@ -158,10 +162,81 @@ static void test_table(basis_kind kind, basis_data data, const char *params, boo
     release(s);
 }
 
+/* A checkpoint, and a batch of one row that leaves its fit standing. */
+static basis_status adapt(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    basis_matrix x = *s->data->x, y = *s->data->y;
+    x.rows = y.rows = 1;
+    basis_model *empty, *added = NULL, *merged = NULL, *solved = NULL, *next = NULL;
+    basis_status status =
+        basis_stream_start(s->kind, s->params, s->data, s->classes, 0, s->mode, run, &empty);
+    TRY(basis_stream_add(empty, s->data, run, &added));
+    TRY(basis_stream_merge(added, empty, run, &merged));
+    TRY(basis_stream_solve(merged, run, &solved));
+    TRY(basis_stream_add(solved, &(basis_data){.x = &x, .y = &y}, run, &next));
+    basis_model_free(empty);
+    basis_model_free(added);
+    basis_model_free(merged);
+    basis_model_free(next);
+    return save_and_free(status, solved, s);
+}
+
+static basis_status survey(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    payload one = {0}, both = {0};
+    basis_model *stream = NULL;
+    basis_status status = basis_survey(s->kind, s->params, s->data, run, &one.bytes, &one.size);
+    TRY(basis_survey_merge(s->kind, s->params, one.bytes, one.size, one.bytes, one.size, run,
+                           &both.bytes, &both.size));
+    TRY(basis_survey_fit(s->kind, s->params, both.bytes, both.size, s->mode, run, &stream));
+    basis_free(one.bytes);
+    basis_free(both.bytes);
+    basis_model_free(stream);
+    return status;
+}
+
+static void test_adapting(basis_kind kind, basis_data data) {
+    scenario s = {kind, parse_document("{method: rff gamma: 0.1 n_components: 2}"), &data,
+                  kind == BASIS_CLASSIFIER ? data.y : NULL, .mode = BASIS_STREAM_STABLE};
+    s.model = adapted(kind, s.params, data, s.classes);
+    s.saved = save(s.model, true);
+    fail_each_in_turn(adapt, &s, NULL);
+    fail_each_in_turn(load_and_save, &s, NULL);
+    fail_each_in_turn(survey, &s, NULL);
+    release(s);
+}
+
+static basis_status thin(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    payload kept = {0};
+    basis_status status = basis_survey(s->kind, s->params, s->data, run, &kept.bytes, &kept.size);
+    basis_free(kept.bytes);
+    return status;
+}
+
+static void test_thinning(void) {
+    scenario s = {BASIS_CLASSIFIER, parse_params("method=rff"),
+                  .data = data_of(draw_table(8300, 1, 2, true))};
+    fail_each_in_turn(thin, &s, NULL);
+    release(s);
+}
+
+static void test_log_link(void) {
+    basis_data sales = draw_sales(24);
+    dense amounts = draw_matrix(24, 1);
+    for (size_t i = 0; i < 24; i++)
+        amounts.at[i] = exp(amounts.at[i] / 4);
+    sales.y = view_of(amounts);
+    test_table(BASIS_REGRESSOR, sales, "method: rff gamma: 0.1 n_components: 2 loss: gamma", false);
+}
+
 static void test_tables(void) {
     basis_data sales = draw_sales(24), labelled = sales;
     labelled.y = draw_labels(24, (const char *[]){"low", "high"}, 2);
+    test_adapting(BASIS_REGRESSOR, draw_sales(70));
+    test_adapting(BASIS_CLASSIFIER, labelled);
     sales.groups = labelled.y;
+    test_table(BASIS_REGRESSOR, sales, "method: rff n_components: 2", false);
     test_table(BASIS_REGRESSOR, sales,
                "method: rff gamma: 0.1 n_components: 4 alpha: 1.0 categorical: [price]", false);
     test_table(BASIS_REGRESSOR, sales, "n_components: 4 effort: fast monotonic: [[price -1]]",
@@ -191,6 +266,8 @@ void run_tests(void) {
     basis_document_free(lists);
     first_column = parse_document("[0]");
     test_tables();
+    test_thinning();
+    test_log_link();
     test_model(REGRESSOR, 1, "n_components=12");
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
     test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");

@@ -22,9 +22,13 @@ void run_tests(void) {
     basis_document *params =
         parse_document("{method: rff gamma: 0.1 n_components: 2 class_weight: [[low 2]]}");
     basis_model *stream;
-    CHECK_OK(basis_stream_start(BASIS_CLASSIFIER, params, &labelled, labelled.y, 0,
+    CHECK_OK(basis_stream_start(BASIS_CLASSIFIER, params, &labelled, labelled.y, 1000,
                                 BASIS_STREAM_STABLE, NULL, &stream));
     keep("stream", stream);
+    keep("adapting-classifier", adapted(BASIS_CLASSIFIER, params, labelled, labelled.y));
+    basis_document_free(params);
+    params = parse_document("{n_components: 2 effort: fast}");
+    keep("adapting-regressor", adapted(BASIS_REGRESSOR, params, draw_sales(12), NULL));
     basis_document_free(params);
 
     basis_column large =

@@ -16,11 +16,12 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
   }
 
   /**
-   * Adds a batch of rows to a ridge model. After an error, none of it was added.
+   * Adds a batch of rows. After an error, none of it was added.
    *
-   * The first call fixes the map and every automatic setting from its batch. With that map, the
-   * model equals one `fit` on all the rows so far. It is solved when next used. A model that came
-   * from `fit`, or was saved without its state, cannot be continued.
+   * With any automatic setting, the model is a `fit` on the rows so far, or on a bounded sample of
+   * them. With every setting given, the first batch fixes the levels and the map, and the readout is
+   * exact. Either is solved when next used. A model that came from `fit`, or was saved without its
+   * state, cannot be continued.
    */
   partialFit(X: Features, y: Y, options?: BatchOptions): this {
     this.addBatch({ X, y, options })

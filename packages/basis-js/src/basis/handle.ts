@@ -30,6 +30,7 @@ export interface Facts extends CommonFacts {
   iterations: number
   converged: boolean
   hasState: boolean
+  adapts: boolean
   solved: boolean
 }
 
@@ -49,7 +50,7 @@ type MakeModel = (c: BasisExports, arena: Arena, out: Pointer) => Status
 export class Handle {
   readonly facts: Facts
   readonly #model: Owned<BasisExports>
-  #solution: Owned<BasisExports> | undefined
+  #solution: Handle | undefined
 
   private constructor(make: MakeModel) {
     this.#model = Owned.make('basis_model_free', make)
@@ -70,7 +71,7 @@ export class Handle {
     })
   }
 
-  /** A stream of no rows, whose map and settings come from this sample. */
+  /** A stream of no rows, whose columns come from this sample. */
   static start(kind: Kind, params: Settings, sample: Rows, classes: Table | undefined): Handle {
     return new Handle((c, arena, out) =>
       c.basis_stream_start(
@@ -97,9 +98,16 @@ export class Handle {
     this.#solution?.free()
   }
 
+  /** Facts whose sizes and settings are known. For a stream that adapts, that takes a fit. */
+  get settledFacts(): Facts {
+    return (this.facts.adapts ? this.#solved() : this).facts
+  }
+
   add(rows: Rows): Handle {
+    // A solved stream may keep its fit through a small batch.
+    const stream = this.#solution ?? this
     return new Handle((c, arena, out) =>
-      c.basis_stream_add(this.#model.pointer, arena.data(rows), NULL, out),
+      c.basis_stream_add(stream.#model.pointer, arena.data(rows), NULL, out),
     )
   }
 
@@ -119,7 +127,7 @@ export class Handle {
 
   evaluate(output: Output, x: Table): Matrix {
     const [code, colsOf] = OUTPUTS[output]
-    const cols = colsOf(this.facts)
+    const cols = colsOf(this.settledFacts)
     const data = this.#callSolved((c, model, arena) =>
       arena.doubles(x.rows * cols, (out) =>
         c.basis_evaluate(model, code, arena.matrix(x), NULL, out),
@@ -164,7 +172,7 @@ export class Handle {
   }
 
   coefficients(): Matrix {
-    const rows = this.facts.outputCols + 1
+    const rows = this.settledFacts.outputCols + 1
     const cols = this.facts.nOutputs
     const data = this.#callSolved((c, model, arena) =>
       arena.doubles(rows * cols, (out) => c.basis_coefficients(model, NULL, out)),
@@ -191,16 +199,20 @@ export class Handle {
     )
   }
 
-  #callSolved<Result>(call: ModelCall<Result>): Result {
-    if (this.facts.solved) return this.#model.call(call)
-    this.#solution ??= Owned.make<BasisExports>('basis_model_free', (c, _, out) =>
+  #solved(): Handle {
+    if (this.facts.solved) return this
+    this.#solution ??= new Handle((c, _, out) =>
       c.basis_stream_solve(this.#model.pointer, NULL, out),
     )
-    return this.#solution.call(call)
+    return this.#solution
   }
 
-  // A checkpoint is saved as it stands, so that saving one never waits for a solve.
+  #callSolved<Result>(call: ModelCall<Result>): Result {
+    return this.#solved().#model.call(call)
+  }
+
+  // An exact stream's checkpoint is saved as it stands, so that it never waits for a solve.
   #callSaved<Result>(withState: boolean, call: ModelCall<Result>): Result {
-    return withState ? this.#model.call(call) : this.#callSolved(call)
+    return withState && !this.facts.adapts ? this.#model.call(call) : this.#callSolved(call)
   }
 }

@@ -7,12 +7,12 @@ import type { Resolved } from './params.js'
 export abstract class BasisModel<Params, Kept> extends Model<Params, Kept, Fit> {
   /** The number of units or landmarks in the fitted map. */
   get nComponents(): number {
-    return this.fitted().handle.facts.nComponents
+    return this.fitted().handle.settledFacts.nComponents
   }
 
   /** Parameters that fit the same model again. `'auto'` stays where no one value would. */
   get resolvedParams(): Resolved<Kept> {
-    return { ...this.fitted().handle.facts.params } as Resolved<Kept>
+    return { ...this.fitted().handle.settledFacts.params } as Resolved<Kept>
   }
 
   protected train<Result>(

@@ -25,12 +25,12 @@ class BasisModel(Model[Fit]):
     @property
     def n_components_(self) -> int:
         """The number of units or landmarks in the fitted map."""
-        return self._fitted().handle.n_components
+        return self._fitted().handle.settled(self.n_jobs).n_components
 
     @property
     def resolved_params_(self) -> dict[str, Any]:
         """Parameters that fit the same model again. ``"auto"`` stays where no one value would."""
-        return dict(self._fitted().handle.params)
+        return dict(self._fitted().handle.settled(self.n_jobs).params)
 
     @classmethod
     def _check_params(cls, params: Mapping[str, Any]) -> None:

@@ -77,10 +77,11 @@ class BasisEstimator(BasisModel):
         sample_weight: ArrayLike | None = None,
         classes: ArrayLike | Collection[Any] | None = None,
     ) -> Self:
-        """Add a batch of rows to a ridge model. After an error or Ctrl-C, none of it was added.
+        """Add a batch of rows. After an error or Ctrl-C, none of it was added.
 
-        The first call fixes the levels, the map and every automatic setting from its batch. With
-        those, the model equals one ``fit`` on all the rows so far. It is solved when next used.
+        With any automatic setting, the model is a ``fit`` on the rows so far, or on a bounded
+        sample of them. With every setting given, the first batch fixes the levels and the map,
+        and the readout is exact. Either is solved when next used.
         A model that came from ``fit``, or was saved without its state, cannot be continued.
 
         Parameters
@@ -115,7 +116,7 @@ class BasisEstimator(BasisModel):
         If the write fails, a file that was already at ``path`` stays as it was.
         """
         fit = self._fitted()
-        data = (fit if with_state else fit.without_state(self.n_jobs)).to_bytes()
+        data = (fit if with_state else fit.without_state(self.n_jobs)).to_bytes(self.n_jobs)
         if path is not None:
             write_atomically(path, data)
         return data

@@ -17,11 +17,15 @@ class Fit(BaseFit[Handle]):
         artifact = {key: bundle.toc[0].get(key) for key in ("id", "mediaType")}
         return cls(Handle.load({**stated, "artifact": artifact}, payload))
 
-    def to_bytes(self) -> bytes:
-        return write_bundle(*self.handle.saved())
+    def to_bytes(self, n_jobs: int | None = None) -> bytes:
+        return write_bundle(*self.handle.settled(n_jobs).saved())
 
     def given_params(self) -> dict[str, Any]:
         return {name: unspelt(value) for name, value in self.handle.given.items()}
+
+    def __deepcopy__(self, memo: object) -> "Fit":
+        # It never changes, and a copy through a checkpoint would blend a stream's rows.
+        return self
 
     def add(self, data: Data, n_jobs: int | None) -> "Fit":
         return Fit(self.handle.add(data, n_jobs))

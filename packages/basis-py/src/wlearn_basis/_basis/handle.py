@@ -41,6 +41,7 @@ class Handle(BaseHandle):
         self.n_components: int = facts["n_components"]
         self.output_cols: int = facts["output_cols"]
         self.params: dict[str, Any] = facts["params"]
+        self._adapts: bool = facts["adapts"]
         self.iterations: int = facts["iterations"]
         self.converged: bool = facts["converged"]
         self.given: dict[str, Any] = facts["given"]
@@ -49,7 +50,8 @@ class Handle(BaseHandle):
         self.held_out_errors: list[float | None] | None = facts["held_out_errors"]
         self.score_shape = () if facts["n_scores"] == 1 else (facts["n_scores"],)
         self.has_state: bool = facts["has_state"]
-        self._solution: Pointer | None = self.pointer if facts["solved"] else None
+        self._is_solved: bool = facts["solved"]
+        self._solution: Handle | None = None
 
         outputs = () if self.n_outputs == 1 else (self.n_outputs,)
         self._row_shapes = {
@@ -70,18 +72,20 @@ class Handle(BaseHandle):
 
     @classmethod
     def start(
-        cls,
-        kind: str,
-        params: Mapping[str, Any],
-        sample: Data,
-        classes: Matrix | None,
-        total_rows: int = 0,
-        mode: int = STABLE,
+        cls, kind: str, params: Mapping[str, Any], sample: Data, classes: Matrix | None
     ) -> "Handle":
-        """A stream of no rows, whose columns, map and settings come from this sample."""
+        """A stream of no rows and unknown length, whose columns come from this sample."""
         with data_view(sample) as rows, view(classes) as labels:
-            arguments = KINDS[kind], params_document(params), rows, labels, total_rows, mode
+            arguments = KINDS[kind], params_document(params), rows, labels, 0, STABLE
             return cls(_new_model(lib.basis_stream_start, arguments, params["n_jobs"]))
+
+    @classmethod
+    def from_survey(
+        cls, kind: str, params: Mapping[str, Any], survey: bytes, mode: int
+    ) -> "Handle":
+        """The default model, or else a stream of no rows to add the partitions to."""
+        arguments = KINDS[kind], params_document(params), survey, len(survey), mode
+        return cls(_new_model(lib.basis_survey_fit, arguments, params["n_jobs"]))
 
     @classmethod
     def load(cls, manifest: Mapping[str, Any], payload: bytes | memoryview) -> "Handle":
@@ -90,8 +94,10 @@ class Handle(BaseHandle):
         return cls(ffi.gc(model[0], lib.basis_model_free))
 
     def add(self, data: Data, n_jobs: int | None) -> "Handle":
+        # A solved stream may keep its fit through a small batch.
+        stream = self._solution or self
         with data_view(data) as rows:
-            return Handle(_new_model(lib.basis_stream_add, (self.pointer, rows), n_jobs))
+            return Handle(_new_model(lib.basis_stream_add, (stream.pointer, rows), n_jobs))
 
     def merge(self, other: "Handle", n_jobs: int | None) -> "Handle":
         return Handle(_new_model(lib.basis_stream_merge, (self.pointer, other.pointer), n_jobs))
@@ -102,6 +108,13 @@ class Handle(BaseHandle):
     def saved(self) -> tuple[dict[str, Any], bytes]:
         """The manifest and the payload, with any state."""
         return _saved(self.pointer, True)
+
+    def settled(self, n_jobs: int | None) -> "Handle":
+        """One whose sizes and settings are known. For a stream that adapts, that takes a fit."""
+        return self._solved_handle(n_jobs) if self._adapts else self
+
+    def evaluate(self, output: int, x: Matrix, n_jobs: int | None) -> Floats:
+        return BaseHandle.evaluate(self.settled(n_jobs), output, x, n_jobs)
 
     def intervals(self, x: Matrix, coverages: Floats, n_jobs: int | None) -> Floats:
         """Shaped as the predictions, then as the coverages, then lower and upper."""
@@ -146,7 +159,7 @@ class Handle(BaseHandle):
         return result
 
     def coefficients(self, n_jobs: int | None) -> Floats:
-        result = allocate((self.output_cols + 1, self.n_outputs))
+        result = allocate((self.settled(n_jobs).output_cols + 1, self.n_outputs))
         model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
         run_monitored(lambda run: lib.basis_coefficients(model, run, out), n_jobs)
         return result
@@ -162,10 +175,14 @@ class Handle(BaseHandle):
         return result
 
     def _solved(self, n_jobs: int | None) -> Pointer:
+        return self._solved_handle(n_jobs).pointer
+
+    def _solved_handle(self, n_jobs: int | None) -> "Handle":
         # Threads that race here compute equal solutions, and each keeps its own alive.
-        solution = self._solution
+        solution = self if self._is_solved else self._solution
         if solution is None:
-            solution = self._solution = _new_model(lib.basis_stream_solve, (self.pointer,), n_jobs)
+            pointer = _new_model(lib.basis_stream_solve, (self.pointer,), n_jobs)
+            solution = self._solution = Handle(pointer)
         return solution
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import dask
 import dask.array as da
+import numpy as np
 from dask.delayed import Delayed
 
 from .._basis.estimator import BasisEstimator
@@ -72,12 +74,49 @@ def _parts_beside(X: Any, values: Any, name: str) -> list[Delayed]:
         raise ValidationError(
             f"{name} must be a Dask array, Series or DataFrame with an entry per row; got {got}"
         )
-    if len(parts) != X.npartitions:
+    return parts if len(parts) == X.npartitions else _cut_like(_delayed_parts(X), parts, name)
+
+
+def _cut_like(xs: list[Delayed], parts: list[Delayed], name: str) -> list[Delayed]:
+    """Dask regroups the columns of one table that are persisted apart, but keeps their order."""
+    if not all(part.key in part.dask for part in (*xs, *parts)):
         raise ValidationError(
-            f"{name} has {len(parts)} partitions, but X has {X.npartitions}. Dask may regroup "
-            f"what is persisted apart: persist the whole table, then take X and {name} from it"
+            f"Dask has lost partitions of X or {name}, as it may when some columns of a Parquet "
+            f"table are persisted: persist the whole table, then take X and {name} from it"
         )
-    return parts
+    lengths = dask.compute(*([dask.delayed(len)(part) for part in each] for each in (xs, parts)))
+    wanted, starts = (np.cumsum([0, *each]).tolist() for each in lengths)
+    if wanted[-1] != starts[-1]:
+        raise ValidationError(f"{name} has {starts[-1]} rows, but X has {wanted[-1]}")
+    cut = []
+    for index, (x, (first, end)) in enumerate(zip(xs, pairwise(wanted), strict=True)):
+        pieces = [
+            dask.delayed(_rows_of)(part, max(first - start, 0), end - start)
+            for part, (start, stop) in zip(parts, pairwise(starts), strict=True)
+            if start < end and first < stop
+        ]
+        empty = dask.delayed(_rows_of)(parts[0], 0, 0)
+        cut.append(dask.delayed(_joined_beside)(index, x, name, *(pieces or [empty])))
+    return cut
+
+
+def _rows_of(part: Any, first: int, end: int) -> Any:
+    return getattr(part, "iloc", part)[first:end]
+
+
+def _joined_beside(index: int, x: Any, name: str, *pieces: Any) -> Any:
+    if isinstance(pieces[0], np.ndarray):
+        return np.concatenate(pieces)
+    # Only Dask's DataFrames need pandas.
+    from dask.dataframe.dispatch import concat
+
+    joined = concat(list(pieces))
+    if hasattr(x, "iloc") and not x.index.equals(joined.index):
+        raise ValidationError(
+            f"in partition {index}, X and {name} are partitioned differently and differ in their "
+            f"index: persist the whole table, then take X and {name} from it"
+        )
+    return joined
 
 
 def _chunked_like(X: Any, values: da.Array, name: str) -> Any:

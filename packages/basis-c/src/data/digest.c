@@ -1,0 +1,320 @@
+#include "data/digest.h"
+
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "data/labels.h"
+#include "data/levels.h"
+#include "data/names.h"
+#include "data/survey.h"
+#include "data/table.h"
+#include "data/thinning.h"
+
+/* Rows are read this many at a time or more, so that thinning costs each of them little. */
+enum { LEAST_CHUNK = 1 << 14 };
+
+digest *digest_new(job *work, schema *table, size_t targets, size_t room) {
+    digest *made = memory_new(work, 1, 1, sizeof *made);
+    if (!made) {
+        schema_release(table);
+        return NULL;
+    }
+    *made = (digest){.references = 1, .table = table, .targets = targets};
+    made->values = memory_doubles(work, room, digest_width(made));
+    made->totals = memory_doubles(work, digest_total_count(made), 1);
+    return digest_if_ok(work, made);
+}
+
+digest *digest_retain(const digest *shared) {
+    digest *same = (digest *)shared;
+    if (same)
+        atomic_fetch_add(&same->references, 1);
+    return same;
+}
+
+void digest_release(digest *old) {
+    if (!old || atomic_fetch_sub(&old->references, 1) > 1)
+        return;
+    schema_release(old->table);
+    memory_free(old->values);
+    memory_free(old->totals);
+    digest_release(old->earlier);
+    memory_free(old);
+}
+
+digest *digest_if_ok(job *work, digest *made) {
+    if (job_ok(work))
+        return made;
+    digest_release(made);
+    return NULL;
+}
+
+scalar label_of_class(const label_table *labels, double code) {
+    return labels->count ? labels->values[(size_t)code] : (scalar){SCALAR_NUMBER, code, NULL};
+}
+
+/* The same names, and the kinds that are known. */
+static schema *table_like(job *work, const schema *other) {
+    schema *table = schema_new(work, other->columns);
+    for (size_t c = 0; c < other->columns && job_ok(work); c++)
+        table->column[c] =
+            (column_schema){.name = text_copy(work, other->column[c].name, "a column's name"),
+                            .kind = other->column[c].kind,
+                            .has_gaps = other->column[c].has_gaps,
+                            .scale = 1};
+    return table;
+}
+
+static void set_levels(job *work, column_schema *column, const slice *texts, size_t count) {
+    column->known = level_set_new(work, texts, count);
+    column->levels = column->known ? count : 0;
+}
+
+static void list_levels(job *work, const dataset *rows, size_t c, column_schema *column) {
+    basis_column source = matrix_column(rows->x, c);
+    factor found = factor_of(work, &source, dataset_choice(rows));
+    tally all = tally_of(work, &found);
+    size_t first = all.count && all.texts[0].length == 0;
+    for (size_t t = first; t < all.count; t++)
+        survey_check_level(work, rows, c, all.texts[t]);
+    if (job_ok(work))
+        set_levels(work, column, all.texts + first, all.count - first);
+}
+
+/* Makes the rows readable through the table. */
+static void open_columns(job *work, schema *table, dataset *rows) {
+    rows->schema = table;
+    rows->x = matrix_as_block(work, rows->x);
+    bool numbers = true;
+    for (size_t c = 0; c < table->columns && job_ok(work); c++) {
+        column_schema *column = &table->column[c];
+        scratch_mark mark = scratch_top(work);
+        if (column->has_gaps && column->kind != COLUMN_CATEGORY)
+            column->kind = survey_kind(work, rows, c);
+        if (column->kind == COLUMN_CATEGORY)
+            list_levels(work, rows, c, column);
+        column->has_gaps &= column->kind == COLUMN_CATEGORY && column->levels == 0;
+        numbers &= column->kind == COLUMN_NUMBER;
+        scratch_release(work, mark);
+    }
+    if (!job_ok(work) || (numbers && matrix_is_complete(work, rows->x)))
+        return;
+    column_reader *readers = scratch_new(work, table->columns, 1, sizeof *readers);
+    for (size_t c = 0; c < table->columns && job_ok(work); c++)
+        readers[c] = reader_new(work, rows, c);
+    rows->readers = readers;
+}
+
+static schema *table_for(job *work, dataset *rows, const label_table *labels,
+                         const entry *categorical, const digest *like) {
+    schema *table = like ? table_like(work, like->table) : schema_new(work, rows->x->cols);
+    scalar *values = scratch_new(work, rows->classes ? rows->outputs : 0, 1, sizeof *values);
+    if (!job_ok(work))
+        return table;
+    for (size_t c = 0; c < table->columns && !like; c++)
+        table->column[c].has_gaps = true;
+    if ((like || schema_take_names(work, table, rows->x)) && categorical)
+        survey_mark_categorical(work, table, categorical);
+    for (size_t c = 0; c < rows->outputs && rows->classes; c++)
+        values[c] = label_of_class(labels, rows->classes[c]);
+    if (rows->classes)
+        table->labels = label_table_new(work, values, rows->outputs);
+    if (job_ok(work))
+        open_columns(work, table, rows);
+    return table;
+}
+
+static void add_row(digest *into, const dataset *rows, size_t row) {
+    double *values = digest_row(into, into->rows), *targets = values + into->table->columns;
+    size_t label = rows->classes ? dataset_class(rows, row) : 0;
+    dataset_cells(rows, row, values);
+    if (rows->classes)
+        *targets = (double)label;
+    else
+        dataset_targets(rows, row, targets);
+    into->totals[label] += *digest_weight(into, into->rows) = dataset_weight(rows, row);
+    *digest_blended(into, into->rows++) = 0;
+    into->seen++;
+}
+
+digest *digest_read(job *work, const dataset *given, const label_table *labels,
+                    const entry *categorical, const digest *like, digest_limit limit) {
+    scratch_mark mark = scratch_top(work);
+    dataset rows = *given;
+    size_t count = limit.rows ? rows.rows : 0,
+           room = min_size(count, limit.rows + max_size(limit.rows, LEAST_CHUNK));
+    digest *all = digest_new(work, table_for(work, &rows, labels, categorical, like),
+                             rows.classes ? 1 : rows.outputs, room);
+    for (size_t row = 0; row < count && job_continues(work, row); row++) {
+        add_row(all, &rows, row);
+        if (all->rows == room || row + 1 == count)
+            thin_rows(work, all, limit);
+    }
+    scratch_release(work, mark);
+    /* This sheds the spare room, and the levels of the rows that were left out. */
+    digest *made = digest_merge(work, all, NULL, limit);
+    digest_release(all);
+    return made;
+}
+
+static bool require_same_columns(job *work, const digest *a, const digest *b) {
+    const schema *one = a->table, *other = b->table;
+    if (one->columns != other->columns || a->targets != b->targets)
+        return job_reject(work,
+                          "the partitions differ in their columns: X and y have %zu and %zu in "
+                          "one, but %zu and %zu in another",
+                          one->columns, a->targets, other->columns, b->targets);
+    for (size_t c = 0; c < one->columns && job_ok(work); c++) {
+        const column_schema *x = &one->column[c], *y = &other->column[c];
+        if (!x->name != !y->name || (x->name && strcmp(x->name, y->name) != 0))
+            job_reject(
+                work,
+                "the partitions of X differ in their columns: one has %s where another has %s",
+                phrase_of_column(one, c).text, phrase_of_column(other, c).text);
+        else if (!x->has_gaps && !y->has_gaps && x->kind != y->kind)
+            job_reject(work,
+                       "column %s of X is a %s in one partition and a %s in another; convert "
+                       "it, or list it in categorical",
+                       phrase_of_column(one, c).text, COLUMN_KIND_NAMES[x->kind],
+                       COLUMN_KIND_NAMES[y->kind]);
+    }
+    return job_ok(work);
+}
+
+/* The labels of both, ascending. */
+static label_table merge_labels(job *work, const label_table *a, const label_table *b) {
+    size_t count = a->count + b->count, distinct = 0;
+    scalar *all = scratch_new(work, count, 1, sizeof *all);
+    for (size_t i = 0; i < count && job_ok(work); i++) {
+        all[i] = i < a->count ? a->values[i] : b->values[i - a->count];
+        if (!scalars_are_alike(all[0], all[i]))
+            job_reject(work, "y mixes types of label: %s in one partition and %s in another",
+                       phrase_of_scalar(all[0]).text, phrase_of_scalar(all[i]).text);
+    }
+    const placed_scalar *sorted = scalars_sorted(work, all, count);
+    for (size_t i = 0; i < count && job_ok(work); i++)
+        if (distinct == 0 || scalar_compare(all[distinct - 1], sorted[i].value) != 0)
+            all[distinct++] = sorted[i].value;
+    if (distinct > MAX_OUTPUTS)
+        job_reject(work, "y has more than %d classes", MAX_OUTPUTS);
+    return label_table_new(work, all, distinct);
+}
+
+/* A second part's levels follow the first's, until join_levels. */
+static void take_rows(job *work, digest *into, const digest *part, const schema *before) {
+    const label_table *own = &part->table->labels, *all = &into->table->labels;
+    const placed_scalar *sorted = scalars_sorted(work, all->values, all->count);
+    size_t *places = scratch_new(work, digest_total_count(part), 1, sizeof *places);
+    size_t columns = into->table->columns;
+    if (!job_ok(work))
+        return;
+    for (size_t l = 0; l < digest_total_count(part); l++) {
+        places[l] = own->count ? scalars_find(sorted, all->count, own->values[l]) : 0;
+        into->totals[places[l]] += part->totals[l];
+    }
+    for (size_t i = 0; i < part->rows; i++) {
+        double *row = memcpy(digest_row(into, into->rows++), digest_row(part, i),
+                             digest_width(part) * sizeof *row);
+        for (size_t c = 0; c < columns && before; c++)
+            if (before->column[c].levels && row[c] >= 0)
+                row[c] += (double)before->column[c].levels;
+        if (own->count)
+            row[columns] = (double)places[(size_t)row[columns]];
+    }
+    into->seen += part->seen;
+}
+
+/* Lists each text of either part once, and points the cells at that list. */
+static void join_levels(job *work, digest *into, size_t c, const column_schema *a,
+                        const column_schema *b) {
+    size_t count = 0, i = 0, j = 0, b_levels = b ? b->levels : 0;
+    slice *texts = scratch_new(work, a->levels + b_levels, 1, sizeof *texts);
+    size_t *places = scratch_new(work, a->levels + b_levels, 1, sizeof *places);
+    if (!job_ok(work))
+        return;
+    for (size_t row = 0; row < into->rows; row++)
+        if (digest_row(into, row)[c] >= 0)
+            places[(size_t)digest_row(into, row)[c]] = 1;
+    while (i < a->levels || j < b_levels) {
+        bool first =
+            j == b_levels ||
+            (i < a->levels && slice_compare(a->known->exact[i].text, b->known->exact[j].text) <= 0);
+        slice text = first ? a->known->exact[i].text : b->known->exact[j].text;
+        size_t *place = &places[first ? i++ : a->levels + j++];
+        if (*place && (count == 0 || slice_compare(texts[count - 1], text) != 0))
+            texts[count++] = text;
+        *place = count - 1;
+    }
+    for (size_t row = 0; row < into->rows; row++)
+        if (digest_row(into, row)[c] >= 0)
+            digest_row(into, row)[c] = (double)places[(size_t)digest_row(into, row)[c]];
+    set_levels(work, &into->table->column[c], texts, count);
+}
+
+/* Every row of both, and only the levels that they use. */
+static digest *join(job *work, const digest *first, const digest *second) {
+    if (!job_ok(work) || (second && !require_same_columns(work, first, second)))
+        return NULL;
+    scratch_mark mark = scratch_top(work);
+    schema *table = table_like(work, first->table);
+    for (size_t c = 0; c < first->table->columns && job_ok(work); c++) {
+        column_schema *column = &table->column[c];
+        if (column->has_gaps && second) {
+            column->kind = second->table->column[c].kind;
+            column->has_gaps = second->table->column[c].has_gaps;
+        }
+        if (column->has_gaps)
+            column->kind = COLUMN_NUMBER;
+    }
+    if (table)
+        table->labels = merge_labels(work, &first->table->labels,
+                                     second ? &second->table->labels : &(label_table){0});
+    digest *both =
+        digest_new(work, table, first->targets, first->rows + (second ? second->rows : 0));
+    if (both)
+        take_rows(work, both, first, NULL);
+    if (both && second)
+        take_rows(work, both, second, first->table);
+    for (size_t c = 0; c < first->table->columns && job_ok(work); c++) {
+        if (table->column[c].kind == COLUMN_CATEGORY)
+            join_levels(work, both, c, &first->table->column[c],
+                        second ? &second->table->column[c] : NULL);
+        scratch_release(work, mark);
+    }
+    double total = 0;
+    for (size_t l = 0; job_ok(work) && l < digest_total_count(both); l++)
+        total += both->totals[l];
+    if (!isfinite(total))
+        job_reject(work, "the sample weights must have a finite sum");
+    return digest_if_ok(work, both);
+}
+
+digest *digest_merge(job *work, const digest *first, const digest *second, digest_limit limit) {
+    digest *both = join(work, first, second);
+    if (!both || both->rows <= limit.rows)
+        return both;
+    thin_rows(work, both, limit);
+    digest *fewer = join(work, both, NULL);
+    digest_release(both);
+    return fewer;
+}
+
+digest *digest_append(job *work, const digest *older, digest *added, digest_limit limit) {
+    for (; added && older && 2 * added->rows >= older->rows; older = older->earlier) {
+        digest *both = digest_merge(work, older, added, limit);
+        digest_release(added);
+        added = both;
+    }
+    if (added)
+        added->earlier = digest_retain(older);
+    return added;
+}
+
+digest *digest_whole(job *work, const digest *parts, digest_limit limit) {
+    digest *all = digest_merge(work, parts, NULL, limit);
+    while (all && (parts = parts->earlier)) {
+        digest *more = digest_merge(work, parts, all, limit);
+        digest_release(all);
+        all = more;
+    }
+    return all;
+}
