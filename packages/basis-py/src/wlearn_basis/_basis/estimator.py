@@ -191,7 +191,7 @@ class BasisEstimator(BasisModel):
 
     def _repr_html_(self) -> str | None:
         fit = self._fit
-        return None if fit is None else summary_html(repr(self), fit.handle)
+        return None if fit is None else summary_html(repr(self), fit.handle.settled(self.n_jobs))
 
 
 def _check_same_classes(fit: Fit, listed: Table | None) -> None:
