@@ -38,6 +38,8 @@ def checked_score(cls, method, name, x, y, weights):
     """None if the fit is refused."""
     try:
         model = getattr(cls(n_components=16, **SETTINGS[name]), method)(x, y, weights)
+        # A stream with automatic settings is fitted when it is first used.
+        assert model.resolved_params_
     except ValidationError:
         return None
     model = wlearn.load(model.save())

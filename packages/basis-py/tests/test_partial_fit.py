@@ -76,7 +76,7 @@ def test_every_method_sees_the_latest_batch(kind):
         lambda model: model.score(X, y),
         lambda model: model.coefficients(),
         lambda model: model.input_gradient(X),
-        lambda model: model.feature_importances(X),
+        lambda model: (why := model.explain(X)).values.sum(1) + why.base_values,
     ):
         model, _, _ = started(kind)
         call(model)

@@ -43,10 +43,10 @@ static inline size_t profile_slots(const column_schema *column) {
 }
 
 /* The cell that a slot stands for. */
-static inline double profile_cell(const column_profile *of, const schema *table, size_t slot) {
-    return table->column[of->column].kind == COLUMN_CATEGORY ? (double)slot
-           : slot < PROFILE_QUANTILES                        ? of->quantiles[slot]
-                                                             : NAN;
+static inline double profile_cell(const column_profile *of, const schema *columns, size_t slot) {
+    return columns->column[of->column].kind == COLUMN_CATEGORY ? (double)slot
+           : slot < PROFILE_QUANTILES                          ? of->quantiles[slot]
+                                                               : NAN;
 }
 
 #endif
