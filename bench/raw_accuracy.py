@@ -24,7 +24,7 @@ class Benchmark(NamedTuple):
     name: str
     description: str
     tables: Collection[str]
-    basis: Callable[[RawSplit, dict[str, Any]], Mapping[str, Any]]
+    basis: Callable[..., Mapping[str, Any]]  # of a split and `params`
     peers: Mapping[str, Callable[[RawSplit], Mapping[str, Any]]]
     markdown: Callable[[Records], str]
 
