@@ -28,12 +28,14 @@ for (const page of ['README.md', 'packages/basis-js/README.md']) {
   })
 }
 
-test('the examples in docs/javascript.md run', () => {
-  const { status, stderr } = new Project()
-    .withCore()
-    .run('manual.mjs', codeBlocks('docs/javascript.md', 'js').join('\n'))
-  assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
-})
+for (const page of ['docs/javascript.md', 'docs/uncertainty.md']) {
+  test(`the examples in ${page} run`, () => {
+    const { status, stderr } = new Project()
+      .withCore()
+      .run('manual.mjs', codeBlocks(page, 'js').join('\n'))
+    assert.deepEqual({ status, stderr }, { status: 0, stderr: '' })
+  })
+}
 
 for (const [index, program] of codeBlocks('docs/symbolic.md', 'js').entries()) {
   test(`example ${index + 1} of docs/symbolic.md runs by import, by require and bundled`, () => {
