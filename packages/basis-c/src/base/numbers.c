@@ -1,5 +1,7 @@
 #include "base/numbers.h"
 
+#include <math.h>
+
 #include <stdint.h>
 #include <string.h>
 
@@ -32,4 +34,10 @@ size_t sorted_position(const double *sorted, size_t count, double value) {
             count = middle;
     }
     return low;
+}
+
+double int16_step(double largest) {
+    int exponent;
+    frexp(largest * (1 + 0x1p-12), &exponent); /* room to round upwards */
+    return ldexp(1, exponent - 15);
 }

@@ -26,8 +26,9 @@ static void write_kernel(writer *out, const member *part) {
     write_u32(out, mixing.cols);
     for (size_t j = 0; j < mixing.rows; j++)
         write_doubles(out, dense_row(mixing, j), mixing.cols);
+    write_f64(out, map->landmark_step);
     write_u32(out, map->units);
-    write_floats(out, map->table.at, map->units * map->depth);
+    write_short_values(out, map->table.at, map->units * map->depth, map->landmark_step);
     for (size_t r = 0; r < part->outputs; r++)
         write_doubles(out, dense_row(part->layer.slopes, r), map->units);
     write_doubles(out, part->layer.intercepts, part->outputs);
@@ -47,15 +48,18 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
     size_t mixed = read_below(in, inputs + 1, "mixing");
     if (mixed)
         metric.mixing = dense_of(read_doubles(in, inputs, mixed, "mixing"), inputs, mixed);
+    double step = read_finite(in, "landmarks");
+    require_valid(in, step == 0 || (step >= 0x1p-200 && step <= 0x1p200), "step of the landmarks");
     size_t units =
-        read_count(in, (mixed ? mixed : inputs) * sizeof(float) + outputs * sizeof(double));
+        read_count(in, (mixed ? mixed : inputs) * sizeof(int16_t) + outputs * sizeof(double));
     require_valid(in, units > 0, "number of landmarks");
     feature_map *map = job_ok(in->work) ? map_new(in->work, &set, inputs, units, &metric) : NULL;
     metric_free(&metric);
     if (!map)
         return NULL;
     map->jitter = jitter;
-    read_floats_into(in, map->table.at, units * map->depth, "landmark");
+    map->landmark_step = step;
+    read_short_values(in, map->table.at, units * map->depth, step);
     map_pack(in->work, map);
     return map;
 }

@@ -22,17 +22,21 @@ double read_finite(reader *in, const char *name) {
     return value;
 }
 
-void write_floats(writer *out, const double *values, size_t count) {
+void write_short_values(writer *out, const double *values, size_t count, double step) {
     for (size_t i = 0; i < count; i++)
-        write_bytes(out, &(float){(float)values[i]}, sizeof(float));
+        if (step != 0)
+            write_bytes(out, &(int16_t){(int16_t)rint(values[i] / step)}, sizeof(int16_t));
+        else
+            write_bytes(out, &(float){(float)values[i]}, sizeof(float));
 }
 
-void read_floats_into(reader *in, double *values, size_t count, const char *name) {
+void read_short_values(reader *in, double *values, size_t count, double step) {
     for (size_t i = 0; i < count && job_ok(in->work); i++) {
-        float value;
-        read_bytes(in, &value, sizeof value);
-        require_valid(in, isfinite(value), name);
-        values[i] = value;
+        int16_t multiple = 0;
+        float value = 0;
+        read_bytes(in, step != 0 ? (void *)&multiple : &value, step != 0 ? sizeof multiple : sizeof value);
+        require_valid(in, isfinite(value), "landmark");
+        values[i] = step != 0 ? multiple * step : value;
     }
 }
 

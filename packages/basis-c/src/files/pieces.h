@@ -14,8 +14,9 @@ size_t read_count(reader *in, size_t bytes);
 double read_finite(reader *in, const char *name);
 void require_valid(reader *in, bool valid, const char *name);
 
-void write_floats(writer *out, const double *values, size_t count);
-void read_floats_into(reader *in, double *values, size_t count, const char *name);
+/* 16-bit multiples of `step`, or with a step of 0, float32. */
+void write_short_values(writer *out, const double *values, size_t count, double step);
+void read_short_values(reader *in, double *values, size_t count, double step);
 
 void horizon_write(writer *out, const horizon *of);
 horizon horizon_read(reader *in, const schema *table);

@@ -2,6 +2,7 @@
  * kernel almost as well, and is no one's row. */
 #include "maps/blends.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -9,6 +10,9 @@
 #include "solvers/folded.h" /* KNOB */
 
 enum { BLENDED = 5, MAX_NEIGHBOURS = 4096, TILE_ROWS = 24 };
+
+/* More landmark values than this are kept in 16 bits, to halve the file again. */
+enum { MAX_FLOAT32_VALUES = 1 << 15 };
 
 /* Points closer than this share of the mean squared distance are copies, and would hide nothing. */
 static const double COPY_SHARE = 1e-5;
@@ -85,6 +89,19 @@ static void blend_tile(job *worker, void *context, size_t task) {
         blend(all, first + i, dense_row(distances, i), sum);
 }
 
+/* Any points serve as landmarks, so rounding them before the fit costs nothing. */
+static void round_to_steps(feature_map *map) {
+    size_t count = map->units * map->depth;
+    double largest = FLT_MIN, *values = map->table.at;
+    for (size_t at = 0; at < count; at++)
+        largest = fmax(largest, fabs(values[at]));
+    if (!isfinite(largest))
+        return;
+    map->landmark_step = int16_step(largest);
+    for (size_t at = 0; at < count; at++)
+        values[at] = map->landmark_step * (rint(values[at] / map->landmark_step) + 0.0);
+}
+
 void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_stream *stream) {
     size_t count = min_size(rows->rows, MAX_NEIGHBOURS), depth = map->depth;
     scratch_mark mark = scratch_top(work);
@@ -104,5 +121,7 @@ void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_st
         shares[i] = LEAST_SHARE + (1 - LEAST_SHARE) * random_uniform(stream);
     parallel_for(work, divide_up(map->units, TILE_ROWS),
                  (double)map->units * (double)count * (3 * (double)depth + 100), blend_tile, &all);
+    if (map->units * depth > MAX_FLOAT32_VALUES && job_ok(work))
+        round_to_steps(map);
     scratch_release(work, mark);
 }

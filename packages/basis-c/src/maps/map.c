@@ -63,6 +63,7 @@ feature_map *map_copy(job *work, const feature_map *map) {
     set.values[PARAM_GAMMA] = map->gamma;
     feature_map *copy = map_new(work, &set, map->inputs, map->units, &map->metric);
     if (copy) {
+        copy->landmark_step = map->landmark_step;
         dense_assign(copy->table, as_is(map->table));
         map_pack(work, copy);
     }

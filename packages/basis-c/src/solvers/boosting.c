@@ -12,6 +12,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/parallel.h"
 #include "solvers/isotonic.h"
 
@@ -140,10 +141,7 @@ static double fit_boxes(const booster *b, const step *s, const bin_cut *cuts, do
         double value = fmax(-limit, fmin(s->sums.at[at], limit));
         largest = fmax(largest, fabs(s->sums.at[at] = b->how.rate * value));
     }
-    /* A power of two, so that rounding noise in the largest value does not move the others. */
-    int exponent;
-    frexp(fmax(largest, 1e-30) * (1 + 0x1p-12), &exponent);
-    double unit = ldexp(1, exponent - 15);
+    double unit = int16_step(fmax(largest, 1e-30));
     for (size_t at = 0; at < count; at++)
         s->sums.at[at] = rint(s->sums.at[at] / unit);
     return unit;
@@ -188,7 +186,7 @@ static void advance(job *worker, void *context, size_t index) {
         bin_cut cuts[MAX_CUTS];
         find_slopes(b, own, &s);
         size_t sampled = sample_rows(b, own, &s), listed = sample_inputs(b, own, s.listed);
-        grid_search(worker, b->inputs, s.listed, listed, s.sample, sampled, penalty, depth,
+        grid_search(worker, b->inputs, s.listed, listed, s.sample, sampled, penalty, depth, knob("NOISE", 0.5),
                     &own->stream, cuts);
         if (!job_ok(worker))
             return;

@@ -10,7 +10,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "solvers/folded.h" /* KNOB */
 
 typedef float lanes __attribute__((vector_size(16)));
 
@@ -81,7 +80,7 @@ static void scan_borders(const search *s, size_t c, size_t boxes, const box_grou
     memset(below, 0, groups * sizeof *below);
     /* The sum of three uniform numbers is nearly normal. */
     uint64_t bits = random_raw(stream);
-    double luck =
+    double shared =
         noise * (double)((int)((bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255)) - 382) / 128;
     for (size_t b = 0; b < s->inputs->border_counts[input]; b++) {
         const box_group *bin = s->histograms[c] + b * s->groups;
@@ -94,7 +93,7 @@ static void scan_borders(const search *s, size_t c, size_t boxes, const box_grou
                 (low * low * high_weight + high * high * low_weight) / (low_weight * high_weight);
         }
         bits = bits * 6364136223846793005u + 1442695040888963407u;
-        double gain = (double)((gains[0] + gains[1]) + (gains[2] + gains[3])) + luck +
+        double gain = (double)((gains[0] + gains[1]) + (gains[2] + gains[3])) + shared +
                       noise * (double)((int)(bits >> 56) - 128) / 74;
         if (gain > best->gain)
             *best = (best_cut){{input, b}, gain};
@@ -135,7 +134,7 @@ static size_t apply_cut(const search *s, bin_cut at, size_t level, const row_slo
 }
 
 void grid_search(job *work, const binned_inputs *inputs, const size_t *listed, size_t count,
-                 const row_slope *rows, size_t row_count, double penalty, size_t depth,
+                 const row_slope *rows, size_t row_count, double penalty, size_t depth, double luck,
                  random_stream *stream, bin_cut *cuts) {
     scratch_mark mark = scratch_top(work);
     size_t groups = divide_up((size_t)1 << (depth - 1), LANES), bins = 0;
@@ -162,14 +161,13 @@ void grid_search(job *work, const binned_inputs *inputs, const size_t *listed, s
         weight += rows[i].curvature;
     }
     memcpy(s.moved, rows, row_count * sizeof *rows);
-    double strength = knob("NOISE", 0.5);
     for (size_t level = 0, moved = row_count; level < depth; level++) {
         size_t boxes = (size_t)1 << level;
         for (size_t c = 0; c < count; c++)
             update_histogram(&s, c, boxes, moved);
         /* Under chance, each box gains a χ² with one degree of freedom. */
         cuts[level] = choose_cut(&s, boxes, penalty,
-                                 strength * squares / weight * sqrt(2 * (double)boxes), stream);
+                                 luck * squares / weight * sqrt(2 * (double)boxes), stream);
         if (level + 1 < depth)
             moved = apply_cut(&s, cuts[level], level, rows, row_count);
     }

@@ -25,9 +25,10 @@ typedef struct bin_cut {
     size_t input, border;
 } bin_cut;
 
-/* Each input that is listed must have a border. `penalty` is added to each box's curvature. */
+/* Each input that is listed must have a border. `penalty` is added to each box's curvature, and
+ * `luck` scales the noise on the gains. */
 void grid_search(job *work, const binned_inputs *inputs, const size_t *listed, size_t count,
-                 const row_slope *rows, size_t row_count, double penalty, size_t depth,
+                 const row_slope *rows, size_t row_count, double penalty, size_t depth, double luck,
                  random_stream *stream, bin_cut *cuts);
 
 #endif

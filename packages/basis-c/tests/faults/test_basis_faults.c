@@ -107,12 +107,16 @@ static table awkward_table(basis_kind kind, size_t count, size_t outputs) {
     return rows;
 }
 
-static scenario fitted(basis_kind kind, size_t count, size_t outputs, const char *params) {
-    table rows = awkward_table(kind, count, outputs);
+static scenario scenario_of(basis_kind kind, table rows, size_t outputs, const char *params) {
+    size_t count = rows.x.rows;
     scenario s = {kind, parse_params(params), data_of(rows), .model = fit(kind, params, rows, 1)};
     s.saved = save(s.model, true);
     s.out = zeros(count, sum_width(&s.model->sum) + 3 * outputs).at;
     return s;
+}
+
+static scenario fitted(basis_kind kind, size_t count, size_t outputs, const char *params) {
+    return scenario_of(kind, awkward_table(kind, count, outputs), outputs, params);
 }
 
 static void release(scenario s) {
@@ -121,12 +125,33 @@ static void release(scenario s) {
     basis_model_free(s.model);
 }
 
-static void test_model(basis_kind kind, size_t outputs, const char *params) {
-    scenario s = fitted(kind, 40, outputs, params);
+static void try_scenario(scenario s) {
     fail_each_in_turn(fit_and_save, &s, NULL);
     fail_each_in_turn(load_and_save, &s, NULL);
     fail_each_in_turn(use, &s, model_is_intact);
     release(s);
+}
+
+static void test_model(basis_kind kind, size_t outputs, const char *params) {
+    try_scenario(fitted(kind, 40, outputs, params));
+}
+
+/* Rows in time order or in clusters, whose counts need a log link, reach the rest of the default
+ * model. */
+static void test_ensemble(bool clustered) {
+    table rows = draw_table(60, 3, 1, false);
+    for (size_t i = 0; i < rows.x.rows; i++) {
+        if (clustered && i % 4)
+            memcpy(dense_row(rows.x, i), dense_row(rows.x, i - 1), 3 * sizeof(double));
+        else if (!clustered)
+            AT(rows.x, i, 0) = (double)i;
+        double unseen = clustered ? sin((double)(i / 4 * 7)) : 2 * sin((double)i / 1.9 + (double)(i * i) / 500);
+        rows.y.at[i] = exp(unseen + AT(rows.x, i, 1) / 4 + draw_normal() / 50);
+    }
+    scenario s = scenario_of(BASIS_REGRESSOR, rows, 1, clustered ? "effort=fast n_components=8" : "effort=fast n_components=8 loss=gamma");
+    const member *last = &s.model->sum.members[s.model->sum.count - 1];
+    CHECK(clustered ? last->map && last->map->units == 15 : last->valid.side == SIDE_BEYOND);
+    try_scenario(s);
 }
 
 static void test_stream(basis_kind kind, basis_stream_mode mode, const char *params) {
@@ -269,6 +294,9 @@ void run_tests(void) {
     test_thinning();
     test_log_link();
     test_model(REGRESSOR, 1, "n_components=12");
+    test_model(CLASSIFIER, 3, "effort=fast n_components=8");
+    test_ensemble(false);
+    test_ensemble(true);
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
     test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");
     test_model(REGRESSOR, 2, "method=elm scale=1.0 n_components=12 alpha=0");

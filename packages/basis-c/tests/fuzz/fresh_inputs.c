@@ -17,6 +17,8 @@ void run_tests(void) {
     basis_data sales = draw_sales(32), labelled = sales;
     labelled.y = draw_labels(32, (const char *[]){"low", "high"}, 2);
     keep("regressor", fit_table(BASIS_REGRESSOR, "n_components: 2 categorical: [region]", sales));
+    keep("in-time", fit_table(BASIS_REGRESSOR, "n_components: 2 effort: fast", draw_sales(100)));
+    keep("classifier", fit_table(BASIS_CLASSIFIER, "n_components: 2 effort: fast", labelled));
     keep("transformer", fit_table(BASIS_TRANSFORMER, "method: elm n_components: 1", sales));
 
     basis_document *params =
