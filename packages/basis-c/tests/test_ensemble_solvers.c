@@ -61,7 +61,8 @@ static effect_sum three_terms(const double **values) {
         AT(cells, 2, i) = i % 13 ? (double)draw_size(0, 3) : NAN;
     }
     for (size_t t = 0; t < 3; t++) {
-        terms[t] = (effect){.slots = t < 2 ? 8 : 5, .knots = t < 2 ? KNOTS : NULL, .values = zeros(8, 1).at};
+        terms[t] = (effect){
+            .slots = t < 2 ? 8 : 5, .knots = t < 2 ? KNOTS : NULL, .values = zeros(8, 1).at};
         values[t] = dense_row(cells, t);
     }
     return (effect_sum){3, 1, terms, zeros(1, 1).at};
@@ -81,9 +82,10 @@ static dense plain_features(const design *d, const double **values) {
             double share = knots ? (cell - knots[k]) / (knots[k + 1] - knots[k]) : 0;
             for (size_t f = 0; f < part->features; f++)
                 AT(features, i, part->first_feature + f) =
-                    !knots        ? cell == (double)f
-                    : isnan(cell) ? AT(part->basis, part->shape->slots - 1, f)
-                                  : (1 - share) * AT(part->basis, k, f) + share * AT(part->basis, k + 1, f);
+                    !knots ? cell == (double)f
+                    : isnan(cell)
+                        ? AT(part->basis, part->shape->slots - 1, f)
+                        : (1 - share) * AT(part->basis, k, f) + share * AT(part->basis, k + 1, f);
         }
     }
     return features;
@@ -104,14 +106,24 @@ static void test_additive(bool forward) {
             double plain = 0;
             for (size_t i = 7; i < 80; i++)
                 plain += on.weights[i] * AT(features, i, a) * AT(features, i, b);
-            error = worse(worse(error, fabs(AT(by_pairs, a, b) - plain)), fabs(AT(by_tiles, a, b) - plain));
+            error = worse(worse(error, fabs(AT(by_pairs, a, b) - plain)),
+                          fabs(AT(by_tiles, a, b) - plain));
         }
     CHECK_BELOW(error, 1e-5); /* a row's place between knots is held in float32 */
 
     for (const design_block *block = d.blocks; block < d.blocks + d.block_count; block++)
         for (size_t f = block->first; f < block->first + block->count; f++)
-            AT(penalty, f, f) = block->family == FAMILY_COARSE || block->family == FAMILY_FINE ? 1e30 : 1 / priors[block->term];
-    additive_fit fit = {.held_out = zeros(ROWS, 1), .importances = zeros(3, 1).at, .evidence = zeros(3, 1).at};
+            AT(penalty, f, f) = block->family == FAMILY_COARSE || block->family == FAMILY_FINE
+                                    ? 1e30
+                                    : 1 / priors[block->term];
+    effect errors[3];
+    for (size_t t = 0; t < 3; t++)
+        errors[t] = (effect){.values = zeros(sum.terms[t].slots, 1).at};
+    additive_fit fit = {.errors = errors,
+                        .directions = (int[3]){0},
+                        .held_out = zeros(ROWS, 1),
+                        .importances = zeros(3, 1).at,
+                        .evidence = zeros(3, 1).at};
     additive_solve(test_job, &d, &on, priors, &sum, &fit);
     for (size_t i = 0; i < ROWS; i += 7) {
         size_t fold = i / FOLD_ROWS, first = forward && fold < 2 ? 0 : fold * FOLD_ROWS;
@@ -119,7 +131,9 @@ static void test_additive(bool forward) {
         for (size_t t = 0; t < 3; t++)
             term_add(&sum.terms[t], 1, values[t][i], &score);
         CHECK_BELOW(fabs(score - plain_ridge(features, penalty, &on, 0, 0, i)), 1e-6);
-        CHECK_BELOW(fabs(fit.held_out.at[i] - plain_ridge(features, penalty, &on, first, (fold + 1) * FOLD_ROWS, i)), 1e-6);
+        CHECK_BELOW(fabs(fit.held_out.at[i] -
+                         plain_ridge(features, penalty, &on, first, (fold + 1) * FOLD_ROWS, i)),
+                    1e-6);
     }
 }
 
@@ -138,14 +152,17 @@ static void test_fold_ridge(bool forward) {
     dense_assign(map->table, as_is(draw_matrix(UNITS, 2)));
     map_pack(test_job, map);
     readout layer = readout_new(test_job, map, 1);
-    dense held_out = zeros(2 * FOLD_ROWS, 1), features = zeros(ROWS, UNITS + 1), penalty = zeros(UNITS + 1, UNITS + 1);
+    dense held_out = zeros(2 * FOLD_ROWS, 1), features = zeros(ROWS, UNITS + 1),
+          penalty = zeros(UNITS + 1, UNITS + 1);
     double alpha = fold_ridge_solve(test_job, map, &rows, &on.split, 1000, false, &layer, held_out);
     CHECK_BELOW(alpha, 100);
     for (size_t i = 0; i < ROWS + UNITS; i++) {
         const double *x = i < ROWS ? dense_row(drawn.x, i) : dense_row(map->table, i - ROWS);
         double *to = i < ROWS ? dense_row(features, i) : dense_row(penalty, i - ROWS);
         for (size_t u = 0; u < UNITS; u++)
-            to[u] = (i < ROWS ? 1 : alpha) * exp(-0.4 * (fabs(x[0] - AT(map->table, u, 0)) + fabs(x[1] - AT(map->table, u, 1))));
+            to[u] =
+                (i < ROWS ? 1 : alpha) *
+                exp(-0.4 * (fabs(x[0] - AT(map->table, u, 0)) + fabs(x[1] - AT(map->table, u, 1))));
         to[UNITS] = i < ROWS;
     }
     for (size_t i = 0; i < 2 * FOLD_ROWS; i += 7) {
@@ -154,13 +171,17 @@ static void test_fold_ridge(bool forward) {
         for (size_t u = 0; u < UNITS; u++)
             score += layer.slopes.at[u] * AT(features, i, u);
         CHECK_BELOW(fabs(score - plain_ridge(features, penalty, &on, 0, 0, i)), 1e-6);
-        CHECK_BELOW(fabs(held_out.at[i] - plain_ridge(features, penalty, &on, forward ? 0 : fold * FOLD_ROWS, (fold + 1) * FOLD_ROWS, i)), 1e-6);
+        CHECK_BELOW(fabs(held_out.at[i] - plain_ridge(features, penalty, &on,
+                                                      forward ? 0 : fold * FOLD_ROWS,
+                                                      (fold + 1) * FOLD_ROWS, i)),
+                    1e-6);
     }
     readout_free(&layer);
     map_release(map);
 }
 
-static double plain_gain(const binned_inputs *inputs, const row_slope *rows, const bin_cut *cuts, size_t depth) {
+static double plain_gain(const binned_inputs *inputs, const row_slope *rows, const bin_cut *cuts,
+                         size_t depth) {
     double sums[1 << MAX_CUTS] = {0}, weights[1 << MAX_CUTS] = {0}, gain = 0;
     for (size_t i = 0; i < ROWS; i++) {
         size_t box = 0;
@@ -180,7 +201,8 @@ static void test_each_cut_is_the_best(size_t depth) {
     for (uint32_t i = 0; i < ROWS; i++)
         rows[i] = (row_slope){i, (float)draw_normal(), (float)draw_between(0.1, 1)};
     bin_cut cuts[MAX_CUTS];
-    grid_search(test_job, &inputs, (size_t[]){2, 0, 1}, 3, rows, ROWS, 2, depth, 0, &(random_stream){0}, cuts);
+    grid_search(test_job, &inputs, (size_t[]){2, 0, 1}, 3, rows, ROWS, 2, depth, 0,
+                &(random_stream){0}, cuts);
     for (size_t level = depth; level-- > 0;) {
         double found = plain_gain(&inputs, rows, cuts, level + 1), best = 0;
         for (size_t j = 0; j < 3; j++)
@@ -194,7 +216,8 @@ static void test_each_cut_is_the_best(size_t depth) {
 
 /* A step is learnt, and a fold's scores do not move when its own targets do. */
 static void test_boosting(void) {
-    dense x = draw_matrix(ROWS, 2), y = zeros(ROWS, 1), offsets = zeros(ROWS, 1), scores = zeros(ROWS, 1);
+    dense x = draw_matrix(ROWS, 2), y = zeros(ROWS, 1), offsets = zeros(ROWS, 1),
+          scores = zeros(ROWS, 1);
     for (size_t i = 0; i < ROWS; i++)
         y.at[i] = (AT(x, i, 0) = (double)(i % 3)) > 1 ? 1 : -1;
     folded_targets on = three_folds(LOSS_SQUARED, y, false);
@@ -218,12 +241,14 @@ static void test_boosting(void) {
 static void test_stacking(void) {
     dense y = zeros(ROWS, 1);
     folded_targets on = three_folds(LOSS_SQUARED, y, false);
-    stack models = {.count = 3, .offsets = zeros(2 * FOLD_ROWS, 1), .spread = 1e3, .total_spread = 1e3};
+    stack models = {
+        .count = 3, .offsets = zeros(2 * FOLD_ROWS, 1), .spread = 1e3, .total_spread = 1e3};
     for (size_t k = 0; k < 3; k++)
         models.scores[k] = draw_matrix(ROWS, 1);
     for (size_t i = 0; i < ROWS; i++) {
         models.scores[1].at[i] = models.scores[0].at[i] + 0.01 * models.scores[1].at[i];
-        y.at[i] = 0.25 * models.scores[0].at[i] + 0.75 * models.scores[1].at[i] - 1e-5 * models.scores[2].at[i];
+        y.at[i] = 0.25 * models.scores[0].at[i] + 0.75 * models.scores[1].at[i] -
+                  1e-5 * models.scores[2].at[i];
     }
     stack_solve(test_job, &on, &models);
     CHECK_BELOW(fabs(models.weights[0] - 0.25) + fabs(models.weights[1] - 0.75), 2e-3);
@@ -237,11 +262,13 @@ static void test_loss_slopes(loss_kind kind) {
     scores[0] += 1e-6;
     double above = loss_value(kind, outputs, scores, targets);
     scores[0] -= 2e-6;
-    CHECK_BELOW(fabs((above - loss_value(kind, outputs, scores, targets)) / 2e-6 + residuals[0]), 1e-8);
+    CHECK_BELOW(fabs((above - loss_value(kind, outputs, scores, targets)) / 2e-6 + residuals[0]),
+                1e-8);
 }
 
 static void test_fourier(size_t count) {
-    dense given = draw_matrix(2, count), found = dense_scratch_copy(test_job, given), plain = zeros(2, count);
+    dense given = draw_matrix(2, count), found = dense_scratch_copy(test_job, given),
+          plain = zeros(2, count);
     fourier_transform(dense_row(found, 0), dense_row(found, 1), count);
     for (size_t k = 0; k < count; k++)
         for (size_t j = 0; j < count; j++) {

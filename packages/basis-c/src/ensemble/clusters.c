@@ -5,6 +5,7 @@
 #include "ensemble/clusters.h"
 
 #include "base/random.h"
+#include "linalg/triangular.h"
 
 enum {
     PROBES = 48,
@@ -18,6 +19,9 @@ enum {
 
 static const double LEAST_SQUARE = 0x1p-28;
 static const double LEAST_COVERED = 0.6, PLATEAU_GROWTH = 1.35, CHANCE_SHARE = 0.2;
+/* Slopes within clusters matter if they explain this share of what varies there, and are steep if
+ * they would spread y this many times as far as it does spread. */
+static const double LEAST_DETAIL = 0.25, STEEP_SPREAD = 3;
 /* Clustering compares each row with each cluster, which these operations bound. */
 static const double MAX_COMPARISONS = 2e10;
 
@@ -140,6 +144,60 @@ static size_t gather(job *work, dense points, double limit, double *squares, siz
     return count;
 }
 
+/* The first rows' points and targets, less their cluster's means. */
+static dense deviations(job *work, const workset *w, dense points, size_t rows,
+                        const grouping *found, size_t *present) {
+    size_t depth = points.rows, outputs = w->on.targets.cols;
+    dense values = dense_scratch(work, rows, depth + outputs),
+          sums = dense_scratch(work, min_size(found->count, rows), depth + outputs);
+    double *counts = scratch_doubles(work, sums.rows, 1);
+    for (size_t i = 0; i < rows && job_ok(work); i++) {
+        double *row = dense_row(values, i);
+        for (size_t j = 0; j < values.cols; j++)
+            row[j] = j < depth ? dense_row(points, j)[i] : dense_row(w->on.targets, i)[j - depth];
+        kernels_f64()->add_scaled(dense_row(sums, found->groups[i]), 1, row, values.cols);
+        *present += counts[found->groups[i]]++ == 0;
+    }
+    for (size_t i = 0; i < rows && job_ok(work); i++)
+        kernels_f64()->add_scaled(dense_row(values, i), -1 / counts[found->groups[i]],
+                                  dense_row(sums, found->groups[i]), values.cols);
+    return values;
+}
+
+/* Clusters may be regimes, such as a machine's speeds, and not repeats of one thing. Then the
+ * signal lies in the small differences within them, which folds of whole clusters would hide. */
+static bool holds_detail(job *work, const workset *w, dense points, size_t rows,
+                         const grouping *found) {
+    size_t depth = points.rows, present = 0;
+    dense values = deviations(work, w, points, rows, found, &present);
+    dense gram = dense_scratch(work, values.cols, values.cols);
+    double *slopes = scratch_doubles(work, depth, 1), free_rows = (double)(rows - present);
+    if (!job_ok(work))
+        return false;
+    dense_multiply(work, gram, 1, transposed(values), as_is(values), rows);
+    for (size_t j = 0; j < depth; j++)
+        dense_row(gram, j)[j] += LEAST_SQUARE;
+    dense factor = dense_block(gram, 0, 0, depth, gram.cols);
+    if (free_rows < 8 * (double)depth || !cholesky(work, factor))
+        return false;
+    double within = 0, explained = 0, spread = 0, variance = 0;
+    for (size_t r = depth; r < gram.cols; r++) {
+        for (size_t j = 0; j < depth; j++)
+            slopes[j] = dense_row(factor, j)[r];
+        within += dense_row(gram, r)[r];
+        explained += kernels_f64()->dot(slopes, slopes, depth);
+        solve_rows(factor, dense_of(slopes, 1, depth));
+        spread += kernels_f64()->dot(slopes, slopes, depth) / (2 * (double)depth);
+        double mean = 0;
+        for (size_t i = 0; i < rows; i++)
+            mean += dense_row(w->on.targets, i)[r - depth] / (double)rows;
+        for (size_t i = 0; i < rows; i++)
+            variance += pow(dense_row(w->on.targets, i)[r - depth] - mean, 2) / (double)rows;
+    }
+    return explained > (LEAST_DETAIL + (double)depth / free_rows) * within &&
+           spread > pow(STEEP_SPREAD, 2) * variance;
+}
+
 grouping find_clusters(job *work, const workset *w) {
     size_t rows = w->rows.rows, probed = min_size(rows, MAX_PROBED_ROWS), count = 0;
     size_t *groups = scratch_uninitialised(work, rows, 1, sizeof *groups);
@@ -153,7 +211,8 @@ grouping find_clusters(job *work, const workset *w) {
                                 CHANCE_SHARE * seen.neighbours[step])
             count = gather(work, points, square_at(step + STEPS_PER_DOUBLING / 2), squares, groups);
     }
+    grouping found = {.groups = groups, .count = count, .alike = true};
+    bool repeats = count >= MIN_CLUSTERS && !holds_detail(work, w, points, probed, &found);
     scratch_release(work, mark);
-    return count >= MIN_CLUSTERS ? (grouping){.groups = groups, .count = count, .alike = true}
-                                 : (grouping){0};
+    return repeats ? found : (grouping){0};
 }

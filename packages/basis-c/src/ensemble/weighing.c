@@ -7,6 +7,9 @@
 /* Grids hold a value per output in each box, and follow one output at a time. */
 enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
 
+/* More rows than usual support more detail, so they get more grids and longer steps. */
+static const double USUAL_ROWS = 1 << 14, MAX_GROWTH = 2.5, MAX_RATE = 0.3;
+
 /* Held-out rows tell similar members apart poorly, so weights are drawn towards equal ones. */
 #define WEIGHT_SPREAD knob("SP", 0.2)
 #define TOTAL_SPREAD knob("TOT", 0.2)
@@ -91,8 +94,11 @@ static void enter_grids(job *work, const workset *w, const embedding *space,
                         const groundwork *under, weighed *all) {
     size_t outputs = w->on.targets.cols;
     size_t depth = (size_t)knob("DEPTH", MAX_CUTS - (outputs > 3) - (outputs > 12));
-    boosting how = {depth, min_size(w->effort->max_grids, GRID_VALUES / (outputs << depth)),
-                    w->effort->rate};
+    double growth = fmax(1, fmin(sqrt((double)w->rows.rows / USUAL_ROWS), MAX_GROWTH));
+    boosting how = {
+        depth,
+        min_size((size_t)(growth * (double)w->effort->max_grids), GRID_VALUES / (outputs << depth)),
+        fmin(growth * w->effort->rate, MAX_RATE)};
     binned_inputs inputs = bin_points(work, space->points);
     inputs.directions = w->rows.directions ? directions_of(work, w, space) : NULL;
     int which = (int)knob("WHICH", w->effort->on_effects || w->rows.directions ? 3 : 1);

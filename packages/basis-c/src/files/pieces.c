@@ -34,7 +34,8 @@ void read_short_values(reader *in, double *values, size_t count, double step) {
     for (size_t i = 0; i < count && job_ok(in->work); i++) {
         int16_t multiple = 0;
         float value = 0;
-        read_bytes(in, step != 0 ? (void *)&multiple : &value, step != 0 ? sizeof multiple : sizeof value);
+        read_bytes(in, step != 0 ? (void *)&multiple : &value,
+                   step != 0 ? sizeof multiple : sizeof value);
         require_valid(in, isfinite(value), "landmark");
         values[i] = step != 0 ? multiple * step : value;
     }

@@ -57,9 +57,9 @@ struct feature_map {
     map_kernel kernel;   /* Nyström: what `shape` was made from */
     double gamma;
     double landmark_step; /* 0, or blended landmarks are 16-bit multiples of this */
-    double jitter;      /* Nyström: what a derived whitening adds to the kernel's diagonal */
-    double *link_gains; /* RVFL with a metric: the scale at which each direct link is penalised */
-    panels packed;      /* the table, for the kernels */
+    double jitter;        /* Nyström: what a derived whitening adds to the kernel's diagonal */
+    double *link_gains;   /* RVFL with a metric: the scale at which each direct link is penalised */
+    panels packed;        /* the table, for the kernels */
 };
 
 /* A map with a zeroed table. Fill that, and the whitening if it is stored, then call map_pack. */

@@ -186,8 +186,8 @@ static void advance(job *worker, void *context, size_t index) {
         bin_cut cuts[MAX_CUTS];
         find_slopes(b, own, &s);
         size_t sampled = sample_rows(b, own, &s), listed = sample_inputs(b, own, s.listed);
-        grid_search(worker, b->inputs, s.listed, listed, s.sample, sampled, penalty, depth, knob("NOISE", 0.5),
-                    &own->stream, cuts);
+        grid_search(worker, b->inputs, s.listed, listed, s.sample, sampled, penalty, depth,
+                    knob("NOISE", 0.5), &own->stream, cuts);
         if (!job_ok(worker))
             return;
         find_boxes(b->inputs, cuts, depth, s.boxes);

@@ -10,7 +10,6 @@
 #include <math.h>
 #include <string.h>
 
-
 typedef float lanes __attribute__((vector_size(16)));
 
 enum { LANES = 4, MAX_GROUPS = (1 << (MAX_CUTS - 1)) / LANES };

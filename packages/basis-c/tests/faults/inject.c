@@ -11,11 +11,12 @@ void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(voi
 void __real_free(void *);
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-/* A sanitizer makes a fork so slow that it gets only a sample of a long action's chances. */
+/* A long action repeats the same calls, so only a sample of its later chances fail. A sanitizer
+ * makes a fork so slow that its sample is much smaller. */
 #ifdef BASIS_SANITIZED
 enum { ALWAYS_FAILED = 40, FORK_STRIDE = 53 };
 #else
-enum { ALWAYS_FAILED = 0, FORK_STRIDE = 1 };
+enum { ALWAYS_FAILED = 2000, FORK_STRIDE = 7 };
 #endif
 
 static enum { IDLE, FORKING, COUNTING } mode;

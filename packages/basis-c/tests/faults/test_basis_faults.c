@@ -139,16 +139,18 @@ static void test_model(basis_kind kind, size_t outputs, const char *params) {
 /* Rows in time order or in clusters, whose counts need a log link, reach the rest of the default
  * model. */
 static void test_ensemble(bool clustered) {
-    table rows = draw_table(60, 3, 1, false);
+    table rows = draw_table(clustered ? 60 : 160, 3, 1, false);
     for (size_t i = 0; i < rows.x.rows; i++) {
         if (clustered && i % 4)
             memcpy(dense_row(rows.x, i), dense_row(rows.x, i - 1), 3 * sizeof(double));
         else if (!clustered)
             AT(rows.x, i, 0) = (double)i;
-        double unseen = clustered ? sin((double)(i / 4 * 7)) : 2 * sin((double)i / 1.9 + (double)(i * i) / 500);
+        double unseen = sin(pow((double)((i + !clustered) / 4), 2));
         rows.y.at[i] = exp(unseen + AT(rows.x, i, 1) / 4 + draw_normal() / 50);
     }
-    scenario s = scenario_of(BASIS_REGRESSOR, rows, 1, clustered ? "effort=fast n_components=8" : "effort=fast n_components=8 loss=gamma");
+    scenario s = scenario_of(BASIS_REGRESSOR, rows, 1,
+                             clustered ? "effort=fast n_components=8"
+                                       : "effort=fast n_components=8 loss=gamma");
     const member *last = &s.model->sum.members[s.model->sum.count - 1];
     CHECK(clustered ? last->map && last->map->units == 15 : last->valid.side == SIDE_BEYOND);
     try_scenario(s);
