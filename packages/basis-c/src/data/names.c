@@ -104,9 +104,21 @@ static void reject_lacking(job *work, name_list lacking, const basis_matrix *x) 
                phrase_of_list(lacking).text, phrase_of_list(present).text);
 }
 
+static bool is_aligned(const schema *table, const basis_matrix *x) {
+    if (x->cols != table->columns)
+        return false;
+    for (size_t c = 0; c < x->cols; c++)
+        if (!x->columns[c].name || strcmp(x->columns[c].name, table->column[c].name) != 0)
+            return false;
+    return true;
+}
+
 const basis_matrix *schema_align(job *work, const schema *table, const basis_matrix *x) {
     if (!schema_has_names(table) || !has_names(x))
         return !table->columns || matrix_check_columns(work, x, table->columns) ? x : NULL;
+    /* For a single record, sorting the names would cost more than the prediction. */
+    if (is_aligned(table, x))
+        return x;
     const placed_scalar *sorted = sorted_names(work, x);
     bool *wanted = scratch_new(work, x->cols, 1, sizeof *wanted);
     basis_column *columns = scratch_new(work, table->columns, 1, sizeof *columns);
