@@ -22,5 +22,5 @@ for (const [row, value] of predictions.entries()) {
   assert.ok(close, `record ${row}: ${value} in Node, but ${expected[row]} in Python`)
 }
 console.log(`Node ${process.versions.node} opened ${folder}/table.wlrn, which Python saved`)
-console.log(`  ${JSON.stringify(records[0])} gives ${predictions[0].toPrecision(6)}`)
+console.log(`  predicted ${Array.from(predictions.slice(0, 6), Math.round).join(' ')} ...`)
 console.log(`  all ${records.length} records get Python's predictions`)

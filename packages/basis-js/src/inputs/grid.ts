@@ -88,7 +88,8 @@ function recordGrid(values: ArrayLike<unknown>, name: string, expected?: Expecte
   })
   const { names, unwanted } = namesIn(records, expected)
   const cell = (row: number, col: number) => {
-    const [record, key] = [records[row] as Record<string, unknown>, names[col] as string]
+    const record = records[row] as Record<string, unknown>
+    const key = names[col] as string
     return Object.hasOwn(record, key) ? record[key] : undefined
   }
   if (expected && !expected.featureNames) {
