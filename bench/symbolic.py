@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 import symbolic_contenders
-from symbolic_problems import NOISE, Floats, Problem, all_problems
+from symbolic_problems import NOISE, SI_NOISE, Floats, Problem, all_problems
 
 Record = dict[str, Any]
 Results = dict[str, dict[str, Record]]  # by contender, then by "suite/name"
 
 CONTENDERS = ["basis", "operon"]
 # The test RMSE, over the target's spread, below which a law counts as recovered.
-RECOVERED = {"development": 1e-4, "held-back": 1e-4, "rescaled": 1e-4, "noisy": NOISE / 5}
+RECOVERED = {"development": 1e-4, "rescaled": 1e-4, "noisy": NOISE / 5}
 EXACT = 1e-9  # beyond an approximation
 
 
@@ -26,12 +26,22 @@ def relative_error(predictions: Floats, problem: Problem) -> float:
     return float(error) if np.isfinite(error) else float("inf")
 
 
+def si_verdicts(fit: symbolic_contenders.Fit, problem: Problem) -> Record:
+    """Found: within the noise, or 1e-6, on 95% of new rows. Short: about twice the law at most."""
+    import sympy
+
+    errors = np.abs(fit.predictions / problem.test_y - 1)
+    found = bool(np.mean(errors < max(1e-6, SI_NOISE[problem.suite])) >= 0.95)
+    limit = 2 * sympy.count_ops(sympy.sympify(problem.formula)) + 4
+    return {"found": found, "short": found and bool(sympy.count_ops(fit.expression()) <= limit)}
+
+
 def measure(contender: str, problem: Problem, operon_seconds: float) -> Record:
     if contender == "basis":
         fit = symbolic_contenders.fit_basis(problem)
     else:
         fit = symbolic_contenders.fit_operon(problem, operon_seconds)
-    return {
+    return (si_verdicts(fit, problem) if problem.suite in SI_NOISE else {}) | {
         "error": relative_error(fit.predictions, problem),
         "size": fit.size,
         "cpu_seconds": fit.cpu_seconds,
@@ -56,7 +66,7 @@ def summary(results: Results) -> list[str]:
     for contender, records in (results | {"basis, capped": within_operons_size(results)}).items():
         for key, record in records.items():
             suite, name = key.split("/")
-            for group in [suite] if suite in RECOVERED else [f"table {name.split()[0]}", suite]:
+            for group in [f"table {name.split()[0]}", suite] if suite == "tables" else [suite]:
                 groups.setdefault((group, contender), []).append(record)
     lines = ["| Problems | Contender | Result | Median size | Mean CPU s |", "|" + " --- |" * 5]
     for (group, contender), members in sorted(groups.items()):
@@ -64,6 +74,10 @@ def summary(results: Results) -> list[str]:
         if group in RECOVERED:
             result = f"{sum(error < RECOVERED[group] for error in errors)} of {len(errors)}"
             result += f", {sum(error < EXACT for error in errors)} exactly"
+        elif group in SI_NOISE:
+            found, short = (sum(record[key] for record in members) for key in ("found", "short"))
+            result = f"{found} of {len(errors)} found, {short} also short"
+            result += f", {sum(error**2 < 1e-3 for error in errors)} with R² above 0.999"
         else:
             result = f"R² {median(1 - error**2 for error in errors):.4f}"
         size = median(record["size"] for record in members)
@@ -74,7 +88,7 @@ def summary(results: Results) -> list[str]:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the folder of regression tables")
+    parser.add_argument("--data", type=Path, help="the folder of tables and si-laws.json")
     parser.add_argument("--only", default="", help="a pattern for the keys, which are suite/name")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
     parser.add_argument("--operon-seconds", type=float, default=3, help="CPU time per fit")

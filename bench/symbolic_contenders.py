@@ -10,21 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbolic_problems import Floats, Problem
-
-OPERATORS: dict[str, Callable[..., Floats]] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": np.divide,
-    "abs": np.abs,
-    "sqrt": lambda a: np.sqrt(np.abs(a)),
-    "log": lambda a: np.log(np.abs(a) + 1e-12),
-    "exp": np.exp,
-    "sin": np.sin,
-    "cos": np.cos,
-    "tanh": np.tanh,
-}
+from symbolic_problems import SI_NOISE, Floats, Problem
 
 
 class Fit(NamedTuple):
@@ -33,6 +19,7 @@ class Fit(NamedTuple):
     formula: str
     cpu_seconds: float
     frontier: list[tuple[int, Floats]]  # sizes and test predictions
+    expression: Callable[[], Any]  # in SymPy
 
 
 def written_size(nodes: list[dict[str, Any]]) -> int:
@@ -42,18 +29,11 @@ def written_size(nodes: list[dict[str, Any]]) -> int:
     return sizes[-1]
 
 
-def evaluate(nodes: list[dict[str, Any]], x: Floats) -> Floats:
-    """A frontier entry, which the model can show but does not predict with."""
-    values: list[Floats] = []
-    for node in nodes:
-        if node["op"] == "const":
-            values.append(np.full(len(x), node["value"]))
-        elif node["op"] == "var":
-            values.append(x[:, node["feature"]])
-        else:
-            children = [values[node[side]] for side in ("left", "right") if node[side] >= 0]
-            values.append(OPERATORS[node["op"]](*children))
-    return values[-1]
+def predictions_of(model: Any, x: Floats) -> Floats:
+    try:
+        return np.asarray(model.predict(x))
+    except ValueError:  # the formula is undefined on a row
+        return np.full(len(x), np.inf)
 
 
 def fit_basis(problem: Problem) -> Fit:
@@ -62,17 +42,35 @@ def fit_basis(problem: Problem) -> Fit:
     start = time.process_time()
     model = SymbolicRegressor(n_jobs=1).fit(problem.x, problem.y)
     spent = time.process_time() - start
-    entries = [model.formula(index=1 + i)["nodes"] for i in range(len(model.frontier()))]
-    frontier = [(written_size(nodes), evaluate(nodes, problem.test_x)) for nodes in entries]
+    frontier = [
+        (written_size(entry["nodes"]), predictions_of(model.select(entry["index"]), problem.test_x))
+        for entry in model.frontier()
+    ]
     size = written_size(model.formula()["nodes"])
-    return Fit(model.predict(problem.test_x), size, model.formula("text"), spent, frontier)
+    return Fit(
+        predictions_of(model, problem.test_x),
+        size,
+        model.formula("text"),
+        spent,
+        frontier,
+        lambda: model.formula("sympy"),
+    )
+
+
+def median_size(values: Floats) -> Floats:
+    sizes = np.median(np.abs(values), axis=0)
+    return np.where(sizes > 0, sizes, 1)
 
 
 def fit_operon(problem: Problem, seconds: float) -> Fit:
     """Operon's limit is in wall time, so a run that got too little of the CPU is continued."""
+    import sympy
     from pyoperon.sklearn import SymbolicRegressor
 
-    x, y, test_x = problem.x, problem.y, problem.test_x
+    # Its float32 cannot hold SI units, so those are divided by their median sizes.
+    in_si = problem.suite in SI_NOISE
+    x_unit, y_unit = (median_size(each) if in_si else 1 for each in (problem.x, problem.y))
+    x, y, test_x = problem.x / x_unit, problem.y / y_unit, problem.test_x / x_unit
     model = SymbolicRegressor(
         allowed_symbols="add,sub,mul,div,constant,variable,sqrt,square,exp,log,sin,cos,tanh",
         optimizer_iterations=10,
@@ -88,6 +86,13 @@ def fit_operon(problem: Problem, seconds: float) -> Fit:
         model.set_params(max_time=limit, random_state=runs).fit(np.asfortranarray(x), y)
         spent, runs = time.process_time() - cpu_start, runs + 1
         slowdown = (time.perf_counter() - wall_start) / spent
-    predictions = model.predict(np.asfortranarray(test_x))
+    predictions = y_unit * model.predict(np.asfortranarray(test_x)).astype(float)
     formula = model.get_model_string(model.model_, 6)
-    return Fit(predictions, model.stats_["model_complexity"], formula, spent, [])
+    return Fit(
+        predictions,
+        model.stats_["model_complexity"],
+        formula,
+        spent,
+        [],
+        lambda: sympy.sympify(formula),
+    )

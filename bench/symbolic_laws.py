@@ -1,7 +1,6 @@
 """Laws to recover: a name, a formula in the columns a to e, and the range of each column used.
 
-DEVELOPMENT was run while the search was designed. Keep HELD_BACK out of any tuning: it is there to
-estimate recovery on laws that the search has not met.
+All of them have guided the design of the search, so none says how it does on laws it has not met.
 """
 
 from typing import NamedTuple
@@ -21,7 +20,7 @@ UNIT = (0.1, 0.9)
 ANGLE = (0.0, 6.28)
 LOW, HIGH = (1.0, 2.0), (3.0, 10.0)
 
-DEVELOPMENT = [
+LAWS = [
     Law("kinetic energy", "0.5*a*b**2"),
     Law("gravitation", "6.674*a*b/c**2"),
     Law("pendulum", "2*pi*sqrt(a/b)"),
@@ -70,10 +69,6 @@ DEVELOPMENT = [
     Law("orbit", "a*(1-b**2)/(1+b*cos(c))", (USUAL, UNIT, ANGLE)),
     Law("water waves", "sqrt(9.81*a*tanh(a*b))", ((0.2, 2.0), (0.2, 2.0))),
     Law("slit", "a*(sin(b*c)/(b*c))**2", (USUAL, (0.5, 2.0), (0.5, 3.0))),
-]
-
-# Mostly from the Feynman lectures, as recalled.
-HELD_BACK = [
     Law("normal density", "exp(-((a-b)/c)**2/2)/(sqrt(2*pi)*c)", ((1, 3), (1, 3), (1, 3))),
     Law("distance", "sqrt((b-a)**2+(d-c)**2)"),
     Law("relativistic mass", "a/sqrt(1-b**2/c**2)", (USUAL, LOW, HIGH)),

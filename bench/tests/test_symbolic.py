@@ -23,6 +23,14 @@ def test_a_law_is_measured_and_kept(tmp_path, capsys):
     assert size == 6 and error < 1e-12
 
 
+def test_a_law_in_si_units_is_found_and_short(tmp_path, capsys):
+    columns = [["log", 1e23, 1e25, "both"], ["integer", 1, 9, "+"]]
+    law = {"name": "pull", "formula": "6.674e-11*x0/x1**2", "columns": columns}
+    (tmp_path / "si-laws.json").write_text(json.dumps([law]))
+    symbolic.main(["--only", "^si/", "--contenders", "basis", "--data", str(tmp_path)])
+    assert "| si | basis | 1 of 1 found, 1 also short" in capsys.readouterr().out
+
+
 def test_the_cap_ignores_test_errors():
     ours = {"frontier": [[1, 1.0], [5, 0.2], [9, 0.3], [20, 0.1]]}
     results = {"basis": {"tables/t 0": ours}, "operon": {"tables/t 0": {"size": 10}}}

@@ -130,7 +130,7 @@ pageTest("the manual's worker shows why a fit failed", async (page, server) => {
 pageTest('the page of docs/symbolic.md runs on the symbolic script alone', async (page, server) => {
   server.pages.set('/sym.js', readFileSync(new URL(`../..${DIST}/sym.js`, import.meta.url)))
   await open(page, server, codeBlocks('docs/symbolic.md', 'html')[0])
-  await page.getByText(/(width|height) \* (width|height)/).waitFor()
+  await page.getByText('width*height').waitFor()
   assert.deepEqual(await page.evaluate('Object.keys(basisSym).sort()'), Object.keys(sym))
 })
 
@@ -140,7 +140,7 @@ pageTest('both scripts register with one core', async (page, server) => {
     server,
     `${SCRIPT}<script src="${DIST}/sym.js"></script><script>${ADD_CORE}</script>`,
   )
-  assert.equal(new Set(await page.evaluate('registered')).size, 11 + 7)
+  assert.equal(new Set(await page.evaluate('registered')).size, 11 + 10)
 })
 
 pageTest('the verifier asks for loadSym until the engine has started', async (page, server) => {

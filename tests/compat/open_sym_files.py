@@ -19,11 +19,16 @@ def evaluate(model, X):
     return {name: getattr(model, name)(X).tolist() for name in methods if hasattr(model, name)}
 
 
+def formulas(model):
+    """Without their text, which each package spells in its own way."""
+    return [model.formula("json", index) | {"text": ""} for index in range(model.n_outputs)]
+
+
 def open_file(path, X):
     model = wlearn.load(path)
     report = {"module": type(model).__module__, "results": evaluate(model, X)}
     if not isinstance(model, wlearn.Pipeline):
-        report["text"] = [model.formula("text", index) for index in range(model.n_outputs)]
+        report["formulas"] = formulas(model)
         report["frontier"] = len(model.frontier())
     return report
 

@@ -90,7 +90,7 @@ def test_same_results(models, published, name):
 def test_same_formulas(models, published, name):
     model, theirs = models[name], published[name]
     assert theirs["module"].startswith("wlearn_sym")
-    assert theirs["text"] == [model.formula("text", index) for index in range(model.n_outputs)]
+    assert theirs["formulas"] == open_sym_files.formulas(model)
     assert theirs["frontier"] == len(model.frontier())
 
 

@@ -34,6 +34,20 @@ def test_verifier_verdicts(name, runtime, reference):
     np.testing.assert_allclose(results[-6]["enclosure"], expected[-6]["enclosure"], 1e-4)
 
 
+@pytest.mark.parametrize(
+    "low, statuses", [(1, ["proved"] * 2), (-1, ["counterexample", "unknown"])]
+)
+def test_verifier_on_a_power(low, statuses, runtime):
+    nodes = [
+        *IDENTITY["nodes"],
+        {"op": "const", "value": 0.75},
+        {"op": "pow", "left": 0, "right": 1},
+    ]
+    options = {"checks": ["domain", "monotonicity"], "bounds": [[low, 1e60]], "effort": 2000}
+    reply = runtime.verify({"kind": "sym.tree.formula@2", "nodes": nodes}, options).accepted()
+    assert [result["status"] for result in reply.seen["results"]] == statuses
+
+
 def test_verifier_refusal(runtime):
     reply = runtime.verify(IDENTITY, {"bounds": [[2, 1]]})
     assert reply.code == "ERR_VALIDATION"

@@ -19,7 +19,8 @@ extern "C" {
  *
  * An object whose keys are snake_case or camelCase; messages repeat the caller's spelling.
  * Null means "not given". classes is a list of labels, and class_weight is "balanced" or a list
- * of [label, weight] pairs. An estimator also accepts "task", if it is its own. */
+ * of [label, weight] pairs. An estimator also accepts "task", if it is its own. A template calls
+ * the columns by their names, or x0, x1, ... if they have none. */
 
 /* Applies only the rules that choose the strategy, as construction and loading do.
  *   strategy "tree" | "family", backend "c" | "polygrad" */
@@ -28,8 +29,8 @@ BASIS_API basis_status basis_sym_select(basis_kind kind, const basis_document *p
 BASIS_API basis_status basis_sym_check(basis_kind kind, const basis_document *params);
 
 /* What the engine knows about one kind of model, as JSON.
- *   params       [{name, type: "choice" | "integer" | "real" | "boolean" | "list", strategies}],
- *                where strategies is {tree | family: {default, choices | low, high}} and has only
+ *   params       [{name, type: "choice" | "integer" | "real" | "boolean" | "list" | "text",
+ * strategies}], where strategies is {tree | family: {default, choices | low, high}} and has only
  *                those that honour the parameter; a default of null depends on the rest
  *   refused      the names of published parameters that no strategy honours
  *   search_space {name: {type, values | low, high, condition}}, in sampling order
@@ -52,6 +53,7 @@ BASIS_API void basis_sym_model_free(basis_sym_model *model);
  *   strategy, backend, legacy (read from family JSON), n_features
  *   n_outputs   formulas that are evaluated: heads, or the transformer's width
  *   n_formulas  the indices that basis_sym_formula takes: outputs, then a tree's frontier
+ *   n_frontier  the entries of the frontier
  *   classes     the labels' codes in score order; [] unless a classifier
  *   feature_names, labels  as in basis.h */
 BASIS_API basis_status basis_sym_model_describe(const basis_sym_model *model, char **json);
@@ -80,10 +82,22 @@ BASIS_API basis_status basis_sym_formula(const basis_sym_model *model, size_t in
 /* A JSON list of formulas, each with its text. */
 BASIS_API basis_status basis_sym_frontier(const basis_sym_model *model, const basis_document *names,
                                           char **json);
+/* The same as lines of text: each entry's index, complexity, held-out loss and formula, with a star
+ * before those in use. */
+BASIS_API basis_status basis_sym_frontier_table(const basis_sym_model *model,
+                                                const basis_document *names, char **text);
+/* A tree's fitted constants, as a JSON list of [name, value, standard error]. Those that a template
+ * does not name are c0, c1, ... An error is null if the model's file did not keep it, and 1e999,
+ * which is read as infinity, if the rows did not determine the constant. */
+BASIS_API basis_status basis_sym_constants(const basis_sym_model *model, size_t index, char **json);
+/* A new model that uses this entry of the frontier: for its class, or as a transformer's one
+ * column. */
+BASIS_API basis_status basis_sym_model_select(const basis_sym_model *model, size_t index,
+                                              basis_sym_model **selected);
 
 /* ---- Payloads ---- */
 
-/* SYM1 or SYM2; a loaded model gives back the bytes that it was read from. */
+/* SYM1, SYM2 or SYM3; a loaded model gives back the bytes that it was read from. */
 BASIS_API basis_status basis_sym_save(const basis_sym_model *model, uint8_t **payload,
                                       size_t *size);
 /* What a WLRN bundle must say about that payload, as JSON.

@@ -80,7 +80,7 @@ static void test_malformed_trees(void) {
 
     CHECK_OK(load(TREE_REGRESSOR " params: {maxDepth: 4 terms: many}", RAW, file));
     CHECK_REFUSED(load(TREE_REGRESSOR, FAMILY, file), "mediaType");
-    CHECK_REFUSED(load("typeId: wlearn.sym.transformer@2", RAW, file), "typeId");
+    CHECK_REFUSED(load("typeId: wlearn.sym.transformer@3", RAW, file), "typeId");
     CHECK_REFUSED(load(TREE_REGRESSOR FAMILY_PARAMS, RAW, file), "strategy 'tree'");
     CHECK_REFUSED(load(TREE_REGRESSOR " metadata: {nFeatures: 4}", RAW, file), "nFeatures");
     CHECK_REFUSED(load(TREE_REGRESSOR " metadata: {task: transformer}", RAW, file), "task");

@@ -104,18 +104,17 @@ static void test_labels_and_scores(void) {
 
 static void test_text(void) {
     CHECK_OK(load(TREE_REGRESSOR, RAW, tree_file(0, PRODUCT, 3)));
-    CHECK(strcmp(text_of(NULL), "(x0 * -2.5)") == 0);
-    CHECK(strcmp(text_of("mass_2 b c"), "(mass_2 * -2.5)") == 0);
-    CHECK(strcmp(text_of("\"a) + %s\\\n\" b c"), "(\"a) + %s\\\\\\u000a\" * -2.5)") == 0);
-    CHECK(strcmp(text_of("\"2\" b c"), "(\"2\" * -2.5)") == 0);
+    CHECK(strcmp(text_of(NULL), "-2.5*x0") == 0);
+    CHECK(strcmp(text_of("mass_2 b c"), "-2.5*mass_2") == 0);
+    CHECK(strcmp(text_of("\"a) + %s\\\n\" b c"), "-2.5*\"a) + %s\\\\\\u000a\"") == 0);
+    CHECK(strcmp(text_of("\"2\" b c"), "-2.5*\"2\"") == 0);
     CHECK(strstr(text_of("a b"), "2 column names for 3"));
     CHECK(strstr(text_of("a b 3"), "not text"));
     char *json;
     CHECK_REFUSED(basis_sym_formula(loaded, 1, BASIS_SYM_FORMAT_JSON, NULL, &json), "from 0 to 0");
 
     CHECK_OK(load(NESTED_REGRESSOR, FAMILY, family_file(3, 0, &NESTED)));
-    CHECK(strcmp(text_of("t0 sin c"),
-                 "t0 = (\"t0\"*\"sin\"); t1 = sin(0.5*t0+-1); 0 + 2*t0 + -3*t1") == 0);
+    CHECK(strcmp(text_of("t0 sin c"), "t0 = \"t0\"*\"sin\"; 2*t0 - 3*sin(0.5*t0 - 1)") == 0);
 }
 
 void run_tests(void) {

@@ -133,7 +133,6 @@ static void test_bad_data(void) {
     CHECK_REFUSED(attempt(BASIS_REGRESSOR, "strategy: family", rows), "cannot resolve");
     CHECK_REFUSED(attempt(BASIS_CLASSIFIER, "class_weight: [[7 2]]", rows), "names 7");
     AT(rows.x, 2, 1) = 1e39;
-    CHECK_REFUSED(attempt(BASIS_REGRESSOR, "", rows), "row 2, column 1, and a tree");
     CHECK_REFUSED(attempt(BASIS_REGRESSOR, "strategy: family", rows),
                   "row 2, column 1, and a family");
     AT(rows.x, 2, 1) = NAN;

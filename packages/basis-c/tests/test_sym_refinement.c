@@ -2,7 +2,7 @@
 #include "sym_support.h"
 #include "symbolic/fitting/refinement.h"
 
-#define SPLIT "validationFraction: 0.25 seed: 7 "
+#define SPLIT "loss: mse validationFraction: 0.25 seed: 7 "
 
 static basis_status try_open(const basis_sym_model *model, const char *params, size_t index,
                              table rows, basis_sym_refinement **refinement) {

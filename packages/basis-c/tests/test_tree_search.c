@@ -21,7 +21,7 @@ static const tree_settings USUAL = {.seed = 1,
                                     .generations = 3,
                                     .max_nodes = 63,
                                     .frontier_size = MOST_KEPT,
-                                    .operator_set = 2,
+                                    .operators = ~0u,
                                     .huber_delta = 0.1,
                                     .complexity_penalty = NAN,
                                     .tol = 1e-3};
@@ -143,7 +143,7 @@ static void exact_laws_come_out_short_and_early(void) {
     }
 }
 
-static void extreme_units_stay_within_the_protected_evaluation(void) {
+static void extreme_units_change_nothing(void) {
     problem p = draw_problem(100, lens, 0);
     for (size_t i = 0; i < p.rows; i++)
         p.x[i][0] *= 1e-19, p.x[i][2] *= 1e10, p.y[i] *= 1e-9;
@@ -171,8 +171,8 @@ static void settings_and_scores_decide(void) {
     problem p = draw_problem(100, root, 0.01);
     tree_settings s = USUAL;
     CHECK(uses(solve(&p, s)->outputs, TREE_SQRT, TREE_SQRT));
-    s.operator_set = 0, s.max_nodes = 9, s.frontier_size = 2;
-    CHECK(!uses(solve(&p, s)->outputs, TREE_NEG, TREE_MAX));
+    s.operators = (1u << TREE_NEG) - 1, s.max_nodes = 9, s.frontier_size = 2;
+    CHECK(!uses(solve(&p, s)->outputs, TREE_NEG, TREE_POW));
     s = USUAL, s.complexity_penalty = 10;
     CHECK(solve(&p, s)->outputs->count == 1);
     s.final_selector = 1;
@@ -256,7 +256,7 @@ static void a_cancelled_search_stops(void) {
 
 void run_tests(void) {
     exact_laws_come_out_short_and_early();
-    extreme_units_stay_within_the_protected_evaluation();
+    extreme_units_change_nothing();
     units_and_threads_change_nothing();
     settings_and_scores_decide();
     losses_and_weights_resist_outliers();

@@ -35,6 +35,7 @@ const HOT = [
   'symbolic/model/family.c',
   'symbolic/tree_search/constants.c',
   'symbolic/tree_search/evaluate.c',
+  'symbolic/tree_search/periodogram.c',
 ]
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { mock, test } from 'node:test'
+import { inspect } from 'node:util'
 import * as basis from '@wlearn/basis'
 import * as sym from '@wlearn/basis/sym'
 import { assertClose, flat, points, refusal } from './support/data.mjs'
@@ -22,6 +23,30 @@ const TREE = { population: 16, generations: 3 }
 const FAMILY = { strategy: 'family', population: 24, generations: 6, terms: 3 }
 
 const golden = (name) => readFileSync(`${ROOT}/tests/fixtures/golden/sym/${name}.wlrn`)
+
+test('a template gives constants with their errors', async () => {
+  const rate = [76, 47, 97, 107, 123, 139, 159, 152, 191, 201, 207, 200]
+  const rows = [0.02, 0.06, 0.11, 0.22, 0.56, 1.1].flatMap((conc) => [{ conc }, { conc }])
+  const model = await SymbolicRegressor.create({ template: 'vmax * conc / (__proto__ + conc)' })
+  const constants = (await load(model.fit(rows, rate).save())).constants()
+  assert.deepEqual(Object.keys(constants), ['vmax', '__proto__'])
+  assertClose(Object.values(constants).flat(), [212.6837, 6.9472, 0.0641, 0.0083], 1e-4)
+  assert.throws(() => model.constants({ index: 2 }), refusal(/index must be/))
+})
+
+test('select gives a model of its own, and both print their formulas', async () => {
+  const model = await SymbolicRegressor.create(TREE)
+  assert.equal(String(model), 'SymbolicRegressor')
+  const frontier = model.fit(X, y).frontier()
+  assert.equal(inspect(model), 'SymbolicRegressor\n// 1.5*x0*x1 + 0.5')
+  assert.equal(inspect(frontier).split('\n').length, frontier.length + 1)
+  assert.deepEqual(frontier, [...frontier])
+  assert.throws(() => model.select(frontier.length), refusal(/index must be/))
+  const simplest = model.select(0)
+  model.dispose()
+  assert.ok(simplest instanceof SymbolicRegressor)
+  assert.equal((await load(simplest.save())).formula({ format: 'text' }), frontier[0].text)
+})
 
 for (const [name, budget] of Object.entries({ tree: TREE, family: FAMILY })) {
   test(`a ${name} finds a law, and writes it with the columns' names`, async () => {

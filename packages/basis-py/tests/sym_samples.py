@@ -62,3 +62,15 @@ def rewritten(bundle, payload=bytes, artifacts=(), **manifest_changes):
     manifest, (entry,), blobs = wlearn.validate_bundle(bundle)
     model = {"id": entry["id"], "mediaType": entry["mediaType"], "data": payload(bytes(blobs))}
     return encode_bundle(manifest | manifest_changes, [model, *artifacts])
+
+
+def value_of_text(text, X, functions=()):
+    """What NumPy makes of a formula's text, over the columns x0, x1, ..."""
+    names = {
+        name: getattr(np, name) for name in ("abs", "sqrt", "log", "exp", "sin", "cos", "tanh")
+    }
+    names |= {"min": np.minimum, "max": np.maximum, "clamp": np.clip, **dict(functions)}
+    names |= {f"x{at}": column for at, column in enumerate(X.T)}
+    *terms, result = text.replace("^", "**").split("; ")
+    exec("\n".join(terms), names)
+    return np.broadcast_to(eval(result, names), len(X))

@@ -25,7 +25,7 @@ def test_every_type_id_and_payload_has_a_file():
     ours = {each for each in get_registry() if each.startswith(("wlearn.basis.", "wlearn.sym."))}
     assert {manifest["typeId"] for manifest, _, _ in bundles} == ours - UNRELEASED
     magics = {bytes(payload[:4]).decode() for _, _, payload in bundles}
-    assert magics == {"BAS1", "BAS2", "BAS3", "BAM1", "SYM1", "SYM2"}
+    assert magics == {"BAS1", "BAS2", "BAS3", "BAM1", "SYM1", "SYM2", "SYM3"}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -35,10 +35,17 @@ def test_a_family_refuses_a_column_that_float32_would_flatten():
         SymbolicRegressor(strategy="family").fit(X * [1, 1, 10] + [0, 0, 1.7e9], Y)
 
 
-@pytest.mark.parametrize("strategy", ["tree", "family"])
-def test_a_vanishing_target_is_refused(strategy):
+def test_a_family_refuses_a_vanishing_target():
     with pytest.raises(ValidationError, match="rescale it"):
-        SymbolicRegressor(strategy=strategy).fit(X, 1e-200 * Y)
+        SymbolicRegressor(strategy="family").fit(X, 1e-200 * Y)
+
+
+@pytest.mark.parametrize(
+    "units, unit", [(1, 1e-300), (1, 1e300), (1e200, 1), (1e-200, 1), ([1e150, 1e-300, 1], 1e-9)]
+)
+def test_a_tree_takes_any_magnitude(units, unit):
+    model = SymbolicRegressor(generations=10).fit(X * units, unit * Y)
+    np.testing.assert_allclose(model.predict(2 * X * units) / unit, 4 * Y - 4 * X[:, 2], 1e-9)
 
 
 def test_a_transformer_of_noise_has_no_constant_column():

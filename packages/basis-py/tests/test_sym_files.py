@@ -21,11 +21,20 @@ from sym_samples import (
     make,
     rewritten,
     table,
+    value_of_text,
 )
 
 from published import with_flat_margins
 from wlearn_basis import BasisRegressor, sym
 from wlearn_basis.errors import ValidationError
+
+INSIDE = np.random.default_rng(0).uniform(-2, 2, (20, 3))
+# The published text leaves out what these do.
+PUBLISHED_FUNCTIONS = {
+    "sqrt": lambda a: np.sqrt(np.abs(a)),
+    "log": lambda a: np.log(np.abs(a)),
+    "protected_div": np.divide,
+}
 
 
 def test_all_golden_files_are_here():
@@ -42,8 +51,10 @@ def test_golden_file(name):
         assert result.shape == np.shape(case[method])
         assert_allclose(result, case[method], 1e-9, 1e-12, err_msg=method)
     assert model.classes.tolist() == case.get("classes", [])
-    assert [model.formula("text", at) for at in range(model.n_outputs)] == case["formula_text"]
-    assert model.formula() == case["formula_json"]
+    for index, published in enumerate(case["formula_text"]):
+        ours = value_of_text(model.formula("text", index), INSIDE)
+        assert_allclose(ours, value_of_text(published, INSIDE, PUBLISHED_FUNCTIONS), 1e-9, 1e-12)
+    assert model.formula() | {"text": ""} == case["formula_json"] | {"text": ""}
     assert len(model.frontier()) == case["frontier_length"]
     assert model.save() == data
 

@@ -76,7 +76,7 @@ def test_column_names_appear_in_every_form(strategy):
 )
 def test_a_name_stays_a_name(name, latex):
     model = tree_of([var(0), var(1), apply(DIV, 0, 1)], [name, "E", "unused"])
-    assert json.loads(model.formula("text").removeprefix("(").removesuffix(" / E)")) == name
+    assert json.loads(model.formula("text").removesuffix("/E")) == name
     assert model.formula("sympy") == sympy.Symbol(name) / sympy.Symbol("E")
     assert model.formula("latex") == rf"\frac{{{latex}}}{{E}}"
 

@@ -147,4 +147,4 @@ def test_names_of_the_published_package():
     assert (model.n_features, model.n_outputs, model.n_classes) == (3, 3, 3)
     assert make("transformer", top_k=2).fitTransform(*table()).shape == (len(X), 2)
     assert [cls.type_id for cls in CLASSES.values()] == [f"wlearn.sym.{k}@1" for k in CLASSES]
-    assert sum(name.startswith("wlearn.sym.") for name in wlearn.get_registry()) == 7
+    assert sum(name.startswith("wlearn.sym.") for name in wlearn.get_registry()) == 10

@@ -73,16 +73,15 @@ def test_small_columns_give_the_law(strategy, unit):
     assert model.score(unit * FRESH, law(FRESH)) > 1 - 1e-9
 
 
-@pytest.mark.parametrize("strategy", QUICK)
 @pytest.mark.parametrize(
     "kind, y", [(SymbolicRegressor, law(X)), (SymbolicClassifier, law(X) > 15)]
 )
-def test_faint_columns_that_matter_are_named(strategy, kind, y):
+def test_a_family_names_faint_columns_that_matter(kind, y):
     for unit in [1e-36, 1e-100, 1e-320]:
         with pytest.raises(ValidationError, match="column 0 of X varies by only"):
-            kind(**QUICK[strategy]).fit(unit * X, y)
+            kind(**QUICK["family"]).fit(unit * X, y)
     with pytest.raises(ValidationError, match="column 1 of X varies by only"):
-        kind(**QUICK[strategy]).fit(X * [1, 1e-100, 1], y)
+        kind(**QUICK["family"]).fit(X * [1, 1e-100, 1], y)
 
 
 @pytest.mark.parametrize("strategy", QUICK)

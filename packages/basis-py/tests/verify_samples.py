@@ -6,6 +6,7 @@ import struct
 import numpy as np
 import wlearn
 from sym_samples import golden, rewritten
+from wlearn.bundle import encode_bundle
 
 TREE_OPS = [
     "const",
@@ -24,11 +25,13 @@ TREE_OPS = [
     "tanh",
     "min",
     "max",
+    "pow",
 ]
-TREE_BINARY = {"add", "sub", "mul", "div", "min", "max"}
+TREE_BINARY = {"add", "sub", "mul", "div", "min", "max", "pow"}
 FAMILY_OPS = ["add", "sub", "mul", "div", "sin", "cos", "tanh", "logabs", "sqrtabs", "expclamp"]
-SIGNS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.USub: "neg"}
+SIGNS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
 FEATURES = 3
+UNGUARDED = {"kind": "sym.tree.formula@2"}
 TREE_FILE, FAMILY_FILE = "tree_regressor", "hierarchical_regressor"
 
 
@@ -80,7 +83,7 @@ def random_tree(rng):
     nodes = [{"op": "var", "feature": j} for j in range(FEATURES)]
     nodes += [{"op": "const", "value": random_number(rng)} for _ in range(2)]
     for _ in range(rng.integers(1, 9)):
-        op = str(rng.choice(TREE_OPS[2:] + TREE_OPS[2:6]))
+        op = str(rng.choice(TREE_OPS[2:-1] + TREE_OPS[2:6]))
         children = [len(nodes) - 1 if len(nodes) > 5 else 0, int(rng.integers(len(nodes)))]
         if op in TREE_BINARY:
             left, right = map(int, rng.permutation(children))
@@ -88,6 +91,17 @@ def random_tree(rng):
         else:
             nodes.append({"op": op, "left": children[0]})
     return {"nodes": nodes}
+
+
+def random_unguarded_tree(rng):
+    """With a power somewhere: a whole one, a real one, or one that varies."""
+    nodes = random_tree(rng)["nodes"]
+    count = len(nodes)
+    nodes.append({"op": "const", "value": float(rng.choice([-3, -2, -1, 2, 3, 0.75, -1.3]))})
+    base, exponent = int(rng.choice([0, 1, count - 1])), int(rng.choice([count, count, count, 2]))
+    nodes.append({"op": "pow", "left": base, "right": exponent})
+    nodes.append({"op": str(rng.choice(TREE_OPS[2:6])), "left": count + 1, "right": count - 1})
+    return {"nodes": nodes} | UNGUARDED
 
 
 def random_family(rng):
@@ -112,7 +126,12 @@ def model_of(formula):
         for node in formula["nodes"]:
             indices = (node.get(key, -1) for key in ("left", "right", "feature"))
             body += struct.pack("<4id", TREE_OPS.index(node["op"]), *indices, node.get("value", 0))
-        return wlearn.load(rewritten(bundle, lambda payload: payload[:208] + body))
+        if "kind" not in formula:
+            return wlearn.load(rewritten(bundle, lambda payload: payload[:208] + body))
+        header = struct.pack("<4s5i", b"SYM3", 1, 0, FEATURES, 0, 1)
+        manifest = wlearn.validate_bundle(bundle)[0] | {"typeId": "wlearn.sym.regressor@4"}
+        model = {"id": "model", "mediaType": "application/vnd.wlearn.sym.tree"}
+        return wlearn.load(encode_bundle(manifest, [model | {"data": header + body[4:]}]))
     values, complexity = [], 1
     for each in formula["terms"]:
         op, p0, p1 = FAMILY_OPS.index(each["op"]), each["p0"], each["p1"]

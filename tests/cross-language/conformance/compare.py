@@ -6,7 +6,7 @@ import numpy as np
 
 LOADED_TOLERANCE = 1e-12
 DERIVED_TOLERANCE = 1e-6
-_SPELLING_OF_A_LAW = ("formula_text", "formula_json", "frontier")
+_SPELLING_OF_A_LAW = ("formula_text", "formula_json", "frontier", "table", "constants", "selected")
 
 
 def assert_close(actual: Any, expected: Any, tolerance: float, path: str = "seen") -> None:

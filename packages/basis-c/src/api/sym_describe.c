@@ -23,7 +23,7 @@ static const char *const ESTIMATOR_SPACE = JSON(
     "crossover_rate": {"type": "uniform", "low": 0.15, "high": 0.55, "condition": {"strategy": "family"}},
     "immigrant_rate": {"type": "categorical", "values": [0.0, 0.1, 0.2, 0.3], "condition": {"strategy": "family"}});
 static const char *const REGRESSOR_SPACE = JSON(
-    "loss": {"type": "categorical", "values": ["mse", "mae"], "condition": {"strategy": "tree"}});
+    "loss": {"type": "categorical", "values": ["auto", "mse", "mae"], "condition": {"strategy": "tree"}});
 static const char *const TRANSFORMER_SPACE = JSON(
     "max_nodes": {"type": "int_uniform", "low": 7, "high": 63},
     "final_selector": {"type": "categorical", "values": ["objective", "loss"]},
@@ -79,6 +79,7 @@ void sym_describe_model(writer *out, const basis_sym_model *model) {
     json_count(out, "n_features", model->inputs);
     json_count(out, "n_outputs", model->outputs);
     json_count(out, "n_formulas", sym_formula_count(model));
+    json_count(out, "n_frontier", sym_frontier_length(model));
     json_labels(out, "classes", model->classes, model->class_count);
     describe_names(out, model->schema);
     write_text(out, "}");

@@ -7,8 +7,9 @@
 #include "data/table.h"
 #include "files/published/extras.h"
 #include "symbolic/files/bundle.h"
-#include "symbolic/model/formula_json.h"
+#include "symbolic/fitting/selection.h"
 #include "symbolic/model/outputs.h"
+#include "symbolic/model/reports.h"
 
 basis_status basis_sym_select(basis_kind kind, const basis_document *params, char **json) {
     job work;
@@ -76,13 +77,8 @@ basis_status basis_sym_score(const basis_sym_model *model, const basis_data *dat
 
 static column_names names_for(job *work, const basis_sym_model *model,
                               const basis_document *given) {
-    column_names columns = column_names_read(work, given, model->inputs);
-    if (given || !schema_has_names(model->schema))
-        return columns;
-    columns.names = scratch_new(work, model->inputs, 1, sizeof *columns.names);
-    for (size_t c = 0; c < model->inputs && columns.names; c++)
-        columns.names[c] = model->schema->column[c].name;
-    return columns;
+    return given ? column_names_read(work, given, model->inputs)
+                 : (column_names){model->inputs, sym_names(work, model->schema, model->inputs)};
 }
 
 basis_status basis_sym_formula(const basis_sym_model *model, size_t index, basis_sym_format format,
@@ -99,6 +95,29 @@ basis_status basis_sym_frontier(const basis_sym_model *model, const basis_docume
     writer out = begin_text(&work);
     write_frontier(&out, model, names_for(&work, model, names));
     return end_text(&out, json);
+}
+
+basis_status basis_sym_frontier_table(const basis_sym_model *model, const basis_document *names,
+                                      char **text) {
+    job work;
+    writer out = begin_text(&work);
+    write_frontier_table(&out, model, names_for(&work, model, names));
+    return end_text(&out, text);
+}
+
+basis_status basis_sym_constants(const basis_sym_model *model, size_t index, char **json) {
+    job work;
+    writer out = begin_text(&work);
+    write_constants(&out, model, index);
+    return end_text(&out, json);
+}
+
+basis_status basis_sym_model_select(const basis_sym_model *model, size_t index,
+                                    basis_sym_model **selected) {
+    job work;
+    job_begin(&work, NULL);
+    *selected = sym_with_schema(model_select(&work, model, index), model->schema);
+    return job_end(&work);
 }
 
 basis_status basis_sym_save(const basis_sym_model *model, uint8_t **payload, size_t *size) {

@@ -56,7 +56,7 @@ basis_status basis_sym_refinement_array(const basis_sym_refinement *refinement,
     job work;
     job_begin(&work, NULL);
     const sym_problem *problem = &refinement->problem;
-    const double *const arrays[] = {problem->columns, problem->weights, problem->targets};
+    const double *const arrays[] = {problem->columns, refinement->weights, problem->targets};
     if ((unsigned)array > BASIS_SYM_TARGETS)
         job_reject(&work, "%d is not an array of a refinement", (int)array);
     *values = job_ok(&work) ? arrays[array] : NULL;

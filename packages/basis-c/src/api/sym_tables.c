@@ -120,3 +120,11 @@ basis_sym_model *sym_with_schema(basis_sym_model *model, const schema *table) {
         model->schema = schema_retain(table);
     return model;
 }
+
+const char **sym_names(job *work, const schema *table, size_t inputs) {
+    const char **names =
+        schema_has_names(table) ? scratch_new(work, inputs, 1, sizeof *names) : NULL;
+    for (size_t c = 0; names && c < inputs; c++)
+        names[c] = table->column[c].name;
+    return names;
+}

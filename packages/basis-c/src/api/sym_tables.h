@@ -20,6 +20,9 @@ sym_input sym_input_for(job *work, const basis_sym_model *model, const basis_doc
                         const basis_data *data);
 void sym_input_free(sym_input *input);
 
+/* The columns' names, in scratch memory; NULL if they have none. */
+const char **sym_names(job *work, const schema *table, size_t inputs);
+
 /* Gives a new model, which may be NULL, its schema. */
 basis_sym_model *sym_with_schema(basis_sym_model *model, const schema *table);
 

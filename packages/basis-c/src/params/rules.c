@@ -6,7 +6,7 @@
 #include "base/sizes.h"
 
 const char *const KIND_NAMES[3] = {"regressor", "classifier", "transformer"};
-const char *const PARAM_TYPE_NAMES[5] = {"choice", "integer", "real", "boolean", "list"};
+const char *const PARAM_TYPE_NAMES[6] = {"choice", "integer", "real", "boolean", "list", "text"};
 
 bool rule_has_name(const param_rule *rule, const char *name) {
     return strcmp(name, rule->name) == 0 || strcmp(name, rule->camel_name) == 0;

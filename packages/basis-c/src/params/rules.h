@@ -16,10 +16,17 @@ enum {
 
 extern const char *const KIND_NAMES[3];
 
-/* Values of the last two types are read by the table that has them. */
-typedef enum { PARAM_CHOICE, PARAM_INTEGER, PARAM_REAL, PARAM_BOOLEAN, PARAM_LIST } param_type;
+/* Values of the last three types are read by the table that has them. */
+typedef enum {
+    PARAM_CHOICE,
+    PARAM_INTEGER,
+    PARAM_REAL,
+    PARAM_BOOLEAN,
+    PARAM_LIST,
+    PARAM_TEXT
+} param_type;
 
-extern const char *const PARAM_TYPE_NAMES[5];
+extern const char *const PARAM_TYPE_NAMES[6];
 
 typedef struct param_rule {
     const char *name, *camel_name;

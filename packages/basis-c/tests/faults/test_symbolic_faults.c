@@ -30,8 +30,9 @@ static basis_status fit_and_save(const void *context, const basis_run *run) {
 
 static basis_status load_and_save(const void *context, const basis_run *run) {
     const scenario *s = context;
-    const char *media = sym_is_family(s->model) ? "application/vnd.wlearn.sym.family"
-                                                : "application/vnd.wlearn.sym.raw";
+    const char *media = sym_is_family(s->model)    ? "application/vnd.wlearn.sym.family"
+                        : s->model->trees->guarded ? "application/vnd.wlearn.sym.raw"
+                                                   : "application/vnd.wlearn.sym.tree";
     basis_sym_model *model;
     (void)run;
     basis_status status =
@@ -41,12 +42,18 @@ static basis_status load_and_save(const void *context, const basis_run *run) {
 
 static basis_status use(const void *context, const basis_run *run) {
     const scenario *s = context;
-    char *texts[4] = {0};
+    char *texts[6] = {0};
     basis_status status = basis_sym_model_describe(s->model, &texts[0]);
     TRY(basis_sym_manifest(s->model, &texts[1]));
     TRY(basis_sym_formula(s->model, 0, BASIS_SYM_FORMAT_TEXT, NULL, &texts[2]));
     TRY(basis_sym_frontier(s->model, NULL, &texts[3]));
-    for (size_t i = 0; i < 4; i++)
+    TRY(basis_sym_frontier_table(s->model, NULL, &texts[4]));
+    if (!sym_is_family(s->model))
+        TRY(basis_sym_constants(s->model, 0, &texts[5]));
+    basis_sym_model *selected = NULL;
+    TRY(basis_sym_model_select(s->model, 0, &selected));
+    basis_sym_model_free(selected);
+    for (size_t i = 0; i < 6; i++)
         basis_free(texts[i]);
     return TRY(s->kind == BASIS_TRANSFORMER
                    ? basis_sym_evaluate(s->model, BASIS_FEATURES, s->data->x, run, s->out)
@@ -102,6 +109,8 @@ static basis_status state_params(const void *context, const basis_run *run) {
 void run_tests(void) {
     fail_each_in_turn(state_params, NULL, NULL);
     test_model(BASIS_REGRESSOR, "population: 8 generations: 2 validation_fraction: 0.2");
+    test_model(BASIS_REGRESSOR,
+               "population: 8 generations: 1 frontier_size: 2 template: \"a*x0*x1\"");
     test_model(BASIS_CLASSIFIER, "population: 8 generations: 1 class_weight: balanced");
     test_model(BASIS_TRANSFORMER, "population: 8 generations: 1 top_k: 2");
     test_model(BASIS_REGRESSOR, "strategy: family population: 8 generations: 2 terms: 3 "

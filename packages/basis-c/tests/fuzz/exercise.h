@@ -1,4 +1,5 @@
-/* Gives bytes to a payload reader, then uses whatever loads. A broken promise aborts. */
+/* Gives bytes to a payload reader or the template parser, then uses whatever loads. A broken
+ * promise aborts. */
 #ifndef BASIS_TESTS_FUZZ_EXERCISE_H
 #define BASIS_TESTS_FUZZ_EXERCISE_H
 
@@ -12,8 +13,11 @@
 /* Each returns whether the payload loaded. */
 bool exercise_basis(const uint8_t *payload, size_t size);
 bool exercise_symbolic(const uint8_t *payload, size_t size);
+bool exercise_template(const uint8_t *payload, size_t size);
 
 static inline bool exercise(const uint8_t *payload, size_t size) {
+    if (size > 0 && payload[0] == 'T')
+        return exercise_template(payload, size);
     return (size > 0 && payload[0] == 'S' ? exercise_symbolic : exercise_basis)(payload, size);
 }
 

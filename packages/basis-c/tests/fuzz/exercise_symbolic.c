@@ -12,7 +12,8 @@ static basis_sym_model *read_model(const uint8_t *payload, size_t size) {
     job_begin(&work, NULL);
     sym_selection selected = {family ? STRATEGY_FAMILY : STRATEGY_TREE, BACKEND_C};
     basis_sym_model *model = sym_model_new(&work, selected, payload, size);
-    if (model && (family ? sym2_read : sym1_read)(&work, model))
+    if (model && (family ? sym2_read(&work, model)
+                         : trees_read(&work, model, size > 3 && payload[3] == '1')))
         for (size_t c = 0; c < model->class_count; c++)
             model->classes[c] = (double)c;
     model = sym_model_if_ok(&work, model);
@@ -39,6 +40,12 @@ static void write_out(const basis_sym_model *model) {
     require_plain_text(basis_sym_model_describe(model, &text), &text);
     require_plain_text(basis_sym_manifest(model, &text), &text);
     require_plain_text(basis_sym_frontier(model, NULL, &text), &text);
+    require_plain_text(basis_sym_frontier_table(model, NULL, &text), &text);
+    if (!sym_is_family(model))
+        require_plain_text(basis_sym_constants(model, 0, &text), &text);
+    basis_sym_model *selected;
+    if (basis_sym_model_select(model, 0, &selected) == BASIS_OK)
+        basis_sym_model_free(selected);
     for (size_t i = 0; i < model->outputs; i++)
         for (basis_sym_format format = 0; format <= BASIS_SYM_FORMAT_TEXT; format++)
             require_plain_text(basis_sym_formula(model, i, format, NULL, &text), &text);

@@ -7,9 +7,9 @@ import { acceptParams } from './settings.js'
 export const factory = new Factory<Fit>({
   prefix: 'wlearn.sym',
   kinds: {
-    regressor: { className: 'SymbolicRegressor', versions: [1, 2, 3] },
-    classifier: { className: 'SymbolicClassifier', versions: [1, 2, 3] },
-    transformer: { className: 'FormulaTransformer', versions: [1] },
+    regressor: { className: 'SymbolicRegressor', versions: [1, 2, 3, 4] },
+    classifier: { className: 'SymbolicClassifier', versions: [1, 2, 3, 4] },
+    transformer: { className: 'FormulaTransformer', versions: [1, 2] },
   },
   accept: acceptParams,
   read(bundle) {

@@ -74,6 +74,15 @@ export class Fit extends Fitted<Handle> {
     })
   }
 
+  /** The same model with that entry of the frontier, and so with other standard errors. */
+  select(index: number): Fit {
+    const handle = this.handle.select(index)
+    return freeOnFailure(handle, () => {
+      const [old, own] = [this.#description.metadata, handle.manifest().metadata] as Settings[]
+      return new Fit(handle, { ...this.#description, metadata: { ...old, ...own } })
+    })
+  }
+
   givenParams(): Settings {
     const { legacy, strategy, backend } = this.handle.facts
     const retired = legacy ? ['engine'] : []

@@ -19,6 +19,8 @@ interface Merit {
 
 /** The last node is the result. */
 export interface TreeFormula extends Merit {
+  /** Only if it is evaluated in plain float64, without the published format's guards. */
+  kind?: 'sym.tree.formula@2'
   nodes: TreeNode[]
   trainLoss: number
 }

@@ -22,6 +22,7 @@ export interface Facts extends CommonFacts, Selection {
   legacy: boolean
   nOutputs: number
   nFormulas: number
+  nFrontier: number
 }
 
 export type Output = 'predictions' | 'scores' | 'probabilities' | 'features'
@@ -105,9 +106,19 @@ export class Handle {
     )
   }
 
-  frontier(): string {
+  frontier(call: 'basis_sym_frontier' | 'basis_sym_frontier_table' = 'basis_sym_frontier'): string {
+    return this.#model.call((c, model, arena) => arena.reply((out) => c[call](model, NULL, out)))
+  }
+
+  constants(index: number): string {
     return this.#model.call((c, model, arena) =>
-      arena.reply((out) => c.basis_sym_frontier(model, NULL, out)),
+      arena.reply((out) => c.basis_sym_constants(model, index, out)),
+    )
+  }
+
+  select(index: number): Handle {
+    return this.#model.call(
+      (_c, model) => new Handle((c, _arena, out) => c.basis_sym_model_select(model, index, out)),
     )
   }
 }

@@ -10,6 +10,7 @@ import { Model } from '../wlearn/model.js'
 import { Fit } from './fit.js'
 import type { Formula, FormulaOptions, FrontierEntry } from './formula.js'
 import type { Backend, Selection, Strategy } from './params.js'
+import { type Constant, INSPECT, parseConstants, printingAs } from './reports.js'
 import { select, without } from './settings.js'
 import type { Check, ModelVerifyOptions, Verification } from './verification.js'
 import { verifyModel } from './verifier.js'
@@ -59,18 +60,47 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
     if (format !== 'json' && format !== 'text') {
       throw invalid(`format must be one of 'json', 'text'; got ${show(format)}`)
     }
-    const last = fit.handle.facts.nFormulas - 1
-    if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index > last) {
-      throw invalid(`index must be an integer from 0 to ${last}; got ${show(index)}`)
-    }
+    checkIndex(index, fit.handle.facts.nFormulas)
     const reply = fit.handle.formula(index, format)
     return format === 'text' ? reply : (fit.parseFormulas(reply) as Formula)
   }
 
-  /** The best formulas found, each with its `text`, losses and `complexity`. */
+  /** The best formulas found, each with its `text`, losses and `complexity`. It prints as a table. */
   frontier(): FrontierEntry[] {
     const fit = this.fitted()
-    return fit.parseFormulas(fit.handle.frontier()) as FrontierEntry[]
+    const entries = fit.parseFormulas(fit.handle.frontier()) as FrontierEntry[]
+    return printingAs(fit.handle.frontier('basis_sym_frontier_table'), entries)
+  }
+
+  /**
+   * A new model that uses, and saves, that entry of `frontier()`. With more than two classes, it
+   * replaces the formula of its own class. A transformer gets it as its only column.
+   */
+  select(index: number): this {
+    const fit = this.fitted()
+    checkIndex(index, Math.max(fit.handle.facts.nFrontier, 1))
+    return this.withFit(fit.select(index))
+  }
+
+  /** A tree's fitted constants: a template's by its names, and any others as c0, c1, and so on. */
+  constants(options?: Pick<FormulaOptions, 'index'>): Record<string, Constant> {
+    const { handle } = this.fitted()
+    const { index = 0 } = readOptions(options, ['index'])
+    checkIndex(index, handle.facts.nFormulas)
+    return parseConstants(handle.constants(index))
+  }
+
+  /** The class, and the formulas once there are any. */
+  override toString(): string {
+    const count = this.isFitted ? this.nOutputs : 0
+    const texts = Array.from({ length: count }, (_, index) =>
+      this.formula({ format: 'text', index }),
+    )
+    return [this.className, ...texts].join('\n// ')
+  }
+
+  [INSPECT](): string {
+    return this.toString()
   }
 
   /** Proves or refutes claims about one formula. Features may be given by column name. */
@@ -137,5 +167,11 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
   protected override fitSurvives(before: Settings, after: Settings): boolean {
     const [old, next] = [select(this.kind, before), select(this.kind, after)]
     return old.strategy === next.strategy && old.backend === next.backend
+  }
+}
+
+function checkIndex(index: unknown, count: number): asserts index is number {
+  if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index >= count) {
+    throw invalid(`index must be an integer from 0 to ${count - 1}; got ${show(index)}`)
   }
 }

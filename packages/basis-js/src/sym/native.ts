@@ -10,6 +10,9 @@ export interface SymExports extends CommonExports {
   basis_sym_score: Call
   basis_sym_formula: Call
   basis_sym_frontier: Call
+  basis_sym_frontier_table: Call
+  basis_sym_constants: Call
+  basis_sym_model_select: Call
   basis_sym_save: Call
   basis_sym_manifest: Call
   basis_sym_is_legacy(manifest: Pointer, mediaType: Pointer): number

@@ -25,6 +25,8 @@ export type SharedSettings = {
   frontierSize: number
   /** The operators that may appear. */
   operatorSet: 'basic' | 'smooth' | 'full'
+  /** Operator names or ids, in place of `operatorSet`. */
+  operators: 'basic' | 'smooth' | 'full' | readonly (string | number)[]
   /** The share of the rows that ranks candidates and fits no constants. */
   validationFraction: number
   /** The price of a unit of complexity, in units of the loss. */
@@ -33,8 +35,8 @@ export type SharedSettings = {
   earlyStopRounds: number
   /** The least gain that counts: a share of a tree's objective, or an amount of a family's. */
   tol: number
-  /** What the search minimises. A family takes only 'mse'. */
-  loss: 'mse' | 'mae' | 'huber' | 'logloss'
+  /** What the search minimises. 'auto' learns a tree's noise; a family always uses 'mse'. */
+  loss: 'mse' | 'mae' | 'huber' | 'logloss' | 'auto'
   /** The same seed and data give the same model. */
   seed: number
   /** Checked by fit, so that Python's settings carry over. WebAssembly runs on one thread. */
@@ -59,8 +61,6 @@ export type FamilySettings = {
   hierarchical: boolean
   /** The penalty on the coefficients. */
   ridge: number
-  /** Operator names or ids, in place of `operatorSet`. */
-  operators: SharedSettings['operatorSet'] | readonly (string | number)[]
   /** The best candidates, which pass unchanged to the next generation. */
   eliteCount: number
   /** Separately bred parts of the population. */
@@ -95,7 +95,9 @@ export type RegressorSettings = Omit<SharedSettings, 'operatorSet'> &
   TreeSettings &
   FamilySettings & {
     /** The operators that may appear. A family also takes a list of names or ids. */
-    operatorSet: FamilySettings['operators']
+    operatorSet: SharedSettings['operators']
+    /** For a tree: a formula whose other names than columns are fitted, and whose `f(a, b)` is searched. */
+    template: string
   }
 
 export type ClassifierSettings = Omit<RegressorSettings, 'huberDelta'> & {

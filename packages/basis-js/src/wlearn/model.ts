@@ -89,6 +89,16 @@ export abstract class Model<Params, Kept, Fit extends Fitted> {
     return this.#kind
   }
 
+  protected get className(): string {
+    return this.#className
+  }
+
+  /** A model of the same class and parameters, which takes charge of this fit. */
+  protected withFit(fit: Fit): this {
+    const start = new Start(this.#kind, this.#className, this.#accept, this.#params, fit)
+    return new (this.constructor as new (start: Start<Fit>) => this)(start)
+  }
+
   protected merge(params: Settings, changes: Settings): Settings {
     return { ...params, ...changes }
   }

@@ -10,17 +10,18 @@ const NODES = [
   (a, b) => a + b,
   (a, b) => a - b,
   (a, b) => a * b,
-  (a, b) => a / guarded(b, 1e-12),
+  (a, b) => a / b,
   (a) => -a,
   (a) => Math.abs(a),
-  (a) => Math.sqrt(Math.abs(a)),
-  (a) => Math.log(Math.abs(a) + 1e-12),
-  (a) => Math.exp(limit(a, 40)),
+  (a) => Math.sqrt(a),
+  (a) => Math.log(a),
+  (a) => Math.exp(a),
   (a) => Math.sin(a),
   (a) => Math.cos(a),
   (a) => Math.tanh(a),
   (a, b) => Math.min(a, b),
   (a, b) => Math.max(a, b),
+  (a, b) => a ** b,
 ]
 const TERMS = [
   (a, b) => a + b,
@@ -58,8 +59,7 @@ function lossesOf({ data: { rows, trainRows, weights }, targets, loss }, values)
 function treeValue(candidate, row) {
   const values = []
   for (const [op, left, right, feature, value] of partsOf(candidate)) {
-    const raw = op === 0 ? value : op === 1 ? row[feature] : NODES[op](values[left], values[right])
-    values.push(limit(raw, 1e12))
+    values.push(op === 0 ? value : op === 1 ? row[feature] : NODES[op](values[left], values[right]))
   }
   return values.at(-1)
 }

@@ -8,11 +8,11 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "symbolic/family_search/fragility.h"
 #include "symbolic/family_search/islands.h"
 #include "symbolic/family_search/polish.h"
-#include "symbolic/family_search/risk.h"
 #include "symbolic/family_search/scorer.h"
-#include "symbolic/family_search/units.h"
+#include "symbolic/family_search/small_columns.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/problem/strategy.h"
 
@@ -45,7 +45,7 @@ typedef struct family_state {
     family_formula *queue[MAX_REFINED]; /* still to be polished */
     size_t queued;
 
-    double record; /* the objective and risk at the latest gain */
+    double record; /* the objective and fragility at the latest gain */
     size_t stale;
     enum { BREEDING, POLISHING_WINNER, REFITTING, COMPLETE } stage;
 } family_state;
@@ -141,12 +141,27 @@ static void queue_local_refinement(job *work, family_state *state) {
         state->queue[state->queued++] = &state->world.members[order[i]];
 }
 
+static void settle_poles(job *work, const family_state *state, family_formula *formula) {
+    if (formula->valid_loss == UNUSABLE_LOSS ||
+        !silence_poles(work, &state->guide, &state->scorer.training, formula))
+        return;
+    double losses[2];
+    scratch_mark mark = scratch_top(work);
+    family_losses(work, state->set, state->problem, formula, losses);
+    scratch_release(work, mark);
+    formula->train_loss = losses[0];
+    formula->valid_loss = losses[1];
+    formula->objective = family_objective(formula, state->penalty);
+}
+
 static void absorb_round(job *work, family_state *state) {
     if (state->stage != REFITTING)
-        assess_risks(work, &state->guide, state->round, state->round_size);
+        assess_fragility(work, &state->guide, state->round, state->round_size);
     if (state->polished) {
         polish_accept(&state->polish, &state->rule, state->round, state->round_size);
     } else if (state->stage == REFITTING) {
+        for (size_t i = 0; state->guide.hierarchical && i < state->round_size; i++)
+            settle_poles(work, state, &state->round[i]);
         archive_replace(&state->best, state->round, state->round_size);
         state->stage = COMPLETE;
     } else if (state->round_size) {
@@ -162,7 +177,7 @@ static void absorb_round(job *work, family_state *state) {
  * little patience unless the caller has asked for no early stop. */
 static bool should_stop(family_state *state) {
     const family_formula *leader = state->best.count ? state->best.formulas : NULL;
-    double level = leader ? leader->objective + leader->risk : INFINITY;
+    double level = leader ? leader->objective + leader->fragility : INFINITY;
     bool gained = level < state->record - state->tol;
     state->record = gained ? level : state->record;
     state->stale = gained ? 0 : state->stale + 1;
@@ -188,11 +203,11 @@ static bool step(job *work, family_state *state) {
     } else if (state->stage == COMPLETE) {
         return false;
     } else if (state->stage == POLISHING_WINNER) {
-        check_units(work, &state->guide, state->best.formulas, state->spread);
+        check_small_columns(work, &state->guide, state->best.formulas, state->spread);
         state->stage = REFITTING;
         state->penalty = state->final_penalty;
         aim_scorer(state, state->problem->targets);
-        archive_drop_risky(&state->best);
+        archive_drop_fragile(&state->best);
         state->round_size = state->best.count;
         memcpy(state->round, state->best.formulas, state->round_size * sizeof *state->round);
     } else if (state->world.generations == 0 || !should_stop(state)) {
@@ -263,7 +278,7 @@ static double progress(const void *opaque) {
            (state->set->values[SYM_GENERATIONS] + 1);
 }
 
-static void collect(job *work, void *opaque, harvest *into) {
+static void collect(job *work, void *opaque, search_results *into) {
     family_state *state = opaque;
     if (state->best.count == 0)
         reject_unusable(work);

@@ -9,8 +9,8 @@
 static const double RELATIVE_TIE = 1e-6;
 
 bool ranks_before(const ranking *rule, const family_formula *a, const family_formula *b) {
-    return a->objective + a->risk <
-           b->objective + b->risk - RELATIVE_TIE * b->valid_loss - rule->noise;
+    return a->objective + a->fragility <
+           b->objective + b->fragility - RELATIVE_TIE * b->valid_loss - rule->noise;
 }
 
 /* Ties are not transitive, which qsort cannot take; insertion keeps them in order of arrival. */
@@ -75,12 +75,12 @@ void archive_offer(archive *best, const ranking *rule, const family_formula *for
     best->formulas[place] = *formula;
 }
 
-void archive_drop_risky(archive *best) {
+void archive_drop_fragile(archive *best) {
     const family_formula *leader = best->formulas;
     size_t count = best->count;
     best->count = 1;
     for (const family_formula *formula = leader + 1; formula < leader + count; formula++)
-        if (formula->objective > leader->objective || formula->risk <= leader->risk)
+        if (formula->objective > leader->objective || formula->fragility <= leader->fragility)
             best->formulas[best->count++] = *formula;
 }
 

@@ -10,7 +10,8 @@ typedef struct ranking {
     double noise; /* the loss that rounding the data to float32 can cause */
 } ranking;
 
-/* By objective plus risk. Sums within rounding error tie, so that it cannot steer the search. */
+/* By objective plus fragility. Sums within rounding error tie, so that it cannot steer the search.
+ */
 bool ranks_before(const ranking *rule, const family_formula *a, const family_formula *b);
 
 /* Writes the positions of the formulas, best first; one whose structure repeats a better one's goes
@@ -25,8 +26,9 @@ typedef struct archive {
 } archive;
 
 void archive_offer(archive *best, const ranking *rule, const family_formula *formula);
-/* Drops those that only their risk keeps behind the leader, who then leads by objective too. */
-void archive_drop_risky(archive *best);
+/* Drops those that only their fragility keeps behind the leader, who then leads by objective too.
+ */
+void archive_drop_fragile(archive *best);
 /* Holds these instead, if they are usable, by their exact objective as payloads list them. */
 void archive_replace(archive *best, const family_formula *formulas, size_t count);
 

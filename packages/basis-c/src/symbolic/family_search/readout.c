@@ -70,6 +70,9 @@ void readout_fit(job *work, const family_rows *rows, const double *const *known,
     for (size_t first = 0; first < rows->count && job_poll(work); first += FAMILY_TILE) {
         family_block tile = family_tile(rows, first, sums.tile);
         fill_terms(formula, known, first, &tile);
+        for (size_t t = 0; t < formula->count; t++)
+            if (formula->silent >> t & 1)
+                memset(family_column(&tile, t), 0, tile.rows * sizeof(double));
         memcpy(family_column(&tile, formula->count), rows->targets + first,
                tile.rows * sizeof(double));
         accumulator_add(&sums, rows->roots + first, tile.rows);

@@ -7,6 +7,7 @@
 #include "symbolic/files/formats.h"
 
 static const char TREE_MEDIA[] = "application/vnd.wlearn.sym.raw";
+static const char PLAIN_TREE_MEDIA[] = "application/vnd.wlearn.sym.tree";
 static const char FAMILY_MEDIA[] = "application/vnd.wlearn.sym.family";
 static const char LEGACY_MEDIA[] = "application/vnd.wlearn.sym.pg-family+json";
 static const char *const TASK_NAMES[] = {"regression", "classification", "transformer"};
@@ -22,15 +23,29 @@ static phrase spell(type_id type) {
     return id;
 }
 
+/* That of SYM3, which follows the versions of the published package. */
+static int last_version(basis_kind kind) {
+    return kind == BASIS_TRANSFORMER ? 2 : 4;
+}
+
+static bool holds_families(type_id type) {
+    return type.version > 1 && type.version < last_version(type.kind);
+}
+
+static const char *media_of(type_id type) {
+    return type.version == 1 ? TREE_MEDIA : holds_families(type) ? FAMILY_MEDIA : PLAIN_TREE_MEDIA;
+}
+
 static type_id type_of(const basis_sym_model *model) {
-    return (type_id){model->kind,
-                     sym_is_family(model) && !model->legacy ? 2 + model->hierarchical : 1};
+    if (sym_is_family(model))
+        return (type_id){model->kind, model->legacy ? 1 : 2 + model->hierarchical};
+    return (type_id){model->kind, model->trees->guarded ? 1 : last_version(model->kind)};
 }
 
 /* Version 0 if the manifest's is not a symbolic type. */
 static type_id read_type(const entry *manifest) {
     for (basis_kind kind = BASIS_REGRESSOR; kind <= BASIS_TRANSFORMER; kind++)
-        for (int version = 1; version <= (kind == BASIS_TRANSFORMER ? 1 : 3); version++)
+        for (int version = 1; version <= last_version(kind); version++)
             if (entry_is_text(entry_member(manifest, "typeId"),
                               spell((type_id){kind, version}).text))
                 return (type_id){kind, version};
@@ -49,10 +64,10 @@ static bool read_selection(job *work, const entry *params, type_id type, bool le
                        : (sym_selection){STRATEGY_TREE, BACKEND_C};
     if (params && params->type != BASIS_OBJECT)
         return job_reject(work, "the manifest's params must be an object");
-    sym_strategy needed = legacy || type.version > 1 ? STRATEGY_FAMILY : STRATEGY_TREE;
+    sym_strategy needed = legacy || holds_families(type) ? STRATEGY_FAMILY : STRATEGY_TREE;
     return sym_select(work, type.kind, params, selected) &&
            ((selected->strategy == needed &&
-             (type.version == 1 || sym_given(params, SYM_STRATEGY))) ||
+             (!holds_families(type) || sym_given(params, SYM_STRATEGY))) ||
             job_reject(work, "the manifest's params must have strategy '%s' for this payload",
                        STRATEGY_NAMES[needed]));
 }
@@ -93,13 +108,15 @@ static void check_manifest(job *work, const entry *manifest, type_id type, basis
     check_count(work, metadata, "nClasses", model->class_count, required);
     check_count(work, metadata, "nOutputs", model->outputs, required);
     read_classes(work, entry_member(metadata, "classes"), model, required);
+    if (!sym_is_family(model))
+        constants_read(work, metadata, model);
 }
 
 basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media_type,
                              const uint8_t *payload, size_t size, const basis_document *parsed) {
     type_id type = read_type(manifest);
     bool legacy = bundle_is_legacy(manifest, media_type);
-    const char *media = type.version == 1 ? TREE_MEDIA : FAMILY_MEDIA;
+    const char *media = media_of(type);
     if (type.version == 0)
         job_reject(work, "the manifest's typeId is not that of a symbolic model; got %s",
                    phrase_of_value(entry_as_param(entry_member(manifest, "typeId"))).text);
@@ -111,8 +128,8 @@ basis_sym_model *bundle_load(job *work, const entry *manifest, const char *media
     basis_sym_model *model = sym_model_new(work, selected, payload, size);
     if (model &&
         (legacy ? legacy_read(work, model, document_root(work, parsed, BASIS_OBJECT, "the payload"))
-         : type.version == 1 ? sym1_read(work, model)
-                             : sym2_read(work, model)))
+         : holds_families(type) ? sym2_read(work, model)
+                                : trees_read(work, model, type.version == 1)))
         check_manifest(work, manifest, type, model);
     return sym_model_if_ok(work, model);
 }
@@ -121,10 +138,7 @@ void bundle_write_manifest(writer *out, const basis_sym_model *model) {
     write_text(
         out,
         "{\"typeId\":\"%.40s\",\"artifact\":{\"id\":\"model\",\"mediaType\":\"%s\"},\"params\":{",
-        spell(type_of(model)).text,
-        model->legacy          ? LEGACY_MEDIA
-        : sym_is_family(model) ? FAMILY_MEDIA
-                               : TREE_MEDIA);
+        spell(type_of(model)).text, model->legacy ? LEGACY_MEDIA : media_of(type_of(model)));
     json_selection(out, model->selected);
     write_text(out, "},\"metadata\":{");
     json_count(out, "nFeatures", model->inputs);
@@ -136,5 +150,7 @@ void bundle_write_manifest(writer *out, const basis_sym_model *model) {
         json_text(out, "engine", "pg-family");
     else if (sym_is_family(model))
         json_selection(out, model->selected);
+    else
+        constants_write(out, model);
     write_text(out, "}");
 }

@@ -1,4 +1,4 @@
-/* The three payload formats. A reader validates model->payload and fills in the rest of the model,
+/* The payload formats. A reader validates model->payload and fills in the rest of the model,
  * except for labels that the payload lacks. docs/symbolic-formats.md describes them. */
 #ifndef BASIS_SYMBOLIC_FILES_FORMATS_H
 #define BASIS_SYMBOLIC_FILES_FORMATS_H
@@ -6,13 +6,21 @@
 #include "base/bytes.h"
 #include "symbolic/model/sym_model.h"
 
-enum { SYM1_HEADER_BYTES = 216, SYM2_HEADER_BYTES = 44 };
+enum { SYM1_SETTINGS_BYTES = 184, SYM2_HEADER_BYTES = 44 };
 
-bool sym1_read(job *work, basis_sym_model *model);
-/* The header is to be followed by the outputs, and then the frontier. */
-void sym1_write_header(writer *out, const sym_settings *set, size_t inputs, size_t class_count,
-                       size_t outputs, size_t frontier_count, double penalty);
-void sym1_write_formula(writer *out, const tree_formula *formula);
+/* SYM1 if `guarded`, and otherwise SYM3. */
+bool trees_read(job *work, basis_sym_model *model, bool guarded);
+/* SYM1's record of the settings, which readers skip: a new one, or a model's; NULL for SYM3. */
+void sym1_write_settings(writer *out, const sym_settings *set, size_t class_count, double penalty);
+const uint8_t *sym1_settings_of(const basis_sym_model *model);
+/* A whole model from a draft that lacks its payload: SYM1 given that record, and otherwise SYM3. */
+basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
+                                  const uint8_t *sym1_settings);
+
+/* A tree model's standard errors and constants' names, which SYM1 has no room for, as members of
+ * the manifest's metadata. */
+void constants_write(writer *out, const basis_sym_model *model);
+void constants_read(job *work, const entry *metadata, basis_sym_model *model);
 
 bool sym2_read(job *work, basis_sym_model *model);
 /* The header is to be followed by each head. */
@@ -20,7 +28,7 @@ void sym2_write_header(writer *out, const sym_settings *set, size_t inputs, size
                        double penalty);
 void sym2_write_head(writer *out, const family_head *head);
 
-/* Reads back a SYM1 or SYM2 payload that was just written, and frees the writer's bytes. */
+/* Reads back a payload that was just written, and frees the writer's bytes. */
 basis_sym_model *model_from_written(writer *out, sym_selection selected,
                                     const double classes[SYM_MAX_CLASSES]);
 

@@ -7,8 +7,7 @@
 #include "symbolic/family_search/ranking.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/model/outputs.h"
-#include "symbolic/problem/losses.h"
-#include "symbolic/problem/strategy.h"
+#include "symbolic/problem/tree_fit.h"
 
 static const double CURVE_BOUND = 16; /* of p0 and p1 */
 
@@ -45,26 +44,30 @@ static size_t list_family(const family_formula *formula, tunable *constants) {
 
 static size_t list_tree(const tree_formula *formula, tunable *constants) {
     size_t count = 0;
-    for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++)
-        if (node->op == TREE_CONST)
-            constants[count++] =
-                (tunable){tree_saturate(node->value), -TREE_LIMIT, TREE_LIMIT, false, false};
+    double limit = formula->guarded ? TREE_LIMIT : DBL_MAX;
+    for (size_t n = 0; n < formula->count; n++) {
+        double value = fmax(-limit, fmin(formula->nodes[n].value, limit));
+        if (formula->nodes[n].op == TREE_CONST)
+            constants[count++] = formula->fitted[n] ? (tunable){value, -limit, limit, false, false}
+                                                    : (tunable){value, value, value, false, false};
+    }
     return count;
 }
 
-static measures measure_tree(job *work, const basis_sym_refinement *refinement,
-                             const double *constants, tree_formula *formula) {
+static measures remeasure_tree(job *work, const basis_sym_refinement *refinement,
+                               const double *constants, tree_formula *formula) {
+    const sym_settings *set = &refinement->settings;
     *formula = refinement->model->trees[refinement->index];
     for (tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++)
         if (node->op == TREE_CONST)
             node->value = *constants++;
     /* Each head had a penalty of its own, and the header records only one. */
-    double cost = fmax(0, formula->objective - formula->valid_loss), losses[2];
-    tree_losses(work, &refinement->settings, &refinement->problem, formula, losses);
-    formula->train_loss = losses[0];
-    formula->valid_loss = losses[1];
-    formula->objective = losses[1] + cost;
-    return (measures){losses[0], losses[1], formula->objective};
+    double cost = fmax(0, formula->objective - formula->valid_loss);
+    tree_losses losses = measure_tree(work, set, &refinement->problem, formula, 0);
+    formula->train_loss = callers_loss(set, &refinement->problem, losses.weighted[0]);
+    formula->valid_loss = callers_loss(set, &refinement->problem, losses.weighted[1]);
+    formula->objective = formula->valid_loss + cost;
+    return (measures){formula->train_loss, formula->valid_loss, formula->objective};
 }
 
 static measures measure_family(job *work, const basis_sym_refinement *refinement,
@@ -89,7 +92,7 @@ static measures measure(job *work, const basis_sym_refinement *refinement, const
                         any_formula *formula) {
     measures found = sym_is_family(refinement->model)
                          ? measure_family(work, refinement, constants, &formula->family)
-                         : measure_tree(work, refinement, constants, &formula->tree);
+                         : remeasure_tree(work, refinement, constants, &formula->tree);
     return isfinite(found.train_loss + found.objective)
                ? found
                : (measures){UNUSABLE_LOSS, UNUSABLE_LOSS, UNUSABLE_LOSS};
@@ -119,6 +122,11 @@ static void measure_start(job *work, basis_sym_refinement *refinement) {
     refinement->before = measure(work, refinement, values, &formula);
     if (refinement->before.objective == UNUSABLE_LOSS)
         job_reject(work, "the formula overflows on these rows");
+    const sym_problem *problem = &refinement->problem;
+    const double *weights = noise_weights(work, &refinement->settings, problem,
+                                          model->trees ? &model->trees[index] : NULL);
+    refinement->weights =
+        weights ? memory_copy(work, weights, problem->rows, sizeof *weights) : NULL;
 }
 
 basis_sym_refinement *refinement_new(job *work, const basis_sym_model *model, const entry *params,
@@ -133,7 +141,10 @@ basis_sym_refinement *refinement_new(job *work, const basis_sym_model *model, co
     refinement->index = index;
     refinement->problem.class_count = model->class_count;
     memcpy(refinement->problem.classes, model->classes, sizeof model->classes);
-    if (sym_settings_recall(work, model->kind, model->selected, params, &refinement->settings) &&
+    sym_settings_recall(work, model->kind, model->selected, params, &refinement->settings);
+    /* A file without standard errors comes from a writer whose default loss was the MSE. */
+    refinement->settings.learns_noise &= model->has_errors;
+    if (job_ok(work) &&
         problem_open(work, &refinement->settings, params, data, &refinement->problem))
         measure_start(work, refinement);
     if (job_ok(work))
@@ -143,23 +154,31 @@ basis_sym_refinement *refinement_new(job *work, const basis_sym_model *model, co
 }
 
 void refinement_free(basis_sym_refinement *refinement) {
-    if (refinement)
-        problem_free(&refinement->problem);
+    if (!refinement)
+        return;
+    problem_free(&refinement->problem);
+    memory_free(refinement->weights);
     memory_free(refinement);
 }
 
 /* The frontier's copy of the formula is refined with it. */
-static void write_trees(writer *out, const basis_sym_model *model, size_t index,
-                        const tree_formula *refined) {
-    const tree_formula *old = &model->trees[index];
-    write_bytes(out, model->payload, SYM1_HEADER_BYTES);
-    for (size_t i = 0; i < model->outputs + model->frontier_count; i++) {
+static basis_sym_model *rebuild_trees(job *work, const basis_sym_refinement *refinement,
+                                      tree_formula *refined) {
+    const basis_sym_model *model = refinement->model;
+    const tree_formula *old = &model->trees[refinement->index];
+    basis_sym_model *draft = model_draft(work, model);
+    if (!draft)
+        return NULL;
+    if (model->has_errors)
+        tree_standard_errors(work, &refinement->settings, &refinement->problem, refined);
+    for (size_t i = model->outputs; i < model->outputs + model->frontier_count; i++) {
         const tree_formula *own = &model->trees[i];
-        bool copy = i >= model->outputs && own->count == old->count &&
-                    own->train_loss == old->train_loss &&
-                    memcmp(own->nodes, old->nodes, old->count * sizeof *old->nodes) == 0;
-        sym1_write_formula(out, i == index || copy ? refined : own);
+        if (own->count == old->count && own->train_loss == old->train_loss &&
+            memcmp(own->nodes, old->nodes, old->count * sizeof *old->nodes) == 0)
+            draft->trees[i] = *refined;
     }
+    draft->trees[refinement->index] = *refined;
+    return model_from_trees(work, draft, sym1_settings_of(model));
 }
 
 static bool same_structure(const family_formula *a, const family_formula *b) {
@@ -188,24 +207,16 @@ static void write_refined_head(writer *out, const family_head *head, size_t capa
     sym2_write_head(out, &(family_head){sorted.count, kept});
 }
 
-static void write_families(writer *out, const basis_sym_model *model, size_t index,
-                           const family_formula *refined) {
-    write_bytes(out, model->payload, SYM2_HEADER_BYTES);
+static basis_sym_model *rebuild_families(job *work, const basis_sym_model *model, size_t index,
+                                         const family_formula *refined) {
+    writer out = {.work = work};
+    write_bytes(&out, model->payload, SYM2_HEADER_BYTES);
     for (size_t head = 0; head < model->outputs; head++)
         if (head == index)
-            write_refined_head(out, &model->heads[head], model->archive_capacity, refined);
+            write_refined_head(&out, &model->heads[head], model->archive_capacity, refined);
         else
-            sym2_write_head(out, &model->heads[head]);
-}
-
-static basis_sym_model *rebuild(job *work, const basis_sym_model *old, size_t index,
-                                const any_formula *refined) {
-    writer out = {.work = work};
-    if (sym_is_family(old))
-        write_families(&out, old, index, &refined->family);
-    else
-        write_trees(&out, old, index, &refined->tree);
-    return model_from_written(&out, old->selected, old->classes);
+            sym2_write_head(&out, &model->heads[head]);
+    return model_from_written(&out, model->selected, model->classes);
 }
 
 basis_sym_model *refinement_commit(job *work, const basis_sym_refinement *refinement,
@@ -233,6 +244,9 @@ basis_sym_model *refinement_commit(job *work, const basis_sym_refinement *refine
     double before = refinement->before.objective;
     bool kept = changed && after->objective < UNUSABLE_LOSS &&
                 after->objective - before <= tolerance * before;
-    return kept && job_ok(work) ? rebuild(work, refinement->model, refinement->index, &formula)
-                                : NULL;
+    if (!kept || !job_ok(work))
+        return NULL;
+    return sym_is_family(refinement->model)
+               ? rebuild_families(work, refinement->model, refinement->index, &formula.family)
+               : rebuild_trees(work, refinement, &formula.tree);
 }

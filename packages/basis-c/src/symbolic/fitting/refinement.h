@@ -18,6 +18,7 @@ struct basis_sym_refinement {
     size_t index, count;
     sym_settings settings;
     sym_problem problem;
+    double *weights; /* the problem's, times those of the formula's noise model */
     tunable constants[TREE_MAX_NODES];
     measures before;
 };

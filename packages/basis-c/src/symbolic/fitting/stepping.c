@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "symbolic/family_search/readout.h"
 #include "symbolic/files/formats.h"
+#include "symbolic/fitting/tree_model.h"
+#include "symbolic/model/completion.h"
 #include "symbolic/problem/faint.h"
 
 static bool is_family(const basis_sym_search *search) {
@@ -17,25 +19,40 @@ static void adopt_threads(job *work, const sym_settings *set) {
         work->run.threads = (int)set->values[SYM_N_JOBS];
 }
 
+static bool read_template(job *work, basis_sym_search *search, const entry *params,
+                          const char **names) {
+    const entry *text = sym_given(params, SYM_TEMPLATE);
+    if (!text)
+        return true;
+    search->settings.given_template = &search->parsed;
+    search->strategy = &TEMPLATE_STRATEGY;
+    return template_parse(work, text->text, (column_names){search->problem.inputs, names},
+                          &search->parsed);
+}
+
 static basis_sym_search *open_search(job *work, const sym_settings *set, const entry *params,
-                                     const basis_data *data) {
+                                     const basis_data *data, const char **names) {
     basis_sym_search *search = memory_new(work, 1, 1, sizeof *search);
     if (!search)
         return NULL;
     search->settings = *set;
     search->strategy = is_family(search) ? &FAMILY_STRATEGY : &TREE_STRATEGY;
     adopt_threads(work, set);
-    if (problem_open(work, set, params, data, &search->problem))
-        return search;
-    search_free(search);
-    return NULL;
+    if (!problem_open(work, set, params, data, &search->problem) ||
+        !read_template(work, search, params, names)) {
+        search_free(search);
+        return NULL;
+    }
+    complete_for_table(&search->settings, search->problem.inputs);
+    return search;
 }
 
 basis_sym_search *search_new(job *work, basis_kind kind, const entry *params,
-                             const basis_data *data) {
+                             const basis_data *data, const char **names) {
     sym_settings set;
-    return sym_settings_read(work, kind, params, &set) ? open_search(work, &set, params, data)
-                                                       : NULL;
+    return sym_settings_read(work, kind, params, &set)
+               ? open_search(work, &set, params, data, names)
+               : NULL;
 }
 
 static void drop_batch(basis_sym_search *search) {
@@ -197,16 +214,13 @@ void search_accept(job *work, basis_sym_search *search, uint32_t batch, const do
 
 static basis_sym_model *build_model(job *work, basis_sym_search *search) {
     sym_problem *problem = &search->problem;
-    const harvest *found = &search->found;
+    const search_results *found = &search->found;
+    if (!is_family(search))
+        return tree_model_new(work, &search->settings, problem, found);
     writer out = {.work = work};
-    if (is_family(search))
-        sym2_write_header(&out, &search->settings, problem->inputs, problem->class_count,
-                          found->penalty);
-    else
-        sym1_write_header(&out, &search->settings, problem->inputs, problem->class_count,
-                          found->output_count, found->frontier_count, found->penalty);
+    sym2_write_header(&out, &search->settings, problem->inputs, problem->class_count,
+                      found->penalty);
     write_bytes(&out, found->outputs.bytes, found->outputs.size);
-    write_bytes(&out, found->frontier.bytes, found->frontier.size);
     basis_sym_model *model = model_from_written(&out, search->settings.selected, problem->classes);
     if (model)
         check_faint_columns(work, problem, model);
@@ -234,11 +248,12 @@ static bool check_built_in_scorer(job *work, const sym_settings *set, const entr
                       sym_given(params, SYM_SCORER_DTYPE)->key);
 }
 
-basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data) {
+basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data,
+                         const char **names) {
     sym_settings set;
     if (!sym_settings_read(work, kind, params, &set) || !check_built_in_scorer(work, &set, params))
         return NULL;
-    basis_sym_search *search = open_search(work, &set, params, data);
+    basis_sym_search *search = open_search(work, &set, params, data, names);
     if (!search)
         return NULL;
     job_stage(work, "searching", 0);

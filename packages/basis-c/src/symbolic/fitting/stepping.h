@@ -4,9 +4,11 @@
 #define BASIS_SYMBOLIC_FITTING_STEPPING_H
 
 #include "symbolic/problem/strategy.h"
+#include "symbolic/templates/template.h"
 
 struct basis_sym_search {
     sym_settings settings;
+    formula_template parsed; /* if the settings have one */
     sym_problem problem;
     struct schema *schema; /* for the model; only api/ knows it */
     const strategy_calls *strategy;
@@ -14,7 +16,7 @@ struct basis_sym_search {
 
     size_t head;
     void *state; /* the strategy's, for that head */
-    harvest found;
+    search_results found;
     double progress;
 
     uint32_t batch;
@@ -23,8 +25,9 @@ struct basis_sym_search {
     size_t candidate_values;
 };
 
+/* `names` has one per column, for a template, or is NULL. */
 basis_sym_search *search_new(job *work, basis_kind kind, const entry *params,
-                             const basis_data *data);
+                             const basis_data *data, const char **names);
 void search_free(basis_sym_search *search);
 
 /* The values that a scorer gives per candidate. */
@@ -40,6 +43,7 @@ void search_accept(job *work, basis_sym_search *search, uint32_t batch, const do
 basis_sym_model *search_finish(job *work, basis_sym_search *search);
 
 /* All of the above, with the built-in scorer. */
-basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data);
+basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data,
+                         const char **names);
 
 #endif

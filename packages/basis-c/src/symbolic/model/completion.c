@@ -2,7 +2,15 @@
 
 #include <math.h>
 
-enum { DEFAULT_TOP_K = 8, DEFAULT_ELITES = 8, MAX_BATCH = 512 };
+#include "symbolic/model/operators.h"
+
+enum {
+    DEFAULT_TOP_K = 8,
+    DEFAULT_ELITES = 8,
+    MAX_BATCH = 512,
+    USUAL_NODES = 63,
+    MOST_DEFAULT_NODES = 131
+};
 
 /* The name of `id` in the style of `model`, which the caller gave. */
 static const char *spelling(const entry *params, sym_param id, sym_param model) {
@@ -34,8 +42,7 @@ static void fill(sym_settings *set, sym_param id, double value) {
 
 static void complete_tree(job *work, const entry *params, sym_settings *set) {
     double *values = set->values;
-    if (set->kind == BASIS_CLASSIFIER)
-        values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
+    fill(set, SYM_OPERATORS, operators_of_preset(STRATEGY_TREE, sym_size(set, SYM_OPERATOR_SET)));
     if (values[SYM_FINAL_SELECTOR] > 2) /* other names for "loss" */
         values[SYM_FINAL_SELECTOR] = 1;
     fill(set, SYM_TOP_K,
@@ -49,7 +56,6 @@ static void complete_tree(job *work, const entry *params, sym_settings *set) {
 static void complete_family(job *work, const entry *params, sym_settings *set) {
     double *values = set->values, population = values[SYM_POPULATION];
     fill(set, SYM_OPERATORS, values[SYM_OPERATOR_SET]);
-    set->operators = (unsigned)values[SYM_OPERATORS];
     fill(set, SYM_ELITE_COUNT, fmin(DEFAULT_ELITES, floor(population / 4)));
     fill(set, SYM_BATCH_SIZE, fmin(MAX_BATCH, population));
     limit(work, params, set, SYM_ELITE_COUNT, population - 1, "below", SYM_POPULATION);
@@ -71,6 +77,23 @@ static void complete_family(job *work, const entry *params, sym_settings *set) {
     require(work, params, lm && batched, SYM_POLISH_METHOD, SYM_POLISH_BATCH_SIZE, "0 to be 'lm'");
 }
 
+void resolve_loss(sym_settings *set) {
+    bool tree = set->selected.strategy == STRATEGY_TREE;
+    set->learns_noise =
+        tree && set->kind != BASIS_CLASSIFIER && sym_is(set, SYM_LOSS, SYM_LOSS_AUTO);
+    if (tree && set->kind == BASIS_CLASSIFIER)
+        set->values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
+    else if (!tree || set->learns_noise)
+        set->values[SYM_LOSS] = SYM_LOSS_MSE;
+}
+
 void complete_settings(job *work, const entry *params, sym_settings *set) {
+    resolve_loss(set);
     (set->selected.strategy == STRATEGY_TREE ? complete_tree : complete_family)(work, params, set);
+    set->operators = (unsigned)set->values[SYM_OPERATORS];
+}
+
+/* A line takes four nodes a column, and must fit for as many columns as the search sees. */
+void complete_for_table(sym_settings *set, size_t inputs) {
+    fill(set, SYM_MAX_NODES, fmin(fmax(4 * (double)inputs + 3, USUAL_NODES), MOST_DEFAULT_NODES));
 }

@@ -41,7 +41,8 @@ typedef struct family_term {
 typedef struct family_formula {
     size_t count;
     double bias, train_loss, valid_loss, complexity, objective, generation;
-    double risk; /* what a search adds to the objective when it ranks; never stored */
+    double fragility; /* what a search adds to the objective when it ranks; never stored */
+    uint32_t silent;  /* a bit per term whose coefficient a fit must leave at 0; never stored */
     family_term terms[FAMILY_MAX_TERMS];
 } family_formula;
 

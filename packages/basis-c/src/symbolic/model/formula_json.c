@@ -19,6 +19,8 @@ static void add_text(writer *out, const tree_formula *tree, const family_formula
 }
 
 static void add_tree(writer *out, const tree_formula *formula) {
+    if (!formula->guarded)
+        json_text(out, "kind", PLAIN_TREE_KIND);
     json_raw(out, "nodes", "[");
     for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++) {
         json_raw(out, NULL, "{");
@@ -72,12 +74,16 @@ static void add_family(writer *out, const basis_sym_model *model, size_t head,
     write_text(out, "]");
 }
 
+bool check_formula_index(job *work, const basis_sym_model *model, size_t index) {
+    if (index >= sym_formula_count(model))
+        job_reject(work, "index must be an integer from 0 to %zu; got %zu",
+                   sym_formula_count(model) - 1, index);
+    return job_ok(work);
+}
+
 void write_formula(writer *out, const basis_sym_model *model, size_t index, basis_sym_format format,
                    column_names columns) {
-    if (index >= sym_formula_count(model))
-        job_reject(out->work, "index must be an integer from 0 to %zu; got %zu",
-                   sym_formula_count(model) - 1, index);
-    if (!job_ok(out->work))
+    if (!check_formula_index(out->work, model, index))
         return;
     double names = 0;
     if (sym_is_family(model))
@@ -117,13 +123,17 @@ static void add_term_lists(writer *out, const family_formula *formula) {
     }
 }
 
-void write_frontier(writer *out, const basis_sym_model *model, column_names columns) {
+void count_frontier_names(job *work, const basis_sym_model *model, column_names columns) {
     double names = 0;
     for (size_t i = 0; i < model->frontier_count; i++)
-        count_tree_names(out->work, &model->trees[model->outputs + i], columns, &names);
+        count_tree_names(work, &model->trees[model->outputs + i], columns, &names);
     for (size_t head = 0; head < model->outputs; head++)
         for (size_t i = 1; i <= model->heads[head].archived; i++)
-            count_family_names(out->work, &model->heads[head].formulas[i], columns, &names);
+            count_family_names(work, &model->heads[head].formulas[i], columns, &names);
+}
+
+void write_frontier(writer *out, const basis_sym_model *model, column_names columns) {
+    count_frontier_names(out->work, model, columns);
     write_text(out, "[");
     for (size_t i = 0; i < model->frontier_count && job_ok(out->work); i++) {
         const tree_formula *formula = &model->trees[model->outputs + i];

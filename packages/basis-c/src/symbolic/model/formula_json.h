@@ -8,6 +8,10 @@ static inline size_t sym_formula_count(const basis_sym_model *model) {
     return model->outputs + model->frontier_count;
 }
 
+bool check_formula_index(job *work, const basis_sym_model *model, size_t index);
+/* Refuses a frontier whose text would spend too much on names. */
+void count_frontier_names(job *work, const basis_sym_model *model, column_names columns);
+
 void write_formula(writer *out, const basis_sym_model *model, size_t index, basis_sym_format format,
                    column_names columns);
 void write_frontier(writer *out, const basis_sym_model *model, column_names columns);

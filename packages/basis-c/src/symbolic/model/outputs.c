@@ -57,8 +57,8 @@ static void finish_row(const evaluation *run, const double *margins, double *res
 static void evaluate_head(const basis_sym_model *model, size_t head, const family_block *block,
                           double *values) {
     if (!sym_is_family(model)) {
-        tree_evaluate(model->trees[head].nodes, model->trees[head].count, block->inputs,
-                      block->input_step, block->rows, block->terms, values);
+        tree_evaluate(&model->trees[head], block->inputs, block->input_step, block->rows,
+                      block->terms, values);
         return;
     }
     family_evaluate(model->heads[head].formulas, block, values);
@@ -96,7 +96,9 @@ static void evaluate_part(job *worker, void *context, size_t task) {
     }
 }
 
-static void reject_row(job *work, const basis_matrix *x, size_t row) {
+static void reject_row(job *work, const basis_sym_model *model, const basis_matrix *x, size_t row) {
+    if (!sym_is_family(model))
+        job_reject(work, "the formula is undefined, or overflows, at row %zu of X", row);
     for (size_t j = 0; j < x->cols; j++)
         if (!isfinite(to_float32(matrix_at(x, row, j))))
             job_reject(work,
@@ -120,7 +122,7 @@ static void evaluate_rows(job *work, const basis_sym_model *model, basis_output 
                  evaluate_part, &run);
     for (size_t row = 0; row < rows->rows && job_ok(work); row++)
         if (isnan(result[row * cols]))
-            reject_row(work, rows->x, dataset_source_row(rows, row));
+            reject_row(work, model, rows->x, dataset_source_row(rows, row));
     job_stage(work, NULL, 0);
 }
 

@@ -7,8 +7,14 @@
 typedef enum { STRATEGY_TREE, STRATEGY_FAMILY } sym_strategy;
 typedef enum { BACKEND_C, BACKEND_POLYGRAD } sym_backend;
 enum { SYM_ENGINE_PG_FAMILY = 4 };
-/* SYM1 stores the numbers of the next two. */
-typedef enum { SYM_LOSS_MSE, SYM_LOSS_MAE, SYM_LOSS_HUBER, SYM_LOSS_LOGLOSS } sym_loss;
+/* SYM1 stores the numbers of the next two. Settings resolve "auto" into one of the other losses. */
+typedef enum {
+    SYM_LOSS_MSE,
+    SYM_LOSS_MAE,
+    SYM_LOSS_HUBER,
+    SYM_LOSS_LOGLOSS,
+    SYM_LOSS_AUTO
+} sym_loss;
 enum { SYM_SET_BASIC, SYM_SET_SMOOTH, SYM_SET_FULL };
 enum { POLISH_COORDINATE, POLISH_LM };
 enum { LOSS_SCALE_ABSOLUTE, LOSS_SCALE_TARGET_VARIANCE };
@@ -39,6 +45,7 @@ typedef enum sym_param {
     SYM_HUBER_DELTA,
     SYM_FINAL_SELECTOR,
     SYM_TOP_K,
+    SYM_TEMPLATE,
     SYM_TERMS,
     SYM_HIERARCHICAL,
     SYM_RIDGE,

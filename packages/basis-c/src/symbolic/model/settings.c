@@ -4,7 +4,7 @@
 
 #include "base/sizes.h"
 #include "symbolic/model/completion.h"
-#include "symbolic/model/family.h"
+#include "symbolic/model/operators.h"
 
 const entry *sym_given(const entry *params, sym_param id) {
     const param_rule *rule = sym_any_rule(id);
@@ -122,34 +122,14 @@ static bool check_task(job *work, basis_kind kind, const entry *given) {
                       phrase_of_value(entry_as_param(given)).text);
 }
 
-static bool read_operators(job *work, const param_rule *rule, const entry *given, double *mask) {
-    static const unsigned PRESETS[] = {(1u << FAMILY_SIN) - 1, (1u << FAMILY_LOGABS) - 1,
-                                       (1u << FAMILY_OP_COUNT) - 1};
+static bool read_operators(job *work, const param_rule *rule, sym_strategy strategy,
+                           const entry *given, double *mask) {
     double preset = SYM_SET_FULL;
-    if (!entry_is(given, BASIS_LIST) || given->children == 0) {
-        if (given && !read_scalar(work, rule, given, &preset))
-            return false;
-        *mask = PRESETS[(size_t)preset];
-        return true;
-    }
-    unsigned bits = 0;
-    FOR_EACH_ENTRY(item, given) {
-        phrase names = {""};
-        unsigned op = 0;
-        for (; op < FAMILY_OP_COUNT; op++) {
-            if (entry_is_text(item, FAMILY_OP_NAMES[op]) ||
-                (item->type == BASIS_INTEGER && item->number == op))
-                break;
-            phrase_append(&names, "'%s'", FAMILY_OP_NAMES[op]);
-        }
-        if (op == FAMILY_OP_COUNT)
-            return job_reject(work,
-                              "each item of %s must be one of %s, or its id from 0 to 9; got %s",
-                              given->key, names.text, phrase_of_value(entry_as_param(item)).text);
-        bits |= 1u << op;
-    }
-    *mask = bits;
-    return true;
+    if (entry_is(given, BASIS_LIST) && given->children > 0)
+        *mask = operators_of_list(work, strategy, given);
+    else if (!given || read_scalar(work, rule, given, &preset))
+        *mask = operators_of_preset(strategy, (size_t)preset);
+    return job_ok(work);
 }
 
 static bool check_class_weights(job *work, const param_rule *rule, const entry *given) {
@@ -185,14 +165,16 @@ static bool read_member(job *work, const entry *params, const entry *given, sym_
     if (given != sym_given(params, id) && !same_value(given, sym_given(params, id)))
         return job_reject(work, "%s and %s are one parameter, but have conflicting values",
                           rule->name, rule->camel_name);
+    if (id == SYM_TEMPLATE)
+        return given->type == BASIS_TEXT || reject(work, rule, given->key, given);
     double labels[SYM_MAX_CLASSES];
     if (id == SYM_CLASSES)
         return sym_read_labels(given, labels) || reject(work, rule, given->key, given);
     if (id == SYM_CLASS_WEIGHT && given->type == BASIS_LIST)
         return check_class_weights(work, rule, given);
-    if (set->selected.strategy == STRATEGY_FAMILY &&
-        (id == SYM_OPERATORS || id == SYM_OPERATOR_SET))
-        return read_operators(work, rule, given, &set->values[id]);
+    if (id == SYM_OPERATORS ||
+        (id == SYM_OPERATOR_SET && set->selected.strategy == STRATEGY_FAMILY))
+        return read_operators(work, rule, set->selected.strategy, given, &set->values[id]);
     return read_scalar(work, rule, given, &set->values[id]);
 }
 
@@ -218,8 +200,7 @@ bool sym_settings_recall(job *work, basis_kind kind, sym_selection selected, con
             !(logistic && NEEDED[i] == SYM_LOSS))
             read_member(work, params, given, set);
     }
-    if (logistic)
-        set->values[SYM_LOSS] = SYM_LOSS_LOGLOSS;
+    resolve_loss(set);
     return job_ok(work);
 }
 
@@ -233,7 +214,7 @@ bool sym_settings_read(job *work, basis_kind kind, const entry *params, sym_sett
             return false;
     }
     if (set->selected.strategy == STRATEGY_FAMILY && !sym_given(params, SYM_OPERATOR_SET))
-        read_operators(work, NULL, NULL, &set->values[SYM_OPERATOR_SET]);
+        read_operators(work, NULL, STRATEGY_FAMILY, NULL, &set->values[SYM_OPERATOR_SET]);
     complete_settings(work, params, set);
     return job_ok(work);
 }

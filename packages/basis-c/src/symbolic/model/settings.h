@@ -16,7 +16,9 @@ typedef struct sym_settings {
     basis_kind kind;
     sym_selection selected;
     double values[SYM_PARAM_COUNT]; /* NAN if left to the data, or not honoured */
-    unsigned operators;             /* a bit for each family_op in use */
+    unsigned operators;             /* a bit for each tree_op or family_op in use */
+    bool learns_noise;              /* a tree's loss "auto": squared errors, weighted by noise.h */
+    const struct formula_template *given_template; /* once a search has parsed it; or NULL */
 } sym_settings;
 
 /* Applies the selection rules alone. `selected` comes in holding the defaults. */

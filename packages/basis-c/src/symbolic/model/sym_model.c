@@ -1,5 +1,7 @@
 #include "symbolic/model/sym_model.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 basis_sym_model *sym_model_new(job *work, sym_selection selected, const uint8_t *payload,
@@ -11,6 +13,17 @@ basis_sym_model *sym_model_new(job *work, sym_selection selected, const uint8_t 
         model->payload_size = size;
     }
     return sym_model_if_ok(work, model);
+}
+
+basis_sym_model *model_draft(job *work, const basis_sym_model *model) {
+    size_t count = model->outputs + model->frontier_count;
+    basis_sym_model *draft = scratch_uninitialised(work, 1, 1, sizeof *draft);
+    tree_formula *trees = scratch_uninitialised(work, count, 1, sizeof *trees);
+    if (!trees)
+        return NULL;
+    *draft = *model;
+    draft->trees = memcpy(trees, model->trees, count * sizeof *trees);
+    return draft;
 }
 
 void sym_model_free(basis_sym_model *model) {

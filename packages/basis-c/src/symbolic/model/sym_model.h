@@ -11,6 +11,14 @@ typedef struct family_head {
     family_formula *formulas; /* the selected one, then the archive */
 } family_head;
 
+enum { MAX_NAMED_CONSTANTS = 32, CONSTANT_NAME_SIZE = 64 };
+
+/* Those of a template, which are the first nodes of each of its formulas. */
+typedef struct constant_names {
+    size_t count;
+    char names[MAX_NAMED_CONSTANTS][CONSTANT_NAME_SIZE];
+} constant_names;
+
 struct basis_sym_model {
     basis_kind kind;
     sym_selection selected;
@@ -23,6 +31,8 @@ struct basis_sym_model {
 
     tree_formula *trees; /* the outputs, then the frontier */
     size_t frontier_count;
+    bool has_errors; /* the trees' standard errors are known */
+    constant_names constant_names;
 
     bool legacy, hierarchical;
     size_t archive_capacity; /* this and the penalty are 0 in a legacy model */
@@ -43,9 +53,18 @@ static inline bool sym_is_family(const basis_sym_model *model) {
     return model->selected.strategy == STRATEGY_FAMILY;
 }
 
+static inline size_t sym_frontier_length(const basis_sym_model *model) {
+    size_t count = model->frontier_count;
+    for (size_t head = 0; head < model->outputs; head++)
+        count += model->heads[head].archived;
+    return count;
+}
+
 /* Holds a copy of the payload, and no formulas yet. */
 basis_sym_model *sym_model_new(job *work, sym_selection selected, const uint8_t *payload,
                                size_t size);
+/* A copy of a tree model in scratch memory, whose formulas may be edited and written anew. */
+basis_sym_model *model_draft(job *work, const basis_sym_model *model);
 void sym_model_free(basis_sym_model *model);
 /* Frees the model and gives NULL if the job has failed. */
 basis_sym_model *sym_model_if_ok(job *work, basis_sym_model *model);

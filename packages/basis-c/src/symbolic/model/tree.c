@@ -4,13 +4,14 @@
 
 #include "base/sizes.h"
 
+/* A power costs what exp(b·log a) does, which is how SYM1 must write it. */
 const tree_operator TREE_OPERATORS[TREE_OP_COUNT] = {
     {"const", 0, 1}, {"var", 0, 1},  {"add", 2, 1},  {"sub", 2, 1}, {"mul", 2, 2}, {"div", 2, 2},
     {"neg", 1, 2},   {"abs", 1, 2},  {"sqrt", 1, 3}, {"log", 1, 3}, {"exp", 1, 3}, {"sin", 1, 3},
-    {"cos", 1, 3},   {"tanh", 1, 3}, {"min", 2, 2},  {"max", 2, 2},
+    {"cos", 1, 3},   {"tanh", 1, 3}, {"min", 2, 2},  {"max", 2, 2}, {"pow", 2, 8},
 };
 
-static inline double unsaturated(tree_op op, double a, double b) {
+static inline double plain_value(tree_op op, double a, double b) {
     switch (op) {
     case TREE_ADD:
         return a + b;
@@ -19,40 +20,61 @@ static inline double unsaturated(tree_op op, double a, double b) {
     case TREE_MUL:
         return a * b;
     case TREE_DIV:
-        return a / guarded_divisor(b, TREE_GUARD);
+        return a / b;
     case TREE_NEG:
         return -a;
     case TREE_ABS:
         return fabs(a);
     case TREE_SQRT:
-        return sqrt(fabs(a));
+        return sqrt(a);
     case TREE_LOG:
-        return log(fabs(a) + TREE_GUARD);
+        return log(a);
     case TREE_EXP:
-        return exp(fabs(a) > TREE_EXP_LIMIT ? copysign(TREE_EXP_LIMIT, a) : a);
+        return exp(a);
     case TREE_SIN:
         return sin(a);
     case TREE_COS:
         return cos(a);
     case TREE_TANH:
         return tanh(a);
+    /* What is undefined must stay so, where a comparison or libm's pow would hide it. */
     case TREE_MIN:
-        return a < b ? a : b;
+        return a < b || isnan(a) ? a : b;
     case TREE_MAX:
-        return a > b ? a : b;
+        return a > b || isnan(a) ? a : b;
+    case TREE_POW:
+        return isnan(a) || isnan(b) ? NAN : pow(a, b);
     default:
         return a;
     }
 }
 
+static inline double guarded_value(tree_op op, double a, double b) {
+    if (op == TREE_DIV)
+        b = guarded_divisor(b, TREE_GUARD);
+    else if (op == TREE_SQRT || op == TREE_LOG)
+        a = fabs(a) + (op == TREE_LOG ? TREE_GUARD : 0);
+    else if (op == TREE_EXP && fabs(a) > TREE_EXP_LIMIT)
+        a = copysign(TREE_EXP_LIMIT, a);
+    return tree_saturate(plain_value(op, a, b));
+}
+
 double tree_apply(tree_op op, double a, double b) {
-    return tree_saturate(unsaturated(op, a, b));
+    return plain_value(op, a, b);
 }
 
 double tree_complexity(const tree_node *nodes, size_t count) {
+    bool read[TREE_MAX_NODES] = {0}; /* other than as such an argument */
     int total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += TREE_OPERATORS[nodes[i].op].cost;
+    for (size_t i = count; i-- > 0;) {
+        const tree_node *node = &nodes[i];
+        if (node->op != TREE_ABS || read[i] || i + 1 == count)
+            total += TREE_OPERATORS[node->op].cost;
+        if (node->left >= 0 && !needs_positive(node->op))
+            read[node->left] = true;
+        if (node->right >= 0)
+            read[node->right] = true;
+    }
     return total;
 }
 
@@ -64,48 +86,54 @@ double tree_written_nodes(const tree_node *nodes, size_t count) {
     return last;
 }
 
-static inline void apply_rows(tree_op op, const double *a, const double *b, size_t rows,
-                              double *out) {
-    for (size_t i = 0; i < rows; i++)
-        out[i] = tree_saturate(unsaturated(op, a[i], b[i]));
+static inline void apply_rows(tree_op op, bool guarded, const double *a, const double *b,
+                              size_t rows, double *out) {
+    if (guarded)
+        for (size_t i = 0; i < rows; i++)
+            out[i] = guarded_value(op, a[i], b[i]);
+    else
+        for (size_t i = 0; i < rows; i++)
+            out[i] = plain_value(op, a[i], b[i]);
 }
 
 /* The cheap operators get loops of their own; the rest spend their time in libm. */
-static void apply_to_tile(tree_op op, const double *a, const double *b, size_t rows, double *out) {
+static void apply_to_tile(tree_op op, bool guarded, const double *a, const double *b, size_t rows,
+                          double *out) {
     if (op == TREE_ADD)
-        apply_rows(TREE_ADD, a, b, rows, out);
+        apply_rows(TREE_ADD, guarded, a, b, rows, out);
     else if (op == TREE_SUB)
-        apply_rows(TREE_SUB, a, b, rows, out);
+        apply_rows(TREE_SUB, guarded, a, b, rows, out);
     else if (op == TREE_MUL)
-        apply_rows(TREE_MUL, a, b, rows, out);
+        apply_rows(TREE_MUL, guarded, a, b, rows, out);
     else if (op == TREE_DIV)
-        apply_rows(TREE_DIV, a, b, rows, out);
+        apply_rows(TREE_DIV, guarded, a, b, rows, out);
     else
-        apply_rows(op, a, b, rows, out);
+        apply_rows(op, guarded, a, b, rows, out);
 }
 
-static void evaluate_node(const tree_node *node, const double *columns, size_t step, size_t rows,
-                          const double *earlier, double *out) {
+static void evaluate_node(const tree_node *node, bool guarded, const double *columns, size_t step,
+                          size_t rows, const double *earlier, double *out) {
     if (node->op == TREE_CONST) {
+        double value = guarded ? tree_saturate(node->value) : node->value;
         for (size_t i = 0; i < rows; i++)
-            out[i] = tree_saturate(node->value);
+            out[i] = value;
     } else if (node->op == TREE_VAR) {
         const double *column = columns + (size_t)node->feature * step;
-        apply_rows(TREE_VAR, column, column, rows, out);
+        apply_rows(TREE_VAR, guarded, column, column, rows, out);
     } else {
         const double *a = earlier + (size_t)node->left * TREE_TILE;
         const double *b = node->right < 0 ? a : earlier + (size_t)node->right * TREE_TILE;
-        apply_to_tile((tree_op)node->op, a, b, rows, out);
+        apply_to_tile((tree_op)node->op, guarded, a, b, rows, out);
     }
 }
 
-void tree_evaluate(const tree_node *nodes, size_t count, const double *columns, size_t step,
-                   size_t rows, double *workspace, double *values) {
+void tree_evaluate(const tree_formula *formula, const double *columns, size_t step, size_t rows,
+                   double *workspace, double *values) {
     for (size_t first = 0; first < rows; first += TREE_TILE) {
         size_t tile = min_size(TREE_TILE, rows - first);
-        for (size_t n = 0; n < count; n++)
-            evaluate_node(&nodes[n], columns + first, step, tile, workspace,
-                          workspace + n * TREE_TILE);
-        memcpy(values + first, workspace + (count - 1) * TREE_TILE, tile * sizeof *values);
+        for (size_t n = 0; n < formula->count; n++)
+            evaluate_node(&formula->nodes[n], formula->guarded, columns + first, step, tile,
+                          workspace, workspace + n * TREE_TILE);
+        memcpy(values + first, workspace + (formula->count - 1) * TREE_TILE, tile * sizeof *values);
     }
 }

@@ -1,4 +1,4 @@
-/* The expression graph that SYM1 stores, and its exact evaluation. */
+/* The expression graph that SYM1 and SYM3 store, and its exact evaluation. */
 #ifndef BASIS_SYMBOLIC_MODEL_TREE_H
 #define BASIS_SYMBOLIC_MODEL_TREE_H
 
@@ -25,6 +25,7 @@ typedef enum tree_op {
     TREE_TANH,
     TREE_MIN,
     TREE_MAX,
+    TREE_POW, /* not in SYM1 */
     TREE_OP_COUNT
 } tree_op;
 
@@ -35,9 +36,13 @@ enum {
     TREE_TILE = 128           /* rows evaluated at a time */
 };
 
+/* The guards of SYM1. */
 #define TREE_LIMIT 1e12     /* of every node's size */
 #define TREE_GUARD 1e-12    /* the least divisor, and what log adds */
 #define TREE_EXP_LIMIT 40.0 /* of exp's argument */
+
+/* The kind, in JSON, of a formula without them. */
+#define PLAIN_TREE_KIND "sym.tree.formula@2"
 
 typedef struct tree_operator {
     const char *name;
@@ -45,6 +50,18 @@ typedef struct tree_operator {
 } tree_operator;
 
 extern const tree_operator TREE_OPERATORS[TREE_OP_COUNT];
+
+/* Whether the first operand has a domain that ends at zero. */
+static inline bool needs_positive(int op) {
+    return op == TREE_SQRT || op == TREE_LOG || op == TREE_POW;
+}
+
+/* A bit per tree_op. */
+typedef unsigned operator_set;
+
+static inline bool has_operator(operator_set set, tree_op op) {
+    return set >> op & 1;
+}
 
 /* As it lies in a payload. Children are earlier nodes, and the last node is the result.
  * An unused left, right or feature is −1, and an unused value 0. */
@@ -55,8 +72,12 @@ typedef struct tree_node {
 
 typedef struct tree_formula {
     size_t count;
+    bool guarded; /* evaluated by the rules of SYM1; otherwise in plain float64 */
     double train_loss, valid_loss, objective, complexity;
     tree_node nodes[TREE_MAX_NODES];
+    /* Per node: whether it is a fitted constant, and then its standard error, or NAN if unknown. */
+    bool fitted[TREE_MAX_NODES];
+    double errors[TREE_MAX_NODES];
 } tree_formula;
 
 /* b, unless it is nearer to zero than `least`. */
@@ -64,22 +85,23 @@ static inline double guarded_divisor(double b, double least) {
     return fabs(b) >= least ? b : b < 0 ? -least : least;
 }
 
-/* What follows every node, leaves included. */
+/* What follows every node of a guarded formula, leaves included. */
 static inline double tree_saturate(double value) {
     return fabs(value) <= TREE_LIMIT ? value : isfinite(value) ? copysign(TREE_LIMIT, value) : 0;
 }
 
-/* One operator on one row, saturated. Unary operators ignore b. */
+/* One operator on one row, in plain float64. Unary operators ignore b. */
 double tree_apply(tree_op op, double a, double b);
 
-/* The sum of the nodes' costs, a shared node counted once. */
+/* The sum of the nodes' costs, a shared node counted once. An abs that keeps the argument of a
+ * root, logarithm or power in its domain is free, as SYM1 has it built in. */
 double tree_complexity(const tree_node *nodes, size_t count);
 /* The nodes of the formula's text, where a shared one is repeated. */
 double tree_written_nodes(const tree_node *nodes, size_t count);
 
 /* Any number of rows; input j of row i is columns[j·step + i].
- * The workspace holds count × TREE_TILE doubles. */
-void tree_evaluate(const tree_node *nodes, size_t count, const double *columns, size_t step,
-                   size_t rows, double *workspace, double *values);
+ * The workspace holds TREE_TILE doubles per node, and keeps those of the last tile. */
+void tree_evaluate(const tree_formula *formula, const double *columns, size_t step, size_t rows,
+                   double *workspace, double *values);
 
 #endif

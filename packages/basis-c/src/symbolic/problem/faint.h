@@ -1,4 +1,4 @@
-/* Columns that vary too little for a formula's constants to bring them to a usable size. They may
+/* Columns that vary too little for a family's constants to bring them to a usable size. They may
  * stand beside the others as long as the fit has no need of them. */
 #ifndef BASIS_SYMBOLIC_PROBLEM_FAINT_H
 #define BASIS_SYMBOLIC_PROBLEM_FAINT_H

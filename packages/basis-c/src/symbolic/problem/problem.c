@@ -20,6 +20,13 @@ moments weighted_moments(const double *values, const double *weights, size_t cou
     return (moments){values[0] + shift, variance};
 }
 
+double binary_unit(const double *values, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(values[i]));
+    return largest > 0 ? ldexp(1, ilogb(largest)) : 1;
+}
+
 /* The partial shuffle that SYM2 defines, so that a file's losses can be recomputed. */
 static bool *draw_holdout(job *work, uint32_t seed, size_t rows, size_t count) {
     bool *held = scratch_new(work, rows, 1, sizeof *held);
@@ -41,12 +48,11 @@ static bool *draw_holdout(job *work, uint32_t seed, size_t rows, size_t count) {
 /* The value, if the strategy's formulas can hold it. */
 static double admit(job *work, const sym_settings *set, double value, const char *name, size_t row,
                     size_t col) {
-    bool family = set->selected.strategy == STRATEGY_FAMILY;
-    if (family ? !isfinite(to_float32(value)) : fabs(value) > TREE_LIMIT)
-        job_reject(work, "%s has %g at row %zu, column %zu, and %s; rescale it", name, value, row,
-                   col,
-                   family ? "a family formula reads float32, which cannot hold it"
-                          : "a tree formula limits every value to 1e12");
+    if (set->selected.strategy == STRATEGY_FAMILY && !isfinite(to_float32(value)))
+        job_reject(work,
+                   "%s has %g at row %zu, column %zu, and a family formula reads float32, which "
+                   "cannot hold it; rescale it",
+                   name, value, row, col);
     return value;
 }
 
@@ -162,11 +168,16 @@ bool problem_open(job *work, const sym_settings *set, const entry *params, const
     normalise(problem->weights + problem->train_rows, held_count);
     problem->train_weight = dataset_is_weighted(&rows) ? total : 0;
     problem->logistic = sym_is(set, SYM_LOSS, SYM_LOSS_LOGLOSS);
+    problem->unit = 1;
+    if (set->selected.strategy == STRATEGY_TREE) {
+        if (!problem->logistic)
+            problem->unit = binary_unit(problem->y, count);
+        return true;
+    }
     check_y_can_be_squared(work, problem);
     find_faint_columns(work, problem);
-    if (set->selected.strategy == STRATEGY_FAMILY)
-        round_columns(work, problem);
-    if (set->selected.strategy == STRATEGY_FAMILY && !problem->class_count)
+    round_columns(work, problem);
+    if (!problem->class_count)
         check_float32_keeps_y(work, problem);
     return job_ok(work);
 }

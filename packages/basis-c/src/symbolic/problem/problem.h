@@ -21,8 +21,9 @@ typedef struct sym_problem {
     double *targets;     /* what the current head is scored against */
     double *weights;     /* the training and the held-out ones each sum to 1 */
     double train_weight; /* what the former summed to before; 0 if the rows are unweighted */
+    double unit;         /* a power of two near the largest target of a tree regressor, or 1 */
     bool logistic;       /* a formula's value is the log-odds of its target */
-    faint_column *faint; /* see faint.h */
+    faint_column *faint; /* for a family; see faint.h */
     size_t faint_count;
 } sym_problem;
 
@@ -33,6 +34,9 @@ void problem_free(sym_problem *problem);
 basis_matrix problem_training_inputs(const sym_problem *problem);
 /* Sets the targets: y, or a class against the rest as 1 and 0 (trees) or 1 and −1 (families). */
 void problem_aim(sym_problem *problem, sym_strategy strategy, size_t head);
+
+/* The power of two that brings the largest value to between 1 and 2, which rounds nothing. */
+double binary_unit(const double *values, size_t count);
 
 typedef struct moments {
     double mean, variance;

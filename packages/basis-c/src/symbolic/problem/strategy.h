@@ -2,22 +2,18 @@
 #ifndef BASIS_SYMBOLIC_PROBLEM_STRATEGY_H
 #define BASIS_SYMBOLIC_PROBLEM_STRATEGY_H
 
-#include <float.h>
-
 #include "base/bytes.h"
-#include "symbolic/problem/problem.h"
-
-/* The losses of a candidate that cannot be evaluated. */
-#define UNUSABLE_LOSS DBL_MAX
+#include "symbolic/problem/losses.h"
 
 enum { PART_VALUES = 5 }; /* of a node or a term, in BASIS_SYM_CANDIDATES */
 
-/* The payload's records for the heads that have been searched. */
-typedef struct harvest {
+/* What the heads that have been searched add to the payload: a family's records, or an array of
+ * tree_formula in each writer. */
+typedef struct search_results {
     writer outputs, frontier;
     size_t output_count, frontier_count;
     double penalty;
-} harvest;
+} search_results;
 
 typedef struct strategy_calls {
     /* The settings and the problem outlive the state, which is stopped even if starting fails. */
@@ -34,10 +30,10 @@ typedef struct strategy_calls {
     /* The results have been checked, and this cannot fail. */
     void (*accept)(void *state, const double *results);
     double (*progress)(const void *state);
-    void (*collect)(job *work, void *state, harvest *into);
+    void (*collect)(job *work, void *state, search_results *into);
 } strategy_calls;
 
-extern const strategy_calls TREE_STRATEGY, FAMILY_STRATEGY;
+extern const strategy_calls TREE_STRATEGY, TEMPLATE_STRATEGY, FAMILY_STRATEGY;
 
 static inline bool reject_unusable(job *work) {
     return job_reject(work, "the search found no formula that could be evaluated on these rows");

@@ -5,7 +5,7 @@
 /* Smaller falls in misfit are not worth a place. */
 static const double LEAST_STEP = 1e-4;
 
-static double entry_misfit(sample_loss loss, const sketch *s) {
+static double entry_misfit(sample_loss loss, const expression *s) {
     return misfit(loss, is_exact(loss, s->loss) ? 0 : s->loss);
 }
 
@@ -16,15 +16,23 @@ double archive_misfit(const archive *kept, sample_loss loss, double complexity) 
     return count ? entry_misfit(loss, &kept->entries[count - 1]) : INFINITY;
 }
 
+const expression *archive_best(const archive *kept, const fitness *a) {
+    const expression *best = kept->entries;
+    for (int i = 1; i < kept->count; i++)
+        if (fitness_of(a, &kept->entries[i]) < fitness_of(a, best))
+            best = &kept->entries[i];
+    return best;
+}
+
 /* Moves the entries from `from` onwards so that they start at `to`. */
 static void slide(archive *kept, int from, int to) {
     size_t moved = (size_t)(kept->count - from);
-    memmove(kept->entries + to, kept->entries + from, moved * sizeof(sketch));
+    memmove(kept->entries + to, kept->entries + from, moved * sizeof(expression));
     memmove(kept->proposed + to, kept->proposed + from, moved * sizeof(bool));
     kept->count += to - from;
 }
 
-void archive_add(archive *kept, sample_loss loss, const sketch *s) {
+void archive_add(archive *kept, sample_loss loss, const expression *s) {
     double own = entry_misfit(loss, s);
     if (!(own < archive_misfit(kept, loss, s->complexity) - LEAST_STEP))
         return;
@@ -42,7 +50,7 @@ void archive_add(archive *kept, sample_loss loss, const sketch *s) {
     int weakest = 1;
     double least = INFINITY;
     for (int i = 1; i < kept->count - 1; i++) {
-        const sketch *entry = &kept->entries[i];
+        const expression *entry = &kept->entries[i];
         double area = (entry_misfit(loss, entry - 1) - entry_misfit(loss, entry)) *
                       (entry[1].complexity - entry->complexity);
         if (area < least)

@@ -1,9 +1,26 @@
 #include "symbolic/tree_search/budget.h"
 
-/* The work of a generation per member of the population, in the lab's units. */
+/* The work of a generation per member of the population, in the evaluator's units. */
 static const double WORK_PER_MEMBER = 2.2e5;
-/* Tables with fewer rows get less work, as they hold less evidence. */
-static const double AMPLE_ROWS = 400;
+/* Tables with fewer rows get less work, as they hold less evidence; but on very few, the cost of a
+ * step no longer falls with the rows. */
+static const double AMPLE_ROWS = 400, FEW_ROWS = 60;
+
+/* Factors on that work. The first generation finds most simple laws, and should not overrun them.
+ * Where hardly anything is left, the rows have no noise, so an exact law is there to be found. */
+static const double FIRST_WORK = 0.3, NOISY_WORK = 0.6, NOISELESS_WORK = 3;
+/* Of the target's variance: left by errors of 0.3%, and of 14%. */
+static const double NOISELESS_SHARE = 1e-5, LAWLIKE_SHARE = 0.02;
+static const double MOST_SCOUTING = 0.8, LEAST_SCOUTING = 0.25;
+enum { EARLY_GENERATIONS = 8 };
+
+/* Per unit of length, in log(n)/n. */
+static const double REGRESSION_PRICE = 0.27, LOGISTIC_PRICE = 0.18;
+/* On this many rows the price doubles: the noise itself is then poorly known, and the best of many
+ * formulas gains far more by chance. */
+static const double SMALL_SAMPLE = 20;
+/* A formula is long at about a line of text, or at the length of a line through all columns. */
+static const double LONG_LENGTH = 90, TERM_LENGTH = 5 + CONSTANT_LENGTH;
 
 /* The share of the target's variation that the best formula leaves. */
 static double unexplained(const archive *found, sample_loss loss) {
@@ -11,22 +28,24 @@ static double unexplained(const archive *found, sample_loss loss) {
     return loss == FIT_ABSOLUTE ? share * share : share;
 }
 
-/* Where much stays unexplained after the first generations, there is probably no law to find. */
-budget plan_generation(const terrain *shared, size_t population, size_t generation) {
+/* Where much stays unexplained after the first generations, there is probably no law to find;
+ * unless the target spans decades, where even a good start explains little. */
+budget plan_generation(const shared_state *shared, const table_facts *facts, size_t population,
+                       size_t generation) {
     const sample *rows = shared->main.rows;
-    double size = fmin(rows->rows / AMPLE_ROWS, 1), left = unexplained(&shared->found, rows->loss);
+    double size = fmin(fmax(rows->rows, FEW_ROWS) / AMPLE_ROWS, 1),
+           left = unexplained(&shared->found, rows->loss);
     double work = WORK_PER_MEMBER * (double)population * size;
     if (!may_scout(rows))
-        return (budget){0.6 * work * fmax(sqrt(size), 0.5), 0};
+        return (budget){NOISY_WORK * work * fmax(sqrt(size), 0.5), 0};
     if (generation == 0)
-        return (budget){0.3 * work, 0.85};
-    if (left < 1e-3)
-        return (budget){work, generation < 15 ? 0.85 : 0.7};
-    if (generation < 8 && (size == 1 || left < 0.02))
-        return (budget){work, 0.75};
-    if (left < 0.02)
-        return (budget){0.7 * work, 0.6};
-    return (budget){0.6 * work * sqrt(size), generation < 8 ? 0.75 : 0.25};
+        return (budget){FIRST_WORK * work, MOST_SCOUTING};
+    bool early = generation < EARLY_GENERATIONS;
+    if (left < NOISELESS_SHARE && !early)
+        return (budget){NOISELESS_WORK * work, MOST_SCOUTING};
+    if (left < LAWLIKE_SHARE || facts->long_tailed || (early && size == 1))
+        return (budget){work, MOST_SCOUTING};
+    return (budget){NOISY_WORK * work * sqrt(size), early ? MOST_SCOUTING : LEAST_SCOUTING};
 }
 
 /* A long formula, or one that is only as exact as float32, may be an approximation of a simpler
@@ -41,12 +60,15 @@ size_t law_patience(const ranking *ranked) {
     return (size_t)(law->complexity / 12);
 }
 
-/* A constant and its term cost about 6, and must gain a little over the 2·log(n)/n that the best of
- * many chance terms does. */
-tariff automatic_price(const tree_settings *settings, double rows) {
+/* A constant and its term have a length of 9, and must gain a little over the 2·log(n)/n that the
+ * best of many chance terms does. */
+length_price automatic_price(const tree_settings *settings, const table_facts *facts) {
     bool brief = isnan(settings->complexity_penalty) &&
                  settings->final_selector == LEAST_OBJECTIVE && settings->top_k == 0 &&
                  settings->loss != FIT_LOGISTIC;
-    double scale = settings->loss == FIT_LOGISTIC ? 0.25 : 0.36;
-    return (tariff){scale * log(rows + 2) / rows * (1 + 10 / rows), brief};
+    double rows = facts->effective_rows;
+    double scale = settings->loss == FIT_LOGISTIC ? LOGISTIC_PRICE : REGRESSION_PRICE;
+    return (length_price){scale * log(rows + 2) / rows * (1 + SMALL_SAMPLE / rows),
+                          brief ? fmax(LONG_LENGTH, TERM_LENGTH * facts->count) : 0,
+                          TERM_LENGTH * rows};
 }

@@ -6,7 +6,7 @@
 #include "symbolic/tree_search/ranking.h"
 
 typedef struct budget {
-    double work;     /* in the lab's units */
+    double work;     /* in the evaluator's units */
     double scouting; /* the share that goes to hunting for a law */
 } budget;
 
@@ -14,9 +14,10 @@ static inline bool may_scout(const sample *main_rows) {
     return main_rows->loss != FIT_LOGISTIC && main_rows->rows >= 4;
 }
 
-budget plan_generation(const terrain *shared, size_t population, size_t generation);
+budget plan_generation(const shared_state *shared, const table_facts *facts, size_t population,
+                       size_t generation);
 /* Generations to wait for a shorter form of the law that was found. */
 size_t law_patience(const ranking *ranked);
-tariff automatic_price(const tree_settings *settings, double rows);
+length_price automatic_price(const tree_settings *settings, const table_facts *facts);
 
 #endif

@@ -6,37 +6,43 @@
 
 enum { CLIMBERS = 8, ARCHIVE_SIZE = 64 };
 
-/* Sketches by rising complexity and falling loss. */
+/* Expressions by rising complexity and falling loss. */
 typedef struct archive {
     int count;
-    sketch entries[ARCHIVE_SIZE + 1];
+    expression entries[ARCHIVE_SIZE + 1];
     bool proposed[ARCHIVE_SIZE + 1];
 } archive;
 
 /* The least misfit among entries that are no more complex. */
 double archive_misfit(const archive *kept, sample_loss loss, double complexity);
-void archive_add(archive *kept, sample_loss loss, const sketch *s);
+const expression *archive_best(const archive *kept, const fitness *a);
+void archive_add(archive *kept, sample_loss loss, const expression *s);
 
 /* What all tasks of a generation share, and only read. */
-typedef struct terrain {
-    arena scout, main;
-    archive scouted, found;
-} terrain;
+typedef struct shared_state {
+    fitness scouts[SCOUT_VIEWS], main;
+    archive scouted[SCOUT_VIEWS], found;
+} shared_state;
 
 /* One task's state between generations, and its finds. */
 typedef struct climber {
-    sketch current;
+    expression current;
     int max_nodes, idle_steps;
-    tariff price;
+    length_price price;
     double credit[2]; /* work left for scouting and for walking; negative after an overrun */
     uint64_t seed;
-    size_t next_start; /* counts the starts of all climbers, in steps of CLIMBERS */
+    size_t view;       /* its scout sample */
+    size_t next_start; /* counts the starts of all climbers that have that view */
     archive scouted, found;
 } climber;
 
+/* Within the limits on size and operators, and with constants for at most half the rows: with more,
+ * a fit shows nothing. */
+bool is_eligible(const fitness *a, const expression *s);
+
 /* Hunts for an exact law: short greedy climbs from fresh starts, on the scout sample. */
-void climb_scout(lab *l, const terrain *shared, climber *own);
+void climb_scout(evaluator *ev, const shared_state *shared, climber *own);
 /* Improves the accuracy for a given size: an annealed walk on the main sample. */
-void climb_walk(lab *l, const terrain *shared, climber *own);
+void climb_walk(evaluator *ev, const shared_state *shared, climber *own);
 
 #endif

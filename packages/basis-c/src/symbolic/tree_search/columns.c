@@ -1,18 +1,17 @@
 /* Which columns the search uses, and in what units. */
 #include "base/memory.h"
 #include "data/matrix.h"
-#include "symbolic/model/tree.h"
-#include "symbolic/problem/faint.h"
+#include "symbolic/problem/problem.h"
 #include "symbolic/problem/relevance.h"
 #include "symbolic/tree_search/sample.h"
 
 /* Values this many spreads from zero, like timestamps, are measured from their mean. */
 static const double FAR_OFFSET = 1e3;
-/* On the main sample, a column's spread is at least a hundredth of its range. */
-static const double LEAST_COLUMN_SCALE = FAINT_RANGE / 100;
+/* A value this small beside its column's spread counts as zero, since its powers would overflow. */
+static const double LEAST_SIZE = 1e-60;
 
 static double raw_input(const dataset *rows, size_t row, size_t column) {
-    return tree_saturate(matrix_at(rows->x, dataset_source_row(rows, row), column));
+    return matrix_at(rows->x, dataset_source_row(rows, row), column);
 }
 
 double scaled_input(const dataset *rows, size_t row, const column_facts *column) {
@@ -20,20 +19,23 @@ double scaled_input(const dataset *rows, size_t row, const column_facts *column)
 }
 
 bool choose_units(column_facts *facts, const double *values, size_t count) {
+    double unit = binary_unit(values, count), first = values[0] / unit;
     double mean = 0, largest = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
-        mean += (values[i] - values[0]) / (double)count;
-        largest = fmax(largest, fabs(values[i] - values[0]));
+        mean += (values[i] / unit - first) / (double)count;
+        largest = fmax(largest, fabs(values[i] / unit - first));
     }
-    mean += values[0];
-    *facts = (column_facts){.source = facts->source, .shift = mean, .scale = 1};
-    if (!(largest > 1e-15 * fabs(mean) + 1e-290))
-        return false;
+    mean += first;
+    *facts = (column_facts){.source = facts->source, .shift = mean * unit, .scale = 1};
     for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) / largest * ((values[i] - mean) / largest);
-    facts->scale = largest * sqrt(squares / (double)count);
-    facts->shift = fabs(mean) > FAR_OFFSET * facts->scale ? mean : 0;
-    facts->mean = (mean - facts->shift) / facts->scale;
+        squares += (values[i] / unit - mean) * (values[i] / unit - mean);
+    double spread = sqrt(squares / (double)count);
+    if (!(largest > 1e-15 * fabs(mean) && spread * unit > 0))
+        return false;
+    bool far = fabs(mean) > FAR_OFFSET * spread;
+    facts->scale = spread * unit;
+    facts->shift = far ? mean * unit : 0;
+    facts->mean = far ? 0 : mean / spread;
     facts->spread = 1;
     return true;
 }
@@ -47,9 +49,9 @@ static void measure_column(table_facts *facts, int index, const dataset *rows, c
         double value = scaled_input(rows, row, column);
         low = fmin(low, value), high = fmax(high, value), least = fmin(least, fabs(value));
     }
-    if (least > TREE_GUARD)
+    if (least > LEAST_SIZE)
         facts->nonzero |= 1u << index;
-    if (low > TREE_GUARD) {
+    if (low > LEAST_SIZE) {
         facts->positive |= 1u << index;
         double logs = 0;
         for (size_t i = 0; i < count; i++)
@@ -74,7 +76,7 @@ void describe_columns(job *work, table_facts *facts, const dataset *rows, const 
         for (size_t i = 0; i < count; i++)
             values[i] = raw_input(rows, chosen[i], source);
         column_facts column = {.source = source};
-        if (!choose_units(&column, values, count) || column.scale < LEAST_COLUMN_SCALE)
+        if (!choose_units(&column, values, count))
             continue;
         for (size_t i = 0; i < count; i++)
             values[i] = (values[i] - column.shift) / column.scale - column.mean;

@@ -1,6 +1,6 @@
 /* Levenberg-Marquardt: (JᵀJ + μ·diag(JᵀJ))·δ = Jᵀr. The damping μ also absorbs constants that
  * only rescale one another. */
-#include "symbolic/tree_search/lab.h"
+#include "symbolic/tree_search/evaluator.h"
 
 static const double LEAST_DAMPING = 1e-13, MOST_DAMPING = 1e3;
 
@@ -14,84 +14,84 @@ bool is_exact(sample_loss kind, double loss) {
     return kind != FIT_LOGISTIC && (kind == FIT_ABSOLUTE ? loss * loss : loss) < EXACT_LOSS;
 }
 
-void system_factor(lab *l, const normal_system *system, double damping) {
+void system_factor(evaluator *ev, const normal_system *system, double damping) {
     int count = system->count;
     for (int a = 0; a < count; a++) {
-        double *row = l->factor[a];
+        double *row = ev->factor[a];
         for (int b = 0; b <= a; b++) {
             double rest = system->gram[a][b];
             for (int k = 0; k < b; k++)
-                rest -= row[k] * l->factor[b][k];
+                rest -= row[k] * ev->factor[b][k];
             /* The diagonal holds reciprocals. */
-            row[b] = b < a ? rest * l->factor[b][b]
+            row[b] = b < a ? rest * ev->factor[b][b]
                            : 1 / sqrt(fmax(rest, 0) + damping * system->gram[a][a] + 1e-100);
         }
     }
-    l->spent += count * count * (3 + 0.25 * count);
+    ev->spent += count * count * (3 + 0.25 * count);
 }
 
-void system_solve_lower(const lab *l, int count, double *vector) {
+void system_solve_lower(const evaluator *ev, int count, double *vector) {
     for (int a = 0; a < count; a++) {
         for (int k = 0; k < a; k++)
-            vector[a] -= l->factor[a][k] * vector[k];
-        vector[a] *= l->factor[a][a];
+            vector[a] -= ev->factor[a][k] * vector[k];
+        vector[a] *= ev->factor[a][a];
     }
 }
 
-void system_solve(const lab *l, int count, double *vector) {
-    system_solve_lower(l, count, vector);
+void system_solve(const evaluator *ev, int count, double *vector) {
+    system_solve_lower(ev, count, vector);
     for (int a = count - 1; a >= 0; a--) {
-        vector[a] *= l->factor[a][a];
+        vector[a] *= ev->factor[a][a];
         for (int k = 0; k < a; k++)
-            vector[k] -= l->factor[a][k] * vector[a];
+            vector[k] -= ev->factor[a][k] * vector[a];
     }
 }
 
-void least_squares(lab *l, const double *const *columns, int count, const double *target, int rows,
-                   double *solution) {
-    normal_system *system = &l->systems[0];
+void least_squares(evaluator *ev, const double *const *columns, int count, const double *target,
+                   int rows, double *solution) {
+    normal_system *system = &ev->systems[0];
     system->count = count;
     for (int a = 0; a < count; a++) {
-        solution[a] = l->math->dot(columns[a], target, (size_t)rows);
+        solution[a] = ev->math->dot(columns[a], target, (size_t)rows);
         for (int b = 0; b <= a; b++)
-            system->gram[a][b] = l->math->dot(columns[a], columns[b], (size_t)rows);
+            system->gram[a][b] = ev->math->dot(columns[a], columns[b], (size_t)rows);
     }
-    system_factor(l, system, 1e-10);
-    system_solve(l, count, solution);
+    system_factor(ev, system, 1e-10);
+    system_solve(ev, count, solution);
 }
 
 /* Returns the fall in loss that the linear model expects, within a factor of two. */
-static double find_step(lab *l, const normal_system *system, double damping, double *step) {
+static double find_step(evaluator *ev, const normal_system *system, double damping, double *step) {
     const double *gradient = system->gram[system->count];
     for (int a = 0; a < system->count; a++)
         step[a] = gradient[a];
-    system_factor(l, system, damping);
-    system_solve(l, system->count, step);
+    system_factor(ev, system, damping);
+    system_solve(ev, system->count, step);
     double expected = 0;
     for (int a = 0; a < system->count; a++)
         expected += step[a] * gradient[a];
     return expected;
 }
 
-static void descend(lab *l, const sample *rows, sketch *s, int steps, double least_gain,
+static void descend(evaluator *ev, const sample *rows, expression *s, int steps, double least_gain,
                     double damping) {
-    normal_system *system = &l->systems[0], *trial = &l->systems[1];
+    normal_system *system = &ev->systems[0], *trial = &ev->systems[1];
     s->loss = INFINITY;
-    if (!system_build(l, rows, s, INFINITY, system))
+    if (!system_build(ev, rows, s, INFINITY, system))
         return;
     for (; steps > 0 && damping < MOST_DAMPING && system->loss > 1e-31; steps--) {
         double step[MAX_CONSTANTS], before[MAX_CONSTANTS], enough = least_gain * system->loss;
-        double expected = find_step(l, system, damping, step);
+        double expected = find_step(ev, system, damping, step);
         /* Strong damping can hide a long, shallow valley. */
         if (expected < enough && damping > 1e-9)
-            expected = find_step(l, system, damping = fmax(1e-4 * damping, 1e-9), step);
+            expected = find_step(ev, system, damping = fmax(1e-4 * damping, 1e-9), step);
         if (!(expected >= enough))
             break;
         for (int a = 0; a < system->count; a++) {
             before[a] = s->parts[system->parts[a]].value;
             s->parts[system->parts[a]].value += step[a];
         }
-        if (system_build(l, rows, s, system->loss, trial)) {
+        if (system_build(ev, rows, s, system->loss, trial)) {
             double gain = system->loss - trial->loss;
             normal_system *old = system;
             system = trial, trial = old;
@@ -107,17 +107,17 @@ static void descend(lab *l, const sample *rows, sketch *s, int steps, double lea
     s->loss = system->loss;
 }
 
-void fit_constants(lab *l, const sample *rows, sketch *s, int steps, double least_gain) {
-    descend(l, rows, s, steps, least_gain, is_exact(rows->loss, s->loss) ? 1e-11 : 1e-4);
+void fit_constants(evaluator *ev, const sample *rows, expression *s, int steps, double least_gain) {
+    descend(ev, rows, s, steps, least_gain, is_exact(rows->loss, s->loss) ? 1e-11 : 1e-4);
 }
 
-void fit_closely(lab *l, const sample *rows, sketch *s, int steps) {
-    descend(l, rows, s, steps, 1e-14, 1e-11);
+void fit_closely(evaluator *ev, const sample *rows, expression *s, int steps) {
+    descend(ev, rows, s, steps, 1e-14, 1e-11);
 }
 
-void fit_coefficients(lab *l, const sample *rows, sketch *s) {
+void fit_coefficients(evaluator *ev, const sample *rows, expression *s) {
     for (int i = 1; i < s->count; i++)
         s->parts[i].frozen = s->parts[i].parent != 0;
-    descend(l, rows, s, rows->loss == FIT_SQUARED ? 1 : 6, 1e-4, 1e-10);
-    sketch_freeze(s, 0, false);
+    descend(ev, rows, s, rows->loss == FIT_SQUARED ? 1 : 6, 1e-4, 1e-10);
+    expression_freeze(s, 0, false);
 }

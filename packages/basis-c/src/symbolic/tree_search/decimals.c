@@ -12,7 +12,7 @@ double shortest_decimal(double value, double tolerance) {
     return value;
 }
 
-int clean_constants(sketch *s, double tolerance) {
+int clean_constants(expression *s, double tolerance) {
     int untidy = 0;
     for (int i = 1; i < s->count; i++) {
         part *p = &s->parts[i];

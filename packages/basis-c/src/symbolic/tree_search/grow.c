@@ -1,4 +1,5 @@
 /* Growth that follows the residuals, and the freeing of exponents. */
+#include "base/sizes.h"
 #include "symbolic/tree_search/lower.h"
 #include "symbolic/tree_search/moves.h"
 
@@ -6,32 +7,32 @@
  * with the other constants. */
 static const double SEED_SHARE = 1e-3;
 
-int draw_part(lab *l, const sketch *s, part_kind kind) {
+int draw_part(evaluator *ev, const expression *s, part_kind kind) {
     int chosen = -1, seen = 0;
     for (int i = 1; i < s->count; i++) {
         const part *p = &s->parts[i];
-        if ((kind == PART_POWER ? is_factor(p) : p->kind == kind) && draw_below(l, ++seen) == 0)
+        if ((kind == PART_POWER ? is_factor(p) : p->kind == kind) && draw_below(ev, ++seen) == 0)
             chosen = i;
     }
     return chosen;
 }
 
-void move_settle(lab *l, const arena *a, sketch *s, int steps) {
-    column_set positive = l->data->facts.positive;
-    sketch_simplify(s, positive);
-    sketch_freeze(s, 0, false);
-    fit_constants(l, a->rows, s, steps, a->least_gain);
-    sketch_simplify(s, positive);
-    sketch_measure(s, &l->data->facts);
-    l->spent += 150 * s->count;
+void move_settle(evaluator *ev, const fitness *a, expression *s, int steps) {
+    column_set positive = ev->data->facts.positive;
+    expression_simplify(s, positive);
+    expression_freeze(s, 0, false);
+    fit_constants(ev, a->rows, s, steps, a->least_gain);
+    expression_simplify(s, positive);
+    expression_measure(s, &ev->data->facts);
+    ev->spent += 150 * s->count;
     if (s->broken)
         s->loss = INFINITY;
 }
 
-static span window(lab *l, span whole, int limit) {
+static span window(evaluator *ev, span whole, int limit) {
     if (whole.count <= limit)
         return whole;
-    int first = draw_below(l, whole.count + limit / 2) - limit / 2;
+    int first = draw_below(ev, whole.count + limit / 2) - limit / 2;
     first = first < 0 ? 0 : first > whole.count - limit ? whole.count - limit : first;
     return (span){whole.first + first, limit};
 }
@@ -40,47 +41,50 @@ static span degrees_up_to(const library *atoms, int degree) {
     return (span){0, atoms->ratios[degree].first + atoms->ratios[degree].count};
 }
 
-static int draw_site(lab *l, const sketch *s) {
-    int site = draw_part(l, s, draw_chance(l, 0.55) ? PART_TERM : PART_POWER);
-    return site < 0 || draw_chance(l, 0.15) ? 0 : site;
+static int draw_site(evaluator *ev, const expression *s) {
+    int site = draw_part(ev, s, draw_chance(ev, 0.55) ? PART_TERM : PART_POWER);
+    return site < 0 || draw_chance(ev, 0.15) ? 0 : site;
 }
 
 /* On one tile, many atoms at one site; on more, a few atoms at several sites. */
-static int draw_openings(lab *l, const arena *a, const sketch *s, opening *openings) {
+static int draw_openings(evaluator *ev, const fitness *a, const expression *s, opening *openings) {
     const library *atoms = a->atoms;
     int count = 0;
-    if (a->rows == &l->data->scout) {
-        int site = draw_site(l, s), kind = draw_below(l, 10);
-        int degree = kind < 3 ? 1 : kind < 8 ? 2 : 3 + draw_below(l, 2);
-        openings[count++] = (opening){site, window(l, degrees_up_to(atoms, degree), 700)};
+    if (a->rows->scouting) {
+        int site = draw_site(ev, s), kind = draw_below(ev, 10);
+        int degree = kind < 3 ? 1 : kind < 8 ? 2 : 3 + draw_below(ev, 2);
+        openings[count++] = (opening){site, window(ev, degrees_up_to(atoms, degree), 700)};
         if (kind == 1 || kind == 2 || kind == 5)
-            openings[count++] = (opening){site, window(l, atoms->functions, 100)};
+            openings[count++] = (opening){site, window(ev, atoms->functions, 100)};
         if (kind == 0 || kind == 1 || kind == 3 || kind == 4)
-            openings[count++] = (opening){site, window(l, atoms->column_waves, 240)};
+            openings[count++] = (opening){site, window(ev, atoms->column_waves, 240)};
         if (kind == 2 || kind == 6 || (kind == 7 && s->count < 12))
             openings[count++] =
-                (opening){site, window(l, atoms->waves, s->count < 12 ? 2000 : 700)};
+                (opening){site, window(ev, atoms->waves, s->count < 12 ? 2000 : 700)};
         return count;
     }
     for (int k = 0; k < 3; k++) {
-        int site = draw_site(l, s), kind = draw_below(l, 10);
+        int site = draw_site(ev, s), kind = draw_below(ev, 10);
         span others = kind < 4   ? degrees_up_to(atoms, 2 + (kind == 0))
                       : kind < 8 ? atoms->functions
                                  : atoms->column_waves;
-        openings[count++] = (opening){site, window(l, degrees_up_to(atoms, 1), 33)};
-        openings[count++] = (opening){site, window(l, others, 48)};
+        openings[count++] = (opening){site, window(ev, degrees_up_to(atoms, 1), 33)};
+        openings[count++] = (opening){site, window(ev, others, 48)};
     }
     return count;
 }
 
 /* To first order, (1 + c·t/p)^p and exp(c·t) are all the same factor. */
-static int open_factor(lab *l, const arena *a, sketch *s, int term, double *coefficient) {
+static int open_factor(evaluator *ev, expression *s, int term, double *coefficient) {
     static const double POWERS[] = {1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 0, 0};
-    double power = POWERS[draw_below(l, a->operators == ONLY_ARITHMETIC ? 7 : 11)];
+    double power;
+    do
+        power = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+    while (!allows_part(&ev->data->facts, power == 0 ? PART_EXP : PART_POWER, power));
     if (power == 0)
-        return sketch_add(s, term, PART_EXP, 1);
-    int factor = sketch_add(s, term, PART_POWER, power);
-    sketch_add(s, factor, PART_TERM, 1);
+        return expression_add(s, term, PART_EXP, 1);
+    int factor = expression_add(s, term, PART_POWER, power);
+    expression_add(s, factor, PART_TERM, 1);
     *coefficient /= power;
     return factor;
 }
@@ -92,56 +96,56 @@ static atom with_phase(atom chosen) {
     return chosen;
 }
 
-void move_grow(lab *l, const arena *a, sketch *s) {
+void move_grow(evaluator *ev, const fitness *a, expression *s) {
     opening openings[MAX_OPENINGS];
     insertion shortlist[SHORTLIST];
-    int count = draw_openings(l, a, s, openings);
-    int listed = screen_atoms(l, a->rows, a->atoms, s, openings, count,
-                              tariff_slope(a->price, s->complexity), shortlist);
+    int count = draw_openings(ev, a, s, openings);
+    int listed = screen_atoms(ev, a->rows, a->atoms, s, openings, count,
+                              price_of_next_unit(a->price, s->complexity), shortlist);
     if (listed == 0) {
         s->loss = INFINITY;
         return;
     }
-    insertion best = shortlist[draw_chance(l, 0.7) ? 0 : draw_below(l, listed)];
+    insertion best = shortlist[draw_chance(ev, 0.7) ? 0 : draw_below(ev, listed)];
     atom chosen = with_phase(a->atoms->atoms[best.atom]);
     bool on_term = s->parts[best.site].kind == PART_TERM, plain = chosen.function == PART_TERM;
-    if (on_term && !plain && draw_chance(l, 0.3)) {
-        sketch_times_atom(s, best.site, &chosen);
-        sketch_simplify(s, l->data->facts.positive);
-        fit_coefficients(l, a->rows, s);
+    if (on_term && !plain && draw_chance(ev, 0.3)) {
+        expression_times_atom(s, best.site, &chosen);
+        expression_simplify(s, ev->data->facts.positive);
+        fit_coefficients(ev, a->rows, s);
         return;
     }
     double coefficient = SEED_SHARE * best.coefficient;
-    int sum = on_term ? open_factor(l, a, s, best.site, &coefficient) : best.site;
-    sketch_times_atom(s, sketch_add(s, sum, PART_TERM, coefficient), &chosen);
-    sketch_simplify(s, l->data->facts.positive);
-    fit_constants(l, a->rows, s, plain ? 1 : 2, a->least_gain);
-    sketch_freeze(s, 0, false);
+    int sum = on_term ? open_factor(ev, s, best.site, &coefficient) : best.site;
+    expression_times_atom(s, expression_add(s, sum, PART_TERM, coefficient), &chosen);
+    expression_simplify(s, ev->data->facts.positive);
+    fit_constants(ev, a->rows, s, plain ? 1 : 2, a->least_gain);
+    expression_freeze(s, 0, false);
 }
 
-void move_loosen(lab *l, const arena *a, sketch *s) {
+void move_loosen(evaluator *ev, expression *s) {
     enum { MOST_ADDED = 30, LEADING_COLUMNS = 6 };
-    const table_facts *facts = &l->data->facts;
-    if (a->operators == ONLY_ARITHMETIC)
+    const table_facts *facts = &ev->data->facts;
+    if (!allows_any_power(facts) && !allows(facts, TREE_SQRT))
         return;
-    column_set active = sketch_columns(s);
+    column_set active = expression_columns(s);
     for (int j = 0; j < LEADING_COLUMNS; j++)
-        active |= (column_set)draw_chance(l, 0.3) << j;
+        active |= (column_set)draw_chance(ev, 0.3) << j;
     int count = s->count, slots = 0;
     for (int i = 1; i < count; i++)
         slots += (s->parts[i].kind == PART_TERM) * __builtin_popcount(active & facts->positive);
-    bool bases_too = draw_chance(l, 0.25), constants_too = draw_chance(l, 0.5);
+    bool bases_too = draw_chance(ev, 0.25), constants_too = draw_chance(ev, 0.5);
     for (int i = 1; i < count; i++) {
         part *p = &s->parts[i];
         if (p->kind == PART_POWER && bases_too && !is_whole(p))
             p->loose = true;
         /* One term of a sum under a power keeps its exponents, or they could all drift. */
-        if (p->kind != PART_TERM || sketch_pivot(s, p->parent) == i ||
+        if (p->kind != PART_TERM || expression_pivot(s, p->parent) == i ||
             (is_leaf(s, i) && !constants_too && s->parts[p->parent].kind != PART_POWER) ||
-            !draw_chance(l, (double)MOST_ADDED / (slots + 1)))
+            !draw_chance(ev, (double)MOST_ADDED / (slots + 1)))
             continue;
         for (int j = 0; j < facts->count; j++)
             if (set_has(active & facts->positive, j))
-                s->parts[sketch_add_column(s, i, j, 1e-6)].loose = true;
+                s->parts[expression_add_column(s, i, j, 1e-6)].loose = true;
     }
 }

@@ -9,39 +9,40 @@
 enum { PAIRED_COLUMNS = 6 };
 
 typedef struct enumeration {
-    lab *lab;
+    evaluator *evaluator;
     library *atoms;
     const sample *rows;
     const table_facts *facts;
     column_set divisors;
 } enumeration;
 
-static void times_monomial(sketch *s, int term, monomial m) {
+static void times_monomial(expression *s, int term, monomial m) {
     for (int i = 0; i < MAX_DEGREE && m.columns[i]; i++)
-        sketch_add_column(s, term, abs(m.columns[i]) - 1, m.columns[i] > 0 ? 1 : -1);
+        expression_add_column(s, term, abs(m.columns[i]) - 1, m.columns[i] > 0 ? 1 : -1);
 }
 
-void sketch_times_atom(sketch *s, int term, const atom *a) {
+void expression_times_atom(expression *s, int term, const atom *a) {
     times_monomial(s, term, a->front);
     if (a->function == PART_TERM)
         return;
-    int factor = sketch_add(s, term, a->function, a->function == PART_POWER ? 0.5 : 1);
-    times_monomial(s, sketch_add(s, factor, PART_TERM, a->a), a->first);
-    times_monomial(s, sketch_add(s, factor, PART_TERM, a->b), a->second);
-    sketch_add(s, factor, PART_TERM, a->offset);
-    sketch_freeze(s, factor, true);
+    int factor = expression_add(s, term, a->function, a->function == PART_POWER ? 0.5 : 1);
+    times_monomial(s, expression_add(s, factor, PART_TERM, a->a), a->first);
+    times_monomial(s, expression_add(s, factor, PART_TERM, a->b), a->second);
+    expression_add(s, factor, PART_TERM, a->offset);
+    expression_freeze(s, factor, true);
 }
 
-static const double *atom_tile(lab *l, const sample *rows, const atom *a, int first) {
-    sketch s;
-    sketch_clear(&s);
-    sketch_times_atom(&s, sketch_add(&s, 0, PART_TERM, 1), a);
-    sketch_pack(&s);
-    return evaluate_tile(l, rows, &s, first);
+static const double *atom_tile(evaluator *ev, const sample *rows, const atom *a, int first) {
+    expression s;
+    expression_clear(&s);
+    expression_times_atom(&s, expression_add(&s, 0, PART_TERM, 1), a);
+    expression_pack(&s);
+    return evaluate_tile(ev, rows, &s, first);
 }
 
 static void append(enumeration *e, atom a) {
-    if (e->atoms->count < e->atoms->capacity)
+    bool allowed = a.function == PART_TERM || allows_part(e->facts, a.function, 0.5);
+    if (allowed && e->atoms->count < e->atoms->capacity)
         e->atoms->atoms[e->atoms->count++] = a;
 }
 
@@ -88,7 +89,7 @@ static double natural_scale(const enumeration *e, monomial m) {
     return scale;
 }
 
-static void list_column_functions(enumeration *e, int j, operator_choice operators) {
+static void list_column_functions(enumeration *e, int j) {
     const column_facts *column = &e->facts->columns[j];
     monomial x = column_alone(j);
     if (set_has(e->facts->positive, j)) {
@@ -100,8 +101,7 @@ static void list_column_functions(enumeration *e, int j, operator_choice operato
     for (int k = -1; k <= 1; k++) {
         double knot = column->mean + 0.8 * k * column->spread, steepness = 2 / column->spread;
         append(e, (atom){PART_TANH, .first = x, .a = steepness, .offset = -steepness * knot});
-        if (operators == ANY_OPERATOR)
-            append(e, (atom){PART_ABS, .first = x, .a = 1, .offset = -knot});
+        append(e, (atom){PART_ABS, .first = x, .a = 1, .offset = -knot});
         double rate = 3 * k / (column->high - column->low);
         if (k)
             append(e, (atom){PART_EXP, .first = x, .a = rate, .offset = -rate * column->mean});
@@ -118,8 +118,8 @@ static void append_wave(enumeration *e, atom wave) {
 /* Steps of 0.8 radians per spread leave no frequency without a well-correlated neighbour. */
 static void list_frequencies(enumeration *e, atom wave, int steps) {
     wave.function = PART_ABS;
-    atom_tile(e->lab, e->rows, &wave, 0);
-    const double *argument = e->lab->inner[2];
+    atom_tile(e->evaluator, e->rows, &wave, 0);
+    const double *argument = e->evaluator->inner[2];
     double mean = 0, variance = 0;
     for (int i = 0; i < e->rows->tile; i++)
         mean += argument[i] / e->rows->tile;
@@ -163,6 +163,8 @@ static void list_products(enumeration *e, int paired) {
         if (set_has(e->facts->positive, j))
             append(e, (atom){PART_LOG, .first = x, .a = 1});
         double unit = natural_scale(e, x), turn = unit * e->facts->columns[j].spread;
+        if (e->facts->columns[j].low * unit > -1 && turn > 0.01 && turn < 30)
+            append(e, (atom){PART_LOG, .first = x, .a = unit, .offset = 1});
         if (turn < 0.1 || turn > 30)
             continue;
         append_wave(e, (atom){.first = x, .a = unit});
@@ -183,12 +185,12 @@ static void list_products(enumeration *e, int paired) {
 }
 
 /* An atom that cannot be evaluated keeps its zeros, and is never chosen. */
-static void evaluate_atoms(lab *l, library *atoms, const sample *rows) {
+static void evaluate_atoms(evaluator *ev, library *atoms, const sample *rows) {
     size_t tile = (size_t)rows->tile, at = 0;
-    for (int first = 0; first < rows->length && job_poll(l->work); first += rows->tile)
+    for (int first = 0; first < rows->length && job_poll(ev->work); first += rows->tile)
         for (int a = 0; a < atoms->count; a++, at += tile) {
-            const double *values = atom_tile(l, rows, &atoms->atoms[a], first);
-            if (!values || !(l->math->dot(values, values, tile) < 1e40))
+            const double *values = atom_tile(ev, rows, &atoms->atoms[a], first);
+            if (!values || !(ev->math->dot(values, values, tile) < 1e120))
                 continue;
             for (size_t i = 0; i < tile; i++) {
                 atoms->values[at + i] = values[i];
@@ -197,12 +199,13 @@ static void evaluate_atoms(lab *l, library *atoms, const sample *rows) {
         }
 }
 
-bool library_build(lab *l, library *atoms, const sample *rows, operator_choice operators,
-                   bool broad) {
-    const table_facts *facts = &l->data->facts;
-    enumeration e = {l, atoms, rows, facts, broad ? facts->nonzero : facts->positive};
+bool library_build(evaluator *ev, library *atoms, const sample *rows, bool broad) {
+    const table_facts *facts = &ev->data->facts;
+    enumeration e = {ev, atoms, rows, facts, broad ? facts->nonzero : facts->positive};
+    if (!allows_part(facts, PART_COLUMN, -1))
+        e.divisors = 0;
     atoms->capacity = broad ? 14000 : 1000;
-    atoms->atoms = memory_new(l->work, (size_t)atoms->capacity, 1, sizeof(atom));
+    atoms->atoms = memory_new(ev->work, (size_t)atoms->capacity, 1, sizeof(atom));
     if (!atoms->atoms)
         return false;
     /* With few rows, a large library would only offer chance fits. */
@@ -211,30 +214,28 @@ bool library_build(lab *l, library *atoms, const sample *rows, operator_choice o
         atoms->polynomials[degree] = list_monomials(&e, degree, false, broad ? quota / 4 : 140);
         atoms->ratios[degree] = list_monomials(&e, degree, true, degree < 5 ? quota / 2 : quota);
     }
-    if (operators != ONLY_ARITHMETIC) {
-        int first = atoms->count;
-        int paired = facts->count < PAIRED_COLUMNS ? facts->count : PAIRED_COLUMNS;
-        for (int j = 0; j < facts->count; j++)
-            list_column_functions(&e, j, operators);
-        atoms->functions = span_since(&e, first);
-        first = atoms->count;
-        if (broad)
-            list_products(&e, paired);
-        atoms->products = span_since(&e, first);
-        first = atoms->count;
-        bool fine = broad && rows->rows >= 32;
-        for (int j = 0; j < facts->count && j < 2 * PAIRED_COLUMNS; j++)
-            list_frequencies(&e, (atom){.first = column_alone(j), .a = 1}, fine ? 20 : 4);
-        atoms->column_waves = span_since(&e, first);
-        first = atoms->count;
-        if (fine)
-            list_waves(&e, paired);
-        atoms->waves = span_since(&e, first);
-    }
-    atoms->values = memory_doubles(l->work, (size_t)atoms->count, (size_t)rows->length);
-    atoms->squares = memory_doubles(l->work, (size_t)atoms->count, (size_t)rows->length);
-    evaluate_atoms(l, atoms, rows);
-    return job_ok(l->work);
+    int first = atoms->count;
+    int paired = facts->count < PAIRED_COLUMNS ? facts->count : PAIRED_COLUMNS;
+    for (int j = 0; j < facts->count; j++)
+        list_column_functions(&e, j);
+    atoms->functions = span_since(&e, first);
+    first = atoms->count;
+    if (broad)
+        list_products(&e, paired);
+    atoms->products = span_since(&e, first);
+    first = atoms->count;
+    bool fine = broad && rows->rows >= 32;
+    for (int j = 0; j < facts->count && j < 2 * PAIRED_COLUMNS; j++)
+        list_frequencies(&e, (atom){.first = column_alone(j), .a = 1}, fine ? 20 : 4);
+    atoms->column_waves = span_since(&e, first);
+    first = atoms->count;
+    if (fine)
+        list_waves(&e, paired);
+    atoms->waves = span_since(&e, first);
+    atoms->values = memory_doubles(ev->work, (size_t)atoms->count, (size_t)rows->length);
+    atoms->squares = memory_doubles(ev->work, (size_t)atoms->count, (size_t)rows->length);
+    evaluate_atoms(ev, atoms, rows);
+    return job_ok(ev->work);
 }
 
 void library_free(library *atoms) {

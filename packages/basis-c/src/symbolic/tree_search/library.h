@@ -2,12 +2,9 @@
 #ifndef BASIS_TREE_SEARCH_LIBRARY_H
 #define BASIS_TREE_SEARCH_LIBRARY_H
 
-#include "symbolic/tree_search/lab.h"
+#include "symbolic/tree_search/evaluator.h"
 
 enum { MAX_DEGREE = 6 };
-
-/* As SYM1 numbers them. */
-typedef enum operator_choice { ONLY_ARITHMETIC, ONLY_SMOOTH, ANY_OPERATOR } operator_choice;
 
 /* Columns, each listed once per unit of its exponent: j + 1 to multiply, −(j + 1) to divide, and
  * then zeros. */
@@ -38,12 +35,11 @@ typedef struct library {
 } library;
 
 /* A `broad` library is larger, and meant for a sample of one tile. */
-bool library_build(lab *l, library *atoms, const sample *rows, operator_choice operators,
-                   bool broad);
+bool library_build(evaluator *ev, library *atoms, const sample *rows, bool broad);
 void library_free(library *atoms);
 
 /* Multiplies a term by an atom, whose inner constants start frozen. */
-void sketch_times_atom(sketch *s, int term, const atom *a);
+void expression_times_atom(expression *s, int term, const atom *a);
 
 /* Where an atom t might go: added to a factor's sum, or as a term's new factor 1 + c·t. */
 typedef struct opening {
@@ -60,7 +56,7 @@ typedef struct insertion {
 enum { MAX_OPENINGS = 8, SHORTLIST = 4 };
 
 /* Lists the best insertions, the best first, and returns their number. */
-int screen_atoms(lab *l, const sample *rows, const library *atoms, const sketch *s,
+int screen_atoms(evaluator *ev, const sample *rows, const library *atoms, const expression *s,
                  const opening *openings, int count, double price, insertion *shortlist);
 
 #endif

@@ -1,4 +1,4 @@
-/* From a sketch to the nodes of SYM1. */
+/* From an expression to the nodes of an unguarded tree. */
 #ifndef BASIS_TREE_SEARCH_LOWER_H
 #define BASIS_TREE_SEARCH_LOWER_H
 
@@ -11,20 +11,21 @@ typedef enum input_units {
     UNITS_SCALED   /* the formula scales each column itself */
 } input_units;
 
-/* False if the formula does not fit. In natural units, also if its values would come near the
- * limits of SYM1's evaluation. */
-bool sketch_lower(const sketch *s, const table_facts *facts, input_units units,
-                  tree_formula *formula);
-/* Sets the nodes and the complexity, which is infinite if it does not fit. */
-void sketch_measure(sketch *s, const table_facts *facts);
+/* False if the formula does not fit, or needs an operator that is not allowed. */
+bool expression_lower(const expression *s, const table_facts *facts, input_units units,
+                      tree_formula *formula);
+/* The complexity by which formulas are chosen: see length_price.h. */
+double description_length(const tree_formula *formula);
+/* Sets the nodes and, as the complexity, the description length: infinite if it does not fit. */
+void expression_measure(expression *s, const table_facts *facts);
 /* Takes out common factors and completes squares while that lowers the complexity, and measures.
  * Given a tolerance, it cleans the constants too. Returns the number of forms tried. */
-int sketch_shorten(sketch *s, const table_facts *facts, double tolerance);
+int expression_shorten(expression *s, const table_facts *facts, double tolerance);
 
 /* Tolerances are relative. */
 double shortest_decimal(double value, double tolerance);
 /* Rounds the coefficients that are short decimals, and makes those that agree equal, so that they
  * can share a node. Returns the number that stay long. */
-int clean_constants(sketch *s, double tolerance);
+int clean_constants(expression *s, double tolerance);
 
 #endif

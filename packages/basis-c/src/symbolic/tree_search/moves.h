@@ -1,64 +1,74 @@
-/* The steps of the local search. Each takes a simplified sketch and leaves one. */
+/* The steps of the local search. Each takes a simplified expression and leaves one. */
 #ifndef BASIS_TREE_SEARCH_MOVES_H
 #define BASIS_TREE_SEARCH_MOVES_H
 
+#include "symbolic/tree_search/length_price.h"
 #include "symbolic/tree_search/library.h"
-#include "symbolic/tree_search/tariff.h"
 
-/* Where, and by what standard, sketches are judged. */
-typedef struct arena {
+/* Where, and by what standard, expressions are judged. */
+typedef struct fitness {
     const sample *rows;
     const library *atoms;
-    operator_choice operators;
-    tariff price;
+    length_price price;
     int max_nodes;
     double least_gain; /* at which a fit stops */
-} arena;
+} fitness;
 
 /* Lower is better. */
-static inline double arena_score(const arena *a, const sketch *s) {
+static inline double fitness_of(const fitness *a, const expression *s) {
     double excess = s->nodes > a->max_nodes ? s->nodes - a->max_nodes : 0;
-    return misfit(a->rows->loss, s->loss) + tariff_total(a->price, s->complexity) + 30 * excess;
+    return misfit(a->rows->loss, s->loss) + price_of_length(a->price, s->complexity) + 30 * excess;
 }
 
 /* A random term, column or factor other than part 0; −1 if there is none. */
-int draw_part(lab *l, const sketch *s, part_kind kind);
+int draw_part(evaluator *ev, const expression *s, part_kind kind);
 
 /* A monomial that may be the argument of a function. */
-typedef struct motif {
+typedef struct power_product {
     double exponents[MAX_COLUMNS];
-} motif;
+} power_product;
 
-/* From the sketch, from the donor, or at random. */
-motif draw_motif(lab *l, const sketch *s, const sketch *donor);
-/* Multiplies a term by a random familiar function of the motif, without packing. */
-void times_profile(lab *l, const arena *a, sketch *s, int term, const motif *m);
+/* From the expression, from the donor, or at random. */
+power_product draw_power_product(evaluator *ev, const expression *s, const expression *donor);
+/* Adds coefficient·power product^power to a sum, without packing. */
+void add_power_product(evaluator *ev, expression *s, int sum, double coefficient,
+                       const power_product *m, double power);
+/* Multiplies a term by a random familiar function of the power product, without packing. */
+void times_profile(evaluator *ev, expression *s, int term, const power_product *m);
 
 /* These change the structure, and leave the constants roughly fitted. */
 
 /* Inserts one of the atoms that promise most. */
-void move_grow(lab *l, const arena *a, sketch *s);
+void move_grow(evaluator *ev, const fitness *a, expression *s);
 /* A random edit; `donor` may give a term. */
-void move_mutate(lab *l, const arena *a, sketch *s, const sketch *donor);
-/* Applies times_profile, and frees the term's exponents of the motif's columns. */
-void move_profile(lab *l, const arena *a, sketch *s, int term, const motif *m);
+void move_mutate(evaluator *ev, const fitness *a, expression *s, const expression *donor);
+/* Applies times_profile, and frees the term's exponents of the power product's columns. */
+void move_profile(evaluator *ev, const fitness *a, expression *s, int term, const power_product *m);
+/* Adds the strongest wave in the power product to the formula, or multiplies a term by 1 plus that.
+ */
+void move_wave(evaluator *ev, const fitness *a, expression *s, const power_product *m);
 /* Removes a random term or factor. */
-void move_drop(lab *l, const arena *a, sketch *s);
+void move_drop(evaluator *ev, const fitness *a, expression *s);
 
 /* Frees the exponents, and gives every term a chance at every column in use. Fits nothing. */
-void move_loosen(lab *l, const arena *a, sketch *s);
+void move_loosen(evaluator *ev, expression *s);
 /* Fits, simplifies and measures. */
-void move_settle(lab *l, const arena *a, sketch *s, int steps);
+void move_settle(evaluator *ev, const fitness *a, expression *s, int steps);
 /* Drops terms and rounds exponents while that improves the score, then shortens. */
-void move_trim(lab *l, const arena *a, sketch *s);
+void move_trim(evaluator *ev, const fitness *a, expression *s);
 
 /* Starting points, on a sample of one tile. */
 
+/* log|y|, where a 0 counts as the least other size. */
+void target_logs(const sample *rows, double *logs);
 /* The monomial that best explains log|y|, with its exponents loose or rounded. */
-void start_power_law(lab *l, const sample *rows, sketch *s, bool rounded);
+void start_power_law(evaluator *ev, const sample *rows, expression *s, bool rounded);
+/* That times powers of the few small factors, such as a − b or sin a, that explain most of the
+ * rest. False if there is none. */
+bool start_product(evaluator *ev, const sample *rows, expression *s);
 /* A few atoms that explain a transform of y; false if there is none. The first SPARSE_PLANS plans
  * are the most common forms, and any other number draws one at random. */
-enum { SPARSE_PLANS = 17 };
-bool start_sparse(lab *l, const arena *a, sketch *s, size_t number);
+enum { SPARSE_PLANS = 19 };
+bool start_sparse(evaluator *ev, const fitness *a, expression *s, size_t number);
 
 #endif

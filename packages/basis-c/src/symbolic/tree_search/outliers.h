@@ -10,23 +10,23 @@
 
 /* A target further than `distance` from the centre may be an outlier. It is one if a formula
  * misses it by as much. */
-typedef struct fence {
+typedef struct outlier_limit {
     double centre, distance;
-} fence;
+} outlier_limit;
 
 /* From the first `rows`. The distance is at least `least`, or 0 if no target lies beyond it. */
-fence find_fence(job *work, const double *targets, const double *weights, size_t rows,
-                 size_t all_rows, double least);
+outlier_limit find_outlier_limit(job *work, const double *targets, const double *weights,
+                                 size_t rows, size_t all_rows, double least);
 
-/* The nearest value within the fence. */
-static inline double fenced(fence f, double target) {
+/* The nearest value within the limit. */
+static inline double clip_outlier(outlier_limit f, double target) {
     return f.distance > 0 ? fmin(fmax(target, f.centre - f.distance), f.centre + f.distance)
                           : target;
 }
 
-/* 1 within the fence. Beyond it, the further off a row is, the less loss it can cause; a law with a
+/* 1 within the limit. Beyond it, the further off a row is, the less loss it can cause; a law with a
  * long tail is exact under any weights. */
-static inline double fence_weight(fence f, double target) {
+static inline double outlier_weight(outlier_limit f, double target) {
     double share = f.distance / fabs(target - f.centre);
     return f.distance > 0 && share < 1 ? share * share : 1;
 }

@@ -1,6 +1,12 @@
 #include "symbolic/tree_search/ranking.h"
 
+#include <float.h>
 #include <string.h>
+
+#include "symbolic/tree_search/lower.h"
+
+/* The steepest fall is sought among formulas within this factor of the loss of the likeliest. */
+static const double SCORED_LOSS_RATIO = 1.5;
 
 /* What the most accurate formula loses on outliers. No formula is judged by that part. */
 static double loss_floor(const ranking *r) {
@@ -22,8 +28,14 @@ static double whole_loss(const ranking *r, const candidate *scored) {
     return fmax(scored->formula.valid_loss, scored->outlier_loss + rounding_loss(r));
 }
 
-static double complexity_at(const ranking *r, size_t place) {
-    return r->front[place].formula.complexity;
+/* A given penalty is a price for the complexity that files store. */
+static double size_of(const ranking *r, const tree_formula *formula) {
+    return isnan(r->settings->complexity_penalty) ? description_length(formula)
+                                                  : formula->complexity;
+}
+
+static double size_at(const ranking *r, size_t place) {
+    return r->front[place].size;
 }
 
 static void slide(ranking *r, size_t from, size_t to) {
@@ -31,22 +43,27 @@ static void slide(ranking *r, size_t from, size_t to) {
     r->count = r->count + to - from;
 }
 
+static size_t thin(ranking *r, size_t size, size_t chosen);
+
 void ranking_add(ranking *r, const candidate *scored) {
     if (r->count == 0)
-        r->baseline = scored->formula.valid_loss - scored->outlier_loss;
+        r->baseline = r->settings->baseline > 0 ? r->settings->baseline
+                                                : scored->formula.valid_loss - scored->outlier_loss;
     double loss = whole_loss(r, scored);
+    double size = size_of(r, &scored->formula);
     size_t place = 0;
-    for (size_t i = 0; i < r->count && complexity_at(r, i) <= scored->formula.complexity; i++) {
+    for (size_t i = 0; i < r->count && size_at(r, i) <= size; i++) {
         if (whole_loss(r, &r->front[i]) <= loss)
             return;
-        place += complexity_at(r, i) < scored->formula.complexity;
+        place += size_at(r, i) < size;
     }
     size_t next = place;
     while (next < r->count && whole_loss(r, &r->front[next]) >= loss)
         next++;
     slide(r, next, place + 1);
     r->front[place] = *scored;
-    ranking_thin(r, TREE_MAX_FORMULAS, ranking_choice(r));
+    r->front[place].size = size;
+    thin(r, TREE_MAX_FORMULAS, ranking_choice(r));
 }
 
 double ranking_least_loss(const ranking *r) {
@@ -57,12 +74,24 @@ bool ranking_has_law(const ranking *r) {
     return r->count > 0 && loss_at(r, r->count - 1) <= rounding_loss(r);
 }
 
-/* Twice the negative log-likelihood per row, plus the price of complexity. */
-static double criterion(const ranking *r, size_t place, tariff price) {
-    double loss = loss_at(r, place), size = tariff_total(price, complexity_at(r, place));
+/* Twice the negative log-likelihood per row, plus the price of the description. */
+static double criterion(const ranking *r, const tree_formula *formula, length_price price) {
+    double loss = fmax(formula->valid_loss - loss_floor(r), rounding_loss(r));
+    double size = price_of_length(price, description_length(formula));
     if (r->settings->loss == FIT_LOGISTIC)
         return 2 * loss + size;
     return (r->settings->loss == FIT_ABSOLUTE ? 2 : 1) * log(loss) + size;
+}
+
+static size_t likeliest(const ranking *r, length_price price) {
+    size_t best = 0;
+    double least = INFINITY;
+    for (size_t i = 0; i < r->count; i++) {
+        double own = criterion(r, &r->front[i].formula, price);
+        if (own < least)
+            best = i, least = own;
+    }
+    return best;
 }
 
 /* The automatic penalty is the criterion's slope at its minimum. */
@@ -71,57 +100,67 @@ double ranking_penalty(const ranking *r) {
         return r->settings->complexity_penalty;
     if (r->settings->loss == FIT_LOGISTIC)
         return r->price.rate / 2;
-    size_t best = 0;
-    for (size_t i = 1; i < r->count; i++)
-        best = criterion(r, i, r->price) < criterion(r, best, r->price) ? i : best;
-    return tariff_slope(r->price, complexity_at(r, best)) * loss_at(r, best) /
-           (r->settings->loss == FIT_ABSOLUTE ? 2 : 1);
+    size_t best = likeliest(r, r->price);
+    return price_of_next_unit(r->price, description_length(&r->front[best].formula)) *
+           loss_at(r, best) / (r->settings->loss == FIT_ABSOLUTE ? 2 : 1);
 }
 
-static size_t least_objective(const ranking *r, double *objective) {
-    double penalty = ranking_penalty(r);
+double ranking_objective(const ranking *r, const tree_formula *formula) {
+    double penalty = r->settings->complexity_penalty, own = criterion(r, formula, r->price);
+    if (!isnan(penalty))
+        return fmin(formula->valid_loss + penalty * formula->complexity, DBL_MAX);
+    if (r->settings->loss == FIT_LOGISTIC)
+        return fmin(own / 2, DBL_MAX);
+    return fmin(loss_floor(r) + exp(own / (r->settings->loss == FIT_ABSOLUTE ? 2 : 1)), DBL_MAX);
+}
+
+static size_t least_objective(const ranking *r) {
+    if (isnan(r->settings->complexity_penalty))
+        return likeliest(r, r->price);
     size_t best = 0;
-    for (size_t i = 0; i < r->count; i++) {
-        double own = r->front[i].formula.valid_loss - loss_floor(r) + penalty * complexity_at(r, i);
-        if (i == 0 || own < *objective)
-            best = i, *objective = own;
-    }
+    for (size_t i = 1; i < r->count; i++)
+        if (ranking_objective(r, &r->front[i].formula) <
+            ranking_objective(r, &r->front[best].formula))
+            best = i;
     return best;
 }
 
-size_t ranking_choice(const ranking *r) {
-    double objective, steepest = 0;
-    size_t best = r->count - 1;
-    if (r->settings->final_selector == LEAST_OBJECTIVE)
-        return least_objective(r, &objective);
-    for (size_t i = 0; r->settings->final_selector == STEEPEST_FALL && i < r->count; i++) {
-        double fall = i == 0 ? 0
-                             : log(loss_at(r, i - 1) / loss_at(r, i)) /
-                                   (complexity_at(r, i) - complexity_at(r, i - 1));
-        if (loss_at(r, i) <= 1.5 * loss_at(r, r->count - 1) && fall > steepest)
+/* The frontier's long end may only fit the noise, so it neither sets the standard nor competes. */
+static size_t steepest_fall(const ranking *r) {
+    size_t last = likeliest(r, r->price), best = last;
+    double steepest = 0;
+    for (size_t i = 1; i <= last; i++) {
+        double fall = log(loss_at(r, i - 1) / loss_at(r, i)) / (size_at(r, i) - size_at(r, i - 1));
+        if (loss_at(r, i) <= SCORED_LOSS_RATIO * loss_at(r, last) && fall > steepest)
             best = i, steepest = fall;
     }
     return best;
 }
 
-double ranking_level(const ranking *r) {
-    double objective = 0, level = INFINITY;
-    least_objective(r, &objective);
-    if (!r->price.brief)
-        return log(objective + rounding_loss(r));
-    /* The frontier's long end counts too: a better short formula often comes from there. */
-    for (size_t i = 0; i < r->count; i++)
-        level = fmin(level, criterion(r, i, (tariff){r->price.rate, false}));
-    return level + log(objective + rounding_loss(r));
+size_t ranking_choice(const ranking *r) {
+    int selector = r->settings->final_selector;
+    return selector == LEAST_LOSS      ? r->count - 1
+           : selector == STEEPEST_FALL ? steepest_fall(r)
+                                       : least_objective(r);
 }
 
-size_t ranking_thin(ranking *r, size_t size, size_t chosen) {
+double ranking_level(const ranking *r) {
+    double objective = ranking_objective(r, &r->front[least_objective(r)].formula) - loss_floor(r);
+    double level = log(fmax(objective, 0) + rounding_loss(r));
+    if (r->price.long_length == 0)
+        return level;
+    /* The frontier's long end counts too: a better short formula often comes from there. */
+    length_price lenient = {r->price.rate, 0, r->price.capacity};
+    return level + criterion(r, &r->front[likeliest(r, lenient)].formula, lenient);
+}
+
+static size_t thin(ranking *r, size_t size, size_t chosen) {
     while (r->count > size) {
         size_t weakest = chosen == 0 ? r->count - 1 : 0;
         double least = INFINITY;
         for (size_t i = 1; i + 1 < r->count; i++) {
-            double area = log(loss_at(r, i - 1) / loss_at(r, i)) *
-                          log(complexity_at(r, i + 1) / complexity_at(r, i));
+            double area =
+                log(loss_at(r, i - 1) / loss_at(r, i)) * log(size_at(r, i + 1) / size_at(r, i));
             if (i != chosen && area < least)
                 weakest = i, least = area;
         }
@@ -129,4 +168,16 @@ size_t ranking_thin(ranking *r, size_t size, size_t chosen) {
         chosen -= weakest < chosen;
     }
     return chosen;
+}
+
+size_t ranking_finish(ranking *r, size_t size, size_t chosen) {
+    for (size_t i = chosen + 1; i < r->count;)
+        if (r->front[i].formula.complexity <= r->front[i - 1].formula.complexity)
+            slide(r, i + 1, i);
+        else
+            i++;
+    for (size_t i = chosen; i-- > 0;)
+        if (r->front[i].formula.complexity >= r->front[i + 1].formula.complexity)
+            slide(r, i + 1, i), chosen--;
+    return thin(r, size, chosen);
 }

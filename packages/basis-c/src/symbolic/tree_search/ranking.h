@@ -2,8 +2,8 @@
 #ifndef BASIS_TREE_SEARCH_RANKING_H
 #define BASIS_TREE_SEARCH_RANKING_H
 
-#include "symbolic/tree_search/lab.h"
-#include "symbolic/tree_search/tariff.h"
+#include "symbolic/tree_search/evaluator.h"
+#include "symbolic/tree_search/length_price.h"
 #include "symbolic/tree_search/tree_search.h"
 
 /* As SYM1 numbers them. */
@@ -11,16 +11,17 @@ enum { LEAST_OBJECTIVE, LEAST_LOSS, STEEPEST_FALL };
 
 typedef struct candidate {
     tree_formula formula;
-    sketch source;
+    expression source;
     double outlier_loss; /* the part of its held-out loss that outliers cause */
+    double size;         /* its description length; its complexity under a given penalty */
 } candidate;
 
 typedef struct ranking {
     const tree_settings *settings;
-    tariff price;    /* when no penalty is given */
-    double baseline; /* the loss of the first formula, a constant, without outliers */
+    length_price price; /* when no penalty is given */
+    double baseline; /* the settings', or that of the first formula, a constant, without outliers */
     size_t count;
-    candidate front[TREE_MAX_FORMULAS + 1]; /* by rising complexity and falling loss */
+    candidate front[TREE_MAX_FORMULAS + 1]; /* by rising size and falling loss */
 } ranking;
 
 void ranking_add(ranking *r, const candidate *scored);
@@ -29,11 +30,14 @@ double ranking_least_loss(const ranking *r);
 /* Whether a formula's loss is a rounding error. */
 bool ranking_has_law(const ranking *r);
 double ranking_penalty(const ranking *r);
+/* The loss plus the price of complexity; by default, the loss that would be as likely for free. */
+double ranking_objective(const ranking *r, const tree_formula *formula);
 /* The place of the formula that the settings select. */
 size_t ranking_choice(const ranking *r);
 /* Falls by about the share by which the least objective does. */
 double ranking_level(const ranking *r);
-/* Drops the formulas that add least, never the chosen one, and returns its new place. */
-size_t ranking_thin(ranking *r, size_t size, size_t chosen);
+/* Leaves a frontier of at most `size` whose stored complexity rises too. It drops the formulas that
+ * add least, never the chosen one, and returns that one's new place. */
+size_t ranking_finish(ranking *r, size_t size, size_t chosen);
 
 #endif

@@ -7,67 +7,67 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "symbolic/tree_search/length_price.h"
 #include "symbolic/tree_search/library.h"
 
 /* A column with less of its length outside the Jacobian's span is rounding error. */
 static const double LEAST_NEW_SHARE = 1e-9;
 
 static double atom_complexity(const atom *a) {
-    double complexity = a->function == PART_TERM ? 2 : 8;
+    double complexity = a->function == PART_TERM ? 2 + CONSTANT_LENGTH : 8 + 2 * CONSTANT_LENGTH;
     for (int i = 0; i < MAX_DEGREE; i++)
         complexity += 2 * ((a->front.columns[i] != 0) + (a->first.columns[i] != 0));
     return complexity + 4 * (a->b != 0) + 2 * (a->offset != 0);
 }
 
 /* Adds [J r]ᵀu, and then uᵀu, to the rows of `sums`, which have an entry per atom. */
-static void add_products(lab *l, const sample *rows, const library *atoms, const sketch *s,
-                         opening at, int first, double *sums, double *products) {
-    int n = rows->tile, size = l->systems[0].count + 1;
+static void add_products(evaluator *ev, const sample *rows, const library *atoms,
+                         const expression *s, opening at, int first, double *sums,
+                         double *products) {
+    int n = rows->tile, size = ev->systems[0].count + 1;
     size_t count = (size_t)at.atoms.count;
     double derivative[SAMPLE_TILE], *weighted = products + (size_t)(size + 1) * count;
     const part *site = &s->parts[at.site];
     for (int i = 0; i < n; i++)
-        derivative[i] = is_factor(site)
-                            ? l->slope[at.site][i]
-                            : site->value * l->slope[site->parent][i] * l->value[at.site][i];
+        derivative[i] = site_slope(ev, site, at.site, i);
     for (int a = 0; a < size; a++)
         for (int i = 0; i < n; i++)
-            weighted[a * n + i] = l->jacobian[a * n + i] * derivative[i];
+            weighted[a * n + i] = ev->jacobian[a * n + i] * derivative[i];
     for (int i = 0; i < n; i++)
         derivative[i] *= derivative[i];
     size_t start = (size_t)first * (size_t)atoms->count + (size_t)(at.atoms.first * n);
     /* Blocks of atoms stay in the cache while every row of J passes over them. */
     for (size_t done = 0; done < count; done += 24) {
         size_t block = count - done < 24 ? count - done : 24, place = start + done * (size_t)n;
-        l->math->dot_rows(weighted, (size_t)size, atoms->values + place, block, (size_t)n,
-                          products);
-        l->math->dot_rows(derivative, 1, atoms->squares + place, block, (size_t)n,
-                          products + (size_t)size * block);
+        ev->math->dot_rows(weighted, (size_t)size, atoms->values + place, block, (size_t)n,
+                           products);
+        ev->math->dot_rows(derivative, 1, atoms->squares + place, block, (size_t)n,
+                           products + (size_t)size * block);
         for (size_t a = 0; a <= (size_t)size; a++)
             for (size_t j = 0; j < block; j++)
                 sums[a * count + done + j] += products[a * block + j];
     }
-    l->spent += (double)count * (0.7 * n + size * (2 + 0.09 * n)) + 0.4 * size * n;
+    ev->spent += (double)count * (0.7 * n + size * (2 + 0.09 * n)) + 0.4 * size * n;
 }
 
 /* Leaves uᵀr − vᵀs and uᵀu − vᵀv in the last two rows, the second 0 if it is negligible. */
-static void project(lab *l, const double *solved, int count, double *sums, double *lengths) {
-    int size = l->systems[0].count;
+static void project(evaluator *ev, const double *solved, int count, double *sums, double *lengths) {
+    int size = ev->systems[0].count;
     double *along = sums + size * count, *rest = along + count;
     memcpy(lengths, rest, (size_t)count * sizeof(double));
     for (int a = 0; a < size; a++) {
         double *v = sums + a * count;
         for (int k = 0; k < a; k++)
-            l->math->add_scaled(v, -l->factor[a][k], sums + k * count, (size_t)count);
+            ev->math->add_scaled(v, -ev->factor[a][k], sums + k * count, (size_t)count);
         for (int j = 0; j < count; j++) {
-            v[j] *= l->factor[a][a];
+            v[j] *= ev->factor[a][a];
             along[j] -= v[j] * solved[a];
             rest[j] -= v[j] * v[j];
         }
     }
     for (int j = 0; j < count; j++)
         rest[j] = rest[j] > LEAST_NEW_SHARE * lengths[j] ? rest[j] : 0;
-    l->spent += count * (10 + size * (1 + 0.1 * size));
+    ev->spent += count * (10 + size * (1 + 0.1 * size));
 }
 
 static int shortlist_add(insertion *shortlist, int listed, insertion found) {
@@ -80,19 +80,19 @@ static int shortlist_add(insertion *shortlist, int listed, insertion found) {
     return listed + 1;
 }
 
-static int rank_insertions(lab *l, const sample *rows, const library *atoms,
+static int rank_insertions(evaluator *ev, const sample *rows, const library *atoms,
                            const opening *openings, int count, double price, double *sums,
                            double *spare, insertion *shortlist) {
-    const normal_system *system = &l->systems[0];
+    const normal_system *system = &ev->systems[0];
     int size = system->count, listed = 0;
     double solved[MAX_CONSTANTS];
-    system_factor(l, system, 1e-12);
+    system_factor(ev, system, 1e-12);
     memcpy(solved, system->gram[size], (size_t)size * sizeof *solved);
-    system_solve_lower(l, size, solved);
+    system_solve_lower(ev, size, solved);
     double now = misfit(rows->loss, system->loss);
     for (const opening *at = openings; at < openings + count; at++) {
         int width = at->atoms.count;
-        project(l, solved, width, sums, spare);
+        project(ev, solved, width, sums, spare);
         const double *along = sums + size * width, *rest = along + width;
         for (int j = 0; j < width; j++) {
             double gain = along[j] * along[j] / rest[j];
@@ -109,26 +109,27 @@ static int rank_insertions(lab *l, const sample *rows, const library *atoms,
     return listed;
 }
 
-int screen_atoms(lab *l, const sample *rows, const library *atoms, const sketch *s,
+int screen_atoms(evaluator *ev, const sample *rows, const library *atoms, const expression *s,
                  const opening *openings, int count, double price, insertion *shortlist) {
-    normal_system *system = &l->systems[0];
+    normal_system *system = &ev->systems[0];
     if (!system_open(system, s))
         return 0;
     size_t height = (size_t)system->count + 2, total = 0;
     for (int k = 0; k < count; k++)
         total += (size_t)openings[k].atoms.count;
-    scratch_mark mark = scratch_top(l->work);
-    double *sums = scratch_doubles(l->work, height, total);
-    double *spare = scratch_uninitialised(l->work, height, total + SAMPLE_TILE, sizeof(double));
-    bool valid = job_ok(l->work);
+    scratch_mark mark = scratch_top(ev->work);
+    double *sums = scratch_doubles(ev->work, height, total);
+    double *spare = scratch_uninitialised(ev->work, height, total + SAMPLE_TILE, sizeof(double));
+    bool valid = job_ok(ev->work);
     for (int first = 0; valid && first < rows->length; first += rows->tile) {
-        valid = system_add_tile(l, rows, s, first, system);
+        valid = system_add_tile(ev, rows, s, first, system);
         double *own = sums;
         for (int k = 0; valid && k < count; own += height * (size_t)openings[k++].atoms.count)
-            add_products(l, rows, atoms, s, openings[k], first, own, spare);
+            add_products(ev, rows, atoms, s, openings[k], first, own, spare);
     }
     int listed =
-        valid ? rank_insertions(l, rows, atoms, openings, count, price, sums, spare, shortlist) : 0;
-    scratch_release(l->work, mark);
+        valid ? rank_insertions(ev, rows, atoms, openings, count, price, sums, spare, shortlist)
+              : 0;
+    scratch_release(ev->work, mark);
     return listed;
 }

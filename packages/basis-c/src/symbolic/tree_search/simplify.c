@@ -1,21 +1,21 @@
-/* Identities that bring a sketch to its normal form. A rule returns true if it changed the
+/* Identities that bring an expression to its normal form. A rule returns true if it changed the
  * structure, which must then be packed again. */
 #include "base/random.h"
-#include "symbolic/tree_search/sketch.h"
+#include "symbolic/tree_search/expression.h"
 
-/* A larger constant stays inside exp, whose value must remain within what SYM1 can hold. */
+/* A larger constant stays inside exp, where it keeps the factor near 1. */
 static const double LARGEST_FOLDED_EXPONENT = 8;
 
-static bool discard(sketch *s, int index) {
+static bool discard(expression *s, int index) {
     s->parts[index].kind = PART_GONE;
     return true;
 }
 
-static part *owner_of(sketch *s, int index) {
+static part *owner_of(expression *s, int index) {
     return &s->parts[s->parts[index].parent];
 }
 
-static int constant_term(const sketch *s, int factor) {
+static int constant_term(const expression *s, int factor) {
     EACH_CHILD(term, s, factor)
         if (is_leaf(s, term))
             return term;
@@ -42,7 +42,7 @@ static double factor_value(const part *factor, double sum) {
 }
 
 /* Like terms, and powers of one base, add their values; exp(a)·exp(b) = exp(a + b). */
-static bool merge_children(sketch *s, int index) {
+static bool merge_children(expression *s, int index) {
     if (is_leaf(s, index) || has_one_child(s, index))
         return false;
     uint64_t signatures[MAX_PARTS];
@@ -51,7 +51,7 @@ static bool merge_children(sketch *s, int index) {
         part *later = &s->parts[child];
         if (later->kind > PART_EXP)
             continue;
-        signatures[child] = later->kind == PART_EXP ? 0 : sketch_signature(s, child);
+        signatures[child] = later->kind == PART_EXP ? 0 : expression_signature(s, child);
         for (int i = index + 1; i < child; i = s->parts[i].end) {
             part *earlier = &s->parts[i];
             if (earlier->kind != later->kind || signatures[i] != signatures[child])
@@ -70,13 +70,13 @@ static bool merge_children(sketch *s, int index) {
 }
 
 /* (a·b)^p = a^p·b^p, for each a that allows it. */
-static bool distribute_power(sketch *s, int index, column_set positive) {
+static bool distribute_power(expression *s, int index, column_set positive) {
     const part *power = &s->parts[index];
     bool whole = is_whole(power), moved = false;
     EACH_CHILD(child, s, index + 1) {
         part *p = &s->parts[child];
         if (p->kind == PART_EXP) {
-            sketch_scale_sum(s, child, power->value);
+            expression_scale_sum(s, child, power->value);
         } else if (p->kind == PART_COLUMN ? whole || set_has(positive, p->column)
                                           : p->kind == PART_POWER && (whole || !is_whole(p))) {
             p->value *= power->value;
@@ -90,22 +90,22 @@ static bool distribute_power(sketch *s, int index, column_set positive) {
     return moved;
 }
 
-static void ensure_pivot(sketch *s, int index) {
-    if (sketch_pivot(s, index) >= 0)
+static void ensure_pivot(expression *s, int index) {
+    if (expression_pivot(s, index) >= 0)
         return;
     int largest = index + 1;
     EACH_CHILD(term, s, index)
         if (fabs(s->parts[term].value) > fabs(s->parts[largest].value))
             largest = term;
-    sketch_set_pivot(s, largest);
+    expression_set_pivot(s, largest);
 }
 
-static bool simplify_power(sketch *s, int index, column_set positive) {
+static bool simplify_power(expression *s, int index, column_set positive) {
     const part *power = &s->parts[index];
     if (has_one_child(s, index) && distribute_power(s, index, positive))
         return true;
     if (is_whole(power) && power->value == 1 && has_one_child(s, power->parent)) {
-        sketch_scale_sum(s, index, owner_of(s, index)->value);
+        expression_scale_sum(s, index, owner_of(s, index)->value);
         EACH_CHILD(term, s, index)
             s->parts[term].parent = owner_of(s, index)->parent;
         return discard(s, power->parent);
@@ -114,7 +114,7 @@ static bool simplify_power(sketch *s, int index, column_set positive) {
     return false;
 }
 
-static bool simplify_exp(sketch *s, int index) {
+static bool simplify_exp(expression *s, int index) {
     EACH_CHILD(term, s, index) {
         double value = s->parts[term].value;
         if (is_leaf(s, term) && fabs(value) < LARGEST_FOLDED_EXPONENT) {
@@ -133,7 +133,7 @@ static bool simplify_exp(sketch *s, int index) {
 }
 
 /* log(c·m) = p·log((c·m)^(1/p)): of a monomial's loose exponents, the largest becomes 1. */
-static void normalise_log(sketch *s, int index) {
+static void normalise_log(expression *s, int index) {
     int term = index + 1, largest = term + 1;
     if (!has_one_child(s, index) || s->parts[term].value < 0)
         return;
@@ -152,7 +152,7 @@ static void normalise_log(sketch *s, int index) {
 }
 
 /* Brings the phase within ±π/4, where it can be tested against 0. */
-static bool reduce_phase(sketch *s, int index) {
+static bool reduce_phase(expression *s, int index) {
     int phase = constant_term(s, index);
     if (phase < 0 || !(fabs(s->parts[phase].value) < 1e9))
         return false;
@@ -166,15 +166,15 @@ static bool reduce_phase(sketch *s, int index) {
 }
 
 /* Odd and even functions start their argument with a plus. */
-static void normalise_sign(sketch *s, int index) {
+static void normalise_sign(expression *s, int index) {
     if (s->parts[index + 1].value > 0)
         return;
-    sketch_scale_sum(s, index, -1);
+    expression_scale_sum(s, index, -1);
     if (s->parts[index].kind != PART_COS)
         owner_of(s, index)->value *= -1;
 }
 
-static bool simplify_part(sketch *s, int index, column_set positive) {
+static bool simplify_part(expression *s, int index, column_set positive) {
     const part *p = &s->parts[index];
     if (merge_children(s, index))
         return true;
@@ -201,11 +201,11 @@ static bool simplify_part(sketch *s, int index, column_set positive) {
     }
 }
 
-void sketch_simplify(sketch *s, column_set positive) {
+void expression_simplify(expression *s, column_set positive) {
     bool changed = true;
     for (int pass = 0; changed; pass++) {
         s->broken |= pass > 4 * MAX_PARTS;
-        sketch_pack(s);
+        expression_pack(s);
         changed = false;
         for (int i = s->count - 1; i >= 0 && !changed; i--)
             changed = simplify_part(s, i, positive);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/sizes.h"
 #include "symbolic/tree_search/moves.h"
 
 enum { MOST_TERMS = 22, MOST_KEPT = 8, MOST_SPANS = 4 * MAX_DEGREE + 5, ROUNDS = 3 };
@@ -20,7 +21,7 @@ typedef struct sparse_plan {
 } sparse_plan;
 
 typedef struct selection {
-    lab *lab;
+    evaluator *evaluator;
     const library *atoms;
     int n;
     /* The first weighs the atoms of the numerator; the second, times −z, the denominator's. */
@@ -51,15 +52,15 @@ static void multiply_all(selection *c, const double *vector, double *products) {
         double row[SAMPLE_TILE];
         for (int i = 0; i < c->n; i++)
             row[i] = weights[i] * (vector ? vector[i] : weights[i]);
-        c->lab->math->dot_rows(row, 1, table + c->spans[k].first * c->n, (size_t)c->spans[k].count,
-                               (size_t)c->n, products);
+        c->evaluator->math->dot_rows(row, 1, table + c->spans[k].first * c->n,
+                                     (size_t)c->spans[k].count, (size_t)c->n, products);
     }
-    c->lab->spent += c->total * (6 + 0.3 * c->n);
+    c->evaluator->spent += c->total * (6 + 0.3 * c->n);
 }
 
 /* Gram-Schmidt, twice over. */
 static void append(selection *c, int candidate) {
-    const kernels *math = c->lab->math;
+    const kernels *math = c->evaluator->math;
     bool below;
     const double *values = c->atoms->values + atom_of(c, candidate, &below) * c->n;
     int k = c->count++;
@@ -80,13 +81,13 @@ static void append(selection *c, int candidate) {
     math->add_scaled(c->residual, -c->triangle[k][MOST_TERMS], q, n);
     c->loss = math->dot(c->residual, c->residual, n);
     c->chosen[k] = candidate;
-    c->lab->spent += (k + 3) * (30 + 0.5 * c->n);
+    c->evaluator->spent += (k + 3) * (30 + 0.5 * c->n);
 }
 
 static void rebuild(selection *c, const int *chosen, int count) {
     c->count = 0;
     memcpy(c->residual, c->target, sizeof c->target);
-    c->loss = c->lab->math->dot(c->residual, c->residual, (size_t)c->n);
+    c->loss = c->evaluator->math->dot(c->residual, c->residual, (size_t)c->n);
     for (int k = 0; k < count; k++)
         append(c, chosen[k]);
 }
@@ -143,14 +144,14 @@ static void drop_weakest(selection *c) {
 }
 
 static void select_atoms(selection *c, int rows) {
-    lab *l = c->lab;
+    evaluator *ev = c->evaluator;
     int best[MOST_TERMS], best_count = 0, limit = rows / 2 < MOST_TERMS ? rows / 2 : MOST_TERMS;
-    double least = INFINITY, price = draw_log_uniform(l, 0.4, 2.5);
+    double least = INFINITY, price = draw_log_uniform(ev, 0.4, 2.5);
     multiply_all(c, NULL, c->lengths);
     rebuild(c, best, 0);
     for (int round = 0; round < ROUNDS && least > log(EXACT_LOSS) + price * best_count; round++) {
         select_forwards(c, round == 0 || limit < 12 ? limit : 12);
-        for (int fewest = round + 1 < ROUNDS ? 2 + draw_below(l, 4) : 1;; drop_weakest(c)) {
+        for (int fewest = round + 1 < ROUNDS ? 2 + draw_below(ev, 4) : 1;; drop_weakest(c)) {
             double score = misfit(FIT_SQUARED, c->loss) + price * c->count;
             if (score < least && (c->count <= MOST_KEPT || c->loss < 1e-3 * EXACT_LOSS)) {
                 least = score, best_count = c->count;
@@ -196,35 +197,40 @@ static bool transform(selection *c, const sample *rows, const double *divisor, d
         c->weights[1][i] = -c->target[i];
         total += c->target[i] * c->target[i] + c->weights[0][i] * c->weights[0][i];
     }
-    return total < 1e60;
+    return total < 1e250;
 }
 
 /* 1, or some columns of the power law, as the only term; its sign is that of the first row. */
-static const double *draw_divisor(lab *l, const sample *rows, double share, sketch *s) {
-    start_power_law(l, rows, s, true);
+static const double *draw_divisor(evaluator *ev, const sample *rows, double share, expression *s) {
+    start_power_law(ev, rows, s, true);
     for (int i = 2; i < s->count; i++)
-        s->parts[i].value = draw_chance(l, share) ? trunc(1.4 * s->parts[i].value) : 0;
-    sketch_pack(s);
-    const double *values = evaluate_tile(l, rows, s, 0);
+        s->parts[i].value = draw_chance(ev, share) ? trunc(1.4 * s->parts[i].value) : 0;
+    expression_pack(s);
+    const double *values = evaluate_tile(ev, rows, s, 0);
     s->parts[1].value = values && values[0] * rows->y[0] < 0 ? -1 : 1;
-    return evaluate_tile(l, rows, s, 0);
+    return evaluate_tile(ev, rows, s, 0);
 }
 
-static void write_selection(const selection *c, sketch *s, double power) {
-    int outer = sketch_add(s, 1, power == 0 ? PART_EXP : PART_POWER, power == 0 ? 1 : 1 / power);
-    int term = sketch_add(s, outer, PART_TERM, 1);
-    int sums[] = {sketch_add(s, term, PART_POWER, 1), sketch_add(s, term, PART_POWER, -1)};
-    sketch_add(s, sums[1], PART_TERM, 1);
+static void write_selection(const selection *c, expression *s, double power) {
+    int outer =
+        expression_add(s, 1, power == 0 ? PART_EXP : PART_POWER, power == 0 ? 1 : 1 / power);
+    int term = expression_add(s, outer, PART_TERM, 1);
+    int sums[] = {expression_add(s, term, PART_POWER, 1), expression_add(s, term, PART_POWER, -1)};
+    expression_add(s, sums[1], PART_TERM, 1);
     for (int k = 0; k < c->count; k++) {
         bool below;
         double rise;
         const atom *chosen = &c->atoms->atoms[atom_of(c, c->chosen[k], &below)];
-        sketch_times_atom(s, sketch_add(s, sums[below], PART_TERM, coefficient_of(c, k, &rise)),
-                          chosen);
+        expression_times_atom(
+            s, expression_add(s, sums[below], PART_TERM, coefficient_of(c, k, &rise)), chosen);
     }
 }
 
-static sparse_plan choose_plan(lab *l, const arena *a, size_t number) {
+static bool allows_transform(const table_facts *facts, double power) {
+    return power == 0 ? allows(facts, TREE_EXP) : allows_part(facts, PART_POWER, 1 / power);
+}
+
+static sparse_plan choose_plan(evaluator *ev, size_t number) {
     static const sparse_plan COMMON[SPARSE_PLANS] = {{1, .degree = 4},
                                                      {1, 4, .ratios = true},
                                                      {0, 3, .ratios = true},
@@ -241,30 +247,34 @@ static sparse_plan choose_plan(lab *l, const arena *a, size_t number) {
                                                      {-1, 2, true, .products = true},
                                                      {2, 2, true, .rational = true},
                                                      {1, 3, .rational = true, .products = true},
-                                                     {0, 2, true, .products = true}};
+                                                     {0, 2, true, .products = true},
+                                                     {0, 2, .rational = true},
+                                                     {-2, 2, .products = true}};
     static const double POWERS[] = {1, 1, 1, -1, 0.5, 2, 2, -2, 0, 0};
-    bool arithmetic = a->operators == ONLY_ARITHMETIC;
-    if (number < SPARSE_PLANS && (!arithmetic || fabs(COMMON[number].power) == 1))
+    if (number < SPARSE_PLANS && allows_transform(&ev->data->facts, COMMON[number].power))
         return COMMON[number];
-    sparse_plan plan = {.power = POWERS[draw_below(l, arithmetic ? 4 : 10)]};
-    plan.ratios = draw_chance(l, 0.65);
-    plan.rational = draw_chance(l, plan.power >= 1 ? 0.4 : 0.15);
-    plan.degree = plan.rational ? 1 + draw_below(l, 3) + !plan.ratios : 2 + draw_below(l, 3);
-    plan.degree += !plan.rational && draw_chance(l, 0.2) ? 2 : 0;
-    plan.products = plan.degree <= 3 && draw_chance(l, plan.rational ? 0.25 : 0.5);
-    plan.divisor_share = draw_chance(l, 0.35) ? 0 : draw_chance(l, 0.5) ? 1 : 0.5;
+    sparse_plan plan;
+    do
+        plan.power = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+    while (!allows_transform(&ev->data->facts, plan.power));
+    plan.ratios = draw_chance(ev, 0.65);
+    plan.rational = draw_chance(ev, plan.power >= 1 ? 0.4 : 0.15);
+    plan.degree = plan.rational ? 1 + draw_below(ev, 3) + !plan.ratios : 2 + draw_below(ev, 3);
+    plan.degree += !plan.rational && draw_chance(ev, 0.2) ? 2 : 0;
+    plan.products = plan.degree <= 3 && draw_chance(ev, plan.rational ? 0.25 : 0.5);
+    plan.divisor_share = draw_chance(ev, 0.35) ? 0 : draw_chance(ev, 0.5) ? 1 : 0.5;
     return plan;
 }
 
-bool start_sparse(lab *l, const arena *a, sketch *s, size_t number) {
-    sparse_plan plan = choose_plan(l, a, number);
-    scratch_mark mark = scratch_top(l->work);
-    selection *c = scratch_new(l->work, 1, 1, sizeof *c);
-    const double *divisor = draw_divisor(l, a->rows, plan.divisor_share, s);
+bool start_sparse(evaluator *ev, const fitness *a, expression *s, size_t number) {
+    sparse_plan plan = choose_plan(ev, number);
+    scratch_mark mark = scratch_top(ev->work);
+    selection *c = scratch_new(ev->work, 1, 1, sizeof *c);
+    const double *divisor = draw_divisor(ev, a->rows, plan.divisor_share, s);
     if (c && divisor) {
-        c->lab = l, c->atoms = a->atoms, c->n = a->rows->tile;
+        c->evaluator = ev, c->atoms = a->atoms, c->n = a->rows->tile;
         list_spans(c, plan);
-        c->lengths = scratch_uninitialised(l->work, 4, (size_t)c->total, sizeof(double));
+        c->lengths = scratch_uninitialised(ev->work, 4, (size_t)c->total, sizeof(double));
     }
     bool found = c && c->lengths && transform(c, a->rows, divisor, plan.power);
     if (found) {
@@ -274,6 +284,6 @@ bool start_sparse(lab *l, const arena *a, sketch *s, size_t number) {
         select_atoms(c, a->rows->rows);
         write_selection(c, s, plan.power);
     }
-    scratch_release(l->work, mark);
+    scratch_release(ev->work, mark);
     return found;
 }

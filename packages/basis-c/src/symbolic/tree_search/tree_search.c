@@ -3,8 +3,6 @@
  * and for a transformer another proposes the terms of the chosen formula. */
 #include "symbolic/tree_search/tree_search.h"
 
-#include <float.h>
-
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
@@ -12,8 +10,11 @@
 #include "symbolic/tree_search/features.h"
 #include "symbolic/tree_search/finish.h"
 #include "symbolic/tree_search/lower.h"
+#include "symbolic/tree_search/reweigh.h"
 
-enum { BATCH_SIZE = ARCHIVE_SIZE + 1, PROPOSED_PER_GENERATION = 3 };
+enum { PROPOSED_PER_GENERATION = 3 };
+
+_Static_assert(TREE_BATCH > (int)ARCHIVE_SIZE, "the closing batch holds the archive");
 
 typedef enum phase { CLIMBING, CLOSING, SUGGESTING, CONCLUDING, ENDED } phase;
 
@@ -22,17 +23,18 @@ struct tree_search {
     random_stream stream;
     samples data;
     library scout_atoms, main_atoms;
-    terrain shared;
+    shared_state shared;
     climber climbers[CLIMBERS];
 
     phase phase;
     size_t generation, idle_generations;
     double level, law_complexity;
+    noise_source noise;
 
     size_t pending, suggestion_count;
-    candidate drafts[BATCH_SIZE];
-    bool finished[BATCH_SIZE];
-    tree_formula batch[BATCH_SIZE];
+    candidate drafts[TREE_BATCH];
+    bool finished[TREE_BATCH];
+    tree_formula batch[TREE_BATCH];
 
     ranking ranked;
     double penalty;
@@ -44,36 +46,40 @@ static bool has_choices(const tree_search *search) {
     return search->data.facts.count > 0 && search->data.facts.target.spread > 0;
 }
 
-static void prepare(lab *l, tree_search *search) {
+static void prepare(evaluator *ev, tree_search *search) {
     const samples *data = &search->data;
-    terrain *shared = &search->shared;
-    operator_choice operators = (operator_choice)search->settings.operator_set;
+    shared_state *shared = &search->shared;
     int max_nodes = (int)search->settings.max_nodes;
     /* The search's units add a coefficient that the caller's may not need. Under a tight limit,
      * that would decide whether a law fits; finishing still enforces the limit itself. */
     max_nodes += max_nodes < 16 ? 2 : 0;
-    tariff price = automatic_price(&search->settings, data->facts.effective_rows);
-    shared->main = (arena){&data->main, &search->main_atoms, operators,
-                           price,       max_nodes,           fmin(0.3 * price.rate, 3e-3)};
-    shared->scout =
-        (arena){&data->scout, &search->scout_atoms, operators, {0, false}, TREE_MAX_NODES, 5e-3};
+    length_price price = automatic_price(&search->settings, &data->facts);
+    shared->main =
+        (fitness){&data->main, &search->main_atoms, price, max_nodes, fmin(0.3 * price.rate, 3e-3)};
+    for (int k = 0; k < SCOUT_VIEWS; k++)
+        shared->scouts[k] =
+            (fitness){&data->scouts[k], &search->scout_atoms, {0, 0, 0}, TREE_MAX_NODES, 5e-3};
     search->ranked.settings = &search->settings;
     search->ranked.price = price;
+    search->ranked.price.rate /= data->facts.loss_scale;
     search->level = search->law_complexity = INFINITY;
 
-    for (size_t i = 0; i < CLIMBERS; i++)
-        search->climbers[i].next_start = i;
+    for (size_t i = 0; i < CLIMBERS; i++) {
+        search->climbers[i].view = i % SCOUT_VIEWS;
+        search->climbers[i].next_start = i / SCOUT_VIEWS;
+    }
+    search->noise = NO_NOISE_SOURCE;
 
-    sketch constant;
-    sketch_clear(&constant);
-    sketch_add(&constant, 0, PART_TERM, 1e-3);
-    move_settle(l, &shared->main, &constant, 30);
+    expression constant;
+    expression_clear(&constant);
+    expression_add(&constant, 0, PART_TERM, 1e-3);
+    move_settle(ev, &shared->main, &constant, 30);
     archive_add(&shared->found, data->main.loss, &constant);
     if (!has_choices(search))
         return;
-    library_build(l, &search->main_atoms, &data->main, operators, false);
+    library_build(ev, &search->main_atoms, &data->main, false);
     if (may_scout(&data->main))
-        library_build(l, &search->scout_atoms, &data->scout, operators, true);
+        library_build(ev, &search->scout_atoms, data->scouts, true);
 }
 
 tree_search *tree_search_new(job *work, const tree_settings *settings, const dataset *training,
@@ -86,10 +92,11 @@ tree_search *tree_search_new(job *work, const tree_settings *settings, const dat
     search->frontier = memory_new(work, settings->frontier_size, 1, sizeof(tree_formula));
     search->outputs = memory_new(work, max_size(settings->top_k, 1), 1, sizeof(tree_formula));
     scratch_mark mark = scratch_top(work);
-    lab *l = lab_new(work, &search->data, 0);
-    if (l && samples_draw(work, &search->data, training, targets, (sample_loss)settings->loss,
-                          settings->huber_delta, settings->fence, &search->stream))
-        prepare(l, search);
+    evaluator *ev = evaluator_new(work, &search->data, 0);
+    search->data.facts.operators = settings->operators;
+    if (ev && samples_draw(work, &search->data, training, targets, (sample_loss)settings->loss,
+                           settings->huber_delta, settings->outliers, &search->stream))
+        prepare(ev, search);
     scratch_release(work, mark);
     if (job_ok(work))
         return search;
@@ -111,16 +118,17 @@ void tree_search_free(tree_search *search) {
 static void climb_task(job *worker, void *context, size_t index) {
     tree_search *search = context;
     climber *own = &search->climbers[index];
-    lab *l = lab_new(worker, &search->data, own->seed);
-    if (!l)
+    evaluator *ev = evaluator_new(worker, &search->data, own->seed);
+    if (!ev)
         return;
-    climb_scout(l, &search->shared, own);
-    climb_walk(l, &search->shared, own);
+    climb_scout(ev, &search->shared, own);
+    climb_walk(ev, &search->shared, own);
 }
 
 static void run_generation(job *work, tree_search *search) {
-    terrain *shared = &search->shared;
-    budget plan = plan_generation(shared, search->settings.population, search->generation);
+    shared_state *shared = &search->shared;
+    budget plan = plan_generation(shared, &search->data.facts, search->settings.population,
+                                  search->generation);
     double allowance = plan.work / (double)CLIMBERS, scouting = plan.scouting;
     /* A walk needs many steps, so a small share of the work goes to few walkers. */
     double walkers = ceil((double)CLIMBERS * (1 - scouting) * 0.75);
@@ -134,7 +142,7 @@ static void run_generation(job *work, tree_search *search) {
     parallel_for(work, CLIMBERS, 4 * plan.work, climb_task, search);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         for (int i = 0; i < own->scouted.count; i++)
-            archive_add(&shared->scouted, FIT_SQUARED, &own->scouted.entries[i]);
+            archive_add(&shared->scouted[own->view], FIT_SQUARED, &own->scouted.entries[i]);
         for (int i = 0; i < own->found.count; i++)
             archive_add(&shared->found, shared->main.rows->loss, &own->found.entries[i]);
     }
@@ -148,8 +156,8 @@ static size_t draft_finds(tree_search *search, size_t limit) {
         int best = -1;
         for (int i = 0; i < found->count && best != 0; i++)
             if (!found->proposed[i] &&
-                (best < 0 || arena_score(&search->shared.main, &found->entries[i]) <
-                                 arena_score(&search->shared.main, &found->entries[best])))
+                (best < 0 || fitness_of(&search->shared.main, &found->entries[i]) <
+                                 fitness_of(&search->shared.main, &found->entries[best])))
                 best = i;
         if (best < 0)
             break;
@@ -162,9 +170,9 @@ static size_t draft_finds(tree_search *search, size_t limit) {
 static void finish_task(job *worker, void *context, size_t index) {
     tree_search *search = context;
     candidate *draft = &search->drafts[index];
-    lab *l = lab_new(worker, &search->data, 0);
+    evaluator *ev = evaluator_new(worker, &search->data, 0);
     search->finished[index] =
-        l && finish_formula(l, &draft->source, search->settings.max_nodes, &draft->formula);
+        ev && finish_formula(ev, &draft->source, search->settings.max_nodes, &draft->formula);
 }
 
 static void finish_drafts(job *work, tree_search *search, size_t count) {
@@ -204,32 +212,39 @@ static void follow_penalty(tree_search *search) {
                    (search->settings.loss == FIT_LOGISTIC ? 2 : 1 / loss);
     if (!isnan(price))
         search->shared.main.price.rate =
+            search->data.facts.loss_scale *
             fmin(fmax(price, 0.05 * ranked->price.rate), ranked->price.rate);
+}
+
+static void reweigh(job *work, tree_search *search) {
+    scratch_mark mark = scratch_top(work);
+    evaluator *ev = evaluator_new(work, &search->data, 0);
+    if (ev && follow_noise(ev, &search->data, &search->shared, &search->noise))
+        for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++)
+            own->max_nodes = 0; /* its walk starts again */
+    scratch_release(work, mark);
 }
 
 static void conclude(job *work, tree_search *search) {
     ranking *ranked = &search->ranked;
     size_t chosen = ranking_choice(ranked), count = 0;
     search->penalty = ranking_penalty(ranked);
-    candidate *pool[1 + BATCH_SIZE + TREE_MAX_FORMULAS];
+    candidate *pool[1 + TREE_BATCH + TREE_MAX_FORMULAS];
     pool[count++] = &ranked->front[chosen];
     for (size_t i = 0; i < search->suggestion_count; i++)
         pool[count++] = &search->drafts[i];
     for (size_t i = ranked->count; i-- > 0;)
         pool[count++] = &ranked->front[i];
-    for (size_t i = 0; i < count; i++) {
-        tree_formula *formula = &pool[i]->formula;
-        formula->objective =
-            fmin(formula->valid_loss + search->penalty * formula->complexity, DBL_MAX);
-    }
+    for (size_t i = 0; i < count; i++)
+        pool[i]->formula.objective = ranking_objective(ranked, &pool[i]->formula);
     scratch_mark mark = scratch_top(work);
-    lab *l = lab_new(work, &search->data, 0);
-    if (l)
+    evaluator *ev = evaluator_new(work, &search->data, 0);
+    if (ev)
         search->output_count =
-            features_select(l, (const candidate *const *)pool, search->settings.top_k ? count : 1,
+            features_select(ev, (const candidate *const *)pool, search->settings.top_k ? count : 1,
                             search->settings.top_k, search->outputs);
     scratch_release(work, mark);
-    ranking_thin(ranked, search->settings.frontier_size, chosen);
+    ranking_finish(ranked, search->settings.frontier_size, chosen);
     for (size_t i = 0; i < ranked->count; i++)
         search->frontier[i] = ranked->front[i].formula;
 }
@@ -244,19 +259,21 @@ static void advance(job *work, tree_search *search) {
             follow_penalty(search);
         if (has_choices(search))
             run_generation(work, search);
+        if (has_choices(search) && search->settings.learns_noise)
+            reweigh(work, search);
         search->generation++;
         finish_drafts(work, search, draft_finds(search, PROPOSED_PER_GENERATION));
         if (ranked->count + search->pending == 0)
-            job_reject(work, "no formula can hold these targets: their size must stay below 1e12");
+            job_reject(work, "no formula can hold these targets within float64");
         return;
     case CLOSING:
-        finish_drafts(work, search, draft_finds(search, BATCH_SIZE));
+        finish_drafts(work, search, draft_finds(search, TREE_BATCH));
         break;
     case SUGGESTING:
         if (search->settings.top_k > 1)
             finish_drafts(work, search,
                           features_suggest(&ranked->front[ranking_choice(ranked)].source,
-                                           &search->data.facts, search->drafts, BATCH_SIZE));
+                                           &search->data.facts, search->drafts, TREE_BATCH));
         search->suggestion_count = search->pending;
         break;
     default:

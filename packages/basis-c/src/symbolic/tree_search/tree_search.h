@@ -7,10 +7,10 @@
 #define BASIS_SYMBOLIC_TREE_SEARCH_H
 
 #include "data/dataset.h"
-#include "symbolic/model/tree.h"
+#include "symbolic/problem/tree_batch.h"
 #include "symbolic/tree_search/outliers.h"
 
-/* `loss`, `operator_set` and `final_selector` are numbered as in SYM1. */
+/* `loss` and `final_selector` are numbered as in SYM1. Losses may be in any one unit. */
 typedef struct tree_settings {
     uint32_t seed;
     size_t population;  /* scales the work of a generation */
@@ -18,13 +18,19 @@ typedef struct tree_settings {
     size_t max_nodes;   /* of a stored formula; a shared node counts once */
     size_t frontier_size;
     size_t top_k; /* 0 unless the search serves a transformer */
-    int loss, operator_set, final_selector;
+    int loss, final_selector;
+    operator_set operators;
+    bool learns_noise; /* squared errors are weighted as the best formula's errors suggest */
+    double baseline;   /* the loss that an exact law is measured against, if not 0 */
     double huber_delta;
-    fence fence;
+    outlier_limit outliers;
     double complexity_penalty; /* in loss units; NaN lets the search choose */
     size_t early_stop_rounds;  /* 0 means never */
     double tol;                /* the share of the objective that counts as a gain */
 } tree_settings;
+
+/* For the head that the problem is aimed at. Uses scratch memory. */
+tree_settings tree_settings_of(job *work, const sym_settings *set, const sym_problem *problem);
 
 typedef struct tree_search tree_search;
 
@@ -39,7 +45,7 @@ void tree_search_free(tree_search *search);
  * freed. */
 size_t tree_search_propose(job *work, tree_search *search, const tree_formula **batch);
 /* Takes a finite loss ≥ 0 of each kind for each formula of the pending batch. Without a holdout
- * the two are equal. The third is the part of the second from rows missed by the fence's distance.
+ * the two are equal. The third is the part of the second from rows missed by the limit's distance.
  */
 void tree_search_accept(tree_search *search, const double *train_losses, const double *valid_losses,
                         const double *outlier_losses);

@@ -4,7 +4,10 @@
 #include "symbolic/tree_search/lower.h"
 #include "symbolic/tree_search/moves.h"
 
-enum { MOST_ROUNDS = 14, MOST_FAILURES = 3 };
+enum { MOST_ROUNDS = 14, MOST_FAILURES = 3, CONFIRMING_STEPS = 6, EXACT_STEPS = 20 };
+
+/* Beyond the powers that laws have. */
+static const double LARGE_POWER = 16;
 
 typedef struct cut {
     int constant;
@@ -19,7 +22,8 @@ typedef struct linear_model {
     double lone_variance[MAX_CONSTANTS];
 } linear_model;
 
-static double lone_variance(lab *l, normal_system *system, const sketch *s, int constant) {
+static double lone_variance(evaluator *ev, normal_system *system, const expression *s,
+                            int constant) {
     int last = constant + 1, end = s->parts[system->parts[constant]].end;
     while (last < system->count && system->parts[last] < end)
         last++;
@@ -27,39 +31,39 @@ static double lone_variance(lab *l, normal_system *system, const sketch *s, int 
         return 0;
     double diagonal[MAX_CONSTANTS], column[MAX_CONSTANTS] = {0};
     for (int j = constant + 1; j < last; j++)
-        diagonal[j] = system->gram[j][j], system->gram[j][j] = 1e100;
-    system_factor(l, system, 1e-13);
+        diagonal[j] = system->gram[j][j], system->gram[j][j] = 1e290;
+    system_factor(ev, system, 1e-13);
     for (int j = constant + 1; j < last; j++)
         system->gram[j][j] = diagonal[j];
     column[constant] = 1;
-    system_solve(l, system->count, column);
+    system_solve(ev, system->count, column);
     return column[constant];
 }
 
-static bool linearise(lab *l, const arena *a, sketch *s, linear_model *model) {
-    normal_system *system = &l->systems[0];
+static bool linearise(evaluator *ev, const fitness *a, expression *s, linear_model *model) {
+    normal_system *system = &ev->systems[0];
     for (int i = 1; i < s->count; i++)
-        s->parts[i].frozen = sketch_pivot(s, s->parts[i].parent) == i;
-    bool valid = system_build(l, a->rows, s, INFINITY, system);
-    sketch_freeze(s, 0, false);
+        s->parts[i].frozen = expression_pivot(s, s->parts[i].parent) == i;
+    bool valid = system_build(ev, a->rows, s, INFINITY, system);
+    expression_freeze(s, 0, false);
     if (!valid)
         return false;
     for (int i = 0; i < system->count; i++)
-        model->lone_variance[i] = lone_variance(l, system, s, i);
-    system_factor(l, system, 1e-13);
+        model->lone_variance[i] = lone_variance(ev, system, s, i);
+    system_factor(ev, system, 1e-13);
     model->count = system->count;
     model->loss = system->loss;
     for (int i = 0; i < model->count; i++) {
         model->parts[i] = system->parts[i];
         for (int j = 0; j < model->count; j++)
             model->covariance[i][j] = i == j;
-        system_solve(l, model->count, model->covariance[i]);
+        system_solve(ev, model->count, model->covariance[i]);
     }
-    l->spent += pow(model->count, 3);
+    ev->spent += pow(model->count, 3);
     return true;
 }
 
-static bool is_removed(const sketch *s, int index) {
+static bool is_removed(const expression *s, int index) {
     for (; index > 0; index = s->parts[index].parent)
         if (s->parts[index].value == 0)
             return true;
@@ -67,8 +71,8 @@ static bool is_removed(const sketch *s, int index) {
 }
 
 /* The cut with the least rise in misfit per complexity saved. */
-static cut cheapest_cut(const arena *a, const sketch *s, const linear_model *model,
-                        const bool *spared, bool first) {
+static cut cheapest_cut(const table_facts *facts, const fitness *a, const expression *s,
+                        const linear_model *model, const bool *spared, bool first) {
     cut best = {.constant = -1, .rise = INFINITY, .saving = 1};
     double now = misfit(a->rows->loss, model->loss);
     for (int i = 0; i < model->count; i++) {
@@ -81,9 +85,11 @@ static cut cheapest_cut(const arena *a, const sketch *s, const linear_model *mod
             !(variance > 0))
             continue;
         double targets[] = {0, round(p->value), round(2 * p->value) / 2};
-        for (int k = 0; k < (term ? 1 : a->operators == ONLY_ARITHMETIC ? 2 : 3); k++) {
+        for (int k = 0; k < (term ? 1 : 3); k++) {
+            if (k > 0 && !allows_part(facts, PART_POWER, targets[k]))
+                continue;
             double gap = p->value - targets[k];
-            double saving = term     ? 2 + 2 * (p->end - index)
+            double saving = term     ? 2 + CONSTANT_LENGTH + 2 * (p->end - index)
                             : k == 0 ? 7
                                      : 7 - 2 * k - 0.5 * fabs(targets[k]);
             double loss = model->loss + gap * gap / variance;
@@ -95,7 +101,7 @@ static cut cheapest_cut(const arena *a, const sketch *s, const linear_model *mod
     return best;
 }
 
-static void apply_cut(linear_model *model, sketch *s, cut chosen) {
+static void apply_cut(linear_model *model, expression *s, cut chosen) {
     int i = chosen.constant;
     part *p = &s->parts[model->parts[i]];
     double gap = chosen.target - p->value, variance = model->covariance[i][i], row[MAX_CONSTANTS];
@@ -115,14 +121,15 @@ static void apply_cut(linear_model *model, sketch *s, cut chosen) {
 
 /* Makes up to `limit` cuts, with the other constants adjusted in one copy and left alone in the
  * other. Returns their number, and adds the rise in misfit that would bear them out. */
-static int make_cuts(lab *l, const arena *a, linear_model *model, const bool *spared, int limit,
-                     sketch *adjusted, sketch *plain, int *first_part, double *allowance) {
+static int make_cuts(evaluator *ev, const fitness *a, linear_model *model, const bool *spared,
+                     int limit, expression *adjusted, expression *plain, int *first_part,
+                     double *allowance) {
     double excess = adjusted->nodes - a->max_nodes, complexity = adjusted->complexity;
     int made = 0;
     for (; made < limit; made++) {
-        cut chosen = cheapest_cut(a, adjusted, model, spared, made == 0);
-        double worth =
-            tariff_total(a->price, complexity) - tariff_total(a->price, complexity - chosen.saving);
+        cut chosen = cheapest_cut(&ev->data->facts, a, adjusted, model, spared, made == 0);
+        double worth = price_of_length(a->price, complexity) -
+                       price_of_length(a->price, complexity - chosen.saving);
         if (chosen.constant < 0 || (excess <= 0 && chosen.rise > worth))
             break;
         int index = model->parts[chosen.constant];
@@ -137,40 +144,61 @@ static int make_cuts(lab *l, const arena *a, linear_model *model, const bool *sp
 
         excess -= 0.6 * chosen.saving;
         complexity = fmax(complexity - chosen.saving, 0);
-        l->spent += model->count * (60 + model->count);
+        ev->spent += model->count * (60 + model->count);
     }
     return made;
 }
 
-static double loss_of(lab *l, const arena *a, sketch *s) {
-    sketch_simplify(s, l->data->facts.positive);
-    sketch_freeze(s, 0, true);
-    fit_constants(l, a->rows, s, 0, 0);
+static double loss_of(evaluator *ev, const fitness *a, expression *s) {
+    expression_simplify(s, ev->data->facts.positive);
+    expression_freeze(s, 0, true);
+    fit_constants(ev, a->rows, s, 0, 0);
     return s->loss;
 }
 
-static void shorten(lab *l, sketch *s) {
-    l->spent += 120.0 * s->count * sketch_shorten(s, &l->data->facts, 0);
+static void shorten(evaluator *ev, expression *s) {
+    ev->spent += 120.0 * s->count * expression_shorten(s, &ev->data->facts, 0);
 }
 
-void move_trim(lab *l, const arena *a, sketch *s) {
+/* A fit that wants exp(u) may drift towards it as (1 + u/p)^p, and would never arrive. */
+static void reach_exponential(evaluator *ev, const fitness *a, expression *s) {
+    for (int i = 1; i < s->count && allows(&ev->data->facts, TREE_EXP); i++) {
+        int one = expression_pivot(s, i);
+        if (s->parts[i].kind != PART_POWER || fabs(s->parts[i].value) < LARGE_POWER || one < 0 ||
+            !is_leaf(s, one))
+            continue;
+        expression trial = *s;
+        expression_scale_sum(&trial, i, s->parts[i].value * s->parts[one].value);
+        trial.parts[one].kind = PART_GONE;
+        trial.parts[i] = (part){1, PART_EXP, .parent = s->parts[i].parent};
+        move_settle(ev, a, &trial, CONFIRMING_STEPS);
+        if (fitness_of(a, &trial) < fitness_of(a, s))
+            *s = trial;
+    }
+}
+
+void move_trim(evaluator *ev, const fitness *a, expression *s) {
     bool spared[MAX_PARTS] = {0};
     linear_model model;
     int limit = MAX_CONSTANTS, failures = 0;
+    reach_exponential(ev, a, s);
     if (s->nodes > a->max_nodes)
-        shorten(l, s);
+        shorten(ev, s);
     for (int round = 0; round < MOST_ROUNDS && failures < MOST_FAILURES; round++) {
-        if (!linearise(l, a, s, &model))
+        if (!linearise(ev, a, s, &model))
             return;
-        sketch adjusted = *s, plain = *s;
+        expression adjusted = *s, plain = *s;
         int first_part = 0;
         double allowed = misfit(a->rows->loss, s->loss);
-        int made = make_cuts(l, a, &model, spared, limit, &adjusted, &plain, &first_part, &allowed);
+        int made =
+            make_cuts(ev, a, &model, spared, limit, &adjusted, &plain, &first_part, &allowed);
         if (made == 0)
             break;
-        sketch *trial = loss_of(l, a, &adjusted) <= loss_of(l, a, &plain) ? &adjusted : &plain;
-        move_settle(l, a, trial, is_exact(a->rows->loss, s->loss) ? 20 : 6);
-        if (arena_score(a, trial) <= arena_score(a, s) &&
+        expression *trial =
+            loss_of(ev, a, &adjusted) <= loss_of(ev, a, &plain) ? &adjusted : &plain;
+        move_settle(ev, a, trial,
+                    is_exact(a->rows->loss, s->loss) ? EXACT_STEPS : CONFIRMING_STEPS);
+        if (fitness_of(a, trial) <= fitness_of(a, s) &&
             misfit(a->rows->loss, trial->loss) <= allowed) {
             *s = *trial;
             for (int i = 0; i < MAX_PARTS; i++)
@@ -183,5 +211,5 @@ void move_trim(lab *l, const arena *a, sketch *s) {
             failures++;
         }
     }
-    shorten(l, s);
+    shorten(ev, s);
 }

@@ -50,7 +50,7 @@ double side_middle(interval side) {
         return 0;
     interval size = interval_abs(side);
     double near = greater(size.low, 1);
-    return size.high > 1e4 * near ? copysign(sqrt(near * size.high), side.low + side.high)
+    return size.high > 1e4 * near ? copysign(sqrt(near) * sqrt(size.high), side.low + side.high)
                                   : side.low + (side.high - side.low) / 2;
 }
 

@@ -9,6 +9,9 @@ static bool reaches_protection(inquiry *check, double *position, const void *con
     (void)context;
     size_t place;
     inquiry_place(check, position);
+    if (check->other)
+        return !isfinite(subject_value(check->formula, check->point) +
+                         subject_value(check->other, check->point));
     return subject_protection(check->formula, check->point, &place) != NULL;
 }
 
@@ -62,6 +65,22 @@ static bool is_out_of_reach(inquiry *check, const protection *guard, long effort
     above.limit = guard->allowed.high;
     bool from_below = holds(check, below, effort / 2);
     return holds(check, above, effort / 2) && from_below;
+}
+
+bool inquiry_is_defined(inquiry *check) {
+    const program *code = &check->code;
+    long effort = check->effort;
+    bool defined = true;
+    for (size_t i = 0; i < code->protection_count && defined; i++) {
+        const protection *guard = &code->protections[i];
+        if (guard->unguarded &&
+            !interval_within(inquiry_enclose(check, guard->step, AS_COMPUTED, check->box),
+                             guard->allowed))
+            defined = is_out_of_reach(check, guard, check->effort / 2);
+    }
+    check->refuted = false;
+    check->effort = effort;
+    return defined;
 }
 
 verdict check_domain(inquiry *check) {

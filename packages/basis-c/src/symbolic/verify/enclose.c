@@ -35,6 +35,8 @@ static interval enclose_step(const instruction *at, arithmetic kind, interval a,
         return interval_log(a);
     case TREE_EXP:
         return interval_exp(a);
+    case TREE_POW:
+        return interval_pow(a, b);
     case TREE_SIN:
         return interval_sin(a);
     case TREE_COS:
@@ -108,6 +110,9 @@ static interval step_slopes(const instruction *at, interval a, interval b, inter
         return interval_div(one, a, true);
     case TREE_EXP:
         return value;
+    case TREE_POW:
+        *in_b = interval_mul(value, interval_log(interval_abs(a)), true);
+        return interval_mul(b, interval_pow(a, interval_add(b, interval_at(-1), true)), true);
     case TREE_SIN:
         return interval_cos(a);
     case TREE_COS:
@@ -134,7 +139,7 @@ static double rounding_error(int op, interval value) {
     double size = interval_size(value);
     if (op == STEP_FLOAT32)
         return size * 0x1.01p-24 + FLT_TRUE_MIN;
-    if (op >= TREE_LOG && op <= TREE_TANH)
+    if ((op >= TREE_LOG && op <= TREE_TANH) || op == TREE_POW)
         return size * LIBM_PADDING + DBL_MIN;
     return (op >= TREE_ADD && op <= TREE_DIV) || op == TREE_SQRT ? size * 0x1.01p-53 + DBL_MIN : 0;
 }

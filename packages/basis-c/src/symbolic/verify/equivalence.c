@@ -62,7 +62,7 @@ verdict check_equivalence(inquiry *check) {
     inquiry_write_rounding(check, difference);
     if (agree)
         return PROVED;
-    protection open = {difference, {-check->tolerance, check->tolerance}, false};
+    protection open = {difference, {-check->tolerance, check->tolerance}, false, false};
     inquiry_write_problem(check, &open, 1, AS_REAL);
     return UNKNOWN;
 }

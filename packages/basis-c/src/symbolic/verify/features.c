@@ -11,6 +11,9 @@
 
 enum { MOST_POINTS = 1000 };
 
+/* For unguarded trees. The width of a box must not overflow. */
+static const double LARGEST_BOUND = 1e300;
+
 static void agree_on_count(inquiry *check, const char *name, size_t count) {
     if (!check->features)
         check->features = count;
@@ -91,7 +94,7 @@ size_t features_find(const inquiry *check, feature_options given, const entry *f
 }
 
 /* An end that is null or infinite stays as it is in `side`, unless the other end lies beyond. */
-static void read_side(job *work, const entry *pair, size_t feature, interval *side) {
+static void read_side(job *work, const entry *pair, size_t feature, double limit, interval *side) {
     if (pair->type != BASIS_LIST || pair->children != 2 || pair->span != 3) {
         job_reject(
             work, "bounds must hold a [low, high] pair per feature; feature %zu has %s", feature,
@@ -103,11 +106,12 @@ static void read_side(job *work, const entry *pair, size_t feature, interval *si
         const entry *value = pair + 1 + end;
         double open = end ? INFINITY : -INFINITY;
         ends[end] = value->type == BASIS_NULL ? open : entry_number(value);
-        if (ends[end] != open && !(fabs(ends[end]) <= FLT_MAX))
+        if (ends[end] != open && !(fabs(ends[end]) <= limit))
             job_reject(
                 work,
-                "bounds of feature %zu: %s must be a number up to 3.4e38 in size, or open; got %s",
-                feature, end ? "high" : "low", phrase_of_value(entry_as_param(value)).text);
+                "bounds of feature %zu: %s must be a number up to %s in size, or open; got %s",
+                feature, end ? "high" : "low", limit == FLT_MAX ? "3.4e38" : "1e300",
+                phrase_of_value(entry_as_param(value)).text);
     }
     if (ends[0] > ends[1])
         job_reject(work, "bounds of feature %zu: low %.15g is above high %.15g", feature, ends[0],
@@ -130,15 +134,17 @@ void features_read(inquiry *check, feature_options given) {
         sort_names(check, given.names);
     if (!job_ok(work))
         return;
-    /* A tree saturates a larger input, and a family refuses one. */
-    double largest = inquiry_has_family(check) ? FLT_MAX : TREE_LIMIT;
+    /* A guarded tree saturates a larger input, and a family refuses one. */
+    bool unguarded = subject_is_unguarded(check->formula) || subject_is_unguarded(check->other);
+    double limit = unguarded && !inquiry_has_family(check) ? LARGEST_BOUND : FLT_MAX;
+    double largest = unguarded || inquiry_has_family(check) ? limit : TREE_LIMIT;
     for (size_t feature = 0; feature < check->features; feature++)
         bounds[feature] = (interval){-largest, largest};
     size_t position = 0;
     if (given.bounds)
         FOR_EACH_ENTRY(pair, given.bounds) {
             size_t feature = named ? find_name(check, given, pair->key) : position++;
-            read_side(work, pair, feature, &bounds[feature]);
+            read_side(work, pair, feature, limit, &bounds[feature]);
         }
 }
 

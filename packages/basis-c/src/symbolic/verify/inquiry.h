@@ -44,6 +44,8 @@ verdict check_equivalence(inquiry *check);
 
 /* Lowers the formulas and sets the box. */
 void inquiry_begin(inquiry *check);
+/* Whether it is proved that no unguarded formula is undefined, or overflows, in the box. */
+bool inquiry_is_defined(inquiry *check);
 bool inquiry_has_family(const inquiry *check);
 /* Each spends effort, and leaves the enclosures of all steps up to `last` in check->values. */
 interval inquiry_enclose(inquiry *check, int last, arithmetic kind, const interval *box);

@@ -140,8 +140,31 @@ interval interval_log(interval a) {
 
 interval interval_exp(interval a) {
     interval result = at_ends(exp, a);
-    return (interval){a.low >= 0 ? greater(result.low, 1) : result.low,
+    /* Here a zero may be an underflow. */
+    result.high = greater(result.high, DBL_TRUE_MIN);
+    return (interval){a.low >= 0 ? greater(result.low, 1) : greater(result.low, 0),
                       a.high <= 0 ? lesser(result.high, 1) : result.high};
+}
+
+static interval power(double a, double b, bool outward) {
+    (void)outward;
+    double value = pow(a, b);
+    if (a == 0 || a == 1 || b == 0 || b == 1)
+        return around(value, isfinite(value));
+    interval result = from_libm(value);
+    return (interval){greater(result.low, 0), greater(result.high, DBL_TRUE_MIN)};
+}
+
+/* |a|^b is monotone in each operand while the other stands still. */
+interval interval_pow(interval a, interval b) {
+    interval size = at_corners(power, interval_abs(a), b, true);
+    if (a.low >= 0 || b.low != b.high || fabs(fmod(b.low, 2)) != 1)
+        return size;
+    if (a.high <= 0)
+        return interval_neg(size);
+    return b.low < 0
+               ? WHOLE_LINE
+               : (interval){-power(-a.low, b.low, true).high, power(a.high, b.low, true).high};
 }
 
 interval interval_tanh(interval a) {

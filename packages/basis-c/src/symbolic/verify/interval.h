@@ -51,6 +51,11 @@ static inline double interval_nearest(interval a, double value) {
     return greater(a.low, lesser(value, a.high));
 }
 
+/* Small enough that one less is exact. */
+static inline bool is_whole_exponent(double value) {
+    return fabs(value) < 0x1p52 && value == floor(value);
+}
+
 interval interval_hull(interval a, interval b);
 interval interval_abs(interval a);
 interval interval_add(interval a, interval b, bool outward);
@@ -65,6 +70,8 @@ interval interval_sqrt(interval a, bool outward);
 /* These enclose both the exact function and libm's. */
 interval interval_log(interval a);
 interval interval_exp(interval a);
+/* a is not negative, unless b is one whole exponent. */
+interval interval_pow(interval a, interval b);
 interval interval_sin(interval a);
 interval interval_cos(interval a);
 interval interval_tanh(interval a);

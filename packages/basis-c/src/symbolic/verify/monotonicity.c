@@ -193,6 +193,6 @@ verdict check_monotonicity(inquiry *check) {
     if (covered)
         return PROVED;
     interval change = interval_signed((interval){-check->tolerance, INFINITY}, check->direction);
-    inquiry_write_problem(check, &(protection){check->result, change, false}, 1, AS_REAL);
+    inquiry_write_problem(check, &(protection){check->result, change, false, false}, 1, AS_REAL);
     return UNKNOWN;
 }

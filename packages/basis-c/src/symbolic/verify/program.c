@@ -39,7 +39,7 @@ static int variable(program *code, size_t feature) {
 }
 
 static int protect(program *code, int at, double low, double high) {
-    code->protections[code->protection_count++] = (protection){at, {low, high}, false};
+    code->protections[code->protection_count++] = (protection){at, {low, high}, false, false};
     return at;
 }
 
@@ -87,13 +87,39 @@ static int add_node(program *code, const tree_node *node, int a, int b) {
     }
 }
 
+/* The steps are defined everywhere, and equal the node wherever no protection is reached. */
+static int add_unguarded_node(program *code, const tree_node *node, int a, int b) {
+    switch (node->op) {
+    case TREE_CONST:
+        return constant(code, node->value);
+    case TREE_VAR:
+        return variable(code, (size_t)node->feature);
+    case TREE_DIV:
+        return protect(code, divide(code, a, b, DBL_TRUE_MIN), -DBL_MAX, DBL_MAX);
+    case TREE_SQRT:
+    case TREE_LOG:
+        protect(code, a, node->op == TREE_LOG ? DBL_TRUE_MIN : 0, INFINITY);
+        return unary(code, node->op, unary(code, TREE_ABS, a));
+    case TREE_POW:
+        if (code->steps[b].op != TREE_CONST || !is_whole_exponent(code->steps[b].number))
+            a = unary(code, TREE_ABS, protect(code, a, 0, INFINITY));
+        /* fall through */
+    default:
+        return protect(code, program_step(code, node->op, a, b, 0), -DBL_MAX, DBL_MAX);
+    }
+}
+
 static int add_tree(program *code, const tree_formula *tree) {
     int steps[TREE_MAX_NODES], last = NO_STEP;
+    size_t first_protection = code->protection_count;
     for (size_t n = 0; n < tree->count; n++) {
         const tree_node *node = &tree->nodes[n];
-        last = steps[n] = add_node(code, node, node->left < 0 ? NO_STEP : steps[node->left],
-                                   node->right < 0 ? NO_STEP : steps[node->right]);
+        last = steps[n] = (tree->guarded ? add_node : add_unguarded_node)(
+            code, node, node->left < 0 ? NO_STEP : steps[node->left],
+            node->right < 0 ? NO_STEP : steps[node->right]);
     }
+    for (size_t i = first_protection; i < code->protection_count; i++)
+        code->protections[i].unguarded = !tree->guarded;
     return last;
 }
 

@@ -23,6 +23,7 @@ typedef struct protection {
     int step;
     interval allowed;
     bool keeps_from_zero; /* the step is the size of a value that may have either sign */
+    bool unguarded;       /* beyond it, the formula has no value that a step could enclose */
 } protection;
 
 /* Equal steps are stored once, whichever way round their operands commute. */

@@ -40,7 +40,7 @@ verdict check_range(inquiry *check) {
         check->reason = "the formula may overflow in the box";
         return UNKNOWN;
     }
-    protection open = {check->result, check->limits, false};
+    protection open = {check->result, check->limits, false, false};
     if (found.low >= open.allowed.low)
         open.allowed.low = -INFINITY;
     if (found.high <= open.allowed.high)

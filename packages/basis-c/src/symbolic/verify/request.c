@@ -121,7 +121,13 @@ static bool read_check(request *asked, const struct check_kind *kind, const entr
 
 static verdict answer(const struct check_kind *kind, inquiry *check) {
     inquiry_begin(check);
+    bool defined = kind->run == check_domain || inquiry_is_defined(check);
+    check->for_solver &= defined;
     verdict status = kind->run(check);
+    if (!defined && status != COUNTEREXAMPLE) {
+        status = UNKNOWN;
+        check->reason = "a formula may be undefined, or overflow, within the bounds";
+    }
     if (status == UNKNOWN && !check->reason)
         check->reason =
             "neither proved nor refuted: the effort ran out, or the claim is too close to call";

@@ -54,9 +54,12 @@ static double read_finite(const part *at, const char *key, double absent) {
     return number;
 }
 
-static size_t read_op(const part *at, bool of_tree) {
+static size_t read_op(const part *at, const subject *formula) {
+    bool of_tree = formula->type == SUBJECT_TREE;
     const entry *name = entry_member(at->object, "op"), *id = entry_member(at->object, "opId");
-    size_t count = of_tree ? (size_t)TREE_OP_COUNT : (size_t)FAMILY_OP_COUNT;
+    size_t count = !of_tree                ? (size_t)FAMILY_OP_COUNT
+                   : formula->tree.guarded ? TREE_POW
+                                           : TREE_OP_COUNT;
     if (id && !name)
         return read_index(at, "opId", count);
     phrase known = {""};
@@ -73,7 +76,7 @@ static size_t read_op(const part *at, bool of_tree) {
 }
 
 static void read_node(const part *at, subject *formula) {
-    tree_node node = {(int32_t)read_op(at, true), -1, -1, -1, 0};
+    tree_node node = {(int32_t)read_op(at, formula), -1, -1, -1, 0};
     if (node.op == TREE_CONST)
         node.value = read_finite(at, "value", NAN);
     if (node.op == TREE_VAR) {
@@ -89,7 +92,7 @@ static void read_node(const part *at, subject *formula) {
 
 static void read_term(const part *at, subject *formula) {
     size_t sources = formula->states_inputs ? formula->inputs + at->index : VERIFY_MAX_FEATURES;
-    family_term term = {.op = (family_op)read_op(at, false), .p0 = 1};
+    family_term term = {.op = (family_op)read_op(at, formula), .p0 = 1};
     term.a = (uint32_t)read_index(at, "featureA", sources);
     if (family_is_unary(term.op)) {
         term.p0 = read_finite(at, "p0", 1);
@@ -132,6 +135,8 @@ subject *subject_read(job *work, const entry *json, const char *name) {
     if (formula->states_inputs || entry_is_text(kind, "sym.pg-family.formula@1") ||
         (!kind && entry_member(json, "terms")))
         formula->type = SUBJECT_FAMILY;
+    else if (entry_is_text(kind, PLAIN_TREE_KIND))
+        formula->type = SUBJECT_TREE;
     else if (entry_is(kind, BASIS_TEXT)) {
         formula->type = SUBJECT_UNSUPPORTED;
         return formula;
@@ -140,6 +145,7 @@ subject *subject_read(job *work, const entry *json, const char *name) {
     if (formula->states_inputs)
         formula->inputs = verify_read_count(work, entry_member(json, "nFeatures"),
                                             name_of(&at, "nFeatures").text, 1, VERIFY_MAX_FEATURES);
+    formula->tree.guarded = !kind;
     read_parts(at, formula);
     if (formula->type == SUBJECT_FAMILY)
         formula->family.bias = read_finite(&at, "bias", NAN);
@@ -156,8 +162,7 @@ static family_block block_of(const subject *formula) {
 double subject_value(const subject *formula, const double *point) {
     double value;
     if (formula->type == SUBJECT_TREE) {
-        tree_evaluate(formula->tree.nodes, formula->tree.count, point, 1, 1, formula->workspace,
-                      &value);
+        tree_evaluate(&formula->tree, point, 1, 1, formula->workspace, &value);
         return value;
     }
     family_block block = block_of(formula);
@@ -196,6 +201,20 @@ static const char *node_protection(const tree_node *node, const double *point,
     return fabs(unsaturated) > TREE_LIMIT ? "a value is beyond 1e12 in size" : NULL;
 }
 
+/* What an unguarded formula has in place of protections. */
+static const char *node_failure(const tree_node *node, const double *workspace, double value) {
+    if (isfinite(value))
+        return NULL;
+    double a = workspace[node->left * TREE_TILE];
+    if (node->op == TREE_DIV && workspace[node->right * TREE_TILE] == 0)
+        return "a divisor is zero";
+    if (!needs_positive(node->op) || a > 0 || (a < 0 && isinf(value)))
+        return "a value overflows";
+    return node->op == TREE_SQRT  ? "the argument of sqrt is negative"
+           : node->op == TREE_LOG ? "the argument of log is not positive"
+                                  : "the base of a power is not positive";
+}
+
 static const char *term_protection(const family_term *term, const family_block *block,
                                    double value) {
     double z = *family_source(block, term->a) * term->p0 + term->p1;
@@ -213,7 +232,10 @@ const char *subject_protection(const subject *formula, const double *point, size
     family_block block = block_of(formula);
     for (*place = 0; *place < formula->tree.count + formula->family.count; ++*place) {
         const char *reached =
-            formula->type == SUBJECT_TREE
+            subject_is_unguarded(formula)
+                ? node_failure(&formula->tree.nodes[*place], formula->workspace,
+                               formula->workspace[*place * TREE_TILE])
+            : formula->type == SUBJECT_TREE
                 ? node_protection(&formula->tree.nodes[*place], point, formula->workspace)
                 : term_protection(&formula->family.terms[*place], &block,
                                   formula->workspace[*place]);

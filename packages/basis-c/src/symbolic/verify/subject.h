@@ -17,6 +17,10 @@ typedef struct subject {
     double *workspace, *rounded;
 } subject;
 
+static inline bool subject_is_unguarded(const subject *formula) {
+    return formula && formula->type == SUBJECT_TREE && !formula->tree.guarded;
+}
+
 /* A whole number from low to high. Otherwise the job fails, and the result is low. */
 size_t verify_read_count(job *work, const entry *value, const char *name, size_t low, size_t high);
 /* Fails with "NAME must be WANTED; got VALUE". */

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import numbers
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -20,6 +21,7 @@ from ._handle import Handle
 from ._params import Params, check_storable, describe_kind, select
 from ._polygrad.formula import class_positions, evaluate
 from ._polygrad.scorer import fit_family
+from ._reports import Constant, Frontier
 from ._settings import SymbolicSettings
 from ._verifier import FormulaVerifier
 
@@ -131,9 +133,37 @@ class SymbolicModel(SymbolicSettings):
         return convert(handle.formula_json(index), names)
 
     def frontier(self) -> list[dict[str, Any]]:
-        """The best formulas found, each with its ``text``, losses and ``complexity``."""
+        """The best formulas found, each with its ``text``, losses and ``complexity``.
+
+        The list prints as a table.
+        """
         fit = self._fitted()
-        return list(map(fit.labelled, fit.handle.frontier()))
+        entries = map(fit.labelled, fit.handle.frontier())
+        return Frontier(entries, fit.handle.frontier_table())
+
+    def select(self, index: int) -> Self:
+        """A new model that uses, and saves, that entry of ``frontier()``. This one stays as it is.
+
+        With more than two classes, the entry replaces the formula of its own class. A transformer
+        gets it as its only column.
+        """
+        fit = self._fitted()
+        check_index(index, max(fit.handle.n_frontier, 1))
+        return copy.copy(self)._adopt(fit.with_handle(fit.handle.select(int(index))))
+
+    def constants(self, index: int = 0) -> dict[str, Constant]:
+        """A tree's fitted constants by name, each as ``(value, standard_error)``.
+
+        A template's have its names, and any others are ``c0``, ``c1``, and so on. The errors take
+        the formula's shape as given. ``index`` is as for ``formula``.
+        """
+        handle = self._fitted().handle
+        check_index(index, handle.n_formulas)
+        return handle.constants(int(index))
+
+    def __repr__(self) -> str:
+        fit = getattr(self, "_fit", None)
+        return super().__repr__() + ("" if fit is None else fit.summary())
 
     def verify(self, checks: Any = None, *, index: int = 0, **options: Any) -> dict[str, Any]:
         """Prove or refute claims about one formula: see ``FormulaVerifier.verify``.

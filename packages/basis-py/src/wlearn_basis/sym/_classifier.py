@@ -32,7 +32,7 @@ class SymbolicClassifier(SymbolicEstimator):
 
     class_id = "wlearn.sym.classifier"
     type_id = f"{class_id}@1"
-    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3", f"{class_id}@4")
     _kind = "classifier"
 
     def __init__(
@@ -53,6 +53,7 @@ class SymbolicClassifier(SymbolicEstimator):
         loss: str | None = None,
         max_nodes: int | None = None,
         final_selector: str | None = None,
+        template: str | None = None,
         terms: int | None = None,
         hierarchical: bool | None = None,
         ridge: float | None = None,

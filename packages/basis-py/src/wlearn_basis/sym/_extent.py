@@ -14,6 +14,7 @@ class Extent(NamedTuple):
     depth: int = 0
     nested_functions: int = 0
     largest_argument: int = 0
+    collected_size: int = 1  # once a square is one power, as it is to a simplifying SymPy
 
 
 def extent_of(formula: Mapping[str, Any]) -> Extent:
@@ -21,7 +22,10 @@ def extent_of(formula: Mapping[str, Any]) -> Extent:
     if "nodes" in formula:
         for node in formula["nodes"]:
             operands = [parts[at] for at in (node["left"], node["right"]) if at >= 0]
-            parts.append(_joined(node["op"], operands) if operands else Extent())
+            part = _joined(node["op"], operands) if operands else Extent()
+            if node["op"] == "mul" and node["left"] == node["right"]:
+                part = part._replace(collected_size=1 + operands[0].collected_size)
+            parts.append(part)
         return parts[-1]
     for term in formula["terms"]:
         keys = ("featureA", "featureB") if term["op"] in ARITHMETIC else ("featureA",)
@@ -38,6 +42,7 @@ def earlier_term(family: Mapping[str, Any], source: int) -> int | None:
 
 
 def _joined(op: str, operands: list[Extent]) -> Extent:
-    sizes, depths, nestings, arguments = zip(*operands, strict=True)
-    own = () if op in _POLYNOMIAL else sizes[1:] if op == "div" else sizes
-    return Extent(1 + sum(sizes), 1 + max(depths), bool(own) + max(nestings), max(arguments + own))
+    sizes, depths, nestings, arguments, collected = zip(*operands, strict=True)
+    own = () if op in _POLYNOMIAL else collected[1:] if op == "div" else collected
+    nesting, argument = bool(own) + max(nestings), max(arguments + own)
+    return Extent(1 + sum(sizes), 1 + max(depths), nesting, argument, 1 + sum(collected))

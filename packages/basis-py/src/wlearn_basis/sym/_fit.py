@@ -6,6 +6,7 @@ from typing import Any
 
 from .._model.fit import BaseFit
 from .._wlrn.bundle import Bundle, write_bundle
+from ..errors import ValidationError
 from ._handle import Handle
 from ._params import Params, without
 
@@ -39,8 +40,18 @@ class Fit(BaseFit[Handle]):
         return cls(handle, {"params": {}, **stated, **names, "artifact": artifact})
 
     def with_handle(self, handle: Handle) -> "Fit":
-        """The same model with other constants."""
-        return Fit(handle, self._description)
+        """The same model with other formulas, and so with other standard errors."""
+        metadata = self._description.get("metadata", {}) | handle.manifest()["metadata"]
+        return Fit(handle, self._description | {"metadata": metadata})
+
+    def summary(self) -> str:
+        """The formulas, as comments to follow a repr."""
+        handle = self.handle
+        try:
+            texts = [handle.formula_text(index) for index in range(handle.n_outputs)]
+        except ValidationError:  # too long to show
+            return ""
+        return "".join(f"\n# {text}" for text in texts)
 
     def to_bytes(self) -> bytes:
         return write_bundle(self._description, self.handle.payload())

@@ -1,6 +1,7 @@
 """One immutable symbolic model in the engine, and the calls that read it."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from .._engine.values import c_text
 from .._model.params import params_document
 from .._native import ffi, lib
 from ..errors import ValidationError
+from ._reports import Constant
 
 
 class Handle(BaseHandle):
@@ -28,6 +30,7 @@ class Handle(BaseHandle):
         self.backend: str = facts["backend"]
         self.legacy: bool = facts["legacy"]
         self.n_formulas: int = facts["n_formulas"]
+        self.n_frontier: int = facts["n_frontier"]
         self._row_shapes = {
             PREDICTIONS: (self.n_outputs,) if self.kind == "transformer" else (),
             SCORES: (self.n_outputs,),
@@ -74,6 +77,21 @@ class Handle(BaseHandle):
 
     def frontier(self) -> list[dict[str, Any]]:
         return list(read_json(lib.basis_sym_frontier, self.pointer, ffi.NULL))
+
+    def frontier_table(self) -> str:
+        return read_text(lib.basis_sym_frontier_table, self.pointer, ffi.NULL)
+
+    def constants(self, index: int) -> dict[str, Constant]:
+        listed = read_json(lib.basis_sym_constants, self.pointer, index)
+        return {
+            name: Constant(value, math.nan if error is None else error)
+            for name, value, error in listed
+        }
+
+    def select(self, index: int) -> "Handle":
+        model = ffi.new("basis_sym_model **")
+        check(lib.basis_sym_model_select(self.pointer, index, model))
+        return Handle(ffi.gc(model[0], lib.basis_sym_model_free))
 
 
 def _legacy_document(payload: memoryview) -> Pointer:

@@ -39,14 +39,18 @@ class SymbolicRegressor(SymbolicEstimator):
         Stop after this many generations without a gain; 0 is never.
     tol : float
         The least gain that counts: a share of a tree's objective, or an amount of a family's.
-    loss : {"mse", "mae", "huber", "logloss"}
-        What the search minimises. A family takes only "mse".
+    loss : {"auto", "mse", "mae", "huber", "logloss"}
+        What the search minimises. "auto" learns whether errors are absolute, relative or between.
+        A family always uses "mse".
     max_nodes : int
         Tree: the most nodes in a formula.
     huber_delta : float
         Tree: where the Huber loss turns linear, in the units of y.
     final_selector : {"objective", "loss", "score"}
         Tree: how the formula is picked from the frontier.
+    template : str
+        Tree: a formula such as ``"vmax * conc / (km + conc)"``. Names that are not columns are
+        fitted constants, and a call such as ``f(a, b)`` is searched for.
     terms : int
         Family: the number of terms.
     hierarchical : bool
@@ -54,7 +58,7 @@ class SymbolicRegressor(SymbolicEstimator):
     ridge : float
         Family: the penalty on the coefficients.
     operators : list
-        Family: operator names or ids, in place of ``operator_set``.
+        Operator names or ids, in place of ``operator_set``.
     elite_count : int
         Family: the best candidates, which pass unchanged to the next generation.
     islands : int
@@ -96,7 +100,7 @@ class SymbolicRegressor(SymbolicEstimator):
 
     class_id = "wlearn.sym.regressor"
     type_id = f"{class_id}@1"
-    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
+    _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3", f"{class_id}@4")
     _kind = "regressor"
 
     def __init__(
@@ -118,6 +122,7 @@ class SymbolicRegressor(SymbolicEstimator):
         max_nodes: int | None = None,
         huber_delta: float | None = None,
         final_selector: str | None = None,
+        template: str | None = None,
         terms: int | None = None,
         hierarchical: bool | None = None,
         ridge: float | None = None,

@@ -26,7 +26,9 @@ Operators: TypeAlias = dict[str, Callable[..., Expression]]
 _SIDES = ("left", "right")
 # The engine has the same limit on a tree's size. SymPy recurses several times for each level.
 _LARGEST = Extent(size=10_000, depth=64)
-_MODEST = Extent(size=255, depth=64, nested_functions=3, largest_argument=16)
+_MODEST = Extent(size=255, depth=64, nested_functions=3, largest_argument=16, collected_size=255)
+_LARGEST_EXPONENT = 750  # beyond it, exp is 0 or infinite in float64
+_LARGEST_WHOLE_POWER = 32
 _LATEX_DIGITS = 6
 _LATEX_ESCAPES = {
     **{ord(char): f"\\{char}" for char in "#$%&_{}"},
@@ -90,6 +92,15 @@ def _clamp(value: Expression, limit: int) -> Expression:
     return sympy.Min(sympy.Max(value, -limit), limit)
 
 
+def _power(base: Expression, exponent: Expression) -> Expression:
+    """SymPy would work out an exact power of a whole number, however long."""
+    if exponent.is_number:
+        exponent = _clamp(exponent, _LARGEST_EXPONENT**2)
+        if exponent.is_Integer and abs(int(exponent)) > _LARGEST_WHOLE_POWER:
+            exponent = sympy.Float(exponent)
+    return base**exponent
+
+
 def _scaled(factor: float, value: Expression) -> Expression:
     return value if factor == 1 else _number(factor) * value
 
@@ -115,6 +126,13 @@ class _Builder:
             "min": sympy.Min,
             "max": sympy.Max,
         }
+        self._unguarded: Operators = self._nodes | {
+            "div": operator.truediv,
+            "sqrt": sympy.sqrt,
+            "log": sympy.log,
+            "exp": lambda a: exp(_clamp(a, _LARGEST_EXPONENT) if a.is_number else a),
+            "pow": _power,
+        }
         self._terms: Operators = shared | {
             "div": lambda a, b: a / self._nonzero(b, 1e-6),
             "logabs": lambda z: sympy.log(sympy.Abs(z) + 1e-6),
@@ -123,9 +141,11 @@ class _Builder:
         }
 
     def build(self, formula: Mapping[str, Any]) -> Expression:
-        return self._tree(formula["nodes"]) if "nodes" in formula else self._family(formula)
+        if "nodes" not in formula:
+            return self._family(formula)
+        return self._tree(formula["nodes"], self._unguarded if "kind" in formula else self._nodes)
 
-    def _tree(self, nodes: Sequence[Mapping[str, Any]]) -> Expression:
+    def _tree(self, nodes: Sequence[Mapping[str, Any]], operators: Operators) -> Expression:
         @cache
         def value(index: int) -> Expression:
             node = nodes[index]
@@ -134,7 +154,10 @@ class _Builder:
             if node["op"] == "var":
                 return self._column(node["feature"])
             operands = [value(node[side]) for side in _SIDES if node[side] >= 0]
-            return self._nodes[node["op"]](*operands)
+            result = operators[node["op"]](*operands)
+            if self._simplified and result.has(sympy.zoo, sympy.nan, sympy.I):
+                raise ValidationError(f"the formula is undefined on every row, at node {index}")
+            return result
 
         return value(len(nodes) - 1)
 

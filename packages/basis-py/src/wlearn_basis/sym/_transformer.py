@@ -1,6 +1,6 @@
 """The formula transformer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -36,6 +36,8 @@ class FormulaTransformer(SymbolicModel):
         The most formulas kept for ``frontier``.
     operator_set : {"basic", "smooth", "full"}
         The operators that may appear.
+    operators : list
+        Operator names or ids, in place of ``operator_set``.
     validation_fraction : float
         The share of the rows that ranks candidates and fits no constants.
     complexity_penalty : float or "auto"
@@ -67,7 +69,7 @@ class FormulaTransformer(SymbolicModel):
 
     class_id = "wlearn.sym.transformer"
     type_id = f"{class_id}@1"
-    _type_ids = (type_id,)
+    _type_ids = (type_id, f"{class_id}@2")
     _kind = "transformer"
 
     def __init__(
@@ -81,6 +83,7 @@ class FormulaTransformer(SymbolicModel):
         generations: int | None = None,
         frontier_size: int | None = None,
         operator_set: str | None = None,
+        operators: str | Sequence[str | int] | None = None,
         validation_fraction: float | None = None,
         complexity_penalty: float | str | None = None,
         early_stop_rounds: int | None = None,

@@ -11,7 +11,7 @@ from ..._engine.table import Matrix, Table
 from ...errors import ValidationError
 from .._handle import Handle
 from .device import Tensor, Tiling, open_device
-from .operators import ARITHMETIC, CURVES, MARGIN_LIMIT, NODES, TREE_LIMIT, limit
+from .operators import ARITHMETIC, CURVES, MARGIN_LIMIT, NODES, TREE_LIMIT, UNGUARDED_NODES, limit
 
 
 class Formula:
@@ -35,9 +35,11 @@ class Formula:
 
     def _tree(self, x: Tensor, constants: Iterator[Tensor]) -> Tensor:
         values: list[Tensor] = []
+        guarded = "kind" not in self._json
         for node in self._json["nodes"]:
+            value = _node(node, NODES if guarded else UNGUARDED_NODES, x, constants, values)
             # Operands are within the limit, so no operator gives a value that is not finite.
-            values.append(limit(_node(node, x, constants, values), TREE_LIMIT))
+            values.append(limit(value, TREE_LIMIT) if guarded else value)
         return values[-1]
 
     def _family(self, x: Tensor, constants: Iterator[Tensor]) -> Tensor:
@@ -64,15 +66,21 @@ def _apart(curve: Callable[[Tensor], Tensor], z: Tensor) -> Tensor:
 
 
 def _node(
-    node: Mapping[str, Any], x: Tensor, constants: Iterator[Tensor], values: list[Tensor]
+    node: Mapping[str, Any],
+    operators: Mapping[str, Callable[..., Tensor]],
+    x: Tensor,
+    constants: Iterator[Tensor],
+    values: list[Tensor],
 ) -> Tensor:
     if node["op"] == "const":
         return next(constants)
     if node["op"] == "var":
         return x[node["feature"]]
     if node["op"] in ("sin", "cos"):
-        return _apart(NODES[node["op"]], values[node["left"]])
-    return NODES[node["op"]](*(values[node[side]] for side in ("left", "right") if node[side] >= 0))
+        return _apart(operators[node["op"]], values[node["left"]])
+    return operators[node["op"]](
+        *(values[node[side]] for side in ("left", "right") if node[side] >= 0)
+    )
 
 
 def evaluate(handle: Handle, x: Matrix, runtime: Any) -> Floats:
@@ -99,7 +107,8 @@ def evaluate(handle: Handle, x: Matrix, runtime: Any) -> Floats:
     values = np.column_stack([tiling.join(part) for part in parts])
     overflows = ~np.isfinite(values).all(1)
     if overflows.any():
-        raise ValidationError(f"the formula overflows at row {overflows.argmax()} of X")
+        fault = "overflows" if handle.strategy == "family" else "is undefined, or overflows,"
+        raise ValidationError(f"the formula {fault} at row {overflows.argmax()} of X")
     return values
 
 

@@ -1,5 +1,6 @@
-"""The operators of both formats, on tensors. docs/symbolic-formats.md defines them."""
+"""The operators of the formats, on tensors. docs/symbolic-formats.md defines them."""
 
+import math
 from collections.abc import Callable
 
 from .device import Tensor
@@ -51,4 +52,26 @@ NODES: dict[str, Callable[..., Tensor]] = {
     "exp": lambda a: limit(a, TREE_EXP_LIMIT).exp(),
     "min": lambda a, b: (a < b).where(a, b),
     "max": lambda a, b: (a > b).where(a, b),
+}
+
+
+def _power(a: Tensor, b: Tensor) -> Tensor:
+    """A negative base has only whole powers, and the odd ones keep its sign."""
+    zero = a == 0
+    size = (b * zero.where(1.0, a.abs()).log()).exp()
+    at_zero = (b > 0).where(a, (b < 0).where(a.const_like(math.inf), 1.0))
+    half = b * 0.5
+    below = (b.floor() == b).where((half.floor() == half).where(size, -size), math.nan)
+    return zero.where(at_zero, (a < 0).where(below, size))
+
+
+UNGUARDED_NODES: dict[str, Callable[..., Tensor]] = {
+    **NODES,
+    "div": lambda a, b: a / b,
+    "sqrt": lambda a: a.sqrt(),
+    "log": lambda a: a.log(),
+    "exp": lambda a: a.exp(),
+    "min": lambda a, b: a.isnan().where(a, NODES["min"](a, b)),
+    "max": lambda a, b: a.isnan().where(a, NODES["max"](a, b)),
+    "pow": _power,
 }

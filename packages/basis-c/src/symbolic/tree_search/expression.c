@@ -1,34 +1,34 @@
-#include "symbolic/tree_search/sketch.h"
+#include "symbolic/tree_search/expression.h"
 
 #include <string.h>
 
 #include "base/random.h"
 
-void sketch_clear(sketch *s) {
+void expression_clear(expression *s) {
     s->count = s->nodes = 1;
-    s->broken = false;
+    s->broken = s->barred = false;
     s->loss = s->complexity = INFINITY;
     s->parts[0] = (part){.value = 1, .kind = PART_POWER, .parent = -1, .end = 1};
 }
 
-int sketch_add(sketch *s, int parent, part_kind kind, double value) {
+int expression_add(expression *s, int parent, part_kind kind, double value) {
     s->broken |= s->count == MAX_PARTS;
     int index = s->broken ? MAX_PARTS : s->count++;
     s->parts[index] = (part){.value = value, .kind = kind, .parent = parent, .end = index + 1};
     return index;
 }
 
-int sketch_add_column(sketch *s, int term, int column, double exponent) {
-    int index = sketch_add(s, term, PART_COLUMN, exponent);
+int expression_add_column(expression *s, int term, int column, double exponent) {
+    int index = expression_add(s, term, PART_COLUMN, exponent);
     s->parts[index].column = column;
     return index;
 }
 
-int sketch_graft(sketch *s, int parent, const sketch *source, int index) {
+int expression_graft(expression *s, int parent, const expression *source, int index) {
     int first = s->count, shift = first - index, end = source->parts[index].end;
     s->broken |= end + shift > MAX_PARTS;
     if (s->broken)
-        return sketch_add(s, parent, PART_GONE, 0);
+        return expression_add(s, parent, PART_GONE, 0);
     for (int i = index; i < end; i++) {
         part *copy = &s->parts[s->count++];
         *copy = source->parts[i];
@@ -42,8 +42,8 @@ typedef struct family_links {
     int first_child[MAX_PARTS], next_sibling[MAX_PARTS];
 } family_links;
 
-static void place(const sketch *s, const family_links *links, int index, int parent, part *packed,
-                  int *count) {
+static void place(const expression *s, const family_links *links, int index, int parent,
+                  part *packed, int *count) {
     int own = (*count)++;
     packed[own] = s->parts[index];
     packed[own].parent = parent;
@@ -57,9 +57,9 @@ static int sort_key(const part *p) {
     return p->kind == PART_COLUMN ? p->column : MAX_COLUMNS;
 }
 
-void sketch_pack(sketch *s) {
+void expression_pack(expression *s) {
     if (s->broken) {
-        sketch_clear(s);
+        expression_clear(s);
         s->broken = true;
         return;
     }
@@ -81,17 +81,17 @@ void sketch_pack(sketch *s) {
     memcpy(s->parts, packed, (size_t)s->count * sizeof(part));
 }
 
-void sketch_scale_sum(sketch *s, int factor, double scale) {
+void expression_scale_sum(expression *s, int factor, double scale) {
     EACH_CHILD(term, s, factor)
         s->parts[term].value *= scale;
 }
 
-void sketch_freeze(sketch *s, int first, bool frozen) {
+void expression_freeze(expression *s, int first, bool frozen) {
     for (int i = first; i < s->count; i++)
         s->parts[i].frozen = frozen;
 }
 
-column_set sketch_columns(const sketch *s) {
+column_set expression_columns(const expression *s) {
     column_set used = 0;
     for (int i = 1; i < s->count; i++)
         if (s->parts[i].kind == PART_COLUMN)
@@ -103,18 +103,18 @@ static uint64_t scramble(uint64_t bits) {
     return random_raw(&(random_stream){bits});
 }
 
-uint64_t sketch_signature(const sketch *s, int index) {
+uint64_t expression_signature(const expression *s, int index) {
     uint64_t sum = (uint64_t)s->parts[index].kind << 8 | (uint64_t)s->parts[index].column;
     EACH_CHILD(child, s, index) {
         uint64_t bits;
         memcpy(&bits, &s->parts[child].value, sizeof bits);
         /* Values that agree to eleven digits count as equal. */
-        sum += scramble(sketch_signature(s, child) + ((bits + 0x8000) >> 16));
+        sum += scramble(expression_signature(s, child) + ((bits + 0x8000) >> 16));
     }
     return scramble(sum);
 }
 
-int sketch_pivot(const sketch *s, int factor) {
+int expression_pivot(const expression *s, int factor) {
     part_kind kind = s->parts[factor].kind;
     if (factor > 0 && (kind == PART_POWER || kind == PART_ABS))
         EACH_CHILD(term, s, factor)
@@ -123,7 +123,7 @@ int sketch_pivot(const sketch *s, int factor) {
     return -1;
 }
 
-void sketch_set_pivot(sketch *s, int term) {
+void expression_set_pivot(expression *s, int term) {
     int index = s->parts[term].parent;
     const part *factor = &s->parts[index];
     double value = s->parts[term].value;

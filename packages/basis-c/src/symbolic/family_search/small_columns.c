@@ -1,4 +1,4 @@
-#include "symbolic/family_search/units.h"
+#include "symbolic/family_search/small_columns.h"
 
 #include <float.h>
 
@@ -36,7 +36,8 @@ static double pair_gain(const term_span *terms, size_t a, size_t b, family_op op
     return span_gain(terms, values);
 }
 
-void check_units(job *work, const guide *from, const family_formula *winner, double spread) {
+void check_small_columns(job *work, const guide *from, const family_formula *winner,
+                         double spread) {
     static const char COEFFICIENTS[] = "coefficients are float32";
     term_span terms;
     guide roomy = *from;

@@ -1,4 +1,4 @@
-#include "symbolic/family_search/risk.h"
+#include "symbolic/family_search/fragility.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -49,8 +49,8 @@ static void find_duals(term_span *terms, const family_formula *formula, double *
     }
 }
 
-static double term_risk(const term_span *terms, const double *targets, const double *dual,
-                        bool pole, double loss) {
+static double term_fragility(const term_span *terms, const double *targets, const double *dual,
+                             bool pole, double loss) {
     const double *roots = terms->roots;
     size_t rows = terms->block.rows;
     double whole = kernels_f64()->dot(dual, dual, rows), coefficient = 0, rest = 0, overlap = 0;
@@ -86,15 +86,51 @@ static void assess_one(job *worker, void *context, size_t index) {
     if (!span_open(worker, run->from, &terms))
         return;
     find_duals(&terms, formula, duals);
-    formula->risk = 0;
+    formula->fragility = 0;
     for (size_t t = 0; t < formula->count; t++)
         if (!is_linear(&formula->terms[t], terms.block.input_count))
-            formula->risk += term_risk(&terms, run->from->sample.targets, duals + t * GUIDE_ROWS,
-                                       has_pole(&terms, &formula->terms[t]), formula->valid_loss);
+            formula->fragility +=
+                term_fragility(&terms, run->from->sample.targets, duals + t * GUIDE_ROWS,
+                               has_pole(&terms, &formula->terms[t]), formula->valid_loss);
 }
 
-void assess_risks(job *work, const guide *from, family_formula *formulas, size_t count) {
+void assess_fragility(job *work, const guide *from, family_formula *formulas, size_t count) {
     double flops =
         (double)count * (double)(from->sample.count * from->terms * (50 + 4 * from->terms));
     parallel_for(work, count, flops, assess_one, &(assessment){from, formulas});
+}
+
+static void mark_unbounded(job *work, const guide *from, const family_formula *formula,
+                           bool *unbounded) {
+    term_span terms;
+    if (!span_open(work, from, &terms))
+        return;
+    size_t inputs = terms.block.input_count;
+    for (size_t t = 0; t < formula->count; t++) {
+        const family_term *term = &formula->terms[t];
+        span_take(&terms, term, t);
+        bool inherits = (term->a >= inputs && unbounded[term->a - inputs]) ||
+                        (term->b >= inputs && unbounded[term->b - inputs]);
+        bool passes_on = !family_is_unary(term->op) || term->op == FAMILY_SQRTABS;
+        unbounded[t] = has_pole(&terms, term) || (inherits && passes_on);
+    }
+}
+
+bool silence_poles(job *work, const guide *from, const family_rows *training,
+                   family_formula *formula) {
+    bool unbounded[FAMILY_MAX_TERMS] = {0}, changed = false;
+    double allowed = (1 + POLE_PRICE) * formula->train_loss;
+    scratch_mark mark = scratch_top(work);
+    mark_unbounded(work, from, formula, unbounded);
+    scratch_release(work, mark);
+    for (size_t t = 0; t < formula->count && job_ok(work); t++) {
+        if (!unbounded[t])
+            continue;
+        family_formula trial = *formula;
+        trial.silent |= 1u << t;
+        readout_fit(work, training, NULL, from->ridge, &trial);
+        if (job_ok(work) && trial.train_loss <= allowed)
+            *formula = trial, changed = true;
+    }
+    return changed;
 }

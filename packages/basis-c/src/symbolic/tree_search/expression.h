@@ -7,8 +7,8 @@
  * Every constant has one obvious place, and an exponent can move continuously, which turns much of
  * the search for a structure into a fit. Part 0 is the whole formula: a sum to the power 1.
  */
-#ifndef BASIS_TREE_SEARCH_SKETCH_H
-#define BASIS_TREE_SEARCH_SKETCH_H
+#ifndef BASIS_TREE_SEARCH_EXPRESSION_H
+#define BASIS_TREE_SEARCH_EXPRESSION_H
 
 #include <math.h>
 #include <stdbool.h>
@@ -38,13 +38,14 @@ typedef struct part {
     bool frozen; /* left out of fits */
 } part;
 
-typedef struct sketch {
+typedef struct expression {
     int count;
     bool broken; /* it outgrew MAX_PARTS */
     double loss, complexity;
     int nodes;
-    part parts[MAX_PARTS + 1]; /* the last takes the writes of a broken sketch */
-} sketch;
+    bool barred;               /* it needs an operator that is not allowed */
+    part parts[MAX_PARTS + 1]; /* the last takes the writes of a broken expression */
+} expression;
 
 /* A bit per column. */
 typedef uint32_t column_set;
@@ -53,7 +54,7 @@ static inline bool set_has(column_set set, int column) {
     return set >> column & 1;
 }
 
-/* For packed sketches. */
+/* For packed expressions. */
 #define EACH_CHILD(child, s, owner)                                                                \
     for (int child = (owner) + 1; child < (s)->parts[owner].end; child = (s)->parts[child].end)
 
@@ -65,34 +66,39 @@ static inline bool is_whole(const part *p) {
     return !p->loose && p->value == (double)(int)fmin(fmax(p->value, -1e6), 1e6);
 }
 
-static inline bool is_leaf(const sketch *s, int index) {
+static inline bool needs_positive_sum(const part *p) {
+    return p->kind == PART_LOG || (p->kind == PART_POWER && !is_whole(p));
+}
+
+static inline bool is_leaf(const expression *s, int index) {
     return s->parts[index].end == index + 1;
 }
 
-static inline bool has_one_child(const sketch *s, int index) {
+static inline bool has_one_child(const expression *s, int index) {
     return !is_leaf(s, index) && s->parts[index + 1].end == s->parts[index].end;
 }
 
-void sketch_clear(sketch *s);
-/* Edits append, reassign parents or mark parts as gone; sketch_pack then restores the order. */
-int sketch_add(sketch *s, int parent, part_kind kind, double value);
-int sketch_add_column(sketch *s, int term, int column, double exponent);
-/* Copies a part of a packed sketch, with its descendants. The two sketches may be the same. */
-int sketch_graft(sketch *s, int parent, const sketch *source, int index);
+void expression_clear(expression *s);
+/* Edits append, reassign parents or mark parts as gone; expression_pack then restores the order. */
+int expression_add(expression *s, int parent, part_kind kind, double value);
+int expression_add_column(expression *s, int term, int column, double exponent);
+/* Copies a part of a packed expression, with its descendants. The two expressions may be the same.
+ */
+int expression_graft(expression *s, int parent, const expression *source, int index);
 /* Puts the parts in preorder, without those that are gone or have the value 0. */
-void sketch_pack(sketch *s);
+void expression_pack(expression *s);
 
-void sketch_scale_sum(sketch *s, int factor, double scale);
-void sketch_freeze(sketch *s, int first, bool frozen);
-column_set sketch_columns(const sketch *s);
+void expression_scale_sum(expression *s, int factor, double scale);
+void expression_freeze(expression *s, int first, bool frozen);
+column_set expression_columns(const expression *s);
 /* Equal for parts that differ only in their own value, or in the order of their descendants. */
-uint64_t sketch_signature(const sketch *s, int index);
+uint64_t expression_signature(const expression *s, int index);
 /* The term with coefficient ±1 that fixes the scale of a sum under a power or abs, or −1. */
-int sketch_pivot(const sketch *s, int factor);
+int expression_pivot(const expression *s, int factor);
 /* Moves the size of a term's coefficient out of such a sum. */
-void sketch_set_pivot(sketch *s, int term);
+void expression_set_pivot(expression *s, int term);
 
 /* Packs, and applies identities until none is left. They hold where `positive` columns are. */
-void sketch_simplify(sketch *s, column_set positive);
+void expression_simplify(expression *s, column_set positive);
 
 #endif

@@ -1,10 +1,11 @@
-/* SYM1: trees. */
+/* SYM1 and SYM3: guarded and unguarded trees. SYM3 has a shorter header and the same records. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "symbolic/files/formats.h"
 
-/* The record of the settings, which readers skip. */
-enum { SETTINGS_BYTES = 184 };
+enum { SYM1_SETTINGS_START = 24 };
 
 _Static_assert(sizeof(tree_node) == 24, "nodes are copied as they lie");
 
@@ -17,8 +18,9 @@ static bool check_link(job *work, const char *name, int32_t link, bool used, siz
     return payload_check_range(work, name, link, used ? 0 : -1, used ? (double)count - 1 : -1);
 }
 
-static bool check_node(job *work, const tree_node *node, size_t position, size_t inputs) {
-    if (!payload_check_range(work, "operator", node->op, 0, TREE_OP_COUNT - 1))
+static bool check_node(job *work, const tree_node *node, size_t position, size_t inputs,
+                       bool guarded) {
+    if (!payload_check_range(work, "operator", node->op, 0, guarded ? TREE_MAX : TREE_POW))
         return false;
     int arity = TREE_OPERATORS[node->op].arity;
     if (arity > 0 && position == 0)
@@ -40,8 +42,11 @@ static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
     read_doubles_into(in, &formula->objective, 1, "objectives");
     read_doubles_into(in, &formula->complexity, 1, "complexities");
     read_bytes(in, formula->nodes, count * sizeof(tree_node));
-    for (size_t n = 0; n < count && job_ok(in->work); n++)
-        check_node(in->work, &formula->nodes[n], n, inputs);
+    for (size_t n = 0; n < count && job_ok(in->work); n++) {
+        check_node(in->work, &formula->nodes[n], n, inputs, formula->guarded);
+        formula->fitted[n] = formula->nodes[n].op == TREE_CONST;
+        formula->errors[n] = NAN;
+    }
     if (job_ok(in->work) && tree_written_nodes(formula->nodes, count) > (double)TREE_MAX_WRITTEN)
         job_reject(in->work,
                    "the payload has a formula of %.3g nodes when written out; the limit is %d",
@@ -49,9 +54,9 @@ static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
     return job_ok(in->work);
 }
 
-bool sym1_read(job *work, basis_sym_model *model) {
+bool trees_read(job *work, basis_sym_model *model, bool guarded) {
     reader in = {work, model->payload, model->payload_size};
-    payload_check_start(&in, "SYM1", 1);
+    payload_check_start(&in, guarded ? "SYM1" : "SYM3", 1);
     model->kind = (basis_kind)read_count(&in, "task", BASIS_REGRESSOR, BASIS_TRANSFORMER);
     model->inputs = read_count(&in, "feature count", 1, INT32_MAX);
     bool classifier = model->kind == BASIS_CLASSIFIER;
@@ -61,15 +66,19 @@ bool sym1_read(job *work, basis_sym_model *model) {
     model->outputs =
         read_count(&in, "output count", heads,
                    model->kind == BASIS_TRANSFORMER ? (double)TREE_MAX_FORMULAS : heads);
-    uint8_t skipped[SETTINGS_BYTES];
-    read_bytes(&in, skipped, sizeof skipped);
-    read_count(&in, "formula count", (double)model->outputs, (double)model->outputs);
+    if (guarded) {
+        uint8_t skipped[SYM1_SETTINGS_BYTES];
+        read_bytes(&in, skipped, sizeof skipped);
+        read_count(&in, "formula count", (double)model->outputs, (double)model->outputs);
+    }
     model->frontier_count = read_count(&in, "frontier length", 0, TREE_MAX_FORMULAS);
 
     size_t count = model->outputs + model->frontier_count;
     model->trees = memory_new(work, count, 1, sizeof *model->trees);
-    for (size_t i = 0; i < count && job_ok(work); i++)
+    for (size_t i = 0; i < count && job_ok(work); i++) {
+        model->trees[i].guarded = guarded;
         read_formula(&in, model->inputs, &model->trees[i]);
+    }
     return payload_check_end(&in);
 }
 
@@ -79,10 +88,8 @@ static void write_counts(writer *out, const size_t *counts, size_t length) {
 }
 
 /* Settings that this search does not have are recorded as 0. */
-void sym1_write_header(writer *out, const sym_settings *set, size_t inputs, size_t class_count,
-                       size_t outputs, size_t frontier_count, double penalty) {
+void sym1_write_settings(writer *out, const sym_settings *set, size_t class_count, double penalty) {
     const size_t seed = sym_size(set, SYM_SEED);
-    const size_t shape[] = {1, set->kind, inputs, class_count, outputs, seed};
     const size_t search[14] = {set->kind,
                                sym_size(set, SYM_POPULATION),
                                sym_size(set, SYM_GENERATIONS),
@@ -97,21 +104,46 @@ void sym1_write_header(writer *out, const sym_settings *set, size_t inputs, size
     const double reals[9] = {set->values[SYM_VALIDATION_FRACTION], penalty,
                              [7] = set->values[SYM_HUBER_DELTA], set->values[SYM_TOL]};
     const size_t selection[11] = {[10] = sym_size(set, SYM_FINAL_SELECTOR)};
-    write_bytes(out, "SYM1", 4);
-    write_counts(out, shape, COUNT_OF(shape));
+    write_u32(out, seed);
     write_counts(out, search, COUNT_OF(search));
     write_doubles(out, reals, COUNT_OF(reals));
     write_counts(out, selection, COUNT_OF(selection));
     write_f64(out, 0);
-    write_u32(out, outputs);
-    write_u32(out, frontier_count);
 }
 
-void sym1_write_formula(writer *out, const tree_formula *formula) {
+const uint8_t *sym1_settings_of(const basis_sym_model *model) {
+    return model->trees->guarded ? model->payload + SYM1_SETTINGS_START : NULL;
+}
+
+static void write_formula_record(writer *out, const tree_formula *formula) {
     const double measures[] = {formula->train_loss, formula->valid_loss, formula->objective,
                                formula->complexity};
     write_u32(out, formula->count);
     write_u32(out, formula->count);
     write_doubles(out, measures, COUNT_OF(measures));
     write_bytes(out, formula->nodes, formula->count * sizeof(tree_node));
+}
+
+basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
+                                  const uint8_t *sym1_settings) {
+    const size_t shape[] = {1, draft->kind, draft->inputs, draft->class_count, draft->outputs};
+    size_t count = draft->outputs + draft->frontier_count;
+    writer out = {.work = work};
+    write_bytes(&out, sym1_settings ? "SYM1" : "SYM3", 4);
+    write_counts(&out, shape, COUNT_OF(shape));
+    if (sym1_settings) {
+        write_bytes(&out, sym1_settings, SYM1_SETTINGS_BYTES);
+        write_u32(&out, draft->outputs);
+    }
+    write_u32(&out, draft->frontier_count);
+    for (size_t i = 0; i < count; i++)
+        write_formula_record(&out, &draft->trees[i]);
+    basis_sym_model *model = model_from_written(&out, draft->selected, draft->classes);
+    if (!model)
+        return NULL;
+    /* What the manifest holds of them. */
+    memcpy(model->trees, draft->trees, count * sizeof *model->trees);
+    model->has_errors = draft->has_errors;
+    model->constant_names = draft->constant_names;
+    return model;
 }

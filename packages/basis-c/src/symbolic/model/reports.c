@@ -1,0 +1,77 @@
+#include "symbolic/model/reports.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LOSS_DIGITS = 4, LOSS_WIDTH = 12 };
+
+static bool is_taken(const constant_names *known, const char *name) {
+    for (size_t i = 0; i < known->count; i++)
+        if (strcmp(known->names[i], name) == 0)
+            return true;
+    return false;
+}
+
+void write_constants(writer *out, const basis_sym_model *model, size_t index) {
+    if (sym_is_family(model))
+        job_reject(out->work,
+                   "only strategy 'tree' has named constants; a family's are in its formula");
+    if (!check_formula_index(out->work, model, index))
+        return;
+    const tree_formula *formula = &model->trees[index];
+    const constant_names *known = &model->constant_names;
+    write_text(out, "[");
+    for (size_t n = 0, unnamed = 0; n < formula->count; n++) {
+        char name[CONSTANT_NAME_SIZE];
+        if (!formula->fitted[n])
+            continue;
+        if (n < known->count)
+            strcpy(name, known->names[n]);
+        else
+            do
+                snprintf(name, sizeof name, "c%zu", unnamed++);
+            while (is_taken(known, name));
+        json_raw(out, NULL, "[");
+        json_text(out, NULL, name);
+        json_real(out, NULL, formula->nodes[n].value);
+        if (isinf(formula->errors[n]))
+            json_raw(out, NULL, "1e999");
+        else
+            json_real(out, NULL, formula->errors[n]);
+        write_text(out, "]");
+    }
+    write_text(out, "]");
+}
+
+static void start_row(writer *out, bool in_use, size_t index, double complexity, double loss) {
+    write_text(out, "\n%c %5zu  %10.0f  ", in_use ? '*' : ' ', index, complexity);
+    size_t start = out->size;
+    write_number(out, loss, LOSS_DIGITS);
+    write_text(out, "%*s", (int)(LOSS_WIDTH - (out->size - start)), "");
+}
+
+static bool is_output(const basis_sym_model *model, const tree_formula *formula) {
+    for (const tree_formula *own = model->trees; own < model->trees + model->outputs; own++)
+        if (own->count == formula->count &&
+            memcmp(own->nodes, formula->nodes, own->count * sizeof *own->nodes) == 0)
+            return true;
+    return false;
+}
+
+void write_frontier_table(writer *out, const basis_sym_model *model, column_names columns) {
+    count_frontier_names(out->work, model, columns);
+    write_text(out, "  index  complexity  %-*sformula", LOSS_WIDTH, "loss");
+    size_t index = 0;
+    for (; index < model->frontier_count && job_ok(out->work); index++) {
+        const tree_formula *formula = &model->trees[model->outputs + index];
+        start_row(out, is_output(model, formula), index, formula->complexity, formula->valid_loss);
+        write_tree_text(out, formula, columns);
+    }
+    for (const family_head *head = model->heads; head < model->heads + model->outputs; head++)
+        for (size_t i = 1; i <= head->archived && job_ok(out->work); i++) {
+            const family_formula *formula = &head->formulas[i], *used = head->formulas;
+            bool in_use = formula->objective == used->objective && formula->bias == used->bias;
+            start_row(out, in_use, index++, formula->complexity, formula->valid_loss);
+            write_family_text(out, formula, columns);
+        }
+}

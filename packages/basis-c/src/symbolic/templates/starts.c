@@ -1,0 +1,152 @@
+#include "symbolic/templates/starts.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { SWEEPS = 30 };
+
+/* The range of sizes wished for an argument; a wave's goes up to a radian a row. */
+static const double LEAST_ARGUMENT = 0.3, LARGEST_ARGUMENT = 20;
+/* The range of the noise on a log size: from the position of a narrow peak to two decades. */
+static const double LEAST_NOISE = 0.05, MOST_NOISE = 4;
+/* Most constants are written so that they are positive. */
+static const double NEGATIVE_CHANCE = 0.25;
+static const double LARGEST_EXPONENT = 3;
+
+/* A form has a coefficient per node, of which only fitted constants' are used, and then an offset.
+ */
+typedef struct balance {
+    size_t width, count;
+    double *forms, *equations; /* each equation is a form that should be 0 */
+} balance;
+
+static double log_uniform(random_stream *stream, double low, double high) {
+    return log(low) + random_uniform(stream) * log(high / low);
+}
+
+static double mean_log_size(const double *values, size_t count) {
+    double total = 0, used = 0;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != 0)
+            total += log(fabs(values[i])), used++;
+    return used > 0 ? total / used : 0;
+}
+
+static void combine(double *form, size_t width, double a, const double *first, double b,
+                    const double *second) {
+    for (size_t k = 0; k < width; k++)
+        form[k] = a * first[k] + b * second[k];
+}
+
+static void wish(balance *b, const double *form, const double *other, double size) {
+    double *equation = b->equations + b->count++ * b->width;
+    combine(equation, b->width, 1, form, other ? -1 : 0, other ? other : form);
+    equation[b->width - 1] -= size;
+}
+
+/* An exponent is drawn first, and is then known like a number. */
+static void draw_exponents(tree_formula *formula, bool *open, random_stream *stream) {
+    for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++) {
+        if (node->op != TREE_POW)
+            continue;
+        int at = formula->nodes[node->right].op == TREE_NEG ? formula->nodes[node->right].left
+                                                            : node->right;
+        if (open[at])
+            formula->nodes[at].value = LARGEST_EXPONENT * (2 * random_uniform(stream) - 1);
+        open[at] = false;
+    }
+}
+
+static void add_power(balance *b, const tree_formula *formula, const tree_node *node, double *own) {
+    const tree_node *exponent = &formula->nodes[node->right];
+    const double *base = b->forms + (size_t)node->left * b->width;
+    double power =
+        exponent->op == TREE_NEG ? -formula->nodes[exponent->left].value : exponent->value;
+    if (power != 0) {
+        combine(own, b->width, power, base, 0, base);
+        return;
+    }
+    wish(b, base, NULL, 0);
+    wish(b, b->forms + (size_t)node->right * b->width, NULL, 0);
+}
+
+static void add_node(balance *b, const sym_problem *problem, const tree_formula *formula, size_t n,
+                     bool open, random_stream *stream) {
+    const tree_node *node = &formula->nodes[n];
+    size_t width = b->width;
+    double *own = b->forms + n * width;
+    const double *first = node->left < 0 ? NULL : b->forms + (size_t)node->left * width;
+    const double *second = node->right < 0 ? first : b->forms + (size_t)node->right * width;
+    switch (node->op) {
+    case TREE_CONST:
+        own[open ? n : width - 1] = open ? 1 : mean_log_size(&node->value, 1);
+        break;
+    case TREE_VAR:
+        own[width - 1] = mean_log_size(problem->columns + (size_t)node->feature * problem->rows,
+                                       problem->train_rows);
+        break;
+    case TREE_MUL:
+    case TREE_DIV:
+        combine(own, width, 1, first, node->op == TREE_MUL ? 1 : -1, second);
+        break;
+    case TREE_NEG:
+    case TREE_ABS:
+    case TREE_SQRT:
+        combine(own, width, node->op == TREE_SQRT ? 0.5 : 1, first, 0, first);
+        break;
+    case TREE_POW:
+        add_power(b, formula, node, own);
+        break;
+    case TREE_SIN:
+    case TREE_COS:
+        wish(b, first, NULL, log_uniform(stream, 1, (double)problem->train_rows + 1));
+        break;
+    case TREE_LOG:
+    case TREE_EXP:
+    case TREE_TANH:
+        wish(b, first, NULL, log_uniform(stream, LEAST_ARGUMENT, LARGEST_ARGUMENT));
+        break;
+    default:
+        wish(b, first, second, 0);
+        combine(own, width, 0.5, first, 0.5, second);
+    }
+}
+
+static void solve(const balance *b, double *logs) {
+    for (size_t step = 0; step < SWEEPS * b->count; step++) {
+        const double *equation = b->equations + step % b->count * b->width;
+        double excess = equation[b->width - 1], square = 0;
+        for (size_t k = 0; k + 1 < b->width; k++)
+            excess += equation[k] * logs[k], square += equation[k] * equation[k];
+        for (size_t k = 0; k + 1 < b->width && square > 0; k++)
+            logs[k] -= equation[k] * excess / square;
+    }
+}
+
+void draw_constants(job *work, const sym_problem *problem, tree_formula *formula,
+                    random_stream *stream) {
+    scratch_mark mark = scratch_top(work);
+    size_t width = formula->count + 1;
+    balance b = {width, 0, scratch_doubles(work, formula->count, width),
+                 scratch_doubles(work, 2 * width, width)};
+    if (!job_ok(work))
+        return;
+    bool open[TREE_MAX_NODES];
+    double logs[TREE_MAX_NODES] = {0};
+    memcpy(open, formula->fitted, sizeof open);
+    draw_exponents(formula, open, stream);
+    for (size_t n = 0; n < formula->count; n++)
+        add_node(&b, problem, formula, n, open[n], stream);
+    wish(&b, b.forms + (formula->count - 1) * width, NULL,
+         problem->logistic ? 0 : mean_log_size(problem->targets, problem->train_rows));
+    solve(&b, logs);
+    for (size_t n = 0; n < formula->count; n++) {
+        if (!open[n])
+            continue;
+        double noise = exp(log_uniform(stream, LEAST_NOISE, MOST_NOISE));
+        double size = exp(fmax(fmin(logs[n] + noise * random_normal(stream), 700), -700));
+        formula->nodes[n].value = random_uniform(stream) < NEGATIVE_CHANCE ? -size : size;
+    }
+    scratch_release(work, mark);
+}

@@ -1,0 +1,89 @@
+/* Refuses formulas that would misbehave on new rows. */
+#include "symbolic/tree_search/evaluator.h"
+
+/* In the search's units, where a square of it is still finite. */
+static const double LARGEST_VALUE = 1e140;
+/* A formula whose errors are a smaller share of a constant's is taken for a law with some noise. */
+static const double PRECISE_ERROR = 0.1;
+/* How far beyond the targets' range a probe's prediction may lie, in widths of that range. */
+static const double OVERSHOOT = 2;
+/* The same at the edges, to be divided by that share: the rougher the fit, the less its steepness
+ * is to be believed. */
+static const double EDGE_OVERSHOOT = 0.25;
+
+typedef struct value_range {
+    double low, high;
+} value_range;
+
+static void widen(value_range *range, const double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        range->low = values[i] < range->low ? values[i] : range->low;
+        range->high = values[i] <= range->high ? range->high : values[i];
+    }
+}
+
+/* The range of every factor's sum, and of every term. */
+static bool survey(evaluator *ev, const sample *rows, const expression *s, value_range *ranges) {
+    for (int first = 0; first < rows->length; first += rows->tile) {
+        if (!evaluate_tile(ev, rows, s, first))
+            return false;
+        for (int i = 0; i < s->count; i++)
+            if (s->parts[i].kind != PART_COLUMN)
+                widen(&ranges[i], is_factor(&s->parts[i]) ? ev->inner[i] : ev->value[i],
+                      rows->tile);
+        ev->spent += s->count * rows->tile;
+    }
+    return true;
+}
+
+static bool has_singularity(const expression *s, const value_range *ranges) {
+    for (int i = 1; i < s->count; i++) {
+        const part *p = &s->parts[i];
+        bool singular = p->kind == PART_LOG || (p->kind != PART_TERM && p->value < 0);
+        if (singular && fmax(ranges[i].low, -ranges[i].high) < 1 / LARGEST_VALUE)
+            return true;
+    }
+    return false;
+}
+
+static bool stays_moderate(const expression *s, const value_range *ranges) {
+    for (int i = 0; i < s->count; i++)
+        if (!(fmax(-ranges[i].low, ranges[i].high) < LARGEST_VALUE) ||
+            (s->parts[i].kind == PART_EXP && ranges[i].high > log(LARGEST_VALUE)))
+            return false;
+    return true;
+}
+
+/* Whether the formula is regular up to these rows, and its values there stay within that many
+ * widths of the targets' range. */
+static bool is_regular_at(evaluator *ev, const sample *rows, const expression *s,
+                          value_range *ranges, double overshoot) {
+    const column_facts *target = &ev->data->facts.target;
+    double room = overshoot * (target->high - target->low) + 1e-9;
+    ranges[0] = (value_range){INFINITY, -INFINITY};
+    return survey(ev, rows, s, ranges) && stays_moderate(s, ranges) &&
+           !has_singularity(s, ranges) &&
+           !(ranges[0].low < target->low - room || ranges[0].high > target->high + room);
+}
+
+bool is_regular(evaluator *ev, const sample *rows, const expression *s) {
+    const table_facts *facts = &ev->data->facts;
+    value_range ranges[MAX_PARTS];
+    for (int i = 0; i < s->count; i++) {
+        const column_facts *column = &facts->columns[s->parts[i].column];
+        ranges[i] = s->parts[i].kind == PART_COLUMN ? (value_range){column->low, column->high}
+                                                    : (value_range){INFINITY, -INFINITY};
+    }
+    if (!survey(ev, rows, s, ranges) || !stays_moderate(s, ranges))
+        return false;
+    bool logistic = rows->loss == FIT_LOGISTIC;
+    double error = logistic ? 1 : exp(misfit(rows->loss, s->loss) / 2);
+    /* A precise fit of a long tail has shown that the target has poles, or grows steeply. */
+    if (is_exact(rows->loss, s->loss) || (facts->long_tailed && error < PRECISE_ERROR))
+        return true;
+    if (!is_regular_at(ev, &ev->data->probes, s, ranges, logistic ? INFINITY : OVERSHOOT))
+        return false;
+    double at_edges = logistic || facts->long_tailed ? INFINITY : EDGE_OVERSHOOT / fmin(error, 1);
+    return error < PRECISE_ERROR || s->count <= 2 ||
+           is_regular_at(ev, &ev->data->edges, s, ranges, at_edges);
+}
