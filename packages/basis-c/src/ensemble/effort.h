@@ -1,4 +1,4 @@
-/* How much work each part of the default model gets. bench/README.md has the ablations. */
+/* How much work each part of the default model gets. bench/ablations.md has the ablations. */
 #ifndef BASIS_ENSEMBLE_EFFORT_H
 #define BASIS_ENSEMBLE_EFFORT_H
 

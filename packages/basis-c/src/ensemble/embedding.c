@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-#define MAX_INDICATORS ((size_t)knob("IND", 4))
-#define MAX_MEANS ((size_t)knob("MEANS", 3))
-#define MIN_COUNTED_LEVELS knob("COUNTED", 16)
+/* More levels than the first would each add a dimension to the kernel. A level's count says
+ * something of its own only among many. */
+enum { MAX_INDICATORS = 4, MAX_MEANS = 3, MIN_COUNTED_LEVELS = 16 };
 
 static const double LEAST_SHRINKAGE = 0.5, MAX_SHRINKAGE = 100;
 
@@ -26,8 +26,7 @@ static size_t indicator_count(const series *of) {
 static size_t coordinate_count(const series *of, size_t means) {
     if (!of->levels)
         return (size_t)(of->distinct_count > 1) + of->gaps;
-    return indicator_count(of) ? indicator_count(of)
-                               : means + ((double)of->levels >= MIN_COUNTED_LEVELS);
+    return indicator_count(of) ? indicator_count(of) : means + (of->levels >= MIN_COUNTED_LEVELS);
 }
 
 static coordinate *next_axis(builder *b, coordinate_kind kind) {

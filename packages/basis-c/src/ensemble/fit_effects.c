@@ -19,7 +19,7 @@ static size_t knots_per_curve(const workset *w) {
         curves += !w->variables[v].levels && !w->variables[v].weak &&
                   w->variables[v].distinct_count > MIN_CURVE_KNOTS;
     double wanted = fmin((double)w->effort->knots / (double)curves, 2 * sqrt((double)w->rows.rows));
-    return (size_t)fmax(MIN_CURVE_KNOTS, fmin(wanted, knob("MAXK", MAX_KNOTS)));
+    return (size_t)fmax(MIN_CURVE_KNOTS, fmin(wanted, MAX_KNOTS));
 }
 
 static void place_knots(job *work, const series *of, size_t wanted, effect *part) {
@@ -134,8 +134,9 @@ static entrant fit_terms(job *work, const workset *w, double *evidence) {
         drop_negligible(sum, &d, evidence);
         measure_from_base(w, &fitted);
     }
-    fitted.optimism =
-        knob("AOM", 2) * fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
+    /* The variances are learnt from every row, and so flatter the effects twice: on the validated
+     * rows, and by their absence on new ones. */
+    fitted.optimism = 2 * fit.tuned * (double)validated_rows(&w->on.split) / (double)rows;
     scratch_release(work, mark);
     return fitted;
 }

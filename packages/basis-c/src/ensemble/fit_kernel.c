@@ -114,8 +114,8 @@ static double choose_width(const workset *w, const sample *drawn, const metric_c
     double most = fmax(rows, fmin(LANDMARKS_PER_ROW * rows, FEW_ROWS_LANDMARKS));
     if (setting_given(w->set, PARAM_N_COMPONENTS))
         return fmin(w->set->values[PARAM_N_COMPONENTS], most);
-    double units = fmax(knob("UMIN", LEAST_UNITS_PER_FREEDOM),
-                        w->effort->units_per_freedom * pow(found->explained, knob("UPOW", 2)));
+    double units =
+        fmax(LEAST_UNITS_PER_FREEDOM, w->effort->units_per_freedom * pow(found->explained, 2));
     double useful = units * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
     double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
     return fmin(16 * ceil(fmin(fmax(useful, MIN_LANDMARKS), affordable) / 16),
@@ -229,8 +229,8 @@ static void draw_kernel(job *work, const workset *w, dense points, regression *p
     fitted->part.map = job_ok(work) ? draw_planned_map(work, &chosen, &chosen.resolved) : NULL;
     fitted->alpha = chosen.first_alpha;
     double rows = (double)w->rows.rows;
-    fitted->optimism = knob("KOM", FREE_SHARE) * chosen.fitted_unknowns *
-                       (double)fitted->held_out.rows / rows * (double)chosen.drawn.rows.rows / rows;
+    fitted->optimism = FREE_SHARE * chosen.fitted_unknowns * (double)fitted->held_out.rows / rows *
+                       (double)chosen.drawn.rows.rows / rows;
 }
 
 entrant fit_kernel(job *work, const workset *w, const embedding *space, const groundwork *under,

@@ -37,8 +37,8 @@ static void bin_input(job *worker, void *context, size_t j) {
 }
 
 binned_inputs bin_points(job *work, dense points) {
-    size_t bins = min_size(MAX_BINS, max_size((size_t)knob("BINS", MIN_BINS),
-                                              (size_t)((double)points.rows / ROWS_PER_BIN)));
+    size_t bins =
+        min_size(MAX_BINS, max_size(MIN_BINS, (size_t)((double)points.rows / ROWS_PER_BIN)));
     binned_inputs made = {points.rows,
                           points.cols,
                           scratch_uninitialised(work, points.cols, points.rows, 1),

@@ -75,10 +75,9 @@ static void deal_groups(job *work, size_t rows, grouping together, size_t count,
 folds folds_deal(job *work, const dataset *rows, grouping together, size_t wanted, uint64_t seed,
                  size_t *order) {
     size_t total = rows->rows;
-    size_t count = total < MIN_ROWS_TO_JUDGE ? 0
-                   : !together.in_time && (total < FEW_ROWS || total > MANY_ROWS)
-                       ? MAX_FOLDS
-                       : (size_t)knob("FOLDS", USUAL_FOLDS);
+    size_t count = total < MIN_ROWS_TO_JUDGE                                      ? 0
+                   : !together.in_time && (total < FEW_ROWS || total > MANY_ROWS) ? MAX_FOLDS
+                                                                                  : USUAL_FOLDS;
     shuffle(order, total, seed);
     folds split = {0};
     size_t *groups = together.groups ? scratch_new(work, total, 1, sizeof *groups) : NULL;
@@ -105,6 +104,6 @@ folds folds_deal(job *work, const dataset *rows, grouping together, size_t wante
         split.validated++;
     split.forward = together.in_time;
     if (split.forward)
-        split.validated = min_size((size_t)knob("FWD", FORECAST_FOLDS), split.count / 2 + 1);
+        split.validated = min_size(FORECAST_FOLDS, split.count / 2 + 1);
     return split;
 }

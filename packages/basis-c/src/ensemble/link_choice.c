@@ -8,7 +8,7 @@
 enum { PILE_ROWS = 3, WIDE_PILE_ROWS = 10 };
 static const double ZERO_PILE_SHARE = 0.01, PILE_SHARE = 0.05;
 /* The z-score of the gain at which a log link is kept. */
-#define GAIN_Z knob("GAIN", 2)
+static const double GAIN_Z = 2;
 
 /* Effects that multiply give y a long upper tail. Without one, a gain is more likely from an
  * interaction, which the other members follow without the risk of an exponential. */
@@ -112,9 +112,6 @@ entrant choose_loss(job *work, workset *w, double *evidence) {
     double ratio = w->scales[0] / w->centres[0], *own = scratch_doubles(work, w->count, 1);
     workset_set_loss(work, w, LOSS_POISSON);
     entrant logged = fit_effects(work, w, own);
-    if (knob("SHOW", 0) != 0)
-        __builtin_printf("z%.1f ",
-                         gain_z(w, logged.held_out.at, plain.held_out.at, ratio)); /* KNOB */
     bool better = job_ok(work) && gain_z(w, logged.held_out.at, plain.held_out.at, ratio) > GAIN_Z;
     member_free(better ? &plain.part : &logged.part);
     for (size_t v = 0; v < w->count && better; v++)

@@ -11,8 +11,7 @@ enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
 static const double USUAL_ROWS = 1 << 14, MAX_GROWTH = 2.5, MAX_RATE = 0.3;
 
 /* Held-out rows tell similar members apart poorly, so weights are drawn towards equal ones. */
-#define WEIGHT_SPREAD knob("SP", 0.2)
-#define TOTAL_SPREAD knob("TOT", 0.2)
+static const double WEIGHT_SPREAD = 0.2, TOTAL_SPREAD = 0.2;
 /* Less weight than this does not repay a member's size and time. */
 static const double LEAST_WEIGHT = 0.03;
 /* A large kernel must raise the log likelihood by 1 for each so many numbers in its landmarks. */
@@ -93,7 +92,7 @@ static void enter_unconstrained_kernel(job *work, const workset *w, const ground
 static void enter_grids(job *work, const workset *w, const embedding *space,
                         const groundwork *under, weighed *all) {
     size_t outputs = w->on.targets.cols;
-    size_t depth = (size_t)knob("DEPTH", MAX_CUTS - (outputs > 3) - (outputs > 12));
+    size_t depth = (size_t)MAX_CUTS - (outputs > 3) - (outputs > 12);
     double growth = fmax(1, fmin(sqrt((double)w->rows.rows / USUAL_ROWS), MAX_GROWTH));
     boosting how = {
         depth,
@@ -101,10 +100,8 @@ static void enter_grids(job *work, const workset *w, const embedding *space,
         fmin(growth * w->effort->rate, MAX_RATE)};
     binned_inputs inputs = bin_points(work, space->points);
     inputs.directions = w->rows.directions ? directions_of(work, w, space) : NULL;
-    int which = (int)knob("WHICH", w->effort->on_effects || w->rows.directions ? 3 : 1);
-    for (int on_effects = 0; on_effects < 2 && job_ok(work); on_effects++) {
-        if (!(which >> on_effects & 1))
-            continue; /* KNOB */
+    int variants = w->effort->on_effects || w->rows.directions ? 2 : 1;
+    for (int on_effects = 0; on_effects < variants && job_ok(work); on_effects++) {
         entrant *grids = &all->entrants[all->count++];
         *grids = fit_thresholds(work, &w->on, &space->axes, &inputs,
                                 on_effects ? under->effects : under->trends, how);
@@ -120,7 +117,7 @@ static void enter_others(job *work, const workset *w, const groundwork *under,
         job_progress(work, 0.1);
         if (w->rows.directions)
             enter_unconstrained_kernel(work, &strong, under, earlier, all);
-        else if (knob("NOK", 0) == 0) /* KNOB */
+        else
             enter_kernel(work, &strong, &space, under, false, earlier, all);
         if (w->effort->on_effects && !w->rows.directions && job_ok(work))
             enter_kernel(work, &strong, &space, under, true, NULL, all);
@@ -265,15 +262,6 @@ weighed weigh_members(job *work, const workset *w, entrant effects, const entran
     double *biases = scratch_doubles(work, outputs, 1);
     enter_others(work, w, &under, earlier, &all);
     find_weights(work, w, &under, &all, biases);
-    if (knob("SHOW", 0) != 0)
-        for (size_t k = 0; k < all.count; k++)
-            __builtin_printf("%.2f/%zu/%zu%s", all.entrants[k].weight,
-                             all.entrants[k].part.map ? all.entrants[k].part.map->units
-                                                      : all.entrants[k].part.grids.grids,
-                             all.entrants[k].part.axes.encoder.width,
-                             k + 1 < all.count          ? " "
-                             : on->loss == LOSS_POISSON ? " log | "
-                                                        : " | "); /* KNOB */
     if (job_ok(work))
         apply_weights(work, w, biases, &all);
     return all;

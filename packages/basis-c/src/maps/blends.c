@@ -7,7 +7,6 @@
 
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "solvers/folded.h" /* KNOB */
 
 enum { BLENDED = 5, MAX_NEIGHBOURS = 4096, TILE_ROWS = 24 };
 
@@ -63,8 +62,7 @@ static void blend(const blending *all, size_t unit, double *distances, double *s
     size_t depth = all->points.cols, count = 1;
     double *landmark = dense_row(all->landmarks, unit), total = 0;
     const double *taken[BLENDED] = {landmark}, *shares = all->shares + unit * BLENDED;
-    while (count < (size_t)knob("BLEND", BLENDED) &&
-           (taken[count] = take_nearest(all, distances, taken, count)))
+    while (count < BLENDED && (taken[count] = take_nearest(all, distances, taken, count)))
         count++;
     memset(sum, 0, depth * sizeof *sum);
     for (size_t t = 0; t < count; t++) {

@@ -271,16 +271,18 @@ static void fix_variances(solver *s, const double *slope_priors) {
     }
 }
 
+/* The variances need only be right within a factor, which a few rounds reach. */
+enum { ROUNDS = 9 };
+
 static void learn(job *work, solver *s, bool fixed) {
-    int rounds = (int)knob("ROUNDS", 9);
-    for (int round = 0; round < rounds && job_ok(work); round++) {
+    for (int round = 0; round < ROUNDS && job_ok(work); round++) {
         if (round == 0 || (s->loss != LOSS_SQUARED && round % 2 == 0)) {
             reweigh(s, round == 0);
             design_gram(work, s->d, s->weights, 0, s->rows, s->gram);
         }
         factor(work, s, NULL);
-        sweep(work, s, s->weights, round + 1 < rounds ? 1 : SPARSE_SWEEPS);
-        if (fixed || round + 1 == rounds || !job_ok(work))
+        sweep(work, s, s->weights, round + 1 < ROUNDS ? 1 : SPARSE_SWEEPS);
+        if (fixed || round + 1 == ROUNDS || !job_ok(work))
             continue;
         measure_noise(s, measure_blocks(work, s));
         evidence_update(s->d, s->blocks);

@@ -27,6 +27,16 @@ enum {
 /* Keeps a box of a few confident rows from taking a wild step. */
 static const double MAX_STEP = 3;
 
+/* Searches on part of the rows and inputs, with noise on their gains, keep the grids from all
+ * following the same chance pattern. */
+static const double SEARCHED_SHARE = 0.7, GAIN_NOISE = 0.5;
+
+/* λ, in units of curvature, of which a label has less than a number, and each of many classes
+ * least. */
+static double penalty_for(loss_kind loss) {
+    return loss == LOSS_SOFTMAX ? 1 : loss == LOSS_LOGISTIC ? 3 : 5;
+}
+
 typedef struct run {
     size_t first, end; /* the rows that it leaves out */
     dense scores;
@@ -77,8 +87,7 @@ static void find_slopes(const booster *b, const run *own, const step *s) {
 
 static size_t sample_rows(const booster *b, run *own, const step *s) {
     size_t rows = b->on->targets.rows, outputs = b->on->targets.cols, count = 0;
-    double share =
-        fmin(knob("ROWS", 0.7), MAX_SEARCH_ROWS / (double)(rows - (own->end - own->first)));
+    double share = fmin(SEARCHED_SHARE, MAX_SEARCH_ROWS / (double)(rows - (own->end - own->first)));
     uint64_t limit = (uint64_t)(share * 0x1p32), bits = random_raw(&own->stream);
     for (size_t r = 0; r < outputs; r++)
         s->signs[r] = outputs > 1 ? random_normal(&own->stream) : 1;
@@ -101,7 +110,7 @@ static size_t sample_inputs(const booster *b, run *own, size_t *listed) {
     size_t all = b->usable_count;
     size_t count =
         min_size(min_size(all, MAX_SEARCH_INPUTS),
-                 max_size(MIN_SEARCH_INPUTS, (size_t)ceil(knob("COLS", 0.7) * (double)all)));
+                 max_size(MIN_SEARCH_INPUTS, (size_t)ceil(SEARCHED_SHARE * (double)all)));
     for (size_t c = 0; c < count; c++) {
         size_t other = c + (size_t)random_below(&own->stream, all - c), input = listed[other];
         listed[other] = listed[c];
@@ -179,15 +188,13 @@ static void advance(job *worker, void *context, size_t index) {
     if (!job_ok(worker))
         return;
     memcpy(s.listed, b->usable, b->usable_count * sizeof(size_t));
-    double penalty = b->on->loss == LOSS_SOFTMAX    ? knob("L2M", 1)
-                     : b->on->loss == LOSS_LOGISTIC ? knob("L2C", 3)
-                                                    : knob("L2", 5);
+    double penalty = penalty_for(b->on->loss);
     for (size_t grid = b->done; grid < b->done + ROUND_GRIDS && job_poll(worker); grid++) {
         bin_cut cuts[MAX_CUTS];
         find_slopes(b, own, &s);
         size_t sampled = sample_rows(b, own, &s), listed = sample_inputs(b, own, s.listed);
         grid_search(worker, b->inputs, s.listed, listed, s.sample, sampled, penalty, depth,
-                    knob("NOISE", 0.5), &own->stream, cuts);
+                    GAIN_NOISE, &own->stream, cuts);
         if (!job_ok(worker))
             return;
         find_boxes(b->inputs, cuts, depth, s.boxes);

@@ -4,7 +4,6 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "solvers/folded.h" /* KNOB */
 
 enum {
     COARSE_COSINES = 2,
@@ -92,8 +91,7 @@ static void add_curve(job *work, design *d, size_t t, const double *weights) {
     for (size_t m = 1; m <= cosines; m++) {
         for (size_t k = 0; k < knots; k++) {
             double rank = (double)(min_size(max_size(k, 1), inner) - 1) / (double)(inner - 1);
-            dense_row(part->basis, k)[m] =
-                cos(PI * (double)m * rank) / pow((double)m, knob("SPEC", 1));
+            dense_row(part->basis, k)[m] = cos(PI * (double)m * rank) / (double)m;
         }
         centre_feature(part, m);
     }

@@ -8,10 +8,8 @@
  */
 #include "solvers/evidence.h"
 
-#include "solvers/folded.h" /* KNOB */
-
 /* The standard deviation of ln v within a family. */
-#define LOG_SPREAD knob("SPREAD", 2)
+static const double LOG_SPREAD = 2;
 /* MacKay's factor approaches a small variance slowly, so the common step overshoots it. */
 static const double OVERSHOOT = 1.5;
 static const double LEAST_VARIANCE = 1e-30, MAX_VARIANCE = 1e4, MAX_LOG_STEP = 4;

@@ -16,7 +16,8 @@
 
 enum { JUDGING_ROWS = 1000, MAX_ALPHA_STEPS = 12 };
 
-#define ALPHA_STEP knob("ASTEP", 3)
+/* The error is flat within such a factor of the best alpha. */
+static const double ALPHA_STEP = 3;
 /* The least penalty, relative to the Gram matrix's diagonal, at which rounding it is harmless. */
 static const double LEAST_PENALTY = 1e-12, LEAST_FLOAT32_PENALTY = 3e-6;
 /* The alpha per row above which that of single precision does no harm. */
@@ -113,7 +114,7 @@ static bool hold_out(job *work, solver *s, size_t first_fold, size_t end_fold, d
     return job_ok(work);
 }
 
-/* Whether `next` has the lower squared error, by enough standard errors that chance is unlikely. */
+/* Whether `next` has the lower squared error, by more than its standard error. */
 static bool is_better(const solver *s, dense current, dense next, double *targets) {
     double level = 0, gain = 0, squares = 0;
     for (size_t i = 0; i < next.rows; i++) {
@@ -127,8 +128,7 @@ static bool is_better(const solver *s, dense current, dense next, double *target
         gain += change;
         squares += change * change;
     }
-    return gain > knob("AMARGIN", 1) * sqrt(fmax(0, squares - gain * gain / (double)next.rows)) +
-                      1e-4 * level;
+    return gain > sqrt(fmax(0, squares - gain * gain / (double)next.rows)) + 1e-4 * level;
 }
 
 static double walk(job *work, solver *s, size_t judging, double alpha, dense held_out) {

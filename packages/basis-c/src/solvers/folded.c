@@ -1,14 +1,6 @@
 #include "solvers/folded.h"
 
 #include <math.h>
-#include <stdlib.h> /* KNOB */
-
-#ifndef __wasm__ /* KNOB */
-double knob(const char *name, double usual) {
-    const char *t = getenv(name);
-    return t ? atof(t) : usual;
-} /* KNOB */
-#endif /* KNOB */
 
 static size_t group_end(const folds *split, size_t rows, size_t first) {
     size_t end = first + 1;

@@ -41,10 +41,4 @@ double intraclass_correlation(const folds *split, size_t rows, const double *val
 /* The mean, over rows, of the size of their group. */
 double mean_group_size(const folds *split, size_t rows);
 
-#ifdef __wasm__                             /* KNOB */
-#define knob(name, usual) ((double)(usual)) /* KNOB */
-#else                                       /* KNOB */
-double knob(const char *name, double usual); /* KNOB */
-#endif                                      /* KNOB */
-
 #endif

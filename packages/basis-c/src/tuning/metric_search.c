@@ -7,7 +7,6 @@
 
 #include "base/order.h"
 #include "linalg/descent.h"
-#include "solvers/folded.h" /* KNOB */
 #include "tuning/neighbours.h"
 #include "tuning/optimism.h"
 
@@ -15,7 +14,7 @@ enum {
     MIN_SEARCH_ROWS = 5,
     MAX_MIXED_COLUMNS = 64,
     MIN_BLOCK_ROWS = 128,
-    MAX_BLOCK_ROWS = 256,
+    MAX_BLOCK_ROWS = 192,
     BLOCKS_FOR_SHARED_SCALE = 4,
     MAX_SHORT_COLUMNS = 3,
     SHORT_STARTS = 2,
@@ -27,6 +26,8 @@ static const double LAPLACE_HANDICAP = 0.97;
 /* The logarithm of the ratio between starting scales, and the share of the error that a shorter one
  * must get below. */
 static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
+/* A smoother kernel than Matérn's gains only where less than this share is left to noise. */
+static const double SMOOTH_NOISE = 0.3;
 static const double WEAK_SHARES[] = {0.02, 0.002};
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
@@ -177,8 +178,7 @@ static judged drop_weak_columns(job *work, search *s, judged parent) {
     size_t *kept = scratch_new(work, whole->inputs.cols, 1, sizeof *kept),
            tried = whole->inputs.cols;
     for (size_t step = 0; step < COUNT_OF(WEAK_SHARES) && job_ok(work); step++) {
-        size_t count =
-            strong_columns(work, whole, &parent.entry, WEAK_SHARES[step] * knob("WEAK", 1), kept);
+        size_t count = strong_columns(work, whole, &parent.entry, WEAK_SHARES[step], kept);
         if (count == whole->inputs.cols || count == tried)
             continue;
         tried = count;
@@ -189,7 +189,7 @@ static judged drop_weak_columns(job *work, search *s, judged parent) {
         s->dropped =
             candidate_freedom(whole, LEVEL_COLUMNS) - candidate_freedom(s->on, LEVEL_COLUMNS);
         judged verdict = judge(work, s, candidate_select(work, whole, &parent.entry, kept, count));
-        if (verdict.error <= parent.error * knob("WTOL", 1))
+        if (verdict.error <= parent.error)
             return verdict;
     }
     s->on = whole;
@@ -231,8 +231,7 @@ static judged try_candidates(job *work, search *s, map_kernel first, unsigned al
         return parent;
     stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
     judged best = parent;
-    /* A smoother kernel than Matérn's gains only where little is left to noise. */
-    if (parent.error < knob("SMOOTH", 0.3) * target_variance(s->on) && first != KERNEL_RBF &&
+    if (parent.error < SMOOTH_NOISE * target_variance(s->on) && first != KERNEL_RBF &&
         allowed >> KERNEL_RBF & 1)
         best = better(best, judge(work, s, grow(work, s, &parent.entry, KERNEL_RBF, sibling)));
     /* Laplace's kernel follows the columns' own axes, so it is never mixed. */
@@ -249,8 +248,8 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
                        : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
                                                       : KERNEL_LAPLACE;
     search s = {.on = on,
-                .block_rows = min_size((size_t)knob("BLOCK", 192),
-                                       max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
+                .block_rows =
+                    min_size(MAX_BLOCK_ROWS, max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
                 .order = scratch_new(work, drawn->rows.rows, 1, sizeof(size_t))};
     bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
                     on->targets.cols > 0 && on->inputs.cols > 0;
