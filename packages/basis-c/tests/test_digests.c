@@ -39,7 +39,7 @@ static void test_sample_is_bounded_unbiased_and_keeps_rare_rows(void) {
         exact[i * PARTS / ROWS] += rows.weights.at[i];
     }
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        digest *all = streamed(rows, (digest_limit){KEPT, seed});
+        digest *all = streamed(rows, (digest_limit){.rows = KEPT, .seed = seed});
         double flags = 0;
         CHECK(all->rows == KEPT && all->seen == ROWS);
         CHECK_BELOW(fabs(all->totals[0] / total - 1), 1e-12);
@@ -57,7 +57,7 @@ static void test_sample_is_bounded_unbiased_and_keeps_rare_rows(void) {
 
 static void test_few_rows_are_kept_as_they_are(void) {
     table rows = draw_table(400, 3, 2, false);
-    digest *all = streamed(rows, (digest_limit){400, 0});
+    digest *all = streamed(rows, (digest_limit){.rows = 400});
     basis_data data = digest_data(test_job, all, true);
     CHECK(all->rows == 400 && !data.weights);
     for (size_t i = 0; i < all->rows; i++)

@@ -53,7 +53,10 @@ for (const { create, target, first, use } of ESTIMATORS) {
       (model) => [model.score(X, target)],
       (model) => model.coefficients().data,
       (model) => model.inputGradient(X),
-      (model) => model.featureImportances(X),
+      (model) => {
+        const { values, baseValues } = model.explain(X)
+        return [[...values, ...baseValues].reduce((sum, value) => sum + value)]
+      },
     ]) {
       const model = await started()
       call(model)

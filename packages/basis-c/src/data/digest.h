@@ -50,6 +50,7 @@ static inline size_t digest_total_count(const digest *of) {
 typedef struct digest_limit {
     size_t rows;
     uint64_t seed;
+    bool by_weight_alone; /* and by class, which is cheaper where rare cells cannot matter */
 } digest_limit;
 
 /* With room for that many rows, and none yet. Takes over the table. */

@@ -112,9 +112,12 @@ double *cell_rarities(job *work, const digest *all, size_t kept) {
 }
 
 /* ω·r for each row, over the total weight. */
-static double *sizes_of(job *work, const digest *all, size_t kept) {
+static double *sizes_of(job *work, const digest *all, digest_limit limit) {
+    size_t kept = limit.rows;
     size_t labels = all->table->labels.count, place = all->table->columns;
-    double *sizes = cell_rarities(work, all, kept), total = total_weight(all);
+    double *sizes = limit.by_weight_alone ? scratch_doubles(work, all->rows, 1)
+                                          : cell_rarities(work, all, kept);
+    double total = total_weight(all);
     double *by_label = scratch_doubles(work, labels, 1);
     if (!job_ok(work))
         return NULL;
@@ -122,8 +125,7 @@ static double *sizes_of(job *work, const digest *all, size_t kept) {
         by_label[(size_t)digest_row(all, i)[place]] += *digest_weight(all, i) / total;
     shares_to_rarities(by_label, labels, kept, INFINITY);
     for (size_t i = 0; i < all->rows; i++) {
-        double rarity =
-            labels ? fmax(sizes[i], by_label[(size_t)digest_row(all, i)[place]]) : sizes[i];
+        double rarity = fmax(sizes[i], labels ? by_label[(size_t)digest_row(all, i)[place]] : 1);
         sizes[i] = fmax(*digest_weight(all, i) / total, 1e-200) * rarity;
     }
     return sizes;
@@ -167,7 +169,7 @@ void thin_rows(job *work, digest *all, digest_limit limit) {
     if (!job_poll(work) || all->rows <= limit.rows)
         return;
     scratch_mark mark = scratch_top(work);
-    double *sizes = sizes_of(work, all, limit.rows), *chances = scratch_doubles(work, all->rows, 1);
+    double *sizes = sizes_of(work, all, limit), *chances = scratch_doubles(work, all->rows, 1);
     if (!job_ok(work))
         return;
     double threshold = threshold_for(sizes, all->rows, limit.rows);

@@ -24,7 +24,7 @@ static digest_limit limit_of(const basis_model *stream) {
     size_t rows = ensemble_row_limit(stream->schema->columns, stream->outputs) / KEPT_PART;
     if (setting_given(set, PARAM_N_COMPONENTS))
         rows = max_size(rows, setting_size(set, PARAM_N_COMPONENTS));
-    return (digest_limit){rows, (uint64_t)set->values[PARAM_SEED]};
+    return (digest_limit){.rows = rows, .seed = (uint64_t)set->values[PARAM_SEED]};
 }
 
 /* A stream of these rows, which it takes over, and without a fit. */

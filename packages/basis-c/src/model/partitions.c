@@ -4,6 +4,7 @@
 #include "data/labels.h"
 #include "ensemble/rows.h"
 #include "ensemble/settings.h"
+#include "model/adaptive.h"
 #include "model/fit.h"
 #include "model/stream.h"
 #include "model/training.h"
@@ -16,7 +17,7 @@ static digest_limit limit_for(const settings *set, size_t columns, size_t output
         ensemble_is_wanted(set, outputs) ? ensemble_row_limit(columns, outputs) : MAP_ROWS;
     if (setting_given(set, PARAM_N_COMPONENTS))
         rows = max_size(rows, setting_size(set, PARAM_N_COMPONENTS));
-    return (digest_limit){rows, (uint64_t)set->values[PARAM_SEED]};
+    return (digest_limit){.rows = rows, .seed = (uint64_t)set->values[PARAM_SEED]};
 }
 
 /* Labels that only rows of weight 0 have are listed too, so that a second pass knows them. */
@@ -38,9 +39,15 @@ digest *partition_survey(job *work, const parameters *params, const basis_data *
                 (set->kind == BASIS_CLASSIFIER ? open_labelled(work, *data, &labels, &rows)
                                                : dataset_open_rows(work, data, &rows) &&
                                                      check_loss_range(work, set, &rows, false));
-    digest *made = open ? digest_read(work, &rows, &labels, document_value(params->categorical),
-                                      NULL, limit_for(set, rows.x->cols, rows.outputs))
-                        : NULL;
+    digest *made = NULL;
+    if (open) {
+        digest_limit limit = limit_for(set, rows.x->cols, rows.outputs);
+        /* With nothing to tune, only gaps and levels need to be found. */
+        limit.by_weight_alone = !stream_adapts(set) && !params->categorical &&
+                                rows.rows > limit.rows && !rows.x->columns &&
+                                matrix_is_complete(work, rows.x);
+        made = digest_read(work, &rows, &labels, document_value(params->categorical), NULL, limit);
+    }
     label_table_free(&labels);
     return made;
 }

@@ -353,7 +353,7 @@ digest *pseudo_rows(job *work, const basis_model *stream) {
     if (!from)
         return NULL;
     scratch_mark mark = scratch_top(work);
-    digest_limit every = {from->rows, 0};
+    digest_limit every = {.rows = from->rows};
     blending all = {
         from, .facts = facts_of(work, from), .discrete = true,
         .seed = random_raw(&(random_stream){(uint64_t)stream->given.given.values[PARAM_SEED]})};

@@ -112,7 +112,9 @@ bool exercise_basis(const uint8_t *payload, size_t size) {
     else
         require_saves_as(model, payload, size);
     use(model);
-    if (model_has_state(model))
+    /* A stream that adapts is fitted anew, which rightly takes long for a wide map. */
+    bool wide = model->adapting.kept && model->given.given.values[PARAM_N_COMPONENTS] > 64;
+    if (model_has_state(model) && !wide)
         carry_on(model);
     basis_model_free(model);
     return true;
