@@ -90,7 +90,7 @@ static column_facts number_facts(const digest *all, size_t c, double usual) {
         facts.low = fmin(facts.low, cell);
         facts.high = fmax(facts.high, cell);
         others += cell != usual;
-        while (!*digest_blended(all, i) && facts.step > 0 && fmod(cell, facts.step) != 0)
+        while (*digest_blended(all, i) == 0 && facts.step > 0 && fmod(cell, facts.step) != 0)
             facts.step = facts.step > 1;
     }
     double deviation = halves.deviations.scale * sqrt(halves.deviations.sum / halves.weight);
@@ -277,7 +277,7 @@ static void blend_task(job *worker, void *context, size_t task) {
     const blending *all = context;
     for (size_t place = task * TASK_ROWS; place < min_size(all->from->rows, (task + 1) * TASK_ROWS);
          place++)
-        if (!*digest_blended(all->from, all->order[place]))
+        if (*digest_blended(all->from, all->order[place]) == 0)
             blend_row(all, place);
 }
 
@@ -297,7 +297,7 @@ static void find_stretches(job *work, const blending *all) {
         return;
     spread *blends = rows + count;
     for (size_t i = 0; i < from->rows; i++)
-        for (size_t c = 0; c < columns && !*digest_blended(from, i); c++)
+        for (size_t c = 0; c < columns && *digest_blended(from, i) == 0; c++)
             if (!all->facts[c].sizes && isnan(all->facts[c].usual) &&
                 !isnan(digest_row(from, i)[c])) {
                 spread_add(&rows[class_of(from, i) * columns + c], digest_row(from, i)[c] / 2, 1);
@@ -328,7 +328,7 @@ static void move_targets(job *work, const blending *all, const basis_model *mode
                other = all->order[place + 1 < from->rows ? place + 1 : place - min_size(place, 1)];
         bool stayed = distance(all, digest_row(from, row), digest_row(all->to, row)) == 0;
         double borrowed = stayed ? copysign(BORROWED_ERROR, random_uniform(&stream) - 0.5) : 0;
-        for (size_t r = 0; r < from->targets && !*digest_blended(from, row); r++) {
+        for (size_t r = 0; r < from->targets && *digest_blended(from, row) == 0; r++) {
             double y = dense_row(moved, row)[r] +
                        sqrt(1 - borrowed * borrowed) * error_of(all, row, r) +
                        borrowed * error_of(all, other, r);
@@ -341,7 +341,7 @@ static void move_targets(job *work, const blending *all, const basis_model *mode
 
 static bool is_all_blended(const digest *all) {
     for (size_t i = 0; i < all->rows; i++)
-        if (!*digest_blended(all, i))
+        if (*digest_blended(all, i) == 0)
             return false;
     return !all->earlier;
 }
