@@ -81,7 +81,8 @@ def against_grid_search(split: Split) -> Measures:
     """The default fit, then a 3-fold search over 5 gammas at its width, up to GIVE_UP_RATIO."""
     wait_until_idle()
     ours = measure(estimator, split)
-    width = ours["chosen"]["n_components"]
+    landmarks = ours["chosen"]["n_components"]  # "auto" if the fit tried no kernel
+    width = ours["width"] = FIXED_WIDTH if landmarks == "auto" else landmarks
     ridge = linear_model.RidgeClassifierCV if split.classes else linear_model.RidgeCV
     pipeline = make_pipeline(
         StandardScaler(), Nystroem(n_components=width, random_state=0), ridge()

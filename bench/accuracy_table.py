@@ -1,6 +1,5 @@
 """The accuracy benchmark's records as Markdown."""
 
-from collections import Counter
 from collections.abc import Callable
 from statistics import fmean, geometric_mean
 from typing import Any, TypedDict
@@ -46,15 +45,6 @@ def _shape(records: Records, name: str) -> str:
     return f"{first['rows']:,} × {first['inputs']}"
 
 
-def _usual_choice(records: Records, name: str) -> str:
-    chosen = values(records, name, "basis", "chosen")
-    if not chosen:
-        return ""
-    widths = sorted(settings["n_components"] for settings in chosen)
-    kernel = Counter(settings["kernel"] for settings in chosen).most_common(1)[0][0]
-    return f"{kernel}, {widths[len(widths) // 2]}"
-
-
 def _errors(records: Records, names: list[str]) -> str:
     rows = []
     for name in names:
@@ -67,10 +57,9 @@ def _errors(records: Records, names: list[str]) -> str:
             f"{mean(records, name, 'basis') / mean(records, name, 'HistGB'):.2f}",
             f"{PUBLISHED_RMSE[name]:.2f}" if name in PUBLISHED_RMSE else "",
             f"{fmean(covered):.1%}" if covered else "",
-            _usual_choice(records, name),
         ])  # fmt: skip
     header = ["Table", "Training", "Splits", *distinct(records, "contender")]
-    return table([*header, "÷ HistGB", "Published", "Coverage", "Kernel, width"], rows)
+    return table([*header, "÷ HistGB", "Published", "Coverage"], rows)
 
 
 def _defaults(records: Records) -> list[str]:
@@ -96,7 +85,7 @@ def _grid(records: Records) -> list[str]:
         stopped = "over " * (r["grid_error"] is None)
         rows.append([
             r["table"],
-            str(r["chosen"]["n_components"]),
+            str(r["width"]),
             duration(r["seconds"]),
             stopped + duration(r["grid_seconds"]),
             f"{stopped}{r['grid_seconds'] / r['seconds']:.1f}×",

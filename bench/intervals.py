@@ -79,8 +79,9 @@ def markdown(records: Records) -> str:
         if (m := tables.get(name))
     ]
     header = ["Table", "Contender", "Interval score", "Coverage", "By fifth of the predictions"]
+    targets = f"The targets are at most {SCORE_RATIO}, at least {TABLES_COVERED}, and all."
     return "\n\n".join(
-        [table(header, rows), _summary(means), "\n".join(failures) or "No fit failed."]
+        [table(header, rows), _summary(means), targets, "\n".join(failures) or "No fit failed."]
     )
 
 
@@ -102,7 +103,7 @@ def _averaged(splits: Records) -> dict[str, Any]:
 def _summary(means: dict[str, dict[str, dict[str, Any]]]) -> str:
     low, high = COVERAGE_RANGE
     peer = means.get("lightgbm", {})
-    rows = [["Target", f"at most {SCORE_RATIO}", f"at least {TABLES_COVERED}", "all"]]
+    rows = []
     for contender, tables in means.items():
         ratios = [m["score"] / peer[name]["score"] for name, m in tables.items() if name in peer]
         covered = sum(min(m["fifths"]) >= FIFTH_COVERAGE for m in tables.values())

@@ -1,4 +1,4 @@
-"""Whole family fits on Polygrad against the C backend, as the table in docs/polygrad.md.
+"""Whole family fits on Polygrad against the C backend, as the table in bench/README.md.
 
 Each figure is one fit. The R² of the warm one shows whether the backends did the same work.
 """

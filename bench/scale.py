@@ -1,6 +1,6 @@
 """Measure rows per second and peak memory at 1 and 10 million rows, locally and on Dask.
 
-Fails if a route cannot run or its model differs from that of fit. A missed target is only reported.
+Fails if a route cannot run or its model differs from that of fit. The targets go to stderr.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import environment
 import scale_routes
 from contenders import Settings
 from problems import Synthetic
-from scale_table import Results, Run, markdown
+from scale_table import Results, Run, markdown, verdicts
 
 SMALL_ROWS, LARGE_ROWS, PART_ROWS, INPUTS = 1_000_000, 10_000_000, 250_000, 32
 GIVEN = {"method": "rff", "n_components": 256, "gamma": 0.01, "alpha": 1.0, "readout": "ridge"}
@@ -54,7 +54,6 @@ def measure(shrink: int) -> Results:
                 routes[name]["difference"] = difference(routes[name], routes["fit"])
             runs += routes.values()
         automatic = run(folder, "fit", small, {})
-        resolved = run(folder, "fit", small, automatic["measured"]["resolved"])
     return {
         "environment": environment.record(env),
         "inputs": INPUTS,
@@ -62,7 +61,6 @@ def measure(shrink: int) -> Results:
         "settings": GIVEN,
         "runs": runs,
         "automatic": automatic,
-        "resolved": resolved,
     }
 
 
@@ -87,6 +85,7 @@ def main(argv: list[str] | None = None) -> int:
     results = measure(args.shrink)
     if args.json:
         args.json.write_text(json.dumps(results, indent=1) + "\n")
+    print(verdicts(results["runs"]), file=sys.stderr)
     print(markdown(results), end="")
     return int(not all((run["difference"] or 0) <= TOLERANCE for run in results["runs"]))
 

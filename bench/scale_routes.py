@@ -29,7 +29,6 @@ class Job(TypedDict):
 class Measurement(TypedDict):
     seconds: list[float]
     extra_bytes: int
-    resolved: Settings
     score: float
     answers: list[float]
 
@@ -132,7 +131,6 @@ def measure(job: Job) -> Measurement:
     return {
         "seconds": [seconds, *repeats],
         "extra_bytes": extra_bytes,
-        "resolved": model.resolved_params_,
         "score": model.score(X, _labels(y) if isinstance(model, BasisClassifier) else y),
         "answers": model.predict(X).tolist(),
     }

@@ -30,24 +30,19 @@ class Results(TypedDict):
     settings: Settings
     runs: list[Run]
     automatic: Run
-    resolved: Run  # given the values that the automatic fit chose
 
 
 def markdown(results: Results) -> str:
     settings = ", ".join(f"{name}={value!r}" for name, value in results["settings"].items())
-    defaults = {"Defaults": results["automatic"], "Their resolved values": results["resolved"]}
+    automatic = results["automatic"]
+    default_cells = ["Defaults", *_costs(automatic), f"{automatic['measured']['score']:.4f}"]
     parts = [
         f"{results['inputs']} float32 inputs, with `{settings}`. `fit` and `partial_fit` read a "
         "memory map. Dask has a worker process per core, with its partitions in memory. A batch "
         f"or partition has {results['part_rows']:,} rows. Times are the best of the repeats. Extra "
         "MiB is the peak growth in resident memory beyond the input, summed over all processes.",
         table(["Route", *COSTS, "Difference from `fit`"], list(map(_route_cells, results["runs"]))),
-        table(["Target", "Measured", "Limit", "Verdict"], _targets(results["runs"])),
-        table(
-            ["`fit` with", "Map", *COSTS, "Held-out R²"],
-            [_default_cells(name, run) for name, run in defaults.items()],
-        ),
-        "The second fit has no search, and no learned metric, which is not a parameter.",
+        table(["`fit` with", *COSTS, "Held-out R²"], [default_cells]),
         describe(results["environment"]),
     ]
     return "\n\n".join(parts) + "\n"
@@ -71,12 +66,7 @@ def _route_cells(run: Run) -> list[str]:
     return [NAMES[run["route"]], *_costs(run), difference]
 
 
-def _default_cells(name: str, run: Run) -> list[str]:
-    resolved, score = run["measured"]["resolved"], run["measured"]["score"]
-    return [name, f"{resolved['method']}, {resolved['n_components']}", *_costs(run), f"{score:.4f}"]
-
-
-def _targets(runs: list[Run]) -> list[list[str]]:
+def verdicts(runs: list[Run]) -> str:
     small, large = (
         {run["route"]: run for run in runs if run["rows"] == rows}
         for rows in sorted({run["rows"] for run in runs})
@@ -94,7 +84,8 @@ def _targets(runs: list[Run]) -> list[list[str]]:
     for size in (small, large):
         ratio = _seconds_per_row(size["dask"]) / _seconds_per_row(size["fit"])
         targets.append((f"Time of Dask over `fit`, {size['fit']['rows']:,} rows", ratio, 1.3))
-    return [
+    rows = [
         [name, f"{value:.2f}", f"{limit:g}", "met" if value <= limit else "missed"]
         for name, value, limit in targets
     ]
+    return table(["Target", "Measured", "Limit", "Verdict"], rows)

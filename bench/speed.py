@@ -1,6 +1,6 @@
 """Time basis beside its peers and the machine's limit, and print the ratios.
 
-Fails if a row could not run or its results differ. A missed target is only reported.
+Fails if a row could not run or its results differ. Each row's target and verdict go to stderr.
 """
 
 import argparse
@@ -29,7 +29,7 @@ def measure(rows: list[Row | Skipped], isa: str, shrink: int, patience: float) -
         print(f"[{number}/{len(runnable)}] {row.key}", end=" ", file=sys.stderr, flush=True)
         outcomes = race([row.ours, row.peer, *row.beside], env, patience)
         results["rows"].append(judge(row, outcomes))
-        print(results["rows"][-1]["verdict"], file=sys.stderr)
+        print(f"{results['rows'][-1]['verdict']}, target {row.target:g}×", file=sys.stderr)
     return results
 
 

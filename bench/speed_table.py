@@ -8,7 +8,7 @@ from text_tables import duration, table
 from timing import spread
 
 WORK = "Work (rows × inputs, components)"
-COLUMNS = [WORK, "Peer", "Ours", "Peer's", "Ratio", "Target", "Extra MB", "Difference"]
+COLUMNS = [WORK, "Peer", "Ours", "Peer's", "Ratio", "Extra MB", "Difference"]
 BESIDE_COLUMNS = [WORK, "Package", "Ours", "Theirs", "Ratio", "Extra MB", "Held-out R²"]
 LEGEND = (
     "Times are the best of the repeats, and +x% is how far their median lies above it. "
@@ -42,7 +42,6 @@ def _memory(*entries: Entry) -> str:
 def _peer_cells(row: RowResult) -> list[str]:
     return [
         *_comparison(row["work"], row["ours"], row["peer"]),
-        f"{row['target']:g}× {row['verdict']}",
         _memory(row["ours"], row["peer"]),
         "–" if row["difference"] is None else f"{row['difference']:.1g}",
     ]
@@ -57,6 +56,8 @@ def _beside_cells(row: RowResult, other: Entry) -> list[str]:
 def _notes(results: Results) -> list[str]:
     notes = [f"- {key} was skipped: it {reason}." for key, reason in results["skipped"].items()]
     for row in results["rows"]:
+        if row["verdict"] == "UNEQUAL":
+            notes.append(f"- The results of {row['key']} differ, so its ratio means nothing.")
         for entry in [row["ours"], row["peer"], *row["beside"]]:
             if entry["error"]:
                 notes.append(f"- {entry['name']} did not run {row['key']}: {entry['error']}")

@@ -37,4 +37,4 @@ def test_records_and_failures_are_reported(folder, monkeypatch, capsys):
     assert "XGBoost failed on yacht, split 0: ZeroDivisionError" in printed
     assert "Time against a grid search" in printed
     ours = json.loads(path.read_text())["defaults"]["records"][0]
-    assert ours["chosen"]["method"] == "nystrom" and ours["rows"] == 45
+    assert ours["chosen"]["effort"] == "balanced" and ours["rows"] == 45

@@ -12,15 +12,13 @@ import scale
 def test_every_route_runs_and_agrees(tmp_path, capsys):
     output = tmp_path / "scale.json"
     assert scale.main(["--shrink=4000", f"--json={output}"]) == 0
-    results, printed = json.loads(output.read_text()), capsys.readouterr().out
+    results, printed = json.loads(output.read_text()), capsys.readouterr()
     runs = {(run["route"], run["rows"]): run for run in results["runs"]}
     assert len(runs) == 6
     assert max(runs[key]["difference"] for key in [("partial_fit", 250), ("dask", 2500)]) < 1e-9
     (dask,), (local,) = (runs[route, 2500]["measured"]["seconds"] for route in ("dask", "fit"))
-    assert f"| {dask / local:.2f} " in printed
-    assert (
-        results["resolved"]["measured"]["resolved"] == results["automatic"]["measured"]["resolved"]
-    )
+    assert f"| {dask / local:.2f} " in printed.err
+    assert f"| {results['automatic']['measured']['score']:.4f} " in printed.out
 
 
 def test_difference_is_relative_beyond_one():
