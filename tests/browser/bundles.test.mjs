@@ -113,25 +113,35 @@ pageTest(
   },
 )
 
-for (const [index, html] of codeBlocks('docs/javascript.md', 'html').entries()) {
-  pageTest(`page ${index + 1} of docs/javascript.md runs`, async (page, server) => {
-    for (const name of ['basis.js', 'basis.mjs']) {
-      server.pages.set(`/${name}`, readFileSync(new URL(`../..${DIST}/${name}`, import.meta.url)))
-    }
-    await open(page, server, html)
-    await page.getByText('cold, warm').waitFor()
-  })
+const built = (name) => readFileSync(new URL(`../..${DIST}/${name}`, import.meta.url))
+
+/** Opens the HTML of a page of the manual, beside the file that the page's first Python saves. */
+async function openPenguins(page, server, manual) {
+  const cwd = mkdtempSync(join(tmpdir(), 'basis-'))
+  execFileSync('python3', ['-c', codeBlocks(manual, 'python')[0]], { cwd })
+  server.pages.set('/penguins.wlrn', readFileSync(join(cwd, 'penguins.wlrn')))
+  rmSync(cwd, { recursive: true })
+  server.pages.set('/basis.js', built('basis.js'))
+  await open(page, server, codeBlocks(manual, 'html')[0])
 }
 
-pageTest("the manual's worker shows why a fit failed", async (page, server) => {
-  server.pages.set('/basis.mjs', readFileSync(new URL(`../..${DIST}/basis.mjs`, import.meta.url)))
-  const html = codeBlocks('docs/javascript.md', 'html')[1].replace('[[-5],', '[[Infinity],')
+pageTest("the README's page gives a record its interval", async (page, server) => {
+  await openPenguins(page, server, 'README.md')
+  const [lower, upper] = (await page.getByText(/^\d+ to \d+ g$/).textContent()).match(/\d+/g)
+  assert.ok(lower > 4000 && lower < 5400 && upper > 5400 && upper < 7000, `${lower} to ${upper}`)
+})
+
+pageTest("the manual's worker fits, or shows why it failed", async (page, server) => {
+  server.pages.set('/basis.mjs', built('basis.mjs'))
+  const [html] = codeBlocks('docs/tables.md', 'html')
   await open(page, server, html)
+  await page.getByText('cold, warm').waitFor()
+  await open(page, server, html.replace('[-5,', '[Infinity,'))
   await page.getByText(/row 0/).waitFor()
 })
 
 pageTest('the page of docs/symbolic.md runs on the symbolic script alone', async (page, server) => {
-  server.pages.set('/sym.js', readFileSync(new URL(`../..${DIST}/sym.js`, import.meta.url)))
+  server.pages.set('/sym.js', built('sym.js'))
   await open(page, server, codeBlocks('docs/symbolic.md', 'html')[0])
   await page.getByText('width*height').waitFor()
   assert.deepEqual(await page.evaluate('Object.keys(basisSym).sort()'), Object.keys(sym))
@@ -140,12 +150,7 @@ pageTest('the page of docs/symbolic.md runs on the symbolic script alone', async
 pageTest(
   "the guide's page explains a record with the file that its Python saved",
   async (page, server) => {
-    const cwd = mkdtempSync(join(tmpdir(), 'basis-'))
-    execFileSync('python3', ['-c', codeBlocks('docs/explaining.md', 'python')[0]], { cwd })
-    server.pages.set('/penguins.wlrn', readFileSync(join(cwd, 'penguins.wlrn')))
-    rmSync(cwd, { recursive: true })
-    server.pages.set('/basis.js', readFileSync(new URL(`../..${DIST}/basis.js`, import.meta.url)))
-    await open(page, server, codeBlocks('docs/explaining.md', 'html')[0])
+    await openPenguins(page, server, 'docs/explaining.md')
     const lines = (await page.getByText('Prediction').textContent()).split('\n')
     const grams = lines.map((line) => Number.parseFloat(line.split(': ')[1]))
     const prediction = grams.pop()

@@ -69,7 +69,7 @@ def installs(wheel, tmp_path_factory):
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_readme_example_runs(installs, route, tmp_path):
-    example = python_blocks(ROOT / "README.md")[0]
+    example = python_blocks(ROOT / "packages/basis-py/README.md")[0]
     assert run(installs[route].result(), "-I", "-c", example, cwd=tmp_path)
     assert (tmp_path / "model.wlrn").read_bytes().startswith(b"WLRN")
 

@@ -116,7 +116,7 @@ BASIS_API basis_status basis_sym_load(const basis_document *manifest, const char
 /* ---- Stepping: a search whose candidates the caller scores ----
  *
  * Repeat propose, score (or a scorer of your own) and accept until the batch is 0, then finish.
- * One thread at a time may use a search. docs/symbolic-formats.md has the contract. */
+ * One thread at a time may use a search. This package's README has the contract. */
 
 typedef struct basis_sym_search basis_sym_search;
 

@@ -1,5 +1,6 @@
 // The tarball, installed in an empty project.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { gzipSync } from 'node:zlib'
@@ -19,16 +20,22 @@ function assertLearned(output) {
   assert.ok(Number(/R²: (\S+)/.exec(output)[1]) > 0.99, output)
 }
 
-for (const page of ['README.md', 'packages/basis-js/README.md']) {
-  test(`the example in ${page} runs by import and by require`, () => {
-    const [example] = codeBlocks(page, 'js')
-    const output = project.output('example.mjs', example)
-    assertLearned(output)
-    assert.equal(project.output('example.cjs', asCommonJs(example)), output)
-  })
-}
+const [EXAMPLE] = codeBlocks('packages/basis-js/README.md', 'js')
 
-for (const page of ['docs/javascript.md', 'docs/uncertainty.md']) {
+test("the README's example runs by import and by require", () => {
+  const output = project.output('example.mjs', EXAMPLE)
+  assertLearned(output)
+  assert.equal(project.output('example.cjs', asCommonJs(EXAMPLE)), output)
+})
+
+test("the guide's Node program scores a record with the file that its Python saved", () => {
+  execFileSync('python3', ['-c', codeBlocks('docs/tables.md', 'python')[0]], {
+    cwd: project.path('.'),
+  })
+  assert.match(project.output('score.mjs', codeBlocks('docs/tables.md', 'js')[0]), /^Gentoo/)
+})
+
+for (const page of ['docs/reference.md', 'docs/uncertainty.md']) {
   test(`the examples in ${page} run`, () => {
     const { status, stderr } = new Project()
       .withCore()
@@ -37,8 +44,9 @@ for (const page of ['docs/javascript.md', 'docs/uncertainty.md']) {
   })
 }
 
-for (const [index, program] of codeBlocks('docs/symbolic.md', 'js').entries()) {
-  test(`example ${index + 1} of docs/symbolic.md runs by import, by require and bundled`, () => {
+for (const page of ['docs/symbolic.md', 'docs/symbolic-reference.md']) {
+  test(`the example in ${page} runs by import, by require and bundled`, () => {
+    const [program] = codeBlocks(page, 'js')
     project.write('symbolic.mjs', program)
     project.write('symbolic.cjs', asCommonJs(program))
     const [entry, outfile] = [project.path('symbolic.cjs'), project.path('bundled.cjs')]
@@ -58,7 +66,7 @@ test("neither WebAssembly module holds the other's engine", () => {
 })
 
 test('a bundler can take it, for Node and for a browser', () => {
-  project.write('entry.cjs', asCommonJs(codeBlocks('README.md', 'js')[0]))
+  project.write('entry.cjs', asCommonJs(EXAMPLE))
   for (const platform of ['node', 'browser']) {
     const outfile = project.path(`${platform}.cjs`)
     const entryPoints = [project.path('entry.cjs')]

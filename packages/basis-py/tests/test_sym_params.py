@@ -17,7 +17,7 @@ from wlearn_basis.errors import ValidationError
 from wlearn_basis.sym import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 from wlearn_basis.sym._params import describe_kind
 
-MANUAL = (Path(__file__).parents[3] / "docs/symbolic.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/symbolic-reference.md").read_text(encoding="utf-8")
 TREE_IN_C = {"strategy": "tree", "backend": "c"}
 
 

@@ -1,1 +1,1 @@
-"""The machinery of the conformance suite. docs/conformance.md is its manual."""
+"""The machinery of the conformance suite. ../README.md is its manual."""

@@ -1,4 +1,4 @@
-// The types of a scorer of the caller's own. docs/symbolic-formats.md has the contract.
+// The types of a scorer of the caller's own. packages/basis-c/README.md has the contract.
 import type { FitOptions } from '../inputs/types.js'
 import type { Strategy } from './params.js'
 

@@ -1,4 +1,4 @@
-// A scorer in plain JavaScript, from the rules in docs/symbolic-formats.md alone.
+// A scorer in plain JavaScript, from the rules in docs/symbolic-formats.md and basis-c's README.
 const limit = (value, most) => Math.max(-most, Math.min(most, value))
 const guarded = (value, least) => (Math.abs(value) >= least ? value : value < 0 ? -least : least)
 const sum = (count, term) =>
