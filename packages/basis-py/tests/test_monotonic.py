@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import wlearn
-from samples import output, table
+from samples import assert_close, output, table
 from table_samples import sales
 
 from wlearn_basis import BasisClassifier, BasisRegressor, sklearn
@@ -80,16 +80,39 @@ def test_near_copies_of_rows_are_not_remembered_against_the_rule():
     assert worst_turn(BasisRegressor(monotonic={"a": 1}).fit(X, y), X[::40], "a", 1) < 1e-14
 
 
-def test_a_true_constraint_keeps_its_interactions_and_the_accuracy():
-    def draw(rows, seed):
-        X = table(rows=rows, columns=4, seed=seed)[0]
-        signal = (X[:, 0] > 0) * (X[:, 1] > 0) * 3 - X[:, 2] + np.sin(3 * X[:, 3])
-        return X, signal + np.random.default_rng(seed + 9).normal(0, 0.5, rows)
+LAWS = {
+    "steps": lambda X: (X[:, 0] > 0) * (X[:, 1] > 0) * 3 - X[:, 2] + np.sin(3 * X[:, 3]),
+    "smooth": lambda X: 3 * np.tanh(X[:, 0] + X[:, 1] - X[:, 2]) + X[:, 3],
+}
 
-    X, y = draw(2000, 1)
-    models = (BasisRegressor(monotonic=rules).fit(*draw(800, 0)) for rules in (None, {0: 1, 2: -1}))
+
+def draw(law, rows, seed):
+    X = table(rows=rows, columns=4, seed=seed)[0]
+    return X, LAWS[law](X) + np.random.default_rng(seed + 9).normal(0, 0.5, rows)
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_a_true_constraint_keeps_its_interactions_and_the_accuracy(law):
+    training, (X, y) = draw(law, 800, 0), draw(law, 2000, 1)
+    models = (BasisRegressor(monotonic=rules).fit(*training) for rules in (None, {0: 1, 2: -1}))
     free, constrained = (np.sqrt(np.mean((model.predict(X) - y) ** 2)) for model in models)
     assert constrained < 1.01 * free
+
+
+def test_the_network_is_monotone_and_has_slopes_features_and_a_file():
+    X, y = draw("smooth", 300, 0)
+    fitted = BasisRegressor(monotonic={0: 1, 2: -1}).fit(X, y + np.sin(6 * X[:, 0]) / 2)
+    assert b"NETW" in fitted.save()
+    model = wlearn.load(fitted.save())
+    assert np.array_equal(model.predict(X), fitted.predict(X))
+    assert worst_turn(model, pd.DataFrame(2 * X[:20]).add_prefix("x"), "x0", 1) < 1e-14
+    X, steps = draw("smooth", 20, 1)[0], 1e-7 * np.eye(4)
+    slopes = [(model.predict(X + step) - model.predict(X - step)) / 2e-7 for step in steps]
+    assert_close(model.input_gradient(X), np.transpose(slopes), 1e-5)
+    features = np.c_[model.feature_map(X), np.ones(20)]
+    assert_close(features @ model.coefficients()[:, 0], model.predict(X), 1e-7)
+    explanation = model.explain(X)
+    assert_close(explanation.values.sum(axis=1) + explanation.base_values, model.predict(X), 1e-12)
 
 
 def test_every_spelling_of_the_columns_gives_one_model():

@@ -39,4 +39,14 @@ bool matrix_check_finite(job *work, const basis_matrix *matrix, const char *name
 /* Fails unless X has a model's number of columns. */
 bool matrix_check_columns(job *work, const basis_matrix *x, size_t expected);
 
+/* A view of doubles whose rows lie `step` apart. */
+static inline basis_matrix matrix_of_rows(const double *values, size_t rows, size_t cols,
+                                          size_t step) {
+    return (basis_matrix){.data = values,
+                          .rows = rows,
+                          .cols = cols,
+                          .row_stride = (ptrdiff_t)(step * sizeof(double)),
+                          .col_stride = sizeof(double)};
+}
+
 #endif

@@ -1,6 +1,6 @@
 #include "ensemble/weighing.h"
 
-#include "ensemble/fit_kernel.h"
+#include "ensemble/fit_network.h"
 #include "ensemble/fit_thresholds.h"
 #include "ensemble/trends.h"
 
@@ -121,6 +121,9 @@ static void enter_others(job *work, const workset *w, const groundwork *under,
             enter_kernel(work, &strong, &space, under, false, earlier, all);
         if (w->effort->on_effects && !w->rows.directions && job_ok(work))
             enter_kernel(work, &strong, &space, under, true, NULL, all);
+        if (w->rows.directions && w->on.targets.cols == 1 && job_ok(work))
+            all->entrants[all->count++] =
+                fit_network(work, &strong, &space, directions_of(work, &strong, &space), under);
         job_progress(work, 0.7);
         if (w->on.targets.cols <= MAX_GRID_OUTPUTS && job_ok(work))
             enter_grids(work, &strong, &space, under, all);

@@ -16,6 +16,37 @@ static void read_effects(reader *in, const schema *table, member *part) {
     part->terms = effects_read(in, table, part->outputs, false);
 }
 
+static void write_units(writer *out, const member *part) {
+    dense table = part->map->table;
+    write_u32(out, table.rows);
+    write_short_values(out, table.at, table.rows * table.cols, part->map->landmark_step);
+    for (size_t r = 0; r < part->outputs; r++)
+        write_doubles(out, dense_row(part->layer.slopes, r), table.rows);
+    write_doubles(out, part->layer.intercepts, part->outputs);
+}
+
+/* All that write_units wrote after the count, for a member that has its zeroed map. */
+static void read_units(reader *in, member *part) {
+    if (!job_ok(in->work))
+        return;
+    dense table = part->map->table;
+    read_short_values(in, table.at, table.rows * table.cols, part->map->landmark_step);
+    map_pack(in->work, part->map);
+    part->layer = readout_new(in->work, part->map, part->outputs);
+    for (size_t r = 0; r < part->outputs && job_ok(in->work); r++)
+        read_doubles_into(in, dense_row(part->layer.slopes, r), table.rows, "coefficients");
+    if (job_ok(in->work))
+        read_doubles_into(in, part->layer.intercepts, part->outputs, "coefficients");
+    readout_fold(in->work, &part->layer, part->map);
+}
+
+static input_metric read_warps(reader *in, size_t inputs) {
+    input_metric metric = {(column_warp *)read_doubles(in, inputs, WARP_VALUES, "warps"), {0}};
+    for (size_t j = 0; j < inputs && job_ok(in->work); j++)
+        require_valid(in, metric.warps[j].knee >= 0, "knee");
+    return metric;
+}
+
 static void write_kernel(writer *out, const member *part) {
     const feature_map *map = part->map;
     dense mixing = map->metric.mixing;
@@ -27,11 +58,7 @@ static void write_kernel(writer *out, const member *part) {
     for (size_t j = 0; j < mixing.rows; j++)
         write_doubles(out, dense_row(mixing, j), mixing.cols);
     write_f64(out, map->landmark_step);
-    write_u32(out, map->units);
-    write_short_values(out, map->table.at, map->units * map->depth, map->landmark_step);
-    for (size_t r = 0; r < part->outputs; r++)
-        write_doubles(out, dense_row(part->layer.slopes, r), map->units);
-    write_doubles(out, part->layer.intercepts, part->outputs);
+    write_units(out, part);
 }
 
 static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
@@ -42,9 +69,7 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
     set.values[PARAM_GAMMA] = read_finite(in, "gamma");
     double jitter = read_finite(in, "jitter");
     require_valid(in, set.values[PARAM_GAMMA] > 0 && jitter > 0, "gamma or jitter");
-    input_metric metric = {(column_warp *)read_doubles(in, inputs, WARP_VALUES, "warps"), {0}};
-    for (size_t j = 0; j < inputs && job_ok(in->work); j++)
-        require_valid(in, metric.warps[j].knee >= 0, "knee");
+    input_metric metric = read_warps(in, inputs);
     size_t mixed = read_below(in, inputs + 1, "mixing");
     if (mixed)
         metric.mixing = dense_of(read_doubles(in, inputs, mixed, "mixing"), inputs, mixed);
@@ -59,22 +84,30 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
         return NULL;
     map->jitter = jitter;
     map->landmark_step = step;
-    read_short_values(in, map->table.at, units * map->depth, step);
-    map_pack(in->work, map);
     return map;
 }
 
 static void read_kernel(reader *in, const schema *table, member *part) {
     part->axes = coordinates_read(in, table);
     part->map = read_kernel_map(in, part->axes.encoder.width, part->outputs);
-    if (!job_ok(in->work))
-        return;
-    part->layer = readout_new(in->work, part->map, part->outputs);
-    for (size_t r = 0; r < part->outputs && job_ok(in->work); r++)
-        read_doubles_into(in, dense_row(part->layer.slopes, r), part->map->units, "coefficients");
-    if (job_ok(in->work))
-        read_doubles_into(in, part->layer.intercepts, part->outputs, "coefficients");
-    readout_fold(in->work, &part->layer, part->map);
+    read_units(in, part);
+}
+
+static void write_network(writer *out, const member *part) {
+    coordinates_write(out, &part->axes);
+    write_doubles(out, (const double *)part->map->metric.warps, part->map->inputs * WARP_VALUES);
+    write_units(out, part);
+}
+
+static void read_network(reader *in, const schema *table, member *part) {
+    part->axes = coordinates_read(in, table);
+    size_t inputs = part->axes.encoder.width;
+    input_metric metric = read_warps(in, inputs);
+    size_t units = read_count(in, (inputs + 1) * sizeof(float) + part->outputs * sizeof(double));
+    require_valid(in, units > 0, "number of units");
+    part->map = job_ok(in->work) ? network_map_new(in->work, inputs, units, &metric) : NULL;
+    metric_free(&metric);
+    read_units(in, part);
 }
 
 static void write_grids(writer *out, const member *part) {
@@ -116,6 +149,7 @@ static const struct member_format {
 } FORMATS[] = {
     {&EFFECTS_MEMBER, "EFCT", write_effects, read_effects},
     {&SAMPLED_MEMBER, "KERN", write_kernel, read_kernel},
+    {&NETWORK_MEMBER, "NETW", write_network, read_network},
     {&THRESHOLDS_MEMBER, "GRID", write_grids, read_grids},
 };
 

@@ -65,6 +65,8 @@ struct feature_map {
 /* A map with a zeroed table. Fill that, and the whitening if it is stored, then call map_pack. */
 feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units,
                      const input_metric *metric);
+/* The same for tanh units whose weights are learnt, and which keep their metric. */
+feature_map *network_map_new(job *work, size_t inputs, size_t units, const input_metric *metric);
 void map_pack(job *work, feature_map *map);
 /* Of a Nyström map that stores no whitening. */
 feature_map *map_copy(job *work, const feature_map *map);

@@ -40,3 +40,9 @@ static void draw(job *work, const settings *set, const input_metric *metric, con
 
 const map_kind ELM_MAP = {.shape = shape, .draw = draw};
 const map_kind RVFL_MAP = {.has_links = true, .shape = shape, .draw = draw};
+
+feature_map *network_map_new(job *work, size_t inputs, size_t units, const input_metric *metric) {
+    settings set = settings_default(BASIS_REGRESSOR);
+    set.values[PARAM_METHOD] = METHOD_ELM;
+    return map_new(work, &set, inputs, units, metric);
+}

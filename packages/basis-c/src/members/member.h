@@ -36,7 +36,7 @@ typedef struct member_kind {
     member_role role;
 } member_kind;
 
-extern const member_kind SAMPLED_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;
+extern const member_kind SAMPLED_MEMBER, NETWORK_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;
 
 /* Only what its kind uses is filled. */
 struct member {

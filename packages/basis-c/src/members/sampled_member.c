@@ -137,3 +137,13 @@ const member_kind SAMPLED_MEMBER = {width,
                                     scale,
                                     sampled_add_contributions,
                                     ROLE_INTERACTIONS};
+/* It computes the same, but a file holds it in another way. */
+const member_kind NETWORK_MEMBER = {width,
+                                    row_flops,
+                                    add_scores,
+                                    add_slopes,
+                                    features,
+                                    coefficients,
+                                    scale,
+                                    sampled_add_contributions,
+                                    ROLE_INTERACTIONS};

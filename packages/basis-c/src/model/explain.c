@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/spread.h"
 #include "data/indicators.h"
+#include "data/matrix.h"
 #include "model/evaluate.h"
 
 enum {
@@ -45,11 +46,7 @@ void typical_cells(const basis_model *model, const schema *table, double *cells)
 dataset dataset_of_cells(job *work, const schema *table, dense cells) {
     basis_matrix *x = scratch_new(work, 1, 1, sizeof *x);
     if (x)
-        *x = (basis_matrix){.data = cells.at,
-                            .rows = cells.rows,
-                            .cols = cells.cols,
-                            .row_stride = (ptrdiff_t)(cells.step * sizeof(double)),
-                            .col_stride = sizeof(double)};
+        *x = matrix_of_rows(cells.at, cells.rows, cells.cols, cells.step);
     return (dataset){.x = x,
                      .rows = cells.rows,
                      .inputs = table->inputs,

@@ -1,5 +1,6 @@
 /* The parameter `monotonic`. The default model obeys it by construction: a constrained column has
- * only a monotone curve, a trend of the same sign, and cuts in grids that are monotone in it. */
+ * a monotone curve and a trend of the same sign, and is seen only by grids and a network that are
+ * monotone in it. */
 #ifndef BASIS_MODEL_MONOTONIC_H
 #define BASIS_MODEL_MONOTONIC_H
 

@@ -1,0 +1,53 @@
+#include "ensemble/fit_network.h"
+
+#include "base/numbers.h"
+#include "data/matrix.h"
+#include "solvers/monotone_network.h"
+#include "tuning/columns.h"
+
+/* The root mean square of the loss's slopes under the effects. */
+static double noise_of(const folded_targets *on, dense effects) {
+    double squares = 0, weight = 0;
+    for (size_t i = 0; i < on->targets.rows; i++) {
+        double residual, curvature;
+        loss_slopes(on->loss, 1, dense_row(effects, i), dense_row(on->targets, i), &residual,
+                    &curvature);
+        squares += on->weights[i] * residual * residual;
+        weight += on->weights[i];
+    }
+    return sqrt(squares / weight);
+}
+
+entrant fit_network(job *work, const workset *w, const embedding *space, const int *directions,
+                    const groundwork *under) {
+    dense points = space->points;
+    entrant fitted = {.part = {.kind = &NETWORK_MEMBER, .outputs = 1},
+                      .held_out = scores_scratch(work, validated_rows(&w->on.split), 1)};
+    member *part = &fitted.part;
+    scratch_mark mark = scratch_top(work);
+    basis_matrix x = matrix_of_rows(points.at, points.rows, points.cols, points.step);
+    dataset rows = {
+        .x = &x, .rows = points.rows, .inputs = points.cols, .row_weights = w->on.weights};
+    input_metric metric = {standard_warps(work, &rows, true), {0}}; /* a warp never falls */
+    network_problem problem = {&w->on, scores_scratch(work, points.rows, points.cols), directions,
+                               under->trends, noise_of(&w->on, under->effects)};
+    part->map =
+        network_map_new(work, points.cols, NETWORK_UNITS * (w->on.split.validated + 1), &metric);
+    size_t *every = scratch_new(work, points.cols, 1, sizeof *every);
+    for (size_t j = 0; j < points.cols && every; j++)
+        every[j] = j;
+    part->axes = coordinates_select(work, &space->axes, every, points.cols);
+    part->layer = part->map ? readout_new(work, part->map, 1) : (readout){0};
+    if (!job_ok(work))
+        return fitted;
+    metric_read_rows(work, &metric, &rows, 0, points.rows, problem.inputs.at);
+    dense table = part->map->table;
+    part->layer.intercepts[0] =
+        monotone_network_solve(work, &problem, table, part->layer.slopes.at, fitted.held_out.at);
+    for (size_t at = 0; at < table.rows * table.cols; at++)
+        table.at[at] = to_float32(table.at[at]); /* as the file holds them */
+    map_pack(work, part->map);
+    readout_fold(work, &part->layer, part->map);
+    scratch_release(work, mark);
+    return fitted;
+}
