@@ -72,5 +72,6 @@ test('a constraint holds against the data, far beyond it, and survives the file'
       .save(),
   )
   assert.deepEqual(bound.getParams().monotonic, { 0: 1 })
+  assert.deepEqual(bound.resolvedParams.monotonic, { 0: 1 })
   assert.ok(!falls(bound))
 })

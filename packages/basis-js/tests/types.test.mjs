@@ -26,13 +26,13 @@ function compile(files, module = 'nodenext') {
   return { status, stdout }
 }
 
+const LISTS = { categorical: 'readonly (string | number)[]', monotonic: 'Record<string, 1 | -1>' }
+
 /** A program that compiles only if the declared settings are exactly those of these rules. */
 function sameSettings(kind, rules) {
   const typeOf = ({ name, type, choices, auto, nullable }) =>
     [
-      ...(choices?.map((choice) => `'${choice}'`) ?? [
-        type === 'list' ? 'readonly (string | number)[]' : 'number',
-      ]),
+      ...(choices?.map((choice) => `'${choice}'`) ?? [type === 'list' ? LISTS[name] : 'number']),
       ...(auto ? ["'auto'"] : []),
       ...(nullable ? ['null'] : []),
       // The engine's table does not list the mapping, which it takes as pairs.

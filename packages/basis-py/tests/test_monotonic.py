@@ -54,7 +54,7 @@ def test_constraints_hold_everywhere_against_the_data(task):
     cls, params, rows, target = TASKS[task]
     X, y = contrary(rows, seed=len(task))
     model = wlearn.load(cls(monotonic=RULES, **params).fit(X, target(y)).save())
-    assert model.get_params()["monotonic"] == RULES
+    assert model.get_params()["monotonic"] == model.resolved_params_["monotonic"] == RULES
     for column, direction in RULES.items():
         assert worst_turn(model, strange_rows(X), column, direction) < 1e-14
 

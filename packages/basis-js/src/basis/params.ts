@@ -86,7 +86,7 @@ export type ClassifierParams = Optional<Omit<ClassifierSettings, 'classWeight'>>
 export type TransformerParams = Optional<TransformerSettings>
 
 type Unstored = 'nJobs' | 'precision' | 'classWeight' | 'categorical'
-type OfDefaultModel = 'effort' | 'loss'
+type OfDefaultModel = 'effort' | 'loss' | 'monotonic'
 
 /** Parameters that fit the same model again. `'auto'` stays where no one value would. */
 export type Resolved<Settings> = Omit<Settings, Unstored | OfDefaultModel> &

@@ -8,6 +8,7 @@ from .._engine.monitor import Progress
 from .._engine.table import Data, Matrix
 from .._inputs.tables import read_optional
 from .._model.model import Model
+from .._model.params import json_value
 from .fit import Fit
 from .handle import Handle
 from .params import check_params, describe_kind
@@ -30,7 +31,8 @@ class BasisModel(Model[Fit]):
     @property
     def resolved_params_(self) -> dict[str, Any]:
         """Parameters that fit the same model again. ``"auto"`` stays where no one value would."""
-        return dict(self._fitted().handle.settled(self.n_jobs).params)
+        params = self._fitted().handle.settled(self.n_jobs).params
+        return {name: json_value(name, value) for name, value in params.items()}
 
     @classmethod
     def _check_params(cls, params: Mapping[str, Any]) -> None:
