@@ -176,11 +176,11 @@ static void test_threads(size_t count, const char *params) {
 }
 
 static void test_table(basis_kind kind, basis_data data, const char *params, bool streamed) {
-    scenario s = {kind, parse_document("{%s}", params), &data, .out = zeros(data.x->rows, 20).at};
-    s.classes = streamed ? data.y : NULL;
+    scenario s = {kind, parse_document("{%s}", params), &data, .classes = streamed ? data.y : NULL};
     CHECK_OK(streamed ? basis_stream_start(kind, s.params, &data, s.classes, TOTAL_ROWS, s.mode,
                                            NULL, &s.model)
                       : basis_fit(kind, s.params, &data, NULL, &s.model));
+    s.out = zeros(data.x->rows, sum_width(&s.model->sum) + 20).at;
     s.saved = save(s.model, true);
     s.manifest = manifest_document(s.model);
     fail_each_in_turn(streamed ? start_stream : fit_and_save, &s, NULL);
