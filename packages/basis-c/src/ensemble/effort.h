@@ -16,7 +16,8 @@ typedef struct effort {
     double rate; /* of boosting, at first */
     size_t max_grids;
 
-    bool on_effects; /* whether a kernel and grids are also fitted to what the effects leave */
+    /* Whether a second of each is fitted to what the effects leave. */
+    bool grids_on_effects, kernel_on_effects;
 } effort;
 
 const effort *effort_of(const settings *set);

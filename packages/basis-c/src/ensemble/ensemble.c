@@ -95,19 +95,20 @@ static entrant fit_side(job *work, const workset *w, entrant effects, horizon va
     return fitted.first_kernel;
 }
 
-/* The first output's weighted residuals under the effects, in scratch memory. */
-static double *residuals_of(job *work, const workset *w, const entrant *effects) {
+/* In scratch memory. */
+static misfit misfit_of(job *work, const workset *w, const entrant *effects) {
     const folded_targets *on = &w->on;
-    double *residuals = scratch_doubles(work, w->rows.rows, 1), curvature = 1;
+    misfit left = {scratch_doubles(work, w->rows.rows, 1), scratch_doubles(work, w->rows.rows, 1)};
     for (size_t i = 0; i < w->rows.rows && job_ok(work); i++) {
         bool several = on->loss == LOSS_SOFTMAX;
         double score =
             dense_row(effects->held_out, i)[0] + (several ? exp(on->base[0]) : on->base[0]);
         loss_slopes(several ? LOSS_SQUARED : on->loss, 1, &score, dense_row(on->targets, i),
-                    &residuals[i], &curvature);
-        residuals[i] *= on->weights[i];
+                    &left.residuals[i], &left.curvatures[i]);
+        left.residuals[i] *= on->weights[i];
+        left.curvatures[i] *= on->weights[i];
     }
-    return residuals;
+    return left;
 }
 
 static void screen(job *work, workset *w, loss_kind loss) {
@@ -132,15 +133,16 @@ static void fit_outputs(job *work, const settings *set, const ensemble_rows *row
     if (!job_ok(work))
         return;
     entrant effects = choose_loss(work, &w, evidence);
-    double *residuals = residuals_of(work, &w, &effects);
-    for (int added = 0; added < MAX_PERIODS && job_ok(work) && add_period(work, &w, residuals);
+    misfit left = misfit_of(work, &w, &effects);
+    for (int added = 0;
+         added < MAX_PERIODS && job_ok(work) && add_period(work, &w, &effects.part.terms, left);
          added++) {
         member_free(&effects.part);
         effects = fit_effects(work, &w, evidence);
-        residuals = residuals_of(work, &w, &effects);
+        left = misfit_of(work, &w, &effects);
     }
-    horizon valid =
-        job_ok(work) ? find_time_order(work, &w, rows->all, residuals, evidence) : (horizon){0};
+    horizon valid = job_ok(work) ? find_time_order(work, &w, rows->all, left.residuals, evidence)
+                                 : (horizon){0};
     entrant kernel = fit_side(work, &w, effects, valid, NULL, model);
     if (valid.side == SIDE_WITHIN && job_ok(work)) {
         valid.side = SIDE_BEYOND;

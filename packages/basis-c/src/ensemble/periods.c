@@ -1,6 +1,8 @@
 /* A periodogram of the residuals along each number. Under noise of any smooth spectrum, power over
  * its local median is exponential with mean 1/ln 2, so the largest of F independent ones passes
  * (ln F + margin)/ln 2 with probability e^(−margin). The frequency is then refined on the rows.
+ * A number's own curve follows a slow cycle but cannot continue it, so its bends count as
+ * residuals.
  */
 #include "ensemble/periods.h"
 
@@ -10,7 +12,8 @@
 
 enum {
     MIN_DISTINCT = 24,
-    MIN_CYCLES = 4, /* a curve follows fewer by itself */
+    MIN_CYCLES = 4,   /* fewer may be chance */
+    SLOW_CYCLES = 64, /* more than a curve can follow */
     MAX_CELLS = 4096,
     OVERSAMPLING = 4,
     NEIGHBOURS = 12, /* on each side of a peak */
@@ -28,9 +31,40 @@ typedef struct peak {
 
 typedef struct scan {
     const workset *w;
-    const double *residuals;
+    const effect_sum *effects;
+    misfit left;
     peak *peaks;
 } scan;
+
+/* The residuals, plus the variable's curve less its least-squares line; in scratch memory. */
+static double *partial_residuals(job *work, const scan *all, const series *of) {
+    size_t rows = all->w->rows.rows, outputs = all->effects->outputs;
+    double *values = scratch_doubles(work, rows, 1), *scores = scratch_doubles(work, outputs, 1);
+    const effect *own = NULL;
+    for (const effect *each = all->effects->terms; each < all->effects->terms + all->effects->count;
+         each++)
+        own = each->of.column == of->of.column && each->of.kind == VARIABLE_NUMBER ? each : own;
+    if (!job_ok(work))
+        return NULL;
+    double count = 0, x = 0, y = 0, xx = 0, xy = 0;
+    for (size_t i = 0; i < rows && own; i++) {
+        double at = (of->values[i] - of->low) / (of->high - of->low);
+        if (isnan(at))
+            continue;
+        scores[0] = 0;
+        term_add(own, outputs, of->values[i], scores);
+        count++, x += at, xx += at * at;
+        y += values[i] = scores[0];
+        xy += at * values[i];
+    }
+    double slope = own ? (xy - x * y / count) / (xx - x * x / count) : 0;
+    for (size_t i = 0; i < rows; i++) {
+        double at = (of->values[i] - of->low) / (of->high - of->low);
+        double bend = own && !isnan(at) ? values[i] - y / count - slope * (at - x / count) : 0;
+        values[i] = all->left.residuals[i] + all->left.curvatures[i] * bend;
+    }
+    return values;
+}
 
 static double local_median(const double *power, size_t at, size_t end) {
     weighted_value near[2 * NEIGHBOURS];
@@ -57,12 +91,13 @@ static void scan_variable(job *worker, void *context, size_t v) {
         cells *= 2;
     size_t size = OVERSAMPLING * cells;
     double *power = scratch_doubles(worker, size, 2);
-    if (!power)
+    const double *residuals = partial_residuals(worker, all, of);
+    if (!job_ok(worker))
         return;
     double *imaginary = power + size, width = (of->high - of->low) / (double)cells;
     for (size_t i = 0; i < rows; i++)
         if (!isnan(of->values[i]))
-            power[(size_t)((of->values[i] - of->low) / width + 0.5)] += all->residuals[i];
+            power[(size_t)((of->values[i] - of->low) / width + 0.5)] += residuals[i];
     fourier_transform(power, imaginary, size);
     /* Evenly spaced values cannot tell a higher frequency from its alias. */
     size_t end = OVERSAMPLING * min_size(of->distinct_count / 2, cells / 4),
@@ -71,20 +106,26 @@ static void scan_variable(job *worker, void *context, size_t v) {
         power[k] = power[k] * power[k] + imaginary[k] * imaginary[k];
         top = k > top && power[k] > power[top] ? k : top;
     }
-    double bar =
-        (log((double)end / OVERSAMPLING) + MARGIN) / log(2) * local_median(power, top, end);
-    all->peaks[v] = (peak){(double)top / OVERSAMPLING, bar > 0 ? power[top] / bar : 0};
+    /* A bent trend has the most power at the lowest frequencies, so each slow peak is tried too. */
+    double bar = (log((double)end / OVERSAMPLING) + MARGIN) / log(2);
+    for (size_t k = MIN_CYCLES * OVERSAMPLING; k < end; k++) {
+        bool slow = k < SLOW_CYCLES * OVERSAMPLING && k + 1 < end && power[k] > power[k - 1] &&
+                    power[k] >= power[k + 1];
+        double usual = slow || k == top ? local_median(power, k, end) : 0;
+        if (usual > 0 && power[k] / (bar * usual) > all->peaks[v].strength)
+            all->peaks[v] = (peak){(double)k / OVERSAMPLING, power[k] / (bar * usual)};
+    }
 }
 
 /* The sum of squares that the best sine at this frequency takes from the residuals. */
-static double power_at(const scan *all, const series *of, double cycles) {
+static double power_at(const scan *all, const series *of, const double *residuals, double cycles) {
     double rc = 0, rs = 0, cc = 0, cs = 0, ss = 0;
     for (size_t i = 0; i < min_size(all->w->rows.rows, REFINING_ROWS); i++) {
         double angle = 2 * PI * cycles * ((of->values[i] - of->low) / (of->high - of->low));
         double c = isnan(angle) ? 0 : cos(angle), s = isnan(angle) ? 0 : sin(angle);
         double weight = all->w->on.weights[i];
-        rc += all->residuals[i] * c;
-        rs += all->residuals[i] * s;
+        rc += residuals[i] * c;
+        rs += residuals[i] * s;
         cc += weight * c * c;
         cs += weight * c * s;
         ss += weight * s * s;
@@ -94,12 +135,15 @@ static double power_at(const scan *all, const series *of, double cycles) {
 }
 
 /* By golden sections. */
-static double refine(const scan *all, const series *of, double cycles) {
+static double refine(job *work, const scan *all, const series *of, double cycles) {
+    const double *residuals = partial_residuals(work, all, of);
+    if (!residuals)
+        return cycles;
     const double ratio = (sqrt(5) - 1) / 2;
     double low = cycles - 1.0 / OVERSAMPLING, high = cycles + 1.0 / OVERSAMPLING;
-    double inner = low + ratio * (high - low), best = power_at(all, of, inner);
+    double inner = low + ratio * (high - low), best = power_at(all, of, residuals, inner);
     for (int step = 0; step < REFINING_STEPS; step++) {
-        double other = low + high - inner, power = power_at(all, of, other);
+        double other = low + high - inner, power = power_at(all, of, residuals, other);
         bool keeps_upper = (power > best) == (other > inner);
         *(keeps_upper ? &low : &high) = keeps_upper ? fmin(inner, other) : fmax(inner, other);
         inner = power > best ? other : inner;
@@ -108,16 +152,17 @@ static double refine(const scan *all, const series *of, double cycles) {
     return inner;
 }
 
-bool add_period(job *work, workset *w, const double *residuals) {
+bool add_period(job *work, workset *w, const effect_sum *effects, misfit left) {
     scratch_mark mark = scratch_top(work);
-    scan all = {w, residuals, scratch_new(work, w->count, 1, sizeof(peak))};
+    scan all = {w, effects, left, scratch_new(work, w->count, 1, sizeof(peak))};
     parallel_for(work, w->count, 1e7 * (double)w->count, scan_variable, &all);
     size_t best = 0;
     for (size_t v = 0; v < w->count && job_ok(work); v++)
         best = all.peaks[v].strength > all.peaks[best].strength ? v : best;
     bool found = job_ok(work) && w->count && all.peaks[best].strength > 1;
     const series *of = &w->variables[best];
-    double period = found ? (of->high - of->low) / refine(&all, of, all.peaks[best].cycles) : 0;
+    double period =
+        found ? (of->high - of->low) / refine(work, &all, of, all.peaks[best].cycles) : 0;
     scratch_release(work, mark);
     /* The origin is off the rows, so that rounding cannot move a whole number across the wrap. */
     if (found)

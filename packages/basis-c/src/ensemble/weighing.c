@@ -100,7 +100,7 @@ static void enter_grids(job *work, const workset *w, const embedding *space,
         fmin(growth * w->effort->rate, MAX_RATE)};
     binned_inputs inputs = bin_points(work, space->points);
     inputs.directions = w->rows.directions ? directions_of(work, w, space) : NULL;
-    int variants = w->effort->on_effects || w->rows.directions ? 2 : 1;
+    int variants = w->effort->grids_on_effects || w->rows.directions ? 2 : 1;
     for (int on_effects = 0; on_effects < variants && job_ok(work); on_effects++) {
         entrant *grids = &all->entrants[all->count++];
         *grids = fit_thresholds(work, &w->on, &space->axes, &inputs,
@@ -119,7 +119,7 @@ static void enter_others(job *work, const workset *w, const groundwork *under,
             enter_unconstrained_kernel(work, &strong, under, earlier, all);
         else
             enter_kernel(work, &strong, &space, under, false, earlier, all);
-        if (w->effort->on_effects && !w->rows.directions && job_ok(work))
+        if (w->effort->kernel_on_effects && !w->rows.directions && job_ok(work))
             enter_kernel(work, &strong, &space, under, true, NULL, all);
         if (w->rows.directions && w->on.targets.cols == 1 && job_ok(work))
             all->entrants[all->count++] =

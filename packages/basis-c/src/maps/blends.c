@@ -8,7 +8,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 
-enum { BLENDED = 5, MAX_NEIGHBOURS = 4096, TILE_ROWS = 24 };
+enum { BLENDED = 3, MAX_NEIGHBOURS = 4096, TILE_ROWS = 24 };
 
 /* More landmark values than this are kept in 16 bits, to halve the file again. */
 enum { MAX_FLOAT32_VALUES = 1 << 15 };

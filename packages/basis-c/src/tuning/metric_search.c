@@ -14,7 +14,7 @@ enum {
     MIN_SEARCH_ROWS = 5,
     MAX_MIXED_COLUMNS = 64,
     MIN_BLOCK_ROWS = 128,
-    MAX_BLOCK_ROWS = 192,
+    MAX_BLOCK_ROWS = 256,
     BLOCKS_FOR_SHARED_SCALE = 4,
     MAX_SHORT_COLUMNS = 3,
     SHORT_STARTS = 2,
@@ -28,7 +28,7 @@ static const double LAPLACE_HANDICAP = 0.97;
 static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
 /* A smoother kernel than Matérn's gains only where less than this share is left to noise. */
 static const double SMOOTH_NOISE = 0.3;
-static const double WEAK_SHARES[] = {0.02, 0.002};
+static const double WEAK_SHARES[] = {0.01, 0.001};
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
