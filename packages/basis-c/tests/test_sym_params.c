@@ -1,5 +1,6 @@
 /* The symbolic parameter rules, and the data that a fit refuses. */
 #include "sym_support.h"
+#include "symbolic/model/legacy_params.h"
 
 static basis_status check(basis_kind kind, const char *params) {
     basis_document *given = parse_document("{%s}", params);

@@ -3,6 +3,7 @@
 #include "api/describe.h"
 #include "base/json.h"
 #include "symbolic/model/formula_json.h"
+#include "symbolic/model/legacy_params.h"
 
 /* No range is in the target's units, and every sample passes the parameter rules. */
 /* clang-format off */

@@ -5,11 +5,11 @@
 
 #include "base/json.h"
 #include "symbolic/files/formats.h"
+#include "symbolic/files/legacy.h"
 
 static const char TREE_MEDIA[] = "application/vnd.wlearn.sym.raw";
 static const char PLAIN_TREE_MEDIA[] = "application/vnd.wlearn.sym.tree";
 static const char FAMILY_MEDIA[] = "application/vnd.wlearn.sym.family";
-static const char LEGACY_MEDIA[] = "application/vnd.wlearn.sym.pg-family+json";
 static const char *const TASK_NAMES[] = {"regression", "classification", "transformer"};
 
 typedef struct type_id {
@@ -53,14 +53,13 @@ static type_id read_type(const entry *manifest) {
 }
 
 bool bundle_is_legacy(const entry *manifest, const char *media_type) {
-    const entry *engine = entry_member(entry_member(manifest, "metadata"), "engine");
     return read_type(manifest).version == 1 && strcmp(media_type, FAMILY_MEDIA) != 0 &&
-           (strcmp(media_type, LEGACY_MEDIA) == 0 || entry_is_text(engine, "pg-family"));
+           legacy_is_stated(manifest, media_type);
 }
 
 static bool read_selection(job *work, const entry *params, type_id type, bool legacy,
                            sym_selection *selected) {
-    *selected = legacy ? (sym_selection){STRATEGY_FAMILY, BACKEND_POLYGRAD}
+    *selected = legacy ? LEGACY_SELECTION
                        : (sym_selection){STRATEGY_TREE, BACKEND_C};
     if (params && params->type != BASIS_OBJECT)
         return job_reject(work, "the manifest's params must be an object");
@@ -147,7 +146,7 @@ void bundle_write_manifest(writer *out, const basis_sym_model *model) {
     json_labels(out, "classes", model->classes, model->class_count);
     json_text(out, "task", TASK_NAMES[model->kind]);
     if (model->legacy)
-        json_text(out, "engine", "pg-family");
+        legacy_write_metadata(out);
     else if (sym_is_family(model))
         json_selection(out, model->selected);
     else

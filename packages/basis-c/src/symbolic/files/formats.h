@@ -32,8 +32,6 @@ void sym2_write_head(writer *out, const family_head *head);
 basis_sym_model *model_from_written(writer *out, sym_selection selected,
                                     const double classes[SYM_MAX_CLASSES]);
 
-bool legacy_read(job *work, basis_sym_model *model, const entry *parsed);
-
 /* What SYM2 and legacy files share: a candidate as (a, b, op, p0, p1, coefficient) per term, then
  * bias, training loss, held-out loss, complexity, objective and generation. */
 enum { TERM_VALUES = 6, CANDIDATE_VALUES = 6 };

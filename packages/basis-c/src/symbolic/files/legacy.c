@@ -1,9 +1,25 @@
-/* Family JSON, as wlearn-sym wrote it before SYM2. */
+#include "symbolic/files/legacy.h"
+
+#include <string.h>
+
 #include "base/memory.h"
 #include "symbolic/files/formats.h"
 
+const char LEGACY_MEDIA[] = "application/vnd.wlearn.sym.pg-family+json";
+const sym_selection LEGACY_SELECTION = {STRATEGY_FAMILY, BACKEND_POLYGRAD};
+
+static const char ENGINE[] = "pg-family";
 static const char REGRESSOR[] = "wlearn.sym.pg-family.regressor@1";
 static const char CLASSIFIER[] = "wlearn.sym.pg-family.classifier@1";
+
+bool legacy_is_stated(const entry *manifest, const char *media_type) {
+    return strcmp(media_type, LEGACY_MEDIA) == 0 ||
+           entry_is_text(entry_member(entry_member(manifest, "metadata"), "engine"), ENGINE);
+}
+
+void legacy_write_metadata(writer *out) {
+    json_text(out, "engine", ENGINE);
+}
 
 static size_t read_count(job *work, const entry *object, const char *key, double low, double high) {
     double value = entry_number(entry_member(object, key));

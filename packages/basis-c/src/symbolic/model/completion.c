@@ -43,8 +43,6 @@ static void fill(sym_settings *set, sym_param id, double value) {
 static void complete_tree(job *work, const entry *params, sym_settings *set) {
     double *values = set->values;
     fill(set, SYM_OPERATORS, operators_of_preset(STRATEGY_TREE, sym_size(set, SYM_OPERATOR_SET)));
-    if (values[SYM_FINAL_SELECTOR] > 2) /* other names for "loss" */
-        values[SYM_FINAL_SELECTOR] = 1;
     fill(set, SYM_TOP_K,
          set->kind == BASIS_TRANSFORMER ? fmin(DEFAULT_TOP_K, values[SYM_FRONTIER_SIZE]) : 0);
     limit(work, params, set, SYM_TOP_K, values[SYM_FRONTIER_SIZE], "at most", SYM_FRONTIER_SIZE);

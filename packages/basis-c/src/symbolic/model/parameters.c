@@ -94,30 +94,6 @@ static const table_row TABLE[] = {
     {SYM_BATCH_SIZE, FAMILIES, {"batch_size", "batchSize", INTEGER(FOR_ESTIMATORS, NAN, 1, 512)}},
     {SYM_SCORER_DTYPE, FAMILIES, {"scorer_dtype", "scorerDtype", CHOICE(FOR_ESTIMATORS, SCORER_FLOAT64, "float64", "float32")}},
 };
-
-const char *const SYM_REFUSED[][2] = {
-    {"max_depth", "maxDepth"},
-    {"tournament_size", "tournamentSize"},
-    {"brood_size", "broodSize"},
-    {"constant_rate", "constantRate"},
-    {"const_min", "constMin"},
-    {"const_max", "constMax"},
-    {"migration_interval", "migrationInterval"},
-    {"migration_count", "migrationCount"},
-    {"warmup_generations", "warmupGenerations"},
-    {"warmup_min_nodes", "warmupMinNodes"},
-    {"row_sample_size", "rowSampleSize"},
-    {"complexity_hof_size", "complexityHofSize"},
-    {"complexity_bucket_width", "complexityBucketWidth"},
-    {"stack_summaries", "stackSummaries"},
-    {"eval_cache_size", "evalCacheSize"},
-    {"tensor_device", "tensorDevice"},
-    {"own_polygrad_runtime", "ownPolygradRuntime"},
-    {"score_mode", "scoreMode"},
-    {"gather_mode", "gatherMode"},
-    {"jit", "jit"},
-    {NULL, NULL},
-};
 /* clang-format on */
 
 const param_rule *sym_rule(sym_param id, sym_strategy strategy, basis_kind kind) {

@@ -6,7 +6,6 @@
 
 typedef enum { STRATEGY_TREE, STRATEGY_FAMILY } sym_strategy;
 typedef enum { BACKEND_C, BACKEND_POLYGRAD } sym_backend;
-enum { SYM_ENGINE_PG_FAMILY = 4 };
 /* SYM1 stores the numbers of the next two. Settings resolve "auto" into one of the other losses. */
 typedef enum {
     SYM_LOSS_MSE,
@@ -73,9 +72,5 @@ const param_rule *sym_rule(sym_param id, sym_strategy strategy, basis_kind kind)
 const param_rule *sym_any_rule(sym_param id);
 /* SYM_PARAM_COUNT if there is none. */
 sym_param sym_param_named(const char *name);
-
-/* Parameters of the published wlearn-sym that mean nothing to either search, in both spellings.
- * The list ends with NULL. */
-extern const char *const SYM_REFUSED[][2];
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/sizes.h"
 #include "symbolic/model/completion.h"
+#include "symbolic/model/legacy_params.h"
 #include "symbolic/model/operators.h"
 
 const entry *sym_given(const entry *params, sym_param id) {
@@ -57,19 +58,8 @@ bool sym_select(job *work, basis_kind kind, const entry *params, sym_selection *
     int strategy = read_selector(work, params, SYM_STRATEGY);
     int backend = read_selector(work, params, SYM_BACKEND);
     int engine = read_selector(work, params, SYM_ENGINE);
-    if (engine >= 0) {
-        bool family = engine == SYM_ENGINE_PG_FAMILY;
-        selected->strategy = family ? STRATEGY_FAMILY : STRATEGY_TREE;
-        selected->backend = family ? BACKEND_POLYGRAD : BACKEND_C;
-        bool other_strategy = strategy >= 0 && strategy != (int)selected->strategy;
-        if (other_strategy || (backend >= 0 && backend != (int)selected->backend))
-            return job_reject(
-                work,
-                "engine '%s' means strategy '%s' and backend '%s', which conflicts with %s '%s'",
-                sym_given(params, SYM_ENGINE)->text, STRATEGY_NAMES[selected->strategy],
-                BACKEND_NAMES[selected->backend], other_strategy ? "strategy" : "backend",
-                sym_given(params, other_strategy ? SYM_STRATEGY : SYM_BACKEND)->text);
-    }
+    if (!legacy_select(work, params, engine, strategy, backend, selected))
+        return false;
     if (strategy >= 0)
         selected->strategy = (sym_strategy)strategy;
     if (backend >= 0)
@@ -95,11 +85,8 @@ static bool reject_name(job *work, const sym_settings *set, const char *name, sy
                    ? reject_for_strategy(work, name, strategy)
                    : job_reject(work, "%s has no meaning for a %s; drop it", name,
                                 KIND_NAMES[set->kind]);
-    for (size_t i = 0; SYM_REFUSED[i][0]; i++)
-        if (strcmp(name, SYM_REFUSED[i][0]) == 0 || strcmp(name, SYM_REFUSED[i][1]) == 0)
-            return job_reject(
-                work, "%s is a parameter of wlearn-sym that has no meaning in this search; drop it",
-                name);
+    if (!legacy_check_name(work, name))
+        return false;
     /* The full list would not fit in a message. */
     suggestion meant = {.given = name};
     for (id = 0; id < SYM_PARAM_COUNT; id++) {
@@ -215,6 +202,7 @@ bool sym_settings_read(job *work, basis_kind kind, const entry *params, sym_sett
     }
     if (set->selected.strategy == STRATEGY_FAMILY && !sym_given(params, SYM_OPERATOR_SET))
         read_operators(work, NULL, STRATEGY_FAMILY, NULL, &set->values[SYM_OPERATOR_SET]);
+    legacy_resolve_aliases(set);
     complete_settings(work, params, set);
     return job_ok(work);
 }
