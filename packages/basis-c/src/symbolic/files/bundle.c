@@ -59,8 +59,7 @@ bool bundle_is_legacy(const entry *manifest, const char *media_type) {
 
 static bool read_selection(job *work, const entry *params, type_id type, bool legacy,
                            sym_selection *selected) {
-    *selected = legacy ? LEGACY_SELECTION
-                       : (sym_selection){STRATEGY_TREE, BACKEND_C};
+    *selected = legacy ? LEGACY_SELECTION : (sym_selection){STRATEGY_TREE, BACKEND_C};
     if (params && params->type != BASIS_OBJECT)
         return job_reject(work, "the manifest's params must be an object");
     sym_strategy needed = legacy || holds_families(type) ? STRATEGY_FAMILY : STRATEGY_TREE;

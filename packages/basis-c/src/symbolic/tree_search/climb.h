@@ -18,6 +18,10 @@ double archive_misfit(const archive *kept, sample_loss loss, double complexity);
 const expression *archive_best(const archive *kept, const fitness *a);
 void archive_add(archive *kept, sample_loss loss, const expression *s);
 
+static inline const expression *draw_entry(evaluator *ev, const archive *kept) {
+    return &kept->entries[draw_below(ev, kept->count)];
+}
+
 /* What all tasks of a generation share, and only read. */
 typedef struct shared_state {
     fitness scouts[SCOUT_VIEWS], main;
@@ -29,7 +33,7 @@ typedef struct climber {
     expression current;
     int max_nodes, idle_steps;
     length_price price;
-    double credit[2]; /* work left for scouting and for walking; negative after an overrun */
+    double scout_credit, walk_credit; /* work left; negative after an overrun */
     uint64_t seed;
     size_t view;       /* its scout sample */
     size_t next_start; /* counts the starts of all climbers that have that view */
@@ -39,6 +43,11 @@ typedef struct climber {
 /* Within the limits on size and operators, and with constants for at most half the rows: with more,
  * a fit shows nothing. */
 bool is_eligible(const fitness *a, const expression *s);
+/* Whether its misfit is below the slack plus that of every entry that is no more complex. */
+bool beats_archives(const archive *shared, const archive *own, sample_loss loss,
+                    const expression *s, double slack);
+/* Keeps an expression fitted on the main sample, if it is eligible, regular and a gain. */
+void offer_find(evaluator *ev, const shared_state *shared, climber *own, const expression *s);
 
 /* Hunts for an exact law: short greedy climbs from fresh starts, on the scout sample. */
 void climb_scout(evaluator *ev, const shared_state *shared, climber *own);

@@ -45,6 +45,16 @@ static inline bool draw_chance(evaluator *ev, double chance) {
     return random_uniform(&ev->stream) <= chance;
 }
 
+/* An index, with chances in proportion to the odds. */
+static inline int draw_by_odds(evaluator *ev, const int *odds, int count) {
+    int total = 0, index = 0;
+    for (int i = 0; i < count; i++)
+        total += odds[i];
+    for (int drawn = draw_below(ev, total); drawn >= odds[index]; index++)
+        drawn -= odds[index];
+    return index;
+}
+
 static inline double draw_log_uniform(evaluator *ev, double low, double high) {
     return low * pow(high / low, random_uniform(&ev->stream));
 }

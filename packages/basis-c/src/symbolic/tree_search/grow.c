@@ -2,10 +2,17 @@
 #include "base/sizes.h"
 #include "symbolic/tree_search/lower.h"
 #include "symbolic/tree_search/moves.h"
+#include "symbolic/tree_search/odds.h"
 
 /* A new coefficient starts at this share of its estimate; the first step does the rest, together
  * with the other constants. */
 static const double SEED_SHARE = 1e-3;
+
+/* The most atoms of a kind that one move screens, which bounds its cost. A scout has one tile of
+ * rows, and a walk up to sixteen. A short expression is cheap enough to screen for more waves. */
+enum { SCOUT_MONOMIALS = 700, SCOUT_FUNCTIONS = 100, SCOUT_COLUMN_WAVES = 240, SCOUT_WAVES = 700 };
+enum { SHORT_PARTS = 12, SHORT_WAVES = 2000 };
+enum { WALK_SITES = 3, WALK_COLUMNS = 33, WALK_OTHERS = 48 };
 
 int draw_part(evaluator *ev, const expression *s, part_kind kind) {
     int chosen = -1, seen = 0;
@@ -42,8 +49,8 @@ static span degrees_up_to(const library *atoms, int degree) {
 }
 
 static int draw_site(evaluator *ev, const expression *s) {
-    int site = draw_part(ev, s, draw_chance(ev, 0.55) ? PART_TERM : PART_POWER);
-    return site < 0 || draw_chance(ev, 0.15) ? 0 : site;
+    int site = draw_part(ev, s, draw_chance(ev, GROW_AT_TERM) ? PART_TERM : PART_POWER);
+    return site < 0 || draw_chance(ev, GROW_OUTERMOST) ? 0 : site;
 }
 
 /* On one tile, many atoms at one site; on more, a few atoms at several sites. */
@@ -53,23 +60,25 @@ static int draw_openings(evaluator *ev, const fitness *a, const expression *s, o
     if (a->rows->scouting) {
         int site = draw_site(ev, s), kind = draw_below(ev, 10);
         int degree = kind < 3 ? 1 : kind < 8 ? 2 : 3 + draw_below(ev, 2);
-        openings[count++] = (opening){site, window(ev, degrees_up_to(atoms, degree), 700)};
+        openings[count++] =
+            (opening){site, window(ev, degrees_up_to(atoms, degree), SCOUT_MONOMIALS)};
         if (kind == 1 || kind == 2 || kind == 5)
-            openings[count++] = (opening){site, window(ev, atoms->functions, 100)};
+            openings[count++] = (opening){site, window(ev, atoms->functions, SCOUT_FUNCTIONS)};
         if (kind == 0 || kind == 1 || kind == 3 || kind == 4)
-            openings[count++] = (opening){site, window(ev, atoms->column_waves, 240)};
-        if (kind == 2 || kind == 6 || (kind == 7 && s->count < 12))
             openings[count++] =
-                (opening){site, window(ev, atoms->waves, s->count < 12 ? 2000 : 700)};
+                (opening){site, window(ev, atoms->column_waves, SCOUT_COLUMN_WAVES)};
+        if (kind == 2 || kind == 6 || (kind == 7 && s->count < SHORT_PARTS))
+            openings[count++] = (opening){
+                site, window(ev, atoms->waves, s->count < SHORT_PARTS ? SHORT_WAVES : SCOUT_WAVES)};
         return count;
     }
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; k < WALK_SITES; k++) {
         int site = draw_site(ev, s), kind = draw_below(ev, 10);
         span others = kind < 4   ? degrees_up_to(atoms, 2 + (kind == 0))
                       : kind < 8 ? atoms->functions
                                  : atoms->column_waves;
-        openings[count++] = (opening){site, window(ev, degrees_up_to(atoms, 1), 33)};
-        openings[count++] = (opening){site, window(ev, others, 48)};
+        openings[count++] = (opening){site, window(ev, degrees_up_to(atoms, 1), WALK_COLUMNS)};
+        openings[count++] = (opening){site, window(ev, others, WALK_OTHERS)};
     }
     return count;
 }
@@ -106,10 +115,10 @@ void move_grow(evaluator *ev, const fitness *a, expression *s) {
         s->loss = INFINITY;
         return;
     }
-    insertion best = shortlist[draw_chance(ev, 0.7) ? 0 : draw_below(ev, listed)];
+    insertion best = shortlist[draw_chance(ev, GROW_TAKES_BEST) ? 0 : draw_below(ev, listed)];
     atom chosen = with_phase(a->atoms->atoms[best.atom]);
     bool on_term = s->parts[best.site].kind == PART_TERM, plain = chosen.function == PART_TERM;
-    if (on_term && !plain && draw_chance(ev, 0.3)) {
+    if (on_term && !plain && draw_chance(ev, GROW_BARE_FACTOR)) {
         expression_times_atom(s, best.site, &chosen);
         expression_simplify(s, ev->data->facts.positive);
         fit_coefficients(ev, a->rows, s);
@@ -130,11 +139,11 @@ void move_loosen(evaluator *ev, expression *s) {
         return;
     column_set active = expression_columns(s);
     for (int j = 0; j < LEADING_COLUMNS; j++)
-        active |= (column_set)draw_chance(ev, 0.3) << j;
+        active |= (column_set)draw_chance(ev, LOOSEN_NEW_COLUMN) << j;
     int count = s->count, slots = 0;
     for (int i = 1; i < count; i++)
         slots += (s->parts[i].kind == PART_TERM) * __builtin_popcount(active & facts->positive);
-    bool bases_too = draw_chance(ev, 0.25), constants_too = draw_chance(ev, 0.5);
+    bool bases_too = draw_chance(ev, LOOSEN_SUMS), constants_too = draw_chance(ev, 0.5);
     for (int i = 1; i < count; i++) {
         part *p = &s->parts[i];
         if (p->kind == PART_POWER && bases_too && !is_whole(p))

@@ -1,9 +1,7 @@
 /* Random edits, for the structures that no small step leads to. */
 #include "base/sizes.h"
 #include "symbolic/tree_search/moves.h"
-
-/* A scan costs as much as several other edits with their fits. */
-static const double WAVE_CHANCE = 0.04;
+#include "symbolic/tree_search/odds.h"
 
 /* PART_POWER if no function is allowed. */
 static part_kind draw_function(evaluator *ev) {
@@ -35,6 +33,7 @@ static void bend_sum(evaluator *ev, const fitness *a, expression *s, int sum) {
     /* The function's argument at the mean, and its value and slope there. */
     double centre = kind == PART_LOG || kind == PART_POWER || kind == PART_ABS, at_centre = centre;
     double slope = 1, rate = (draw_chance(ev, 0.5) ? 1 : -1) / reach;
+    /* The argument of a logarithm or power stays positive, and any other bends visibly. */
     rate *= kind == PART_LOG ? 0.6 : kind == PART_POWER ? 0.8 : 1.5;
     if (kind == PART_POWER)
         slope = s->parts[factor].value = draw_chance(ev, 0.6) ? 2 : -1;
@@ -72,17 +71,6 @@ static void straighten(evaluator *ev, const fitness *a, expression *s, int index
     s->parts[index] =
         (part){size - 1, PART_POWER, .parent = expression_add(s, outer, PART_TERM, c[size - 1])};
     expression_add(s, index, PART_TERM, vertex - mean);
-}
-
-/* m^p with a small p stands for 1 + p·log m. */
-static void take_logarithm(expression *s, int term) {
-    int sum = expression_add(s, term, PART_POWER, 1);
-    expression_add(s, sum, PART_TERM, 1);
-    int logarithm = expression_add(s, expression_add(s, sum, PART_TERM, 1), PART_LOG, 1);
-    int argument = expression_add(s, logarithm, PART_TERM, 1);
-    EACH_CHILD(child, s, term)
-        if (s->parts[child].loose)
-            s->parts[child].parent = argument;
 }
 
 /* x^p becomes (x + c)^p. */
@@ -139,36 +127,33 @@ void move_drop(evaluator *ev, const fitness *a, expression *s) {
 void move_mutate(evaluator *ev, const fitness *a, expression *s, const expression *donor) {
     int term = draw_part(ev, s, PART_TERM), factor = draw_part(ev, s, PART_POWER);
     int column = draw_part(ev, s, PART_COLUMN), gift = draw_part(ev, donor, PART_TERM);
-    int choice = draw_below(ev, 24);
+    int edit = draw_by_odds(ev, EDIT_ODDS, EDIT_KINDS);
     power_product m = draw_power_product(ev, s, donor);
-    if (draw_chance(ev, WAVE_CHANCE) && allows_part(&ev->data->facts, PART_SIN, 1)) {
+    if (draw_chance(ev, EDIT_SCANS) && allows_part(&ev->data->facts, PART_SIN, 1)) {
         move_wave(ev, a, s, &m);
         return;
     }
-    if (term < 0 || choice < 2) {
+    if (term < 0 || edit == EDIT_NEW_TERM) {
         times_profile(ev, s, expression_add(s, 0, PART_TERM, 1), &m);
-    } else if (choice < 5) {
+    } else if (edit <= EDIT_BEND) {
         bend_sum(ev, a, s, factor < 0 || draw_chance(ev, 0.5) ? 0 : factor);
-    } else if (choice < 7 && factor > 0) {
+    } else if (edit <= EDIT_FACTOR && factor > 0) {
         change_factor(ev, s, factor);
-    } else if (choice < 9) {
+    } else if (edit <= EDIT_COLUMN) {
         change_column(ev, s, term, column);
-    } else if (choice < 10 && column > 0) {
+    } else if (edit <= EDIT_SHIFT && column > 0) {
         shift_column(ev, s, column);
-    } else if (choice < 11 && gift > 0) {
+    } else if (edit <= EDIT_GRAFT && gift > 0) {
         expression_graft(s, 0, donor, gift);
-    } else if (choice < 13 && factor > 0) {
-        /* Another term shares a factor, or the factor makes way for a new one. */
-        if (choice == 11 && s->parts[factor].parent != term) {
+    } else if (edit <= EDIT_REPLACE_FACTOR && factor > 0) {
+        if (edit == EDIT_SHARE_FACTOR && s->parts[factor].parent != term) {
             expression_graft(s, term, s, factor);
         } else {
             s->parts[factor].kind = PART_GONE;
             times_profile(ev, s, s->parts[factor].parent, &m);
         }
-    } else if (choice < 16 && factor > 0) {
+    } else if (edit <= EDIT_STRAIGHTEN && factor > 0) {
         straighten(ev, a, s, factor);
-    } else if (choice < 17 && column > 0 && s->parts[column].loose) {
-        take_logarithm(s, s->parts[column].parent);
     } else {
         times_profile(ev, s, term, &m);
     }

@@ -2,6 +2,7 @@
  * any decent approximation, so it is borrowed from there and the functions are tried in turn. */
 #include "base/sizes.h"
 #include "symbolic/tree_search/moves.h"
+#include "symbolic/tree_search/odds.h"
 
 typedef enum argument_form {
     PLAIN,    /* f(c·u) */
@@ -16,17 +17,26 @@ typedef struct profile {
     argument_form form;
 } profile;
 
-static const profile PROFILES[] = {
-    {PART_TERM, 1, 1, PLAIN},    {PART_TERM, 1, -1, PLAIN},   {PART_TERM, 1, -1, PLAIN},
-    {PART_TERM, 1, 2, PLAIN},    {PART_TERM, 1, -2, PLAIN},   {PART_TERM, 1, 0.5, PLAIN},
-    {PART_TERM, 1, -0.5, PLAIN}, {PART_TERM, 1, -1.5, PLAIN}, {PART_POWER, -1, 1, SHIFTED},
-    {PART_EXP, 0, 1, PLAIN},     {PART_EXP, -1, 1, PLAIN},    {PART_EXP, -1, -1, PLAIN},
-    {PART_EXP, -1, 2, PLAIN},    {PART_EXP, 1, -1, PLAIN},    {PART_EXP, 1, 1, PLAIN},
-    {PART_EXP, 0, 1, MIRRORED},  {PART_EXP, 0, -1, MIRRORED}, {PART_LOG, 0, 1, PLAIN},
-    {PART_LOG, 0, -1, PLAIN},    {PART_LOG, 0, 1, SHIFTED},   {PART_TANH, 0, 1, PLAIN},
-    {PART_TANH, 0, 1, SHIFTED},  {PART_TANH, 0, 0.5, PLAIN},  {PART_SIN, 0, 1, PLAIN},
-    {PART_SIN, 0, 1, SHIFTED},   {PART_COS, 0, 1, PLAIN},     {PART_SIN, 0, 2, PLAIN},
-    {PART_SIN, 0, -1, PLAIN},    {PART_COS, 1, 1, PLAIN},     {PART_COS, 2, -1, PLAIN}};
+/* Any composition can be drawn, and the simpler ones more often. */
+static profile draw_profile(evaluator *ev) {
+    static const part_kind FUNCTIONS[] = {PART_TERM, PART_TERM, PART_TERM, PART_EXP,
+                                          PART_EXP,  PART_EXP,  PART_LOG,  PART_POWER,
+                                          PART_TANH, PART_SIN,  PART_COS};
+    static const double POWERS[] = {1, 1, 1, 1, -1, -1, -1, 2, -2, 0.5, -0.5};
+    profile shape = {.function = FUNCTIONS[draw_below(ev, COUNT_OF(FUNCTIONS))], .form = PLAIN};
+    shape.power = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+    /* Without an offset, a power of a monomial is only another monomial. */
+    bool algebraic = shape.function == PART_TERM || shape.function == PART_POWER;
+    if (algebraic || draw_chance(ev, 0.5))
+        shape.offset = shape.function == PART_TERM || draw_chance(ev, 0.5) ? 1 : -1;
+    /* A shift of an exponential's argument is only a factor. */
+    if (shape.function == PART_POWER ||
+        (!algebraic && shape.function != PART_EXP && draw_chance(ev, PROFILE_SHIFTED)))
+        shape.form = SHIFTED;
+    else if (shape.function == PART_EXP && shape.offset == 0 && draw_chance(ev, 0.5))
+        shape.form = MIRRORED;
+    return shape;
+}
 
 static void add_exponents(const expression *s, int term, double sign, power_product *m) {
     EACH_CHILD(child, s, term)
@@ -87,11 +97,11 @@ void add_power_product(evaluator *ev, expression *s, int sum, double coefficient
 
 /* The power product's inverse or square may be the true argument; most divisors are positive. */
 static double draw_argument_power(evaluator *ev, const power_product *m) {
-    double sign = draw_chance(ev, 0.6) ? 1 : -1;
+    double sign = draw_chance(ev, PROFILE_DIRECT) ? 1 : -1;
     for (int j = 0; j < ev->data->facts.count; j++)
         if (m->exponents[j] != 0 && !set_has(ev->data->facts.positive, j))
             sign = copysign(1, m->exponents[j]);
-    return draw_chance(ev, 0.25) ? 2 * sign : sign;
+    return draw_chance(ev, PROFILE_SQUARED) ? 2 * sign : sign;
 }
 
 static bool allows_profile(const table_facts *facts, profile shape) {
@@ -103,14 +113,16 @@ static bool allows_profile(const table_facts *facts, profile shape) {
 void times_profile(evaluator *ev, expression *s, int term, const power_product *m) {
     profile shape;
     do
-        shape = PROFILES[draw_below(ev, COUNT_OF(PROFILES))];
+        shape = draw_profile(ev);
     while (!allows_profile(&ev->data->facts, shape));
+    /* Columns are near 1, so an argument of this size bends the function. A falling one is smaller,
+     * and a divisor's logarithm larger, so that the start has no pole. */
     double size = draw_log_uniform(ev, 0.3, 3), power = draw_argument_power(ev, m);
     bool needs_positive = shape.function == PART_LOG || shape.function == PART_POWER;
     if (shape.function == PART_EXP && draw_chance(ev, 0.5))
         size = -size;
     else if ((shape.function == PART_TERM || (needs_positive && shape.form == SHIFTED)) &&
-             draw_chance(ev, 0.4))
+             draw_chance(ev, PROFILE_FALLING))
         size *= -0.15;
     else if (shape.function == PART_LOG && shape.power < 0)
         size *= 10;

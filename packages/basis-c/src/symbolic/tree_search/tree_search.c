@@ -133,8 +133,8 @@ static void run_generation(job *work, tree_search *search) {
     /* A walk needs many steps, so a small share of the work goes to few walkers. */
     double walkers = ceil((double)CLIMBERS * (1 - scouting) * 0.75);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
-        own->credit[0] += scouting * allowance;
-        own->credit[1] +=
+        own->scout_credit += scouting * allowance;
+        own->walk_credit +=
             (double)(own - search->climbers) < walkers ? (1 - scouting) * plan.work / walkers : 0;
         own->seed = random_raw(&search->stream);
         own->found.count = own->scouted.count = 0;
