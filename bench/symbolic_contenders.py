@@ -70,6 +70,7 @@ def fit_operon(problem: Problem, seconds: float) -> Fit:
     # Its float32 cannot hold SI units, so those are divided by their median sizes.
     in_si = problem.suite in SI_NOISE
     x_unit, y_unit = (median_size(each) if in_si else 1 for each in (problem.x, problem.y))
+    y_unit = np.maximum(y_unit, 1e-12 * np.abs(problem.y).max())  # it squares y
     x, y, test_x = problem.x / x_unit, problem.y / y_unit, problem.test_x / x_unit
     model = SymbolicRegressor(
         allowed_symbols="add,sub,mul,div,constant,variable,sqrt,square,exp,log,sin,cos,tanh",

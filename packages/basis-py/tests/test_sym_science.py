@@ -81,12 +81,21 @@ def test_a_few_rows_with_nearly_all_the_weight():
     assert_allclose(model.predict(X), law, 0.01)
 
 
-def test_vapour_pressure_with_relative_weights():
+@pytest.mark.parametrize("seed", [1, 2])
+def test_vapour_pressure_with_relative_weights(seed):
     kelvin, y = PRESSURE[["temperature"]] + 273.15, PRESSURE.pressure
-    model = SymbolicRegressor(seed=1).fit(kelvin, y, 1 / y**2)
+    model = SymbolicRegressor(seed=seed).fit(kelvin, y, 1 / y**2)
     # Antoine's law, with three constants, leaves 0.0354.
     assert np.sqrt(np.mean((model.predict(kelvin) / y - 1) ** 2)) < 0.036
     assert len(model.constants()) <= 3
+
+
+def test_a_pole_among_noisy_rows_is_kept_if_the_rows_show_it():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(1, 5, (200, 1))
+    y = 2 / (x[:, 0] - 3) * (1 + 0.01 * rng.normal(size=200))
+    model = SymbolicRegressor(generations=10).fit(x, y)
+    assert_allclose(model.predict([[2.9], [3.1]]), [-20, 20], 0.01)
 
 
 def test_brains_follow_a_power_law():

@@ -36,14 +36,51 @@ static bool survey(evaluator *ev, const sample *rows, const expression *s, value
     return true;
 }
 
+static bool is_singular(const part *p, value_range range) {
+    bool needs_nonzero = p->kind == PART_LOG || (p->kind != PART_TERM && p->value < 0);
+    return needs_nonzero && fmax(range.low, -range.high) < 1 / LARGEST_VALUE;
+}
+
 static bool has_singularity(const expression *s, const value_range *ranges) {
-    for (int i = 1; i < s->count; i++) {
-        const part *p = &s->parts[i];
-        bool singular = p->kind == PART_LOG || (p->kind != PART_TERM && p->value < 0);
-        if (singular && fmax(ranges[i].low, -ranges[i].high) < 1 / LARGEST_VALUE)
+    for (int i = 1; i < s->count; i++)
+        if (is_singular(&s->parts[i], ranges[i]))
             return true;
-    }
     return false;
+}
+
+/* How much of the formula's value at a row of the current tile comes through this factor. */
+static double share_through(const evaluator *ev, const expression *s, int factor, int row) {
+    double share = 1;
+    while (factor > 0) {
+        int term = s->parts[factor].parent;
+        factor = s->parts[term].parent;
+        share *= fabs(s->parts[term].value * ev->value[term][row] / ev->inner[factor][row]);
+    }
+    return share;
+}
+
+/* A true pole makes most of the value at the row nearest to it. One that does not is only there to
+ * absorb that row's error. */
+static bool pole_shows(evaluator *ev, const sample *rows, const expression *s, int factor) {
+    double nearest = INFINITY, share = 0;
+    for (int first = 0; first < rows->length && evaluate_tile(ev, rows, s, first);
+         first += rows->tile)
+        for (int row = 0; row < rows->tile; row++)
+            if (fabs(ev->inner[factor][row]) < nearest) {
+                nearest = fabs(ev->inner[factor][row]);
+                share = share_through(ev, s, factor, row);
+            }
+    ev->spent += s->count * rows->length;
+    return share > 0.5;
+}
+
+static bool all_poles_show(evaluator *ev, const sample *rows, const expression *s,
+                           const value_range *ranges) {
+    for (int i = 1; i < s->count; i++)
+        if (s->parts[i].kind == PART_POWER && is_singular(&s->parts[i], ranges[i]) &&
+            !pole_shows(ev, rows, s, i))
+            return false;
+    return true;
 }
 
 static bool stays_moderate(const expression *s, const value_range *ranges) {
@@ -78,9 +115,11 @@ bool is_regular(evaluator *ev, const sample *rows, const expression *s) {
         return false;
     bool logistic = rows->loss == FIT_LOGISTIC;
     double error = logistic ? 1 : exp(misfit(rows->loss, s->loss) / 2);
-    /* A precise fit of a long tail has shown that the target has poles, or grows steeply. */
-    if (is_exact(rows->loss, s->loss) || (facts->long_tailed && error < PRECISE_ERROR))
+    if (is_exact(rows->loss, s->loss))
         return true;
+    /* A precise fit of a long tail has shown that the target has poles, or grows steeply. */
+    if (facts->long_tailed && error < PRECISE_ERROR)
+        return all_poles_show(ev, rows, s, ranges);
     if (!is_regular_at(ev, &ev->data->probes, s, ranges, logistic ? INFINITY : OVERSHOOT))
         return false;
     double at_edges = logistic || facts->long_tailed ? INFINITY : EDGE_OVERSHOOT / fmin(error, 1);
