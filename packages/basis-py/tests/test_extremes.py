@@ -12,6 +12,8 @@ X = rng.uniform(-1, 1, (60, 2))
 Y = (np.sin(2 * X[:, 0]) + X[:, 1]) / 2
 WEIGHTS = rng.uniform(0.5, 1, 60)
 UNITS = [1e-320, 1e-310, 1e-300, 1e-200, 1e-160, 1e160, 1e200, 1e300, 1.7e308]
+# Far from 1, yet their squares are well within range, so automatic settings must cope.
+MODEST_UNITS = [1e-20, 1e20]
 RESULTS = ["predict", "feature_map", "input_gradient", "feature_importances"]
 
 AUTOMATIC = {
@@ -61,14 +63,16 @@ def test_any_unit_gives_finite_results_or_an_error(cls, method, name):
     data = {"x": X, "y": Y if cls is BasisRegressor else Y > 0, "weights": WEIGHTS}
     expected = checked_score(cls, method, name, **data)
     for part in ["x", "weights", "y"] if cls is BasisRegressor else ["x", "weights"]:
-        scores = [
-            checked_score(cls, method, name, **data | {part: unit * data[part]}) for unit in UNITS
-        ]
-        answered = [score for score in scores if score is not None]
-        assert answered or name == "rvfl"
+        required = [] if name in GIVEN else MODEST_UNITS
+        scores = {
+            unit: checked_score(cls, method, name, **data | {part: unit * data[part]})
+            for unit in UNITS + required
+        }
+        answered = {unit: score for unit, score in scores.items() if score is not None}
+        assert answered and answered.keys() >= set(required), part
         # A given bandwidth or alpha is in the caller's units, so the model changes with them.
         if part == "y" or name not in GIVEN:
-            assert answered == pytest.approx([expected] * len(answered), abs=2e-3), part
+            assert answered == pytest.approx(dict.fromkeys(answered, expected), abs=2e-3), part
 
 
 def test_huge_targets_have_a_score():
