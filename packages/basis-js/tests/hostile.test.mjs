@@ -4,7 +4,15 @@ import { afterEach, test } from 'node:test'
 import * as basis from '@wlearn/basis'
 import * as sym from '@wlearn/basis/sym'
 import fc from 'fast-check'
-import { fixture, isRefusal, pack, Raw, spell, withPayload } from './support/bundles.mjs'
+import {
+  fixture,
+  frozenRows,
+  isRefusal,
+  pack,
+  Raw,
+  spell,
+  withPayload,
+} from './support/bundles.mjs'
 import './support/data.mjs'
 
 const FILES = [
@@ -13,8 +21,15 @@ const FILES = [
   'formats/regressor-3',
   'formats/classifier-3',
   'formats/classifier-3-checkpoint',
+  'formats/regressor-4',
+  'formats/regressor-4-map',
+  'formats/regressor-4-monotonic',
+  'formats/classifier-4',
+  'formats/classifier-4-checkpoint',
+  'formats/classifier-4-adapting',
   'formats/transformer-1',
   'formats/transformer-2',
+  'formats/transformer-3',
   'golden/sym/tree_multiclass',
   'golden/sym/tree_transformer',
   'golden/sym/family_binary',
@@ -35,9 +50,14 @@ function refusedOr(call) {
   }
 }
 
-function outputs(model) {
+function rowsFor(model, name) {
+  if (name.startsWith('formats/')) return frozenRows(name)
+  return [0.5, -2].map((value) => Array(model.nFeaturesIn).fill(value))
+}
+
+function outputs(model, name) {
   if (model.nFeaturesIn > 1000) return []
-  const rows = [0.5, -2].map((value) => Array(model.nFeaturesIn).fill(value))
+  const rows = rowsFor(model, name)
   const result = refusedOr(() =>
     (model.transform ?? model.predictProba ?? model.predict).call(model, rows),
   )
@@ -52,10 +72,11 @@ function outputs(model) {
 }
 
 /** Whether the file loads. If it does, the model must be usable, and so must its own file. */
-async function loads({ load }, bytes) {
+async function loads(name, bytes) {
+  const { load } = entryOf(name)
   const model = await load(bytes).catch((error) => void isRefusal(error))
   if (!model) return false
-  const values = outputs(model)
+  const values = outputs(model, name)
   if (model.formula) {
     for (let index = 0; index < model.nOutputs; index++) {
       assert.ok(Number.isFinite(model.formula({ index }).objective))
@@ -64,7 +85,7 @@ async function loads({ load }, bytes) {
     for (const { text } of model.frontier()) assert.ok(text.length > 0)
   }
   const reopened = await load(model.save())
-  assert.deepEqual([outputs(reopened), reopened.getParams()], [values, model.getParams()])
+  assert.deepEqual([outputs(reopened, name), reopened.getParams()], [values, model.getParams()])
   model.dispose()
   reopened.dispose()
   return true
@@ -75,14 +96,14 @@ async function assertSound(cases, count, leastShare) {
   const numRuns = count * EFFORT
   let loaded = 0
   const property = fc.asyncProperty(cases, async ([name, bytes]) => {
-    if (await loads(entryOf(name), bytes)) loaded++
+    if (await loads(name, bytes)) loaded++
   })
   await fc.assert(property, { ...RUN, numRuns })
   assert.ok(leastShare * numRuns <= loaded && loaded < numRuns, `${loaded} of ${numRuns} loaded`)
 }
 
 const untouched = () =>
-  Promise.all(FILES.map(async (name) => outputs(await entryOf(name).load(pack(PARTS[name])))))
+  Promise.all(FILES.map(async (name) => outputs(await entryOf(name).load(pack(PARTS[name])), name)))
 const EXPECTED = await untouched()
 assert.ok(EXPECTED.every((values) => values.length > 0))
 
@@ -213,7 +234,8 @@ test('any word or real in a payload, under the right hash', async () => {
   const binary = fc.constantFrom(...FILES.slice(0, -1))
   const cases = fc.tuple(binary, change).map(([name, [place, isReal, word, real]]) => {
     const payload = Buffer.from(PARTS[name].payload)
-    const at = 4 * (place % (payload.length / 4 - 1))
+    // Text leaves the length of a BAS4 payload, and so its fields, unaligned.
+    const at = Math.min(4 * (place % (payload.length / 4 - 1)), payload.length - 8)
     if (isReal) payload.writeDoubleLE(real, at)
     else payload.writeUInt32LE(word, at)
     return [name, pack(withPayload(PARTS[name], payload))]

@@ -61,6 +61,7 @@ for (const [magic, name, inputsAt, unitsAt, requestedAt] of [
   ['BAS3', 'formats/regressor-3', 'HEAD+8', 'HEAD+12', 'HEAD+40'],
   ['BAS3', 'formats/transformer-2', 'HEAD+8', 'HEAD+12', 'HEAD+40'],
   ['BAS3', 'formats/classifier-3-checkpoint', 'HEAD+8', 'HEAD+12', 'HEAD+40'],
+  ['BAS4', 'formats/regressor-4-map', 'HEAD+8', 'HEAD+12', 'HEAD+40'],
 ]) {
   test(`${name}, a ${magic}, cannot declare a huge map`, async () => {
     assert.equal(fixture(name).payload.toString('latin1', 0, 4), magic)
@@ -79,6 +80,10 @@ for (const [name, place, cause] of [
   ['formats/regressor-3', 'READ+8', /number of outputs/],
   ['formats/regressor-3', 'UNIT+4', /truncated/],
   ['formats/classifier-3-checkpoint', 'SUMS+4', /truncated/],
+  ['formats/regressor-4', 'COLS+8', /truncated|columns/],
+  ['formats/regressor-4', 'ENSM+12', /truncated|outputs/],
+  ['formats/regressor-4', 'KERN+4', /truncated/],
+  ['formats/classifier-4-adapting', 'ROWS+12', /truncated/],
   ['golden/sym/tree_multiclass', 16, /class count/],
   ['golden/sym/tree_transformer', 20, /output count/],
   ['golden/sym/tree_regressor', SYM1_FIRST_FORMULA - 8, /formula count/],

@@ -1,6 +1,8 @@
 """A file of each format version, with its outputs. They must open for good: never remake one."""
 
 import json
+import re
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +12,9 @@ from wlearn.registry import get_registry
 
 import wlearn_basis  # noqa: F401  (registers the loaders)
 
-FOLDER = Path(__file__).parents[3] / "tests/fixtures/formats"
+ROOT = Path(__file__).parents[3]
+FOLDER = ROOT / "tests/fixtures/formats"
 NAMES = sorted(path.stem for path in FOLDER.glob("*.wlrn"))
-# BAS4 may still change. It gets its files when it is released.
-UNRELEASED = {f"wlearn.basis.{each}" for each in ("regressor@4", "classifier@4", "transformer@3")}
 
 
 def frozen(name):
@@ -23,9 +24,24 @@ def frozen(name):
 def test_every_type_id_and_payload_has_a_file():
     bundles = [wlearn.decode_bundle(frozen(name)[0]) for name in NAMES]
     ours = {each for each in get_registry() if each.startswith(("wlearn.basis.", "wlearn.sym."))}
-    assert {manifest["typeId"] for manifest, _, _ in bundles} == ours - UNRELEASED
+    assert {manifest["typeId"] for manifest, _, _ in bundles} == ours
     magics = {bytes(payload[:4]).decode() for _, _, payload in bundles}
-    assert magics == {"BAS1", "BAS2", "BAS3", "BAM1", "SYM1", "SYM2", "SYM3"}
+    assert magics == {"BAS1", "BAS2", "BAS3", "BAS4", "BAM1", "SYM1", "SYM2", "SYM3"}
+
+
+def tags_of(payload):
+    at = 4
+    while at < len(payload):
+        tag, length = struct.unpack_from("<4sI", payload, at)
+        yield tag.decode()
+        at += 8 + length
+
+
+def test_every_section_of_bas4_has_a_file():
+    page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
+    documented = set(re.findall(r"^\| `([A-Z]{4})` \|", page, re.MULTILINE)) | {"PROF"}
+    payloads = [wlearn.decode_bundle(frozen(name)[0])[2] for name in NAMES]
+    assert {tag for each in payloads if each[:4] == b"BAS4" for tag in tags_of(each)} == documented
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -51,9 +67,27 @@ def assert_outputs(model, case):
             assert found.tolist() == expected
 
 
-def test_the_checkpoint_carries_on():
-    data, case = frozen("classifier-3-checkpoint")
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("classifier-3-checkpoint", "predict_proba"),
+        ("classifier-4-checkpoint", "predict_proba"),
+        ("regressor-4-checkpoint", "predict"),
+    ],
+)
+def test_an_exact_checkpoint_carries_on(name, method):
+    data, case = frozen(name)
     model = wlearn.load(data).partial_fit(case["X"], case["batch"])
     np.testing.assert_allclose(
-        model.predict_proba(case["X"]), case["predict_proba_after_batch"], atol=1e-9
+        getattr(model, method)(case["X"]), case[f"{method}_after_batch"], atol=1e-9
     )
+
+
+def test_an_adapting_checkpoint_carries_on():
+    """Its refit may improve with each release, so only what it has learnt is checked."""
+    data, case = frozen("classifier-4-adapting")
+    model = wlearn.load(data)
+    for _ in range(10):
+        model.partial_fit(case["X"], case["batch"])
+    assert case["outputs"]["predict"] != case["batch"]
+    assert model.predict(case["X"]).tolist() == case["batch"]

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +78,21 @@ def huge_sizes_in_payloads():
                 refused(wlearn.load, with_size(frozen(name), offset, size))
 
 
+def huge_sizes_in_bas4_sections():
+    """Tries the first ten words of each section. Some are not sizes, and those files may load."""
+    for path in [*FROZEN.glob("[cr]*-4*.wlrn"), FROZEN / "transformer-3.wlrn"]:
+        data = path.read_bytes()
+        payload, start = wlearn.decode_bundle(data)[2], 4
+        assert payload[:4] == b"BAS4"
+        while start < len(payload):
+            end = start + 8 + struct.unpack_from("<I", payload, start + 4)[0]
+            refused(wlearn.load, with_size(data, start + 4, LARGEST))
+            for offset in range(start + 8, min(start + 48, end - 3), 4):
+                with suppress(ValidationError):
+                    wlearn.load(with_size(data, offset, 2**28))
+            start = end
+
+
 def huge_sizes_in_legacy_json():
     data = golden("legacy_multiclass")[0]
     whole = json.loads(bytes(wlearn.decode_bundle(data)[2]))
@@ -129,6 +145,7 @@ def a_manifest_with_many_parameters():
 def test_files_that_declare_huge_sizes():
     with headroom(128 * MIB):
         huge_sizes_in_payloads()
+        huge_sizes_in_bas4_sections()
         huge_sizes_in_legacy_json()
         a_formula_that_claims_a_billion_columns()
         extravagant_manifests()

@@ -25,6 +25,11 @@ export function spell(root) {
   )
 }
 
+/** The rows whose outputs are kept beside a file in tests/fixtures/formats. */
+export function frozenRows(name) {
+  return JSON.parse(readFileSync(new URL(`${name}.json`, FIXTURES), 'utf8')).X
+}
+
 /** The parts of a file of one artifact under tests/fixtures. */
 export function fixture(name) {
   const bytes = readFileSync(new URL(`${name}.wlrn`, FIXTURES))
