@@ -105,7 +105,7 @@ static void test_float32_products_are_refined(void) {
     basis_model_free(solved);
 }
 
-static void test_left_out_errors(const char *params, double max_risk) {
+static void test_left_out_errors(const char *params, double max_roundoff) {
     table rows = draw_table(40, 2, 1, false);
     rows.weights = zeros(40, 1);
     for (size_t i = 0; i < 40; i++)
@@ -115,7 +115,7 @@ static void test_left_out_errors(const char *params, double max_risk) {
     summary sums = {0};
     dataset_open(test_job, data_of(rows), &opened);
     ridge_system system =
-        ridge_prepare(test_job, sole_member(model)->map, &opened, 0.01, max_risk, &sums);
+        ridge_prepare(test_job, sole_member(model)->map, &opened, 0.01, max_roundoff, &sums);
     dense errors = zeros(40, 1);
     ridge_left_out_errors(test_job, &system, &opened, errors.at);
     table features = {evaluate(model, BASIS_FEATURES, rows.x), rows.y, rows.weights};

@@ -17,15 +17,19 @@ enum {
     RADII = 16 * STEPS_PER_DOUBLING,
 };
 
-static const double LEAST_SQUARE = 0x1p-28;
+/* The squared radii that are searched, where the mean squared distance between rows is 1. */
+static const double LEAST_SQUARE = 0x1p-28, MAX_SQUARE = 0.25;
+/* Tight clusters show as a plateau: a radius at which most rows have a neighbour, and doubling it
+ * adds few more. With each column shuffled, rows must have only a small share of those neighbours.
+ */
 static const double LEAST_COVERED = 0.6, PLATEAU_GROWTH = 1.35, CHANCE_SHARE = 0.2;
 /* Slopes within clusters matter if they explain this share of what varies there, and are steep if
  * they would spread y this many times as far as it does spread. */
 static const double LEAST_DETAIL = 0.25, STEEP_SPREAD = 3;
-/* Clustering compares each row with each cluster, which these operations bound. */
+/* The most operations that comparing each row with each cluster may take. */
 static const double MAX_COMPARISONS = 2e10;
 
-/* Dimensions × rows, with a mean squared distance near 1. Levels stand at their numbers. */
+/* Dimensions × rows, with a mean squared distance near 1. A level's number is its coordinate. */
 static dense standard_points(job *work, const workset *w) {
     size_t rows = w->rows.rows, used = 0;
     dense points = dense_scratch(work, min_size(w->count, MAX_DIMENSIONS), rows);
@@ -64,19 +68,19 @@ static double square_at(size_t step) {
 }
 
 /* Per radius: the mean number of neighbours, and the share of rows that have any. */
-typedef struct profile {
+typedef struct neighbour_counts {
     double neighbours[RADII], covered[RADII];
-} profile;
+} neighbour_counts;
 
-static profile profile_of(dense points, size_t count, double *squares) {
-    profile found = {{0}, {0}};
+static neighbour_counts count_neighbours(dense points, size_t count, double *squares) {
+    neighbour_counts found = {{0}, {0}};
     size_t probes = min_size(PROBES, count);
     for (size_t probe = 0; probe < probes; probe++) {
         size_t nearest = RADII - 1;
         distances_from(points, probe, count, squares);
         for (size_t i = 0; i < count; i++) {
             /* Most rows are far away, and no plateau lies there. */
-            if (i == probe || squares[i] > 0.25)
+            if (i == probe || squares[i] > MAX_SQUARE)
                 continue;
             size_t step =
                 (size_t)ceil(log2(fmax(squares[i] / LEAST_SQUARE, 1)) * STEPS_PER_DOUBLING / 2);
@@ -93,10 +97,10 @@ static profile profile_of(dense points, size_t count, double *squares) {
 }
 
 /* The flattest plateau's step, or RADII. */
-static size_t find_plateau(const profile *seen, size_t count) {
+static size_t find_plateau(const neighbour_counts *seen, size_t count) {
     size_t best = RADII;
     double least = PLATEAU_GROWTH;
-    for (size_t step = 0; square_at(step + STEPS_PER_DOUBLING) <= 0.25; step++) {
+    for (size_t step = 0; square_at(step + STEPS_PER_DOUBLING) <= MAX_SQUARE; step++) {
         double growth = seen->neighbours[step + STEPS_PER_DOUBLING] / seen->neighbours[step];
         if (seen->covered[step] >= LEAST_COVERED && growth <= least &&
             MIN_CLUSTERS * (seen->neighbours[step] + 1) <= (double)count) {
@@ -120,7 +124,7 @@ static double chance_neighbours(job *work, dense points, size_t count, size_t st
             column[other] = value;
         }
     double neighbours =
-        shuffled.at ? profile_of(shuffled, count, squares).neighbours[step] : INFINITY;
+        shuffled.at ? count_neighbours(shuffled, count, squares).neighbours[step] : INFINITY;
     scratch_release(work, mark);
     return neighbours;
 }
@@ -205,7 +209,7 @@ grouping find_clusters(job *work, const workset *w) {
     dense points = standard_points(work, w);
     double *squares = scratch_doubles(work, rows, 1);
     if (job_ok(work) && points.rows > 1) {
-        profile seen = profile_of(points, probed, squares);
+        neighbour_counts seen = count_neighbours(points, probed, squares);
         size_t step = find_plateau(&seen, probed);
         if (step < RADII && chance_neighbours(work, points, probed, step, squares) <
                                 CHANCE_SHARE * seen.neighbours[step])

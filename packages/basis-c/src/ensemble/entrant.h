@@ -1,4 +1,4 @@
-/* A member that has been fitted to a workset, and has yet to earn its weight. */
+/* A member that has been fitted to a workset, before stacking decides its weight in the sum. */
 #ifndef BASIS_ENSEMBLE_ENTRANT_H
 #define BASIS_ENSEMBLE_ENTRANT_H
 

@@ -9,7 +9,8 @@
 
 enum { PROBE_ROWS = 48 };
 
-/* A curve may move about as far in a span as it varied across the last: two standard deviations. */
+/* Over one more span of its column's range, an effect may move about as far as it varied within the
+ * range. That is two standard deviations, or four times the variance. */
 static const double DRIFT_PER_STAKE = 4;
 /* A trend's slope is never known better than this share of itself. */
 static const double TREND_ERROR = 0.03;
@@ -107,7 +108,7 @@ stakes fit_doubts(job *work, const workset *w, const member_sum *sum) {
     size_t *variables = scratch_new(work, w->count, 1, sizeof *variables);
     for (size_t v = 0; v < w->count && variables; v++)
         if (w->variables[v].of.kind <= VARIABLE_LEVEL && !w->variables[v].weak &&
-            !(w->rows.classes && w->variables[v].direction)) /* doubt would bend its score back */
+            !(w->rows.classes && w->variables[v].direction)) /* doubt would make it non-monotonic */
             variables[count++] = v;
     probing all = {w,   sum,       dense_scratch(work, rows, w->rows.schema->columns),
                    {0}, variables, memory_new(work, count, 1, sizeof(column_doubt))};

@@ -49,8 +49,9 @@ static effect_sum lay_out(job *work, const workset *w) {
     return sum;
 }
 
-/* With too few rows to learn from, a class is told by plain distance, in the columns' own units.
- * A number is told by all columns alike. */
+/* Each term's prior variance, where rows are too few to learn it. A classifier weighs numeric
+ * columns by their ranges, as Euclidean distance on the raw table would. A regressor weighs all
+ * columns alike. */
 static double *few_rows_priors(job *work, const workset *w) {
     double *priors = scratch_doubles(work, w->count, 1), widest = DBL_MIN, total = 0;
     for (size_t t = 0; t < w->count && priors; t++) {

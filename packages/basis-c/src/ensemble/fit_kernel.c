@@ -7,21 +7,23 @@
 #include "solvers/fold_ridge.h"
 #include "solvers/ridge.h"
 #include "tuning/columns.h"
-#include "tuning/units.h"
+#include "tuning/planned_map.h"
 
 enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
 
 /* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
 static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
+/* Landmarks per effective degree of freedom that the metric's search found. */
 static const double LEAST_UNITS_PER_FREEDOM = 1.5;
-/* Blends are not rows, so it takes more of them than there are rows to follow every row. */
+/* A landmark is a blend of rows, so fitting every row of a small table takes more landmarks than it
+ * has rows. */
 static const double LANDMARKS_PER_ROW = 2, FEW_ROWS_LANDMARKS = 1024;
 /* Under a log link, a row whose mean is near 0 would otherwise get a wild working target. */
 static const double LEAST_CURVATURE = 0.02;
-/* Priors leave a metric's unknowns about half free. */
+/* A prior holds back each unknown of a metric, so it is only this share of a degree of freedom. */
 static const double FREE_SHARE = 0.5;
 /* Predictions need only a few digits of the coefficients. */
-static const double REFIT_RISK = 1e-2;
+static const double REFIT_ROUNDOFF = 1e-2;
 
 /* A dataset of plain numbers, and the views that it points to. */
 typedef struct regression {
@@ -114,9 +116,9 @@ static double choose_width(const workset *w, const sample *drawn, const metric_c
     double most = fmax(rows, fmin(LANDMARKS_PER_ROW * rows, FEW_ROWS_LANDMARKS));
     if (setting_given(w->set, PARAM_N_COMPONENTS))
         return fmin(w->set->values[PARAM_N_COMPONENTS], most);
-    double units =
+    double per_freedom =
         fmax(LEAST_UNITS_PER_FREEDOM, w->effort->units_per_freedom * pow(found->explained, 2));
-    double useful = units * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
+    double useful = per_freedom * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
     double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
     return fmin(16 * ceil(fmin(fmax(useful, MIN_LANDMARKS), affordable) / 16),
                 fmin(most, w->effort->max_landmarks));
@@ -194,16 +196,16 @@ static void refit_on_all(job *work, const workset *w, const effect_sum *lines, d
         rows.y = &y;
         rows.outputs = y.cols;
     }
-    double total = 0, sampled = 0;
+    double total = 0, workset_weight = 0;
     for (size_t i = 0; i < rows.rows; i++)
         total += dataset_weight(&rows, i) / (double)rows.rows;
     for (size_t i = 0; i < w->rows.rows; i++)
-        sampled += w->on.weights[i] / (double)w->rows.rows;
+        workset_weight += w->on.weights[i] / (double)w->rows.rows;
     summary sums = {0};
     readout all = readout_new(work, part->map, rows.outputs);
     part->map->jitter *= (double)rows.rows / (double)w->rows.rows;
-    ridge_system system =
-        ridge_prepare(work, part->map, &rows, alpha * total / sampled, REFIT_RISK, &sums);
+    ridge_system system = ridge_prepare(work, part->map, &rows, alpha * total / workset_weight,
+                                        REFIT_ROUNDOFF, &sums);
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &all);
     for (size_t r = 0; r < part->outputs && job_ok(work); r++) {
         size_t own = first + r, width = all.slopes.cols;

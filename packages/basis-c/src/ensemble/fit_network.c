@@ -28,7 +28,7 @@ entrant fit_network(job *work, const workset *w, const embedding *space, const i
     basis_matrix x = matrix_of_rows(points.at, points.rows, points.cols, points.step);
     dataset rows = {
         .x = &x, .rows = points.rows, .inputs = points.cols, .row_weights = w->on.weights};
-    input_metric metric = {standard_warps(work, &rows, true), {0}}; /* a warp never falls */
+    input_metric metric = {standard_warps(work, &rows, true), {0}}; /* warps keep the order */
     network_problem problem = {&w->on, scores_scratch(work, points.rows, points.cols), directions,
                                under->trends, noise_of(&w->on, under->effects)};
     part->map =

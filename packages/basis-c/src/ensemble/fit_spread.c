@@ -162,7 +162,7 @@ static double quantile_of(const weighted_value *sorted, size_t count, double red
                           double level) {
     double total = sorted[count - 1].weight, step = total / (double)count;
     double rare = fmin(level, 1 - level), rarest = 1 / ((double)count / redundancy + 1);
-    /* An independent row stands in the middle of the rows that are worth it. */
+    /* Each run of `redundancy` rows counts as one independent row, placed at the run's middle. */
     double position = level * (total + redundancy * step) - (redundancy - 1) * step / 2;
     if (rare < rarest) {
         size_t end = level < 0.5 ? 0 : count - 1, tenth = max_size(1, count / 10);
@@ -268,7 +268,7 @@ error_spread fit_spread(job *work, const workset *w, size_t r, const weighed *fi
     error_spread made = {
         .output = w->first_output + r,
         .centre = w->centres[r],
-        .unit = w->scales[r] > 0 ? w->scales[r] : 1,
+        .scale = w->scales[r] > 0 ? w->scales[r] : 1,
         .low = within.low,
         .high = within.high,
         .doubt = {doubt->count, memory_copy(work, doubt->each, doubt->count, sizeof *doubt->each)}};

@@ -3,7 +3,8 @@
 #include "base/random.h"
 #include "tuning/sample.h"
 
-/* Few rows cannot spare a fifth, and many need not. */
+/* A fold is usually a fifth of the rows. A small table needs more of its rows to learn from, and a
+ * large one is validated well enough on a smaller share. */
 enum { USUAL_FOLDS = 5, FEW_ROWS = 200, MANY_ROWS = 1 << 15 };
 
 /* The earliest forecast still has two folds to learn from. */

@@ -120,7 +120,7 @@ static void write_grids(writer *out, const member *part) {
         write_f64(out, sum->cuts[c].threshold);
     }
     write_doubles(out, sum->gains, sum->outputs);
-    write_doubles(out, sum->units, sum->grids);
+    write_doubles(out, sum->steps, sum->grids);
     write_bytes(out, sum->values, (sum->grids * sum->outputs << sum->depth) * sizeof *sum->values);
 }
 
@@ -137,7 +137,7 @@ static void read_grids(reader *in, const schema *table, member *part) {
     if (!job_ok(in->work))
         return;
     read_doubles_into(in, sum->gains, sum->outputs, "grids");
-    read_doubles_into(in, sum->units, grids, "grids");
+    read_doubles_into(in, sum->steps, grids, "grids");
     read_bytes(in, sum->values, grids * values * sizeof *sum->values);
 }
 
@@ -187,7 +187,7 @@ static void write_spread(writer *out, const error_spread *of) {
     write_u32(out, of->output);
     horizon_write(out, &of->valid);
     write_doubles(out,
-                  (double[]){of->centre, of->unit, of->low, of->high, of->remote.usual,
+                  (double[]){of->centre, of->scale, of->low, of->high, of->remote.usual,
                              of->remote.amplitude, of->remote.limit},
                   7);
     write_u32(out, of->remote.member);
@@ -216,10 +216,10 @@ static void read_spread(reader *in, const schema *table, basis_model *model) {
     of.valid = horizon_read(in, table);
     double v[7];
     read_doubles_into(in, v, COUNT_OF(v), "spread");
-    of.centre = v[0], of.unit = v[1], of.low = v[2], of.high = v[3];
+    of.centre = v[0], of.scale = v[1], of.low = v[2], of.high = v[3];
     of.remote = (remoteness){read_below(in, model->sum.count, "member"), v[4], v[5], v[6]};
     require_valid(in,
-                  of.unit > 0 && of.low <= of.high && v[5] >= 0 && v[6] >= 0 &&
+                  of.scale > 0 && of.low <= of.high && v[5] >= 0 && v[6] >= 0 &&
                       model->after.spread_count < MAX_MEMBERS,
                   "spread");
     if (of.remote.limit > 0 && job_ok(in->work))

@@ -16,7 +16,7 @@ thresholds thresholds_new(job *work, size_t grids, size_t depth, size_t outputs)
 void thresholds_free(thresholds *sum) {
     memory_free(sum->cuts);
     memory_free(sum->values);
-    memory_free(sum->units);
+    memory_free(sum->steps);
     memory_free(sum->gains);
     *sum = (thresholds){0};
 }
@@ -30,7 +30,7 @@ void thresholds_add(const thresholds *sum, dense inputs, dense scores) {
             size_t box = grid_box(cuts, sum->depth, dense_row(inputs, i));
             for (size_t r = 0; r < outputs; r++)
                 dense_row(scores, i)[r] +=
-                    sum->units[g] * values[box * outputs + r] * sum->gains[r];
+                    sum->steps[g] * values[box * outputs + r] * sum->gains[r];
         }
     }
 }

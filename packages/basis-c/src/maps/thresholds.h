@@ -17,7 +17,7 @@ typedef struct thresholds {
     size_t grids, depth, outputs;
     cut *cuts;       /* grids × depth */
     int16_t *values; /* grids × 2^depth × outputs */
-    double *units;   /* per grid: what a value of 1 stands for */
+    double *steps;   /* per grid: what a value of 1 stands for */
     double *gains;   /* per output: a factor on the whole sum, 1 at first */
 } thresholds;
 

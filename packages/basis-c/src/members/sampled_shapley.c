@@ -185,7 +185,8 @@ static void shuffle(size_t *items, size_t count, random_stream *stream) {
     }
 }
 
-static void add_sampled(job *work, const walk *w, const double *own, dense worth, dense out) {
+static void add_by_permutations(job *work, const walk *w, const double *own, dense worth,
+                                dense out) {
     size_t last = w->count - 1, orders = 2 * max_size(1, STEP_BUDGET / (2 * last));
     random_stream stream = {0};
     for (size_t order = 0; order < orders; order++) {
@@ -219,7 +220,7 @@ void sampled_add_contributions(job *work, const member *part, const dataset *row
         part->kind->add_scores(work, part, rows, first, own);
     for (size_t i = 0; i < count && job_poll(work); i++) {
         find_players(&w, &view, first + i);
-        (w.count <= MAX_EXACT_PLAYERS ? add_exact : add_sampled)(
+        (w.count <= MAX_EXACT_PLAYERS ? add_exact : add_by_permutations)(
             work, &w, dense_row(own, i), worth,
             dense_block(contributions, i * columns, 0, columns, part->outputs));
     }

@@ -77,12 +77,12 @@ void spread_add_quantiles(job *work, const error_spread *of, const member_sum *s
                mean = predictions[i * step];
         if (share == 0)
             continue;
-        double m = (mean / 2 - of->centre / 2) / of->unit * 2;
+        double m = (mean / 2 - of->centre / 2) / of->scale * 2;
         double variance = doubts_variance(&of->doubt, rows, first + i, NULL) +
                           remote_variance(of->remote, likeness[i]);
 
         double own = MEAN_ERROR_SIZE * sqrt(variance) * (link == LINK_LOG ? m : 1);
-        double size = of->unit * hypot(usual_size(of, rows, first + i, m), own);
+        double size = of->scale * hypot(usual_size(of, rows, first + i, m), own);
         for (size_t q = 0; q < out.cols; q++) {
             double value = mean + size * shape_at(of, m, log_odds[q]);
             dense_row(out, i)[q] +=

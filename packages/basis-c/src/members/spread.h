@@ -1,6 +1,6 @@
 /* The distribution of one output about its prediction m, row by row:
  *
- *     y = m + unit·√(s² + v)·Z.
+ *     y = m + scale·√(s² + v)·Z.
  *
  * s is the usual size of an error there, and is the exponential of effects of the columns and of m.
  * v is the model's own variance, which is 0 among the training rows and grows away from them. Z has
@@ -26,10 +26,10 @@ typedef struct remoteness {
 typedef struct error_spread {
     size_t output;
     horizon valid;
-    double centre, unit;  /* m is seen as (m − centre)/unit */
+    double centre, scale; /* m is seen as (m − centre)/scale */
     double low, high;     /* values that y piles up at, and does not pass */
     effect_sum log_scale; /* a term whose column is past the last reads m */
-    doubts doubt;         /* in units of `unit`, or under a log link of the score */
+    doubts doubt;         /* in units of `scale`, or under a log link of the score */
     remoteness remote;    /* likewise; its limit is 0 if there is none */
     size_t anchors;
     double *means;     /* per anchor: an m, ascending */

@@ -74,7 +74,7 @@ static void explain_grid(const member *part, size_t grid, const double *inputs, 
             boxes[set] = boxes[set & (set - 1)] ^ flips[__builtin_ctz((unsigned)set)];
         for (size_t r = 0; r < sum->outputs; r++)
             dense_row(worth, set)[r] =
-                sum->units[grid] * values[boxes[set] * sum->outputs + r] * sum->gains[r];
+                sum->steps[grid] * values[boxes[set] * sum->outputs + r] * sum->gains[r];
     }
     shapley_add(worth, columns, players, contributions);
 }

@@ -23,9 +23,9 @@ enum {
 };
 
 /* Where nothing was tuned, no sample has been drawn yet. */
-static sample judges_of(job *work, const recipe *made, const dataset *rows) {
-    if (made->judges.rows.rows > 0 || !job_ok(work))
-        return made->judges;
+static sample validation_sample(job *work, const recipe *made, const dataset *rows) {
+    if (made->validating.rows.rows > 0 || !job_ok(work))
+        return made->validating;
     bool copies_matter =
         !rows->group_count && rows->rows < ROWS_PER_FEATURE_TO_IGNORE_COPIES * made->map->width;
     dataset distinct = copies_matter ? independent_rows(work, rows) : *rows;
@@ -42,8 +42,8 @@ static validation fit_ridge(job *work, basis_model *model, const recipe *made, b
                   setting_is(&made->resolved, PARAM_PRECISION, PRECISION_FLOAT32), &sums, layer);
     validation checked = {0};
     if (judged) {
-        sample judges = judges_of(work, made, &made->rows);
-        checked = validate(work, &system, &made->rows, &judges, made->fitted_unknowns);
+        sample validating = validation_sample(work, made, &made->rows);
+        checked = validate(work, &system, &made->rows, &validating, made->fitted_unknowns);
     }
     if (judged && model->classes && job_ok(work))
         model->calibration = calibration_new(work, &checked);
@@ -60,11 +60,11 @@ static void fit_log_output(job *work, basis_model *model, const recipe *made, co
     ridge_system system = log_ridge_fit(work, made->map, rows, output, &model->resolved, &step,
                                         &sums, &sole_member(model)->layer);
     /* Drawn by the caller's weights, which are how often such rows will come. */
-    sample judges = job_ok(work) ? sample_draw(work, rows, made->resolved.values[PARAM_SEED], 0,
-                                               VALIDATION_ROWS)
-                                 : (sample){0};
-    judges.rows = log_ridge_view(work, &step, &judges.rows);
-    validation checked = validate(work, &system, &step.rows, &judges, 0);
+    sample validating = job_ok(work) ? sample_draw(work, rows, made->resolved.values[PARAM_SEED], 0,
+                                                   VALIDATION_ROWS)
+                                     : (sample){0};
+    validating.rows = log_ridge_view(work, &step, &validating.rows);
+    validation checked = validate(work, &system, &step.rows, &validating, 0);
     for (size_t i = 0; i < checked.errors.rows && job_ok(work); i++) {
         size_t source = dataset_source_row(&checked.rows, i);
         double *error = dense_row(checked.errors, i);

@@ -26,7 +26,7 @@ static summary_form choose_form(job *work, const basis_model *model, const datas
     ridge_system_factor(work, &system, share * model->resolved.values[PARAM_ALPHA]);
     summary_free(&sums);
     scratch_release(work, mark);
-    return system.risk <= RIDGE_EXACT_RISK ? SUMMARY_GRAM : SUMMARY_TRIANGLE;
+    return system.roundoff <= RIDGE_EXACT_ROUNDOFF ? SUMMARY_GRAM : SUMMARY_TRIANGLE;
 }
 
 basis_model *stream_start(job *work, const parameters *params, const basis_data *first,
@@ -133,7 +133,7 @@ basis_model *stream_solve(job *work, const basis_model *stream) {
     sole_member(solved)->layer = readout_new(work, sole_member(solved)->map, solved->outputs);
     ridge_system system = ridge_system_new(work, sole_member(solved)->map, &solved->sums);
     ridge_system_factor(work, &system, solved->resolved.values[PARAM_ALPHA]);
-    if (solved->sums.form == SUMMARY_GRAM && !(system.risk <= 10 * RIDGE_EXACT_RISK &&
+    if (solved->sums.form == SUMMARY_GRAM && !(system.roundoff <= 10 * RIDGE_EXACT_ROUNDOFF &&
                                                whitening_is_invertible(sole_member(solved)->map)))
         job_fail(work, BASIS_ILL_CONDITIONED, "the Gram matrix is too ill-conditioned to solve");
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system),

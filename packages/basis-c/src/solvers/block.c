@@ -16,11 +16,12 @@
 
 enum { PANELS_PER_TASK = 4, ORIGIN_ROWS = 48 };
 
-units units_for(job *work, const feature_map *map, arithmetic mode, const dataset *rows) {
+working_map working_map_for(job *work, const feature_map *map, arithmetic mode,
+                            const dataset *rows) {
     if (mode != ALL_FLOAT32)
-        return (units){map, map->packed, NULL, mode};
-    units single = {map, panels_scratch(work, kernels_f32(), map->packed.rows, map->units),
-                    scratch_doubles(work, map->depth, 1), mode};
+        return (working_map){map, map->packed, NULL, mode};
+    working_map single = {map, panels_scratch(work, kernels_f32(), map->packed.rows, map->units),
+                          scratch_doubles(work, map->depth, 1), mode};
     double *row = scratch_doubles(work, map->depth, 1);
     for (size_t i = 0; i < ORIGIN_ROWS && job_ok(work); i++) {
         metric_read_rows(work, &map->metric, rows, rows->rows / ORIGIN_ROWS * i, 1, row);
@@ -30,7 +31,7 @@ units units_for(job *work, const feature_map *map, arithmetic mode, const datase
     return single;
 }
 
-block block_new(job *work, const units *source, summary *sums, bool weighted, size_t rows) {
+block block_new(job *work, const working_map *source, summary *sums, bool weighted, size_t rows) {
     const feature_map *map = source->map;
     size_t cols = sums->moments.cols;
     return (block){

@@ -5,17 +5,18 @@
 #include "solvers/summary.h"
 
 /* A map's units in the working precision. Float32 measures inputs from an origin among them. */
-typedef struct units {
+typedef struct working_map {
     const feature_map *map;
     panels packed;
     double *origin;
     arithmetic mode;
-} units;
+} working_map;
 
-units units_for(job *work, const feature_map *map, arithmetic mode, const dataset *rows);
+working_map working_map_for(job *work, const feature_map *map, arithmetic mode,
+                            const dataset *rows);
 
 typedef struct block {
-    const units *source;
+    const working_map *source;
     summary *sums;
     panels features;
     panels rounded; /* the same in float32, if only their products are */
@@ -26,7 +27,7 @@ typedef struct block {
     double weight;
 } block;
 
-block block_new(job *work, const units *source, summary *sums, bool weighted, size_t rows);
+block block_new(job *work, const working_map *source, summary *sums, bool weighted, size_t rows);
 void block_read(job *work, block *b, const dataset *rows, size_t first, size_t count);
 /* One panel of [raw features | targets], not yet centred. */
 void block_expand_panel(job *work, const block *b, size_t index);

@@ -131,7 +131,7 @@ static void find_boxes(const binned_inputs *inputs, const bin_cut *cuts, size_t 
     }
 }
 
-/* Leaves the boxes' values in `sums`, as whole numbers of the unit that it returns. */
+/* Leaves the boxes' values in `sums`, as whole multiples of the step that it returns. */
 static double fit_boxes(const booster *b, const step *s, const bin_cut *cuts, double penalty) {
     size_t outputs = s->sums.cols, count = s->sums.rows * outputs;
     dense_clear(s->sums);
@@ -150,14 +150,14 @@ static double fit_boxes(const booster *b, const step *s, const bin_cut *cuts, do
         double value = fmax(-limit, fmin(s->sums.at[at], limit));
         largest = fmax(largest, fabs(s->sums.at[at] = b->how.rate * value));
     }
-    double unit = int16_step(fmax(largest, 1e-30));
+    double value_step = int16_step(fmax(largest, 1e-30));
     for (size_t at = 0; at < count; at++)
-        s->sums.at[at] = rint(s->sums.at[at] / unit);
-    return unit;
+        s->sums.at[at] = rint(s->sums.at[at] / value_step);
+    return value_step;
 }
 
 static void keep_grid(const booster *b, size_t grid, const bin_cut *cuts, dense values,
-                      double unit) {
+                      double value_step) {
     const thresholds *sum = &b->sum;
     size_t count = values.rows * values.cols;
     for (size_t level = 0; level < sum->depth; level++)
@@ -166,7 +166,7 @@ static void keep_grid(const booster *b, size_t grid, const bin_cut *cuts, dense 
                   dense_row(b->inputs->borders, cuts[level].input)[cuts[level].border]};
     for (size_t at = 0; at < count; at++)
         sum->values[grid * count + at] = (int16_t)values.at[at];
-    sum->units[grid] = unit;
+    sum->steps[grid] = value_step;
 }
 
 static dense packed_scratch(job *work, size_t rows, size_t cols) {
@@ -198,12 +198,12 @@ static void advance(job *worker, void *context, size_t index) {
         if (!job_ok(worker))
             return;
         find_boxes(b->inputs, cuts, depth, s.boxes);
-        double unit = fit_boxes(b, &s, cuts, penalty);
+        double value_step = fit_boxes(b, &s, cuts, penalty);
         for (size_t i = 0; i < rows; i++)
             for (size_t r = 0; r < outputs; r++)
-                dense_row(own->scores, i)[r] += unit * dense_row(s.sums, s.boxes[i])[r];
+                dense_row(own->scores, i)[r] += value_step * dense_row(s.sums, s.boxes[i])[r];
         if (index == b->kept)
-            keep_grid(b, grid, cuts, s.sums, unit);
+            keep_grid(b, grid, cuts, s.sums, value_step);
     }
 }
 

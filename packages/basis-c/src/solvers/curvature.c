@@ -15,7 +15,7 @@
 
 static const double FACTOR_BYTES = 0x1p27, VARIANCE_BYTES = 0x1p26;
 /* A preconditioner needs few correct digits. */
-static const double MAX_RISK = 1e-2;
+static const double MAX_ROUNDOFF = 1e-2;
 
 enum { SAMPLE_ROWS_PER_COLUMN = 6, MIN_SAMPLE_ROWS = 512 };
 
@@ -94,7 +94,8 @@ static void refresh_group(job *work, curvature *blocks, dense whitening, size_t 
     scratch_mark mark = scratch_top(work);
     dataset sample = sample_by_curvature(work, blocks, group);
     summary sums = {0};
-    ridge_system system = ridge_prepare(work, blocks->map, &sample, blocks->alpha, MAX_RISK, &sums);
+    ridge_system system =
+        ridge_prepare(work, blocks->map, &sample, blocks->alpha, MAX_ROUNDOFF, &sums);
     dense offset = dense_block(blocks->offsets, group, 0, 1, width), factor = system.factor;
     dense raw_offset = whitening.at ? dense_scratch(work, 1, width) : offset;
     for (size_t j = 0; j < width && job_ok(work); j++)

@@ -14,7 +14,7 @@ bool suits_float32(job *work, const feature_map *map, const dataset *rows) {
     for (size_t i = 0; i < count; i++)
         chosen[i] = part_start(rows->rows, count, i);
     dataset probe = dataset_subset(work, rows, chosen, count, NULL);
-    units source = units_for(work, map, ALL_FLOAT32, rows);
+    working_map source = working_map_for(work, map, ALL_FLOAT32, rows);
     summary shape = {.origin = scratch_doubles(work, map->width + rows->outputs, 1),
                      .moments.cols = map->width + rows->outputs};
     block b = block_new(work, &source, &shape, true, count);

@@ -77,7 +77,8 @@ static void scan_borders(const search *s, size_t c, size_t boxes, const box_grou
     size_t input = s->listed[c], groups = divide_up(boxes, LANES);
     box_group below[MAX_GROUPS];
     memset(below, 0, groups * sizeof *below);
-    /* The sum of three uniform numbers is nearly normal. */
+    /* The sum of three random bytes is nearly normal, with mean 382 and standard deviation 128. One
+     * byte, below, has 128 and 74. */
     uint64_t bits = random_raw(stream);
     double shared =
         noise * (double)((int)((bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255)) - 382) / 128;

@@ -1,15 +1,15 @@
-/* Three routes to the solution of (ZᵀΩZ + αP)·c = ZᵀΩY, chosen by the Gram matrix's risk, which is
- * the precision times its condition number after scaling:
+/* Three routes to the solution of (ZᵀΩZ + αP)·c = ZᵀΩY, chosen by the Gram matrix's roundoff, which
+ * is the precision times its condition number after scaling:
  *
  *   negligible   Gram matrix and Cholesky, in n·q² operations
  *   small        the same, then c += (SᵀS)⁻¹·(ZᵀΩ(Y − Zc) − αPc) until it settles; each step
- *                gains a factor of the risk, and passes over the rows without a q² term
+ *                gains a factor of the roundoff, and passes over the rows without a q² term
  *   otherwise    streaming QR, in 2·n·q² operations
  *
  * A wide, well-conditioned Gram matrix is summed in float32, at twice the speed, and refined in the
  * same way. The residuals are float64, and so is the accuracy of the result.
  *
- * A pilot on the first rows predicts the risk, so that a doomed Gram matrix is dropped early.
+ * A pilot on the first rows predicts the roundoff, so that a doomed Gram matrix is dropped early.
  */
 #include "solvers/ridge.h"
 
@@ -19,26 +19,26 @@
 #include "solvers/float32.h"
 #include "solvers/pass.h"
 
-/* Refining amplifies feature noise by about the risk, so it stops well short of diverging. */
-static const double REFINABLE_RISK = 1e-6;
-static const double FLOAT32_RISK_FACTOR = FLT_EPSILON / DBL_EPSILON;
-static const double FLOAT32_EXACT_RISK = 1e-2, FLOAT32_REFINABLE_RISK = 0.5;
+/* Refining amplifies feature noise by about the roundoff, so it stops well short of diverging. */
+static const double REFINABLE_ROUNDOFF = 1e-6;
+static const double FLOAT32_ROUNDOFF_FACTOR = FLT_EPSILON / DBL_EPSILON;
+static const double FLOAT32_EXACT_ROUNDOFF = 1e-2, FLOAT32_REFINABLE_ROUNDOFF = 0.5;
 
 /* Rounding errors that are independent between blocks of rows largely cancel. */
-static const double MIXED_RISK_FACTOR = FLOAT32_RISK_FACTOR / 50;
+static const double MIXED_ROUNDOFF_FACTOR = FLOAT32_ROUNDOFF_FACTOR / 50;
 static const double REFINED_ERROR = 1e-11, FLOAT32_REFINED_ERROR = 1e-5;
 
 enum { MAX_REFINEMENTS = 8, MIXED_ROWS_PER_FEATURE = 8 };
 
-static bool pilot_passes(job *work, ridge_system *system, double alpha, double max_risk) {
-    if (ridge_risk_bound(system->map, system->sums, alpha) <= max_risk)
+static bool pilot_passes(job *work, ridge_system *system, double alpha, double max_roundoff) {
+    if (ridge_roundoff_bound(system->map, system->sums, alpha) <= max_roundoff)
         return true;
     ridge_system_factor(work, system, alpha);
-    return system->risk <= max_risk;
+    return system->roundoff <= max_roundoff;
 }
 
 static bool try_gram(job *work, const feature_map *map, arithmetic mode, const dataset *rows,
-                     double alpha, double max_risk, summary *sums, ridge_system *system) {
+                     double alpha, double max_roundoff, summary *sums, ridge_system *system) {
     if (!whitening_is_invertible(map))
         return false;
     scratch_mark mark = scratch_top(work);
@@ -49,10 +49,10 @@ static bool try_gram(job *work, const feature_map *map, arithmetic mode, const d
         pilot = 0;
     summary_add_rows(work, sums, map, mode, rows, 0, pilot);
     double share = (double)pilot / (double)rows->rows;
-    if (job_ok(work) && (pilot == 0 || pilot_passes(work, system, share * alpha, max_risk))) {
+    if (job_ok(work) && (pilot == 0 || pilot_passes(work, system, share * alpha, max_roundoff))) {
         summary_add_rows(work, sums, map, mode, rows, pilot, rows->rows - pilot);
         ridge_system_factor(work, system, alpha);
-        if (system->risk <= max_risk)
+        if (system->roundoff <= max_roundoff)
             return true;
     }
     summary_free(sums);
@@ -61,9 +61,9 @@ static bool try_gram(job *work, const feature_map *map, arithmetic mode, const d
 }
 
 ridge_system ridge_prepare(job *work, const feature_map *map, const dataset *rows, double alpha,
-                           double max_risk, summary *sums) {
+                           double max_roundoff, summary *sums) {
     ridge_system system;
-    if (try_gram(work, map, ALL_FLOAT64, rows, alpha, max_risk, sums, &system))
+    if (try_gram(work, map, ALL_FLOAT64, rows, alpha, max_roundoff, sums, &system))
         return system;
     *sums = summary_new(work, SUMMARY_TRIANGLE, map->width, rows->outputs);
     summary_add_rows(work, sums, map, ALL_FLOAT64, rows, 0, rows->rows);
@@ -137,32 +137,32 @@ static void refine(job *work, const ridge_system *system, const dataset *rows, d
     scratch_release(work, mark);
 }
 
-/* The most risk at which float32 products, and the passes that refine them, cost less than float64
- * ones. Zero if no pass can be paid for. */
-static double mixed_risk_limit(const feature_map *map, const dataset *rows) {
+/* The most roundoff at which float32 products, and the passes that refine them, cost less than
+ * float64 ones. Zero if no pass can be paid for. */
+static double mixed_roundoff_limit(const feature_map *map, const dataset *rows) {
     double width = (double)map->width;
     double pass_flops = 1.2 * (map_row_flops(map) + 4 * width * (double)rows->outputs);
     double passes = fmin(floor(width * width / 2 / pass_flops), 3);
     if (passes < 1 || rows->rows < MIXED_ROWS_PER_FEATURE * map->width)
         return 0;
-    return pow(REFINED_ERROR, 1 / (passes + 1)) / MIXED_RISK_FACTOR;
+    return pow(REFINED_ERROR, 1 / (passes + 1)) / MIXED_ROUNDOFF_FACTOR;
 }
 
 ridge_system ridge_fit(job *work, const feature_map *map, const dataset *rows, double alpha,
                        bool float32, summary *sums, readout *layer) {
     ridge_system system;
-    double limit =
-        float32 ? FLOAT32_REFINABLE_RISK / FLOAT32_RISK_FACTOR : mixed_risk_limit(map, rows);
+    double limit = float32 ? FLOAT32_REFINABLE_ROUNDOFF / FLOAT32_ROUNDOFF_FACTOR
+                           : mixed_roundoff_limit(map, rows);
     bool rounded = limit > 0 && suits_float32(work, map, rows) &&
                    try_gram(work, map, float32 ? ALL_FLOAT32 : FLOAT32_PRODUCTS, rows, alpha, limit,
                             sums, &system);
     if (!rounded)
-        system = ridge_prepare(work, map, rows, alpha, REFINABLE_RISK, sums);
+        system = ridge_prepare(work, map, rows, alpha, REFINABLE_ROUNDOFF, sums);
     dense slopes = ridge_system_slopes(work, &system);
     if (rounded && float32) {
-        if (system.risk * FLOAT32_RISK_FACTOR > FLOAT32_EXACT_RISK)
+        if (system.roundoff * FLOAT32_ROUNDOFF_FACTOR > FLOAT32_EXACT_ROUNDOFF)
             refine(work, &system, rows, FLOAT32_REFINED_ERROR, slopes);
-    } else if (rounded || (sums->form == SUMMARY_GRAM && system.risk > RIDGE_EXACT_RISK)) {
+    } else if (rounded || (sums->form == SUMMARY_GRAM && system.roundoff > RIDGE_EXACT_ROUNDOFF)) {
         refine(work, &system, rows, REFINED_ERROR, slopes);
     }
     ridge_system_assign(work, &system, slopes, layer);

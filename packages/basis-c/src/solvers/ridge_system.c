@@ -22,8 +22,8 @@
 
 /* A feature's rounding noise, relative to its uncentred length. */
 static const double FEATURE_NOISE = 64 * DBL_EPSILON;
-/* Below this risk, noise cannot matter even at deficient rank. */
-static const double HARMLESS_RISK = 1e-10;
+/* Below this roundoff, noise cannot matter even at deficient rank. */
+static const double HARMLESS_ROUNDOFF = 1e-10;
 
 /* A multiple of every tile height. */
 enum { LEFT_OUT_ROWS = 240 };
@@ -35,7 +35,7 @@ static size_t outputs_of(const summary *sums) {
 ridge_system ridge_system_new(job *work, const feature_map *map, const summary *sums) {
     dense moments = sums->moments;
     size_t width = map->width, outputs = outputs_of(sums);
-    ridge_system system = {.map = map, .sums = sums, .reduced = moments, .risk = INFINITY};
+    ridge_system system = {.map = map, .sums = sums, .reduced = moments, .roundoff = INFINITY};
     system.factor = dense_scratch(work, width, moments.cols);
     if (sums->form == SUMMARY_GRAM || !map_is_whitened(map))
         return system;
@@ -59,11 +59,11 @@ static double rounding_scale(const summary *sums, size_t j, double diagonal) {
     return sqrt(sqrt(diagonal) * sqrt(diagonal + sums->weight * sums->mean[j] * sums->mean[j]));
 }
 
-static double risk_at(size_t width, double singular_value) {
+static double roundoff_at(size_t width, double singular_value) {
     return DBL_EPSILON * sqrt((double)width) / (singular_value * singular_value);
 }
 
-double ridge_risk_bound(const feature_map *map, const summary *sums, double alpha) {
+double ridge_roundoff_bound(const feature_map *map, const summary *sums, double alpha) {
     if (map_is_whitened(map))
         return INFINITY;
     double largest = 0;
@@ -71,7 +71,7 @@ double ridge_risk_bound(const feature_map *map, const summary *sums, double alph
         double scale = rounding_scale(sums, j, dense_row(sums->moments, j)[j] + alpha);
         largest = scale <= largest ? largest : scale; /* keeps a NaN, unlike fmax */
     }
-    return risk_at(map->width, sqrt(alpha) / largest);
+    return roundoff_at(map->width, sqrt(alpha) / largest);
 }
 
 static bool factor_gram(job *work, const ridge_system *system, double *scales) {
@@ -133,13 +133,13 @@ static bool factor_triangle(job *work, const ridge_system *system, double *scale
 
 void ridge_system_factor(job *work, ridge_system *system, double alpha) {
     system->alpha = alpha;
-    system->risk = INFINITY;
+    system->roundoff = INFINITY;
     scratch_mark mark = scratch_top(work);
     double *scales = scratch_doubles(work, system->factor.rows, 1);
     if (scales && (system->sums->form == SUMMARY_GRAM ? factor_gram(work, system, scales)
                                                       : factor_triangle(work, system, scales)))
-        system->risk =
-            risk_at(system->factor.rows, least_singular_value(work, system->factor, scales));
+        system->roundoff =
+            roundoff_at(system->factor.rows, least_singular_value(work, system->factor, scales));
     scratch_release(work, mark);
 }
 
@@ -152,7 +152,7 @@ static bool may_lack_rank(job *work, const ridge_system *system, const double *n
 dense ridge_system_slopes(job *work, const ridge_system *system) {
     size_t width = system->map->width, outputs = outputs_of(system->sums);
     dense slopes = dense_scratch(work, outputs, width);
-    bool doubtful = system->sums->form == SUMMARY_TRIANGLE && system->risk > HARMLESS_RISK;
+    bool doubtful = system->sums->form == SUMMARY_TRIANGLE && system->roundoff > HARMLESS_ROUNDOFF;
     double *noise = doubtful ? feature_lengths(work, system) : NULL;
     if (!job_ok(work))
         return slopes;

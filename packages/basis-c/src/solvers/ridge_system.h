@@ -15,15 +15,15 @@ typedef struct ridge_system {
     dense factor;    /* [S | S⁻ᵀb] for the equations SᵀS·c = b */
     /* The relative error that rounding a float64 Gram matrix may cause in c. Infinite if the
      * factor does not exist. */
-    double risk;
+    double roundoff;
 } ridge_system;
 
 /* A Gram summary needs an invertible whitening, if the map has one. */
 ridge_system ridge_system_new(job *work, const feature_map *map, const summary *sums);
 /* May be repeated with another alpha. */
 void ridge_system_factor(job *work, ridge_system *system, double alpha);
-/* A cheap bound on what `risk` would be for a Gram summary. */
-double ridge_risk_bound(const feature_map *map, const summary *sums, double alpha);
+/* A cheap bound on what `roundoff` would be for a Gram summary. */
+double ridge_roundoff_bound(const feature_map *map, const summary *sums, double alpha);
 
 /* Outputs × width, in scratch memory. */
 dense ridge_system_slopes(job *work, const ridge_system *system);

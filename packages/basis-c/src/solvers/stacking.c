@@ -16,6 +16,8 @@ enum { NEWTON_STEPS = 25, HALVINGS = 8, COORDINATE_SWEEPS = 2000 };
 
 /* Keeps a bias from following the few errors of one class. */
 static const double BIAS_SPREAD = 0.3;
+/* Each class's bias takes its Newton step as if the others stood still, so full steps overshoot. */
+static const double SOFTMAX_DAMPING = 0.7;
 
 typedef struct solver {
     const folded_targets *on;
@@ -153,9 +155,8 @@ static void step_weights(solver *s) {
             models->weights[k] = (models->weights[k] + before[k]) / 2;
 }
 
-/* Classes pull against each other, so their diagonal Newton steps are damped. */
 static double step_biases(const solver *s) {
-    double moved = 0, damping = s->on->loss == LOSS_SOFTMAX ? 0.7 : 1;
+    double moved = 0, damping = s->on->loss == LOSS_SOFTMAX ? SOFTMAX_DAMPING : 1;
     for (size_t r = 0; r < s->scores.cols; r++) {
         double curvature = pow(BIAS_SPREAD, -2), slope = -curvature * s->models->biases[r];
         for (size_t i = 0; i < s->scores.rows; i++) {

@@ -75,7 +75,7 @@ void summary_merge(job *work, summary *sums, const summary *other) {
     scratch_release(work, mark);
 }
 
-static void add_blocks(job *work, summary *sums, const units *source, const dataset *rows,
+static void add_blocks(job *work, summary *sums, const working_map *source, const dataset *rows,
                        size_t first, size_t count) {
     /* A wide Gram matrix lives outside the caches, so it should be passed over less often. */
     bool wide_gram = sums->form == SUMMARY_GRAM && sums->moments.cols > NARROW;
@@ -98,7 +98,7 @@ static void add_blocks(job *work, summary *sums, const units *source, const data
 
 typedef struct parted_rows {
     summary *total, *slots;
-    const units *source;
+    const working_map *source;
     const dataset *rows;
     size_t first, count, parts;
 } parted_rows;
@@ -144,7 +144,7 @@ void summary_add_rows(job *work, summary *sums, const feature_map *map, arithmet
     if (!job_ok(work) || count == 0)
         return;
     scratch_mark mark = scratch_top(work);
-    units source = units_for(work, map, mode, rows);
+    working_map source = working_map_for(work, map, mode, rows);
     size_t part_rows = max_size(MIN_PART_ROWS, PART_ROWS_PER_COLUMN * map->width);
     if (sums->moments.cols > NARROW || count < part_rows)
         add_blocks(work, sums, &source, rows, first, count);

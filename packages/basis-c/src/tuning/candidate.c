@@ -13,7 +13,8 @@ static const double NOISE_SPREAD = 10, SCALE_SPREAD = 3, GAIN_SPREAD = 1.5, KNEE
                     MIXING_SPREAD = 0.2;
 /* Keeps every block's factorisation far from failing. */
 static const double LEAST_NOISE = 1e-7;
-/* A label says less than a number does. */
+/* A label carries less information than a number, so against the priors a classifier's row counts
+ * as this much of a regressor's. */
 static const double LABEL_EVIDENCE = 0.5;
 
 /* Rounding to single precision makes the search the same in any units, bit for bit. */

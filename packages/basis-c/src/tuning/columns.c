@@ -7,7 +7,10 @@
 #include "base/parallel.h"
 #include "data/names.h"
 
-/* Thresholds are a little irregular, so that whole-numbered columns do not land exactly on them. */
+/* A column is skewed if one side of its median reaches twice as far as the other. It has outliers
+ * if an extreme lies 4 times as far out as its 5% and 95% quantiles. Its far values dwarf the rest
+ * if they span 20 times the radius of its core. Each ratio is a little off the whole number, so
+ * that rounding cannot decide the test for a column of whole numbers. */
 static const double SKEWED = 2.0137, OUTLYING = 4.0137, DWARFING = 20.137;
 
 typedef struct column {

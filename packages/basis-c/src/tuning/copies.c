@@ -25,7 +25,7 @@
 enum { MAX_DISTINCT = 1 << 18 };
 enum { FEW_LEVELS = 16, LOOKUP_REPEATS = 30, PROBE_PAIRS = 1024, MAX_SPLIT_ROWS = 1 << 15 };
 
-/* How much of a rate chance must explain. */
+/* Each of the first two signs above counts once it reaches this share of its full strength. */
 static const double CHANCE_SHARE = 0.25;
 
 typedef struct entry {
@@ -120,12 +120,12 @@ static dataset split_counts(job *work, const dataset *rows) {
             return *rows;
         total += count_of(rows, row);
     }
-    double unit = fmax(1, total / MAX_SPLIT_ROWS);
+    double per_part = fmax(1, total / MAX_SPLIT_ROWS);
     size_t capacity = rows->rows + MAX_SPLIT_ROWS, count = 0;
     size_t *sources = scratch_new(work, capacity, 1, sizeof *sources);
     double *weights = scratch_doubles(work, capacity, 1);
     for (size_t row = 0; row < rows->rows && job_ok(work); row++) {
-        size_t parts = (size_t)ceil(count_of(rows, row) / unit);
+        size_t parts = (size_t)ceil(count_of(rows, row) / per_part);
         for (size_t part = 0; part < parts; part++) {
             sources[count] = row;
             weights[count++] = dataset_weight(rows, row) / (double)parts;

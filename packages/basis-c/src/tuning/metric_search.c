@@ -22,7 +22,7 @@ enum {
 
 /* Laplace's kernel wins near ties: being the roughest, it loses least where the sample has missed a
  * jump or a small cluster. */
-static const double LAPLACE_HANDICAP = 0.97;
+static const double LAPLACE_ERROR_DISCOUNT = 0.97;
 /* The logarithm of the ratio between starting scales, and the share of the error that a shorter one
  * must get below. */
 static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
@@ -82,7 +82,8 @@ static double objective(job *work, void *context, const double *unknowns, double
     return candidate_loss(work, current->s->on, &current->entry, current->blocks, gradient);
 }
 
-/* Noise and scale act on every column at once, so the loss is far more sensitive to them. */
+/* How freely the descent moves each unknown. Noise and scale act on every column at once, so the
+ * loss is far more sensitive to them, and they move less. */
 static double *mobilities_for(job *work, const study *on, size_t size) {
     double *mobilities = scratch_doubles(work, size, 1), columns = (double)on->inputs.cols;
     for (size_t i = 0; i < size && mobilities; i++)
@@ -128,7 +129,7 @@ static judged judge(job *work, const search *s, candidate c) {
     block_ridge_evaluate(work, &ridge, &result);
     verdict.freedom = result.freedom;
     if (job_ok(work) && isfinite(result.loss))
-        verdict.error = (c.kernel == KERNEL_LAPLACE ? LAPLACE_HANDICAP : 1) *
+        verdict.error = (c.kernel == KERNEL_LAPLACE ? LAPLACE_ERROR_DISCOUNT : 1) *
                         honest_mean_square(s->on->drawn, result.squares,
                                            candidate_freedom(s->on, c.level) + s->dropped);
     scratch_release(work, mark);

@@ -4,7 +4,7 @@
 #include "tuning/copies.h"
 #include "tuning/group_folds.h"
 #include "tuning/metric_search.h"
-#include "tuning/units.h"
+#include "tuning/planned_map.h"
 #include "tuning/validation.h"
 
 enum { MIN_SEEN = 512, MAX_SEEN = 4096, MAX_HELD_OUT = 2048, MAX_BANDWIDTH_STEPS = 4 };
@@ -15,13 +15,18 @@ enum { MIN_TUNING_ROWS = 30 };
 static const double SAMPLE_VALUES = 4e5, FIT_FLOPS = 2e11;
 static const double MIN_WIDTH = 256, LARGE_TABLE_WIDTH = 1024, MAX_WIDTH = 2048;
 static const double TRANSFORMER_WIDTH = 256, TRIAL_WIDTH = 512;
-static const double UNITS_PER_FREEDOM = 6;
+/* A map gets these units per effective degree of freedom that tuning found. Tuning sees only a
+ * sample, and may miss detail that all the rows support, so the rows set a least width too. */
+static const double UNITS_PER_FREEDOM = 6, MAX_ROWS_PER_UNIT = 200;
+/* The ratios between trial bandwidths. Gamma goes as the square of a scale, so both are the same
+ * step in length. A step is kept if it brings the error below this share. */
+static const double SCALE_RATIO = 1.7, GAMMA_RATIO = 3, BANDWIDTH_GAIN = 0.99;
 
 static bool is_swim(const settings *set) {
     return setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
 }
 
-/* Never a method that would ignore a given value. */
+/* Resolves method "auto" to one that uses every setting that the caller gave. */
 static map_method choose_method(const settings *set, bool enough_landmarks) {
     if (setting_given(set, PARAM_METHOD))
         return (map_method)setting_size(set, PARAM_METHOD);
@@ -74,14 +79,16 @@ static double choose_width(const settings *set, double rows, double total_rows, 
     double width = LARGE_TABLE_WIDTH;
     if (total_rows > 0) {
         double affordable = total_rows == rows ? fmin(sqrt(FIT_FLOPS / rows), MAX_WIDTH) : 0;
-        double useful = fmax(fmin(UNITS_PER_FREEDOM * freedom, total_rows), total_rows / 200);
+        double useful =
+            fmax(fmin(UNITS_PER_FREEDOM * freedom, total_rows), total_rows / MAX_ROWS_PER_UNIT);
         width = fmin(fmax(affordable, LARGE_TABLE_WIDTH), fmax(useful, MIN_WIDTH));
     }
     width = 64 * ceil(width / 64);
     return map_kind_of(set)->has_landmarks ? fmin(width, rows) : width;
 }
 
-/* Random features blur differently from the exact kernel, so the real map has the last word. */
+/* The held-out error of a small map with these settings. The metric was learnt for the exact
+ * kernel, whose best bandwidth is not quite that of random features. */
 static double trial_error(job *work, plan *chosen, const settings *set, double *alpha) {
     scratch_mark mark = scratch_top(work);
     feature_map *map = draw_planned_map(work, chosen, set);
@@ -102,8 +109,8 @@ static double trial_error(job *work, plan *chosen, const settings *set, double *
 static void refine_bandwidth(job *work, plan *chosen) {
     settings trial = chosen->resolved;
     param_id id = is_network(&trial) ? PARAM_SCALE : PARAM_GAMMA;
-    double factor = is_network(&trial) ? 1.7 : 3, *best = &chosen->resolved.values[id],
-           start = *best;
+    double factor = is_network(&trial) ? SCALE_RATIO : GAMMA_RATIO,
+           *best = &chosen->resolved.values[id], start = *best;
     trial.values[PARAM_N_COMPONENTS] = fmin(trial.values[PARAM_N_COMPONENTS], TRIAL_WIDTH);
     double least = trial_error(work, chosen, &trial, &chosen->first_alpha);
     for (int upwards = 0; upwards < 2 && *best == start; upwards++)
@@ -111,7 +118,7 @@ static void refine_bandwidth(job *work, plan *chosen) {
             double alpha = chosen->first_alpha;
             trial.values[id] = upwards ? *best * factor : *best / factor;
             double error = trial_error(work, chosen, &trial, &alpha);
-            if (!(error < 0.99 * least))
+            if (!(error < BANDWIDTH_GAIN * least))
                 break;
             least = error;
             *best = trial.values[id];

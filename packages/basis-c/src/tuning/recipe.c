@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/order.h"
-#include "tuning/units.h"
+#include "tuning/planned_map.h"
 #include "tuning/validation.h"
 
 /* Alpha is the ratio of the noise to the prior variance, which more rows than these hardly move. */

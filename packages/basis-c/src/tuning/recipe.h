@@ -9,9 +9,9 @@ typedef struct recipe {
     settings resolved; /* all but an automatic alpha, whose meaning depends on the readout */
     feature_map *map;  /* the caller takes it over; NULL after a failure */
     double ridge_alpha;
-    dataset rows;  /* to fit on */
-    sample judges; /* whose errors stand for those on new rows; empty if nothing was tuned */
-    double fitted_unknowns; /* what the map has learnt from the judges that tuning saw */
+    dataset rows;      /* to fit on */
+    sample validating; /* whose errors stand for those on new rows; empty if nothing was tuned */
+    double fitted_unknowns; /* what the map has learnt from those of its rows that tuning saw */
 } recipe;
 
 /* `total_rows` is as for plan_new. */

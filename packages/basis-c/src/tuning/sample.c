@@ -14,8 +14,10 @@
 
 enum { MIN_ROWS_TO_HOLD_OUT = 20, MAX_DRAWN = 1 << 15, DOMINANT_ROWS = 25 };
 
-/* Beside the sample's typical row, one this light says nothing. */
+/* Rows that weigh less than this share of the sample's typical row are left out of it. */
 static const double NEGLIGIBLE_WEIGHT = 1e-4;
+/* The share of the sample that tuning may not see, as in five-fold validation. */
+static const double LEAST_HELD_OUT = 0.2;
 
 typedef struct entrant {
     double priority, rarity;
@@ -112,7 +114,7 @@ sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
     if (count < with_pool)
         threshold = best[count].priority;
     if (max_seen > 0) {
-        double held = count < MIN_ROWS_TO_HOLD_OUT ? 0 : 0.2;
+        double held = count < MIN_ROWS_TO_HOLD_OUT ? 0 : LEAST_HELD_OUT;
         ordered = best + with_pool;
         drawn.seen = split(work, rows, best, count,
                            fmax(held, 1 - (double)max_seen / (double)count), ordered);

@@ -11,8 +11,8 @@ enum { ENOUGH_HELD_OUT = 1000, MAX_ALPHA_STEPS = 16 };
 /* The least penalty, relative to the Gram matrix's diagonal, at which rounding it is harmless. */
 static const double LEAST_PENALTY = 1e-12;
 static const double ALPHA_STEP = 4;
-/* Beyond this risk, leverages near 1 have no correct digits. */
-static const double MAX_LEVERAGE_RISK = 1e-2;
+/* Beyond this roundoff, leverages near 1 have no correct digits. */
+static const double MAX_LEVERAGE_ROUNDOFF = 1e-2;
 
 /* Puts several targets on one scale, and keeps their squares within range. */
 static double *inverse_spreads(job *work, const dataset *rows) {
@@ -91,7 +91,7 @@ static bool factor_at(job *work, ridge_system *system, feature_map *map, double 
     else if (alpha < least)
         return false;
     ridge_system_factor(work, system, alpha);
-    return job_ok(work) && isfinite(system->risk);
+    return job_ok(work) && isfinite(system->roundoff);
 }
 
 static double walk(job *work, ridge_system *system, feature_map *map, const dataset *rows,
@@ -156,7 +156,7 @@ validation validate(job *work, ridge_system *system, const dataset *rows, const 
                     double fitted_unknowns) {
     if (!job_ok(work))
         return (validation){0};
-    if (system->sums->form == SUMMARY_TRIANGLE && system->risk > MAX_LEVERAGE_RISK) {
+    if (system->sums->form == SUMMARY_TRIANGLE && system->roundoff > MAX_LEVERAGE_ROUNDOFF) {
         double least = LEAST_PENALTY * (double)system->map->units * mean_unit_diagonal(system);
         ridge_system_factor(work, system, fmax(fmax(system->alpha, least), DBL_MIN));
     }

@@ -1,4 +1,4 @@
-#include "tuning/units.h"
+#include "tuning/planned_map.h"
 
 #include "base/order.h"
 #include "base/parallel.h"
@@ -10,7 +10,7 @@ enum { PILOT_DIVISOR = 4, ROWS_PER_LANDMARK = 2 };
 
 static const double EASY_ROW_ODDS = 0.1;
 /* The pilot only has to rank the rows. */
-static const double PILOT_RISK = 1e-2, PILOT_JITTER = 1e-4;
+static const double PILOT_ROUNDOFF = 1e-2, PILOT_JITTER = 1e-4;
 
 /* SWIM's pairs should join rows that differ, however rare those are. */
 static dataset favour_unusual_targets(job *work, const dataset *rows) {
@@ -76,7 +76,7 @@ static double *pilot_errors(job *work, const plan *chosen, settings set) {
     summary sums = {0};
     readout layer = readout_new(work, map, pool->outputs);
     double alpha = fmax(chosen->first_alpha, 1e-3 * chosen->drawn.typical_weight);
-    ridge_system system = ridge_prepare(work, map, pool, alpha, PILOT_RISK, &sums);
+    ridge_system system = ridge_prepare(work, map, pool, alpha, PILOT_ROUNDOFF, &sums);
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &layer);
     parallel_for(work, divide_up(pool->rows, map_tile_rows(map)),
                  (double)pool->rows * map_row_flops(map), square_errors,

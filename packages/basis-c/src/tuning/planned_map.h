@@ -1,6 +1,6 @@
 /* Draws a plan's map, choosing the rows that SWIM's pairs and Nyström's landmarks come from. */
-#ifndef BASIS_TUNING_UNITS_H
-#define BASIS_TUNING_UNITS_H
+#ifndef BASIS_TUNING_PLANNED_MAP_H
+#define BASIS_TUNING_PLANNED_MAP_H
 
 #include "tuning/plan.h"
 
