@@ -46,8 +46,12 @@ static param_id next_automatic(basis_kind kind, param_id last) {
 #define FOR_EACH_AUTOMATIC(id, kind)                                                               \
     for (param_id id = PARAM_COUNT; (id = next_automatic(kind, id)) != PARAM_COUNT;)
 
-/* Choices that a published payload has no field for. Each is listed unless it is the default. */
-static const param_id UNSTORED[] = {PARAM_LOSS, PARAM_EFFORT, PARAM_PRECISION};
+/* A parameter that a published payload has no field for is listed unless it has its default. Class
+ * weights have a spelling of their own, and lists of columns and n_jobs are not kept. */
+static bool is_listed(param_id id) {
+    return !PARAM_RULES[id].in_payload && PARAM_RULES[id].type != PARAM_LIST &&
+           id != PARAM_CLASS_WEIGHT && id != PARAM_N_JOBS;
+}
 
 static void add_given(job *work, basis_document *fields, const parameters *params) {
     const settings *set = &params->given;
@@ -60,10 +64,10 @@ static void add_given(job *work, basis_document *fields, const parameters *param
     }
     if (listed)
         document_close(work, fields);
-    for (const param_id *id = UNSTORED; id < UNSTORED + COUNT_OF(UNSTORED); id++)
-        if (setting_given(set, *id) && set->values[*id] != PARAM_RULES[*id].initial)
-            document_add_setting(work, fields, PARAM_RULES[*id].name, &PARAM_RULES[*id],
-                                 set->values[*id]);
+    for (param_id id = 0; id < PARAM_COUNT; id++)
+        if (is_listed(id) && setting_given(set, id) && set->values[id] != PARAM_RULES[id].initial)
+            document_add_setting(work, fields, PARAM_RULES[id].camel_name, &PARAM_RULES[id],
+                                 set->values[id]);
     if (params->class_weights)
         document_add_copy(work, fields, "classWeight", document_value(params->class_weights));
     else if (setting_given(set, PARAM_CLASS_WEIGHT))
@@ -185,10 +189,11 @@ static void read_given(job *work, const entry *fields, basis_model *model) {
         read_automatic(work, automatic, &params->given);
     if (precision && !entry_is_text(precision, "float32"))
         reject_field(work, precision, "\"float32\"");
-    for (const param_id *id = UNSTORED; id < UNSTORED + COUNT_OF(UNSTORED); id++)
-        if (entry_find(fields, PARAM_RULES[*id].name))
-            parameters_assign(work, params, PARAM_RULES[*id].name,
-                              entry_find(fields, PARAM_RULES[*id].name));
+    for (param_id id = 0; id < PARAM_COUNT; id++) {
+        const entry *value = entry_find(fields, PARAM_RULES[id].camel_name);
+        if (is_listed(id) && value)
+            parameters_assign(work, params, PARAM_RULES[id].name, value);
+    }
     if (weights && weights->type != BASIS_TEXT && !is_weight_list(work, weights))
         reject_field(work, weights, "\"balanced\" or a list of [label, weight]");
     else if (weights)
