@@ -29,8 +29,6 @@ const HOT = [
   'maps/',
   'solvers/',
   'tuning/',
-  'ensemble/',
-  'members/',
   'symbolic/family_search/grow.c',
   'symbolic/family_search/least_squares.c',
   'symbolic/family_search/readout.c',
@@ -47,8 +45,8 @@ const FOR_SIZE = ['-Os', '-Xclang', '-Oz']
 /** @param {string} source */
 function optimisationOf(source) {
   if (!HOT.some((path) => source.startsWith(path))) return FOR_SIZE
-  // Unrolling the symbolic searches' loops would add to the download, and not to the speed.
-  return source.startsWith('symbolic/') ? [...FOR_SPEED, '-O2', '-fno-unroll-loops'] : FOR_SPEED
+  // Unrolling other loops than the kernels' would add to the download, and not to the speed.
+  return source.startsWith('kernels/') ? FOR_SPEED : [...FOR_SPEED, '-O2', '-fno-unroll-loops']
 }
 
 /** The folder of the ziglang package that `python3` imports. */

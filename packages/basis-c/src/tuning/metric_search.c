@@ -28,7 +28,7 @@ static const double LAPLACE_ERROR_DISCOUNT = 0.97;
 static const double SHORT_STEP = 2, SHORT_GAIN = 0.8;
 /* A smoother kernel than Matérn's gains only where less than this share is left to noise. */
 static const double SMOOTH_NOISE = 0.3;
-static const double WEAK_SHARES[] = {0.01, 0.001};
+static const double WEAK_SHARES[] = {0.005, 0.0005};
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
