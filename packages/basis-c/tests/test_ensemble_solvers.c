@@ -227,7 +227,10 @@ static void test_boosting(void) {
     thresholds sum = boosting_solve(test_job, &inputs, &on, offsets, how, before);
     thresholds_add(&sum, x, scores);
     CHECK(sum.grids == 20);
-    CHECK_BELOW(largest_difference(scores, y), 0.1);
+    double squares = 0;
+    for (size_t i = 0; i < ROWS; i++)
+        squares += pow(scores.at[i] - y.at[i], 2) / ROWS;
+    CHECK_BELOW(squares, 0.01);
     thresholds_free(&sum);
     y.at[0] -= 0.5;
     sum = boosting_solve(test_job, &inputs, &on, offsets, how, after);

@@ -2,8 +2,10 @@
 #include "faults/inject.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,13 +13,15 @@ void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(voi
 void __real_free(void *);
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-/* A long action repeats the same calls, so only a sample of its later chances fail. A sanitizer
- * makes a fork so slow that its sample is much smaller. */
+/* A long action repeats the same calls, so each chain of callers fails only the first few times.
+ * A sanitizer makes a fork so slow that it gets short chains, once in the whole program. */
 #ifdef BASIS_SANITIZED
-enum { ALWAYS_FAILED = 40, FORK_STRIDE = 53 };
+enum { CHAIN_FRAMES = 7, REPEATS = 1, AFRESH_PER_ACTION = false };
 #else
-enum { ALWAYS_FAILED = 2000, FORK_STRIDE = 7 };
+enum { CHAIN_FRAMES = 32, REPEATS = 3, AFRESH_PER_ACTION = true };
 #endif
+
+static unsigned char times_failed[1 << 18]; /* by a chain's hash */
 
 static enum { IDLE, FORKING, COUNTING } mode;
 static atomic_long live_blocks, chances;
@@ -40,11 +44,20 @@ static bool is_failing_copy(void) {
     return false;
 }
 
+static bool chain_is_due(void) {
+    void *frames[CHAIN_FRAMES];
+    uint64_t hash = 0;
+    for (int count = backtrace(frames, CHAIN_FRAMES); count-- > 0;)
+        hash = (hash ^ ((uintptr_t)frames[count] - (uintptr_t)chain_is_due)) * 0x9e3779b97f4a7c15u;
+    unsigned char *times = &times_failed[(hash >> 32) % sizeof times_failed];
+    return *times < REPEATS && ++*times;
+}
+
 static bool fails(basis_status consequence) {
     if (mode == IDLE)
         return false;
     long chance = chances++;
-    if (mode == FORKING && chance >= ALWAYS_FAILED && chance % FORK_STRIDE)
+    if (mode == FORKING && !chain_is_due())
         return false;
     if (!(mode == FORKING ? is_failing_copy() : chance == failing_chance))
         return false;
@@ -98,6 +111,8 @@ static int cancels(void *context, const char *stage, double fraction) {
 void fail_each_in_turn(action act, const void *context, bool (*intact)(const void *context)) {
     long blocks = live_blocks;
     chances = broken_copies = 0;
+    if (AFRESH_PER_ACTION)
+        memset(times_failed, 0, sizeof times_failed);
     injected = false;
     mode = FORKING;
     basis_status status = act(context, &(basis_run){1, cancels, NULL});

@@ -10,7 +10,7 @@ typedef basis_status (*action)(const void *context, const basis_run *run);
 
 #define TRY(call) (status = status == BASIS_OK ? (call) : status)
 
-/* Runs the action on one thread. At each allocation and each chance to cancel, a forked copy of the
+/* Runs the action on one thread. At each place that allocates or may cancel, a forked copy of the
  * process takes the failure instead, and must report it, leak nothing, and find `intact` true. */
 void fail_each_in_turn(action act, const void *context, bool (*intact)(const void *context));
 
