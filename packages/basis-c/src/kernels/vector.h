@@ -15,8 +15,13 @@ typedef uint32_t real_bits;
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-/* Tiles stay in registers only if their loops are unrolled. */
+/* Tiles stay in registers only if their loops are unrolled. With a sanitizer's checks in each copy,
+ * Clang would take minutes to compile them. */
+#if defined(BASIS_SANITIZED) && defined(__clang__)
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 #ifdef VECTOR_BYTES
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
