@@ -8,7 +8,8 @@ void profile_write(writer *out, const basis_model *model) {
     write_doubles(out, known->shares, MEMBER_ROLES);
     write_doubles(out, known->held_out_errors, known->error_width);
     write_u32(out, known->count);
-    for (const column_profile *of = known->each; of < known->each + known->count; of++) {
+    for (size_t index = 0; index < known->count; index++) {
+        const column_profile *of = &known->each[index];
         const column_schema *column = &model->schema->column[of->column];
         write_u32(out, of->column);
         if (column->kind != COLUMN_CATEGORY) {

@@ -7,7 +7,8 @@ static const double MAX_SPANS = 1e12;
 
 double doubts_variance(const doubts *all, const dataset *rows, size_t row, double *slopes) {
     double variance = 0;
-    for (const column_doubt *of = all->each; of < all->each + all->count; of++) {
+    for (size_t c = 0; c < all->count; c++) {
+        const column_doubt *of = &all->each[c];
         double cell = dataset_cell(rows, row, of->column), span = of->high - of->low, d = 0;
         if (span > 0)
             d = (cell > of->high ? cell - of->high : cell < of->low ? cell - of->low : 0) / span;

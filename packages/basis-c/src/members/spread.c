@@ -33,7 +33,8 @@ void landmark_likeness(job *work, const member *part, const dataset *rows, size_
 static double usual_size(const error_spread *of, const dataset *rows, size_t row, double m) {
     const effect_sum *sum = &of->log_scale;
     double score = sum->constant[0];
-    for (const effect *each = sum->terms; each < sum->terms + sum->count; each++) {
+    for (size_t index = 0; index < sum->count; index++) {
+        const effect *each = &sum->terms[index];
         size_t column = each->of.column;
         term_add(each, 1, column < rows->schema->columns ? dataset_cell(rows, row, column) : m,
                  &score);

@@ -58,7 +58,8 @@ static void draw_background(const basis_model *model, dense cells) {
     random_stream stream = {0};
     for (size_t i = 0; i < cells.rows; i++)
         typical_cells(model, model->schema, dense_row(cells, i));
-    for (const column_profile *of = known->each; of < known->each + known->count; of++) {
+    for (size_t index = 0; index < known->count; index++) {
+        const column_profile *of = &known->each[index];
         const column_schema *column = &model->schema->column[of->column];
         for (size_t i = 0; i < cells.rows; i++) {
             double level = ((double)i + 0.5) / (double)cells.rows;

@@ -87,11 +87,13 @@ static void keep_scores(const basis_model *model, dense by_output, double *by_sc
 
 /* Measures a row's contributions from their means in training, and not from the typical row. */
 static void centre_row(const profile *known, size_t scores, double *values, double *base) {
-    for (const column_profile *of = known->each; of < known->each + known->count; of++)
+    for (size_t c = 0; c < known->count; c++) {
+        const column_profile *of = &known->each[c];
         for (size_t r = 0; r < scores; r++) {
             values[of->column * scores + r] -= of->means[r];
             base[r] += of->means[r];
         }
+    }
 }
 
 static void explain_task(job *worker, void *context, size_t task) {
