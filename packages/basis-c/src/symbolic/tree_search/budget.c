@@ -19,8 +19,9 @@ static const double REGRESSION_PRICE = 0.27, LOGISTIC_PRICE = 0.18;
 /* On this many rows the price doubles: the noise itself is then poorly known, and the best of many
  * formulas gains far more by chance. */
 static const double SMALL_SAMPLE = 20;
-/* A formula is long at about a line of text, or at the length of a line through all columns. */
-static const double LONG_LENGTH = 90, TERM_LENGTH = 5 + CONSTANT_LENGTH;
+/* A formula is long at about a line of text, or at the length of a line through all columns. At 90,
+ * formulas for real tables are a sixth smaller and lose 0.02 of R². */
+static const double LONG_LENGTH = 110, TERM_LENGTH = 5 + CONSTANT_LENGTH;
 
 /* The share of the target's variation that the best formula leaves. */
 static double unexplained(const archive *found, sample_loss loss) {
