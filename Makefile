@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -27,11 +27,14 @@ demo: $(VENV)/.package $(VENV)/.demo js ## Fit a raw table, and score JSON recor
 	$(BIN)/python examples/demo.py
 	node examples/demo.mjs build/demo
 
-test: $(VENV)/.tools js ## Run every test and lint check
+test: $(VENV)/.tools js ## Run the tests and lint checks
 	$(BIN)/tox run-parallel --parallel-no-spinner --parallel 2
 
 test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 	$(TOX) -e c -- $(ARGS)
+
+test-sanitized: $(VENV)/.tools ## Run the C tests under the address, undefined-behaviour and thread sanitizers
+	$(BIN)/tox run-parallel --parallel-no-spinner --parallel 2 -e asan,tsan
 
 test-huge: $(VENV)/.tools ## Run the C tests that pass over 2^31 values; takes minutes
 	$(TOX) -e c -- -C huge -R huge

@@ -164,6 +164,15 @@ def test_features_times_coefficients_are_the_predictions():
         assert_close(each.feature_map(X) @ weights[:-1] + weights[-1], model.predict(X), 1e-6)
 
 
+@pytest.mark.parametrize("target", ["time order", "classes"])
+def test_so_they_are_for_members_that_fade_beyond_the_data(target):
+    model, X, y = numeric_case(target)
+    weights = model.fit(X, y).coefficients().reshape(-1, 1 + 2 * (target == "classes"))
+    X = np.r_[X[::20], 4 * X[::20]]
+    scores = model.feature_map(X) @ weights[:-1] + weights[-1]
+    assert_close(scores.squeeze(), output(model, X), 1e-6)
+
+
 def test_resolved_params_give_the_same_model():
     X, y = mixed_table()
     model = BasisRegressor().fit(X, y)

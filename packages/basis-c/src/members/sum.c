@@ -30,10 +30,15 @@ void sum_free(member_sum *sum) {
 #define FOR_EACH_MEMBER(part, sum)                                                                 \
     for (const member *part = (sum)->members; part < (sum)->members + (sum)->count; part++)
 
+/* Such a member's intercepts fade with it, so they get a feature of their own. */
+static bool fades(const member_sum *sum, const member *part) {
+    return part->valid.side != SIDE_BOTH || sum->doubt.count;
+}
+
 size_t sum_width(const member_sum *sum) {
     size_t width = 0;
     FOR_EACH_MEMBER(part, sum) {
-        width += part->kind->width(part);
+        width += part->kind->width(part) + fades(sum, part);
     }
     return width;
 }
@@ -196,8 +201,11 @@ void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t 
     size_t done = 0;
     FOR_EACH_MEMBER(part, sum) {
         dense own = dense_block(out, 0, done, out.rows, part->kind->width(part));
-        done += own.cols;
         part->kind->features(work, part, rows, first, own);
+        own.cols += fades(sum, part);
+        done += own.cols;
+        for (size_t i = 0; i < own.rows && fades(sum, part); i++)
+            dense_row(own, i)[own.cols - 1] = 1;
         for (size_t i = 0; i < own.rows && part->valid.side != SIDE_BOTH && job_ok(work); i++)
             scale_row(own, i, horizon_share(&part->valid, rows, first + i, NULL));
     }
@@ -213,9 +221,10 @@ void sum_coefficients(job *work, const member_sum *sum, dense out) {
         memcpy(intercepts, sum->intercepts, out.cols * sizeof *intercepts);
     FOR_EACH_MEMBER(part, sum) {
         size_t width = part->kind->width(part);
+        double *own = fades(sum, part) ? dense_row(out, done + width) : intercepts;
         part->kind->coefficients(work, part,
                                  dense_block(out, done, part->first_output, width, part->outputs),
-                                 intercepts + part->first_output);
-        done += width;
+                                 own + part->first_output);
+        done += width + fades(sum, part);
     }
 }
