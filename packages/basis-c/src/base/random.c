@@ -26,6 +26,26 @@ uint64_t random_below(random_stream *stream, uint64_t bound) {
     return raw % bound;
 }
 
+void random_order(random_stream *stream, size_t *order, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t other = (size_t)random_below(stream, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+void random_shuffle(random_stream *stream, void *items, size_t count, size_t size) {
+    unsigned char *bytes = items;
+    for (size_t i = 1; i < count; i++) {
+        size_t other = (size_t)random_below(stream, i + 1);
+        for (size_t b = 0; b < size; b++) {
+            unsigned char held = bytes[i * size + b];
+            bytes[i * size + b] = bytes[other * size + b];
+            bytes[other * size + b] = held;
+        }
+    }
+}
+
 size_t random_pick(random_stream *stream, const double *running_sums, size_t count) {
     double total = running_sums ? running_sums[count - 1] : (double)count;
     double point = fmin(random_uniform(stream) * total, nextafter(total, 0));

@@ -16,6 +16,10 @@ uint64_t random_raw(random_stream *stream);
 double random_uniform(random_stream *stream);
 double random_normal(random_stream *stream);
 uint64_t random_below(random_stream *stream, uint64_t bound);
+/* Writes the numbers below `count` in a random order. */
+void random_order(random_stream *stream, size_t *order, size_t count);
+/* Puts items of `size` bytes in a random order. */
+void random_shuffle(random_stream *stream, void *items, size_t count, size_t size);
 /* An index, with the probabilities whose running sums are given; NULL means equal ones. */
 size_t random_pick(random_stream *stream, const double *running_sums, size_t count);
 

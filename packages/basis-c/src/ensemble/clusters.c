@@ -117,12 +117,7 @@ static double chance_neighbours(job *work, dense points, size_t count, size_t st
     dense shuffled = dense_scratch_copy(work, dense_block(points, 0, 0, points.rows, count));
     random_stream stream = {0};
     for (size_t j = 0; j < shuffled.rows && shuffled.at; j++)
-        for (size_t i = 1; i < count; i++) {
-            double *column = dense_row(shuffled, j), value = column[i];
-            size_t other = (size_t)random_below(&stream, i + 1);
-            column[i] = column[other];
-            column[other] = value;
-        }
+        random_shuffle(&stream, dense_row(shuffled, j), count, sizeof(double));
     double neighbours =
         shuffled.at ? count_neighbours(shuffled, count, squares).neighbours[step] : INFINITY;
     scratch_release(work, mark);

@@ -10,15 +10,6 @@ enum { USUAL_FOLDS = 5, FEW_ROWS = 200, MANY_ROWS = 1 << 15 };
 /* The earliest forecast still has two folds to learn from. */
 enum { FORECAST_FOLDS = 3 };
 
-static void shuffle(size_t *items, size_t count, uint64_t seed) {
-    random_stream stream = {seed};
-    for (size_t i = 0; i < count; i++) {
-        size_t other = (size_t)random_below(&stream, i + 1);
-        items[i] = items[other];
-        items[other] = i;
-    }
-}
-
 /* Rearranges `items` by their keys, keeping the order of equals. Returns where each key's run ends.
  */
 static size_t *sort_by_key(job *work, size_t *items, size_t count, const size_t *keys,
@@ -61,7 +52,7 @@ static void deal_groups(job *work, size_t rows, grouping together, size_t count,
     size_t *turns = scratch_new(work, together.count, 1, sizeof *turns), sizes[MAX_FOLDS] = {0};
     if (!job_ok(work))
         return;
-    shuffle(turns, together.count, seed);
+    random_order(&(random_stream){seed}, turns, together.count);
     for (const size_t *group = turns; group < turns + together.count; group++) {
         size_t fold = 0;
         for (size_t f = 1; f < count; f++)
@@ -79,7 +70,7 @@ folds folds_deal(job *work, const dataset *rows, grouping together, size_t wante
     size_t count = total < MIN_ROWS_TO_JUDGE                                      ? 0
                    : !together.in_time && (total < FEW_ROWS || total > MANY_ROWS) ? MAX_FOLDS
                                                                                   : USUAL_FOLDS;
-    shuffle(order, total, seed);
+    random_order(&(random_stream){seed}, order, total);
     folds split = {0};
     size_t *groups = together.groups ? scratch_new(work, total, 1, sizeof *groups) : NULL;
     scratch_mark mark = scratch_top(work);

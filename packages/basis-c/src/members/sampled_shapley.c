@@ -177,21 +177,13 @@ static void add_exact(job *work, const walk *w, const double *own, dense worth, 
     shapley_add(worth, w->players, w->count, out);
 }
 
-static void shuffle(size_t *items, size_t count, random_stream *stream) {
-    for (size_t at = 1; at < count; at++) {
-        size_t other = (size_t)random_below(stream, at + 1), item = items[other];
-        items[other] = items[at];
-        items[at] = item;
-    }
-}
-
 static void add_by_permutations(job *work, const walk *w, const double *own, dense worth,
                                 dense out) {
     size_t last = w->count - 1, orders = 2 * max_size(1, STEP_BUDGET / (2 * last));
     random_stream stream = {0};
     for (size_t order = 0; order < orders; order++) {
         if (order % 2 == 0)
-            shuffle(w->players, w->count, &stream);
+            random_shuffle(&stream, w->players, w->count, sizeof *w->players);
         restart(w);
         const double *before = w->typical_scores;
         for (size_t step = 0; step <= last; step++) {
