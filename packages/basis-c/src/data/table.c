@@ -32,8 +32,8 @@ static column_reader read_levels(job *work, const dataset *rows, size_t column,
         else if (one->rows)
             by_code[v] = level_set_find(work, known, level_text(one->value, room));
     }
-    return (column_reader){
-        {.codes = found.codes}, by_code, level_set_find(work, known, slice_of(""))};
+    double missing = found.missing.rows ? level_set_find(work, known, slice_of("")) : NAN;
+    return (column_reader){{.codes = found.codes}, by_code, missing};
 }
 
 static const char *kind_expected(column_kind kind) {

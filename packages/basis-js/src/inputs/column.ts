@@ -5,7 +5,6 @@ import type { Grid } from './grid.js'
 
 /** As basis_column. Without data or codes, every cell is missing. */
 export interface Column {
-  name: string | undefined
   type: number
   data?: Float64Array | BigInt64Array | undefined
   codes?: Int32Array | undefined
@@ -16,7 +15,6 @@ const NO_TEXT = -1
 
 export function readColumn(grid: Grid, col: number, owner: string): Column {
   const { rows, cell } = grid
-  const name = grid.names?.[col]
   let data: Float64Array | undefined
   let codes: Int32Array | undefined
   let texts: Map<string, number> | undefined
@@ -40,7 +38,7 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
     else if (isDate(value)) times = true
     else {
       throw invalid(
-        `${owner} has the value ${show(value)} at row ${row}, column ${show(name ?? col)}; ` +
+        `${owner} has the value ${show(value)} at row ${row}, column ${show(grid.names?.[col] ?? col)}; ` +
           'a cell must be a number, a boolean, text, a Date or null',
       )
     }
@@ -50,7 +48,7 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
   // A column's numbers have one type, so among other numbers a date goes as its ISO text.
   if (times && (numbers || booleans)) return readColumn(respelt(grid, dateAsText), col, owner)
   const type = times ? BASIS_TIMES : booleans && !numbers ? BASIS_BOOLEANS : BASIS_NUMBERS
-  return (rounded && asInt64(grid, col, owner)) || { name, type, data, codes, texts }
+  return (rounded && asInt64(grid, col, owner)) || { type, data, codes, texts }
 }
 
 /** Bigints that doubles would confuse, such as ids. An int64 has no NaN, so gaps are blank text. */

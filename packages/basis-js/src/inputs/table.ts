@@ -11,6 +11,7 @@ export interface Columns {
   rows: number
   cols: number
   columns: Column[]
+  names?: readonly string[] | undefined
 }
 
 export type Table = Block | Columns
@@ -18,7 +19,11 @@ export type Table = Block | Columns
 const READ_AS_THEY_ARE = new Set(['Float64Array', 'Float32Array', 'Int32Array', 'Uint8Array'])
 
 export function readFeatures(X: unknown, expected?: Expected): Table {
-  return tableOf(gridOf(X, 'X', expected), 'X')
+  const grid = gridOf(X, 'X', expected)
+  const table = tableOf(grid, 'X')
+  // The model's own columns, in its order, can go by position, which spares a record their names.
+  const aligned = grid.names === expected?.featureNames
+  return 'columns' in table && !aligned ? { ...table, names: grid.names } : table
 }
 
 /** `readFeatures`, sharing no memory with the caller. */
@@ -52,7 +57,7 @@ function tableOf(grid: Grid, owner: string): Table {
   if (READ_AS_THEY_ARE.has(tagOf(flat))) return { data: flat as Block['data'], rows, cols }
   // The names are enough for the engine to say which columns are lacking.
   if (names && grid.unwanted) {
-    return { rows, cols, columns: names.map((name) => ({ name, type: BASIS_NUMBERS })) }
+    return { rows, cols, columns: names.map(() => ({ type: BASIS_NUMBERS })) }
   }
   requireRoom(owner, rows * cols)
   const data = names ? undefined : onlyNumbers(grid)

@@ -141,13 +141,13 @@ export class Arena {
   }
 
   // One allocation for all the columns: with a single record, that is most of the cost.
-  #columns({ rows, cols, columns }: Columns): Pointer {
+  #columns({ rows, cols, columns, names }: Columns): Pointer {
     const { c } = this.#engine
     let [doubleCount, codeCount, textSize] = [0, 0, 0]
-    for (const { name, data, codes, texts } of columns) {
+    for (const name of names ?? []) textSize += textBytes(name)
+    for (const { data, codes, texts } of columns) {
       doubleCount += data?.length ?? 0
       codeCount += codes?.length ?? 0
-      textSize += textBytes(name ?? '')
       if (texts) for (const text of texts.keys()) textSize += textBytes(text)
     }
     const table = this.own(c.basis_table_new(rows, cols))
@@ -158,10 +158,10 @@ export class Arena {
     const doubles = new Float64Array(buffer)
     const words = new Int32Array(buffer)
     const bytes = new Uint8Array(buffer)
-    columns.forEach(({ name, type, data, codes, texts }, col) => {
-      const nameAt = textAt
-      const textsAt = writeText(bytes, nameAt, name ?? '')
-      textAt = textsAt
+    columns.forEach(({ type, data, codes, texts }, col) => {
+      const nameAt = names ? textAt : NULL
+      if (names) textAt = writeText(bytes, textAt, names[col] as string)
+      const textsAt = textAt
       if (texts) for (const text of texts.keys()) textAt = writeText(bytes, textAt, text)
       const whole = data instanceof BigInt64Array
       if (whole) new BigInt64Array(buffer, dataAt).set(data)
@@ -170,7 +170,7 @@ export class Arena {
       c.basis_table_set(
         table,
         col,
-        name === undefined ? NULL : nameAt,
+        nameAt,
         type,
         data ? dataAt : NULL,
         whole ? BASIS_INT64 : BASIS_FLOAT64,
