@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-default bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -74,6 +74,9 @@ js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist and the playgrou
 
 bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed; try ARGS=--help
 	$(BIN)/python bench/speed.py --published $(PUBLISHED)/bin/python $(ARGS)
+
+bench-default: $(VENV)/.package $(VENV)/.bench js ## Time the default model on two threads, in Node and on one record
+	$(BIN)/python bench/default_speed.py $(ARGS)
 
 bench-accuracy: $(VENV)/.package $(VENV)/.bench $(if $(NUMERIC),js) ## Measure accuracy; try ARGS=--help
 	$(BIN)/python bench/$(if $(NUMERIC),accuracy,raw_accuracy).py $(ARGS)
