@@ -59,6 +59,15 @@ def test_forms_of_a_table(form, runtime):
     assert reply.bundle == runtime.fit(training).accepted().bundle
 
 
+def test_ids_that_float64_would_confuse(runtime, reference):
+    records = [{"id": {"integer": str(each)}} for each in (2**60 + 1, 2**64 - 2, 2**64 - 1)]
+    params = {"categorical": ["id"], "effort": "fast"}
+    training = {"kind": "regressor", "params": params, "X": records * 10, "y": [0, 1, 2] * 10}
+    for writer, reader in ((runtime, reference), (reference, runtime)):
+        bundle = writer.fit(training).accepted().bundle
+        assert_close([scored(reader, bundle, [each])[0] for each in records], [0, 1, 2], 0.01)
+
+
 @pytest.mark.parametrize("name", BAD_TABLES)
 def test_bad_table(name, runtime, reference):
     case = BAD_TABLES[name]

@@ -71,7 +71,9 @@ typedef enum basis_column_type {
     BASIS_BOOLEANS = 1,
     BASIS_TIMES = 2,      /* seconds since 1970 in UTC; a time without a zone counts as UTC */
     BASIS_CATEGORIES = 3, /* levels or labels, whether they are numbers or texts */
-    BASIS_INTEGERS = 4    /* labels only: its texts are whole numbers of any size, in decimal */
+    /* Numbers, whose texts are the exact decimal digits of those that a double would round. Levels,
+     * groups and labels go by the digits. As a quantity, a cell is its number in `data`. */
+    BASIS_INTEGERS = 4
 } basis_column_type;
 
 /* A cell is texts' entry codes[row], if there are codes and that one is not negative. Otherwise it

@@ -84,6 +84,10 @@ test('bigints that no double tells apart are distinct levels, and still numbers'
   const fitted = (await regressor({ ...SMALL, categorical: ['id'] })).fit(rows, target)
   assertClose(fitted.predict(rows), target, 0.1)
   assertClose(fitted.predict({ id: ids.map(String) }), target.slice(0, 4), 0.1)
+  // A record must find its level whatever other ids stood in the column.
+  const hashes = [2n ** 60n + 1n, 2n ** 64n - 2n, 2n ** 64n - 1n]
+  fitted.fit({ id: [...hashes, ...hashes] }, [0, 1, 2, 0, 1, 2])
+  for (const [at, id] of hashes.entries()) assertClose(fitted.predict([{ id }]), [at], 0.1)
   const sizes = [1n, 2n, null, 3n].map((size) => [size && size * 2n ** 60n])
   const doubles = sizes.map(([size]) => [size && Number(size)])
   fitted.setParams({ categorical: null })

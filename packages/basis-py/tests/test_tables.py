@@ -3,6 +3,7 @@
 import io
 import pickle
 import time
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -88,12 +89,57 @@ def test_named_tuples_go_by_name_if_they_have_the_models(model):
     assert np.array_equal(model.predict(swapped), model.predict(NEW))
 
 
-@pytest.mark.parametrize("hold", [list, lambda cells: pd.array(cells, "Int64"), pa.array])
-def test_ids_that_float64_would_confuse_stay_apart_beside_a_gap(hold):
-    ids = [2**60, 2**60 + 1, None]
-    fitted = make("regressor", categorical=["id"]).fit({"id": hold(ids * 30)}, [0, 1, 2] * 30)
-    assert fitted.predict({"id": hold(ids)}) == pytest.approx([0, 1, 2], abs=0.01)
+def masked(cells, dtype):
+    return np.ma.array([cell or 0 for cell in cells], dtype, mask=[not cell for cell in cells])
+
+
+HOLDERS_OF_IDS = {
+    "list": lambda cells: {"id": cells},
+    "blank gaps": lambda cells: {"id": [cell or " " for cell in cells]},
+    "beside text": lambda cells: {"id": [cell or "none" for cell in cells]},
+    "decimals": lambda cells: {"id": [cell and Decimal(cell) for cell in cells]},
+    "pandas": lambda cells: {"id": pd.array(cells, "UInt64")},
+    "categorical": lambda cells: {"id": pd.array(cells, "UInt64").astype("category")},
+    "arrow": lambda cells: {"id": pa.array(cells, pa.uint64())},
+    "masked": lambda cells: masked(cells, np.uint64)[:, None],
+    "array": lambda cells: np.array([[cell or 0] for cell in cells], np.uint64),
+    "rows beside a float": lambda cells: [[cell or 0.5] for cell in cells],
+}
+
+
+@pytest.mark.parametrize("hold", HOLDERS_OF_IDS.values(), ids=HOLDERS_OF_IDS)
+@pytest.mark.parametrize("largest", [2**60 + 2, 2**64 - 1])
+def test_ids_that_float64_would_confuse_stay_apart(hold, largest):
+    ids = [2**60, 2**60 + 1, largest, None]
+    fitted = make("regressor", categorical=[0]).fit(hold(ids * 30), [0, 1, 2, 3] * 30)
+    assert fitted.predict(hold(ids)) == pytest.approx([0, 1, 2, 3], abs=0.01)
     assert fitted.predict(np.array([ids[:2]]).T) == pytest.approx([0, 1], abs=0.01)
+    assert fitted.predict([[str(largest)]]) == pytest.approx([2], abs=0.01)
+
+
+def test_large_whole_numbers_are_still_numbers():
+    sizes = [2**70, None, 3 * 2**70, " ", 2**71] * 4
+    floats = [float(size) if isinstance(size, int) else np.nan for size in sizes]
+    files = [make("regressor").fit({"size": each}, range(20)).save() for each in (sizes, floats)]
+    assert files[0] == files[1]
+
+
+def test_a_position_that_is_also_another_columns_name_is_refused():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)), columns=[1, 2, 3])
+    says = "has 1, which is the position of column '2' but the name of another"
+    for params in ({"categorical": [1]}, {"monotonic": {1: 1}}):
+        with pytest.raises(ValidationError, match=says):
+            BasisRegressor(**params).fit(frame, frame[1])
+    fitted = BasisRegressor(monotonic={"1": 1}, categorical=["2"]).fit(frame, frame[1])
+    with pytest.raises(ValidationError, match=says):
+        fitted.effect(1)
+    assert fitted.effect(0).name == "1"
+
+
+def test_a_row_is_labelled_once_when_y_is_a_frame_too():
+    frame = pd.DataFrame({"a": [1.0, np.nan]}, index=[70, 71])
+    with pytest.raises(ValidationError, match=r"at row 1 \(index 71\), column"):
+        make("regressor").fit(frame, frame)
 
 
 def test_a_lazy_frame_says_to_collect_it(model):

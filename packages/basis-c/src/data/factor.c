@@ -119,5 +119,6 @@ factor factor_of(job *work, const basis_column *column, row_choice rows) {
 factor factor_of_texts(job *work, const basis_column *column, row_choice rows) {
     basis_column texts = *column;
     texts.data = NULL;
-    return column->codes ? factor_of(work, &texts, rows) : (factor){0};
+    return column->codes && column->type != BASIS_INTEGERS ? factor_of(work, &texts, rows)
+                                                           : (factor){0};
 }

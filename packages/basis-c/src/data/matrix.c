@@ -49,7 +49,7 @@ basis_column matrix_column(const basis_matrix *matrix, size_t col) {
 
 double column_number(const basis_column *column, size_t row) {
     double value = NAN;
-    if (column->data && !(column->codes && column->codes[row] >= 0))
+    if (column->data && !column_has_text(column, row))
         read_cells(column_cell(column, row), column->dtype, 0, 1, &value);
     return value;
 }
@@ -141,7 +141,7 @@ static bool is_flaw(const basis_matrix *matrix, size_t row, size_t col, matrix_f
     double value = column_number(&column, row);
     if (isfinite(value) && column.type != BASIS_TIMES)
         return false;
-    bool text = column.codes && column.codes[row] >= 0;
+    bool text = column_has_text(&column, row);
     phrase what = text           ? phrase_of_text_cell(&column, (size_t)column.codes[row])
                   : isnan(value) ? (phrase){"NaN"}
                   : isinf(value) ? (phrase){"infinity"}

@@ -13,6 +13,11 @@ double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
 basis_column matrix_column(const basis_matrix *matrix, size_t col);
 double column_number(const basis_column *column, size_t row);
 
+/* Digits only make a number exact, and are no text. */
+static inline bool column_has_text(const basis_column *column, size_t row) {
+    return column->codes && column->codes[row] >= 0 && column->type != BASIS_INTEGERS;
+}
+
 static inline const void *column_cell(const basis_column *column, size_t row) {
     return (const char *)column->data + (ptrdiff_t)row * column->stride;
 }

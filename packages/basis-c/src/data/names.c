@@ -142,11 +142,28 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
     return job_ok(work) ? aligned : NULL;
 }
 
+bool schema_check_position(job *work, const schema *table, size_t position, size_t named,
+                           const char *asker) {
+    return named >= table->columns || named == position ||
+           job_reject(work,
+                      "%s has %zu, which is the position of column %s but the name of another; "
+                      "give the name that you mean, as text",
+                      asker, position, phrase_of_column(table, position).text);
+}
+
+/* The number of columns if none has that name. */
+static size_t column_named(const schema *table, const char *name) {
+    for (size_t c = 0; c < table->columns && schema_has_names(table); c++)
+        if (strcmp(table->column[c].name, name) == 0)
+            return c;
+    return table->columns;
+}
+
 size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker) {
     if (column->type == BASIS_TEXT) {
-        for (size_t c = 0; c < table->columns && schema_has_names(table); c++)
-            if (strcmp(table->column[c].name, column->text) == 0)
-                return c;
+        size_t named = column_named(table, column->text);
+        if (named < table->columns)
+            return named;
         return job_reject(work, "%s names %s, %s", asker, phrase_quoted(column->text, "'").text,
                           schema_has_names(table) ? "which is not a column of X"
                                                   : "but X has no column names; give positions");
@@ -157,7 +174,9 @@ size_t schema_find_column(job *work, const schema *table, const entry *column, c
     if (column->number >= (double)table->columns)
         return job_reject(work, "%s has the position %.0f, but X has %zu columns", asker,
                           column->number, table->columns);
-    return (size_t)column->number;
+    size_t position = (size_t)column->number;
+    size_t named = column_named(table, phrase_of_column(NULL, position).text);
+    return schema_check_position(work, table, position, named, asker) ? position : 0;
 }
 
 phrase phrase_of_column(const schema *table, size_t column) {

@@ -18,6 +18,10 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
  */
 size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker);
 
+/* Refuses a position whose digits are the name of another column, the one at `named`. */
+bool schema_check_position(job *work, const schema *table, size_t position, size_t named,
+                           const char *asker);
+
 /* A column's name in quotes, or else its position. */
 phrase phrase_of_column(const schema *table, size_t column);
 /* The same for the column behind an input. */

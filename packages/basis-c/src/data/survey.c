@@ -28,18 +28,21 @@ void survey_mark_categorical(job *work, schema *table, const entry *list) {
     if (!sorted)
         return;
     FOR_EACH_ENTRY(item, list) {
-        double place =
-            item->text ? (double)scalars_find(sorted, count, (scalar){SCALAR_TEXT, 0, item->text})
-                       : item->number;
-        if (item->text && place == (double)count)
+        bool beyond = !item->text && item->number >= (double)table->columns;
+        size_t position = item->text || beyond ? 0 : (size_t)item->number;
+        phrase digits = phrase_of_column(NULL, position);
+        size_t named = scalars_find(
+            sorted, count, (scalar){SCALAR_TEXT, 0, item->text ? item->text : digits.text});
+        if (item->text && named == count)
             job_reject(work, "categorical names %s, %s", phrase_quoted(item->text, "'").text,
                        count ? "which is not a column of X"
                              : "but X has no column names; give positions");
-        else if (place >= (double)table->columns)
-            job_reject(work, "categorical has the position %.0f, but X has %zu columns", place,
-                       table->columns);
-        else
-            table->column[(size_t)place].kind = COLUMN_CATEGORY;
+        else if (beyond)
+            job_reject(work, "categorical has the position %.0f, but X has %zu columns",
+                       item->number, table->columns);
+        else if (item->text || !count ||
+                 schema_check_position(work, table, position, named, "categorical"))
+            table->column[item->text ? named : position].kind = COLUMN_CATEGORY;
     }
 }
 
@@ -86,7 +89,7 @@ static bool has_numbers(const dataset *rows, const basis_column *source) {
 
 column_kind survey_kind(job *work, const dataset *rows, size_t column) {
     basis_column source = matrix_column(rows->x, column);
-    if (source.type == BASIS_CATEGORIES || source.type == BASIS_INTEGERS)
+    if (source.type == BASIS_CATEGORIES)
         return COLUMN_CATEGORY;
     factor texts = factor_of_texts(work, &source, dataset_choice(rows));
     bool any = false, all_iso = true, times = source.type == BASIS_TIMES;

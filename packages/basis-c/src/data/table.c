@@ -7,7 +7,7 @@
 
 double reader_cell(const column_reader *from, size_t source_row) {
     const basis_column *source = &from->source;
-    if (source->codes && source->codes[source_row] >= 0)
+    if (column_has_text(source, source_row))
         return from->by_code[source->codes[source_row]];
     return source->data ? column_number(source, source_row) : from->missing;
 }

@@ -14,7 +14,10 @@ import { BasisEstimator } from './estimator.js'
 import { factory } from './factory.js'
 import type { ClassifierParams, ClassifierSettings } from './params.js'
 
-/** A logistic or ridge classifier on a sampled feature map. */
+/**
+ * A classifier for raw tables. The default model needs no tuning.
+ * A `method`, or another setting of a map, gives a linear readout on that one map instead.
+ */
 export class BasisClassifier extends BasisEstimator<
   ClassifierParams,
   ClassifierSettings,

@@ -1,4 +1,4 @@
-// What the regressor and the classifier share: a linear readout on the feature map.
+// What the regressor and the classifier share: scores that are linear in their features.
 import { readWithState } from '../inputs/options.js'
 import type { EstimatorFitOptions, Features, Matrix, SaveOptions } from '../inputs/types.js'
 import { type Effect, type Explanation, effect, explain } from './explanation.js'
@@ -9,7 +9,7 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
   Params,
   Kept
 > {
-  /** Fits the map and the readout. After an error, any earlier fit remains. */
+  /** Fits the model. After an error, any earlier fit remains. */
   fit(X: Features, y: Y, options?: EstimatorFitOptions): this {
     this.train(X, y, options, (fit) => warnUnlessConverged(fit.handle.facts))
     return this

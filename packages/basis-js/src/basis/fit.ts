@@ -1,7 +1,6 @@
 // All that a fitted basis model knows, in one object that never changes.
 
 import { invalid } from '../base/errors.js'
-import type { WeightPairs } from '../inputs/class-weight.js'
 import {
   checkSameClasses,
   decodeLabels,
@@ -9,6 +8,7 @@ import {
   readClasses,
   readLabels,
 } from '../inputs/labels.js'
+import type { WeightPairs } from '../inputs/mappings.js'
 import { readBatchOptions, readFitOptions } from '../inputs/options.js'
 import { readFeatures, readTargets, type Table } from '../inputs/table.js'
 import type { Label } from '../inputs/types.js'

@@ -1,5 +1,5 @@
-// What the regressor, the classifier and the transformer share: a fitted feature map.
-import { weightMapping } from '../inputs/class-weight.js'
+// What the regressor, the classifier and the transformer share.
+import { numberMapping } from '../inputs/mappings.js'
 import type { Given } from '../wlearn/fit.js'
 import { Model } from '../wlearn/model.js'
 import { Fit } from './fit.js'
@@ -14,7 +14,7 @@ export abstract class BasisModel<Params, Kept> extends Model<Params, Kept, Fit> 
   /** Parameters that fit the same model again. `'auto'` stays where no one value would. */
   get resolvedParams(): Resolved<Kept> {
     const { params } = this.fitted().handle.settledFacts
-    const monotonic = weightMapping(params.monotonic)
+    const monotonic = numberMapping(params.monotonic)
     return { ...params, ...(monotonic && { monotonic }) } as Resolved<Kept>
   }
 

@@ -23,7 +23,7 @@ export type MapSettings = {
   scale: number | 'auto'
   /** The names or positions of columns whose values are levels, even if they are numbers. */
   categorical: readonly (string | number)[] | null
-  /** Fixes the map. */
+  /** Fixes every random draw. */
   seed: number
   /** Checked and kept, so that Python's settings carry over. WebAssembly runs on one thread. */
   nJobs: number | null
@@ -49,7 +49,7 @@ export type ReadoutSettings = MapSettings & {
 
 export type RegressorSettings = ReadoutSettings & {
   readout: 'ridge' | 'auto'
-  /** `poisson` and `gamma` give the default model a log link, for counts and for amounts. */
+  /** `poisson` and `gamma` use a log link, for counts and for amounts. */
   loss: 'squared_error' | 'poisson' | 'gamma' | 'auto'
 }
 

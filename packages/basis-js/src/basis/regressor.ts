@@ -15,7 +15,10 @@ import {
   readProbabilities,
 } from './prediction.js'
 
-/** Ridge regression on a sampled feature map, for one output or several. */
+/**
+ * A regressor for raw tables, with one output or several. The default model needs no tuning.
+ * A `method`, or another setting of a map, gives ridge regression on that one map instead.
+ */
 export class BasisRegressor extends BasisEstimator<
   RegressorParams,
   RegressorSettings,

@@ -2,7 +2,7 @@
 
 import { invalid } from '../base/errors.js'
 import { camelCase, show } from '../base/values.js'
-import { weightMapping, weightPairs } from '../inputs/class-weight.js'
+import { numberMapping, weightPairs } from '../inputs/mappings.js'
 import type { Table } from '../inputs/table.js'
 import { withArena } from '../wasm/arena.js'
 import { KINDS, type Kind, type KindFacts } from '../wasm/kinds.js'
@@ -26,13 +26,13 @@ export function acceptParams(kind: Kind, given: Settings): Settings {
     arena.check(c.basis_params_check(KINDS[kind].code, documentOf(c, arena, stateParams(given)))),
   )
   const all: Settings = { ...defaults, ...given }
-  for (const name of ['classWeight', 'monotonic']) all[name] = weightMapping(all[name]) ?? all[name]
+  for (const name of ['classWeight', 'monotonic']) all[name] = numberMapping(all[name]) ?? all[name]
   return Object.fromEntries(Object.keys(defaults).map((name) => [name, all[name]]))
 }
 
 /** The parameters as the engine takes them, for a fit on these labels. */
 export function stateParams(params: Settings, labels?: Table): Settings {
-  const [weights, directions] = [params.classWeight, params.monotonic].map(weightMapping)
+  const [weights, directions] = [params.classWeight, params.monotonic].map(numberMapping)
   return {
     ...params,
     ...(weights && { classWeight: weightPairs(weights, labels) }),

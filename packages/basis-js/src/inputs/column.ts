@@ -1,4 +1,4 @@
-// One column of cells, sorted by JavaScript type. What the cells mean is for the engine to say.
+// One column of cells, split by JavaScript type. What the cells mean is for the engine to say.
 import { invalid } from '../base/errors.js'
 import { show, tagOf } from '../base/values.js'
 import type { Grid } from './grid.js'
@@ -6,7 +6,7 @@ import type { Grid } from './grid.js'
 /** As basis_column. Without data or codes, every cell is missing. */
 export interface Column {
   type: number
-  data?: Float64Array | BigInt64Array | undefined
+  data?: Float64Array | undefined
   codes?: Int32Array | undefined
   texts?: Map<string, number> | undefined
 }
@@ -28,8 +28,7 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
     if (typeof value === 'string') {
       codes ??= new Int32Array(rows).fill(NO_TEXT)
       texts ??= new Map()
-      if (!texts.has(value)) texts.set(value, texts.size)
-      codes[row] = texts.get(value) as number
+      codes[row] = codeOf(texts, value)
       continue
     }
     data ??= new Float64Array(rows).fill(Number.NaN)
@@ -43,26 +42,37 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
       )
     }
     data[row] = typeof value === 'object' ? Number(value) / 1000 : Number(value)
-    rounded ||= typeof value === 'bigint' && !Number.isSafeInteger(data[row])
+    rounded ||= typeof value === 'bigint' && isHuge(value)
   }
   // A column's numbers have one type, so among other numbers a date goes as its ISO text.
   if (times && (numbers || booleans)) return readColumn(respelt(grid, dateAsText), col, owner)
   const type = times ? BASIS_TIMES : booleans && !numbers ? BASIS_BOOLEANS : BASIS_NUMBERS
-  return (rounded && asInt64(grid, col, owner)) || { type, data, codes, texts }
+  const column = { type, data, codes, texts }
+  return rounded ? withDigits(column, grid, col) : column
 }
 
-/** Bigints that doubles would confuse, such as ids. An int64 has no NaN, so gaps are blank text. */
-function asInt64(grid: Grid, col: number, owner: string): Column | undefined {
-  const data = new BigInt64Array(grid.rows)
-  for (let row = 0; row < grid.rows; row++) {
-    const value = grid.cell(row, col)
-    if (isMissing(value) || typeof value === 'string') continue
-    if (typeof value !== 'bigint' && !Number.isInteger(value)) return undefined
-    data[row] = BigInt(value as bigint)
-    if (data[row] !== BigInt(value as bigint)) return undefined
+/** Adds the digits of whole numbers that doubles may round, and so confuse as ids or labels. */
+function withDigits(column: Column, { rows, cell }: Grid, col: number): Column {
+  // Beside other text the column can only be levels, and there digits are text like any other.
+  const worded = [...(column.texts?.keys() ?? [])].some((text) => text.trim())
+  const codes = (worded && column.codes) || new Int32Array(rows).fill(NO_TEXT)
+  const texts = (worded && column.texts) || new Map<string, number>()
+  for (let row = 0; row < rows; row++) {
+    const value = cell(row, col)
+    if (isHuge(value)) codes[row] = codeOf(texts, String(BigInt(value)))
   }
-  const textOf = (cell: unknown) => (isMissing(cell) ? '' : typeof cell === 'string' ? cell : null)
-  return { ...readColumn(respelt(grid, textOf), col, owner), data }
+  return { type: worded ? BASIS_NUMBERS : BASIS_INTEGERS, data: column.data, codes, texts }
+}
+
+/** A whole number that a double may not hold exactly. */
+export function isHuge(cell: unknown): cell is number | bigint {
+  const whole = typeof cell === 'bigint' || Number.isInteger(cell)
+  return whole && !Number.isSafeInteger(Number(cell))
+}
+
+function codeOf(texts: Map<string, number>, text: string): number {
+  if (!texts.has(text)) texts.set(text, texts.size)
+  return texts.get(text) as number
 }
 
 export function respelt(grid: Grid, spell: (cell: unknown) => unknown): Grid {

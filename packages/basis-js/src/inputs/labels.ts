@@ -1,7 +1,7 @@
 // Labels and groups, whose values must reach the engine and come back exactly.
 import { invalid } from '../base/errors.js'
 import { isRecord, show, tagOf } from '../base/values.js'
-import { readColumn, respelt } from './column.js'
+import { isHuge, readColumn, respelt } from './column.js'
 import { type Grid, vectorOrGrid } from './grid.js'
 import { type Columns, requireRoom } from './table.js'
 import type { Label } from './types.js'
@@ -12,10 +12,9 @@ export type StatedLabel = Exclude<Label, bigint> | { integer: string }
 export function readLabels(y: unknown, name = 'y'): Columns {
   const grid = oneColumn(y, name, 'label')
   const { rows, cols, cell } = grid
-  let [huge, text] = [false, false]
+  let text = false
   for (let row = 0; row < rows; row++) {
     const label = cell(row, 0)
-    huge ||= isHuge(label)
     text ||= typeof label === 'string'
     // In one column of numbers, the engine would see booleans as 0 and 1.
     if (mixesBooleans(cell(0, 0), label)) {
@@ -24,9 +23,9 @@ export function readLabels(y: unknown, name = 'y'): Columns {
       )
     }
   }
-  if (!huge || text) return { rows, cols, columns: [readColumn(grid, 0, name)] }
-  const digits = readColumn(respelt(grid, wholeAsText), 0, name)
-  return { rows, cols, columns: [{ ...digits, type: BASIS_INTEGERS }] }
+  // The engine refuses a mix of text and numbers, but would take a bigint's digits for text.
+  const asNumber = (label: unknown) => (typeof label === 'bigint' ? Number(label) : label)
+  return { rows, cols, columns: [readColumn(text ? respelt(grid, asNumber) : grid, 0, name)] }
 }
 
 export function readClasses(classes: unknown): Columns {
@@ -85,13 +84,4 @@ function oneColumn(values: unknown, name: string, noun: string): Grid {
 function mixesBooleans(first: unknown, other: unknown): boolean {
   if ((typeof first === 'boolean') === (typeof other === 'boolean')) return false
   return asLabel(first) !== undefined && asLabel(other) !== undefined
-}
-
-function isHuge(cell: unknown): cell is number | bigint {
-  const whole = typeof cell === 'bigint' || Number.isInteger(cell)
-  return whole && !Number.isSafeInteger(Number(cell))
-}
-
-function wholeAsText(cell: unknown): unknown {
-  return typeof cell === 'bigint' || Number.isInteger(cell) ? String(BigInt(cell as number)) : cell
 }

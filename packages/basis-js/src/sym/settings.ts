@@ -2,8 +2,8 @@
 
 import { deepCopy } from '../base/copy.js'
 import { camelCase } from '../base/values.js'
-import { weightMapping, weightPairs } from '../inputs/class-weight.js'
 import { asLabel, stateLabel } from '../inputs/labels.js'
+import { numberMapping, weightPairs } from '../inputs/mappings.js'
 import type { Table } from '../inputs/table.js'
 import { withArena } from '../wasm/arena.js'
 import { KINDS, type Kind } from '../wasm/kinds.js'
@@ -28,7 +28,7 @@ export function acceptParams(kind: Kind, params: Settings): Settings {
   const accepted = Object.fromEntries(
     given.map(([name, value]) => [
       name,
-      (camelCase(name) === 'classWeight' && weightMapping(value)) ||
+      (camelCase(name) === 'classWeight' && numberMapping(value)) ||
         deepCopy(value, name, unwrapReal),
     ]),
   )
@@ -44,7 +44,7 @@ export function stateParams(params: Settings, y: Table): { stated: Settings; kep
     if (key === 'classes' && Array.isArray(value)) {
       kept[key] = stated[key] = value.map((label) => stateLabel(asLabel(label) ?? label))
     }
-    const mapping = camelCase(key) === 'classWeight' && weightMapping(value)
+    const mapping = camelCase(key) === 'classWeight' && numberMapping(value)
     if (!mapping) continue
     const pairs = weightPairs(mapping, y)
     stated[key] = pairs

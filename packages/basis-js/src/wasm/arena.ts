@@ -163,9 +163,7 @@ export class Arena {
       if (names) textAt = writeText(bytes, textAt, names[col] as string)
       const textsAt = textAt
       if (texts) for (const text of texts.keys()) textAt = writeText(bytes, textAt, text)
-      const whole = data instanceof BigInt64Array
-      if (whole) new BigInt64Array(buffer, dataAt).set(data)
-      else if (data) doubles.set(data, dataAt / 8)
+      if (data) doubles.set(data, dataAt / 8)
       if (codes) words.set(codes, codesAt / 4)
       c.basis_table_set(
         table,
@@ -173,7 +171,7 @@ export class Arena {
         nameAt,
         type,
         data ? dataAt : NULL,
-        whole ? BASIS_INT64 : BASIS_FLOAT64,
+        BASIS_FLOAT64,
         codes ? codesAt : NULL,
         textsAt,
         texts?.size ?? 0,

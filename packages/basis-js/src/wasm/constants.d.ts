@@ -7,7 +7,6 @@ declare const BASIS_CANCELLED: number
 
 declare const BASIS_FLOAT64: number
 declare const BASIS_FLOAT32: number
-declare const BASIS_INT64: number
 declare const BASIS_INT32: number
 declare const BASIS_UINT8: number
 

@@ -21,7 +21,7 @@ export async function startEngine(): Promise<void> {
   await starting
 }
 
-/** Lets runningEngine start the engine itself. A page may not compile so much without waiting. */
+/** Lets runningEngine start the engine itself. A page cannot: it must compile asynchronously. */
 export function allowImmediateStart(gunzip: (packed: Uint8Array) => Uint8Array): void {
   gunzipNow = gunzip
 }

@@ -1,4 +1,4 @@
-"""Basis-function models for wlearn: a sampled feature map followed by a linear readout.
+"""Basis-function models of raw tables, for wlearn and scikit-learn.
 
 Importing the package lets ``wlearn.load`` open its files, symbolic ones included.
 """

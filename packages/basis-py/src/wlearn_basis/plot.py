@@ -99,7 +99,8 @@ def effects(
     """
     panels = None if ax is None else np.ravel(ax)
     single = isinstance(columns, str | numbers.Integral)
-    listed: Any = range(model.n_features_in_) if columns is None else columns
+    every = model._fitted().handle.feature_names or range(model.n_features_in_)
+    listed: Any = every if columns is None else columns
     found = [model.effect(column, X) for column in ([listed] if single else listed)]
     if columns is None:
         found.sort(key=lambda each: -each.shares @ np.abs(_one_output(each.values, output)))

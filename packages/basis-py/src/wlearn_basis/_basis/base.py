@@ -1,4 +1,4 @@
-"""What the regressor, the classifier and the transformer share: a fitted feature map."""
+"""What the regressor, the classifier and the transformer share."""
 
 from abc import abstractmethod
 from collections.abc import Mapping

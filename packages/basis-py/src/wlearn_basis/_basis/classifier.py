@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 from .._engine.calls import Array, Floats
 from .._engine.handle import PROBABILITIES, SCORES
 from .._engine.table import Matrix
-from .._inputs.class_weight import ClassWeight
+from .._inputs.mappings import ClassWeight
 from .._inputs.tables import TableLike, read_labels
 from .._model.keywords import keywords_of
 from .estimator import BasisEstimator, Monotonic
 
 
 class BasisClassifier(BasisEstimator):
-    """A logistic or ridge classifier on a sampled feature map.
+    """A classifier for raw tables. Labels may be whole numbers, text, booleans or categories.
 
-    Labels may be whole numbers, text, booleans or categories.
+    The default model is a sum of effects, interactions and thresholds, and needs no tuning.
+    A ``method``, or another setting of a map, gives a linear readout on that one map instead.
 
     Parameters
     ----------
@@ -58,7 +59,7 @@ class BasisClassifier(BasisEstimator):
         The probability of the second of two classes never falls (1), or never rises (-1), as that
         column grows. It holds for every input, and needs the default model.
     seed : int
-        Fixes the map.
+        Fixes every random draw.
     n_jobs : int or None
         Threads. None uses the cores available; -1 is all of them, -2 all but one.
     **others

@@ -1,4 +1,4 @@
-"""What the regressor and the classifier share: a linear readout on the feature map."""
+"""What the regressor and the classifier share: scores that are linear in their features."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class BasisEstimator(BasisModel):
         groups: ArrayLike | None = None,
         progress: Progress = None,
     ) -> Self:
-        """Fit the map and the readout. After an error or Ctrl-C, any earlier fit remains.
+        """Fit the model. After an error or Ctrl-C, any earlier fit remains.
 
         Parameters
         ----------

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.calls import Array, Floats
-from .._engine.table import BOOLEANS, TIMES, Column, Matrix, Table
+from .._engine.table import BOOLEANS, INTEGERS, TIMES, Column, Matrix, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ def _column_cells(column: Column, rows: int) -> Array:
         cells = _times(cells).astype(object)
     elif column.type == BOOLEANS:
         cells = np.where(np.isnan(cells), np.array(None), cells != 0)
-    if column.codes is None:
+    if column.codes is None or column.type == INTEGERS:
         return cells
     texts = np.array([*column.texts, None], object)[np.maximum(column.codes, -1)]
     return texts if column.numbers is None else np.where(column.codes < 0, cells, texts)

@@ -139,7 +139,7 @@ class Handle(BaseHandle):
     def effect(self, column: object, x: Matrix | None, n_jobs: int | None) -> dict[str, Any]:
         model, wanted = self._solved(n_jobs), document([json_value("", column)])
         with view(x) as matrix:
-
+            # run_monitored raises any failure itself, so read_json is left with a success.
             def call(text: Pointer) -> int:
                 run_monitored(
                     lambda run: lib.basis_effect(model, wanted, matrix, run, text), n_jobs

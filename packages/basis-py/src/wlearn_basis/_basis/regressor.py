@@ -21,7 +21,10 @@ from .prediction import (
 
 
 class BasisRegressor(BasisEstimator):
-    """Ridge regression on a sampled feature map, for one output or several.
+    """A regressor for raw tables, with one output or several.
+
+    The default model is a sum of effects, interactions and thresholds, and needs no tuning.
+    A ``method``, or another setting of a map, gives ridge regression on that one map instead.
 
     Parameters
     ----------
@@ -49,8 +52,8 @@ class BasisRegressor(BasisEstimator):
     max_iter : int
         Stored in the file; ridge does not iterate.
     loss : {"auto", "squared_error", "poisson", "gamma"}
-        "poisson" and "gamma" give the default model a log link, for counts and for amounts.
-        "auto" takes the link that has the lower out-of-sample error.
+        "poisson" and "gamma" use a log link, for counts and for amounts.
+        With "auto", the default model takes the link that has the lower out-of-sample error.
     effort : {"fast", "balanced", "best"}
         How much work the default model gets.
     precision : {"float64", "float32"}
@@ -59,10 +62,10 @@ class BasisRegressor(BasisEstimator):
         Columns to read as categories, whatever they hold. Text and categorical columns need no
         listing.
     monotonic : mapping from column names or positions to 1 or -1, optional
-        The prediction never falls (1), or never rises (-1), as that
-        column grows. It holds for every input, and needs the default model.
+        The prediction never falls (1), or never rises (-1), as that column grows. It holds for
+        every input, and needs the default model.
     seed : int
-        Fixes the map.
+        Fixes every random draw.
     n_jobs : int or None
         Threads. None uses the cores available; -1 is all of them, -2 all but one.
     **others

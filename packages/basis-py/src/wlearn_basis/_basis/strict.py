@@ -9,15 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 from sklearn import exceptions
-from sklearn.base import (
-    ClassifierMixin,
-    RegressorMixin,
-)
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from .. import errors
 from .._engine.table import Matrix
-from .._inputs.class_weight import ClassWeight
+from .._inputs.mappings import ClassWeight
 from .._inputs.tables import TableLike
 from .._model.keywords import keyword_defaults
 from .._model.strict import RandomState, StrictModel, StrictTransformer

@@ -45,7 +45,7 @@ class BasisTransformer(BasisModel):
         Columns to read as categories, whatever they hold. Text and categorical columns need no
         listing.
     seed : int
-        Fixes the map.
+        Fixes every random draw.
     n_jobs : int or None
         Threads. None uses the cores available; -1 is all of them, -2 all but one.
     **others

@@ -71,7 +71,7 @@ def read_bytes(function: Callable[..., int], *arguments: object) -> bytes:
 def owned(pointer: Pointer, free: Callable[[Pointer], None]) -> Pointer:
     """An object from a constructor that can only fail for want of memory."""
     if not pointer:
-        raise ResourceLimitError("out of memory for a set of parameters")
+        raise ResourceLimitError("the engine is out of memory")
     return ffi.gc(pointer, free)
 
 

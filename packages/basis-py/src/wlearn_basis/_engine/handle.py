@@ -1,4 +1,4 @@
-"""The calls that read an engine model of either sort."""
+"""The calls that read an engine model, whether basis or symbolic."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar

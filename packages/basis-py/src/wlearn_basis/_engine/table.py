@@ -28,14 +28,17 @@ DTYPES: dict[np.dtype[Any], int] = {
     np.dtype(np.uint8): lib.BASIS_UINT8,
     np.dtype(np.bool_): lib.BASIS_UINT8,
 }
-# The number of a row in a message of the engine.
-PLACE = re.compile(r"(?<= at row )\d+(?=[,; ]|$)")
 
+# The number of a row in a message of the engine, and whether its label follows.
+_PLACE = re.compile(r"(?<= at row )\d+\b( \(index )?")
 _MATRIX = ffi.typeof("basis_matrix *")
 
 
 class Column(NamedTuple):
-    """A cell is ``texts[code]`` unless its code is negative; then it is its number, if any."""
+    """A cell is ``texts[code]`` unless its code is negative; then it is its number, if any.
+
+    In a column of INTEGERS, the texts are the exact digits of the numbers beside them.
+    """
 
     type: int = NUMBERS
     numbers: Array | None = None  # of one of DTYPES
@@ -126,8 +129,11 @@ def _with_index(error: ValidationError, index: Any) -> ValidationError:
     """The engine counts rows from 0, but a user of pandas finds them by their labels."""
 
     def labelled(match: re.Match[str]) -> str:
+        # With both X and y as frames, the error passes through here twice.
+        if match[1]:
+            return match[0]
         row = int(match[0])
         label = str(index[row]) if row < len(index) else match[0]
         return match[0] if label == match[0] else f"{row} (index {label})"
 
-    return error if index is None else ValidationError(PLACE.sub(labelled, str(error), count=1))
+    return error if index is None else ValidationError(_PLACE.sub(labelled, str(error), count=1))

@@ -7,7 +7,7 @@ import reprlib
 import uuid
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import compress, repeat
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +40,7 @@ class Source(NamedTuple):
         return ValidationError(f"{self.name} has {_describe(cell)} at {self.place(row)}; {allowed}")
 
 
-class _Sort(NamedTuple):
+class _Reader(NamedTuple):
     """How to read the cells of one type."""
 
     name: str
@@ -52,33 +52,37 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
     types = dict.fromkeys(map(type, cells))
     codes, values = np.full(len(cells), -1, np.int32), np.full(len(cells), np.nan)
     texts: dict[str, int] = {}
-    # For each sort of number in the column, its first row.
-    firsts: dict[_Sort, int] = {}
+    # The first row of each kind of number in the column: booleans, durations, times or plain.
+    firsts: dict[_Reader, int] = {}
     for cell_type, rows, alike in _by_type(cells, list(types)):
-        sort = _sort_of(cell_type)
-        if sort is None or (source.labels and not _can_be_label(cell_type)):
+        reader = _reader_of(cell_type)
+        if reader is None or (source.labels and not _can_be_label(cell_type)):
             raise source.refusal(alike[0], rows[0])
-        if sort.name == "text":
+        if reader.name == "text":
             distinct = dict.fromkeys(alike)
-            coded = {cell: texts.setdefault(sort.read(cell), len(texts)) for cell in distinct}
+            coded = {cell: texts.setdefault(reader.read(cell), len(texts)) for cell in distinct}
             codes[rows] = np.fromiter(map(coded.__getitem__, alike), np.int32, len(alike))
-        elif sort.name != "gap":
+        elif reader.name != "gap":
             try:
-                values[rows] = read = np.fromiter(map(sort.read, alike), np.float64, len(alike))
+                values[rows] = read = np.fromiter(map(reader.read, alike), np.float64, len(alike))
             except OverflowError:
                 largest = max(rows, key=lambda row: abs(cells[row]))
                 raise source.refusal(cells[largest], largest) from None
             if not np.isnan(read).all():
-                firsts.setdefault(sort, rows[np.isnan(read).argmin()])
+                firsts.setdefault(reader, rows[np.isnan(read).argmin()])
     if not firsts:
         return Column(NUMBERS, None, codes, list(texts)) if texts else Column()
     column_type = _common_type(firsts, cells, source)
     column = (
         Column(column_type, values, codes, list(texts)) if texts else Column(column_type, values)
     )
-    if column_type == NUMBERS and np.nanmax(np.abs(values)) >= 2**53:
-        return _exact_integers(cells, np.isnan(values), column, source) or column
-    return column
+    return _with_digits(column, cells, source) if column_type == NUMBERS else column
+
+
+def may_be_rounded(numbers: Array) -> Array:
+    """Which of these floats could stand for more than one whole number."""
+    rounded: Array = np.isfinite(numbers) & (np.abs(numbers) >= 2**53)
+    return rounded
 
 
 def seconds(times: Array) -> Floats:
@@ -90,9 +94,9 @@ def seconds(times: Array) -> Floats:
     return result
 
 
-def _common_type(firsts: dict[_Sort, int], cells: Sequence[Any], source: Source) -> int:
+def _common_type(firsts: dict[_Reader, int], cells: Sequence[Any], source: Source) -> int:
     """A column has one type for all its numbers. Outside labels, booleans may be among them."""
-    names = {sort.name: row for sort, row in firsts.items()}
+    names = {reader.name: row for reader, row in firsts.items()}
     if names.keys() == {"boolean", "number"} and not source.labels:
         return NUMBERS
     if len(names) > 1:
@@ -118,26 +122,26 @@ def _by_type(cells: Sequence[Any], types: list[type]) -> list[tuple[type, Array,
 
 
 @lru_cache(256)
-def _sort_of(cell_type: type) -> _Sort | None:
+def _reader_of(cell_type: type) -> _Reader | None:
     if cell_type.__name__ in _GAPS:
-        return _Sort("gap", repr)
+        return _Reader("gap", repr)
     if cell_type.__name__ == "Period":
-        return _Sort("time", lambda period: _instant(period.start_time), TIMES)
+        return _Reader("time", lambda period: _instant(period.start_time), TIMES)
     # Order matters: a boolean and a NumPy duration count as integers, and a datetime as a date.
-    sorts: list[tuple[Any, _Sort]] = [
-        (str, _Sort("text", str.__str__)),
-        (bytes, _Sort("text", lambda cell: cell.decode(errors="surrogateescape"))),
-        (uuid.UUID, _Sort("text", str)),
-        (bool | np.bool_, _Sort("boolean", float, BOOLEANS)),
-        (np.timedelta64, _Sort("duration", _numpy_seconds)),
-        (datetime.timedelta, _Sort("duration", _duration)),
-        (np.datetime64, _Sort("time", _numpy_seconds, TIMES)),
-        (datetime.datetime, _Sort("time", _instant, TIMES)),
-        (datetime.date, _Sort("time", _midnight, TIMES)),
-        (datetime.time, _Sort("time", _time_of_day, TIMES)),
-        (numbers.Real | decimal.Decimal, _Sort("number", float)),
+    readers: list[tuple[Any, _Reader]] = [
+        (str, _Reader("text", str.__str__)),
+        (bytes, _Reader("text", lambda cell: cell.decode(errors="surrogateescape"))),
+        (uuid.UUID, _Reader("text", str)),
+        (bool | np.bool_, _Reader("boolean", float, BOOLEANS)),
+        (np.timedelta64, _Reader("duration", _numpy_seconds)),
+        (datetime.timedelta, _Reader("duration", _duration)),
+        (np.datetime64, _Reader("time", _numpy_seconds, TIMES)),
+        (datetime.datetime, _Reader("time", _instant, TIMES)),
+        (datetime.date, _Reader("time", _midnight, TIMES)),
+        (datetime.time, _Reader("time", _time_of_day, TIMES)),
+        (numbers.Real | decimal.Decimal, _Reader("number", float)),
     ]
-    return next((sort for base, sort in sorts if issubclass(cell_type, base)), None)
+    return next((reader for base, reader in readers if issubclass(cell_type, base)), None)
 
 
 def _can_be_label(cell_type: type) -> bool:
@@ -168,26 +172,21 @@ def _time_of_day(time: datetime.time) -> float:
     return _instant(datetime.datetime.combine(_EPOCH, time))
 
 
-def _exact_integers(
-    cells: Sequence[Any], others: Array, rounded: Column, source: Source
-) -> Column | None:
-    """Whole numbers that float64 would round, and so might confuse as labels or levels."""
-    integers = [0 if other else cell for cell, other in zip(cells, others.tolist(), strict=True)]
-    if not all(map(isinstance, integers, repeat(int | np.integer))):
-        return None
-    integers = list(map(int, integers))
-    if source.labels and others.any():
-        return None  # the engine refuses these
-    if min(integers) < -(2**63) or max(integers) >= 2**63:
-        digits = list(map(str, integers))
-        return read_cells(digits, source)._replace(type=INTEGERS) if source.labels else None
-    if not others.any():
-        return Column(NUMBERS, np.array(integers, np.int64))
-    # int64 has no NaN, but blank text is a gap too.
-    texts = list(dict.fromkeys([*rounded.texts, ""]))
-    codes = np.full(len(cells), -1, np.int32) if rounded.codes is None else rounded.codes
-    codes[others & (codes < 0)] = texts.index("")
-    return Column(NUMBERS, np.array(integers, np.int64), codes, texts)
+def _with_digits(column: Column, cells: Sequence[Any], source: Source) -> Column:
+    """Adds the digits of whole numbers that float64 may round, and so confuse as ids or labels."""
+    assert column.numbers is not None
+    large = np.flatnonzero(may_be_rounded(column.numbers)).tolist()
+    exact = all(isinstance(cells[row], float | np.floating) for row in large)
+    # The engine refuses labels that mix text and numbers.
+    if exact or (source.labels and column.texts):
+        return column
+    # Beside other text the column can only be levels, and there digits are text like any other.
+    worded = any(map(str.strip, column.texts))
+    texts = {text: code for code, text in enumerate(column.texts) if worded}
+    codes = column.codes if worded else np.full(len(cells), -1, np.int32)
+    assert codes is not None
+    codes[large] = [texts.setdefault(str(int(cells[row])), len(texts)) for row in large]
+    return Column(NUMBERS if worded else INTEGERS, column.numbers, codes, list(texts))
 
 
 def _describe(cell: object) -> str:

@@ -7,9 +7,9 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._engine.calls import Array, allocate
-from .._engine.table import BOOLEANS, CATEGORIES, DTYPES, NUMBERS, TIMES, Column
+from .._engine.table import BOOLEANS, CATEGORIES, DTYPES, INTEGERS, NUMBERS, TIMES, Column
 from ..errors import ValidationError
-from .cells import Source, read_cells, seconds
+from .cells import Source, may_be_rounded, read_cells, seconds
 
 
 def read_series(values: Any, source: Source) -> Column | None:
@@ -87,7 +87,9 @@ def _read_masked(vector: Any, source: Source) -> Column:
     if not np.ma.is_masked(vector):
         return read_vector(vector.data, source)
     if vector.dtype.kind in "fiu":
-        return Column(NUMBERS, vector.astype(np.float64).filled(np.nan))
+        numbers = vector.astype(np.float64).filled(np.nan)
+        if not may_be_rounded(numbers).any():
+            return Column(NUMBERS, numbers)
     return read_cells(list(vector), source)
 
 
@@ -99,4 +101,6 @@ def _read_categories(series: Any, source: Source) -> Column:
     if type(categories).__name__ == "IntervalIndex" and not source.labels:
         cells = native.cat.rename_categories(str).tolist()
     column = read_cells(cells, source)
-    return column._replace(type=CATEGORIES) if column.type == NUMBERS else column
+    # As texts, the digits of large labels would come back as text.
+    levels = column.type == NUMBERS or (column.type == INTEGERS and not source.labels)
+    return column._replace(type=CATEGORIES) if levels else column

@@ -9,7 +9,7 @@ import numpy as np
 from .._engine.calls import Array
 from .._engine.table import DTYPES, Column, Matrix, Table
 from ..errors import ValidationError
-from .cells import Source, read_cells
+from .cells import Source, may_be_rounded, read_cells
 from .columns import as_numbers, read_series, read_vector
 from .frames import Frame, as_frame, is_sparse
 
@@ -115,7 +115,9 @@ def _read_vector(values: Any, source: Source) -> tuple[int, Column] | None:
 
 
 def _read_array(array: Array, source: Source) -> Matrix:
-    if array.dtype.kind in "fiub" and not source.labels and not np.ma.is_masked(array):
+    # As float64, the largest of other 64-bit integers would be rounded.
+    exact = array.dtype in DTYPES or array.dtype.kind == "f" or array.dtype.itemsize < 8
+    if array.dtype.kind in "fiub" and exact and not source.labels and not np.ma.is_masked(array):
         return as_numbers(np.asarray(array))
     columns = [read_vector(each, source._replace(column=at)) for at, each in enumerate(array.T)]
     return Table(len(array), columns)
@@ -141,7 +143,7 @@ def _read_rows(rows: Sequence[Any], source: Source) -> Matrix:
             )
     if not source.labels and _are_plain_numbers(rows):
         array = np.asarray(rows)
-        if array.dtype != object:
+        if array.dtype.kind in "ib" or (array.dtype != object and not may_be_rounded(array).any()):
             return as_numbers(array)
     columns = enumerate(zip(*rows, strict=True))
     return Table(len(rows), [read_cells(each, source._replace(column=at)) for at, each in columns])

@@ -7,8 +7,8 @@ from typing import Any
 from .._engine.calls import Pointer
 from .._engine.document import document
 from .._engine.values import camel_case
-from .._inputs.class_weight import json_form, weight_mapping
 from .._inputs.labels import spelt
+from .._inputs.mappings import json_form, number_mapping
 
 _MAPPINGS = ("classWeight", "monotonic")
 _WITH_LABELS = (*_MAPPINGS, "classes")
@@ -16,7 +16,7 @@ _WITH_LABELS = (*_MAPPINGS, "classes")
 
 def json_value(name: str, value: Any) -> Any:
     """A copy of a parameter in plain types. Searches draw NumPy scalars, for example."""
-    mapping = weight_mapping(value) if camel_case(name) in _MAPPINGS else None
+    mapping = number_mapping(value) if camel_case(name) in _MAPPINGS else None
     if mapping is not None:
         return json_form(mapping)
     if hasattr(type(value), "tolist"):  # NumPy's and pandas' arrays and scalars

@@ -1,4 +1,4 @@
-"""Ridge models on Dask arrays and DataFrames, under whichever scheduler is current."""
+"""Basis models on Dask arrays and DataFrames, under whichever scheduler is current."""
 
 from ._fit import fit
 from ._predict import predict

@@ -6,7 +6,7 @@ from typing import Any
 from .._engine.calls import Array, Floats
 from .._engine.handle import PROBABILITIES
 from .._engine.table import Matrix
-from .._inputs.class_weight import ClassWeight
+from .._inputs.mappings import ClassWeight
 from .._inputs.tables import TableLike, read_labels
 from ._estimator import SymbolicEstimator
 from ._params import given_keywords

@@ -1,5 +1,5 @@
-// The classWeight mapping. It is kept as an object, which JSON can hold, and the engine takes pairs.
-// An object's keys are all text, so the type of the labels says what they stand for.
+// The mappings classWeight and monotonic. Each is kept as an object, which JSON can hold, and the
+// engine takes pairs. An object's keys are all text, so the labels' type says what they stand for.
 import { isRecord, tagOf } from '../base/values.js'
 import { asLabel, type StatedLabel, stateLabel } from './labels.js'
 import type { Table } from './table.js'
@@ -8,12 +8,12 @@ import type { Label } from './types.js'
 export type WeightPairs = [StatedLabel, number][]
 
 /** An object, Map or array of pairs in the form that is kept; undefined for any other value. */
-export function weightMapping(value: unknown): Record<string, number> | undefined {
+export function numberMapping(value: unknown): Record<string, number> | undefined {
   let pairs = value
   if (isRecord(value)) pairs = Object.entries(value)
   if (tagOf(value) === 'Map') pairs = [...(value as Map<unknown, unknown>)]
-  if (!Array.isArray(pairs) || !Array.from(pairs).every(isWeightPair)) return undefined
-  const mapping = Object.fromEntries(pairs.map(([label, weight]) => [asLabel(label), weight]))
+  if (!Array.isArray(pairs) || !Array.from(pairs).every(isPair)) return undefined
+  const mapping = Object.fromEntries(pairs.map(([key, number]) => [asLabel(key), number]))
   return Object.keys(mapping).length === pairs.length ? mapping : undefined
 }
 
@@ -27,7 +27,7 @@ export function weightPairs(mapping: Record<string, number>, labels?: Table): We
   ])
 }
 
-function isWeightPair(pair: unknown): boolean {
+function isPair(pair: unknown): boolean {
   if (!Array.isArray(pair) || pair.length !== 2) return false
   return asLabel(pair[0]) !== undefined && typeof pair[1] === 'number'
 }
