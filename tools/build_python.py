@@ -23,7 +23,8 @@ def old_glibc_linker() -> str:
 
 
 def build(folder: Path) -> None:
-    command = [*PYTHON, "build", "--quiet", "--outdir", str(folder), str(PACKAGE)]
+    # Two more environments would only cost time: tests/install builds in isolation, as pip does.
+    command = [*PYTHON, "build", "--quiet", "--no-isolation", "--outdir", str(folder), str(PACKAGE)]
     linker = {"LDSHARED": old_glibc_linker()} if sys.platform == "linux" else {}
     subprocess.run(command, env=os.environ | linker, check=True)
     # auditwheel refuses a wheel that needs more than the tag promises.
