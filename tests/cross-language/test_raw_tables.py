@@ -8,8 +8,8 @@ from conformance.compare import assert_close
 CASE = MODELS["table-default"]
 HOUSE = dict(zip(CASE.columns, [55, "North", 20, True, "2024-06-03T00:00", "id-1"], strict=True))
 SPELLINGS = {
-    "level": ("region", ["North", " north", "NORTH\u00a0"]),
-    "greek-level": ("region", ["Δέλτα", "δέλτα "]),
+    "level": ("region", ["North", " north", "NORTH\u00a0", "\uff2eorth"]),
+    "greek-level": ("region", ["Δέλτα", "δέλτα ", "Δε\u0301λτα"]),
     "new-level": ("region", ["West", "Centre"]),
     "missing-level": ("region", [None, "", {"real": "NaN"}]),
     "code": ("zone", [30, 30.0, "30"]),

@@ -68,11 +68,12 @@ static void test_spellings(void) {
     const char *numbers[] = {"3.5",       "-.5",  "1,234.50", "1.234,5", "1 234,5", "1'234",
                              "12,34,567", "12%",  "12 %",     "$5",      "-$5.20",  "5 €",
                              "5€",        "(12)", "12 kg",    "12kg",    "1.2M",    "1e-5",
-                             "<0.5",      "−3",   "90 km/h"};
-    const char *dates[] = {"01/02/2024",     "1/2/24",     "31.12.2024",      "2024/1/5",
-                           "2024-1-5 10:00", "3 Jan 2024", "March 3rd, 2024", "Monday, 1 JULY 2024",
-                           "03-Jan-24",      "Jan-24",     "3. März 2024",    "01/2024",
-                           "2024-Q1",        "9:30 PM"};
+                             "<0.5",      "−3",   "90 km/h",  "１２．５"};
+    const char *dates[] = {
+        "01/02/2024",     "1/2/24",     "31.12.2024",          "2024/1/5",
+        "2024-1-5 10:00", "3 Jan 2024", "March 3rd, 2024",     "Monday, 1 JULY 2024",
+        "03-Jan-24",      "Jan-24",     "3. März 2024",        "01/2024",
+        "2024-Q1",        "9:30 PM",    "２０２４－０１－０２"};
     const char *neither[] = {"17-000003",
                              "A12",
                              "id-7",
@@ -108,10 +109,16 @@ static void test_finding_levels(void) {
     const struct {
         const char *text;
         double level;
-    } cases[] = {{"FALSE", 0}, {"-0.0", 0},         {"2139", 1},   {"+1.50", 2},
-                 {"AB", 3},    {"\tAb\xC2\xA0", 4}, {"ab", NAN},   {"STRASSE", 5},
-                 {"1", 6},     {"łÓDŹ", 7},         {"ΑΘΉΝΑΣ", 8}, {"МОСКВА", 9},
-                 {"ấN", 10},   {"21390", NAN},      {"", NAN},     {"\xFF", NAN}};
+    } cases[] = {{"FALSE", 0},    {"-0.0", 0},
+                 {"2139", 1},     {"+1.50", 2},
+                 {"AB", 3},       {"\tAb\xC2\xA0", 4},
+                 {"ab", NAN},     {"STRASSE", 5},
+                 {"1", 6},        {"łÓDŹ", 7},
+                 {"ΑΘΉΝΑΣ", 8},   {"МОСКВА", 9},
+                 {"ấN", 10},      {"A\u0302\u0301n", 10},
+                 {"An", NAN},     {"ＴＲＵＥ", 6},
+                 {"２１３９", 1}, {"21390", NAN},
+                 {"", NAN},       {"\xFF", NAN}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double level = level_set_find(test_job, levels, slice_trimmed(slice_of(cases[i].text)));
         record_check(level == cases[i].level || (isnan(level) && isnan(cases[i].level)), __FILE__,

@@ -1,10 +1,6 @@
 #include "base/text.h"
 
-#include <stdint.h>
-
-#include "base/sizes.h"
-
-enum { NUL_LEAD = 0xC0, INVALID = -1 };
+enum { NUL_LEAD = 0xC0 };
 
 int slice_compare(slice a, slice b) {
     for (size_t i = 0; i < a.length && i < b.length; i++)
@@ -19,8 +15,7 @@ bool slice_is(slice text, const char *other) {
     return slice_skip(&text, other) && text.length == 0;
 }
 
-/* Takes a character from a text that is not empty, or else one byte. */
-static int32_t next_character(slice *text) {
+int32_t slice_take_character(slice *text) {
     static const int32_t LEAST[] = {0, 1, 0x80, 0x800, 0x10000};
     const uint8_t *bytes = (const uint8_t *)text->at;
     size_t size = bytes[0] < 0xC0 ? 1 : bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
@@ -32,12 +27,12 @@ static int32_t next_character(slice *text) {
     }
     valid = valid && point <= 0x10FFFF && (point >= LEAST[size] || (size == 2 && point == 0));
     *text = slice_after(*text, valid ? size : 1);
-    return valid ? point : INVALID;
+    return valid ? point : NO_CHARACTER;
 }
 
 bool slice_is_utf8(slice text) {
     while (text.length)
-        if (next_character(&text) == INVALID)
+        if (slice_take_character(&text) == NO_CHARACTER)
             return false;
     return true;
 }
@@ -51,7 +46,7 @@ static bool is_space(int32_t point) {
 
 bool slice_skip_space(slice *text) {
     slice rest = *text;
-    if (!rest.length || !is_space(next_character(&rest)))
+    if (!rest.length || !is_space(slice_take_character(&rest)))
         return false;
     *text = rest;
     return true;
@@ -70,47 +65,6 @@ slice slice_trimmed(slice text) {
         text.length = last;
     }
     return text;
-}
-
-/* Every `step`-th character of a range is a capital, whose small letter lies `shift` further. */
-static const struct {
-    int32_t first, last, step, shift;
-} CAPITALS[] = {
-    {'A', 'Z', 1, 32},       {0xC0, 0xD6, 1, 32},     {0xD8, 0xDE, 1, 32},   {0x100, 0x12E, 2, 1},
-    {0x130, 0x130, 1, -199}, {0x131, 0x131, 1, -200}, {0x132, 0x136, 2, 1},  {0x139, 0x147, 2, 1},
-    {0x14A, 0x176, 2, 1},    {0x178, 0x178, 1, -121}, {0x179, 0x17D, 2, 1},  {0x1A0, 0x1A4, 2, 1},
-    {0x1AF, 0x1AF, 1, 1},    {0x1CD, 0x1DB, 2, 1},    {0x1DE, 0x1EE, 2, 1},  {0x1F8, 0x21E, 2, 1},
-    {0x386, 0x386, 1, 38},   {0x388, 0x38A, 1, 37},   {0x38C, 0x38C, 1, 64}, {0x38E, 0x38F, 1, 63},
-    {0x391, 0x3AB, 1, 32},   {0x3C2, 0x3C2, 1, 1},    {0x400, 0x40F, 1, 80}, {0x410, 0x42F, 1, 32},
-    {0x460, 0x480, 2, 1},    {0x48A, 0x4BE, 2, 1},    {0x4C1, 0x4CD, 2, 1},  {0x4D0, 0x52E, 2, 1},
-    {0x1E00, 0x1E94, 2, 1},  {0x1EA0, 0x1EFE, 2, 1}};
-
-static int32_t small_letter(int32_t point) {
-    for (size_t i = 0; i < COUNT_OF(CAPITALS) && point >= CAPITALS[i].first; i++)
-        if (point <= CAPITALS[i].last && (point - CAPITALS[i].first) % CAPITALS[i].step == 0)
-            return point + CAPITALS[i].shift;
-    return point;
-}
-
-size_t slice_fold_case(slice text, char *folded) {
-    size_t length = 0;
-    while (text.length) {
-        const char *start = text.at;
-        int32_t point = next_character(&text), small = small_letter(point);
-        size_t size = (size_t)(text.at - start);
-        if (point == 0xDF) { /* ß, whose capitals are SS */
-            memcpy(folded + length, "ss", size);
-        } else if (small == point) {
-            memcpy(folded + length, start, size);
-        } else {
-            size = small < 0x80 ? 1 : size;
-            for (size_t i = size - 1; i > 0; i--, small >>= 6)
-                folded[length + i] = (char)(0x80 | (small & 0x3F));
-            folded[length] = (char)(size == 1 ? small : (0xFF00 >> size & 0xFF) | small);
-        }
-        length += size;
-    }
-    return length;
 }
 
 bool slice_skip(slice *text, const char *start) {

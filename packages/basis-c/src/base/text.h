@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Part of a text, which need not end in a NUL. */
@@ -30,9 +31,12 @@ bool slice_is(slice text, const char *other);
 bool slice_is_utf8(slice text);
 /* Without the spaces of any kind at either end. */
 slice slice_trimmed(slice text);
-/* Writes the text with its Latin, Greek and Cyrillic letters in lower case, and returns the length
- * of that, which is never greater. */
-size_t slice_fold_case(slice text, char *folded);
+
+enum { NO_CHARACTER = -1 };
+
+/* Moves past the first character of a text that is not empty, and returns its code point. If that
+ * is not UTF-8, moves past one byte and returns NO_CHARACTER. */
+int32_t slice_take_character(slice *text);
 
 /* These move past the start of a text if it matches. */
 bool slice_skip(slice *text, const char *start);

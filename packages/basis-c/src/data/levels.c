@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/folding.h"
 #include "base/memory.h"
 #include "data/dates.h"
 
@@ -27,7 +28,8 @@ slice level_text(scalar value, char room[NUMBER_TEXT]) {
     return slice_of(room);
 }
 
-/* Writes a plain decimal number without the signs and zeros that it can spare. 0 if it is none. */
+/* Writes a plain decimal number without the signs and zeros that it can spare, and returns
+ * its length; 0 if it is none. `out` may be where the text starts. */
 static size_t write_plain_number(slice text, char *out) {
     bool negative = slice_skip(&text, "-");
     if (!negative)
@@ -44,23 +46,23 @@ static size_t write_plain_number(slice text, char *out) {
     size_t length = 0;
     if (negative && whole.length + fraction.length)
         out[length++] = '-';
-    memcpy(out + length, whole.at, whole.length);
+    memmove(out + length, whole.at, whole.length);
     length += whole.length;
     out[length++] = '.';
-    memcpy(out + length, fraction.at, fraction.length);
+    memmove(out + length, fraction.at, fraction.length);
     return length + fraction.length;
 }
 
 /* `room` has LOOSE_GROWTH bytes more than the text. */
 static slice loose_text(slice text, char *room) {
     char digits[NUMBER_TEXT];
+    slice folded = {room, slice_fold(text, room)}, number = folded;
     double seconds = time_of_iso(text);
     if (seconds == floor(seconds))
-        text = level_text((scalar){SCALAR_NUMBER, seconds, NULL}, digits);
-    slice folded = {room, slice_fold_case(text, room)};
-    if (slice_is(folded, "true") || slice_is(folded, "false"))
-        text = slice_of(slice_is(folded, "true") ? "1" : "0");
-    size_t length = write_plain_number(text, room);
+        number = level_text((scalar){SCALAR_NUMBER, seconds, NULL}, digits);
+    else if (slice_is(folded, "true") || slice_is(folded, "false"))
+        number = slice_of(slice_is(folded, "true") ? "1" : "0");
+    size_t length = write_plain_number(number, room);
     return length ? (slice){room, length} : folded;
 }
 

@@ -14,7 +14,7 @@ typedef struct placed_slice {
 typedef struct level_set {
     size_t count;
     placed_slice *exact; /* ascending, so a level's place is its index */
-    placed_slice *loose; /* the same without case and number spelling, in their own order */
+    placed_slice *loose; /* the same, folded and with numbers spelt plainly, in their own order */
     double *shares;      /* of the training rows' weight; they sum to 1 */
     char *bytes;
 } level_set;

@@ -1,5 +1,6 @@
 #include "data/spellings.h"
 
+#include "base/folding.h"
 #include "base/sizes.h"
 
 typedef const char *const word_list[];
@@ -72,7 +73,7 @@ static bool is_unit(slice word) {
     return word.length <= LONGEST_UNIT;
 }
 
-bool reads_as_number(slice text) {
+static bool is_number(slice text) {
     if (text.length > 2 && text.at[0] == '(' && text.at[text.length - 1] == ')')
         text = (slice){text.at + 1, text.length - 2};
     slice_skip_any(&text, BOUNDS);
@@ -87,6 +88,13 @@ bool reads_as_number(slice text) {
     if (!text.length || is_among(text, (word_list){"%", "$", "-", "+", ".", NULL}))
         return true;
     return is_unit(text) && (spaced || punctuated || (text.at[0] & 0x80) || is_among(text, UNITS));
+}
+
+bool reads_as_number(slice text) {
+    char room[LONGEST_SPELLING];
+    /* Full-width digits fold to fewer bytes. Otherwise the case of a unit or a currency counts. */
+    slice folded = text.length <= LONGEST_SPELLING ? (slice){room, slice_fold(text, room)} : text;
+    return is_number(text) || (folded.length < text.length && is_number(folded));
 }
 
 static bool is_day_and_month(slice a, slice b) {
@@ -157,8 +165,9 @@ static bool is_date_in_words(slice text) {
 }
 
 bool reads_as_date(slice text) {
-    char folded[LONGEST_SPELLING];
-    return text.length <= LONGEST_SPELLING &&
-           (is_date_in_digits(text) ||
-            is_date_in_words((slice){folded, slice_fold_case(text, folded)}));
+    char room[LONGEST_SPELLING];
+    if (text.length > LONGEST_SPELLING)
+        return false;
+    slice folded = {room, slice_fold(text, room)};
+    return is_date_in_digits(text) || is_date_in_digits(folded) || is_date_in_words(folded);
 }
