@@ -1,6 +1,6 @@
 /* What a schema makes of typed columns, and how it reads them again. */
+#include "data/inference.h"
 #include "data/levels.h"
-#include "data/survey.h"
 #include "data/table.h"
 #include "model/model.h"
 #include "table_support.h"
@@ -12,17 +12,17 @@ static basis_status try_map(const basis_matrix *x, const char *params) {
     return try_fit(BASIS_TRANSFORMER, params, (basis_data){.x = x}, NULL);
 }
 
-static dataset surveyed(basis_data data) {
+static dataset inferred(basis_data data) {
     dataset rows;
     schema *found = schema_new(test_job, data.x->cols);
-    CHECK(dataset_open_rows(test_job, &data, &rows) && survey_table(test_job, found, NULL, &rows) &&
+    CHECK(dataset_open_rows(test_job, &data, &rows) && infer_schema(test_job, found, NULL, &rows) &&
           dataset_read_groups(test_job, &rows, data.groups));
     return rows;
 }
 
 /* Without its levels. */
 static column_schema column_of(const basis_matrix *x) {
-    dataset rows = surveyed((basis_data){.x = x});
+    dataset rows = inferred((basis_data){.x = x});
     column_schema found = rows.schema->column[0];
     schema_release((schema *)rows.schema);
     return found;
@@ -33,7 +33,7 @@ static void test_inputs(void) {
     basis_column columns[] = {number_column("n", (double[]){1, NAN, 5, 2, 9, 3, 4}),
                               split_column("c", "b| a|a|~| |once|b|", &count),
                               split_column("id", "p|q|r|s|t|u|v|", &count)};
-    dataset rows = surveyed((basis_data){.x = table_of(columns, 3, count)});
+    dataset rows = inferred((basis_data){.x = table_of(columns, 3, count)});
     const double third = 1. / 3,
                  expected[7][5] = {{1, 0, 0, 0, 1}, {3, 1, 0, 1, 0}, {5, 0, 0, 1, 0},
                                    {2, 0, 1, 0, 0}, {9, 0, 1, 0, 0}, {3, 0, third, third, third},
@@ -197,7 +197,7 @@ static void test_numbers_stay_in_place(void) {
     for (size_t c = 0; c < 3; c++)
         columns[c] = matrix_column(view_of(drawn.x), c);
     basis_data block = *data_of(drawn), typed = {.x = table_of(columns, 3, 30), .y = block.y};
-    dataset rows = surveyed(typed);
+    dataset rows = inferred(typed);
     CHECK(!rows.encoder && !rows.readers && rows.x->data == drawn.x.at);
     schema_release((schema *)rows.schema);
     dense apart = zeros(30, 1);
@@ -214,7 +214,7 @@ static void test_many_levels(void) {
         codes.at[row] = (double)(100000 + row * 7 % LEVELS);
     basis_column column = number_column(NULL, codes.at);
     column.type = BASIS_CATEGORIES;
-    dataset rows = surveyed((basis_data){.x = table_of(&column, 1, ROWS)});
+    dataset rows = inferred((basis_data){.x = table_of(&column, 1, ROWS)});
     size_t wrong = 0;
     for (size_t row = 0; row < ROWS; row++)
         wrong += dataset_cell(&rows, row, 0) != codes.at[row] - 100000;
@@ -245,7 +245,7 @@ static void test_fills_are_medians(void) {
 static void test_groups(void) {
     basis_data data = {.x = view_of(draw_matrix(7, 1)), .groups = split_table("gone|z|~|a| z||a|")};
     data.weights = view_of(dense_of((double[]){0, 1, 1, 1, 1, 1, 1}, 7, 1));
-    dataset rows = surveyed(data);
+    dataset rows = inferred(data);
     const size_t expected[] = {0, 1, 2, 0, 3, 2};
     CHECK(rows.group_count == 4);
     for (size_t row = 0; row < 6; row++)

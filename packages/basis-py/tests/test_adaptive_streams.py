@@ -185,3 +185,36 @@ def test_a_bad_batch_changes_nothing(batch, message):
     with pytest.raises(ValidationError, match=message):
         model.partial_fit(*batch)
     assert model.save() == before
+
+
+def test_counts_may_start_with_zeros():
+    X, y = table(rows=40)
+    counts = np.sort(np.exp(y).round()) * (np.arange(40) >= 5)
+    model = streamed(BasisRegressor(loss="poisson", effort="fast"), X, counts, size=5)
+    whole = BasisRegressor(loss="poisson", effort="fast").fit(X, counts)
+    assert np.array_equal(model.predict(X), whole.predict(X))
+
+
+NUMBERS = np.arange(64) + 0.5
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        list(map(str, NUMBERS)),
+        ["N/A", *NUMBERS[1:]],
+        ["unknown", *map(str, np.arange(63).astype("M8[D]"))],
+    ],
+)
+def test_single_rows_cannot_turn_numbers_or_dates_into_levels(cells):
+    X = [{"size": cell} for cell in cells]
+    with pytest.raises(ValidationError, match="column 'size' of X is ambiguous"):
+        streamed(BasisRegressor(), X, NUMBERS, size=1)
+    streamed(BasisRegressor(categorical=["size"]), X, NUMBERS, size=1)
+
+
+def test_levels_that_a_dtype_declared_may_go_on_as_text():
+    codes, y = list(map(str, range(30))) * 2, NUMBERS[:60] % 30
+    model = BasisRegressor(method="rvfl").partial_fit({"zip": pd.Categorical(codes)}, y)
+    model.partial_fit({"zip": codes}, y + 0.1)
+    assert model.predict({"zip": ["3", "20"]}) == pytest.approx([3.5, 20.5], abs=0.2)

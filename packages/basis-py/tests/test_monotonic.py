@@ -150,16 +150,29 @@ def test_positions_survive_a_pipeline_and_a_clone():
         ({"monotonic": {"region": 1}}, "column 'region', which is a category"),
         ({"monotonic": {"size": 1}, "categorical": ["size"]}, "which is a category"),
         ({"monotonic": {"size": 1}, "method": "rff"}, "monotonic needs the default model"),
+        ({"monotonic": {"size": 1}, "alpha": 1.0, "gamma": 1.0}, "needs the default model"),
         ({"monotonic": {"size": 1}, "alpha": 1.0}, "monotonic needs the default model"),
     ],
 )
-def test_what_cannot_be_constrained_is_refused(params, says):
+@pytest.mark.parametrize("call", ["fit", "partial_fit"])
+def test_what_cannot_be_constrained_is_refused(params, says, call):
     with pytest.raises(ValidationError, match=says):
-        BasisRegressor(**params).fit(*sales(40))
+        getattr(BasisRegressor(**params), call)(*sales(40))
 
 
-def test_more_classes_and_batches_are_refused():
+def test_more_classes_are_refused():
     with pytest.raises(ValidationError, match="two classes, but y has 3"):
         BasisClassifier(monotonic={0: 1}).fit(*table("classifier"))
-    with pytest.raises(ValidationError, match="cannot be fitted in parts"):
-        BasisRegressor(monotonic={0: 1}).partial_fit(*table())
+
+
+def test_a_stream_obeys_it_though_its_first_batch_lacks_the_column():
+    X = np.random.default_rng(0).uniform(-2, 2, (200, 2))
+    y = X[:, 0] + np.sin(4 * X[:, 0]) + X[:, 1]
+    X[:2, 0] = np.nan
+    params = {"monotonic": {0: 1}, "effort": "fast"}
+    model = BasisRegressor(**params).partial_fit(X[:2], y[:2]).partial_fit(X[2:], y[2:])
+    assert np.array_equal(model.predict(X), BasisRegressor(**params).fit(X, y).predict(X))
+    resumed = wlearn.load(model.save()).partial_fit(X, y)
+    curve = resumed.predict(np.c_[np.linspace(-3, 3, 200), np.zeros(200)])
+    assert np.diff(curve).min() >= 0
+    assert curve[-1] - curve[0] > 2

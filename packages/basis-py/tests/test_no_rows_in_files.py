@@ -24,6 +24,14 @@ def sections(model):
         yield tag, payload.read(payload.count())
 
 
+def warped(rows, warps, mixing):
+    centre, knee, gain = warps.T
+    bent = np.where(
+        knee > 0, np.arcsinh((rows - centre) / np.where(knee > 0, knee, 1)), rows - centre
+    )
+    return gain * bent @ mixing if mixing.size else gain * bent
+
+
 def unwarped(landmarks, warps, mixing):
     if mixing.size:
         landmarks = landmarks @ np.linalg.pinv(mixing)
@@ -32,8 +40,8 @@ def unwarped(landmarks, warps, mixing):
     return centre + np.where(knee > 0, knee * np.sinh(np.where(knee > 0, scaled, 0)), scaled)
 
 
-def kernel_landmarks(body):
-    """The columns that a default model's kernel reads, and its landmarks in their units."""
+def read_kernel(body):
+    """The columns that a default model's kernel reads, its landmarks, its warps and its mixing."""
     section = Reader(body)
     section.take("<u4", 2)
     section.read(28 if section.count() else 0)
@@ -48,7 +56,11 @@ def kernel_landmarks(body):
     mixing = section.take("<f8", inputs * mixed).reshape(inputs, mixed)
     step, count, depth = section.take("<f8", 1)[0], section.count(), mixed or inputs
     values = section.take("<i2" if step else "<f4", count * depth) * (step or 1)
-    return columns, unwarped(values.reshape(count, depth), warps, mixing)
+    return columns, values.reshape(count, depth), warps, mixing
+
+
+def kernels(model):
+    return [read_kernel(body) for tag, body in sections(model) if tag == b"KERN"]
 
 
 def single_map_landmarks(found, inputs):
@@ -76,17 +88,46 @@ def houses(rows, copies=1):
 @pytest.mark.parametrize("labels", [False, True])
 def test_no_landmark_of_the_default_model_is_a_row(rows, copies, labels):
     X, y = houses(rows, copies)
-    model = BasisClassifier().fit(X, y > 0) if labels else BasisRegressor().fit(X, y)
-    kernels = [kernel_landmarks(body) for tag, body in sections(model) if tag == b"KERN"]
-    wide = [(columns, landmarks) for columns, landmarks in kernels if len(columns) > 1]
-    assert wide or labels
-    for columns, landmarks in wide:
-        gaps = gaps_to_nearest_rows(landmarks, X[:, columns])
+    # No one column tells these classes apart, so their kernel must read several.
+    model = (
+        BasisClassifier().fit(X, X[:, 1] * X[:, 2] > 0) if labels else BasisRegressor().fit(X, y)
+    )
+    assert kernels(model)
+    for columns, *stored in kernels(model):
+        assert len(columns) > 1
+        gaps = gaps_to_nearest_rows(unwarped(*stored), X[:, columns])
         assert gaps.min() > 1e-3
         assert np.median(gaps) < 1  # so the inversion is right: they lie among the rows
 
 
-def test_nor_of_a_single_map_whose_metric_is_automatic():
+def shares_of_landmarks(X, y):
+    """Each landmark as a blend of some row and the two nearest to that; NaN if it is none."""
+    ((columns, landmarks, *metric),) = kernels(BasisRegressor(n_components=60).fit(X, y))
+    points = warped(X[:, columns], *metric)
+    triples = points[np.linalg.norm(points[:, None] - points, axis=2).argsort()[:, :3]]
+    shares = np.einsum("lj,tjk->ltk", landmarks, np.linalg.pinv(triples))
+    misses = np.linalg.norm(np.einsum("ltk,tkj->ltj", shares, triples) - landmarks[:, None], axis=2)
+    best = np.sort(shares[np.arange(len(landmarks)), misses.argmin(axis=1)])
+    return np.where(misses.min(axis=1, keepdims=True) < 1e-6, best, np.nan)
+
+
+def test_the_seed_does_not_tell_the_shares_of_a_blend():
+    """With those, the landmarks could be solved for the rows."""
+    one, other = (shares_of_landmarks(*houses(rows)) for rows in (300, 301))
+    differences = np.abs(one - other).max(axis=1)
+    assert np.isfinite(differences).sum() >= 5
+    assert np.nanmedian(differences) > 0.01
+
+
+@pytest.mark.parametrize("method", ["rvfl", "rff"])
+def test_the_checkpoint_of_an_exact_stream_lacks_its_first_row(method):
+    X, y = houses(300)
+    model = BasisRegressor(method=method, scale=1.0, gamma=1.0, alpha=1.0, n_components=8)
+    data = model.partial_fit(X[:, 1:], y).save()
+    assert not any(cell.tobytes() in data for cell in [*X[0, 1:], y[0]])
+
+
+def test_no_landmark_of_a_single_map_with_an_automatic_metric_is_a_row():
     X, y = houses(300)
     found = dict(sections(BasisRegressor(method="nystrom").fit(X, y)))
     gaps = gaps_to_nearest_rows(single_map_landmarks(found, 4), X)

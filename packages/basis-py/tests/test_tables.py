@@ -5,6 +5,8 @@ import pickle
 import time
 from decimal import Decimal
 
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -140,6 +142,47 @@ def test_a_row_is_labelled_once_when_y_is_a_frame_too():
     frame = pd.DataFrame({"a": [1.0, np.nan]}, index=[70, 71])
     with pytest.raises(ValidationError, match=r"at row 1 \(index 71\), column"):
         make("regressor").fit(frame, frame)
+
+
+@pytest.mark.parametrize(
+    ("first", "hold"),
+    [
+        (2**70, lambda ids: {"id": ids}),
+        (-(2**70), lambda ids: {"id": [*ids[:-1], None]}),
+        (2**70, lambda ids: {"id": [*ids[:-1], "none"]}),
+        (2**63, lambda ids: np.array([ids], "u8").T),
+        (2**63, lambda ids: pd.DataFrame({"id": pd.Categorical(ids)})),
+        (2**60, lambda ids: [[id_, 0.5] for id_ in ids]),
+        (2**60, lambda ids: np.ma.array(ids, mask=np.arange(90) == 89)[:, None]),
+    ],
+)
+def test_large_ids_stay_apart_however_they_are_held(first, hold):
+    y = np.arange(90) % 3
+    ids = hold([first + step for step in y.tolist()])
+    fitted = make("regressor", categorical=[0]).fit(ids, y)
+    assert fitted.predict(ids)[:3] == pytest.approx([0, 1, 2], abs=0.01)
+
+
+def test_whole_numbers_beyond_int64_are_still_numbers():
+    sizes, y = [size * 2**70 for size in range(1, 30)], np.arange(30)
+    exact, rounded = ({"size": [*cells, None]} for cells in (sizes, map(float, sizes)))
+    fitted = make("regressor", gamma=2.0**-145).fit(exact, y)
+    assert fitted.save() == make("regressor", gamma=2.0**-145).fit(rounded, y).save()
+    assert np.array_equal(fitted.predict({"size": sizes}), fitted.predict(rounded)[:-1])
+
+
+def test_levels_match_in_either_normal_form():
+    blocks = [(0xC0, 0x180), (0x1A0, 0x234), (0x388, 0x3CF), (0x400, 0x500), (0x1E00, 0x1E9A)]
+    blocks += [(0x1EA0, 0x1F00), (0x3041, 0x30F5), (0xAC00, 0xAC40), (0xD780, 0xD7A4)]
+    letters = [chr(code) for block in blocks for code in range(*block)]
+    # The number keeps the cases of a letter apart.
+    names = [f"n{at}{one}" for at, one in enumerate(letters) if normalize("NFD", one) != one]
+    y = np.arange(2 * len(names)) % len(names)
+    composed, apart = (
+        {"name": [normalize(form, name) for name in names]} for form in ("NFC", "NFD")
+    )
+    fitted = make("regressor").fit({"name": composed["name"] * 2}, y)
+    assert np.array_equal(fitted.predict(apart), fitted.predict(composed))
 
 
 def test_a_lazy_frame_says_to_collect_it(model):

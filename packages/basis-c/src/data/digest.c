@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "data/inference.h"
 #include "data/labels.h"
 #include "data/levels.h"
 #include "data/names.h"
-#include "data/survey.h"
 #include "data/table.h"
 #include "data/thinning.h"
 
@@ -75,7 +75,7 @@ static void list_levels(job *work, const dataset *rows, size_t c, column_schema 
     tally all = tally_of(work, &found);
     size_t first = all.count && all.texts[0].length == 0;
     for (size_t t = first; t < all.count; t++)
-        survey_check_level(work, rows, c, all.texts[t]);
+        check_level(work, rows, c, all.texts[t]);
     if (job_ok(work))
         set_levels(work, column, all.texts + first, all.count - first);
 }
@@ -89,7 +89,7 @@ static void open_columns(job *work, schema *table, dataset *rows) {
         column_schema *column = &table->column[c];
         scratch_mark mark = scratch_top(work);
         if (column->has_gaps && column->kind != COLUMN_CATEGORY)
-            column->kind = survey_kind(work, rows, c);
+            column->kind = infer_kind(work, rows, c);
         if (column->kind == COLUMN_CATEGORY)
             list_levels(work, rows, c, column);
         column->has_gaps &= column->kind == COLUMN_CATEGORY && column->levels == 0;
@@ -112,8 +112,8 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
         return table;
     for (size_t c = 0; c < table->columns && !like; c++)
         table->column[c].has_gaps = true;
-    if ((like || schema_take_names(work, table, rows->x)) && categorical)
-        survey_mark_categorical(work, table, categorical);
+    if (like || schema_take_names(work, table, rows->x))
+        mark_categorical(work, table, categorical);
     for (size_t c = 0; c < rows->outputs && rows->classes; c++)
         values[c] = label_of_class(labels, rows->classes[c]);
     if (rows->classes)

@@ -15,8 +15,28 @@ enum { MAX_FLOAT32_VALUES = 1 << 15 };
 
 /* Points closer than this share of the mean squared distance are copies, and would hide nothing. */
 static const double COPY_SHARE = 1e-5;
-/* Shares are uniform from this to 1 before they are normalised, so that no row dominates. */
-static const double LEAST_SHARE = 0.2;
+/* Distances within this share of each other differ by rounding alone, and count as equal. */
+static const double TIE_SHARE = 1e-5;
+
+/* Each adds a bit or so to the secret. */
+enum { SECRET_ROWS = 256 };
+
+/* A hash of how many columns, from row to row, turn from rising to falling or change their level.
+ */
+uint64_t blend_secret(const dataset *rows) {
+    uint64_t hash = 0;
+    for (size_t i = 2; i < min_size(rows->rows, SECRET_ROWS); i++) {
+        for (size_t c = 0; c < rows->schema->columns; c++) {
+            double a = dataset_cell(rows, i - 2, c), b = dataset_cell(rows, i - 1, c),
+                   next = dataset_cell(rows, i, c);
+            hash += rows->schema->column[c].kind == COLUMN_CATEGORY
+                        ? b < next || b > next
+                        : (b > a && b > next) || (b < a && b < next);
+        }
+        hash = random_raw(&(random_stream){hash});
+    }
+    return hash;
+}
 
 typedef struct blending {
     dense landmarks, points;
@@ -38,11 +58,10 @@ static const double *take_nearest(const blending *all, double *distances,
                                   const double *const *taken, size_t count) {
     for (;;) {
         size_t best = 0;
-        /* Equal distances differ by rounding alone, so the first of them is taken. */
         double least = INFINITY;
         for (size_t i = 0; i < all->points.rows; i++)
             if (distances[i] < least && distances[i] > all->copy_distance)
-                least = distances[best = i] * (1 - 1e-5);
+                least = distances[best = i] * (1 - TIE_SHARE);
         if (isinf(least))
             return NULL;
         const double *point = dense_row(all->points, best);
@@ -116,7 +135,7 @@ void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_st
             COPY_SHARE / (double)count *
             squared_distance(dense_row(all.points, i), dense_row(all.points, i - 1), depth);
     for (size_t i = 0; i < map->units * BLENDED; i++)
-        shares[i] = LEAST_SHARE + (1 - LEAST_SHARE) * random_uniform(stream);
+        shares[i] = blend_share(stream);
     parallel_for(work, divide_up(map->units, TILE_ROWS),
                  (double)map->units * (double)count * (3 * (double)depth + 100), blend_tile, &all);
     if (map->units * depth > MAX_FLOAT32_VALUES && job_ok(work))

@@ -16,6 +16,7 @@ feature_map *map_draw(job *work, const settings *set, const input_metric *metric
     scratch_mark mark = scratch_top(work);
     random_stream stream = {(uint64_t)set->values[PARAM_SEED]};
     map->kind->draw(work, set, metric, rows, &stream, map);
+    stream.state ^= set->secret;
     if (landmarks && neighbours)
         blend_landmarks(work, map, neighbours, &stream);
     scratch_release(work, mark);

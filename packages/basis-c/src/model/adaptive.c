@@ -1,9 +1,12 @@
 #include "model/adaptive.h"
 
 #include "data/digest_view.h"
+#include "data/inference.h"
+#include "data/matrix.h"
 #include "data/names.h"
 #include "ensemble/rows.h"
 #include "model/fit.h"
+#include "model/monotonic.h"
 #include "model/training.h"
 #include "tuning/plan.h"
 
@@ -47,6 +50,8 @@ basis_model *adaptive_start(job *work, const parameters *params, const basis_dat
     schema *table = training_open(work, params, first, classes, &rows);
     if (!table)
         return NULL;
+    /* So that a constraint that cannot hold is refused now, and not at the first solve. */
+    monotonic_attach(work, params, &rows);
     basis_model like = {.given = *params,
                         .schema = table,
                         .outputs = rows.outputs,
@@ -86,6 +91,29 @@ static double share_of(job *work, const digest *newer, const digest *older) {
     return share;
 }
 
+/* A first batch of one row, such as "3.5" or "N/A", makes its column a category. So the batch with
+ * which that column becomes ambiguous is refused, as a fit on all the rows would be. */
+static void refuse_late_ambiguity(job *work, const basis_model *stream, const dataset *batch,
+                                  const digest *newest) {
+    for (size_t c = 0; c < batch->x->cols && job_ok(work); c++) {
+        basis_column source = matrix_column(batch->x, c);
+        bool turns = source.type != BASIS_CATEGORIES && (source.data || source.codes) &&
+                     levels_are_ambiguous(&newest->table->column[c]);
+        /* Such levels got in earlier only if they were declared to be levels. */
+        for (const digest *part = stream->adapting.kept; part && turns; part = part->earlier)
+            turns = !levels_are_ambiguous(&part->table->column[c]);
+        const bool *listed =
+            turns ? listed_columns(work, newest->table, document_value(stream->given.categorical))
+                  : NULL;
+        if (listed && !listed[c])
+            job_reject(work,
+                       "column %s of X is ambiguous: it began with text, and most of its values "
+                       "now read as numbers or dates; start again, and convert it or list it in "
+                       "categorical",
+                       phrase_of_column(newest->table, c).text);
+    }
+}
+
 basis_model *adaptive_add(job *work, const basis_model *stream, const basis_data *data) {
     adaptation next = stream->adapting;
     dataset rows;
@@ -99,6 +127,7 @@ basis_model *adaptive_add(job *work, const basis_model *stream, const basis_data
     next.later_rows += added->seen;
     next.later_share += share_of(work, added, next.kept);
     next.kept = digest_append(work, next.kept, added, limit_of(stream));
+    refuse_late_ambiguity(work, stream, &rows, next.kept);
     bool stands =
         !next.awaits_fit && next.later_rows < REFIT_ROWS && next.later_share < REFIT_SHARE;
     basis_model *same = stands ? memory_copy(work, stream, 1, sizeof *stream) : NULL;

@@ -5,6 +5,7 @@
 #include "data/matrix.h"
 #include "ensemble/ensemble.h"
 #include "ensemble/settings.h"
+#include "maps/blends.h"
 #include "model/explain.h"
 #include "model/intervals.h"
 #include "model/monotonic.h"
@@ -130,12 +131,19 @@ static void fit_readout(job *work, basis_model *model, const settings *given, co
     }
 }
 
+static settings with_secret(settings set, const dataset *rows) {
+    /* With a given gamma, nothing is blended. */
+    set.secret = setting_given(&set, PARAM_GAMMA) ? 0 : blend_secret(rows);
+    return set;
+}
+
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows) {
     newton_step first = {.rows = *rows};
     if (setting_has_log_link(given))
         log_ridge_start(work, rows, setting_is(given, PARAM_LOSS, TARGET_POISSON), &first);
-    recipe made = recipe_new(work, given, &first.rows, total_rows);
+    settings set = with_secret(*given, rows);
+    recipe made = recipe_new(work, &set, &first.rows, total_rows);
     basis_model *model =
         model_new(work, &made.resolved, given->kind == BASIS_TRANSFORMER ? 0 : rows->outputs);
     if (!model) {
@@ -158,8 +166,8 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
         return NULL;
     model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
     model->training = profile_new(work, rows, model_scores(model), model_error_width(model));
-    size_t landmarks =
-        ensemble_fit(work, rows, given, &model->sum, &model->after, &model->training);
+    settings set = with_secret(*given, rows);
+    size_t landmarks = ensemble_fit(work, rows, &set, &model->sum, &model->after, &model->training);
     if (job_ok(work))
         explain_training(work, model, rows);
     if (job_ok(work))
@@ -172,7 +180,9 @@ basis_model *model_fit(job *work, const parameters *params, const basis_data *da
                        const basis_matrix *classes) {
     dataset rows;
     schema *table = training_open(work, params, data, classes, &rows);
-    basis_model *model = !table || !monotonic_attach(work, params, &rows) ? NULL
+    bool valid = table && check_loss_range(work, &params->given, &rows, true) &&
+                 monotonic_attach(work, params, &rows);
+    basis_model *model = !valid ? NULL
                          : ensemble_is_wanted(&params->given, rows.outputs)
                              ? fit_ensemble(work, &params->given, &rows)
                              : model_fit_rows(work, &params->given, &rows, (double)rows.rows);

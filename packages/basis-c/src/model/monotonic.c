@@ -33,7 +33,11 @@ bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
         size_t column = column_of(work, table, pair + 1);
         if (!job_ok(work))
             return false;
-        if (table->column[column].kind == COLUMN_CATEGORY)
+        const column_schema *of = &table->column[column];
+        /* A column that has had only gaps, as in a stream's first batches, has no effect yet. */
+        if (of->kind == COLUMN_CATEGORY && of->has_gaps && of->levels == 0)
+            continue;
+        if (of->kind == COLUMN_CATEGORY)
             return job_reject(work,
                               "monotonic has column %s, which is a category and so has no order; "
                               "give it as numbers, or drop its constraint",

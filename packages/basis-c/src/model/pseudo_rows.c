@@ -18,6 +18,7 @@
 #include "base/spread.h"
 #include "data/digest_view.h"
 #include "data/thinning.h"
+#include "maps/blends.h"
 #include "model/adaptive.h"
 #include "model/evaluate.h"
 
@@ -31,9 +32,6 @@ enum {
     TASK_ROWS = 256,
 };
 
-/* Shares are uniform from this to 1, and the row's own then counts as much as the others together.
- * With equal shares, a resumed stream loses about twice as much accuracy on real tables. */
-static const double LEAST_SHARE = 0.2;
 /* A level or a flag that fewer rows have stays with them, or its effect would be lost. */
 static const double RARE_SHARE = 0.05;
 /* Where the cells stay as they were, this much of the error is another row's. */
@@ -261,7 +259,9 @@ static void blend_row(const blending *all, size_t place) {
         return;
     for (int tried = 0; tried < TRIES; tried++) {
         for (size_t m = 0; m < count; m++)
-            shares[m] = LEAST_SHARE + (1 - LEAST_SHARE) * random_uniform(&stream);
+            shares[m] = blend_share(&stream);
+        /* The row counts as much as its neighbours together. With equal shares, a resumed stream
+         * loses about twice as much accuracy on real tables. */
         shares[0] *= (double)max_size(count - 1, 1);
         for (size_t c = 0; c < columns; c++)
             cells[c] =
@@ -354,9 +354,8 @@ digest *pseudo_rows(job *work, const basis_model *stream) {
         return NULL;
     scratch_mark mark = scratch_top(work);
     digest_limit every = {.rows = from->rows};
-    blending all = {
-        from, .facts = facts_of(work, from), .discrete = true,
-        .seed = random_raw(&(random_stream){(uint64_t)stream->given.given.values[PARAM_SEED]})};
+    blending all = {from, .facts = facts_of(work, from), .discrete = true,
+                    .seed = (uint64_t)stream->given.given.values[PARAM_SEED]};
     all.to = digest_new(work, schema_retain(from->table), from->targets, from->rows);
     all.stretches =
         scratch_new(work, digest_total_count(from), from->table->columns, sizeof(stretch));
@@ -364,6 +363,9 @@ digest *pseudo_rows(job *work, const basis_model *stream) {
     all.order = order_of(work, from, all.predictions);
     all.hashes = sorted_hashes(work, from);
     if (job_ok(work)) {
+        /* For the reason that blend_secret gives. */
+        for (size_t i = 0; i < from->rows; i++)
+            all.seed = random_raw(&(random_stream){all.seed ^ (uint64_t)all.hashes[i]});
         all.to->rows = from->rows;
         all.to->seen = from->seen;
         memcpy(all.to->totals, from->totals, digest_total_count(from) * sizeof(double));

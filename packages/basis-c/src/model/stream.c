@@ -8,6 +8,7 @@
 #include "model/adaptive.h"
 #include "model/fit.h"
 #include "model/intervals.h"
+#include "model/monotonic.h"
 #include "model/training.h"
 #include "solvers/ridge.h"
 #include "tuning/calibration.h"
@@ -41,17 +42,15 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
                    "loss '%s' needs many passes over the rows, so one given map cannot be "
                    "fitted to it in parts; use fit, or the default model",
                    PARAM_RULES[PARAM_LOSS].choices[setting_size(&set, PARAM_LOSS)]);
-    else if (parameters_constrain(params))
-        job_reject(
-            work,
-            "monotonic needs every row at once, so this model cannot be fitted in parts; use fit");
     else if (set.kind == BASIS_CLASSIFIER && !classes)
         job_reject(work, "classes must list every label on the first batch");
     if (refuse_groups(work, first) && adapts)
         return adaptive_start(work, params, first, classes);
     dataset rows;
     schema *table = job_ok(work) ? training_open(work, params, first, classes, &rows) : NULL;
-    bool planned = table && plan_check_first_rows(work, &set, &rows, total_rows);
+    if (table && parameters_constrain(params) && monotonic_attach(work, params, &rows))
+        job_reject(work, "monotonic needs the default model, whose stream has no total_rows");
+    bool planned = job_ok(work) && plan_check_first_rows(work, &set, &rows, total_rows);
     basis_model *stream = training_close(
         work, params, table, planned ? model_fit_rows(work, &set, &rows, total_rows) : NULL);
     if (!stream)
@@ -88,6 +87,16 @@ static basis_model *if_finite(job *work, basis_model *stream) {
     return model_if_ok(work, stream);
 }
 
+/* A summary measures the direct links and the targets from those of its first row, which a
+ * checkpoint must not hold. Their mean serves as well. */
+static void forget_first_row(summary *sums, size_t units) {
+    for (size_t j = units; j < sums->moments.cols; j++) {
+        double centre = sums->origin[j] + sums->mean[j];
+        sums->mean[j] += sums->origin[j] - centre;
+        sums->origin[j] = centre;
+    }
+}
+
 basis_model *stream_add(job *work, const basis_model *stream, const basis_data *data) {
     if (stream->adapting.kept)
         return adaptive_add(work, stream, data);
@@ -97,6 +106,8 @@ basis_model *stream_add(job *work, const basis_model *stream, const basis_data *
         return model_if_ok(work, next);
     job_stage(work, "fitting", (double)rows.rows);
     summary_add_rows(work, &next->sums, sole_member(next)->map, ALL_FLOAT64, &rows, 0, rows.rows);
+    if (rows.rows)
+        forget_first_row(&next->sums, sole_member(next)->map->units);
     return if_finite(work, next);
 }
 

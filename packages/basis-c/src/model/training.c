@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "data/class_weights.h"
+#include "data/inference.h"
 #include "data/labels.h"
-#include "data/survey.h"
 
 static const double LEAST_LARGEST_WEIGHT = 1e-210;
 
@@ -178,9 +178,8 @@ schema *training_open(job *work, const parameters *params, const basis_data *dat
     bool open = supervised && setting_is(set, PARAM_TASK, TASK_CLASSIFICATION)
                     ? open_labelled(work, params, used, classes, table, rows)
                     : open_rows(work, table, used, rows) && require_weight(work, rows) &&
-                          refuse_subnormal_targets(work, rows) &&
-                          check_loss_range(work, set, rows, true);
-    if (open && survey_table(work, table, document_value(params->categorical), rows) &&
+                          refuse_subnormal_targets(work, rows);
+    if (open && infer_schema(work, table, document_value(params->categorical), rows) &&
         dataset_read_groups(work, rows, data->groups))
         return table;
     schema_release(table);

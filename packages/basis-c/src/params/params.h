@@ -47,6 +47,7 @@ extern const param_rule PARAM_RULES[PARAM_COUNT];
 typedef struct settings {
     basis_kind kind;
     double values[PARAM_COUNT];
+    uint64_t secret; /* no parameter, and in no file: during a fit, blend_secret of its rows */
 } settings;
 
 settings settings_default(basis_kind kind);

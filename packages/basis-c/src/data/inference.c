@@ -1,4 +1,4 @@
-#include "data/survey.h"
+#include "data/inference.h"
 
 #include "base/memory.h"
 #include "base/order.h"
@@ -19,14 +19,17 @@ enum {
 /* Hours, weekdays and months. */
 static const unsigned CYCLE_PARTS[CYCLE_COUNT] = {24, 7, 12};
 
-void survey_mark_categorical(job *work, schema *table, const entry *list) {
+bool *listed_columns(job *work, const schema *table, const entry *list) {
+    bool *listed = scratch_new(work, table->columns, 1, sizeof *listed);
+    if (!list)
+        return listed;
     size_t count = schema_has_names(table) ? table->columns : 0;
     scalar *names = scratch_new(work, count, 1, sizeof *names);
     for (size_t c = 0; c < count && names; c++)
         names[c] = (scalar){SCALAR_TEXT, 0, table->column[c].name};
     const placed_scalar *sorted = scalars_sorted(work, names, count);
     if (!sorted)
-        return;
+        return NULL;
     FOR_EACH_ENTRY(item, list) {
         bool beyond = !item->text && item->number >= (double)table->columns;
         size_t position = item->text || beyond ? 0 : (size_t)item->number;
@@ -42,8 +45,25 @@ void survey_mark_categorical(job *work, schema *table, const entry *list) {
                        item->number, table->columns);
         else if (item->text || !count ||
                  schema_check_position(work, table, position, named, "categorical"))
-            table->column[item->text ? named : position].kind = COLUMN_CATEGORY;
+            listed[item->text ? named : position] = true;
     }
+    return listed;
+}
+
+void mark_categorical(job *work, schema *table, const entry *list) {
+    const bool *listed = list ? listed_columns(work, table, list) : NULL;
+    for (size_t c = 0; c < table->columns && listed; c++)
+        if (listed[c])
+            table->column[c].kind = COLUMN_CATEGORY;
+}
+
+bool levels_are_ambiguous(const column_schema *column) {
+    size_t readable = 0;
+    for (size_t l = 0; l < column->levels && column->levels > FEW_VALUES; l++) {
+        slice text = column->known->exact[l].text;
+        readable += reads_as_number(text) || reads_as_date(text) || !isnan(time_of_iso(text));
+    }
+    return readable > FEW_VALUES && 2 * readable > column->levels;
 }
 
 /* Numbers or dates in a spelling that could be misread would lose their order as levels. */
@@ -87,7 +107,7 @@ static bool has_numbers(const dataset *rows, const basis_column *source) {
     return false;
 }
 
-column_kind survey_kind(job *work, const dataset *rows, size_t column) {
+column_kind infer_kind(job *work, const dataset *rows, size_t column) {
     basis_column source = matrix_column(rows->x, column);
     if (source.type == BASIS_CATEGORIES)
         return COLUMN_CATEGORY;
@@ -110,7 +130,7 @@ column_kind survey_kind(job *work, const dataset *rows, size_t column) {
     return COLUMN_CATEGORY;
 }
 
-void survey_check_level(job *work, const dataset *rows, size_t column, slice text) {
+void check_level(job *work, const dataset *rows, size_t column, slice text) {
     if (text.length > MAX_LEVEL_BYTES)
         job_reject(work, "column %s of X has a level of %zu bytes, and the limit is %d; shorten it",
                    phrase_of_column(rows->schema, column).text, text.length, MAX_LEVEL_BYTES);
@@ -119,7 +139,7 @@ void survey_check_level(job *work, const dataset *rows, size_t column, slice tex
                    phrase_of_column(rows->schema, column).text);
 }
 
-static void survey_levels(job *work, const dataset *rows, size_t column, column_schema *facts) {
+static void infer_levels(job *work, const dataset *rows, size_t column, column_schema *facts) {
     basis_column source = matrix_column(rows->x, column);
     factor found = factor_of(work, &source, dataset_choice(rows));
     tally all = tally_of(work, &found);
@@ -133,7 +153,7 @@ static void survey_levels(job *work, const dataset *rows, size_t column, column_
         if (all.rows[t] > 1 && !(facts->has_gaps && all.count == 1)) {
             all.texts[kept] = all.texts[t];
             total += weights[kept++] = weights[t];
-            survey_check_level(work, rows, column, all.texts[t]);
+            check_level(work, rows, column, all.texts[t]);
         }
     if (kept > MAX_LEVELS)
         job_reject(work, "column %s of X has more than %d levels; drop it, or merge some",
@@ -160,8 +180,8 @@ static bool supports_cycle(const weighted_value *sorted, size_t count, time_cycl
     return dense && sorted[count - 1].value - sorted[0].value >= CYCLE_SECONDS[cycle];
 }
 
-static void survey_times(job *work, const weighted_value *sorted, size_t count,
-                         column_schema *facts) {
+static void infer_times(job *work, const weighted_value *sorted, size_t count,
+                        column_schema *facts) {
     /* The trend of evenly spread times then has a standard deviation of 1. */
     double scale = (sorted[count - 1].value / 2 - sorted[0].value / 2) / sqrt(3);
     facts->scale = scale > 0 ? scale : 1;
@@ -178,8 +198,8 @@ static double rough_median(const dataset *rows, const column_reader *from, const
     return select_smallest(values, count, (count - 1) / 2);
 }
 
-static void survey_quantity(job *work, const dataset *rows, const column_reader *from,
-                            column_schema *facts) {
+static void infer_quantity(job *work, const dataset *rows, const column_reader *from,
+                           column_schema *facts) {
     weighted_value *values = scratch_uninitialised(work, rows->rows, 1, sizeof *values);
     size_t count = 0;
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
@@ -192,16 +212,16 @@ static void survey_quantity(job *work, const dataset *rows, const column_reader 
     order_values(values, count);
     facts->fill = order_quantile(values, count, 0.5);
     if (facts->kind == COLUMN_TIME)
-        survey_times(work, values, count, facts);
+        infer_times(work, values, count, facts);
 }
 
 /* `sample` has the caller's rows for rough_median. */
-static void survey_column(job *work, const dataset *rows, size_t column, bool complete,
-                          const size_t *sample, column_schema *facts) {
+static void infer_column(job *work, const dataset *rows, size_t column, bool complete,
+                         const size_t *sample, column_schema *facts) {
     if (facts->kind != COLUMN_CATEGORY)
-        facts->kind = survey_kind(work, rows, column);
+        facts->kind = infer_kind(work, rows, column);
     if (facts->kind == COLUMN_CATEGORY) {
-        survey_levels(work, rows, column, facts);
+        infer_levels(work, rows, column, facts);
         return;
     }
     column_reader from = complete ? (column_reader){.source = matrix_column(rows->x, column)}
@@ -209,15 +229,15 @@ static void survey_column(job *work, const dataset *rows, size_t column, bool co
     for (size_t row = 0; row < rows->rows && !complete && job_continues(work, row); row++)
         facts->has_gaps |= isnan(reader_cell(&from, dataset_source_row(rows, row)));
     if (facts->kind == COLUMN_TIME || facts->has_gaps)
-        survey_quantity(work, rows, &from, facts);
+        infer_quantity(work, rows, &from, facts);
     else if (job_ok(work))
         facts->fill = rough_median(rows, &from, sample);
 }
 
-bool survey_table(job *work, schema *table, const entry *categorical, dataset *rows) {
+bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows) {
     rows->schema = table;
-    if (schema_take_names(work, table, rows->x) && categorical)
-        survey_mark_categorical(work, table, categorical);
+    if (schema_take_names(work, table, rows->x))
+        mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
     size_t sample[TYPICAL_ROWS];
@@ -227,7 +247,7 @@ bool survey_table(job *work, schema *table, const entry *categorical, dataset *r
             rows, rows->rows > TYPICAL_ROWS ? (size_t)random_below(&stream, rows->rows) : i);
     scratch_mark mark = scratch_top(work);
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
-        survey_column(work, rows, c, complete, sample, &table->column[c]);
+        infer_column(work, rows, c, complete, sample, &table->column[c]);
         scratch_release(work, mark);
     }
     return schema_count_inputs(work, table) && table_attach(work, rows, complete);
