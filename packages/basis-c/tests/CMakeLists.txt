@@ -36,6 +36,14 @@ foreach(source ${test_sources})
   set_tests_properties(${name}.wide_tiles PROPERTIES ENVIRONMENT BASIS_ISA=scalar)
 endforeach()
 
+find_program(QEMU_X86_64 qemu-x86_64)
+if(QEMU_X86_64 AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT BASIS_SANITIZE)
+  foreach(cpu Nehalem SandyBridge Haswell Haswell,-xsave)
+    add_test(NAME test_instruction_sets.${cpu}
+             COMMAND ${QEMU_X86_64} -cpu ${cpu} $<TARGET_FILE:test_instruction_sets>)
+  endforeach()
+endif()
+
 add_subdirectory(fuzz)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for its linker's --wrap, and its mappings
   add_subdirectory(faults)

@@ -117,9 +117,9 @@ static void describe_training(writer *out, const basis_model *model) {
 
 static void json_level(writer *out, slice level) {
     scratch_mark mark = scratch_top(out->work);
-    char *text = scratch_new(out->work, level.length + 1, 1, 1);
+    const char *text = scratch_text(out->work, level);
     if (text && level.length)
-        json_text(out, NULL, memcpy(text, level.at, level.length));
+        json_text(out, NULL, text);
     else
         json_raw(out, NULL, "null");
     scratch_release(out->work, mark);

@@ -10,7 +10,7 @@
 #include "model/fit.h"
 #include "model/partitions.h"
 #include "model/quantiles.h"
-#include "model/statistics.h"
+#include "model/score.h"
 #include "model/stream.h"
 
 /* Hands over a new model, unless the monitor cancels as the last stage ends. */

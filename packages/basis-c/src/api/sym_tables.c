@@ -46,7 +46,7 @@ static void add_coded_weights(job *work, basis_document *coded, const entry *pai
     FOR_EACH_ENTRY(pair, pairs) {
         require_storable(work, pair + 1, pairs->key);
         if (!labels)
-            add_pair(work, coded, (double)count++, pair_weight(pair));
+            add_pair(work, coded, (double)count++, pair_value(pair));
     }
     const weighted_value *weights = labels ? labels_weigh(work, pairs, labels, &count) : NULL;
     for (size_t i = 0; i < count && weights; i++)
@@ -65,7 +65,7 @@ static void code_params(job *work, const entry *given, const label_table *labels
             sym_param id = sym_param_named(member->key);
             if (id == SYM_CLASSES && coded_classes)
                 add_coded_classes(work, input->document, member);
-            else if (id == SYM_CLASS_WEIGHT && is_weight_list(work, member))
+            else if (id == SYM_CLASS_WEIGHT && is_pair_list(work, member))
                 add_coded_weights(work, input->document, member, labels);
             else
                 document_add_copy(work, input->document, member->key, member);

@@ -91,6 +91,11 @@ void scratch_release(job *work, scratch_mark mark) {
     }
 }
 
+char *scratch_text(job *work, slice text) {
+    char *copy = scratch_new(work, text.length + 1, 1, 1);
+    return copy ? memcpy(copy, text.at, text.length) : NULL;
+}
+
 char *text_copy(job *work, const char *text, const char *what) {
     if (text && !slice_is_utf8(slice_of(text)))
         job_reject(work, "%s is not UTF-8", what);

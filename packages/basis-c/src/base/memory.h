@@ -34,6 +34,10 @@ static inline double *scratch_doubles(job *work, size_t rows, size_t cols) {
     return scratch_new(work, rows, cols, sizeof(double));
 }
 
+struct slice;
+
+/* A copy that ends in a NUL. */
+char *scratch_text(job *work, struct slice text);
 /* NULL for NULL. Fails, in the name of `what`, unless the text is UTF-8. */
 char *text_copy(job *work, const char *text, const char *what);
 

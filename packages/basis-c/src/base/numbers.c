@@ -1,7 +1,6 @@
 #include "base/numbers.h"
 
 #include <math.h>
-
 #include <stdint.h>
 #include <string.h>
 

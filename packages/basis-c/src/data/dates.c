@@ -13,6 +13,7 @@ const double CYCLE_SECONDS[CYCLE_COUNT] = {DAY, 7 * DAY, 365.2425 * DAY};
 static double days_before(double year, double month) {
     /* Years that start in March have their leap day last. */
     double from_march = month > 2 ? month - 3 : month + 9, years = year - (month <= 2);
+    /* From March, every five months have 153 days. 719468 lie between 0000-03-01 and 1970. */
     return 365 * years + floor(years / 4) - floor(years / 100) + floor(years / 400) +
            floor((153 * from_march + 2) / 5) - 719468;
 }

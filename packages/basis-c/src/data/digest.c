@@ -182,7 +182,7 @@ static bool require_same_columns(job *work, const digest *a, const digest *b) {
 
 /* The labels of both, ascending. */
 static label_table merge_labels(job *work, const label_table *a, const label_table *b) {
-    size_t count = a->count + b->count, distinct = 0;
+    size_t count = a->count + b->count;
     scalar *all = scratch_new(work, count, 1, sizeof *all);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         all[i] = i < a->count ? a->values[i] : b->values[i - a->count];
@@ -190,13 +190,7 @@ static label_table merge_labels(job *work, const label_table *a, const label_tab
             job_reject(work, "y mixes types of label: %s in one partition and %s in another",
                        phrase_of_scalar(all[0]).text, phrase_of_scalar(all[i]).text);
     }
-    const placed_scalar *sorted = scalars_sorted(work, all, count);
-    for (size_t i = 0; i < count && job_ok(work); i++)
-        if (distinct == 0 || scalar_compare(all[distinct - 1], sorted[i].value) != 0)
-            all[distinct++] = sorted[i].value;
-    if (distinct > MAX_OUTPUTS)
-        job_reject(work, "y has more than %d classes", MAX_OUTPUTS);
-    return label_table_new(work, all, distinct);
+    return label_table_sorted(work, all, count, "y");
 }
 
 /* A second part's levels follow the first's, until join_levels. */

@@ -42,6 +42,11 @@ static inline double *digest_blended(const digest *of, size_t row) {
     return digest_weight(of, row) + 1;
 }
 
+/* A position among the labels; 0 without any. */
+static inline size_t digest_class(const digest *of, size_t row) {
+    return of->table->labels.count ? (size_t)digest_row(of, row)[of->table->columns] : 0;
+}
+
 static inline size_t digest_total_count(const digest *of) {
     return of->table->labels.count ? of->table->labels.count : 1;
 }

@@ -9,14 +9,6 @@
 /* A control character, and a row's number. */
 enum { ANONYMOUS_TEXT = 24 };
 
-static const basis_matrix *table_in_scratch(job *work, const basis_column *columns, size_t rows,
-                                            size_t cols) {
-    basis_matrix *table = scratch_new(work, 1, 1, sizeof *table);
-    if (table)
-        *table = (basis_matrix){.rows = rows, .cols = cols, .columns = columns};
-    return table;
-}
-
 /* Each anonymous cell gets a text of its own, which a fit then drops as it does an id. */
 static basis_column level_column(job *work, const digest *all, size_t c) {
     const column_schema *column = &all->table->column[c];
@@ -52,7 +44,7 @@ const basis_matrix *digest_inputs(job *work, const digest *all) {
                       column->name, column->kind == COLUMN_TIME ? BASIS_TIMES : BASIS_NUMBERS,
                       all->values + c, .stride = (ptrdiff_t)(digest_width(all) * sizeof(double))};
     }
-    return table_in_scratch(work, columns, all->rows, all->table->columns);
+    return matrix_of_columns(work, columns, all->rows, all->table->columns);
 }
 
 /* The labels at these positions, which lie `step` apart; or without them, each label in turn. */
@@ -93,7 +85,7 @@ static const basis_matrix *targets_of(job *work, const digest *all) {
                 ? label_column(work, labels, first, digest_width(all), all->rows)
                 : (basis_column){.data = first + r,
                                  .stride = (ptrdiff_t)(digest_width(all) * sizeof(double))};
-    return table_in_scratch(work, columns, all->rows, all->targets);
+    return matrix_of_columns(work, columns, all->rows, all->targets);
 }
 
 /* A row that was kept for its rare cells stands for few others, but is as good an observation as
@@ -126,5 +118,5 @@ const basis_matrix *digest_classes(job *work, const digest *all, bool keep_all) 
         totals[l] = totals[l] > 0 ? totals[l] : 1;
     columns[0] = label_column(work, labels, NULL, 0, labels->count);
     columns[1] = (basis_column){.data = totals, .stride = sizeof *totals};
-    return table_in_scratch(work, columns, labels->count, 2);
+    return matrix_of_columns(work, columns, labels->count, 2);
 }

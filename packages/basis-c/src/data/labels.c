@@ -18,6 +18,17 @@ label_table label_table_new(job *work, const scalar *values, size_t count) {
     return table;
 }
 
+label_table label_table_sorted(job *work, scalar *labels, size_t used, const char *name) {
+    size_t count = 0;
+    const placed_scalar *sorted = scalars_sorted(work, labels, used);
+    for (size_t i = 0; i < used && sorted; i++)
+        if (count == 0 || scalar_compare(labels[count - 1], sorted[i].value) != 0)
+            labels[count++] = sorted[i].value;
+    if (count > MAX_OUTPUTS)
+        job_reject(work, "%s has more than %d classes", name, MAX_OUTPUTS);
+    return label_table_new(work, labels, count);
+}
+
 void label_table_free(label_table *table) {
     for (size_t code = 0; code < table->count; code++)
         memory_free((char *)table->values[code].text);
@@ -148,17 +159,11 @@ static const basis_matrix *write_codes(job *work, const factor *found, size_t ro
 
 static label_table table_of(job *work, const factor *found, const char *name) {
     scalar *labels = scratch_new(work, found->count, 1, sizeof *labels);
-    size_t used = 0, count = 0;
+    size_t used = 0;
     for (size_t v = 0; v < found->count && labels; v++)
         if (found->values[v].rows)
             labels[used++] = found->values[v].value;
-    const placed_scalar *sorted = scalars_sorted(work, labels, used);
-    for (size_t i = 0; i < used && sorted; i++)
-        if (count == 0 || scalar_compare(labels[count - 1], sorted[i].value) != 0)
-            labels[count++] = sorted[i].value;
-    if (count > MAX_OUTPUTS)
-        job_reject(work, "%s has more than %d classes", name, MAX_OUTPUTS);
-    label_table table = label_table_new(work, labels, count);
+    label_table table = label_table_sorted(work, labels, used, name);
     label_table_simplify(&table);
     return table;
 }
@@ -221,7 +226,7 @@ weighted_value *labels_weigh(job *work, const entry *pairs, const label_table *t
         scalar_of_entry(work, pair + 1, &label);
         double code = code_of(table, sorted, label);
         if (code != NO_CODE)
-            weights[(*count)++] = (weighted_value){code, entry_number(pair_weight(pair))};
+            weights[(*count)++] = (weighted_value){code, entry_number(pair_value(pair))};
         else if (strangers++ == 0)
             stranger = label;
     }

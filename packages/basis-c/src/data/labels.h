@@ -8,6 +8,8 @@
 #include "data/factor.h"
 
 label_table label_table_new(job *work, const scalar *values, size_t count);
+/* Each of these once, ascending. They are overwritten. Messages call them `name`. */
+label_table label_table_sorted(job *work, scalar *labels, size_t used, const char *name);
 void label_table_free(label_table *table);
 /* From a list of distinct labels of one type. False if it is anything else. */
 bool label_table_read(job *work, const entry *list, label_table *table);

@@ -87,6 +87,11 @@ const basis_matrix *matrix_of_column(job *work, const void *data, basis_dtype dt
     return in_scratch(work, (basis_matrix){data, dtype, rows, 1, stride, 0, NULL});
 }
 
+const basis_matrix *matrix_of_columns(job *work, const basis_column *columns, size_t rows,
+                                      size_t cols) {
+    return in_scratch(work, (basis_matrix){.rows = rows, .cols = cols, .columns = columns});
+}
+
 const basis_matrix *matrix_as_block(job *work, const basis_matrix *matrix) {
     const basis_column *first = matrix->columns;
     if (!first || matrix->cols < 2)

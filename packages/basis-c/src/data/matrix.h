@@ -22,10 +22,13 @@ static inline const void *column_cell(const basis_column *column, size_t row) {
     return (const char *)column->data + (ptrdiff_t)row * column->stride;
 }
 
-/* Views in scratch memory. The second is a block if the typed columns are numbers that lie in one,
- * which is read faster, and otherwise the matrix itself. */
+/* These three give views in scratch memory. */
 const basis_matrix *matrix_of_column(job *work, const void *data, basis_dtype dtype, size_t rows,
                                      ptrdiff_t stride);
+const basis_matrix *matrix_of_columns(job *work, const basis_column *columns, size_t rows,
+                                      size_t cols);
+/* A block, which is read faster, if the typed columns are numbers that lie in one; and otherwise
+ * the matrix itself. */
 const basis_matrix *matrix_as_block(job *work, const basis_matrix *matrix);
 
 /* A cell that is not a finite number. */

@@ -122,8 +122,7 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
     const placed_scalar *sorted = sorted_names(work, x);
     bool *wanted = scratch_new(work, x->cols, 1, sizeof *wanted);
     basis_column *columns = scratch_new(work, table->columns, 1, sizeof *columns);
-    basis_matrix *aligned = scratch_new(work, 1, 1, sizeof *aligned);
-    if (!aligned)
+    if (!columns)
         return NULL;
     name_list lacking = {0};
     for (size_t c = 0; c < table->columns; c++) {
@@ -138,8 +137,7 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
     }
     if (refuse_repeats(work, sorted, x->cols, wanted) && lacking.count)
         reject_lacking(work, lacking, x);
-    *aligned = (basis_matrix){.rows = x->rows, .cols = table->columns, .columns = columns};
-    return job_ok(work) ? aligned : NULL;
+    return matrix_of_columns(work, columns, x->rows, table->columns);
 }
 
 bool schema_check_position(job *work, const schema *table, size_t position, size_t named,

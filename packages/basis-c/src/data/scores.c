@@ -1,7 +1,7 @@
 #include "data/scores.h"
 
 #include "base/memory.h"
-#include "base/spread.h"
+#include "base/variance.h"
 
 double score_accuracy(job *work, const dataset *rows, bool whole_labels, predictor predict,
                       const void *context) {
@@ -24,7 +24,7 @@ double score_accuracy(job *work, const dataset *rows, bool whole_labels, predict
 double score_r_squared(job *work, const dataset *rows, predictor predict, const void *context) {
     double *targets = scratch_doubles(work, rows->outputs, 1), score = 0;
     length *errors = scratch_new(work, rows->outputs, 1, sizeof *errors);
-    spread *spreads = scratch_new(work, rows->outputs, 1, sizeof *spreads);
+    running_variance *variances = scratch_new(work, rows->outputs, 1, sizeof *variances);
     for (size_t row = 0; row < rows->rows; row++) {
         const double *predicted = predict(work, context, row);
         if (!predicted)
@@ -34,11 +34,11 @@ double score_r_squared(job *work, const dataset *rows, predictor predict, const 
         /* Halves cannot overflow when subtracted. */
         for (size_t r = 0; r < rows->outputs; r++) {
             length_add(&errors[r], sqrt(weight) * (targets[r] / 2 - predicted[r] / 2));
-            spread_add(&spreads[r], targets[r] / 2, weight);
+            variance_add(&variances[r], targets[r] / 2, weight);
         }
     }
     for (size_t r = 0; r < rows->outputs; r++) {
-        length base = spreads[r].deviations;
+        length base = variances[r].deviations;
         double ratio = errors[r].scale / base.scale;
         score +=
             base.scale > 0 ? 1 - ratio * ratio * errors[r].sum / base.sum : errors[r].scale == 0;

@@ -19,6 +19,8 @@ enum { STRATUM_GAP, STRATUM_USUAL, FIRST_PART, RANGE_PARTS = 16 };
 static const double STRATUM_ROWS = 64;
 /* The most of the sample that one column's rare strata, or the rare classes, may take. */
 static const double RARE_SHARE = 0.25;
+/* A share of the weight that has underflowed counts as this, so that it can be divided by. */
+static const double LEAST_SHARE = 1e-200;
 
 column_range *column_ranges(job *work, const digest *all) {
     size_t columns = all->table->columns;
@@ -61,7 +63,7 @@ static void shares_to_rarities(double *values, size_t count, size_t kept, double
         used += values[s] > 0;
     double wanted = fmin(enough / (double)kept, RARE_SHARE / used);
     for (size_t s = 0; s < count; s++)
-        values[s] = fmax(1, wanted / fmax(values[s], 1e-200));
+        values[s] = fmax(1, wanted / fmax(values[s], LEAST_SHARE));
 }
 
 static double total_weight(const digest *all) {
@@ -114,7 +116,7 @@ double *cell_rarities(job *work, const digest *all, size_t kept) {
 /* ω·r for each row, over the total weight. */
 static double *sizes_of(job *work, const digest *all, digest_limit limit) {
     size_t kept = limit.rows;
-    size_t labels = all->table->labels.count, place = all->table->columns;
+    size_t labels = all->table->labels.count;
     double *sizes = limit.by_weight_alone ? scratch_doubles(work, all->rows, 1)
                                           : cell_rarities(work, all, kept);
     double total = total_weight(all);
@@ -122,11 +124,11 @@ static double *sizes_of(job *work, const digest *all, digest_limit limit) {
     if (!job_ok(work))
         return NULL;
     for (size_t i = 0; i < all->rows && labels; i++)
-        by_label[(size_t)digest_row(all, i)[place]] += *digest_weight(all, i) / total;
+        by_label[digest_class(all, i)] += *digest_weight(all, i) / total;
     shares_to_rarities(by_label, labels, kept, INFINITY);
     for (size_t i = 0; i < all->rows; i++) {
-        double rarity = fmax(sizes[i], labels ? by_label[(size_t)digest_row(all, i)[place]] : 1);
-        sizes[i] = fmax(*digest_weight(all, i) / total, 1e-200) * rarity;
+        double rarity = fmax(sizes[i], labels ? by_label[digest_class(all, i)] : 1);
+        sizes[i] = fmax(*digest_weight(all, i) / total, LEAST_SHARE) * rarity;
     }
     return sizes;
 }

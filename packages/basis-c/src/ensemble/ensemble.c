@@ -25,7 +25,7 @@ typedef struct assembly {
 static member_sum collect(job *work, weighed *fitted, const entrant **kernel, size_t *position) {
     member_sum own = {0};
     for (entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++) {
-        if (each->part.kind == &SAMPLED_MEMBER && (!*kernel || each->weight > (*kernel)->weight)) {
+        if (member_is_kernel(&each->part) && (!*kernel || each->weight > (*kernel)->weight)) {
             *kernel = each;
             *position = own.count;
         }

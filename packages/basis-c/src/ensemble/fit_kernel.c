@@ -239,7 +239,7 @@ entrant fit_kernel(job *work, const workset *w, const embedding *space, const gr
                    bool on_effects, const entrant *earlier) {
     const folds *split = &w->on.split;
     size_t outputs = w->on.targets.cols;
-    entrant fitted = {.part = {.kind = &SAMPLED_MEMBER, .outputs = outputs},
+    entrant fitted = {.part = {.kind = &MAP_MEMBER, .outputs = outputs},
                       .held_out = scores_scratch(work, validated_rows(split), outputs),
                       .coordinates = earlier
                                          ? earlier->coordinates

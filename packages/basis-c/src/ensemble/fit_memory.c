@@ -122,7 +122,7 @@ member fit_memory(job *work, const workset *w, const member_sum *sum) {
     }
     double likeness = intraclass_correlation(&on->split, rows, residuals.at, outputs);
     size_t count = min_size(count_groups(&on->split, rows, starts), MAX_BUMPS);
-    member part = {.kind = &SAMPLED_MEMBER, .outputs = outputs};
+    member part = {.kind = &MAP_MEMBER, .outputs = outputs};
     if (likeness >= LEAST_LIKENESS) {
         workset strong = workset_strong(work, w);
         strong = workset_unconstrained(work, &strong);

@@ -21,7 +21,7 @@ static double noise_of(const folded_targets *on, dense effects) {
 entrant fit_network(job *work, const workset *w, const embedding *space, const int *directions,
                     const groundwork *under) {
     dense points = space->points;
-    entrant fitted = {.part = {.kind = &NETWORK_MEMBER, .outputs = 1},
+    entrant fitted = {.part = {.kind = &MAP_MEMBER, .outputs = 1},
                       .held_out = scores_scratch(work, validated_rows(&w->on.split), 1)};
     member *part = &fitted.part;
     scratch_mark mark = scratch_top(work);

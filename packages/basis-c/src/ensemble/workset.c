@@ -3,7 +3,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/spread.h"
+#include "base/variance.h"
 
 enum { SUMMARY_ROWS = 2048 };
 
@@ -192,9 +192,9 @@ workset workset_unconstrained(job *work, const workset *w) {
 
 static void standardise(workset *w, size_t r, double *base) {
     folded_targets *on = &w->on;
-    spread halves = {0};
+    running_variance halves = {0};
     for (size_t i = 0; i < on->targets.rows; i++)
-        spread_add(&halves, dense_row(on->targets, i)[r] / 2, on->weights[i]);
+        variance_add(&halves, dense_row(on->targets, i)[r] / 2, on->weights[i]);
     double mean = 2 * (halves.origin + halves.mean);
     bool labels = loss_is_for_labels(on->loss), squared = on->loss == LOSS_SQUARED;
     w->centres[r] = squared ? mean : 0;

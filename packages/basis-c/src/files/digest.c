@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "files/columns.h"
-#include "files/pieces.h"
 
 void digest_write(writer *out, const digest *rows) {
     columns_write(out, rows->table);

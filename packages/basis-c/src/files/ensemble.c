@@ -3,8 +3,6 @@
 #include "files/pieces.h"
 #include "files/profile.h"
 
-enum { WARP_VALUES = sizeof(column_warp) / sizeof(double) };
-
 /* More than any fit makes, and few enough that adding them one by one is quick. */
 enum { MAX_MEMBERS = 1 << 13 };
 
@@ -143,19 +141,20 @@ static void read_grids(reader *in, const schema *table, member *part) {
 
 static const struct member_format {
     const member_kind *kind;
+    bool is_kernel;
     const char *tag;
     void (*write)(writer *out, const member *part);
     void (*read)(reader *in, const schema *table, member *part);
 } FORMATS[] = {
-    {&EFFECTS_MEMBER, "EFCT", write_effects, read_effects},
-    {&SAMPLED_MEMBER, "KERN", write_kernel, read_kernel},
-    {&NETWORK_MEMBER, "NETW", write_network, read_network},
-    {&THRESHOLDS_MEMBER, "GRID", write_grids, read_grids},
+    {&EFFECTS_MEMBER, false, "EFCT", write_effects, read_effects},
+    {&MAP_MEMBER, true, "KERN", write_kernel, read_kernel},
+    {&MAP_MEMBER, false, "NETW", write_network, read_network},
+    {&THRESHOLDS_MEMBER, false, "GRID", write_grids, read_grids},
 };
 
 static void write_member(writer *out, const member *part) {
     const struct member_format *format = FORMATS;
-    while (format->kind != part->kind)
+    while (format->kind != part->kind || format->is_kernel != member_is_kernel(part))
         format++;
     size_t start = begin_section(out, format->tag);
     write_u32(out, part->first_output);
@@ -186,10 +185,8 @@ static void write_spread(writer *out, const error_spread *of) {
     size_t start = begin_section(out, "SPRD");
     write_u32(out, of->output);
     horizon_write(out, &of->valid);
-    write_doubles(out,
-                  (double[]){of->centre, of->scale, of->low, of->high, of->remote.usual,
-                             of->remote.amplitude, of->remote.limit},
-                  7);
+    write_doubles(out, (double[]){of->centre, of->scale, of->low, of->high}, 4);
+    write_doubles(out, (double[]){of->remote.usual, of->remote.amplitude, of->remote.limit}, 3);
     write_u32(out, of->remote.member);
     effects_write(out, &of->log_scale);
     doubts_write(out, &of->doubt);
@@ -214,13 +211,14 @@ static void read_shapes(reader *in, error_spread *of) {
 static void read_spread(reader *in, const schema *table, basis_model *model) {
     error_spread of = {.output = read_below(in, model->outputs, "output")};
     of.valid = horizon_read(in, table);
-    double v[7];
-    read_doubles_into(in, v, COUNT_OF(v), "spread");
-    of.centre = v[0], of.scale = v[1], of.low = v[2], of.high = v[3];
-    of.remote = (remoteness){read_below(in, model->sum.count, "member"), v[4], v[5], v[6]};
+    double *fields[] = {&of.centre,           &of.scale,       &of.low, &of.high, &of.remote.usual,
+                        &of.remote.amplitude, &of.remote.limit};
+    for (size_t f = 0; f < COUNT_OF(fields); f++)
+        *fields[f] = read_finite(in, "spread");
+    of.remote.member = read_below(in, model->sum.count, "member");
     require_valid(in,
-                  of.scale > 0 && of.low <= of.high && v[5] >= 0 && v[6] >= 0 &&
-                      model->after.spread_count < MAX_MEMBERS,
+                  of.scale > 0 && of.low <= of.high && of.remote.amplitude >= 0 &&
+                      of.remote.limit >= 0 && model->after.spread_count < MAX_MEMBERS,
                   "spread");
     if (of.remote.limit > 0 && job_ok(in->work))
         require_valid(in, model->sum.members[of.remote.member].map != NULL, "kernel for a spread");

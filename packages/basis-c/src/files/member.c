@@ -10,8 +10,6 @@ static const int READOUT_LAYOUT[] = {FIELD_OUTPUTS,    PARAM_READOUT,   PARAM_MA
                                      FIELD_ITERATIONS, FIELD_CONVERGED, PARAM_ALPHA,
                                      PARAM_TOL,        FIELD_END};
 
-enum { WARP_VALUES = sizeof(column_warp) / sizeof(double) };
-
 static void write_fields(writer *out, const char *tag, const header *head, const int *layout) {
     size_t start = begin_section(out, tag);
     header_write(out, head, layout);

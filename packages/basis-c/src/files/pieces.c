@@ -1,27 +1,5 @@
 #include "files/pieces.h"
 
-void require_valid(reader *in, bool valid, const char *name) {
-    if (!valid)
-        job_reject(in->work, "the payload has an invalid %s", name);
-}
-
-size_t read_below(reader *in, size_t bound, const char *name) {
-    size_t value = read_u32(in);
-    require_valid(in, value < bound, name);
-    return job_ok(in->work) ? value : 0;
-}
-
-size_t read_count(reader *in, size_t bytes) {
-    size_t count = read_u32(in);
-    return reader_holds(in, (double)count * (double)bytes / sizeof(double)) ? count : 0;
-}
-
-double read_finite(reader *in, const char *name) {
-    double value;
-    read_doubles_into(in, &value, 1, name);
-    return value;
-}
-
 void write_short_values(writer *out, const double *values, size_t count, double step) {
     for (size_t i = 0; i < count; i++)
         if (step != 0)

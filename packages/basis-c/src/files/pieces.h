@@ -3,16 +3,9 @@
 #ifndef BASIS_FILES_PIECES_H
 #define BASIS_FILES_PIECES_H
 
-#include "base/bytes.h"
+#include "files/sections.h"
 #include "members/doubt.h"
 #include "members/member.h"
-
-/* A u32 that must be below `bound`; 0 after a failure. */
-size_t read_below(reader *in, size_t bound, const char *name);
-/* A count of items that take at least `bytes` each, and so must fit in what remains. */
-size_t read_count(reader *in, size_t bytes);
-double read_finite(reader *in, const char *name);
-void require_valid(reader *in, bool valid, const char *name);
 
 /* 16-bit multiples of `step`, or with a step of 0, float32. */
 void write_short_values(writer *out, const double *values, size_t count, double step);

@@ -1,7 +1,5 @@
 #include "files/profile.h"
 
-#include "files/pieces.h"
-
 void profile_write(writer *out, const basis_model *model) {
     const profile *known = &model->training;
     size_t start = begin_section(out, "PROF");

@@ -54,6 +54,28 @@ bool open_required(sections *all, const char *tag) {
            job_reject(all->in->work, "the payload lacks its %s section", tag);
 }
 
+void require_valid(reader *in, bool valid, const char *name) {
+    if (!valid)
+        job_reject(in->work, "the payload has an invalid %s", name);
+}
+
+size_t read_below(reader *in, size_t bound, const char *name) {
+    size_t value = read_u32(in);
+    require_valid(in, value < bound, name);
+    return job_ok(in->work) ? value : 0;
+}
+
+size_t read_count(reader *in, size_t bytes) {
+    size_t count = read_u32(in);
+    return reader_holds(in, (double)count * (double)bytes / sizeof(double)) ? count : 0;
+}
+
+double read_finite(reader *in, const char *name) {
+    double value;
+    read_doubles_into(in, &value, 1, name);
+    return value;
+}
+
 void require_positive(job *work, const double *values, size_t count, const char *name) {
     for (size_t i = 0; i < count && job_ok(work); i++)
         if (values[i] <= 0)
@@ -111,22 +133,16 @@ void require_written_as(reader bytes, basis_document *document) {
     document_free(document);
 }
 
-static char *read_text(reader *in) {
-    slice text = read_slice(in);
-    char *copy = scratch_new(in->work, text.length + 1, 1, 1);
-    return copy ? memcpy(copy, text.at, text.length) : NULL;
-}
-
 /* document_add limits the depth. */
 static void read_entry(reader *in, basis_document *document, bool keyed) {
     job *work = in->work;
     scratch_mark mark = scratch_top(work);
-    const char *key = keyed ? read_text(in) : NULL;
+    const char *key = keyed ? scratch_text(work, read_slice(in)) : NULL;
     uint32_t type = read_u32(in);
     bool container = type == BASIS_LIST || type == BASIS_OBJECT;
     if (type > BASIS_TEXT && !container)
         job_reject(work, "the payload has a value of the unknown type %u", (unsigned)type);
-    const char *text = type == BASIS_TEXT ? read_text(in) : NULL;
+    const char *text = type == BASIS_TEXT ? scratch_text(work, read_slice(in)) : NULL;
     double number = type > BASIS_NULL && type < BASIS_TEXT ? read_f64(in) : 0;
     document_add(work, document, key, (basis_item)type, text, number);
     scratch_release(work, mark);

@@ -34,6 +34,13 @@ basis_document *read_document(reader *in);
 void require_written_as(reader bytes, basis_document *document);
 /* UTF-8 that lies in the payload. */
 slice read_slice(reader *in);
+
+/* A u32 that must be below `bound`; 0 after a failure. */
+size_t read_below(reader *in, size_t bound, const char *name);
+/* A count of items that take at least `bytes` each, and so must fit in what remains. */
+size_t read_count(reader *in, size_t bytes);
+double read_finite(reader *in, const char *name);
+void require_valid(reader *in, bool valid, const char *name);
 void require_positive(job *work, const double *values, size_t count, const char *name);
 
 #endif

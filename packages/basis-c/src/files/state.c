@@ -1,7 +1,6 @@
 #include "files/state.h"
 
 #include "files/digest.h"
-#include "files/pieces.h"
 #include "model/adaptive.h"
 #include "model/pseudo_rows.h"
 #include "tuning/calibration.h"

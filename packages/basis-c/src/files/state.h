@@ -1,4 +1,4 @@
-/* The sections that let a stream carry on: SUMS, LINK, CLSW and CALI. */
+/* The sections that let a stream carry on: SUMS, LINK, CLSW and CALI, or else KEPT. */
 #ifndef BASIS_FILES_STATE_H
 #define BASIS_FILES_STATE_H
 

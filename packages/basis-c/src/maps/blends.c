@@ -8,12 +8,16 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 
-enum { BLENDED = 3, MAX_NEIGHBOURS = 4096, TILE_ROWS = 24 };
+enum {
+    BLENDED = 3,           /* the landmark's own row and two neighbours */
+    MAX_NEIGHBOURS = 4096, /* the rows that are searched for them, which bounds the cost */
+    TILE_ROWS = 24,
+};
 
 /* More landmark values than this are kept in 16 bits, to halve the file again. */
 enum { MAX_FLOAT32_VALUES = 1 << 15 };
 
-/* Points closer than this share of the mean squared distance are copies, and would hide nothing. */
+/* Points closer than this share of the mean squared distance are copies. */
 static const double COPY_SHARE = 1e-5;
 /* Distances within this share of each other differ by rounding alone, and count as equal. */
 static const double TIE_SHARE = 1e-5;
@@ -38,51 +42,60 @@ uint64_t blend_secret(const dataset *rows) {
     return hash;
 }
 
+static const double *candidate(const candidates *among, size_t i) {
+    return dense_row(among->rows, among->index ? among->index[i] : i);
+}
+
+static bool are_copies(const candidates *among, const double *a, const double *b) {
+    return among->distance(among->context, a, b) <= among->copy_distance;
+}
+
+size_t take_neighbours(const candidates *among, double *distances, const double **taken,
+                       size_t most) {
+    size_t count = 1;
+    while (count < most) {
+        size_t best = among->count;
+        double least = INFINITY;
+        for (size_t i = 0; i < among->count; i++)
+            if (distances[i] < least && distances[i] > among->copy_distance)
+                least = distances[best = i] * (1 - TIE_SHARE);
+        if (best == among->count)
+            break;
+        const double *row = candidate(among, best), distance = distances[best];
+        bool copy = false;
+        for (size_t t = 1; t < count; t++)
+            copy |= are_copies(among, row, taken[t]);
+        /* A row may have thousands of copies, and each would otherwise cost a search. */
+        for (size_t i = best + 1; i < among->count && copy; i++)
+            if (distances[i] == distance && are_copies(among, row, candidate(among, i)))
+                distances[i] = INFINITY;
+        distances[best] = INFINITY;
+        if (!copy)
+            taken[count++] = row;
+    }
+    return count;
+}
+
 typedef struct blending {
-    dense landmarks, points;
+    dense landmarks;
+    candidates points;
     panels packed;
     const double *shares; /* landmarks × BLENDED */
-    double copy_distance;
 } blending;
 
-static double squared_distance(const double *a, const double *b, size_t count) {
+/* The context is the number of axes. */
+static double squared_distance(const void *context, const double *a, const double *b) {
     double sum = 0;
-    for (size_t j = 0; j < count; j++)
+    for (size_t j = 0; j < *(const size_t *)context; j++)
         sum += (a[j] - b[j]) * (a[j] - b[j]);
     return sum;
 }
 
-/* The nearest point that is no copy of one already taken, or NULL. It is struck from `distances`.
- */
-static const double *take_nearest(const blending *all, double *distances,
-                                  const double *const *taken, size_t count) {
-    for (;;) {
-        size_t best = 0;
-        double least = INFINITY;
-        for (size_t i = 0; i < all->points.rows; i++)
-            if (distances[i] < least && distances[i] > all->copy_distance)
-                least = distances[best = i] * (1 - TIE_SHARE);
-        if (isinf(least))
-            return NULL;
-        const double *point = dense_row(all->points, best);
-        bool copy = false;
-        for (size_t t = 1; t < count; t++)
-            copy |= squared_distance(point, taken[t], all->points.cols) <= all->copy_distance;
-        double distance = distances[best];
-        for (size_t i = best; i < all->points.rows && copy; i++)
-            distances[i] = distances[i] == distance ? INFINITY : distances[i];
-        distances[best] = INFINITY;
-        if (!copy)
-            return point;
-    }
-}
-
 static void blend(const blending *all, size_t unit, double *distances, double *sum) {
-    size_t depth = all->points.cols, count = 1;
+    size_t depth = all->landmarks.cols;
     double *landmark = dense_row(all->landmarks, unit), total = 0;
     const double *taken[BLENDED] = {landmark}, *shares = all->shares + unit * BLENDED;
-    while (count < BLENDED && (taken[count] = take_nearest(all, distances, taken, count)))
-        count++;
+    size_t count = take_neighbours(&all->points, distances, taken, BLENDED);
     memset(sum, 0, depth * sizeof *sum);
     for (size_t t = 0; t < count; t++) {
         kernels_f64()->add_scaled(sum, shares[t], taken[t], depth);
@@ -97,10 +110,10 @@ static void blend_tile(job *worker, void *context, size_t task) {
     const blending *all = context;
     const kernels *cpu = all->packed.cpu;
     size_t first = task * TILE_ROWS, count = min_size(TILE_ROWS, all->landmarks.rows - first);
-    dense distances = dense_scratch(worker, count, round_up(all->points.rows, cpu->panel));
-    double *sum = scratch_doubles(worker, all->points.cols, 1);
+    dense distances = dense_scratch(worker, count, round_up(all->points.count, cpu->panel));
+    double *sum = scratch_doubles(worker, all->landmarks.cols, 1);
     for (size_t p = 0; p < panels_count(all->packed) && job_ok(worker); p++)
-        cpu->compare(COMPARE_SQUARED, dense_row(all->landmarks, first), count, all->points.cols,
+        cpu->compare(COMPARE_SQUARED, dense_row(all->landmarks, first), count, all->landmarks.cols,
                      panel_at(all->packed, p), distances.at + p * cpu->panel, distances.step);
     for (size_t i = 0; i < count && job_ok(worker); i++)
         blend(all, first + i, dense_row(distances, i), sum);
@@ -123,17 +136,20 @@ void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_st
     size_t count = min_size(rows->rows, MAX_NEIGHBOURS), depth = map->depth;
     scratch_mark mark = scratch_top(work);
     double *shares = scratch_doubles(work, map->units, BLENDED);
-    blending all = {map->table, dense_of(scratch_doubles(work, count, depth), count, depth),
-                    panels_scratch(work, kernels_f64(), depth, count), shares, 0};
+    dense points = dense_of(scratch_doubles(work, count, depth), count, depth);
+    blending all = {map->table,
+                    {points, NULL, count, 0, squared_distance, &depth},
+                    panels_scratch(work, kernels_f64(), depth, count),
+                    shares};
     if (job_ok(work))
-        metric_read_rows(work, &map->metric, rows, 0, count, all.points.at);
+        metric_read_rows(work, &map->metric, rows, 0, count, points.at);
     if (!job_ok(work))
         return;
-    panels_pack(all.packed, transposed(all.points));
+    panels_pack(all.packed, transposed(points));
     for (size_t i = 1; i < count; i++)
-        all.copy_distance +=
+        all.points.copy_distance +=
             COPY_SHARE / (double)count *
-            squared_distance(dense_row(all.points, i), dense_row(all.points, i - 1), depth);
+            squared_distance(&depth, dense_row(points, i), dense_row(points, i - 1));
     for (size_t i = 0; i < map->units * BLENDED; i++)
         shares[i] = blend_share(stream);
     parallel_for(work, divide_up(map->units, TILE_ROWS),

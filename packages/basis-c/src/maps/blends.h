@@ -16,6 +16,21 @@ static inline double blend_share(random_stream *stream) {
     return least + (1 - least) * random_uniform(stream);
 }
 
+/* Rows among which to look for neighbours. */
+typedef struct candidates {
+    dense rows;
+    const size_t *index; /* those of `rows` that count, or NULL for the first ones */
+    size_t count;
+    double copy_distance; /* rows this near are copies of each other, and would hide nothing */
+    double (*distance)(const void *context, const double *a, const double *b);
+    const void *context;
+} candidates;
+
+/* After taken[0], from which `distances` are measured, lists the nearest candidates that are copies
+ * neither of it nor of each other. Returns how many `taken` then has, and spoils `distances`. */
+size_t take_neighbours(const candidates *among, double *distances, const double **taken,
+                       size_t most);
+
 /* Moves each landmark to a random blend of itself and the nearest distinct rows. */
 void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_stream *stream);
 

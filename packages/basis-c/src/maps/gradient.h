@@ -1,3 +1,4 @@
+/* The derivatives of a map's scores. */
 #ifndef BASIS_MAPS_GRADIENT_H
 #define BASIS_MAPS_GRADIENT_H
 

@@ -15,6 +15,8 @@ typedef struct column_warp {
     double centre, knee, gain;
 } column_warp;
 
+enum { WARP_VALUES = sizeof(column_warp) / sizeof(double) };
+
 typedef struct input_metric {
     column_warp *warps;
     dense mixing; /* inputs × depth */

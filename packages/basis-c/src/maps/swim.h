@@ -1,3 +1,4 @@
+/* Units that are placed across pairs of rows. swim.c has the method. */
 #ifndef BASIS_MAPS_SWIM_H
 #define BASIS_MAPS_SWIM_H
 

@@ -1,7 +1,5 @@
 #include "maps/variable.h"
 
-static const double DAY_SECONDS = 86400, YEAR_SECONDS = 365.2425 * 86400;
-
 size_t variable_levels(const schema *columns, variable of) {
     return of.kind == VARIABLE_LEVEL     ? columns->column[of.column].levels
            : of.kind == VARIABLE_WEEKDAY ? WEEKDAYS
@@ -25,9 +23,9 @@ double variable_slope(variable of) {
     case VARIABLE_NUMBER:
         return 1;
     case VARIABLE_TIME_OF_DAY:
-        return 1 / DAY_SECONDS;
+        return 1 / CYCLE_SECONDS[CYCLE_DAY];
     case VARIABLE_TIME_OF_YEAR:
-        return 1 / YEAR_SECONDS;
+        return 1 / CYCLE_SECONDS[CYCLE_YEAR];
     case VARIABLE_PHASE:
         return 1 / of.period;
     case VARIABLE_LEVEL:

@@ -36,7 +36,7 @@ typedef struct member_kind {
     member_role role;
 } member_kind;
 
-extern const member_kind SAMPLED_MEMBER, NETWORK_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;
+extern const member_kind MAP_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;
 
 /* Only what its kind uses is filled. */
 struct member {
@@ -49,6 +49,10 @@ struct member {
     effect_sum terms;
     thresholds grids;
 };
+
+static inline bool member_is_kernel(const member *part) {
+    return part->map && part->map->kind->has_landmarks;
+}
 
 void member_free(member *part);
 /* The rows as the member's map or grids see them. */

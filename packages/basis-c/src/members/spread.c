@@ -81,7 +81,6 @@ void spread_add_quantiles(job *work, const error_spread *of, const member_sum *s
         double m = (mean / 2 - of->centre / 2) / of->scale * 2;
         double variance = doubts_variance(&of->doubt, rows, first + i, NULL) +
                           remote_variance(of->remote, likeness[i]);
-
         double own = MEAN_ERROR_SIZE * sqrt(variance) * (link == LINK_LOG ? m : 1);
         double size = of->scale * hypot(usual_size(of, rows, first + i, m), own);
         for (size_t q = 0; q < out.cols; q++) {

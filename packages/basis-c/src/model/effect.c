@@ -37,18 +37,19 @@ static double between_quantiles(const column_profile *of, size_t q, double fract
     return fmin(has_whole_quantiles(of) ? rint(cell) : cell, of->quantiles[q + 1]) + 0.0;
 }
 
-static double number_at(const column_profile *of, double level) {
-    if (level <= of->gap_share)
+/* In these two, `place` is a share of the rows, which are in order with the gaps first. */
+static double number_at(const column_profile *of, double place) {
+    if (place <= of->gap_share)
         return NAN;
-    level = (level - of->gap_share) / (1 - of->gap_share);
-    size_t q = sorted_position(PROFILE_LEVELS + 1, PROFILE_QUANTILES - 2, level);
+    place = (place - of->gap_share) / (1 - of->gap_share);
+    size_t q = sorted_position(PROFILE_LEVELS + 1, PROFILE_QUANTILES - 2, place);
     return between_quantiles(
-        of, q, (level - PROFILE_LEVELS[q]) / (PROFILE_LEVELS[q + 1] - PROFILE_LEVELS[q]));
+        of, q, (place - PROFILE_LEVELS[q]) / (PROFILE_LEVELS[q + 1] - PROFILE_LEVELS[q]));
 }
 
-static double level_at(const column_schema *column, double level) {
+static double level_at(const column_schema *column, double place) {
     for (size_t l = 0; l < column->levels; l++)
-        if ((level -= column->known->shares[l]) <= 0)
+        if ((place -= column->known->shares[l]) <= 0)
             return (double)l;
     return NAN;
 }
@@ -62,11 +63,11 @@ static void draw_background(const basis_model *model, dense cells) {
         const column_profile *of = &known->each[index];
         const column_schema *column = &model->schema->column[of->column];
         for (size_t i = 0; i < cells.rows; i++) {
-            double level = ((double)i + 0.5) / (double)cells.rows;
+            double place = ((double)i + 0.5) / (double)cells.rows;
             double *other = dense_row(cells, (size_t)random_below(&stream, i + 1)) + of->column;
             dense_row(cells, i)[of->column] = *other;
             *other =
-                column->kind == COLUMN_CATEGORY ? level_at(column, level) : number_at(of, level);
+                column->kind == COLUMN_CATEGORY ? level_at(column, place) : number_at(of, place);
         }
     }
 }
@@ -176,8 +177,8 @@ static void add_band(job *work, const basis_model *model, size_t column, effect_
 }
 
 /* How the column is spread in the caller's rows, or else in training. */
-static column_profile spread_of(job *work, const basis_model *model, size_t column,
-                                const dataset *given) {
+static column_profile profile_of(job *work, const basis_model *model, size_t column,
+                                 const dataset *given) {
     const column_profile *known = profile_find(&model->training, column);
     if (!given && known)
         return *known;
@@ -199,12 +200,12 @@ effect_curve model_effect(job *work, const basis_model *model, size_t column,
                          "one some rows as X");
     if (!job_ok(work))
         return (effect_curve){0};
-    const column_schema *kind = &model->schema->column[column];
-    column_profile of = spread_of(work, model, column, x ? &rows : NULL);
-    effect_curve found = place_points(work, kind, &of);
+    const column_schema *described = &model->schema->column[column];
+    column_profile of = profile_of(work, model, column, x ? &rows : NULL);
+    effect_curve found = place_points(work, described, &of);
     dense background = background_of(work, model, x ? &rows : NULL, found.count);
     found.values = dense_scratch(work, found.count, model_scores(model));
-    average_scores(work, model, column, background, unresolved_cycle(kind, &of), &found);
+    average_scores(work, model, column, background, unresolved_cycle(described, &of), &found);
     if (model_is_ensemble(model))
         add_band(work, model, column, &found);
     if (job_ok(work) && !dense_is_finite(found.values))

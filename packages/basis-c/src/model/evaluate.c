@@ -7,6 +7,9 @@
 /* Multiples of 24 suit every register tile. A task's results stay in the second-level cache. */
 enum { TASK_ROWS = 192, TASK_VALUES = 1 << 16 };
 
+/* A task of rows that cost less than this is made longer, so that starting it costs little. */
+static const double CHEAP_ROW_FLOPS = 2e4;
+
 static bool require_readout(job *work, const basis_model *model) {
     if (model->resolved.kind == BASIS_TRANSFORMER)
         return job_reject(work, "a transformer has features only, and no readout");
@@ -94,8 +97,7 @@ void evaluate_rows(job *work, const basis_model *model, basis_output output, con
     }
     double row_flops =
         sum_row_flops(&model->sum) * (output == BASIS_GRADIENTS ? (double)model->outputs : 1);
-    /* A task of cheap rows is made longer, so that starting it costs little beside them. */
-    size_t task_rows = TASK_ROWS * (row_flops < 2e4 ? 4 : 1);
+    size_t task_rows = TASK_ROWS * (row_flops < CHEAP_ROW_FLOPS ? 4 : 1);
     task_rows = min_size(task_rows, divide_up(TASK_VALUES, max_size(out.cols, model->outputs)));
     parallel_for(work, divide_up(count, task_rows), (double)count * row_flops, evaluate_task,
                  &(evaluation){model, output, rows, first, task_rows, out});

@@ -7,7 +7,7 @@
 /* Checks that the model can give this output for this data. */
 bool evaluation_open(job *work, const basis_model *model, basis_output output,
                      const basis_data *data, dataset *rows);
-/* The values per row. Derivatives are by the map's inputs here; statistics.h has them by column. */
+/* The values per row. */
 size_t evaluation_cols(const basis_model *model, basis_output output);
 void evaluate_rows(job *work, const basis_model *model, basis_output output, const dataset *rows,
                    size_t first, size_t count, double *result);

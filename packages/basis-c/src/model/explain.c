@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "base/spread.h"
+#include "base/variance.h"
 #include "data/indicators.h"
 #include "data/matrix.h"
 #include "model/evaluate.h"
@@ -192,9 +192,9 @@ static void share_roles(job *work, basis_model *model, const dataset *sample) {
         member *part = &model->sum.members[k];
         sum_scores(work, &(member_sum){.count = 1, .members = part}, sample, 0, scores);
         for (size_t r = 0; r < model->outputs; r++) {
-            spread found = {0};
+            running_variance found = {0};
             for (size_t i = 0; i < scores.rows; i++)
-                spread_add(&found, dense_row(scores, i)[r] / 2, 1);
+                variance_add(&found, dense_row(scores, i)[r] / 2, 1);
             model->training.shares[part->kind->role] +=
                 found.deviations.scale * (sqrt(found.deviations.sum / found.weight) /
                                           (double)(model->sum.count * model->outputs));

@@ -23,6 +23,9 @@ enum {
     ROWS_PER_FEATURE_TO_IGNORE_COPIES = 50,
 };
 
+/* Classes that ridge separates without error would otherwise get an infinite logistic alpha. */
+static const double LEAST_NOISE = 1e-4;
+
 /* Where nothing was tuned, no sample has been drawn yet. */
 static sample validation_sample(job *work, const recipe *made, const dataset *rows) {
     if (made->validating.rows.rows > 0 || !job_ok(work))
@@ -106,7 +109,8 @@ static double logistic_alpha(job *work, basis_model *model, const recipe *made) 
     memory_free(model->calibration);
     model->calibration = NULL;
     scratch_release(work, mark);
-    return fmin(2 * made->ridge_alpha / (temperature * temperature * fmax(noise, 1e-4)), MAX_REAL);
+    return fmin(2 * made->ridge_alpha / (temperature * temperature * fmax(noise, LEAST_NOISE)),
+                MAX_REAL);
 }
 
 static void fit_readout(job *work, basis_model *model, const settings *given, const recipe *made,

@@ -1,3 +1,4 @@
+/* Fitting all the rows at once: the default model, or one map and its readout. */
 #ifndef BASIS_MODEL_FIT_H
 #define BASIS_MODEL_FIT_H
 

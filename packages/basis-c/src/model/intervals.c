@@ -6,9 +6,12 @@
 /* Keeps the text well within a manifest's size. */
 enum { MAX_INTERVAL_OUTPUTS = 4096, LAST = QUANTILE_COUNT - 1 };
 
+/* Stands in for the last quantile's rate of 0, at which a tail would have no end. */
+static const double LEAST_MISS_RATE = 1e-4;
+
 /* n errors show nothing rarer than 1 in n + 1. Beyond that, an exponential tail is assumed. */
 static double beyond_sample(double miss_rate, size_t count) {
-    return fmax(1, -log(fmax(miss_rate, 1e-4)) / log((double)count + 1));
+    return fmax(1, -log(fmax(miss_rate, LEAST_MISS_RATE)) / log((double)count + 1));
 }
 
 double *error_quantiles_new(job *work, dense errors, const double *weights) {

@@ -13,7 +13,7 @@ basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs) 
 basis_model *model_new(job *work, const settings *set, size_t outputs) {
     basis_model *model = model_new_ensemble(work, set, outputs);
     if (model)
-        sum_append(work, &model->sum, &(member){.kind = &SAMPLED_MEMBER, .outputs = outputs});
+        sum_append(work, &model->sum, &(member){.kind = &MAP_MEMBER, .outputs = outputs});
     return model_if_ok(work, model);
 }
 

@@ -45,7 +45,7 @@ bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
         if (directions[column])
             return job_reject(work, "monotonic has column %s twice",
                               phrase_of_column(table, column).text);
-        directions[column] = (int)pair_weight(pair)->number;
+        directions[column] = (int)pair_value(pair)->number;
     }
     rows->directions = directions;
     return true;

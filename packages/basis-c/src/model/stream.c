@@ -144,6 +144,7 @@ basis_model *stream_solve(job *work, const basis_model *stream) {
     sole_member(solved)->layer = readout_new(work, sole_member(solved)->map, solved->outputs);
     ridge_system system = ridge_system_new(work, sole_member(solved)->map, &solved->sums);
     ridge_system_factor(work, &system, solved->resolved.values[PARAM_ALPHA]);
+    /* Looser than choose_form, whose sample only estimates the conditioning of all the rows. */
     if (solved->sums.form == SUMMARY_GRAM && !(system.roundoff <= 10 * RIDGE_EXACT_ROUNDOFF &&
                                                whitening_is_invertible(sole_member(solved)->map)))
         job_fail(work, BASIS_ILL_CONDITIONED, "the Gram matrix is too ill-conditioned to solve");

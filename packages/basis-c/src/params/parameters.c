@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-bool is_weight_list(job *work, const entry *list) {
+bool is_pair_list(job *work, const entry *list) {
     scalar *labels =
         entry_is(list, BASIS_LIST) ? scratch_new(work, list->children, 1, sizeof *labels) : NULL;
     size_t count = 0;
@@ -23,11 +23,11 @@ static basis_document *read_class_weights(job *work, const entry *list) {
     document_open(work, pairs, NULL, BASIS_LIST);
     FOR_EACH_ENTRY(pair, list) {
         scalar label;
-        double weight = entry_number(pair_weight(pair));
+        double weight = entry_number(pair_value(pair));
         if (!(weight >= 0 && weight <= MAX_REAL))
             job_reject(work, "each %s must be a number from 0 to below 2^53; got %s",
                        CALLERS_NAME("class_weight", "classWeight"),
-                       phrase_of_value(entry_as_param(pair_weight(pair))).text);
+                       phrase_of_value(entry_as_param(pair_value(pair))).text);
         scalar_of_entry(work, pair + 1, &label);
         document_open(work, pairs, NULL, BASIS_LIST);
         document_add_scalar(work, pairs, label);
@@ -57,11 +57,11 @@ static basis_document *read_monotonic(job *work, const entry *list) {
     basis_document *pairs = document_new(work);
     document_open(work, pairs, NULL, BASIS_LIST);
     FOR_EACH_ENTRY(pair, list) {
-        double direction = entry_number(pair_weight(pair));
+        double direction = entry_number(pair_value(pair));
         require_column(work, pair + 1, "key of monotonic");
         if (fabs(direction) != 1)
             job_reject(work, "each value of monotonic must be 1 (rising) or -1 (falling); got %s",
-                       phrase_of_value(entry_as_param(pair_weight(pair))).text);
+                       phrase_of_value(entry_as_param(pair_value(pair))).text);
         document_open(work, pairs, NULL, BASIS_LIST);
         document_add_copy(work, pairs, NULL, pair + 1);
         document_add(work, pairs, NULL, BASIS_INTEGER, NULL, direction);
@@ -82,7 +82,7 @@ void parameters_assign(job *work, parameters *params, const char *name, const en
     bool weights = rule_has_name(&PARAM_RULES[PARAM_CLASS_WEIGHT], name);
     bool categorical = rule_has_name(&PARAM_RULES[PARAM_CATEGORICAL], name);
     bool monotonic = rule_has_name(&PARAM_RULES[PARAM_MONOTONIC], name);
-    bool listed = weights || monotonic ? is_weight_list(work, value)
+    bool listed = weights || monotonic ? is_pair_list(work, value)
                                        : categorical && entry_is(value, BASIS_LIST);
     if (!settings_assign(work, &params->given, name, entry_as_param(listed ? NULL : value)) ||
         !(weights || categorical || monotonic))

@@ -26,10 +26,10 @@ static inline bool parameters_constrain(const parameters *params) {
 void document_add_parameters(job *work, basis_document *document, const char *key,
                              const parameters *params, bool with_defaults);
 
-/* Whether a list holds pairs of a label, each once, and one more value. */
-bool is_weight_list(job *work, const entry *list);
+/* Whether a list holds pairs of a key and a value, whose keys are distinct scalars. */
+bool is_pair_list(job *work, const entry *list);
 
-static inline const entry *pair_weight(const entry *pair) {
+static inline const entry *pair_value(const entry *pair) {
     return pair + 1 + pair[1].span;
 }
 

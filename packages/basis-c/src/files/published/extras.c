@@ -194,7 +194,7 @@ static void read_given(job *work, const entry *fields, basis_model *model) {
         if (is_listed(id) && value)
             parameters_assign(work, params, PARAM_RULES[id].name, value);
     }
-    if (weights && weights->type != BASIS_TEXT && !is_weight_list(work, weights))
+    if (weights && weights->type != BASIS_TEXT && !is_pair_list(work, weights))
         reject_field(work, weights, "\"balanced\" or a list of [label, weight]");
     else if (weights)
         parameters_assign(work, params, CALLERS_NAME("class_weight", "classWeight"), weights);

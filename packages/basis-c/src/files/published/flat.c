@@ -1,9 +1,9 @@
 #include "files/published/flat.h"
 
-#include "maps/whitening.h"
 #include <string.h>
 
 #include "files/published/arrays.h"
+#include "maps/whitening.h"
 
 static const int ESTIMATOR_LAYOUT[] = {
     FIELD_INPUTS,     FIELD_UNITS,     PARAM_TASK,     FIELD_OUTPUTS,      PARAM_METHOD,

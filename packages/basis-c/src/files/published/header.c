@@ -75,8 +75,7 @@ basis_model *header_model(job *work, const header *head, bool transformer) {
     if (job_ok(work) && settings_check(work, &set))
         check_sizes(work, field, &set);
     basis_model *model = model_new(work, &set, (size_t)field[FIELD_OUTPUTS]);
-    if (model) {
+    if (model)
         model->report = (fit_report){(size_t)field[FIELD_ITERATIONS], field[FIELD_CONVERGED] == 1};
-    }
     return model;
 }

@@ -1,9 +1,9 @@
-/* A sampled map and its readout. */
+/* A feature map and its readout. */
 #include "base/parallel.h"
 #include "data/indicators.h"
 #include "maps/gradient.h"
 #include "maps/whitening.h"
-#include "members/sampled_shapley.h"
+#include "members/map_shapley.h"
 
 static size_t width(const member *part) {
     return part->map->width;
@@ -128,22 +128,12 @@ static void scale(job *work, member *part, const double *factors) {
     readout_check_finite(work, layer);
 }
 
-const member_kind SAMPLED_MEMBER = {width,
-                                    row_flops,
-                                    add_scores,
-                                    add_slopes,
-                                    features,
-                                    coefficients,
-                                    scale,
-                                    sampled_add_contributions,
-                                    ROLE_INTERACTIONS};
-/* It computes the same, but a file holds it in another way. */
-const member_kind NETWORK_MEMBER = {width,
-                                    row_flops,
-                                    add_scores,
-                                    add_slopes,
-                                    features,
-                                    coefficients,
-                                    scale,
-                                    sampled_add_contributions,
-                                    ROLE_INTERACTIONS};
+const member_kind MAP_MEMBER = {width,
+                                row_flops,
+                                add_scores,
+                                add_slopes,
+                                features,
+                                coefficients,
+                                scale,
+                                map_add_contributions,
+                                ROLE_INTERACTIONS};

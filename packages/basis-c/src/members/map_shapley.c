@@ -9,7 +9,7 @@
  *
  * and δ is linear in the warped inputs. So a step costs little more than the units' curve.
  */
-#include "members/sampled_shapley.h"
+#include "members/map_shapley.h"
 
 #include <string.h>
 
@@ -200,8 +200,8 @@ static void add_by_permutations(job *work, const walk *w, const double *own, den
     }
 }
 
-void sampled_add_contributions(job *work, const member *part, const dataset *rows, size_t first,
-                               const dataset *typical, dense contributions) {
+void map_add_contributions(job *work, const member *part, const dataset *rows, size_t first,
+                           const dataset *typical, dense contributions) {
     scratch_mark mark = scratch_top(work);
     size_t columns = rows->schema->columns, count = contributions.rows / columns;
     dataset view = member_view(part, rows);

@@ -1,6 +1,6 @@
 /* Running sums of squares that neither overflow nor lose digits. */
-#ifndef BASIS_BASE_SPREAD_H
-#define BASIS_BASE_SPREAD_H
+#ifndef BASIS_BASE_VARIANCE_H
+#define BASIS_BASE_VARIANCE_H
 
 #include <math.h>
 
@@ -19,13 +19,13 @@ static inline void length_add(length *total, double value) {
     }
 }
 
-/* Welford's running spread, measured from the first value so that an offset costs no digits. */
-typedef struct spread {
+/* Welford's running variance, measured from the first value so that an offset costs no digits. */
+typedef struct running_variance {
     double weight, origin, mean;
     length deviations;
-} spread;
+} running_variance;
 
-static inline void spread_add(spread *total, double value, double weight) {
+static inline void variance_add(running_variance *total, double value, double weight) {
     if (total->weight == 0)
         total->origin = value;
     double gap = value - total->origin - total->mean, share = weight / (total->weight + weight);

@@ -1,4 +1,4 @@
-#include "model/statistics.h"
+#include "model/score.h"
 
 #include "data/labels.h"
 #include "data/scores.h"
