@@ -1,5 +1,7 @@
 """Raw tables: every kind of column, form of table and spelling of a cell, in every runtime."""
 
+from unicodedata import normalize
+
 import pytest
 
 from conformance.cases import BAD_TABLES, MODELS
@@ -9,7 +11,7 @@ CASE = MODELS["table-default"]
 HOUSE = dict(zip(CASE.columns, [55, "North", 20, True, "2024-06-03T00:00", "id-1"], strict=True))
 SPELLINGS = {
     "level": ("region", ["North", " north", "NORTH\u00a0", "\uff2eorth"]),
-    "greek-level": ("region", ["Δέλτα", "δέλτα ", "Δε\u0301λτα"]),
+    "greek-level": ("region", ["Δέλτα", "δέλτα ", normalize("NFD", "Δέλτα")]),
     "new-level": ("region", ["West", "Centre"]),
     "missing-level": ("region", [None, "", {"real": "NaN"}]),
     "code": ("zone", [30, 30.0, "30"]),

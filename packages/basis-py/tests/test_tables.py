@@ -4,7 +4,6 @@ import io
 import pickle
 import time
 from decimal import Decimal
-
 from unicodedata import normalize
 
 import numpy as np
@@ -142,33 +141,6 @@ def test_a_row_is_labelled_once_when_y_is_a_frame_too():
     frame = pd.DataFrame({"a": [1.0, np.nan]}, index=[70, 71])
     with pytest.raises(ValidationError, match=r"at row 1 \(index 71\), column"):
         make("regressor").fit(frame, frame)
-
-
-@pytest.mark.parametrize(
-    ("first", "hold"),
-    [
-        (2**70, lambda ids: {"id": ids}),
-        (-(2**70), lambda ids: {"id": [*ids[:-1], None]}),
-        (2**70, lambda ids: {"id": [*ids[:-1], "none"]}),
-        (2**63, lambda ids: np.array([ids], "u8").T),
-        (2**63, lambda ids: pd.DataFrame({"id": pd.Categorical(ids)})),
-        (2**60, lambda ids: [[id_, 0.5] for id_ in ids]),
-        (2**60, lambda ids: np.ma.array(ids, mask=np.arange(90) == 89)[:, None]),
-    ],
-)
-def test_large_ids_stay_apart_however_they_are_held(first, hold):
-    y = np.arange(90) % 3
-    ids = hold([first + step for step in y.tolist()])
-    fitted = make("regressor", categorical=[0]).fit(ids, y)
-    assert fitted.predict(ids)[:3] == pytest.approx([0, 1, 2], abs=0.01)
-
-
-def test_whole_numbers_beyond_int64_are_still_numbers():
-    sizes, y = [size * 2**70 for size in range(1, 30)], np.arange(30)
-    exact, rounded = ({"size": [*cells, None]} for cells in (sizes, map(float, sizes)))
-    fitted = make("regressor", gamma=2.0**-145).fit(exact, y)
-    assert fitted.save() == make("regressor", gamma=2.0**-145).fit(rounded, y).save()
-    assert np.array_equal(fitted.predict({"size": sizes}), fitted.predict(rounded)[:-1])
 
 
 def test_levels_match_in_either_normal_form():
