@@ -180,37 +180,59 @@ static void test_fold_ridge(bool forward) {
     map_release(map);
 }
 
-static double plain_gain(const binned_inputs *inputs, const row_slope *rows, const bin_cut *cuts,
+static size_t plain_box(const binned_inputs *inputs, const bin_cut *cuts, size_t depth,
+                        size_t row) {
+    size_t box = 0;
+    for (size_t level = depth; level-- > 0;)
+        box = 2 * box +
+              (inputs->bins[cuts[level].input * binned_step(ROWS) + row] > cuts[level].border);
+    return box;
+}
+
+static const double PENALTY = 2000;
+
+/* Of the rows that are not multiples of 7. */
+static double plain_gain(const binned_inputs *inputs, dense slopes, const bin_cut *cuts,
                          size_t depth) {
     double sums[1 << MAX_CUTS] = {0}, weights[1 << MAX_CUTS] = {0}, gain = 0;
     for (size_t i = 0; i < ROWS; i++) {
-        size_t box = 0;
-        for (size_t level = 0; level < depth; level++)
-            box = 2 * box + (inputs->bins[cuts[level].input * ROWS + i] > cuts[level].border);
-        sums[box] += rows[i].residual;
-        weights[box] += rows[i].curvature;
+        size_t box = plain_box(inputs, cuts, depth, i);
+        sums[box] += i % 7 ? AT(slopes, i, 0) : 0;
+        weights[box] += i % 7 ? AT(slopes, i, 1) : 0;
     }
     for (size_t box = 0; box < COUNT_OF(sums); box++)
-        gain += sums[box] * sums[box] / (weights[box] + 2);
+        gain += sums[box] * sums[box] / (weights[box] + PENALTY);
     return gain;
 }
 
 static void test_each_cut_is_the_best(size_t depth) {
-    binned_inputs inputs = bin_points(test_job, draw_matrix(ROWS, 3));
-    row_slope rows[ROWS];
-    for (uint32_t i = 0; i < ROWS; i++)
-        rows[i] = (row_slope){i, (float)draw_normal(), (float)draw_between(0.1, 1)};
+    dense x = draw_matrix(ROWS, 6), slopes = zeros(ROWS, 2);
+    slope_sum packed[ROWS];
+    uint64_t searched[2] = {0};
+    for (size_t i = 0; i < ROWS; i++) {
+        AT(x, i, 1) = AT(x, i, 1) > 0;
+        AT(slopes, i, 0) = rint(1000 * draw_normal());
+        AT(slopes, i, 1) = rint(draw_between(100, 1000));
+        packed[i] = slope_of(AT(slopes, i, 0), AT(slopes, i, 1));
+        searched[i / 64] |= (uint64_t)(i % 7 != 0) << i % 64;
+    }
+    binned_inputs inputs = bin_points(test_job, x);
+    static const float NO_NOISE[2 * MAX_BINS];
+    grid_problem problem = {
+        &inputs, (size_t[]){2, 0, 1, 5, 4, 3}, 6, depth, packed, searched, PENALTY, 0, NO_NOISE};
     bin_cut cuts[MAX_CUTS];
-    grid_search(test_job, &inputs, (size_t[]){2, 0, 1}, 3, rows, ROWS, 2, depth, 0,
-                &(random_stream){0}, cuts);
+    uint8_t boxes[128];
+    grid_search(test_job, &problem, &(random_stream){0}, cuts, boxes);
+    for (size_t i = 0; i < ROWS; i++)
+        CHECK(boxes[i] == plain_box(&inputs, cuts, depth, i));
     for (size_t level = depth; level-- > 0;) {
-        double found = plain_gain(&inputs, rows, cuts, level + 1), best = 0;
-        for (size_t j = 0; j < 3; j++)
+        double found = plain_gain(&inputs, slopes, cuts, level + 1), best = 0;
+        for (size_t j = 0; j < 6; j++)
             for (size_t b = 0; b < inputs.border_counts[j]; b++) {
                 cuts[level] = (bin_cut){j, b};
-                best = fmax(best, plain_gain(&inputs, rows, cuts, level + 1));
+                best = fmax(best, plain_gain(&inputs, slopes, cuts, level + 1));
             }
-        CHECK_BELOW(best - found, 1e-4 * best);
+        CHECK_BELOW(best - found, 1e-5 * best);
     }
 }
 
@@ -269,6 +291,25 @@ static void test_loss_slopes(loss_kind kind) {
                 1e-8);
 }
 
+static void test_slopes_of_many_rows(loss_kind kind, size_t outputs) {
+    dense scores = draw_matrix(ROWS, outputs), targets = draw_matrix(ROWS, outputs),
+          weights = draw_matrix(ROWS, 1), found = zeros(2 * ROWS, outputs),
+          plain = zeros(2 * ROWS, outputs);
+    scores.at[0] = -1000;
+    targets.at[0] = 0;
+    loss_weighted_slopes(kind, ROWS, outputs, scores.at, targets.at, weights.at,
+                         zeros(ROWS, outputs).at, found.at, dense_row(found, ROWS));
+    for (size_t i = 0; i < ROWS; i++) {
+        loss_slopes(kind, outputs, dense_row(scores, i), dense_row(targets, i), dense_row(plain, i),
+                    dense_row(plain, ROWS + i));
+        for (size_t r = 0; r < outputs; r++) {
+            AT(plain, i, r) *= weights.at[i];
+            AT(plain, ROWS + i, r) *= weights.at[i];
+        }
+    }
+    CHECK_BELOW(largest_difference(found, plain), 1e-13);
+}
+
 static void test_fourier(size_t count) {
     dense given = draw_matrix(2, count), found = dense_scratch_copy(test_job, given),
           plain = zeros(2, count);
@@ -291,8 +332,11 @@ void run_tests(void) {
         test_each_cut_is_the_best(depth);
     test_boosting();
     test_stacking();
-    for (loss_kind kind = 0; kind <= LOSS_SOFTMAX; kind++)
+    for (loss_kind kind = 0; kind <= LOSS_SOFTMAX; kind++) {
         test_loss_slopes(kind);
+        test_slopes_of_many_rows(kind, kind == LOSS_SOFTMAX ? 3 : 1);
+    }
+    test_slopes_of_many_rows(LOSS_SQUARED, 2);
     for (size_t count = 1; count <= 256; count *= 4)
         test_fourier(count);
 }

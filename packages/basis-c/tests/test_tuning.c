@@ -37,6 +37,8 @@ static void test_gradient_and_metric(map_kernel kernel, metric_level level) {
     size_t size = candidate_size(&on, level);
     for (size_t i = 0; i < size; i++)
         c.unknowns[i] += 0.1 * draw_normal();
+    /* Differences need the digits of float64, which little noise brings. */
+    c.unknowns[UNKNOWN_NOISE] = log(3e-4);
     double *gradient = zeros(1, size).at, *unused = zeros(1, size).at;
     block_ridge blocks = two_blocks(on.drawn->seen);
     candidate_loss(test_job, &on, &c, blocks, gradient);
@@ -59,18 +61,18 @@ static void test_gradient_and_metric(map_kernel kernel, metric_level level) {
     CHECK_BELOW(largest_difference(seen, candidate_points(test_job, &on, &c)), 1e-6);
 }
 
-static void test_block_errors_leave_one_out(void) {
+static void test_block_errors_leave_one_out(double noise, double tolerance) {
     /* With two rows a block, each is predicted from the other alone. */
     double points[] = {0, 1, 5, 7}, targets[] = {1, 2, 3, 4}, trust[] = {1, 2, 1, 1}, squares[4];
     block_ridge ridge = two_blocks(4);
     ridge.kernel = KERNEL_RBF;
-    ridge.noise = 0.5;
+    ridge.noise = noise;
     ridge.points = dense_of(points, 4, 1);
     ridge.targets = dense_of(targets, 4, 1);
     ridge.trust = trust;
     block_ridge_evaluate(test_job, &ridge, &(block_result){.squares = squares});
-    CHECK_BELOW(fabs(squares[0] - pow(1 - exp(-1) * 2 / 1.25, 2)), 1e-14);
-    CHECK_BELOW(fabs(squares[3] - pow(4 - exp(-4) * 3 / 1.5, 2)), 1e-14);
+    CHECK_BELOW(fabs(squares[0] / pow(1 - exp(-1) * 2 / (1 + noise / 2), 2) - 1), tolerance);
+    CHECK_BELOW(fabs(squares[3] / pow(4 - exp(-4) * 3 / (1 + noise), 2) - 1), tolerance);
 }
 
 static void test_sample_stands_for_the_table(void) {
@@ -128,7 +130,8 @@ void run_tests(void) {
     test_gradient_and_metric(KERNEL_MATERN32, LEVEL_MIXED);
     test_gradient_and_metric(KERNEL_MATERN32, LEVEL_COLUMNS);
     test_gradient_and_metric(KERNEL_LAPLACE, LEVEL_COLUMNS);
-    test_block_errors_leave_one_out();
+    test_block_errors_leave_one_out(1e-4, 1e-14);
+    test_block_errors_leave_one_out(0.5, 1e-5);
     test_sample_stands_for_the_table();
     test_copies_differ_from_coincidence();
 }

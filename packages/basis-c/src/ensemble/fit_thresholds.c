@@ -33,7 +33,8 @@ static void bin_input(job *worker, void *context, size_t j) {
     }
     all->made->border_counts[j] = count;
     for (size_t i = 0; i < rows; i++)
-        all->made->bins[j * rows + i] = (uint8_t)sorted_position(borders, count, values[i]);
+        all->made->bins[j * binned_step(rows) + i] =
+            (uint8_t)sorted_position(borders, count, values[i]);
 }
 
 binned_inputs bin_points(job *work, dense points) {
@@ -41,7 +42,7 @@ binned_inputs bin_points(job *work, dense points) {
         min_size(MAX_BINS, max_size(MIN_BINS, (size_t)((double)points.rows / ROWS_PER_BIN)));
     binned_inputs made = {points.rows,
                           points.cols,
-                          scratch_uninitialised(work, points.cols, points.rows, 1),
+                          scratch_new(work, points.cols, binned_step(points.rows), 1),
                           scratch_new(work, points.cols, 1, sizeof(size_t)),
                           dense_scratch(work, points.cols, bins),
                           NULL};

@@ -20,7 +20,12 @@ PRAGMA(GCC target(KERNEL_TARGET))
 #include "kernels/vector.h"
 
 #include "kernels/curves.h"
+#include "kernels/gains.h"
 #include "kernels/tiles.h"
+
+#include "kernels/symmetric.h"
+
+#include "kernels/leave_one_out.h"
 
 #if defined(KERNEL_TARGET) && defined(__clang__)
 PRAGMA(clang attribute pop)
@@ -35,13 +40,15 @@ const kernels KERNEL_TABLE = {
     .sum_rows = sum_rows,
     .centre_rows = centre_rows,
     .multiply_panels = multiply_panels,
-#if REAL_BITS == 64
+    .leave_one_out = leave_one_out,
+#if REAL_BITS == 32
+    .add_gains = add_gains,
+#else
     .pack_rows = pack_rows,
     .multiply = multiply,
     .update_panel = update_panel,
     .dot_rows = dot_rows,
     .dot = dot,
-    .sum_gaps = sum_gaps,
     .add_scaled = add_scaled,
     .rotate_rows = rotate_rows,
 #endif

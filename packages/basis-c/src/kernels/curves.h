@@ -40,14 +40,14 @@ static const real SIN_FIT[] = {-1.666666596e-01f, 8.333241592e-03f, -1.982266631
 INLINE void horner(const real *fit, int count, const vec *x, vec *result) {
     EACH(i) result[i] = v_splat(fit[count - 1]);
     UNROLLED for (int term = count - 2; term >= 0; term--) {
-        EACH(i) result[i] = v_fma(result[i], x[i], v_splat(fit[term]));
+        EACH(i) result[i] = v_madd(result[i], x[i], v_splat(fit[term]));
     }
 }
 
 /* x −= n·period */
 INLINE void reduce(const real *period_parts, int count, const vec *n, vec *x) {
     UNROLLED for (int part = 0; part < count; part++) {
-        EACH(i) x[i] = v_fma(n[i], v_splat(-period_parts[part]), x[i]);
+        EACH(i) x[i] = v_madd(n[i], v_splat(-period_parts[part]), x[i]);
     }
 }
 
@@ -55,13 +55,13 @@ INLINE void reduce(const real *period_parts, int count, const vec *n, vec *x) {
 INLINE void split_exp(vec *x, vec *power) {
     vec n[BATCH], fit[BATCH];
     EACH(i) {
-        vec rounded = v_fma(x[i], v_splat((real)1.4426950408889634), v_splat(ROUNDER));
+        vec rounded = v_madd(x[i], v_splat((real)1.4426950408889634), v_splat(ROUNDER));
         power[i] = v_from_bits((v_bits(rounded) << MANTISSA_BITS) + v_bits(v_splat(1)));
         n[i] = rounded - ROUNDER;
     }
     reduce(LN2_PARTS, COUNT_OF(LN2_PARTS), n, x);
     horner(EXP_FIT, COUNT_OF(EXP_FIT), x, fit);
-    EACH(i) x[i] = v_fma(x[i] * x[i], fit[i], x[i]);
+    EACH(i) x[i] = v_madd(x[i] * x[i], fit[i], x[i]);
 }
 
 /* For x ≤ EXP_LIMIT. The mask also clears whatever the arithmetic made of a very negative x. */
@@ -71,7 +71,7 @@ INLINE void batch_exp(vec *x) {
     EACH(i) normal[i] = v_less(v_splat(-EXP_LIMIT), x[i]);
     split_exp(x, power);
     EACH(i)
-    x[i] = v_from_bits(normal[i] & v_bits(v_fma(x[i], power[i], power[i])));
+    x[i] = v_from_bits(normal[i] & v_bits(v_madd(x[i], power[i], power[i])));
 }
 
 /* tanh x = q / (q + 2) with q = e^2x − 1, which keeps small x accurate. */

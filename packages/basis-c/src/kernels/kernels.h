@@ -9,8 +9,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-enum { MAX_PANEL = 48 };
+/* The rows of a strip: a whole number of vectors, and of tiles down, in every table. */
+enum { MAX_PANEL = 48, PIVOTS = 16 };
 
 typedef enum comparison {
     COMPARE_AFFINE,   /* b + Σ x·w */
@@ -38,6 +40,31 @@ typedef struct strided {
     size_t row_step, col_step;
 } strided;
 
+/* Exact kernel ridge on a few rows. */
+typedef struct ridge_block {
+    comparison compare;
+    curve curve; /* decay or Matérn's */
+    double gain;
+    size_t size, depth, outputs;
+    const double *points, *targets; /* a row each */
+    const double *noises, *weights;
+
+    /* Per row: its squared error when left out, and its leverage. */
+    double *squares, *leverages;
+    /* The derivatives of Σ weight·square, if `by_points` is not NULL. */
+    double *by_points, *by_noises;
+} ridge_block;
+
+/* The working space of a ridge_block has this many rows, of ridge_block_step() reals. */
+static inline size_t ridge_block_rows(const ridge_block *block) {
+    return 3 * (block->size + PIVOTS) + 2 * PIVOTS + block->depth + 3 * block->outputs;
+}
+
+/* An odd number of strips, so that rows do not share cache sets. */
+static inline size_t ridge_block_step(const ridge_block *block) {
+    return ((block->size + PIVOTS - 1) / PIVOTS | 1) * PIVOTS;
+}
+
 typedef struct kernels {
     size_t real_size, lanes, panel;
 
@@ -56,6 +83,14 @@ typedef struct kernels {
     void (*multiply_panels)(const void *a, const void *b, size_t depth, size_t rows, size_t cols,
                             bool upper, double factor, double *c, size_t c_step);
 
+    /* False if the block cannot be factored. In float32, every table gives the same bits. */
+    bool (*leave_one_out)(const ridge_block *block, void *space);
+
+    /* In float32 alone. A sum holds G in its high half and H in its low one. For each sum below a
+     * cut, this adds G²/(H + penalty) of that and of what it leaves of the total. */
+    void (*add_gains)(float *gains, const uint64_t *below, uint64_t total, float penalty,
+                      size_t count);
+
     /* The rest exist in float64 alone. */
 
     /* Copies whole rows of a panel from rows that lie `step` apart. */
@@ -69,8 +104,6 @@ typedef struct kernels {
     void (*dot_rows)(const double *a, size_t rows, const double *b, size_t cols, size_t step,
                      double *c);
     double (*dot)(const double *a, const double *b, size_t count);
-    /* Σ weight·|value − pivot| */
-    double (*sum_gaps)(const double *weights, const double *values, double pivot, size_t count);
     /* y += factor·x */
     void (*add_scaled)(double *y, double factor, const double *x, size_t count);
     /* Rotates rows (i, i + 1) of a panel for i = 0 to count − 1, by pairs (cosine, sine). */

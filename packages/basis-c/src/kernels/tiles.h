@@ -208,30 +208,19 @@ static void dot_rows(const double *a, size_t rows, const double *b, size_t cols,
         dot_strip(1, a + row * step, b, cols, step, c + row * cols);
 }
 
-/* Σ a·b, or with a pivot, Σ a·|b − pivot| */
-INLINE double sum_products(const double *a, const double *b, const double *pivot, size_t count) {
-#define SECOND(i) (pivot ? v_abs(v_load(b + (i)) - *pivot) : v_load(b + (i)))
+static double dot(const double *a, const double *b, size_t count) {
     vec sums[4] = {0};
     size_t i = 0;
     while (i + 4 * LANES <= count)
         UNROLLED for (int v = 0; v < 4; v++, i += LANES) {
-            sums[v] = v_fma(v_load(a + i), SECOND(i), sums[v]);
+            sums[v] = v_fma(v_load(a + i), v_load(b + i), sums[v]);
         }
     for (; i + LANES <= count; i += LANES)
-        sums[0] = v_fma(v_load(a + i), SECOND(i), sums[0]);
-#undef SECOND
+        sums[0] = v_fma(v_load(a + i), v_load(b + i), sums[0]);
     double sum = v_sum(sums[0] + sums[1] + (sums[2] + sums[3]));
     for (; i < count; i++)
-        sum += a[i] * (pivot ? fabs(b[i] - *pivot) : b[i]);
+        sum += a[i] * b[i];
     return sum;
-}
-
-static double dot(const double *a, const double *b, size_t count) {
-    return sum_products(a, b, NULL, count);
-}
-
-static double sum_gaps(const double *weights, const double *values, double pivot, size_t count) {
-    return sum_products(weights, values, &pivot, count);
 }
 
 static void add_scaled(double *y, double factor, const double *x, size_t count) {

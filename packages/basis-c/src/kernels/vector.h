@@ -77,6 +77,12 @@ INLINE vec v_fma(vec a, vec b, vec c) {
     return VECTOR_FMA(a, b, c);
 }
 
+/* The same, but never fused in float32. Its rounding is coarse enough to change a search's choices,
+ * so it has to be alike on every instruction set. */
+INLINE vec v_madd(vec a, vec b, vec c) {
+    return BY_PRECISION(v_fma(a, b, c), a * b + c);
+}
+
 INLINE vec v_sqrt(vec value) {
     return VECTOR_SQRT(value);
 }

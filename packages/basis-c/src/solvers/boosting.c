@@ -20,6 +20,7 @@ enum {
     ROUND_GRIDS = 10,
     MIN_PATIENCE = 30,
     MAX_SEARCH_ROWS = 1 << 15,
+    SHARE_DIGITS = 7,
     MIN_SEARCH_INPUTS = 4,
     MAX_SEARCH_INPUTS = 128
 };
@@ -29,7 +30,7 @@ static const double MAX_STEP = 3;
 
 /* Searches on part of the rows and inputs, with noise on their gains, keep the grids from all
  * following the same chance pattern. */
-static const double SEARCHED_SHARE = 0.7, GAIN_NOISE = 0.5;
+static const double SEARCHED_SHARE = 0.6875, GAIN_NOISE = 0.5;
 
 /* λ, in units of curvature, of which a label has less than a number, and each of many classes
  * least. */
@@ -53,57 +54,83 @@ typedef struct booster {
     size_t kept; /* the run whose grids make the result */
     thresholds sum;
     size_t done;
+    float draws[2 * MAX_BINS];
 } booster;
 
-/* One run's working arrays. */
+/* The worth of 1 in a slope_sum's two halves. */
+typedef struct slope_units {
+    double residual, curvature;
+} slope_units;
+
+/* One run's working arrays. Rows that it leaves out have no slope. */
 typedef struct step {
-    dense residuals, curvatures, sums, weights;
-    row_slope *sample;
+    double *means, *residuals, *curvatures, *signs;
+    slope_sum *slopes;   /* per row and output */
+    slope_sum *combined; /* per row */
+    slope_sum *box_slopes;
+    dense sums, weights;
+    uint64_t *own_rows, *searched;
     size_t *listed;
     uint8_t *boxes;
-    double *signs;
 } step;
 
 static void find_slopes(const booster *b, const run *own, const step *s) {
     const folded_targets *on = b->on;
-    size_t outputs = on->targets.cols;
-    for (size_t i = 0; i < on->targets.rows; i++) {
-        if (i >= own->first && i < own->end)
-            continue;
-        double *residuals = dense_row(s->residuals, i), *curvatures = dense_row(s->curvatures, i);
-        if (on->loss == LOSS_SQUARED && outputs == 1) {
-            *residuals = on->weights[i] * (*dense_row(on->targets, i) - own->scores.at[i]);
-            *curvatures = on->weights[i];
-            continue;
-        }
-        loss_slopes(on->loss, outputs, dense_row(own->scores, i), dense_row(on->targets, i),
-                    residuals, curvatures);
-        for (size_t r = 0; r < outputs; r++) {
-            residuals[r] *= on->weights[i];
-            curvatures[r] *= on->weights[i];
-        }
+    size_t outputs = on->targets.cols, firsts[] = {0, own->end},
+           ends[] = {own->first, on->targets.rows};
+    for (size_t part = 0; part < 2; part++) {
+        size_t first = firsts[part], at = first * outputs;
+        loss_weighted_slopes(on->loss, ends[part] - first, outputs, own->scores.at + at,
+                             on->targets.at + at, on->weights + first, s->means, s->residuals + at,
+                             s->curvatures + at);
     }
 }
 
-static size_t sample_rows(const booster *b, run *own, const step *s) {
-    size_t rows = b->on->targets.rows, outputs = b->on->targets.cols, count = 0;
-    double share = fmin(SEARCHED_SHARE, MAX_SEARCH_ROWS / (double)(rows - (own->end - own->first)));
-    uint64_t limit = (uint64_t)(share * 0x1p32), bits = random_raw(&own->stream);
+/* No sum of n values exceeds √(n·Σ value²), and the units keep that at 2³⁰. */
+static slope_units round_slopes(const double *residuals, const double *curvatures, size_t count,
+                                double penalty, slope_sum *slopes) {
+    const kernels *cpu = kernels_f64();
+    slope_units units = {
+        0x1p-30 * fmax(sqrt((double)count * cpu->dot(residuals, residuals, count)), 1e-100),
+        0x1p-30 * (sqrt((double)count * cpu->dot(curvatures, curvatures, count)) + penalty)};
+    double by_residual = 1 / units.residual, by_curvature = 1 / units.curvature;
+    for (size_t at = 0; at < count; at++)
+        slopes[at] = slope_of(residuals[at] * by_residual, curvatures[at] * by_curvature);
+    return units;
+}
+
+/* One random combination of several outputs. */
+static slope_units combine_slopes(run *own, const step *s, double penalty) {
+    size_t rows = own->scores.rows, outputs = own->scores.cols;
+    double *residuals = s->means, *curvatures = s->means + rows;
     for (size_t r = 0; r < outputs; r++)
-        s->signs[r] = outputs > 1 ? random_normal(&own->stream) : 1;
+        s->signs[r] = random_normal(&own->stream);
     for (size_t i = 0; i < rows; i++) {
-        if (i >= own->first && i < own->end)
-            continue;
         double residual = 0, curvature = 0;
-        for (size_t r = 0; r < outputs; r++) {
-            residual += s->signs[r] * dense_row(s->residuals, i)[r];
-            curvature += dense_row(s->curvatures, i)[r];
+        for (size_t r = 0; r < outputs && (i < own->first || i >= own->end); r++) {
+            residual += s->signs[r] * s->residuals[i * outputs + r];
+            curvature += s->curvatures[i * outputs + r];
         }
-        bits = bits * 6364136223846793005u + 1442695040888963407u;
-        s->sample[count] = (row_slope){(uint32_t)i, (float)residual, (float)curvature};
-        count += bits >> 32 < limit;
+        residuals[i] = residual;
+        curvatures[i] = curvature;
     }
-    return count;
+    return round_slopes(residuals, curvatures, rows, penalty, s->combined);
+}
+
+/* Taking "or" with a random word for each 1 in a share's binary digits, and "and" for each 0, from
+ * the last digit to the first, leaves each bit set with that probability. */
+static void sample_rows(run *own, const step *s) {
+    size_t rows = own->scores.rows;
+    double share = fmin(SEARCHED_SHARE, MAX_SEARCH_ROWS / (double)(rows - (own->end - own->first)));
+    unsigned digits = (unsigned)ceil(share * (1 << SHARE_DIGITS) - 0.5);
+    for (size_t word = 0; word < divide_up(rows, WORD_ROWS); word++) {
+        uint64_t bits = 0;
+        for (int digit = 0; digit < SHARE_DIGITS; digit++)
+            bits = digits >> digit & 1 ? bits | random_raw(&own->stream)
+                   : bits              ? bits & random_raw(&own->stream)
+                                       : 0;
+        s->searched[word] = bits & s->own_rows[word];
+    }
 }
 
 static size_t sample_inputs(const booster *b, run *own, size_t *listed) {
@@ -119,28 +146,36 @@ static size_t sample_inputs(const booster *b, run *own, size_t *listed) {
     return count;
 }
 
-static void find_boxes(const binned_inputs *inputs, const bin_cut *cuts, size_t depth,
-                       uint8_t *restrict boxes) {
-    size_t rows = inputs->rows;
-    memset(boxes, 0, rows);
-    for (size_t level = 0; level < depth; level++) {
-        const uint8_t *restrict bins = inputs->bins + cuts[level].input * rows;
-        uint8_t border = (uint8_t)cuts[level].border, bit = (uint8_t)(1 << level);
-        for (size_t i = 0; i < rows; i++)
-            boxes[i] |= bins[i] > border ? bit : 0;
-    }
+static inline void sum_boxes(const step *s, size_t first, size_t end, size_t outputs) {
+    const uint8_t *restrict boxes = s->boxes;
+    const slope_sum *restrict slopes = s->slopes;
+    slope_sum *restrict sums = s->box_slopes;
+    for (size_t i = first; i < end; i++)
+        for (size_t r = 0; r < outputs; r++)
+            sums[boxes[i] * outputs + r] += slopes[i * outputs + r];
+}
+
+static inline void add_values(const step *s, double *restrict scores, size_t rows, size_t outputs) {
+    const uint8_t *restrict boxes = s->boxes;
+    const double *restrict values = s->sums.at;
+    for (size_t i = 0; i < rows; i++)
+        for (size_t r = 0; r < outputs; r++)
+            scores[i * outputs + r] += values[boxes[i] * outputs + r];
 }
 
 /* Leaves the boxes' values in `sums`, as whole multiples of the step that it returns. */
-static double fit_boxes(const booster *b, const step *s, const bin_cut *cuts, double penalty) {
+static double fit_boxes(const booster *b, const run *own, const step *s, const bin_cut *cuts,
+                        slope_units units, double penalty) {
     size_t outputs = s->sums.cols, count = s->sums.rows * outputs;
-    dense_clear(s->sums);
-    dense_clear(s->weights);
-    for (size_t i = 0; i < s->residuals.rows; i++)
-        for (size_t r = 0; r < outputs; r++) {
-            dense_row(s->sums, s->boxes[i])[r] += dense_row(s->residuals, i)[r];
-            dense_row(s->weights, s->boxes[i])[r] += dense_row(s->curvatures, i)[r];
-        }
+    size_t firsts[] = {0, own->end}, ends[] = {own->first, own->scores.rows};
+    memset(s->box_slopes, 0, count * sizeof *s->box_slopes);
+    for (size_t part = 0; part < 2; part++)
+        outputs == 1 ? sum_boxes(s, firsts[part], ends[part], 1)
+                     : sum_boxes(s, firsts[part], ends[part], outputs);
+    for (size_t at = 0; at < count; at++) {
+        s->sums.at[at] = units.residual * slope_residual(s->box_slopes[at]);
+        s->weights.at[at] = units.curvature * slope_curvature(s->box_slopes[at]);
+    }
     double largest = 0, limit = b->on->loss == LOSS_SQUARED ? INFINITY : MAX_STEP;
     for (size_t at = 0; at < count; at++)
         s->sums.at[at] /= s->weights.at[at] + penalty;
@@ -177,33 +212,46 @@ static void advance(job *worker, void *context, size_t index) {
     booster *b = context;
     run *own = &b->runs[index];
     size_t rows = own->scores.rows, outputs = own->scores.cols, depth = b->how.depth;
-    step s = {packed_scratch(worker, rows, outputs),
-              packed_scratch(worker, rows, outputs),
-              packed_scratch(worker, (size_t)1 << depth, outputs),
-              packed_scratch(worker, (size_t)1 << depth, outputs),
-              scratch_uninitialised(worker, rows + 1, 1, sizeof(row_slope)),
-              scratch_new(worker, b->usable_count, 1, sizeof(size_t)),
-              scratch_uninitialised(worker, rows, 1, 1),
-              scratch_doubles(worker, outputs, 1)};
+    size_t boxes = (size_t)1 << depth, words = divide_up(rows, WORD_ROWS);
+    step s = {.means = scratch_doubles(worker, rows, outputs),
+              .residuals = scratch_doubles(worker, rows, outputs),
+              .curvatures = scratch_doubles(worker, rows, outputs),
+              .signs = scratch_doubles(worker, outputs, 1),
+              .slopes = scratch_uninitialised(worker, rows, outputs, sizeof(slope_sum)),
+              .box_slopes = scratch_uninitialised(worker, boxes, outputs, sizeof(slope_sum)),
+              .sums = packed_scratch(worker, boxes, outputs),
+              .weights = packed_scratch(worker, boxes, outputs),
+              .own_rows = scratch_new(worker, words, 1, sizeof(uint64_t)),
+              .searched = scratch_new(worker, words, 1, sizeof(uint64_t)),
+              .listed = scratch_new(worker, b->usable_count, 1, sizeof(size_t)),
+              .boxes = scratch_uninitialised(worker, words, WORD_ROWS, 1)};
+    s.combined = outputs > 1 ? scratch_uninitialised(worker, rows, 1, sizeof(slope_sum)) : s.slopes;
     if (!job_ok(worker))
         return;
     memcpy(s.listed, b->usable, b->usable_count * sizeof(size_t));
+    for (size_t i = 0; i < rows; i++)
+        s.own_rows[i / WORD_ROWS] |= (uint64_t)(i < own->first || i >= own->end) << i % WORD_ROWS;
     double penalty = penalty_for(b->on->loss);
     for (size_t grid = b->done; grid < b->done + ROUND_GRIDS && job_poll(worker); grid++) {
         bin_cut cuts[MAX_CUTS];
         find_slopes(b, own, &s);
-        size_t sampled = sample_rows(b, own, &s), listed = sample_inputs(b, own, s.listed);
-        grid_search(worker, b->inputs, s.listed, listed, s.sample, sampled, penalty, depth,
-                    GAIN_NOISE, &own->stream, cuts);
+        slope_units units =
+            round_slopes(s.residuals, s.curvatures, rows * outputs, penalty, s.slopes);
+        slope_units searched = outputs > 1 ? combine_slopes(own, &s, penalty) : units;
+        sample_rows(own, &s);
+        grid_problem problem = {b->inputs,  s.listed,   sample_inputs(b, own, s.listed), depth,
+                                s.combined, s.searched, penalty / searched.curvature,    GAIN_NOISE,
+                                b->draws};
+        grid_search(worker, &problem, &own->stream, cuts, s.boxes);
         if (!job_ok(worker))
             return;
-        find_boxes(b->inputs, cuts, depth, s.boxes);
-        double value_step = fit_boxes(b, &s, cuts, penalty);
-        for (size_t i = 0; i < rows; i++)
-            for (size_t r = 0; r < outputs; r++)
-                dense_row(own->scores, i)[r] += value_step * dense_row(s.sums, s.boxes[i])[r];
+        double value_step = fit_boxes(b, own, &s, cuts, units, penalty);
         if (index == b->kept)
             keep_grid(b, grid, cuts, s.sums, value_step);
+        for (size_t at = 0; at < boxes * outputs; at++)
+            s.sums.at[at] *= value_step;
+        outputs == 1 ? add_values(&s, own->scores.at, rows, 1)
+                     : add_values(&s, own->scores.at, rows, outputs);
     }
 }
 
@@ -258,6 +306,9 @@ thresholds boosting_solve(job *work, const binned_inputs *inputs, const folded_t
     for (size_t j = 0; j < inputs->count; j++)
         if (inputs->border_counts[j])
             b.usable[b.usable_count++] = j;
+    random_stream stream = {~on->seed};
+    for (size_t i = 0; i < COUNT_OF(b.draws); i++)
+        b.draws[i] = (float)(sqrt(12) * (random_uniform(&stream) - 0.5));
     double least = held_out_loss(&b);
     keep_scores(&b, held_out);
     while (b.usable_count && b.done < min_size(how.max_grids, best + best / 8 + MIN_PATIENCE) &&

@@ -167,17 +167,25 @@ void design_spread(const design_term *part, size_t rows, const double *by_slot, 
     }
 }
 
+/* For the terms from `first` on. Rows of `by_feature` start zeroed. */
+static void add_features(const design *d, const design_term *first, dense by_slot,
+                         dense by_feature) {
+    dense_assign(dense_block(by_feature, 0, 0, by_feature.rows, 1), as_is(by_slot));
+    for (const design_term *part = first; part < d->terms + d->count; part++) {
+        strided from = as_is(dense_block(by_slot, 0, part->first_slot, 0, 0));
+        dense to = dense_block(by_feature, 0, part->first_feature, by_slot.rows, part->features);
+        if (part->basis.at)
+            kernels_f64()->multiply(from, part->basis.at, part->basis.step, part->basis.rows,
+                                    to.rows, to.cols, 1, to.at, to.step);
+        else
+            dense_assign(to, from);
+    }
+}
+
 void design_to_features(const design *d, const double *by_slot, double *by_feature) {
     memset(by_feature, 0, d->features * sizeof *by_feature);
-    by_feature[0] = by_slot[0];
-    for (const design_term *part = d->terms; part < d->terms + d->count; part++) {
-        double *to = by_feature + part->first_feature;
-        if (!part->basis.at)
-            memcpy(to, by_slot + part->first_slot, part->features * sizeof *to);
-        for (size_t s = 0; s < part->basis.rows; s++)
-            for (size_t f = 0; f < part->features; f++)
-                to[f] += by_slot[part->first_slot + s] * dense_row(part->basis, s)[f];
-    }
+    add_features(d, d->terms, dense_of((double *)by_slot, 1, d->slots),
+                 dense_of(by_feature, 1, d->features));
 }
 
 void design_to_slots(const design *d, const double *by_feature, double *by_slot) {
@@ -250,11 +258,11 @@ static void sum_term(job *worker, void *context, size_t t) {
     if (a->basis.at)
         kernels_f64()->multiply(transposed(a->basis), table.at, table.step, slots, a->features,
                                 d->dense_slots, 1, turned.at, turned.step);
-    for (size_t f = 0; f < a->features; f++) {
-        double *row = dense_row(all->gram, a->first_feature + f);
-        design_to_features(d, dense_row(turned, f), row);
-        all->gram.at[a->first_feature + f] = row[0];
-    }
+    dense rows = dense_block(all->gram, a->first_feature, 0, a->features, d->features);
+    dense_clear(rows);
+    add_features(d, a, dense_block(turned, 0, 0, a->features, d->dense_slots), rows);
+    for (size_t f = 0; f < a->features; f++)
+        all->gram.at[a->first_feature + f] = dense_row(rows, f)[0];
 }
 
 void design_gram_by_pairs(job *work, const design *d, const double *weights, size_t first,

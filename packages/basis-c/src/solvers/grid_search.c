@@ -3,173 +3,186 @@
  * give is added to the gains, so that among weak cuts no one is taken again and again.
  *
  * After a cut, only the rows on its smaller side are passed over; the others' sums follow by
- * subtraction.
+ * subtraction, which is exact in whole numbers.
  */
 #include "solvers/grid_search.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef float lanes __attribute__((vector_size(16)));
+/* Inputs whose histograms are filled together, so that a row is fetched once for them. */
+enum { INPUTS_AT_ONCE = 4 };
 
-enum { LANES = 4, MAX_GROUPS = (1 << (MAX_CUTS - 1)) / LANES };
+static const uint64_t BYTE_GATHERER =
+    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0x0102040810204080u : 0x8040201008040201u;
 
-/* The sums of four boxes. */
-typedef struct box_group {
-    lanes residuals, curvatures;
-} box_group;
+typedef struct moved_row {
+    uint32_t row, histogram;
+    slope_sum slope;
+} moved_row;
 
-/* A histogram is bins × groups, and only the boxes in use are ever read. */
+/* A box's histogram has a slot for each bin of each listed input: the sum of that bin and those
+ * below it. Boxes are numbered here by the smaller sides of the cuts. */
 typedef struct search {
-    const binned_inputs *inputs;
-    const size_t *listed;
-    size_t count, groups;
-    box_group **histograms;
-    uint8_t *boxes;   /* per row; a set bit is the smaller side of its cut */
-    row_slope *moved; /* the rows of the new boxes */
-    uint8_t *offsets; /* of their boxes' residuals within a bin, in floats */
+    const grid_problem *on;
+    size_t *starts, slots; /* of each listed input, and of all */
+    slope_sum *histograms, totals[1 << (MAX_CUTS - 1)];
+    uint8_t *boxes, flips; /* by the upper sides; and the cuts whose lower side is the smaller */
+    uint64_t *sides;       /* a bit per row */
+    moved_row *moved;
+    size_t searched;
+    float *gains;
 } search;
 
-static uint8_t offset_of(size_t box) {
-    return (uint8_t)(box / LANES * 2 * LANES + box % LANES);
+static const uint8_t *bins_of(const binned_inputs *inputs, size_t input) {
+    return inputs->bins + input * binned_step(inputs->rows);
 }
 
-static void add_rows(const search *s, size_t c, size_t moved) {
-    const uint8_t *restrict bins = s->inputs->bins + s->listed[c] * s->inputs->rows;
-    const row_slope *restrict rows = s->moved;
-    const uint8_t *restrict offsets = s->offsets;
-    float *restrict sums = (float *)s->histograms[c];
-    size_t step = s->groups * 2 * LANES;
-    for (size_t i = 0; i < moved; i++) {
-        float *at = sums + bins[rows[i].row] * step + offsets[i];
-        at[0] += rows[i].residual;
-        at[LANES] += rows[i].curvature;
+static size_t list_moved(search *s, const uint64_t *chosen) {
+    const slope_sum *slopes = s->on->slopes;
+    const uint8_t *boxes = s->boxes, flips = s->flips;
+    uint32_t slots = (uint32_t)s->slots;
+    moved_row *next = s->moved;
+    for (size_t word = 0, words = divide_up(s->on->inputs->rows, WORD_ROWS); word < words; word++)
+        for (uint64_t bits = chosen[word]; bits; bits &= bits - 1) {
+            uint32_t row = (uint32_t)(word * WORD_ROWS) + (uint32_t)__builtin_ctzll(bits);
+            *next++ = (moved_row){row, (uint32_t)(boxes[row] ^ flips) * slots, slopes[row]};
+        }
+    return (size_t)(next - s->moved);
+}
+
+static inline void add_rows(const search *s, size_t first, size_t count, size_t moved) {
+    const uint8_t *bins[INPUTS_AT_ONCE];
+    slope_sum *sums[INPUTS_AT_ONCE];
+    for (size_t c = 0; c < count; c++) {
+        bins[c] = bins_of(s->on->inputs, s->on->listed[first + c]);
+        sums[c] = s->histograms + s->starts[first + c];
+    }
+    for (const moved_row *each = s->moved, *end = each + moved; each < end; each++) {
+        moved_row row = *each;
+#pragma GCC unroll 4
+        for (size_t c = 0; c < count; c++)
+            sums[c][(size_t)row.histogram + bins[c][row.row]] += row.slope;
     }
 }
 
 /* Sums the rows that have moved to the second half of the boxes, and takes them from the first. */
-static void update_histogram(const search *s, size_t c, size_t boxes, size_t moved) {
-    size_t bins = s->inputs->border_counts[s->listed[c]] + 1, half = boxes / 2;
-    for (size_t b = 0; b < bins && (boxes == 1 || half >= LANES); b++)
-        for (size_t g = half / LANES; g < divide_up(boxes, LANES); g++)
-            s->histograms[c][b * s->groups + g] = (box_group){{0}, {0}};
-    add_rows(s, c, moved);
-    for (size_t b = 0; b < bins; b++) {
-        box_group *bin = s->histograms[c] + b * s->groups;
-        for (size_t box = 0; box < half && half < LANES; box++) {
-            bin->residuals[box] -= bin->residuals[half + box];
-            bin->curvatures[box] -= bin->curvatures[half + box];
-        }
-        for (size_t g = 0; g < half / LANES; g++) {
-            bin[g].residuals -= bin[half / LANES + g].residuals;
-            bin[g].curvatures -= bin[half / LANES + g].curvatures;
+static void update_histograms(search *s, size_t boxes, size_t moved) {
+    size_t half = boxes / 2, slots = s->slots, count = s->on->count, c = 0;
+    memset(s->histograms + half * slots, 0, (boxes - half) * slots * sizeof(slope_sum));
+    for (; c + INPUTS_AT_ONCE <= count; c += INPUTS_AT_ONCE)
+        add_rows(s, c, INPUTS_AT_ONCE, moved);
+    for (; c < count; c++)
+        add_rows(s, c, 1, moved);
+    for (size_t box = half; box < boxes; box++) {
+        slope_sum *sums = s->histograms + box * slots, total = 0, running = 0;
+        for (size_t slot = 0; slot < s->starts[1]; slot++)
+            total += sums[slot];
+        s->totals[box] = total;
+        if (!total && half)
+            continue;
+        /* Every input's bins add up to the total, so one running sum serves them all. */
+        for (c = 1; c < count; c++)
+            sums[s->starts[c]] -= total;
+#pragma GCC unroll 4
+        for (size_t slot = 0; slot < slots; slot++)
+            sums[slot] = running += sums[slot];
+        if (half) {
+            slope_sum *restrict parent = sums - half * slots;
+            s->totals[box - half] -= total;
+            for (size_t slot = 0; slot < slots; slot++)
+                parent[slot] -= sums[slot];
         }
     }
 }
 
-typedef struct best_cut {
-    bin_cut at;
-    double gain;
-} best_cut;
-
-static void scan_borders(const search *s, size_t c, size_t boxes, const box_group *totals,
-                         float penalty, double noise, random_stream *stream, best_cut *best) {
-    size_t input = s->listed[c], groups = divide_up(boxes, LANES);
-    box_group below[MAX_GROUPS];
-    memset(below, 0, groups * sizeof *below);
-    /* The sum of three random bytes is nearly normal, with mean 382 and standard deviation 128. One
-     * byte, below, has 128 and 74. */
-    uint64_t bits = random_raw(stream);
-    double shared =
-        noise * (double)((int)((bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255)) - 382) / 128;
-    for (size_t b = 0; b < s->inputs->border_counts[input]; b++) {
-        const box_group *bin = s->histograms[c] + b * s->groups;
-        lanes gains = {0};
-        for (size_t g = 0; g < groups; g++) {
-            lanes low = below[g].residuals += bin[g].residuals, high = totals[g].residuals - low;
-            lanes low_weight = (below[g].curvatures += bin[g].curvatures) + penalty;
-            lanes high_weight = totals[g].curvatures - below[g].curvatures + penalty;
-            gains +=
-                (low * low * high_weight + high * high * low_weight) / (low_weight * high_weight);
+static bin_cut choose_cut(const search *s, size_t boxes, float noise, random_stream *stream) {
+    const grid_problem *on = s->on;
+    memset(s->gains, 0, s->slots * sizeof *s->gains);
+    for (size_t box = 0; box < boxes; box++)
+        if (s->totals[box])
+            kernels_f32()->add_gains(s->gains, s->histograms + box * s->slots, s->totals[box],
+                                     (float)on->penalty, s->slots);
+    bin_cut best = {on->listed[0], 0};
+    float most = -INFINITY;
+    for (size_t c = 0; c < on->count; c++) {
+        /* An input's borders share one draw, and each has another of its own. The sum of three
+         * random bytes is nearly normal, with mean 382 and standard deviation 128. */
+        uint64_t bits = random_raw(stream);
+        float shared =
+            (float)((int)((bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255)) - 382) / 128;
+        const float *gains = s->gains + s->starts[c], *own = on->draws + (bits >> 24) % MAX_BINS;
+        for (size_t b = 0, borders = s->starts[c + 1] - s->starts[c] - 1; b < borders; b++) {
+            float gain = gains[b] + noise * (shared + own[b]);
+            if (__builtin_expect(gain > most, 0)) {
+                most = gain;
+                best = (bin_cut){on->listed[c], b};
+            }
         }
-        bits = bits * 6364136223846793005u + 1442695040888963407u;
-        double gain = (double)((gains[0] + gains[1]) + (gains[2] + gains[3])) + shared +
-                      noise * (double)((int)(bits >> 56) - 128) / 74;
-        if (gain > best->gain)
-            *best = (best_cut){{input, b}, gain};
     }
+    return best;
 }
 
-static bin_cut choose_cut(const search *s, size_t boxes, double penalty, double noise,
-                          random_stream *stream) {
-    box_group totals[MAX_GROUPS];
-    memset(totals, 0, sizeof totals);
-    for (size_t b = 0; b <= s->inputs->border_counts[s->listed[0]]; b++)
-        for (size_t g = 0; g < divide_up(boxes, LANES); g++) {
-            totals[g].residuals += s->histograms[0][b * s->groups + g].residuals;
-            totals[g].curvatures += s->histograms[0][b * s->groups + g].curvatures;
-        }
-    best_cut best = {{s->listed[0], 0}, -INFINITY};
-    for (size_t c = 0; c < s->count; c++)
-        scan_borders(s, c, boxes, totals, (float)penalty, noise, stream, &best);
-    return best.at;
-}
-
-/* Returns the number of rows on the smaller side. */
-static size_t apply_cut(const search *s, bin_cut at, size_t level, const row_slope *rows,
-                        size_t count) {
-    const uint8_t *bins = s->inputs->bins + at.input * s->inputs->rows;
-    size_t above = 0, moved = 0;
-    for (size_t i = 0; i < count; i++)
-        above += bins[rows[i].row] > at.border;
-    bool flip = 2 * above > count;
-    for (size_t i = 0; i < count; i++) {
-        bool moves = (bins[rows[i].row] > at.border) != flip;
-        s->boxes[i] |= (uint8_t)(moves << level);
-        s->moved[moved] = rows[i];
-        s->offsets[moved] = offset_of(s->boxes[i]);
-        moved += moves;
-    }
-    return moved;
-}
-
-void grid_search(job *work, const binned_inputs *inputs, const size_t *listed, size_t count,
-                 const row_slope *rows, size_t row_count, double penalty, size_t depth, double luck,
-                 random_stream *stream, bin_cut *cuts) {
-    scratch_mark mark = scratch_top(work);
-    size_t groups = divide_up((size_t)1 << (depth - 1), LANES), bins = 0;
-    for (size_t c = 0; c < count; c++)
-        bins += inputs->border_counts[listed[c]] + 1;
-    search s = {inputs,
-                listed,
-                count,
-                groups,
-                scratch_uninitialised(work, count, 1, sizeof(box_group *)),
-                scratch_new(work, row_count, 1, 1),
-                scratch_uninitialised(work, row_count + 1, 1, sizeof(row_slope)),
-                scratch_new(work, row_count + 1, 1, 1)};
-    box_group *next = scratch_uninitialised(work, bins, groups, sizeof *next);
-    if (!job_ok(work))
+/* Sets the cut's bit in the boxes of the rows above it, and marks the searched rows on its smaller
+ * side. */
+static void apply_cut(search *s, bin_cut at, size_t level) {
+    size_t words = divide_up(s->on->inputs->rows, WORD_ROWS), above = 0;
+    const uint8_t *restrict bins = bins_of(s->on->inputs, at.input);
+    uint8_t *restrict boxes = s->boxes, border = (uint8_t)at.border, bit = (uint8_t)(1 << level);
+    for (size_t i = 0; i < words * WORD_ROWS; i++)
+        boxes[i] |= bins[i] > border ? bit : 0;
+    if (level + 1 == s->on->depth)
         return;
-    for (size_t c = 0; c < count; c++) {
-        s.histograms[c] = next;
-        next += (inputs->border_counts[listed[c]] + 1) * groups;
+    for (size_t word = 0; word < words; word++) {
+        uint64_t side = 0;
+        for (size_t eighth = 0; eighth < 8; eighth++) {
+            uint64_t eight;
+            memcpy(&eight, boxes + word * WORD_ROWS + 8 * eighth, 8);
+            /* The product gathers the lowest bit of each byte into its top byte. */
+            side |= (eight >> level & 0x0101010101010101u) * BYTE_GATHERER >> 56 << 8 * eighth;
+        }
+        above += (size_t)__builtin_popcountll(s->sides[word] = side & s->on->searched[word]);
     }
-    double squares = 0, weight = penalty;
-    for (size_t i = 0; i < row_count; i++) {
-        squares += (double)rows[i].residual * rows[i].residual;
-        weight += rows[i].curvature;
-    }
-    memcpy(s.moved, rows, row_count * sizeof *rows);
-    for (size_t level = 0, moved = row_count; level < depth; level++) {
-        size_t boxes = (size_t)1 << level;
-        for (size_t c = 0; c < count; c++)
-            update_histogram(&s, c, boxes, moved);
-        /* Under chance, each box gains a χ² with one degree of freedom. */
-        cuts[level] = choose_cut(&s, boxes, penalty,
-                                 luck * squares / weight * sqrt(2 * (double)boxes), stream);
-        if (level + 1 < depth)
-            moved = apply_cut(&s, cuts[level], level, rows, row_count);
+    if (2 * above <= s->searched)
+        return;
+    s->flips |= bit;
+    for (size_t word = 0; word < words; word++)
+        s->sides[word] ^= s->on->searched[word];
+}
+
+/* Under chance, each box gains this times a χ² with one degree of freedom. */
+static double chance_gain(const search *s) {
+    double squares = 0;
+    for (size_t i = 0; i < s->searched; i++)
+        squares += slope_residual(s->moved[i].slope) * slope_residual(s->moved[i].slope);
+    return squares / (slope_curvature(s->totals[0]) + s->on->penalty);
+}
+
+void grid_search(job *work, const grid_problem *on, random_stream *stream, bin_cut *cuts,
+                 uint8_t *boxes) {
+    scratch_mark mark = scratch_top(work);
+    size_t rows = binned_step(on->inputs->rows);
+    search s = {.on = on,
+                .starts = scratch_new(work, on->count + 1, 1, sizeof(size_t)),
+                .boxes = memset(boxes, 0, rows),
+                .sides = scratch_uninitialised(work, rows / WORD_ROWS, 1, sizeof(uint64_t)),
+                .moved = scratch_uninitialised(work, rows, 1, sizeof(moved_row))};
+    for (size_t c = 0; c < on->count && s.starts; c++)
+        s.slots = s.starts[c + 1] = s.starts[c] + on->inputs->border_counts[on->listed[c]] + 1;
+    s.histograms =
+        scratch_uninitialised(work, (size_t)1 << (on->depth - 1), s.slots, sizeof(slope_sum));
+    s.gains = scratch_uninitialised(work, s.slots, 1, sizeof(float));
+    double chance = 0;
+    for (size_t level = 0; level < on->depth && job_ok(work); level++) {
+        size_t count = (size_t)1 << level, moved = list_moved(&s, level ? s.sides : on->searched);
+        update_histograms(&s, count, moved);
+        if (level == 0) {
+            s.searched = moved;
+            chance = chance_gain(&s);
+        }
+        cuts[level] =
+            choose_cut(&s, count, (float)(on->luck * chance * sqrt(2 * (double)count)), stream);
+        apply_cut(&s, cuts[level], level);
     }
     scratch_release(work, mark);
 }

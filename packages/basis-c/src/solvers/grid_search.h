@@ -5,30 +5,60 @@
 #include "base/random.h"
 #include "maps/thresholds.h"
 
-enum { MAX_BINS = 256 };
+/* A set of rows has a bit for each, in words of 64. */
+enum { MAX_BINS = 256, WORD_ROWS = 64 };
+
+static inline size_t binned_step(size_t rows) {
+    return round_up(rows, WORD_ROWS);
+}
 
 /* A value's bin is the number of its input's borders that lie below it. */
 typedef struct binned_inputs {
     size_t rows, count;
-    uint8_t *bins; /* count × rows */
+    uint8_t *bins; /* count × binned_step(rows) */
     size_t *border_counts;
     dense borders;         /* a row per input */
     const int *directions; /* per input: 1 or −1 if grids must be monotone in it; or NULL */
 } binned_inputs;
 
-typedef struct row_slope {
-    uint32_t row;
-    float residual, curvature;
-} row_slope;
+/* A residual and a curvature as whole numbers, which one addition sums. Neither sum may reach 2³¹.
+ */
+typedef uint64_t slope_sum;
+
+static inline slope_sum slope_of(double residual, double curvature) {
+    /* Adding this rounds to a whole number, which then sits in the low bits. */
+    union {
+        double value;
+        uint64_t bits;
+    } high = {residual + 0x1.8p52}, low = {curvature + 0x1.8p52};
+    return high.bits << 32 | (low.bits & UINT32_MAX);
+}
+
+static inline double slope_residual(slope_sum sum) {
+    return (int32_t)(sum >> 32);
+}
+
+static inline double slope_curvature(slope_sum sum) {
+    return (int32_t)sum;
+}
 
 typedef struct bin_cut {
     size_t input, border;
 } bin_cut;
 
-/* Each input that is listed must have a border. `penalty` is added to each box's curvature, and
- * `luck` scales the noise on the gains. */
-void grid_search(job *work, const binned_inputs *inputs, const size_t *listed, size_t count,
-                 const row_slope *rows, size_t row_count, double penalty, size_t depth, double luck,
-                 random_stream *stream, bin_cut *cuts);
+typedef struct grid_problem {
+    const binned_inputs *inputs;
+    const size_t *listed; /* the inputs to try, each of which has a border */
+    size_t count, depth;
+    const slope_sum *slopes;  /* per row */
+    const uint64_t *searched; /* the set of rows to use */
+    double penalty;           /* added to each box's curvature */
+    double luck;              /* scales the noise on the gains */
+    const float *draws;       /* 2·MAX_BINS random numbers of unit variance */
+} grid_problem;
+
+/* Also writes the box of every row, searched or not, in binned_step(rows) bytes. */
+void grid_search(job *work, const grid_problem *on, random_stream *stream, bin_cut *cuts,
+                 uint8_t *boxes);
 
 #endif

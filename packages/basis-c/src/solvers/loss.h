@@ -24,6 +24,11 @@ static inline bool loss_has_log_link(loss_kind kind) {
 /* Writes, per score, minus the loss's derivative and its expected second derivative. */
 void loss_slopes(loss_kind kind, size_t outputs, const double *scores, const double *targets,
                  double *residuals, double *curvatures);
+/* The same for many rows that lie side by side, times their weights. `means` is working space,
+ * with a vector to spare. */
+void loss_weighted_slopes(loss_kind kind, size_t rows, size_t outputs, const double *scores,
+                          const double *targets, const double *weights, double *means,
+                          double *residuals, double *curvatures);
 double loss_value(loss_kind kind, size_t outputs, const double *scores, const double *targets);
 /* The score whose prediction is this mean. */
 double loss_score_of(loss_kind kind, double mean);

@@ -20,8 +20,7 @@ typedef struct block_ridge {
 typedef struct block_result {
     double loss;    /* the weighted sum of squared leave-one-out errors */
     double freedom; /* the effective number of coefficients */
-    /* Derivatives of the loss. Under Laplace's kernel, only the first row of `by_points` is used,
-     * for those with respect to the logarithm of each column's scale. */
+    /* Derivatives of the loss. */
     double by_log_noise;
     dense by_points;
     double *squares; /* each row's squared error */

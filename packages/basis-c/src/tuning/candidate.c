@@ -167,23 +167,27 @@ double candidate_gamma(const candidate *c) {
 static double bend_column(const study *on, const candidate *c, size_t j, dense bent,
                           dense by_knee) {
     double knee = exp(c->unknowns[knees_at(on) + j]), count = (double)bent.rows;
-    double mean = 0, variance = 0, covariance = 0;
-    for (size_t i = 0; i < bent.rows; i++)
-        mean += (dense_row(bent, i)[j] = asinh(dense_row(on->inputs, i)[j] / knee)) / count;
+    double mean = 0, squares = 0, products = 0, by_size = 1 / knee;
     for (size_t i = 0; i < bent.rows; i++) {
-        double x = dense_row(on->inputs, i)[j], deviation = dense_row(bent, i)[j] - mean;
-        variance += deviation * deviation / count;
+        /* This is asinh, at a third of the cost: only absolute errors matter here. */
+        double u = dense_row(on->inputs, i)[j] * by_size, root = sqrt(u * u + 1);
+        mean += dense_row(bent, i)[j] = copysign(log(fabs(u) + root), u);
         if (by_knee.at)
-            covariance +=
-                deviation / count * (dense_row(by_knee, i)[j] = -x / sqrt(x * x + knee * knee));
+            dense_row(by_knee, i)[j] = -u / root;
     }
+    mean /= count;
     for (size_t i = 0; i < bent.rows; i++) {
-        double value = dense_row(bent, i)[j] /= sqrt(variance);
-        if (by_knee.at)
-            dense_row(by_knee, i)[j] =
-                dense_row(by_knee, i)[j] / sqrt(variance) - value * covariance / variance;
+        double deviation = dense_row(bent, i)[j] - mean;
+        squares += deviation * deviation;
+        products += by_knee.at ? deviation * dense_row(by_knee, i)[j] : 0;
     }
-    return 1 / sqrt(variance);
+    double factor = sqrt(count / squares), growth = products / squares;
+    for (size_t i = 0; i < bent.rows; i++) {
+        double value = dense_row(bent, i)[j] *= factor;
+        if (by_knee.at)
+            dense_row(by_knee, i)[j] = dense_row(by_knee, i)[j] * factor - value * growth;
+    }
+    return factor;
 }
 
 /* The points before mixing, and the steps on the way to them. */
@@ -197,15 +201,17 @@ static unmixed scale_columns(job *work, const study *on, const candidate *c, boo
     unmixed u = {dense_scratch_copy(work, inputs),
                  differentiate ? dense_scratch(work, inputs.rows, inputs.cols) : (dense){0},
                  scratch_doubles(work, inputs.cols, 1)};
+    double *gains = scratch_doubles(work, inputs.cols, 1);
     for (size_t j = 0; j < inputs.cols && job_ok(work); j++) {
-        double gain = exp(c->unknowns[UNKNOWN_SCALE] + c->unknowns[UNKNOWN_GAINS + j]);
+        gains[j] = exp(c->unknowns[UNKNOWN_SCALE] + c->unknowns[UNKNOWN_GAINS + j]);
         if (is_bent(on, j))
             u.spread_factors[j] = bend_column(on, c, j, u.points, u.by_knee);
-        for (size_t i = 0; i < inputs.rows; i++) {
-            dense_row(u.points, i)[j] *= gain;
-            if (differentiate)
-                dense_row(u.by_knee, i)[j] *= gain;
-        }
+    }
+    for (size_t i = 0; i < inputs.rows && job_ok(work); i++) {
+        for (size_t j = 0; j < inputs.cols; j++)
+            dense_row(u.points, i)[j] *= gains[j];
+        for (size_t j = 0; j < inputs.cols && differentiate; j++)
+            dense_row(u.by_knee, i)[j] *= gains[j];
     }
     return u;
 }
@@ -265,9 +271,7 @@ static void pull_back(job *work, const study *on, const candidate *c, unmixed u,
                        by_mixed.cols);
     }
     double *by_gain = gradient + UNKNOWN_GAINS, *by_knee = gradient + knees_at(on);
-    if (c->kernel == KERNEL_LAPLACE)
-        memcpy(by_gain, by_points.at, by_points.cols * sizeof *by_gain);
-    for (size_t i = 0; i < by_points.rows && c->kernel != KERNEL_LAPLACE; i++)
+    for (size_t i = 0; i < by_points.rows; i++)
         for (size_t j = 0; j < by_points.cols; j++) {
             by_gain[j] += dense_row(by_points, i)[j] * dense_row(u.points, i)[j];
             by_knee[j] += dense_row(by_points, i)[j] * dense_row(u.by_knee, i)[j];
