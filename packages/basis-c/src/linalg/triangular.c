@@ -13,6 +13,8 @@
 #include "base/random.h"
 
 enum { UNPACKED_ROWS = 96, STRIP_ROWS = 8, TASK_COLS = 240 };
+/* These do not repay packing the factor into panels. */
+enum { FEW_COLUMNS = 4 };
 
 static size_t first_half(size_t size) {
     return size > 96 ? round_up(size / 2, 48) : round_up(size / 2, STRIP_ROWS);
@@ -74,7 +76,18 @@ static void solve_strips(job *work, column_solve solve) {
 }
 
 void solve_columns_transposed(job *work, dense upper, dense columns) {
-    solve_strips(work, (column_solve){upper, columns, false});
+    if (columns.cols > FEW_COLUMNS) {
+        solve_strips(work, (column_solve){upper, columns, false});
+        return;
+    }
+    scratch_mark mark = scratch_top(work);
+    dense rows = dense_scratch(work, columns.cols, columns.rows);
+    if (rows.at) {
+        dense_assign(rows, transposed(columns));
+        solve_rows_transposed(upper, rows);
+        dense_assign(columns, transposed(rows));
+    }
+    scratch_release(work, mark);
 }
 
 void invert_transposed(job *work, dense upper, dense inverse) {

@@ -10,12 +10,13 @@
  * Rows of one group share their noise, and so say less than their number about a term that is also
  * alike within groups. Its variance is divided by Moulton's factor 1 + (size − 1)·ρ_term·ρ_noise.
  *
- * Memory is three matrices of the features squared, and a few numbers per row.
+ * Memory is three matrices of the features squared and one per thread, and a few numbers per row.
  */
 #include "solvers/additive.h"
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "linalg/triangular.h"
 #include "solvers/evidence.h"
 #include "solvers/isotonic.h"
@@ -227,30 +228,37 @@ static double likeness_of(const solver *s, const design_term *part) {
     return intraclass_correlation(&s->on->split, s->rows, s->spare, 1);
 }
 
+/* What one solve writes to. */
+static void add_arrays(job *work, solver *s) {
+    const design *d = s->d;
+    size_t most = max_size(d->slots, d->features);
+    s->residuals = dense_scratch(work, s->outputs, s->rows);
+    s->by_slot = dense_scratch(work, s->outputs, d->slots);
+    s->by_feature = dense_scratch(work, s->outputs, d->features);
+    s->spare = scratch_doubles(work, s->rows, 1);
+    s->slot_sums = scratch_doubles(work, most, 1);
+    s->slot_weights = scratch_doubles(work, most, 1);
+    s->deviations = scratch_doubles(work, d->features, 1);
+    s->factor = dense_scratch(work, d->features, d->features);
+}
+
 static solver solver_new(job *work, const design *d, const folded_targets *on) {
-    size_t rows = d->rows, outputs = on->targets.cols, most = max_size(d->slots, d->features);
+    size_t rows = d->rows, outputs = on->targets.cols;
     solver s = {.d = d,
                 .on = on,
                 .loss = on->loss == LOSS_SOFTMAX ? LOSS_SQUARED : on->loss,
                 .rows = rows,
                 .outputs = outputs,
                 .targets = dense_scratch(work, outputs, rows),
-                .residuals = dense_scratch(work, outputs, rows),
-                .by_slot = dense_scratch(work, outputs, d->slots),
-                .by_feature = dense_scratch(work, outputs, d->features),
                 .weights = scratch_copy(work, on->weights, rows),
                 .expansion = scratch_doubles(work, rows, 1),
-                .spare = scratch_doubles(work, rows, 1),
-                .slot_sums = scratch_doubles(work, most, 1),
-                .slot_weights = scratch_doubles(work, most, 1),
                 .blocks = scratch_new(work, d->block_count, 1, sizeof(block_evidence)),
                 .likeness = scratch_doubles(work, d->count, 1),
                 .noise_likeness = 0.5,
                 .group_size = mean_group_size(&on->split, rows),
-                .deviations = scratch_doubles(work, d->features, 1),
                 .gram = dense_scratch(work, d->features, d->features),
-                .factor = dense_scratch(work, d->features, d->features),
                 .lower = dense_scratch(work, d->features, d->features)};
+    add_arrays(work, &s);
     if (!job_ok(work))
         return s;
     dense_assign(s.targets, transposed(on->targets));
@@ -382,11 +390,33 @@ static void keep_scores(const solver *s, size_t first, size_t end, dense scores)
             dense_row(scores, i)[r] = dense_row(s->targets, r)[i] - dense_row(s->residuals, r)[i];
 }
 
+typedef struct validation {
+    const solver *whole;
+    const additive_fit *fit;
+} validation;
+
+static void predict_fold(job *worker, void *context, size_t fold) {
+    const validation *all = context;
+    solver s = *all->whole;
+    add_arrays(worker, &s);
+    s.blocks = scratch_new(worker, s.d->block_count, 1, sizeof *s.blocks);
+    double *weights = scratch_copy(worker, s.weights, s.rows);
+    if (!job_ok(worker))
+        return;
+    memcpy(s.blocks, all->whole->blocks, s.d->block_count * sizeof *s.blocks);
+    size_t first = left_out_from(&s.on->split, fold), end = s.on->split.start[fold + 1];
+    memset(weights + first, 0, (end - first) * sizeof *weights);
+    design_gram(worker, s.d, s.weights, first, end, s.factor);
+    factor(worker, &s, &s.factor);
+    sweep(worker, &s, weights, SPARSE_SWEEPS);
+    constrain(worker, &s, weights, all->fit->directions);
+    keep_scores(&s, s.on->split.start[fold], end, all->fit->held_out);
+}
+
 void additive_solve(job *work, const design *d, const folded_targets *on,
                     const double *slope_priors, effect_sum *sum, additive_fit *fit) {
     scratch_mark mark = scratch_top(work);
     solver s = solver_new(work, d, on);
-    double *weights = scratch_doubles(work, s.rows, 1);
     if (slope_priors && job_ok(work))
         fix_variances(&s, slope_priors);
     learn(work, &s, slope_priors != NULL);
@@ -397,17 +427,9 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
         keep_scores(&s, 0, s.rows, fit->held_out);
         fit->tuned = evidence_freedom(d, s.blocks, s.outputs);
     }
-    for (size_t f = 0; f < on->split.count && job_ok(work); f++) {
-        size_t first = left_out_from(&on->split, f), end = on->split.start[f + 1];
-        memcpy(weights, s.weights, s.rows * sizeof *weights);
-        memset(weights + first, 0, (end - first) * sizeof *weights);
-        design_gram(work, d, s.weights, first, end, s.lower);
-        factor(work, &s, &s.lower);
-        /* Values that the fold helped to fit would linger through a few sweeps. */
-        dense_clear(s.by_slot);
-        sweep(work, &s, weights, SPARSE_SWEEPS);
-        constrain(work, &s, weights, fit->directions);
-        keep_scores(&s, on->split.start[f], end, fit->held_out);
-    }
+    parallel_for(work, on->split.count,
+                 (double)on->split.count * ((double)s.rows * (double)(d->count * s.outputs) * 100 +
+                                            pow((double)d->features, 3)),
+                 predict_fold, &(validation){&s, fit});
     scratch_release(work, mark);
 }

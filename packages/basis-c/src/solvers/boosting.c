@@ -208,8 +208,10 @@ static dense packed_scratch(job *work, size_t rows, size_t cols) {
     return dense_of(scratch_doubles(work, rows, cols), rows, cols);
 }
 
-static void advance(job *worker, void *context, size_t index) {
+static void advance(job *worker, void *context, size_t task) {
     booster *b = context;
+    /* The longest run goes first, so that threads finish together. */
+    size_t index = b->kept - task;
     run *own = &b->runs[index];
     size_t rows = own->scores.rows, outputs = own->scores.cols, depth = b->how.depth;
     size_t boxes = (size_t)1 << depth, words = divide_up(rows, WORD_ROWS);

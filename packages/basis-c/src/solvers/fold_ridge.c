@@ -14,7 +14,7 @@
 #include "linalg/triangular.h"
 #include "maps/whitening.h"
 
-enum { JUDGING_ROWS = 1000, MAX_ALPHA_STEPS = 12 };
+enum { JUDGING_ROWS = 1000, MAX_ALPHA_STEPS = 12, FILLED_ROWS = 64 };
 
 /* The error is flat within such a factor of the best alpha. */
 static const double ALPHA_STEP = 3;
@@ -54,9 +54,32 @@ static void sum_rows(job *work, solver *s, arithmetic mode) {
                             dense_row(s->all.moments, i)[i] / (double)width;
 }
 
+typedef struct fold_system {
+    const solver *s;
+    const summary *part;
+    const double *gaps;
+    double alpha, diagonal, gap_weight;
+} fold_system;
+
+static void fill_rows(job *worker, void *context, size_t task) {
+    (void)worker;
+    const kernels *cpu = kernels_f64();
+    const fold_system *of = context;
+    dense factor = of->s->factor;
+    for (size_t i = task * FILLED_ROWS; i < min_size(factor.rows, (task + 1) * FILLED_ROWS); i++) {
+        double *row = dense_row(factor, i) + i;
+        memcpy(row, dense_row(of->s->all.moments, i) + i, (factor.cols - i) * sizeof *row);
+        if (of->part) {
+            cpu->add_scaled(row, -1, dense_row(of->part->moments, i) + i, factor.cols - i);
+            cpu->add_scaled(row, -of->gap_weight * of->gaps[i], of->gaps + i, factor.cols - i);
+        }
+        cpu->add_scaled(row, of->alpha, dense_row(of->s->kernel, i) + i, factor.rows - i);
+        *row += of->diagonal;
+    }
+}
+
 /* Fits the readout on all rows but those of `part`, which may be NULL. */
 static bool solve(job *work, solver *s, const summary *part, double alpha) {
-    const kernels *cpu = kernels_f64();
     const summary *all = &s->all;
     size_t width = s->map->width, cols = s->factor.cols;
     double *gaps = s->means + cols, jitter = fmax(LEAST_JITTER, s->least_penalty / alpha);
@@ -66,16 +89,9 @@ static bool solve(job *work, solver *s, const summary *part, double alpha) {
         gaps[j] = part ? (part->origin[j] - all->origin[j]) + (part->mean[j] - all->mean[j]) : 0;
         s->means[j] = all->origin[j] + all->mean[j] - share * gaps[j];
     }
-    for (size_t i = 0; i < width; i++) {
-        double *row = dense_row(s->factor, i) + i;
-        memcpy(row, dense_row(all->moments, i) + i, (cols - i) * sizeof *row);
-        if (part) {
-            cpu->add_scaled(row, -1, dense_row(part->moments, i) + i, cols - i);
-            cpu->add_scaled(row, -all->weight * share * gaps[i], gaps + i, cols - i);
-        }
-        cpu->add_scaled(row, alpha, dense_row(s->kernel, i) + i, width - i);
-        *row += alpha * (jitter - LEAST_JITTER);
-    }
+    parallel_for(
+        work, divide_up(width, FILLED_ROWS), 20 * (double)width * (double)cols, fill_rows,
+        &(fold_system){s, part, gaps, alpha, alpha * (jitter - LEAST_JITTER), all->weight * share});
     if (!cholesky(work, s->factor))
         return false;
     scratch_mark mark = scratch_top(work);

@@ -12,7 +12,7 @@ typedef struct block_ridge {
     double noise;      /* alpha, for a row of trust 1 */
     dense points, targets;
     const double *trust;
-    /* Block b is the part_start run b of `order`, which lists `count` rows of the above. */
+    /* Block b is the part_start run b of `order`, which lists the first `count` rows above. */
     const size_t *order;
     size_t count, blocks;
 } block_ridge;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/parallel.h"
 
 /* The priors' standard deviations. */
 static const double NOISE_SPREAD = 10, SCALE_SPREAD = 3, GAIN_SPREAD = 1.5, KNEE_SPREAD = 2,
@@ -52,23 +53,23 @@ study study_new(job *work, const sample *drawn, const column_warp *warps, double
     study on = {drawn,
                 warps,
                 scratch_new(work, rows->inputs, 1, sizeof(size_t)),
-                dense_scratch(work, rows->rows, rows->inputs),
+                dense_scratch(work, rows->inputs, rows->rows),
                 dense_scratch(work, rows->rows, rows->outputs),
                 fixed_noise};
     double *x = scratch_doubles(work, rows->inputs, 1);
-    on.inputs.cols = 0;
+    on.inputs.rows = 0;
     if (!job_ok(work))
         return on;
     for (size_t j = 0; j < rows->inputs; j++)
         if (warps[j].gain > 0)
-            on.columns[on.inputs.cols++] = j;
+            on.columns[on.inputs.rows++] = j;
     for (size_t i = 0; i < rows->rows; i++) {
         dataset_inputs(rows, i, x);
         dataset_targets(rows, i, dense_row(on.targets, i));
-        for (size_t c = 0; c < on.inputs.cols; c++) {
+        for (size_t c = 0; c < on.inputs.rows; c++) {
             column_warp warp = warps[on.columns[c]];
             double offset = x[on.columns[c]] - warp.centre;
-            dense_row(on.inputs, i)[c] =
+            dense_row(on.inputs, c)[i] =
                 snapped(warp.knee > 0 ? offset / warp.knee : offset * warp.gain);
         }
     }
@@ -77,15 +78,15 @@ study study_new(job *work, const sample *drawn, const column_warp *warps, double
 }
 
 static size_t knees_at(const study *on) {
-    return UNKNOWN_GAINS + on->inputs.cols;
+    return UNKNOWN_GAINS + on->inputs.rows;
 }
 
 static size_t mixing_at(const study *on) {
-    return UNKNOWN_GAINS + 2 * on->inputs.cols;
+    return UNKNOWN_GAINS + 2 * on->inputs.rows;
 }
 
 size_t candidate_size(const study *on, metric_level level) {
-    return mixing_at(on) + (level == LEVEL_MIXED ? on->inputs.cols * on->inputs.cols : 0);
+    return mixing_at(on) + (level == LEVEL_MIXED ? on->inputs.rows * on->inputs.rows : 0);
 }
 
 static bool is_bent(const study *on, size_t column) {
@@ -93,8 +94,8 @@ static bool is_bent(const study *on, size_t column) {
 }
 
 double candidate_freedom(const study *on, metric_level level) {
-    double columns = (double)on->inputs.cols, knees = 0;
-    for (size_t j = 0; j < on->inputs.cols; j++)
+    double columns = (double)on->inputs.rows, knees = 0;
+    for (size_t j = 0; j < on->inputs.rows; j++)
         knees += is_bent(on, j);
     /* Their priors leave knees and mixing about half free. */
     return 2 + (level >= LEVEL_COLUMNS ? columns - 1 + knees / 2 : 0) +
@@ -103,7 +104,7 @@ double candidate_freedom(const study *on, metric_level level) {
 
 /* Puts a typical pair of points at a kernel value near a half. */
 static double standard_scale(const study *on, map_kernel kernel) {
-    double columns = fmax(1, (double)on->inputs.cols);
+    double columns = fmax(1, (double)on->inputs.rows);
     return kernel == KERNEL_LAPLACE ? log(0.5 / columns) : log(0.3 / columns) / 2;
 }
 
@@ -125,11 +126,11 @@ candidate candidate_new(job *work, const study *on, map_kernel kernel, metric_le
 study study_select(job *work, const study *on, const size_t *kept, size_t count) {
     study narrow = *on;
     narrow.columns = scratch_new(work, count, 1, sizeof(size_t));
-    narrow.inputs = dense_scratch(work, on->inputs.rows, count);
+    narrow.inputs = dense_scratch(work, count, on->inputs.cols);
     for (size_t j = 0; j < count && job_ok(work); j++) {
         narrow.columns[j] = on->columns[kept[j]];
-        for (size_t i = 0; i < on->inputs.rows; i++)
-            dense_row(narrow.inputs, i)[j] = dense_row(on->inputs, i)[kept[j]];
+        memcpy(dense_row(narrow.inputs, j), dense_row(on->inputs, kept[j]),
+               on->inputs.cols * sizeof(double));
     }
     return narrow;
 }
@@ -162,82 +163,95 @@ double candidate_gamma(const candidate *c) {
     return exp((c->kernel == KERNEL_LAPLACE ? 1 : 2) * c->unknowns[UNKNOWN_SCALE]);
 }
 
-/* Bends one column and scales it to unit spread. Returns the factor that did so. `by_knee`, if
- * given, gets the result's derivative with respect to the logarithm of the knee. */
-static double bend_column(const study *on, const candidate *c, size_t j, dense bent,
-                          dense by_knee) {
-    double knee = exp(c->unknowns[knees_at(on) + j]), count = (double)bent.rows;
-    double mean = 0, squares = 0, products = 0, by_size = 1 / knee;
-    for (size_t i = 0; i < bent.rows; i++) {
+/* Bends one column in place and scales it to unit spread. Returns the factor that did so. `by_knee`
+ * gets the result's derivative with respect to the logarithm of the knee. */
+static double bend(double *values, size_t count, double knee, double *by_knee) {
+    double mean = 0, squares = 0, products = 0;
+    for (size_t i = 0; i < count; i++) {
         /* This is asinh, at a third of the cost: only absolute errors matter here. */
-        double u = dense_row(on->inputs, i)[j] * by_size, root = sqrt(u * u + 1);
-        mean += dense_row(bent, i)[j] = copysign(log(fabs(u) + root), u);
-        if (by_knee.at)
-            dense_row(by_knee, i)[j] = -u / root;
+        double u = values[i] / knee, root = sqrt(u * u + 1);
+        mean += values[i] = copysign(log(fabs(u) + root), u);
+        by_knee[i] = -u / root;
     }
-    mean /= count;
-    for (size_t i = 0; i < bent.rows; i++) {
-        double deviation = dense_row(bent, i)[j] - mean;
-        squares += deviation * deviation;
-        products += by_knee.at ? deviation * dense_row(by_knee, i)[j] : 0;
+    mean /= (double)count;
+    for (size_t i = 0; i < count; i++) {
+        squares += (values[i] - mean) * (values[i] - mean);
+        products += (values[i] - mean) * by_knee[i];
     }
-    double factor = sqrt(count / squares), growth = products / squares;
-    for (size_t i = 0; i < bent.rows; i++) {
-        double value = dense_row(bent, i)[j] *= factor;
-        if (by_knee.at)
-            dense_row(by_knee, i)[j] = dense_row(by_knee, i)[j] * factor - value * growth;
+    double factor = sqrt((double)count / squares), growth = products / squares;
+    for (size_t i = 0; i < count; i++) {
+        values[i] *= factor;
+        by_knee[i] = by_knee[i] * factor - values[i] * growth;
     }
     return factor;
 }
 
-/* The points before mixing, and the steps on the way to them. */
+/* The points before mixing, and the steps on the way to them. Each has a row per column. */
 typedef struct unmixed {
-    dense points, by_knee;
+    const study *on;
+    const candidate *c;
+    dense columns, by_knee;
     double *spread_factors;
 } unmixed;
 
-static unmixed scale_columns(job *work, const study *on, const candidate *c, bool differentiate) {
+static void scale_column(job *worker, void *context, size_t j) {
+    (void)worker;
+    const unmixed *u = context;
+    const double *unknowns = u->c->unknowns, *inputs = dense_row(u->on->inputs, j);
+    double gain = exp(unknowns[UNKNOWN_SCALE] + unknowns[UNKNOWN_GAINS + j]);
+    double *values = dense_row(u->columns, j), *by_knee = dense_row(u->by_knee, j);
+    size_t count = u->columns.cols;
+    if (is_bent(u->on, j)) {
+        inputs = memcpy(values, inputs, count * sizeof *values);
+        u->spread_factors[j] = bend(values, count, exp(unknowns[knees_at(u->on) + j]), by_knee);
+        for (size_t i = 0; i < count; i++)
+            by_knee[i] *= gain;
+    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = gain * inputs[i];
+}
+
+static dense unset_scratch(job *work, size_t rows, size_t cols) {
+    return dense_of(scratch_uninitialised(work, rows, cols, sizeof(double)), rows, cols);
+}
+
+static unmixed scale_columns(job *work, const study *on, const candidate *c) {
     dense inputs = on->inputs;
-    unmixed u = {dense_scratch_copy(work, inputs),
-                 differentiate ? dense_scratch(work, inputs.rows, inputs.cols) : (dense){0},
-                 scratch_doubles(work, inputs.cols, 1)};
-    double *gains = scratch_doubles(work, inputs.cols, 1);
-    for (size_t j = 0; j < inputs.cols && job_ok(work); j++) {
-        gains[j] = exp(c->unknowns[UNKNOWN_SCALE] + c->unknowns[UNKNOWN_GAINS + j]);
-        if (is_bent(on, j))
-            u.spread_factors[j] = bend_column(on, c, j, u.points, u.by_knee);
-    }
-    for (size_t i = 0; i < inputs.rows && job_ok(work); i++) {
-        for (size_t j = 0; j < inputs.cols; j++)
-            dense_row(u.points, i)[j] *= gains[j];
-        for (size_t j = 0; j < inputs.cols && differentiate; j++)
-            dense_row(u.by_knee, i)[j] *= gains[j];
-    }
+    unmixed u = {on, c, unset_scratch(work, inputs.rows, inputs.cols),
+                 unset_scratch(work, inputs.rows, inputs.cols),
+                 scratch_doubles(work, inputs.rows, 1)};
+    parallel_for(work, inputs.rows, 100 * (double)inputs.rows * (double)inputs.cols, scale_column,
+                 &u);
     return u;
 }
 
 static dense mixing_of(const study *on, double *unknowns) {
-    return dense_of(unknowns + mixing_at(on), on->inputs.cols, on->inputs.cols);
+    return dense_of(unknowns + mixing_at(on), on->inputs.rows, on->inputs.rows);
 }
 
-static dense mix(job *work, const study *on, const candidate *c, dense points) {
-    if (c->level != LEVEL_MIXED || !job_ok(work))
+/* The first `count` points, a row each. */
+static dense mix(job *work, const unmixed *u, size_t count) {
+    dense points = unset_scratch(work, count, u->columns.rows);
+    if (!job_ok(work))
         return points;
-    dense mixed = dense_scratch_copy(work, points);
-    dense_multiply(work, mixed, 1, as_is(points), as_is(mixing_of(on, c->unknowns)), points.cols);
-    return mixed;
+    dense_assign(points, transposed(u->columns));
+    if (u->c->level == LEVEL_MIXED)
+        dense_multiply(work, points, 1, transposed(u->columns),
+                       as_is(mixing_of(u->on, u->c->unknowns)), points.cols);
+    return points;
 }
 
 dense candidate_points(job *work, const study *on, const candidate *c) {
-    return mix(work, on, c, scale_columns(work, on, c, false).points);
+    unmixed u = scale_columns(work, on, c);
+    return mix(work, &u, u.columns.cols);
 }
 
 input_metric candidate_metric(job *work, const study *on, const candidate *c) {
-    size_t inputs = on->drawn->rows.inputs, columns = on->inputs.cols;
+    size_t inputs = on->drawn->rows.inputs, columns = on->inputs.rows;
     input_metric metric = {scratch_new(work, inputs, 1, sizeof(column_warp)), {0}};
     if (c->level == LEVEL_MIXED)
         metric.mixing = dense_of(scratch_doubles(work, inputs, columns), inputs, columns);
-    unmixed u = scale_columns(work, on, c, false);
+    unmixed u = scale_columns(work, on, c);
     for (size_t j = 0; j < columns && job_ok(work); j++) {
         column_warp *warp = &metric.warps[on->columns[j]];
         *warp = on->warps[on->columns[j]];
@@ -261,23 +275,27 @@ block_ridge candidate_ridge(const study *on, const candidate *c, dense points, b
     return blocks;
 }
 
-static void pull_back(job *work, const study *on, const candidate *c, unmixed u, dense by_points,
-                      double *gradient) {
-    if (c->level == LEVEL_MIXED) {
-        dense by_mixed = dense_scratch_copy(work, by_points);
-        dense_multiply(work, mixing_of(on, gradient), 1, transposed(u.points), as_is(by_mixed),
-                       by_mixed.rows);
-        dense_multiply(work, by_points, 1, as_is(by_mixed), transposed(mixing_of(on, c->unknowns)),
-                       by_mixed.cols);
+static void pull_back(job *work, const unmixed *u, dense by_points, double *gradient) {
+    const study *on = u->on;
+    size_t count = by_points.rows;
+    dense by_columns = unset_scratch(work, by_points.cols, count);
+    if (!by_columns.at)
+        return;
+    dense_assign(by_columns, transposed(by_points));
+    if (u->c->level == LEVEL_MIXED) {
+        dense_multiply(work, mixing_of(on, gradient), 1, as_is(u->columns), as_is(by_points),
+                       count);
+        dense_multiply(work, by_columns, 1, as_is(mixing_of(on, u->c->unknowns)),
+                       transposed(by_points), by_points.cols);
     }
-    double *by_gain = gradient + UNKNOWN_GAINS, *by_knee = gradient + knees_at(on);
-    for (size_t i = 0; i < by_points.rows; i++)
-        for (size_t j = 0; j < by_points.cols; j++) {
-            by_gain[j] += dense_row(by_points, i)[j] * dense_row(u.points, i)[j];
-            by_knee[j] += dense_row(by_points, i)[j] * dense_row(u.by_knee, i)[j];
-        }
-    for (size_t j = 0; j < by_points.cols; j++)
-        gradient[UNKNOWN_SCALE] += by_gain[j];
+    for (size_t j = 0; j < by_columns.rows; j++) {
+        const double *by_column = dense_row(by_columns, j);
+        gradient[UNKNOWN_SCALE] += gradient[UNKNOWN_GAINS + j] =
+            kernels_f64()->dot(by_column, dense_row(u->columns, j), count);
+        if (is_bent(on, j))
+            gradient[knees_at(on) + j] =
+                kernels_f64()->dot(by_column, dense_row(u->by_knee, j), count);
+    }
 }
 
 static double add_prior(const double *unknowns, size_t first, size_t count, double mean,
@@ -293,15 +311,15 @@ static double add_prior(const double *unknowns, size_t first, size_t count, doub
 
 double candidate_loss(job *work, const study *on, const candidate *c, block_ridge ridge,
                       double *gradient) {
-    size_t columns = on->inputs.cols, size = candidate_size(on, c->level);
+    size_t columns = on->inputs.rows, size = candidate_size(on, c->level);
     scratch_mark mark = scratch_top(work);
-    unmixed u = scale_columns(work, on, c, true);
-    ridge = candidate_ridge(on, c, mix(work, on, c, u.points), ridge);
-    block_result result = {.by_points = dense_scratch(work, u.points.rows, columns)};
+    unmixed u = scale_columns(work, on, c);
+    ridge = candidate_ridge(on, c, mix(work, &u, ridge.count), ridge);
+    block_result result = {.by_points = unset_scratch(work, ridge.count, columns)};
     block_ridge_evaluate(work, &ridge, &result);
     memset(gradient, 0, size * sizeof *gradient);
     if (job_ok(work) && isfinite(result.loss))
-        pull_back(work, on, c, u, result.by_points, gradient);
+        pull_back(work, &u, result.by_points, gradient);
     scratch_release(work, mark);
     if (isnan(on->fixed_noise))
         gradient[UNKNOWN_NOISE] = result.by_log_noise * (1 - LEAST_NOISE / ridge.noise);

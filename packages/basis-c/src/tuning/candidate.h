@@ -11,9 +11,9 @@ typedef struct study {
     const sample *drawn;
     const column_warp *warps; /* per input */
     size_t *columns;          /* the input behind each column */
-    dense inputs;             /* a bent column is in knees from its centre, and not yet bent */
-    dense targets;            /* centred, with unit variance in all; no columns if constant */
-    double fixed_noise;       /* NAN to fit it */
+    dense inputs;  /* a row per column; one that bends is in knees from its centre, not yet bent */
+    dense targets; /* centred, with unit variance in all; no columns if constant */
+    double fixed_noise; /* NAN to fit it */
 } study;
 
 /* Each level frees more unknowns. */

@@ -85,7 +85,7 @@ static double objective(job *work, void *context, const double *unknowns, double
 /* How freely the descent moves each unknown. Noise and scale act on every column at once, so the
  * loss is far more sensitive to them, and they move less. */
 static double *mobilities_for(job *work, const study *on, size_t size) {
-    double *mobilities = scratch_doubles(work, size, 1), columns = (double)on->inputs.cols;
+    double *mobilities = scratch_doubles(work, size, 1), columns = (double)on->inputs.rows;
     for (size_t i = 0; i < size && mobilities; i++)
         mobilities[i] = i == UNKNOWN_NOISE                      ? 4 / columns
                         : i == UNKNOWN_SCALE                    ? 1 / columns
@@ -150,14 +150,14 @@ static double target_variance(const study *on) {
 }
 
 static bool may_mix(const study *on) {
-    return on->inputs.cols > 1 && on->inputs.cols <= MAX_MIXED_COLUMNS &&
+    return on->inputs.rows > 1 && on->inputs.rows <= MAX_MIXED_COLUMNS &&
            2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
 }
 
 /* Lists the columns that remain without the weakest, which make up this share of the distances. */
 static size_t strong_columns(job *work, const study *on, const candidate *c, double share,
                              size_t *kept) {
-    size_t columns = on->inputs.cols, count = 0;
+    size_t columns = on->inputs.rows, count = 0;
     const double *gains = c->unknowns + UNKNOWN_GAINS;
     weighted_value *sorted = scratch_new(work, columns, 1, sizeof *sorted);
     if (!sorted)
@@ -176,11 +176,11 @@ static size_t strong_columns(job *work, const study *on, const candidate *c, dou
  * that they cost nothing, and no wild value in one of them can move a prediction. */
 static judged drop_weak_columns(job *work, search *s, judged parent) {
     const study *whole = s->on;
-    size_t *kept = scratch_new(work, whole->inputs.cols, 1, sizeof *kept),
-           tried = whole->inputs.cols;
+    size_t *kept = scratch_new(work, whole->inputs.rows, 1, sizeof *kept),
+           tried = whole->inputs.rows;
     for (size_t step = 0; step < COUNT_OF(WEAK_SHARES) && job_ok(work); step++) {
         size_t count = strong_columns(work, whole, &parent.entry, WEAK_SHARES[step], kept);
-        if (count == whole->inputs.cols || count == tried)
+        if (count == whole->inputs.rows || count == tried)
             continue;
         tried = count;
         s->narrow = study_select(work, whole, kept, count);
@@ -203,7 +203,7 @@ static judged drop_weak_columns(job *work, search *s, judged parent) {
  */
 static candidate choose_start(job *work, search *s, map_kernel kernel) {
     candidate start = candidate_new(work, s->on, kernel, LEVEL_SHARED, NULL);
-    if (s->on->inputs.cols > MAX_SHORT_COLUMNS || !job_ok(work))
+    if (s->on->inputs.rows > MAX_SHORT_COLUMNS || !job_ok(work))
         return start;
     judged best = judge(work, s, start);
     for (int step = 1; step <= SHORT_STARTS; step++) {
@@ -253,7 +253,7 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
                     min_size(MAX_BLOCK_ROWS, max_size(MIN_BLOCK_ROWS, divide_up(drawn->seen, 4))),
                 .order = scratch_new(work, drawn->rows.rows, 1, sizeof(size_t))};
     bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
-                    on->targets.cols > 0 && on->inputs.cols > 0;
+                    on->targets.cols > 0 && on->inputs.rows > 0;
     judged best = searched ? try_candidates(work, &s, first, allowed, scope)
                            : (judged){candidate_new(work, on, first, LEVEL_SHARED, NULL), 0, 0};
     if (!job_ok(work))
