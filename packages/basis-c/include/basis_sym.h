@@ -30,8 +30,8 @@ BASIS_API basis_status basis_sym_check(basis_kind kind, const basis_document *pa
 
 /* What the engine knows about one kind of model, as JSON.
  *   params       [{name, type: "choice" | "integer" | "real" | "boolean" | "list" | "text",
- * strategies}], where strategies is {tree | family: {default, choices | low, high}} and has only
- *                those that honour the parameter; a default of null depends on the rest
+ *                strategies}]. The last is {tree | family: {default, choices | low, high}}, with
+ *                only those that honour the parameter; a default of null depends on the rest
  *   refused      the names of published parameters that no strategy honours
  *   search_space {name: {type, values | low, high, condition}}, in sampling order
  *   portfolio    [{name: value}] */
