@@ -1,5 +1,6 @@
 """A file of each format version, with its outputs. They must open for good: never remake one."""
 
+import gc
 import json
 import re
 import struct
@@ -10,7 +11,7 @@ import pytest
 import wlearn
 from wlearn.registry import get_registry
 
-import wlearn_basis  # noqa: F401  (registers the loaders)
+from wlearn_basis.errors import ValidationError
 
 ROOT = Path(__file__).parents[3]
 FOLDER = ROOT / "tests/fixtures/formats"
@@ -56,6 +57,17 @@ def test_opens_whole(name):
     else:
         assert model.save() == data
     assert_outputs(model, case)
+
+
+@pytest.mark.parametrize("name", ["regressor-1", "sym-regressor-1"])
+def test_a_refusal_that_is_kept_in_a_cycle_can_be_collected(name):
+    manifest, (entry,), payload = wlearn.decode_bundle(frozen(name)[0])
+    cut = wlearn.encode_bundle(manifest, [entry | {"data": bytes(payload[:-1])}])
+    with pytest.raises(ValidationError) as refusal:
+        wlearn.load(cut)
+    refusal.value.cycle = refusal
+    del refusal
+    assert gc.collect() > 0
 
 
 def assert_outputs(model, case):

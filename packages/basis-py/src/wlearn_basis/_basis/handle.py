@@ -89,8 +89,10 @@ class Handle(BaseHandle):
 
     @classmethod
     def load(cls, manifest: Mapping[str, Any], payload: bytes | memoryview) -> "Handle":
-        model, start = ffi.new("basis_model **"), ffi.from_buffer("uint8_t[]", payload)
-        check(lib.basis_load(document(manifest), start, len(payload), model))
+        model = ffi.new("basis_model **")
+        # Released at once: CPython crashes if it collects a cycle with a view that is still lent.
+        with ffi.from_buffer("uint8_t[]", payload) as start:
+            check(lib.basis_load(document(manifest), start, len(payload), model))
         return cls(ffi.gc(model[0], lib.basis_model_free))
 
     def add(self, data: Data, n_jobs: int | None) -> "Handle":

@@ -56,8 +56,10 @@ class Handle(BaseHandle):
     def load(cls, manifest: Mapping[str, Any], media_type: str, payload: memoryview) -> "Handle":
         stated, media = document(manifest), c_text(media_type)
         parsed = _legacy_document(payload) if lib.basis_sym_is_legacy(stated, media) else ffi.NULL
-        model, start = ffi.new("basis_sym_model **"), ffi.from_buffer("uint8_t[]", payload)
-        check(lib.basis_sym_load(stated, media, start, len(payload), parsed, model))
+        model = ffi.new("basis_sym_model **")
+        # Released at once: CPython crashes if it collects a cycle with a view that is still lent.
+        with ffi.from_buffer("uint8_t[]", payload) as start:
+            check(lib.basis_sym_load(stated, media, start, len(payload), parsed, model))
         return cls(ffi.gc(model[0], lib.basis_sym_model_free))
 
     def payload(self) -> bytes:
