@@ -20,8 +20,9 @@ def evaluate(model, X):
 
 
 def formulas(model):
-    """Without their text, which each package spells in its own way."""
-    return [model.formula("json", index) | {"text": ""} for index in range(model.n_outputs)]
+    """Without their text, which each package spells in its own way, or our kind for plain trees."""
+    each = [model.formula("json", index) | {"text": ""} for index in range(model.n_outputs)]
+    return [formula | {"kind": ""} if "nodes" in formula else formula for formula in each]
 
 
 def open_file(path, X):

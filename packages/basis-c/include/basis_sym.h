@@ -86,9 +86,9 @@ BASIS_API basis_status basis_sym_frontier(const basis_sym_model *model, const ba
  * before those in use. */
 BASIS_API basis_status basis_sym_frontier_table(const basis_sym_model *model,
                                                 const basis_document *names, char **text);
-/* A tree's fitted constants, as a JSON list of [name, value, standard error]. Those that a template
- * does not name are c0, c1, ... An error is null if the model's file did not keep it, and 1e999,
- * which is read as infinity, if the rows did not determine the constant. */
+/* A formula's fitted constants, as a JSON list of [name, value, standard error]. Those that a
+ * template does not name are c0, c1, ... An error is null if the model's file did not keep it, and
+ * 1e999, which is read as infinity, if the rows did not determine the constant. */
 BASIS_API basis_status basis_sym_constants(const basis_sym_model *model, size_t index, char **json);
 /* A new model that uses this entry of the frontier: for its class, or as a transformer's one
  * column. */

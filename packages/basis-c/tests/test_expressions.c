@@ -10,7 +10,7 @@ static samples data;
 static double literal(const expression *s, int index, int row) {
     const part *p = &s->parts[index];
     if (p->kind == PART_COLUMN)
-        return pow(data.main.x[p->column * data.main.length + row], p->value);
+        return pow(data.main.x[p->column * data.main.stride + row], p->value);
     double inner = p->kind == PART_TERM ? p->value : 0;
     for (int i = 1; i < s->count; i++)
         if (s->parts[i].parent == index)
@@ -85,9 +85,9 @@ static void check_forms(evaluator *ev, const expression *s, const double *raw_co
     expression_simplify(&form, data.facts.positive);
     CHECK_BELOW(error_of(s, evaluate_tile(ev, &data.main, &form, 0)), 1e-9);
     expression_measure(&form, &data.facts);
-    double complexity = form.complexity, values[ROWS];
+    double length = form.length, values[ROWS];
     expression_shorten(&form, &data.facts, 0);
-    CHECK(form.complexity <= complexity);
+    CHECK(form.length <= length);
     static double workspace[TREE_MAX_NODES * TREE_TILE];
     tree_formula formula;
     CHECK(expression_lower(&form, &data.facts, UNITS_SCALED, &formula));
@@ -131,12 +131,12 @@ void run_tests(void) {
     basis_matrix inputs = matrix_of_doubles(x, ROWS, INPUTS);
     dataset rows = {.x = &inputs, .rows = ROWS, .inputs = INPUTS};
     data.facts.operators = ~0u;
-    CHECK(samples_draw(test_job, &data, &rows, y, FIT_SQUARED, 1, (outlier_limit){0},
+    CHECK(samples_draw(test_job, &data, &rows, y, SYM_LOSS_MSE, 1, (outlier_limit){0},
                        &(random_stream){1}));
     for (int j = 0; j < INPUTS; j++)
         for (int i = 0; i < ROWS; i++)
             raw_columns[data.facts.columns[j].source * ROWS + (size_t)i] =
-                data.main.x[j * data.main.length + i] * data.facts.columns[j].scale;
+                data.main.x[j * data.main.stride + i] * data.facts.columns[j].scale;
     evaluator *ev = evaluator_new(test_job, &data, 1);
     for (int i = 0; i < EXPRESSIONS; i++) {
         expression s = draw_expression(ev);

@@ -35,7 +35,7 @@ static noise_model fitted_to(double power, double floor) {
         targets[i] = values[i] + 0.01 * draw_normal() * pow(hypot(values[i], floor), power);
         weights[i] = 1.0 / ROWS;
     }
-    return noise_fit(&FITTED);
+    return noise_fit(&FITTED, 1);
 }
 
 static void the_kind_of_noise_is_recognised(void) {
@@ -44,9 +44,10 @@ static void the_kind_of_noise_is_recognised(void) {
     noise_model relative = fitted_to(1, 0), mixed = fitted_to(1, 10);
     CHECK(relative.power == 1 && relative.floor < 0.02);
     CHECK(mixed.power == 1 && mixed.floor > 7 && mixed.floor < 14);
+    CHECK(noise_fit(&FITTED, 1e3).power == 0.5);
     for (int i = 0; i < ROWS; i++)
         weights[i] = 1 / (targets[i] * targets[i]);
-    CHECK(noise_fit(&FITTED).power == 0);
+    CHECK(noise_fit(&FITTED, 1).power == 0);
 }
 
 static void samples_estimate_weighted_sums(void) {

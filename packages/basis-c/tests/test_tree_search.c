@@ -124,7 +124,7 @@ static problem draw_problem(size_t rows, double (*law)(const double *), double n
 
 static double law_error(const tree_formula *formula, double (*law)(const double *)) {
     problem fresh = draw_problem(50, law, 0);
-    return score(&fresh, FIT_ABSOLUTE, formula);
+    return score(&fresh, SYM_LOSS_MAE, formula);
 }
 
 static void exact_laws_come_out_short_and_early(void) {
@@ -192,7 +192,7 @@ static void losses_and_weights_resist_outliers(void) {
         p.y[i] += 20;
     tree_settings s = USUAL;
     CHECK(law_error(solve(&p, s)->outputs, line) > 1);
-    for (s.loss = FIT_ABSOLUTE; s.loss <= FIT_HUBER; s.loss++)
+    for (s.loss = SYM_LOSS_MAE; s.loss <= SYM_LOSS_HUBER; s.loss++)
         CHECK_BELOW(law_error(solve(&p, s)->outputs, line), 0.3);
     for (size_t i = 0; i < p.rows; i += 10)
         p.weights[i] = 1e-9;
@@ -204,7 +204,7 @@ static void a_margin_separates_classes(void) {
     for (size_t i = 0; i < p.rows; i++)
         p.y[i] = p.y[i] > 3.6;
     tree_settings s = USUAL;
-    s.loss = FIT_LOGISTIC, s.generations = 8;
+    s.loss = SYM_LOSS_LOGLOSS, s.generations = 8;
     CHECK_BELOW(solve(&p, s)->outputs->valid_loss, 0.15);
 }
 

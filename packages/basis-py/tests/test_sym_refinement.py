@@ -243,7 +243,7 @@ def test_a_constant_that_nothing_reads():
         nodes = struct.pack("<4id4id", 0, -1, -1, -1, 5, 1, -1, -1, 0, 0)
         return payload[:212] + struct.pack("<3i4d", 0, 2, 2, 0, 0, 0, 2) + nodes
 
-    data = rewritten(_saved("tree"), const_then_column)
+    data = rewritten(_saved("tree"), const_then_column, metadata={})
     model = wlearn.load(data)
     assert model.refine_polygrad(X, Y, polygrad=runtime(), **QUICK)["status"] == "unchanged"
     assert model.save() == data

@@ -66,9 +66,11 @@ def test_one_positive_in_a_thousand():
     X, y = rng.normal(size=(100_000, 4)), np.arange(100_000) % 1000 == 0
     X[y, :2] += 2
     model = SymbolicClassifier(generations=3).fit(X, y)
-    assert (
-        roc_auc_score(y, model.decision_function(X)) > roc_auc_score(y, X[:, 0] + X[:, 1]) - 0.005
-    )
+    # The best possible AUC, that of x0 + x1, is Φ(2) = 0.9772.
+    new, positive = rng.normal(size=(40_000, 4)), np.arange(40_000) % 2 == 0
+    new[positive, :2] += 2
+    best = roc_auc_score(positive, new[:, 0] + new[:, 1])
+    assert roc_auc_score(positive, model.decision_function(new)) > max(best - 0.001, 0.975)
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(0.001, rel=0.1)
 
 
@@ -128,6 +130,13 @@ def test_a_rough_fit_stays_moderate_just_outside_the_range(seed):
     assert abs(model.predict(calmest)).max() < 1.75 * y.max()
 
 
+def test_columns_that_nearly_cancel_are_not_taken_for_a_wild_formula():
+    common, gap, noise = np.random.default_rng(9).normal(size=(3, 300))
+    X = np.c_[common, common + 0.01 * gap]
+    model = SymbolicRegressor(generations=3).fit(X, gap + 0.3 * noise)
+    assert_allclose(model.predict([[0, 0.1], [0.1, 0]]), [10, -10], 0.1)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_ratio_inside_a_family_leaves_no_trace_outside(seed):
     rng = np.random.default_rng(seed)
@@ -155,7 +164,15 @@ def test_a_tree_keeps_to_its_operators(operators, law):
     assert model.score(X, law(*X.T)) > 1 - 1e-9
 
 
-@pytest.mark.parametrize("operators, words", [(["add"], "'mul'"), (["mul", "tan"], "'tan'")])
-def test_bad_operators_are_named(operators, words):
-    with pytest.raises(ValidationError, match=words):
-        SymbolicRegressor(operators=operators).fit([[1], [2]], [1, 2])
+def test_without_mul_only_a_coefficient_multiplies():
+    X = np.random.default_rng(8).uniform(1, 4, (100, 3))
+    model = SymbolicRegressor(operators=["+", "-", "sin"], generations=8)
+    assert model.fit(X, np.sin(X[:, 0]) - 2 * X[:, 1]).formula("text") == "sin(x0) - 2*x1"
+    for entry in model.fit(X, X[:, 0] * X[:, 1]).frontier():
+        products = [node for node in entry["nodes"] if node["op"] == "mul"]
+        assert all(entry["nodes"][node["left"]]["op"] == "const" for node in products)
+
+
+def test_an_unknown_operator_is_named():
+    with pytest.raises(ValidationError, match="'tan'"):
+        SymbolicRegressor(operators=["mul", "tan"]).fit([[1], [2]], [1, 2])

@@ -112,6 +112,47 @@ def test_an_unknown_function_is_searched(template, y, text):
     assert model.formula("text") == text
 
 
+@pytest.mark.parametrize(
+    "template, y, shape, design",
+    [
+        ("k*f(x0)", -2.5e-9 * A**2, "k*x0^2", [A**2]),
+        ("k + f(x0)", 7 + 2 * A**2, "k + c0*x0^2", [A**0, A**2]),
+    ],
+    ids=["factor", "offset"],
+)
+def test_a_named_constant_takes_the_job_that_a_function_could_do(template, y, shape, design):
+    y, design = y + 0.01 * y.std() * NOISE, np.transpose(design)
+    model = SymbolicRegressor(template=template, generations=3, loss="mse").fit(X, y)
+    values, (squares,), *_ = np.linalg.lstsq(design, y)
+    errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * squares / (150 - len(values)))
+    assert_allclose(list(model.constants().values()), np.c_[values, errors], 1e-6)
+    given = {name: value for name, (value, _) in model.constants().items()}
+    assert_allclose(model.predict(X), value_of_text(shape, X, given))
+
+
+@pytest.mark.parametrize(
+    "template, column",
+    [
+        ("k*Conc + t", "conc"),
+        ("vmax*conc/(km + CONC)", "conc"),
+        ("vmax*conc/(km + cnoc)", "conc"),
+        ("k*conc*t", "T"),
+        ("k*conc*flow_rate", "flow rate"),
+        ("k*conc*presure", "pressure"),
+        ("k*conc*press", "pressure"),
+        ("t*T + conc/conc0 + p*c + vmax", None),
+    ],
+)
+def test_a_misspelt_column_is_not_fitted_as_a_constant(template, column):
+    frame = pd.DataFrame({"conc": A, "T": B, "flow rate": C, "pressure": A * B})
+    model = SymbolicRegressor(template=template, population=8)
+    if column is None:
+        assert list(model.fit(frame, C).constants()) == ["t", "conc0", "p", "c", "vmax"]
+    else:
+        with pytest.raises(ValidationError, match=f"too like the column '{column}'.*at character"):
+            model.fit(frame, C)
+
+
 def test_two_unknown_functions_under_noise():
     law = np.exp(-A) * (B + C**2)
     model = SymbolicRegressor(template="f(x0)*g(x1, x2)", generations=3)
@@ -128,6 +169,8 @@ def test_two_unknown_functions_under_noise():
         ("k\u00d7a", "at character 2"),
         ('k*"b"', "no column has this name, at character 3"),
         ("k*ln(a)", "the functions are"),
+        ("k*Exp(a)", "the functions are"),
+        ("k*sqr(a)", "the functions are"),
         ("sin(a, a)", "one argument"),
         ("k*a(1 + a)", "a column is not a function"),
         ("f(g(a))", "argument of another, at character 3"),
@@ -164,13 +207,29 @@ def test_a_searched_formula_has_errors_too():
     assert error == pytest.approx(spread / np.linalg.norm(A * B), rel=0.02)
 
 
-def test_a_published_file_has_no_errors_and_a_family_no_names():
+def test_a_published_file_has_no_errors():
     data, case = golden("tree_regressor")
     constants = wlearn.load(data).constants()
     count = sum(node["op"] == "const" for node in case["formula_json"]["nodes"])
     assert np.isnan([error for _, error in constants.values()]).tolist() == [True] * count
-    with pytest.raises(ValidationError, match="strategy 'tree'"):
-        fitted(strategy="family")[0].constants()
+    family = wlearn.load(golden("family_regressor")[0]).constants()
+    assert np.isnan([error for _, error in family.values()]).all()
+
+
+def test_a_familys_errors_are_scipys():
+    def curve(_, *values):
+        return values[0] + values[1] * np.sin(values[2] * A + values[3])
+
+    y = 1 + 2 * np.sin(1.7 * A + 0.6) + 0.1 * NOISE
+    search = {"terms": 1, "operators": ["sin"], "polish_passes": 9, "polish_method": "lm"}
+    model = SymbolicRegressor(search, strategy="family", generations=5).fit(X, y)
+    values, errors = np.transpose(list(model.constants().values()))
+    best, covariance = curve_fit(curve, None, y, values)
+    assert_allclose(values, best, 1e-3)
+    assert_allclose(errors, np.sqrt(np.diag(covariance)), 1e-3)
+    assert wlearn.load(model.save()).constants() == model.constants()
+    assert model.select(1).constants() != model.constants()
+    assert model.select(1).select(0).constants() == model.constants()
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_text_is_what_a_person_would_write(source, text):
 
 def test_guarded_text_shows_the_abs_that_evaluation_uses():
     model = model_of(tree("sqrt(x) + log(abs(y)) + exp(0.75 * log(z))"))
-    assert model.formula("text") == "sqrt(abs(x0)) + log(abs(x1)) + abs(x2)^0.75"
+    assert model.formula("text") == "sqrt(abs(x0)) + log(abs(x1)) + exp(0.75*log(abs(x2)))"
 
 
 @pytest.mark.parametrize(
@@ -117,10 +117,32 @@ def test_the_published_format_is_written_when_it_holds_the_law(y, kind, text):
     assert wlearn.load(model.save()).predict(X).tolist() == model.predict(X).tolist()
 
 
+def test_the_published_formats_guards_never_touch_a_fitted_law():
+    model = SymbolicRegressor().fit(X, 0.5 * X[:, 0] * X[:, 1] ** 2 / np.sqrt(X[:, 2]))
+    assert (type_of(model), model.formula("text")) == ("regressor@1", "0.5*x0*x1^2/sqrt(x2)")
+    selected = model.select(len(model.frontier()) - 1)
+    for copy in (model, wlearn.load(model.save()), wlearn.load(selected.save())):
+        assert_allclose(copy.predict([[2, 3e6, 1], [2e-20, 1, 1e-40]]), [9e12, 1])
+        with pytest.raises(ValidationError, match="undefined"):
+            copy.predict([[1, 1, -1]])
+    # As wlearn-sym reads it, and saves it again.
+    assert wlearn.load(rewritten(model.save(), metadata={})).predict([[2, 3e6, 1]]) <= 1e12
+
+
+@pytest.mark.parametrize("powers", [[], [[0]], [[3], []], [[9]], [[4, 4]], [["4"]], [4], True])
+def test_powers_that_the_payload_lacks_are_refused(powers):
+    saved = model_of(tree("exp(0.75 * log(x))")).save()
+    read = wlearn.load(rewritten(saved, metadata={"unguarded": [[4]]}))
+    assert read.formula("text") == "x0^0.75"
+    with pytest.raises(ValidationError, match="unguarded must list"):
+        wlearn.load(rewritten(saved, metadata={"unguarded": powers}))
+
+
 def test_a_power_on_the_frontier_keeps_the_published_format():
     y = X[:, 0] ** 0.75 + 0.05 * X[:, 1]
     model = SymbolicRegressor(generations=5, loss="mse", complexity_penalty=0.01).fit(X, y)
     assert type_of(model) == "regressor@1"
+    assert wlearn.load(model.save()).frontier() == model.frontier()
     (index, *_) = (entry["index"] for entry in model.frontier() if "^0.7" in entry["text"])
     loss = np.mean((model.select(index).predict(X) - y) ** 2)
     assert loss == pytest.approx(model.frontier()[index]["validLoss"], rel=1e-6, abs=1e-20)

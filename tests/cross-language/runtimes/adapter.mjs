@@ -82,13 +82,13 @@ function observeFormulas(model, X, y) {
     frontier: model.frontier(),
     table: String(model.frontier()),
   }
-  const { backend, strategy, template } = model.getParams()
+  const { backend, template } = model.getParams()
   if (model.frontier().length > 0 && backend === 'c' && model.nClasses <= 2) {
     const selected = model.select(0)
     seen.selected = [selected.decisionFunction(X), [...selected.save().subarray(-64)]]
     selected.dispose()
   }
-  if (strategy === 'tree') seen.constants = model.constants()
+  seen.constants = model.constants()
   if (template) seen.template_constants = seen.constants
   if (model.capabilities.transformer) return { ...seen, transform: model.transform(X).data }
   return {

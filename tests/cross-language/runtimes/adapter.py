@@ -93,13 +93,12 @@ def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
     if model.frontier() and model.get_params()["backend"] == "c" and model.n_classes <= 2:
         selected = model.select(0)
         seen["selected"] = [selected.decision_function(X), list(selected.save()[-64:])]
-    if model.get_params()["strategy"] == "tree":
-        seen["constants"] = {
-            name: [value, error if np.isfinite(error) else None]
-            for name, (value, error) in model.constants().items()
-        }
-        if "template" in model.get_params():
-            seen["template_constants"] = seen["constants"]
+    seen["constants"] = {
+        name: [value, error if np.isfinite(error) else None]
+        for name, (value, error) in model.constants().items()
+    }
+    if "template" in model.get_params():
+        seen["template_constants"] = seen["constants"]
     if isinstance(model, sym.FormulaTransformer):
         return seen | {"transform": model.transform(X)}
     if isinstance(model, sym.SymbolicClassifier):

@@ -2,6 +2,7 @@
 #ifndef BASIS_BASE_RANDOM_H
 #define BASIS_BASE_RANDOM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,5 +23,14 @@ void random_order(random_stream *stream, size_t *order, size_t count);
 void random_shuffle(random_stream *stream, void *items, size_t count, size_t size);
 /* An index, with the probabilities whose running sums are given; NULL means equal ones. */
 size_t random_pick(random_stream *stream, const double *running_sums, size_t count);
+
+static inline bool random_chance(random_stream *stream, double probability) {
+    return random_uniform(stream) <= probability;
+}
+
+/* Every bit of the result depends on every bit given. */
+static inline uint64_t random_hash(uint64_t bits) {
+    return random_raw(&(random_stream){bits});
+}
 
 #endif

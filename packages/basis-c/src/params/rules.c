@@ -128,7 +128,7 @@ enum { LONGEST_NAME = 40 };
 static size_t bare_letters(const char *name, char letters[LONGEST_NAME]) {
     size_t length = 0;
     for (; *name && length < LONGEST_NAME; name++)
-        if (*name != '_')
+        if (*name != '_' && *name != ' ')
             letters[length++] = *name >= 'A' && *name <= 'Z' ? (char)(*name - 'A' + 'a') : *name;
     return length;
 }
@@ -149,14 +149,17 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return edits[a_length][b_length];
 }
 
+size_t name_distance(const char *a, const char *b, size_t *length) {
+    char first[LONGEST_NAME], second[LONGEST_NAME];
+    size_t first_length = bare_letters(a, first), second_length = bare_letters(b, second);
+    *length = max_size(first_length, second_length);
+    return edit_distance(first, first_length, second, second_length);
+}
+
 static void consider_name(suggestion *search, const param_rule *rule, const char *name) {
-    char given[LONGEST_NAME], known[LONGEST_NAME];
-    size_t given_length = bare_letters(search->given, given);
-    size_t known_length = bare_letters(name, known);
-    size_t distance = edit_distance(given, given_length, known, known_length);
+    size_t length, distance = name_distance(search->given, name, &length);
     /* With more than a third of its letters wrong, it is another word and not a slip. */
-    if (3 * distance <= max_size(given_length, known_length) &&
-        (!search->nearest || distance < search->distance)) {
+    if (3 * distance <= length && (!search->nearest || distance < search->distance)) {
         search->nearest = rule;
         search->distance = distance;
     }

@@ -84,6 +84,9 @@ typedef struct suggestion {
     size_t distance;
 } suggestion;
 
+/* The fewest slips that turn one name into the other, apart from letter case, spaces and
+ * underscores. Also gives the length of the longer, without the last two. */
+size_t name_distance(const char *a, const char *b, size_t *length);
 void suggestion_consider(suggestion *search, const param_rule *rule);
 /* " (did you mean 'name'?)", or nothing. */
 phrase suggestion_phrase(suggestion search, bool camel_case);

@@ -1,6 +1,7 @@
 /* Symbolic models, when memory or threads run out or the caller cancels. */
 #include "faults/inject.h"
 #include "sym_support.h"
+#include "symbolic/files/formats.h"
 
 typedef struct scenario {
     basis_kind kind;
@@ -30,9 +31,9 @@ static basis_status fit_and_save(const void *context, const basis_run *run) {
 
 static basis_status load_and_save(const void *context, const basis_run *run) {
     const scenario *s = context;
-    const char *media = sym_is_family(s->model)    ? "application/vnd.wlearn.sym.family"
-                        : s->model->trees->guarded ? "application/vnd.wlearn.sym.raw"
-                                                   : "application/vnd.wlearn.sym.tree";
+    const char *media = sym_is_family(s->model)      ? "application/vnd.wlearn.sym.family"
+                        : sym1_settings_of(s->model) ? "application/vnd.wlearn.sym.raw"
+                                                     : "application/vnd.wlearn.sym.tree";
     basis_sym_model *model;
     (void)run;
     basis_status status =
@@ -48,8 +49,7 @@ static basis_status use(const void *context, const basis_run *run) {
     TRY(basis_sym_formula(s->model, 0, BASIS_SYM_FORMAT_TEXT, NULL, &texts[2]));
     TRY(basis_sym_frontier(s->model, NULL, &texts[3]));
     TRY(basis_sym_frontier_table(s->model, NULL, &texts[4]));
-    if (!sym_is_family(s->model))
-        TRY(basis_sym_constants(s->model, 0, &texts[5]));
+    TRY(basis_sym_constants(s->model, 0, &texts[5]));
     basis_sym_model *selected = NULL;
     TRY(basis_sym_model_select(s->model, 0, &selected));
     basis_sym_model_free(selected);
@@ -110,7 +110,7 @@ void run_tests(void) {
     fail_each_in_turn(state_params, NULL, NULL);
     test_model(BASIS_REGRESSOR, "population: 8 generations: 2 validation_fraction: 0.2");
     test_model(BASIS_REGRESSOR,
-               "population: 8 generations: 1 frontier_size: 2 template: \"a*x0*x1\"");
+               "population: 8 generations: 1 frontier_size: 2 template: \"a*x0*f(x1)\"");
     test_model(BASIS_CLASSIFIER, "population: 8 generations: 1 class_weight: balanced");
     test_model(BASIS_TRANSFORMER, "population: 8 generations: 1 top_k: 2");
     test_model(BASIS_REGRESSOR, "strategy: family population: 8 generations: 2 terms: 3 "

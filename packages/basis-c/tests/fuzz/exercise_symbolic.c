@@ -41,8 +41,7 @@ static void write_out(const basis_sym_model *model) {
     require_plain_text(basis_sym_manifest(model, &text), &text);
     require_plain_text(basis_sym_frontier(model, NULL, &text), &text);
     require_plain_text(basis_sym_frontier_table(model, NULL, &text), &text);
-    if (!sym_is_family(model))
-        require_plain_text(basis_sym_constants(model, 0, &text), &text);
+    require_plain_text(basis_sym_constants(model, 0, &text), &text);
     basis_sym_model *selected;
     if (basis_sym_model_select(model, 0, &selected) == BASIS_OK)
         basis_sym_model_free(selected);

@@ -82,7 +82,7 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
     return this.withFit(fit.select(index))
   }
 
-  /** A tree's fitted constants: a template's by its names, and any others as c0, c1, and so on. */
+  /** The fitted constants: a template's by its names, and any others as c0, c1, and so on. */
   constants(options?: Pick<FormulaOptions, 'index'>): Record<string, Constant> {
     const { handle } = this.fitted()
     const { index = 0 } = readOptions(options, ['index'])

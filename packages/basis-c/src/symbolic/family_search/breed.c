@@ -3,20 +3,22 @@
 #include "base/sizes.h"
 #include "symbolic/family_search/newton.h"
 
-enum { STRANGER_DRAWS = 4, LEAST_DRAWS = 8, MOST_DRAWS = 32, NEWTON_STEPS = 4, DROPPED = -1 };
+enum { IMMIGRANT_DRAWS = 4, LEAST_DRAWS = 8, MOST_DRAWS = 32, NEWTON_STEPS = 4, DROPPED = -1 };
 
-static uint64_t scramble(uint64_t bits) {
-    return random_raw(&(random_stream){bits});
-}
+/* The chances that a mutation drops one more term, and that a descent keeps plain constants so. */
+static const double DROPS_ANOTHER = 0.45, KEEPS_PLAIN = 0.75;
+/* In spreads of an argument: the shortest move, and one after which the other constants adapt. */
+static const double SHORTEST_MOVE = 0.01, LONG_MOVE = 0.2;
 
 uint64_t structure_hash(const family_formula *formula, size_t inputs) {
     uint64_t hashes[FAMILY_MAX_TERMS], total = 0;
     for (size_t t = 0; t < formula->count; t++) {
         const family_term *term = &formula->terms[t];
-        uint64_t a = term->a < inputs ? scramble(term->a) : hashes[term->a - inputs];
-        uint64_t b = term->b < inputs ? scramble(term->b) : hashes[term->b - inputs];
+        uint64_t a = term->a < inputs ? random_hash(term->a) : hashes[term->a - inputs];
+        uint64_t b = term->b < inputs ? random_hash(term->b) : hashes[term->b - inputs];
         bool symmetric = term->op == FAMILY_ADD || term->op == FAMILY_MUL;
-        total += hashes[t] = scramble(scramble(a + (symmetric ? b : scramble(b))) + term->op);
+        total += hashes[t] =
+            random_hash(random_hash(a + (symmetric ? b : random_hash(b))) + term->op);
     }
     return total;
 }
@@ -69,7 +71,7 @@ static void drop_some_terms(const guide *from, random_stream *stream, family_for
     uint32_t wanted = UINT32_MAX;
     do
         wanted &= ~(1u << random_below(stream, from->terms));
-    while (random_chance(stream, 0.45));
+    while (random_chance(stream, DROPS_ANOTHER));
     child->count = 0;
     inherit(from, &before, wanted, child);
 }
@@ -103,14 +105,14 @@ static bool vary_constants(job *work, const guide *from, random_stream *stream,
     source_scale scales[FAMILY_MAX_TERMS];
     guide_scales(work, from, child, scales);
     /* Long moves escape a minimum; short ones let the scorer, which sees every row, refine it. */
-    double size = pow(0.01, random_uniform(stream)), slope = size * random_normal(stream);
+    double size = pow(SHORTEST_MOVE, random_uniform(stream)), slope = size * random_normal(stream);
     move_argument(&child->terms[t], scales[t], slope, size * random_normal(stream));
-    return size > 0.2;
+    return size > LONG_MOVE;
 }
 
-void breed_stranger(job *work, const guide *from, random_stream *stream, family_formula *child) {
+void breed_immigrant(job *work, const guide *from, random_stream *stream, family_formula *child) {
     *child = (family_formula){0};
-    grow_formula(work, from, stream, STRANGER_DRAWS, NULL, child);
+    grow_formula(work, from, stream, IMMIGRANT_DRAWS, NULL, child);
     newton_descend(work, from, true, 1, child);
 }
 
@@ -128,5 +130,5 @@ void breed_child(job *work, const guide *from, random_stream *stream, const fami
     grow_formula(work, from, stream, min_size(LEAST_DRAWS + from->sample.inputs, MOST_DRAWS),
                  parent, child);
     if (mate || mutate || vary_constants(work, from, stream, child))
-        newton_descend(work, from, random_chance(stream, 0.75), NEWTON_STEPS, child);
+        newton_descend(work, from, random_chance(stream, KEEPS_PLAIN), NEWTON_STEPS, child);
 }

@@ -4,7 +4,7 @@
 
 #include "symbolic/family_search/grow.h"
 
-void breed_stranger(job *work, const guide *from, random_stream *stream, family_formula *child);
+void breed_immigrant(job *work, const guide *from, random_stream *stream, family_formula *child);
 /* Mixes in the mate's terms unless it is NULL, and replaces some terms if `mutate` is set. With
  * neither, only constants change. */
 void breed_child(job *work, const guide *from, random_stream *stream, const family_formula *parent,

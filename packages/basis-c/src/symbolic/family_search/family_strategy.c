@@ -32,7 +32,7 @@ typedef struct family_state {
     double final_penalty, spread;    /* in those of the real targets */
     family_scorer scorer;
     guide guide;
-    ranking rule;
+    tie_rule rule;
     islands world;
     archive best;
     family_formula *kept; /* the selected formula, then the archive */
@@ -107,7 +107,7 @@ static void *start(job *work, const sym_settings *set, const sym_problem *proble
     standardise(state);
     set_penalties(
         state, weighted_moments(problem->targets, problem->weights, problem->train_rows).variance);
-    state->rule = (ranking){problem->inputs, FLOAT32_NOISE};
+    state->rule = (tie_rule){problem->inputs, FLOAT32_NOISE};
     state->best = (archive){state->kept + 1, 0, capacity};
     state->record = INFINITY;
     state->scorer =
@@ -283,7 +283,7 @@ static void collect(job *work, void *opaque, search_results *into) {
     if (state->best.count == 0)
         reject_unusable(work);
     state->kept[0] = state->best.formulas[0];
-    sym2_write_head(&into->outputs, &(family_head){state->best.count, state->kept});
+    sym2_write_head(&into->outputs, &(family_head){state->best.count, state->kept, NULL});
     into->output_count++;
     into->penalty = state->penalty;
 }

@@ -8,6 +8,12 @@
 /* Gains, as shares of the target's variance, that differ by less are equal. */
 static const double TIE = 1e-11;
 
+/* The chances that a source is an earlier term, or else one of the parent's; and that a sum or
+ * product has the same source twice. */
+static const double READS_TERM = 0.4, READS_AS_PARENT = 0.3, REPEATS_SOURCE = 0.25;
+/* The chances of a plain argument and of one that is only scaled, and the spread of log |slope|. */
+static const double PLAIN_ARGUMENT = 0.2, SCALED_ARGUMENT = 0.2, SLOPE_SPREAD = 0.8;
+
 typedef struct grower {
     const guide *from;
     random_stream *stream;
@@ -25,9 +31,9 @@ static family_op draw_op(const grower *grow) {
 
 static uint32_t draw_source(const grower *grow, size_t position) {
     size_t inputs = grow->terms.block.input_count;
-    if (grow->from->hierarchical && position > 0 && random_chance(grow->stream, 0.4))
+    if (grow->from->hierarchical && position > 0 && random_chance(grow->stream, READS_TERM))
         return (uint32_t)(inputs + random_below(grow->stream, position));
-    if (grow->parent && random_chance(grow->stream, 0.3)) {
+    if (grow->parent && random_chance(grow->stream, READS_AS_PARENT)) {
         const family_term *term =
             &grow->parent->terms[random_below(grow->stream, grow->parent->count)];
         uint32_t source =
@@ -41,17 +47,17 @@ static uint32_t draw_source(const grower *grow, size_t position) {
 /* Most curves get an argument of about unit spread; some are left plain, or only scaled. */
 static void draw_argument(const grower *grow, family_term *term) {
     double style = random_uniform(grow->stream);
-    if (style < 0.2)
+    if (style < PLAIN_ARGUMENT)
         return;
     source_scale scale = guide_scale(grow->from, &grow->terms.block, term->a);
-    double slope = exp(0.8 * random_normal(grow->stream)),
+    double slope = exp(SLOPE_SPREAD * random_normal(grow->stream)),
            shift = PI * (2 * random_uniform(grow->stream) - 1);
     if (term->op == FAMILY_EXPCLAMP)
         slope *= random_chance(grow->stream, 0.5) ? 0.5 : -0.5;
     if (term->op == FAMILY_LOGABS || term->op == FAMILY_SQRTABS)
         shift *= slope;
     term->p0 = 0;
-    if (style < 0.4)
+    if (style < PLAIN_ARGUMENT + SCALED_ARGUMENT)
         move_argument(term, (source_scale){0, scale.spread}, slope, 0);
     else
         move_argument(term, scale, slope, shift);
@@ -65,10 +71,10 @@ static family_term draw_term(const grower *grow, size_t position, bool reads_pre
     if (family_is_unary(term.op))
         draw_argument(grow, &term);
     else /* a + a is the format's only linear term, and a·a its square */
-        term.b =
-            (term.op == FAMILY_ADD || term.op == FAMILY_MUL) && random_chance(grow->stream, 0.25)
-                ? term.a
-                : draw_source(grow, position);
+        term.b = (term.op == FAMILY_ADD || term.op == FAMILY_MUL) &&
+                         random_chance(grow->stream, REPEATS_SOURCE)
+                     ? term.a
+                     : draw_source(grow, position);
     fast_term_values(&term, &grow->terms.block, family_column(&grow->terms.block, position));
     return term;
 }

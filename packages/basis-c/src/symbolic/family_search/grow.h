@@ -15,8 +15,4 @@
 void grow_formula(job *work, const guide *from, random_stream *stream, size_t draws,
                   const family_formula *parent, family_formula *formula);
 
-static inline bool random_chance(random_stream *stream, double probability) {
-    return random_uniform(stream) <= probability;
-}
-
 #endif

@@ -32,7 +32,7 @@ static size_t part_size(size_t count, size_t parts, size_t index) {
 }
 
 /* Ranks an island into the parents, keeps its elites, and lists the places that are left. */
-static size_t vacate(job *work, islands *world, const ranking *rule, size_t island, size_t *order,
+static size_t vacate(job *work, islands *world, const tie_rule *rule, size_t island, size_t *order,
                      vacancy *vacancies) {
     const sym_settings *set = world->set;
     size_t count = sym_size(set, SYM_ISLANDS), start = part_start(world->size, count, island);
@@ -77,7 +77,7 @@ static void breed_one(job *worker, void *context, size_t index) {
                          (world->generations * world->size + open->place)};
     random_stream stream = {random_raw(&key)};
     if (open->immigrant) {
-        breed_stranger(worker, run->from, &stream, child);
+        breed_immigrant(worker, run->from, &stream, child);
     } else {
         const family_formula *parent = choose_parent(world, open, &stream);
         const family_formula *mate = random_chance(&stream, values[SYM_CROSSOVER_RATE])
@@ -89,7 +89,7 @@ static void breed_one(job *worker, void *context, size_t index) {
     child->generation = (double)world->generations;
 }
 
-size_t islands_breed(job *work, islands *world, const guide *from, const ranking *rule,
+size_t islands_breed(job *work, islands *world, const guide *from, const tie_rule *rule,
                      family_formula *children) {
     scratch_mark mark = scratch_top(work);
     size_t count = 0, *order = scratch_new(work, world->size, 1, sizeof *order);

@@ -16,7 +16,7 @@ bool islands_open(job *work, islands *world, const sym_settings *set);
 void islands_free(islands *world);
 
 /* Writes the next generation's children, to be scored, and returns their number. */
-size_t islands_breed(job *work, islands *world, const guide *from, const ranking *rule,
+size_t islands_breed(job *work, islands *world, const guide *from, const tie_rule *rule,
                      family_formula *children);
 void islands_settle(islands *world, const family_formula *children, size_t count);
 

@@ -79,7 +79,7 @@ static void pass_to_sources(const family_term *term, const family_block *tile,
     }
 }
 
-static void fill_derivatives(const linearised *model, const family_block *tile, double *adjoints) {
+void newton_derivatives(const linearised *model, const family_block *tile, double *adjoints) {
     const family_formula *formula = &model->at;
     for (size_t t = 0; t < formula->count; t++)
         for (size_t i = 0; i < tile->rows; i++)
@@ -133,7 +133,7 @@ bool newton_linearise(job *work, const guide *from, const family_rows *rows,
     for (size_t first = 0; first < rows->count && job_poll(work); first += FAMILY_TILE) {
         family_block tile = family_tile(rows, first, sums.tile);
         fill_terms(formula, NULL, first, &tile);
-        fill_derivatives(model, &tile, adjoints);
+        newton_derivatives(model, &tile, adjoints);
         memcpy(family_column(&tile, target), rows->targets + first, tile.rows * sizeof(double));
         accumulator_add(&sums, rows->roots + first, tile.rows);
     }

@@ -19,6 +19,9 @@ typedef struct linearised {
     double ridge;
 } linearised;
 
+/* For a tile whose terms are filled: fills the columns of J. `adjoints` has room for as many terms.
+ */
+void newton_derivatives(const linearised *model, const family_block *tile, double *adjoints);
 /* Frees the constants of the last `most_terms` unary terms; with keep_plain, not a p0 of 1 or a p1
  * of 0. False if no step can be taken. */
 bool newton_linearise(job *work, const guide *from, const family_rows *rows,

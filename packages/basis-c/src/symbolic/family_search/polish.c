@@ -95,7 +95,7 @@ static void next_sequential_trial(polisher *polish, bool gained) {
     polish->passes_left -= polish->cursor == 0;
 }
 
-void polish_accept(polisher *polish, const ranking *rule, const family_formula *trials,
+void polish_accept(polisher *polish, const tie_rule *rule, const family_formula *trials,
                    size_t count) {
     const family_formula *start = &polish->best, *best = start;
     for (size_t i = 0; i < count; i++)

@@ -32,7 +32,7 @@ void polish_start(job *work, polisher *polish, const guide *from, const sym_sett
                   const family_formula *formula);
 /* Writes the next round and returns its size; 0 when polish->best is final. */
 size_t polish_propose(job *work, polisher *polish, const guide *from, family_formula *trials);
-void polish_accept(polisher *polish, const ranking *rule, const family_formula *trials,
+void polish_accept(polisher *polish, const tie_rule *rule, const family_formula *trials,
                    size_t count);
 
 #endif

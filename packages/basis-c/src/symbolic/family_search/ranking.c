@@ -8,13 +8,13 @@
 
 static const double RELATIVE_TIE = 1e-6;
 
-bool ranks_before(const ranking *rule, const family_formula *a, const family_formula *b) {
+bool ranks_before(const tie_rule *rule, const family_formula *a, const family_formula *b) {
     return a->objective + a->fragility <
            b->objective + b->fragility - RELATIVE_TIE * b->valid_loss - rule->noise;
 }
 
 /* Ties are not transitive, which qsort cannot take; insertion keeps them in order of arrival. */
-static void sort_positions(const ranking *rule, const family_formula *formulas, size_t count,
+static void sort_positions(const tie_rule *rule, const family_formula *formulas, size_t count,
                            size_t *sorted) {
     for (size_t i = 0; i < count; i++) {
         size_t low = 0, high = i;
@@ -30,7 +30,7 @@ static void sort_positions(const ranking *rule, const family_formula *formulas, 
     }
 }
 
-void rank_formulas(job *work, const ranking *rule, const family_formula *formulas, size_t count,
+void rank_formulas(job *work, const tie_rule *rule, const family_formula *formulas, size_t count,
                    size_t *order) {
     scratch_mark mark = scratch_top(work);
     size_t *repeats = scratch_new(work, count, 1, sizeof *repeats), distinct = 0;
@@ -54,7 +54,7 @@ void rank_formulas(job *work, const ranking *rule, const family_formula *formula
     scratch_release(work, mark);
 }
 
-void archive_offer(archive *best, const ranking *rule, const family_formula *formula) {
+void archive_offer(archive *best, const tie_rule *rule, const family_formula *formula) {
     size_t place = 0;
     while (place < best->count && !ranks_before(rule, formula, &best->formulas[place]))
         place++;

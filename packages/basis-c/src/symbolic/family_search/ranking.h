@@ -5,18 +5,18 @@
 #include "base/job.h"
 #include "symbolic/model/family.h"
 
-typedef struct ranking {
+typedef struct tie_rule {
     size_t inputs;
     double noise; /* the loss that rounding the data to float32 can cause */
-} ranking;
+} tie_rule;
 
 /* By objective plus fragility. Sums within rounding error tie, so that it cannot steer the search.
  */
-bool ranks_before(const ranking *rule, const family_formula *a, const family_formula *b);
+bool ranks_before(const tie_rule *rule, const family_formula *a, const family_formula *b);
 
 /* Writes the positions of the formulas, best first; one whose structure repeats a better one's goes
  * to the end. */
-void rank_formulas(job *work, const ranking *rule, const family_formula *formulas, size_t count,
+void rank_formulas(job *work, const tie_rule *rule, const family_formula *formulas, size_t count,
                    size_t *order);
 
 /* The best formula of each of the best structures, in order. */
@@ -25,7 +25,7 @@ typedef struct archive {
     size_t count, capacity;
 } archive;
 
-void archive_offer(archive *best, const ranking *rule, const family_formula *formula);
+void archive_offer(archive *best, const tie_rule *rule, const family_formula *formula);
 /* Drops those that only their fragility keeps behind the leader, who then leads by objective too.
  */
 void archive_drop_fragile(archive *best);

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/files/legacy.h"
+#include "symbolic/files/unguarded.h"
 
 static const char TREE_MEDIA[] = "application/vnd.wlearn.sym.raw";
 static const char PLAIN_TREE_MEDIA[] = "application/vnd.wlearn.sym.tree";
@@ -39,7 +40,7 @@ static const char *media_of(type_id type) {
 static type_id type_of(const basis_sym_model *model) {
     if (sym_is_family(model))
         return (type_id){model->kind, model->legacy ? 1 : 2 + model->hierarchical};
-    return (type_id){model->kind, model->trees->guarded ? 1 : last_version(model->kind)};
+    return (type_id){model->kind, sym1_settings_of(model) ? 1 : last_version(model->kind)};
 }
 
 /* Version 0 if the manifest's is not a symbolic type. */
@@ -106,7 +107,9 @@ static void check_manifest(job *work, const entry *manifest, type_id type, basis
     check_count(work, metadata, "nClasses", model->class_count, required);
     check_count(work, metadata, "nOutputs", model->outputs, required);
     read_classes(work, entry_member(metadata, "classes"), model, required);
-    if (!sym_is_family(model))
+    if (!sym_is_family(model) && type.version == 1)
+        unguarded_read(work, metadata, model);
+    if (job_ok(work) && !model->legacy)
         constants_read(work, metadata, model);
 }
 
@@ -149,6 +152,7 @@ void bundle_write_manifest(writer *out, const basis_sym_model *model) {
     else if (sym_is_family(model))
         json_selection(out, model->selected);
     else
-        constants_write(out, model);
+        unguarded_write(out, model);
+    constants_write(out, model);
     write_text(out, "}");
 }

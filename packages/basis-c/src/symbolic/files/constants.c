@@ -1,11 +1,44 @@
-/* standardErrors has a list per formula, with an item per const node: null for one that was not
- * fitted, and otherwise text, since a manifest's numbers must stay below 2^53. */
+/* standardErrors has a list per formula. A tree's has an item per const node, which is null if that
+ * was not fitted; a family's has one per fitted constant. An error is text, since a manifest's
+ * numbers must stay below 2^53. */
 #include <string.h>
 
+#include "base/memory.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/model/decimal.h"
 
 static const char UNDETERMINED[] = "undetermined";
+
+static void write_error(writer *out, double error) {
+    json_raw(out, NULL, "\"");
+    if (isfinite(error))
+        write_number(out, error, 17);
+    write_text(out, "%s\"", isfinite(error) ? "" : UNDETERMINED);
+}
+
+static void write_tree_errors(writer *out, const tree_formula *formula) {
+    json_raw(out, NULL, "[");
+    for (size_t n = 0; n < formula->count; n++)
+        if (formula->fitted[n])
+            write_error(out, formula->errors[n]);
+        else if (formula->nodes[n].op == TREE_CONST)
+            json_raw(out, NULL, "null");
+    write_text(out, "]");
+}
+
+static size_t count_constants(const basis_sym_model *model, const family_formula *formula) {
+    family_constant constants[FAMILY_MAX_CONSTANTS];
+    return family_list_constants(formula, model->inputs, constants);
+}
+
+static void write_head_errors(writer *out, const basis_sym_model *model, const family_head *head) {
+    for (size_t i = 0; i <= head->archived; i++) {
+        json_raw(out, NULL, "[");
+        for (size_t a = 0, count = count_constants(model, &head->formulas[i]); a < count; a++)
+            write_error(out, head->errors[i].of[a]);
+        write_text(out, "]");
+    }
+}
 
 void constants_write(writer *out, const basis_sym_model *model) {
     if (model->constant_names.count) {
@@ -17,21 +50,11 @@ void constants_write(writer *out, const basis_sym_model *model) {
     if (!model->has_errors)
         return;
     json_raw(out, "standardErrors", "[");
-    for (size_t i = 0; i < model->outputs + model->frontier_count; i++) {
-        const tree_formula *formula = &model->trees[i];
-        json_raw(out, NULL, "[");
-        for (size_t n = 0; n < formula->count; n++) {
-            if (formula->nodes[n].op != TREE_CONST)
-                continue;
-            json_raw(out, NULL, formula->fitted[n] ? "\"" : "null");
-            if (!formula->fitted[n])
-                continue;
-            if (isfinite(formula->errors[n]))
-                write_number(out, formula->errors[n], 17);
-            write_text(out, "%s\"", isfinite(formula->errors[n]) ? "" : UNDETERMINED);
-        }
-        write_text(out, "]");
-    }
+    for (size_t i = 0; i < sym_formula_count(model); i++)
+        if (sym_is_family(model))
+            write_head_errors(out, model, &model->heads[i]);
+        else
+            write_tree_errors(out, &model->trees[i]);
     write_text(out, "]");
 }
 
@@ -42,7 +65,7 @@ static bool read_error(const entry *item, double *error) {
     return item->type == BASIS_TEXT && item->text[0] && !item->text[read_number(item->text, error)];
 }
 
-static bool read_errors(const entry *list, tree_formula *formula) {
+static bool read_tree_errors(const entry *list, tree_formula *formula) {
     const entry *item = list + 1, *end = list + list->span;
     for (size_t n = 0; n < formula->count; n++) {
         if (formula->nodes[n].op != TREE_CONST)
@@ -61,7 +84,7 @@ static bool read_names(const entry *list, basis_sym_model *model) {
     FOR_EACH_ENTRY(name, list) {
         if (name->type != BASIS_TEXT || strlen(name->text) >= CONSTANT_NAME_SIZE)
             return false;
-        for (size_t i = 0; i < model->outputs + model->frontier_count; i++)
+        for (size_t i = 0; i < sym_formula_count(model); i++)
             if (own->count >= model->trees[i].count ||
                 model->trees[i].nodes[own->count].op != TREE_CONST)
                 return false;
@@ -70,27 +93,52 @@ static bool read_names(const entry *list, basis_sym_model *model) {
     return true;
 }
 
-static bool read_all_errors(const entry *lists, basis_sym_model *model) {
-    if (!entry_is(lists, BASIS_LIST) || lists->children != model->outputs + model->frontier_count)
+static bool read_errors_of_trees(const entry *lists, basis_sym_model *model) {
+    if (!entry_is(lists, BASIS_LIST) || lists->children != sym_formula_count(model))
         return false;
     tree_formula *formula = model->trees;
     FOR_EACH_ENTRY(list, lists) {
-        if (!read_errors(list, formula++))
+        if (!read_tree_errors(list, formula++))
             return false;
     }
     return true;
 }
 
+static bool read_errors_of_families(job *work, const entry *lists, basis_sym_model *model) {
+    if (!entry_is(lists, BASIS_LIST) ||
+        lists->children != model->outputs + sym_frontier_length(model))
+        return false;
+    const entry *list = lists + 1;
+    for (family_head *head = model->heads; head < model->heads + model->outputs; head++) {
+        head->errors = memory_new(work, 1 + head->archived, 1, sizeof *head->errors);
+        for (size_t i = 0; head->errors && i <= head->archived; i++, list += list->span) {
+            if (list->type != BASIS_LIST ||
+                list->children != count_constants(model, &head->formulas[i]))
+                return false;
+            double *error = head->errors[i].of;
+            FOR_EACH_ENTRY(item, list) {
+                if (!read_error(item, error++))
+                    return false;
+            }
+        }
+    }
+    return job_ok(work);
+}
+
 /* Metadata is open to other writers, so what does not suit the payload is only left unread. */
 void constants_read(job *work, const entry *metadata, basis_sym_model *model) {
     const entry *names = entry_member(metadata, "constantNames");
+    const entry *errors = entry_member(metadata, "standardErrors");
+    if (sym_is_family(model)) {
+        model->has_errors = read_errors_of_families(work, errors, model);
+        return;
+    }
     basis_sym_model *draft = model_draft(work, model);
     if (!draft)
         return;
     if (names && read_names(names, draft))
         model->constant_names = draft->constant_names;
-    model->has_errors = read_all_errors(entry_member(metadata, "standardErrors"), draft);
+    model->has_errors = read_errors_of_trees(errors, draft);
     if (model->has_errors)
-        memcpy(model->trees, draft->trees,
-               (model->outputs + model->frontier_count) * sizeof *model->trees);
+        memcpy(model->trees, draft->trees, sym_formula_count(model) * sizeof *model->trees);
 }

@@ -8,7 +8,7 @@
 
 enum { SYM1_SETTINGS_BYTES = 184, SYM2_HEADER_BYTES = 44 };
 
-/* SYM1 if `guarded`, and otherwise SYM3. */
+/* SYM1 if `guarded`, and otherwise SYM3. See also unguarded.h. */
 bool trees_read(job *work, basis_sym_model *model, bool guarded);
 /* SYM1's record of the settings, which readers skip: a new one, or a model's; NULL for SYM3. */
 void sym1_write_settings(writer *out, const sym_settings *set, size_t class_count, double penalty);
@@ -17,8 +17,8 @@ const uint8_t *sym1_settings_of(const basis_sym_model *model);
 basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
                                   const uint8_t *sym1_settings);
 
-/* A tree model's standard errors and constants' names, which SYM1 has no room for, as members of
- * the manifest's metadata. */
+/* A model's standard errors and constants' names, which the payloads have no room for, as members
+ * of the manifest's metadata. */
 void constants_write(writer *out, const basis_sym_model *model);
 void constants_read(job *work, const entry *metadata, basis_sym_model *model);
 

@@ -1,9 +1,10 @@
-/* SYM1 and SYM3: guarded and unguarded trees. SYM3 has a shorter header and the same records. */
+/* SYM1 and SYM3: trees. SYM3 has a shorter header, and the same records with `pow` allowed. */
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "symbolic/files/formats.h"
+#include "symbolic/files/unguarded.h"
 
 enum { SYM1_SETTINGS_START = 24 };
 
@@ -73,7 +74,7 @@ bool trees_read(job *work, basis_sym_model *model, bool guarded) {
     }
     model->frontier_count = read_count(&in, "frontier length", 0, TREE_MAX_FORMULAS);
 
-    size_t count = model->outputs + model->frontier_count;
+    size_t count = sym_formula_count(model);
     model->trees = memory_new(work, count, 1, sizeof *model->trees);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         model->trees[i].guarded = guarded;
@@ -112,7 +113,7 @@ void sym1_write_settings(writer *out, const sym_settings *set, size_t class_coun
 }
 
 const uint8_t *sym1_settings_of(const basis_sym_model *model) {
-    return model->trees->guarded ? model->payload + SYM1_SETTINGS_START : NULL;
+    return memcmp(model->payload, "SYM1", 4) == 0 ? model->payload + SYM1_SETTINGS_START : NULL;
 }
 
 static void write_formula_record(writer *out, const tree_formula *formula) {
@@ -127,7 +128,7 @@ static void write_formula_record(writer *out, const tree_formula *formula) {
 basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
                                   const uint8_t *sym1_settings) {
     const size_t shape[] = {1, draft->kind, draft->inputs, draft->class_count, draft->outputs};
-    size_t count = draft->outputs + draft->frontier_count;
+    size_t count = sym_formula_count(draft);
     writer out = {.work = work};
     write_bytes(&out, sym1_settings ? "SYM1" : "SYM3", 4);
     write_counts(&out, shape, COUNT_OF(shape));
@@ -136,12 +137,16 @@ basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
         write_u32(&out, draft->outputs);
     }
     write_u32(&out, draft->frontier_count);
-    for (size_t i = 0; i < count; i++)
-        write_formula_record(&out, &draft->trees[i]);
+    for (size_t i = 0; i < count; i++) {
+        tree_formula stored = draft->trees[i];
+        if (sym1_settings)
+            spell_for_sym1(&draft->trees[i], &stored);
+        write_formula_record(&out, &stored);
+    }
     basis_sym_model *model = model_from_written(&out, draft->selected, draft->classes);
     if (!model)
         return NULL;
-    /* What the manifest holds of them. */
+    /* With what only the manifest holds. */
     memcpy(model->trees, draft->trees, count * sizeof *model->trees);
     model->has_errors = draft->has_errors;
     model->constant_names = draft->constant_names;

@@ -5,13 +5,14 @@
 #include "base/memory.h"
 #include "data/matrix.h"
 #include "symbolic/family_search/ranking.h"
+#include "symbolic/family_search/standard_errors.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/model/outputs.h"
 #include "symbolic/problem/tree_fit.h"
 
 static const double CURVE_BOUND = 16; /* of p0 and p1 */
 
-_Static_assert(3 * FAMILY_MAX_TERMS + 1 <= TREE_MAX_NODES, "a family's constants fit");
+_Static_assert((int)FAMILY_MAX_CONSTANTS <= TREE_MAX_NODES, "a family's constants fit");
 
 typedef union any_formula {
     tree_formula tree;
@@ -171,7 +172,7 @@ static basis_sym_model *rebuild_trees(job *work, const basis_sym_refinement *ref
         return NULL;
     if (model->has_errors)
         tree_standard_errors(work, &refinement->settings, &refinement->problem, refined);
-    for (size_t i = model->outputs; i < model->outputs + model->frontier_count; i++) {
+    for (size_t i = model->outputs; i < sym_formula_count(model); i++) {
         const tree_formula *own = &model->trees[i];
         if (own->count == old->count && own->train_loss == old->train_loss &&
             memcmp(own->nodes, old->nodes, old->count * sizeof *old->nodes) == 0)
@@ -204,11 +205,13 @@ static void write_refined_head(writer *out, const family_head *head, size_t capa
     kept[0] = *refined;
     archive sorted = {kept + 1, 0, capacity};
     archive_replace(&sorted, entries, count);
-    sym2_write_head(out, &(family_head){sorted.count, kept});
+    sym2_write_head(out, &(family_head){sorted.count, kept, NULL});
 }
 
-static basis_sym_model *rebuild_families(job *work, const basis_sym_model *model, size_t index,
+static basis_sym_model *rebuild_families(job *work, const basis_sym_refinement *refinement,
                                          const family_formula *refined) {
+    const basis_sym_model *model = refinement->model;
+    size_t index = refinement->index;
     writer out = {.work = work};
     write_bytes(&out, model->payload, SYM2_HEADER_BYTES);
     for (size_t head = 0; head < model->outputs; head++)
@@ -216,7 +219,12 @@ static basis_sym_model *rebuild_families(job *work, const basis_sym_model *model
             write_refined_head(&out, &model->heads[head], model->archive_capacity, refined);
         else
             sym2_write_head(&out, &model->heads[head]);
-    return model_from_written(&out, model->selected, model->classes);
+    basis_sym_model *rebuilt = model_from_written(&out, model->selected, model->classes);
+    if (rebuilt && model->has_errors) {
+        model_copy_family_errors(work, rebuilt, model);
+        family_standard_errors(work, &refinement->problem, &rebuilt->heads[index]);
+    }
+    return sym_model_if_ok(work, rebuilt);
 }
 
 basis_sym_model *refinement_commit(job *work, const basis_sym_refinement *refinement,
@@ -246,7 +254,6 @@ basis_sym_model *refinement_commit(job *work, const basis_sym_refinement *refine
                 after->objective - before <= tolerance * before;
     if (!kept || !job_ok(work))
         return NULL;
-    return sym_is_family(refinement->model)
-               ? rebuild_families(work, refinement->model, refinement->index, &formula.family)
-               : rebuild_trees(work, refinement, &formula.tree);
+    return sym_is_family(refinement->model) ? rebuild_families(work, refinement, &formula.family)
+                                            : rebuild_trees(work, refinement, &formula.tree);
 }

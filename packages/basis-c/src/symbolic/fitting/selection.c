@@ -33,20 +33,26 @@ static basis_sym_model *select_tree(job *work, const basis_sym_model *model, siz
 }
 
 static basis_sym_model *select_family(job *work, const basis_sym_model *model, size_t index) {
+    size_t changed = 0;
+    while (index >= model->heads[changed].archived)
+        index -= model->heads[changed++].archived;
+    family_head own = model->heads[changed];
+    family_formula *formulas = scratch_new(work, 1 + own.archived, 1, sizeof *formulas);
+    if (!formulas)
+        return NULL;
+    own.formulas = memcpy(formulas, own.formulas, (1 + own.archived) * sizeof *formulas);
+    formulas[0] = formulas[1 + index];
+
     writer out = {.work = work};
     write_bytes(&out, model->payload, SYM2_HEADER_BYTES);
-    for (size_t head = 0, first = 0; head < model->outputs;
-         first += model->heads[head++].archived) {
-        family_head own = model->heads[head];
-        family_formula *formulas = scratch_new(work, 1 + own.archived, 1, sizeof *formulas);
-        if (!formulas)
-            break;
-        own.formulas = memcpy(formulas, own.formulas, (1 + own.archived) * sizeof *formulas);
-        if (index >= first && index < first + own.archived)
-            formulas[0] = formulas[1 + index - first];
-        sym2_write_head(&out, &own);
-    }
-    return model_from_written(&out, model->selected, model->classes);
+    for (size_t head = 0; head < model->outputs; head++)
+        sym2_write_head(&out, head == changed ? &own : &model->heads[head]);
+    basis_sym_model *selected = model_from_written(&out, model->selected, model->classes);
+    if (selected)
+        model_copy_family_errors(work, selected, model);
+    if (job_ok(work) && model->has_errors)
+        selected->heads[changed].errors[0] = own.errors[1 + index];
+    return sym_model_if_ok(work, selected);
 }
 
 basis_sym_model *model_select(job *work, const basis_sym_model *model, size_t index) {

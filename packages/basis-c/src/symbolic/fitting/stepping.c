@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "symbolic/family_search/readout.h"
+#include "symbolic/family_search/standard_errors.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/fitting/tree_model.h"
 #include "symbolic/model/completion.h"
@@ -222,8 +223,14 @@ static basis_sym_model *build_model(job *work, basis_sym_search *search) {
                       found->penalty);
     write_bytes(&out, found->outputs.bytes, found->outputs.size);
     basis_sym_model *model = model_from_written(&out, search->settings.selected, problem->classes);
-    if (model)
-        check_faint_columns(work, problem, model);
+    if (!model)
+        return NULL;
+    check_faint_columns(work, problem, model);
+    model->has_errors = true;
+    for (size_t head = 0; head < model->outputs && job_ok(work); head++) {
+        problem_aim(problem, STRATEGY_FAMILY, head);
+        family_standard_errors(work, problem, &model->heads[head]);
+    }
     return sym_model_if_ok(work, model);
 }
 

@@ -1,5 +1,6 @@
-/* SYM1 holds a formula if its guards leave the rows' values alone. The outputs must also stay well
- * clear of the guards, for the sake of new rows, and have no power. */
+/* The trees are plain in either format. SYM1 is written if wlearn-sym, with its guards, gets the
+ * same values on these rows. The outputs must also stay well clear of the guards, for the sake of
+ * new rows, and have no power. */
 #include "symbolic/fitting/tree_model.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "symbolic/files/formats.h"
+#include "symbolic/files/unguarded.h"
 #include "symbolic/templates/template.h"
 
 /* The factor by which an output's values may grow, and its divisors shrink, before a guard acts. */
@@ -16,51 +18,6 @@ static const double HEADROOM = 100;
 static const double LEAST_LOG_ARGUMENT = 1e-3;
 /* For the rest of the frontier, as a share of the value or of its mean size. */
 static const double AGREEMENT = 1e-7;
-
-static int append(tree_formula *formula, tree_op op, int left, int right) {
-    size_t at = formula->count++;
-    formula->nodes[at] = (tree_node){(int32_t)op, left, right, -1, 0};
-    formula->fitted[at] = false;
-    return (int)at;
-}
-
-/* Drops each abs that SYM1 builds in, and writes a^b as exp(b·log a). False past `max_nodes`. */
-static bool to_guarded(const tree_formula *plain, size_t max_nodes, tree_formula *guarded) {
-    bool needed[TREE_MAX_NODES] = {0};
-    int arguments[TREE_MAX_NODES], places[TREE_MAX_NODES];
-    needed[plain->count - 1] = true;
-    for (size_t n = plain->count; n-- > 0;) {
-        const tree_node *node = &plain->nodes[n];
-        bool built_in = needs_positive(node->op) && plain->nodes[node->left].op == TREE_ABS;
-        arguments[n] = built_in ? plain->nodes[node->left].left : node->left;
-        if (needed[n] && node->left >= 0)
-            needed[arguments[n]] = true;
-        if (needed[n] && node->right >= 0)
-            needed[node->right] = true;
-    }
-    *guarded = *plain;
-    guarded->guarded = true;
-    guarded->count = 0;
-    for (size_t n = 0; n < plain->count; n++) {
-        const tree_node *node = &plain->nodes[n];
-        if (!needed[n] && node->op != TREE_CONST) /* a template's constants keep their places */
-            continue;
-        if (guarded->count + (node->op == TREE_POW ? 3 : 1) > max_nodes)
-            return false;
-        int a = node->left < 0 ? -1 : places[arguments[n]];
-        int b = node->right < 0 ? -1 : places[node->right];
-        if (node->op == TREE_POW) {
-            int product = append(guarded, TREE_MUL, b, append(guarded, TREE_LOG, a, -1));
-            places[n] = append(guarded, TREE_EXP, product, -1);
-            continue;
-        }
-        int at = places[n] = append(guarded, (tree_op)node->op, a, b);
-        guarded->nodes[at].feature = node->feature, guarded->nodes[at].value = node->value;
-        guarded->fitted[at] = plain->fitted[n], guarded->errors[at] = plain->errors[n];
-    }
-    guarded->complexity = tree_complexity(guarded->nodes, guarded->count);
-    return tree_written_nodes(guarded->nodes, guarded->count) <= (double)TREE_MAX_WRITTEN;
-}
 
 static bool is_clear_of_guards(const tree_node *node, const double *workspace, size_t own) {
     size_t row = own % TREE_TILE;
@@ -104,23 +61,14 @@ static bool values_agree(job *work, const sym_problem *problem, const tree_formu
     return true;
 }
 
-static bool has_power(const tree_formula *formula) {
-    for (size_t n = 0; n < formula->count; n++)
-        if (formula->nodes[n].op == TREE_POW)
-            return true;
-    return false;
-}
-
-static bool sym1_holds(job *work, const sym_settings *set, const sym_problem *problem, bool output,
-                       const tree_formula *plain, tree_formula *guarded) {
-    bool may_rewrite =
-        !output && has_operator(set->operators, TREE_EXP) && has_operator(set->operators, TREE_LOG);
-    size_t max_nodes = set->given_template ? TREE_MAX_NODES : sym_size(set, SYM_MAX_NODES);
-    if ((has_power(plain) && !may_rewrite) || !to_guarded(plain, max_nodes, guarded))
+static bool sym1_holds(job *work, const sym_problem *problem, const tree_formula *plain,
+                       bool output) {
+    tree_formula guarded;
+    if ((output && tree_has_operator(plain, TREE_POW)) || !spell_for_sym1(plain, &guarded))
         return false;
     scratch_mark mark = scratch_top(work);
     bool holds =
-        output ? has_headroom(work, problem, plain) : values_agree(work, problem, plain, guarded);
+        output ? has_headroom(work, problem, plain) : values_agree(work, problem, plain, &guarded);
     scratch_release(work, mark);
     return holds;
 }
@@ -129,21 +77,20 @@ basis_sym_model *tree_model_new(job *work, const sym_settings *set, const sym_pr
                                 const search_results *found) {
     size_t count = found->output_count + found->frontier_count;
     basis_sym_model *draft = scratch_new(work, 1, 1, sizeof *draft);
-    tree_formula *plain = scratch_new(work, 2, count, sizeof *plain);
+    tree_formula *plain = scratch_new(work, count, 1, sizeof *plain);
     if (!plain)
         return NULL;
     memcpy(plain, found->outputs.bytes, found->outputs.size);
     memcpy(plain + found->output_count, found->frontier.bytes, found->frontier.size);
     bool published = true;
     for (size_t i = 0; i < count && published; i++)
-        published =
-            sym1_holds(work, set, problem, i < found->output_count, &plain[i], &plain[count + i]);
+        published = sym1_holds(work, problem, &plain[i], i < found->output_count);
 
     draft->kind = set->kind, draft->selected = set->selected;
     draft->inputs = problem->inputs, draft->class_count = problem->class_count;
     memcpy(draft->classes, problem->classes, sizeof draft->classes);
     draft->outputs = found->output_count, draft->frontier_count = found->frontier_count;
-    draft->trees = published ? plain + count : plain;
+    draft->trees = plain;
     draft->has_errors = true;
     if (set->given_template)
         draft->constant_names = set->given_template->constants;

@@ -22,6 +22,40 @@ double family_objective(const family_formula *formula, double penalty) {
     return formula->valid_loss + cost;
 }
 
+void family_mark_sources(const family_formula *formula, size_t inputs, bool *is_source) {
+    for (size_t t = formula->count; t-- > 0;) {
+        const family_term *term = &formula->terms[t];
+        if (term->coefficient == 0 && !is_source[t])
+            continue;
+        if (term->a >= inputs)
+            is_source[term->a - inputs] = true;
+        if (term->b >= inputs)
+            is_source[term->b - inputs] = true;
+    }
+}
+
+/* A logarithm's or a root's p0, and an exponential's p1, only repeat the bias or the coefficient.
+ */
+size_t family_list_constants(const family_formula *formula, size_t inputs,
+                             family_constant *constants) {
+    bool is_source[FAMILY_MAX_TERMS] = {0};
+    family_mark_sources(formula, inputs, is_source);
+    size_t count = 0;
+    constants[count++] = (family_constant){CONSTANT_BIAS, 0, formula->bias};
+    for (size_t t = 0; t < formula->count; t++) {
+        const family_term *term = &formula->terms[t];
+        if (term->coefficient != 0)
+            constants[count++] = (family_constant){CONSTANT_COEFFICIENT, t, term->coefficient};
+        else if (!is_source[t])
+            continue;
+        if (term->p0 != 1 && term->op != FAMILY_LOGABS && term->op != FAMILY_SQRTABS)
+            constants[count++] = (family_constant){CONSTANT_P0, t, term->p0};
+        if (term->p1 != 0 && term->op != FAMILY_EXPCLAMP)
+            constants[count++] = (family_constant){CONSTANT_P1, t, term->p1};
+    }
+    return count;
+}
+
 static double curve_value(family_op op, double z) {
     switch (op) {
     case FAMILY_SIN:

@@ -24,6 +24,7 @@ typedef enum family_op {
 } family_op;
 
 enum { FAMILY_MAX_TERMS = 32, FAMILY_MAX_ARCHIVE = 128 };
+enum { FAMILY_MAX_CONSTANTS = 3 * FAMILY_MAX_TERMS + 1 };
 
 #define FAMILY_GUARD 1e-6    /* the least divisor, and what logabs adds */
 #define FAMILY_EXP_LIMIT 6.0 /* of expclamp's argument */
@@ -54,6 +55,19 @@ double family_term_complexity(const family_term *term);
 double family_complexity(const family_formula *formula);
 /* Rounded as payloads require: the product first. */
 double family_objective(const family_formula *formula, double penalty);
+
+/* Marks the terms that a later one reads, if that one is itself needed. */
+void family_mark_sources(const family_formula *formula, size_t inputs, bool *is_source);
+
+typedef struct family_constant {
+    enum { CONSTANT_BIAS, CONSTANT_COEFFICIENT, CONSTANT_P0, CONSTANT_P1 } role;
+    size_t term;
+    double value;
+} family_constant;
+
+/* The fitted ones: the bias, then term after term. Returns their number. */
+size_t family_list_constants(const family_formula *formula, size_t inputs,
+                             family_constant *constants);
 
 /* Rows of inputs, and of the terms computed so far, column after column. */
 typedef struct family_block {

@@ -42,22 +42,9 @@ static void write_term(writer *out, const family_term *term, column_names column
             write_bytes(out, mark, 1);
 }
 
-/* Marks the terms that a later one reads, if that one is itself needed. */
-static void find_named_terms(const family_formula *formula, size_t inputs, bool *named) {
-    for (size_t t = formula->count; t-- > 0;) {
-        const family_term *term = &formula->terms[t];
-        if (term->coefficient == 0 && !named[t])
-            continue;
-        if (term->a >= inputs)
-            named[term->a - inputs] = true;
-        if (term->b >= inputs)
-            named[term->b - inputs] = true;
-    }
-}
-
 void write_family_text(writer *out, const family_formula *formula, column_names columns) {
     bool named[FAMILY_MAX_TERMS] = {0}, first = formula->bias == 0;
-    find_named_terms(formula, columns.count, named);
+    family_mark_sources(formula, columns.count, named);
     for (size_t t = 0; t < formula->count; t++)
         if (named[t]) {
             write_text(out, "t%zu = ", t);

@@ -4,10 +4,6 @@
 
 #include "symbolic/model/formula_text.h"
 
-static inline size_t sym_formula_count(const basis_sym_model *model) {
-    return model->outputs + model->frontier_count;
-}
-
 bool check_formula_index(job *work, const basis_sym_model *model, size_t index);
 /* Refuses a frontier whose text would spend too much on names. */
 void count_frontier_names(job *work, const basis_sym_model *model, column_names columns);

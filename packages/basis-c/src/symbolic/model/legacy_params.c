@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Places among the choices of engine and of final_selector. */
-enum { ENGINE_PG_FAMILY = 4, SELECTOR_LOSS = 1, SELECTOR_FIRST_ALIAS = 3 };
+/* Its place among the choices of engine. */
+enum { ENGINE_PG_FAMILY = 4 };
 
 const char *const SYM_REFUSED[][2] = {
     {"max_depth", "maxDepth"},
@@ -55,6 +55,6 @@ bool legacy_select(job *work, const entry *params, int engine, int strategy, int
 }
 
 void legacy_resolve_aliases(sym_settings *set) {
-    if (set->values[SYM_FINAL_SELECTOR] >= SELECTOR_FIRST_ALIAS)
-        set->values[SYM_FINAL_SELECTOR] = SELECTOR_LOSS;
+    if (set->values[SYM_FINAL_SELECTOR] >= SELECTOR_COUNT)
+        set->values[SYM_FINAL_SELECTOR] = LEAST_LOSS;
 }

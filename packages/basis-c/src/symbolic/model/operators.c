@@ -36,7 +36,5 @@ unsigned operators_of_list(job *work, sym_strategy strategy, const entry *list) 
     FOR_EACH_ENTRY(item, list) {
         bits |= read_operator(work, tree, list, item);
     }
-    if (tree && !has_operator(bits, TREE_MUL))
-        job_reject(work, "%s must have 'mul', by which a tree applies its constants", list->key);
     return bits;
 }

@@ -6,7 +6,8 @@
 
 typedef enum { STRATEGY_TREE, STRATEGY_FAMILY } sym_strategy;
 typedef enum { BACKEND_C, BACKEND_POLYGRAD } sym_backend;
-/* SYM1 stores the numbers of the next two. Settings resolve "auto" into one of the other losses. */
+/* SYM1 stores the numbers of the next three. Settings resolve "auto" into one of the other losses.
+ */
 typedef enum {
     SYM_LOSS_MSE,
     SYM_LOSS_MAE,
@@ -14,6 +15,7 @@ typedef enum {
     SYM_LOSS_LOGLOSS,
     SYM_LOSS_AUTO
 } sym_loss;
+enum { LEAST_OBJECTIVE, LEAST_LOSS, STEEPEST_FALL, SELECTOR_COUNT }; /* of final_selector */
 enum { SYM_SET_BASIC, SYM_SET_SMOOTH, SYM_SET_FULL };
 enum { POLISH_COORDINATE, POLISH_LM };
 enum { LOSS_SCALE_ABSOLUTE, LOSS_SCALE_TARGET_VARIANCE };

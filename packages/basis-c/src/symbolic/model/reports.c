@@ -12,33 +12,45 @@ static bool is_taken(const constant_names *known, const char *name) {
     return false;
 }
 
+static void write_constant(writer *out, const char *name, double value, double error) {
+    json_raw(out, NULL, "[");
+    json_text(out, NULL, name);
+    json_real(out, NULL, value);
+    if (isinf(error))
+        json_raw(out, NULL, "1e999");
+    else
+        json_real(out, NULL, error);
+    write_text(out, "]");
+}
+
+static const char *next_name(const constant_names *known, size_t *unnamed, char *name) {
+    do
+        snprintf(name, CONSTANT_NAME_SIZE, "c%zu", (*unnamed)++);
+    while (is_taken(known, name));
+    return name;
+}
+
 void write_constants(writer *out, const basis_sym_model *model, size_t index) {
-    if (sym_is_family(model))
-        job_reject(out->work,
-                   "only strategy 'tree' has named constants; a family's are in its formula");
     if (!check_formula_index(out->work, model, index))
         return;
-    const tree_formula *formula = &model->trees[index];
     const constant_names *known = &model->constant_names;
+    char name[CONSTANT_NAME_SIZE];
+    size_t unnamed = 0;
     write_text(out, "[");
-    for (size_t n = 0, unnamed = 0; n < formula->count; n++) {
-        char name[CONSTANT_NAME_SIZE];
-        if (!formula->fitted[n])
-            continue;
-        if (n < known->count)
-            strcpy(name, known->names[n]);
-        else
-            do
-                snprintf(name, sizeof name, "c%zu", unnamed++);
-            while (is_taken(known, name));
-        json_raw(out, NULL, "[");
-        json_text(out, NULL, name);
-        json_real(out, NULL, formula->nodes[n].value);
-        if (isinf(formula->errors[n]))
-            json_raw(out, NULL, "1e999");
-        else
-            json_real(out, NULL, formula->errors[n]);
-        write_text(out, "]");
+    if (sym_is_family(model)) {
+        const family_head *head = &model->heads[index];
+        family_constant constants[FAMILY_MAX_CONSTANTS];
+        size_t count = family_list_constants(head->formulas, model->inputs, constants);
+        for (size_t a = 0; a < count; a++)
+            write_constant(out, next_name(known, &unnamed, name), constants[a].value,
+                           model->has_errors ? head->errors->of[a] : NAN);
+    } else {
+        const tree_formula *formula = &model->trees[index];
+        for (size_t n = 0; n < formula->count; n++)
+            if (formula->fitted[n])
+                write_constant(
+                    out, n < known->count ? known->names[n] : next_name(known, &unnamed, name),
+                    formula->nodes[n].value, formula->errors[n]);
     }
     write_text(out, "]");
 }

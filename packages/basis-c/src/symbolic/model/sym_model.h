@@ -6,9 +6,15 @@
 #include "symbolic/model/settings.h"
 #include "symbolic/model/tree.h"
 
+/* In the order of family_list_constants. */
+typedef struct family_errors {
+    double of[FAMILY_MAX_CONSTANTS];
+} family_errors;
+
 typedef struct family_head {
     size_t archived;
     family_formula *formulas; /* the selected one, then the archive */
+    family_errors *errors;    /* likewise, if the model has them */
 } family_head;
 
 enum { MAX_NAMED_CONSTANTS = 32, CONSTANT_NAME_SIZE = 64 };
@@ -31,7 +37,7 @@ struct basis_sym_model {
 
     tree_formula *trees; /* the outputs, then the frontier */
     size_t frontier_count;
-    bool has_errors; /* the trees' standard errors are known */
+    bool has_errors; /* the constants' standard errors are known */
     constant_names constant_names;
 
     bool legacy, hierarchical;
@@ -53,6 +59,11 @@ static inline bool sym_is_family(const basis_sym_model *model) {
     return model->selected.strategy == STRATEGY_FAMILY;
 }
 
+/* Those that an index names: the outputs, then the frontier of trees. */
+static inline size_t sym_formula_count(const basis_sym_model *model) {
+    return model->outputs + model->frontier_count;
+}
+
 static inline size_t sym_frontier_length(const basis_sym_model *model) {
     size_t count = model->frontier_count;
     for (size_t head = 0; head < model->outputs; head++)
@@ -65,6 +76,8 @@ basis_sym_model *sym_model_new(job *work, sym_selection selected, const uint8_t 
                                size_t size);
 /* A copy of a tree model in scratch memory, whose formulas may be edited and written anew. */
 basis_sym_model *model_draft(job *work, const basis_sym_model *model);
+/* Gives a new family model the standard errors of the one that it was made from, if any. */
+void model_copy_family_errors(job *work, basis_sym_model *model, const basis_sym_model *source);
 void sym_model_free(basis_sym_model *model);
 /* Frees the model and gives NULL if the job has failed. */
 basis_sym_model *sym_model_if_ok(job *work, basis_sym_model *model);

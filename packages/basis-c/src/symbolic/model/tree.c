@@ -63,6 +63,13 @@ double tree_apply(tree_op op, double a, double b) {
     return plain_value(op, a, b);
 }
 
+bool tree_has_operator(const tree_formula *formula, tree_op op) {
+    for (size_t n = 0; n < formula->count; n++)
+        if (formula->nodes[n].op == (int32_t)op)
+            return true;
+    return false;
+}
+
 double tree_complexity(const tree_node *nodes, size_t count) {
     bool read[TREE_MAX_NODES] = {0}; /* other than as such an argument */
     int total = 0;

@@ -70,6 +70,13 @@ typedef struct tree_node {
     double value;
 } tree_node;
 
+/* The node in another tree, which has each earlier node at its entry of `places`. */
+static inline tree_node tree_node_moved(tree_node node, const int *places) {
+    node.left = node.left < 0 ? -1 : places[node.left];
+    node.right = node.right < 0 ? -1 : places[node.right];
+    return node;
+}
+
 typedef struct tree_formula {
     size_t count;
     bool guarded; /* evaluated by the rules of SYM1; otherwise in plain float64 */
@@ -93,6 +100,7 @@ static inline double tree_saturate(double value) {
 /* One operator on one row, in plain float64. Unary operators ignore b. */
 double tree_apply(tree_op op, double a, double b);
 
+bool tree_has_operator(const tree_formula *formula, tree_op op);
 /* The sum of the nodes' costs, a shared node counted once. An abs that keeps the argument of a
  * root, logarithm or power in its domain is free, as SYM1 has it built in. */
 double tree_complexity(const tree_node *nodes, size_t count);

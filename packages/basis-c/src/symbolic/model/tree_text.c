@@ -56,17 +56,6 @@ static bool is_negative(const printer *p, int at) {
     return node->op == TREE_NEG ? !is_negative(p, node->left) : node->value < 0;
 }
 
-/* SYM1 has a power as exp(c·log a). Gives the node of log a, or −1. */
-static int logarithm_of_power(const printer *p, const tree_node *node) {
-    if (!p->formula->guarded || node->op != TREE_EXP)
-        return -1;
-    const tree_node *scaled = node_at(p, node->left);
-    return scaled->op == TREE_MUL && node_at(p, scaled->left)->op == TREE_CONST &&
-                   node_at(p, scaled->right)->op == TREE_LOG
-               ? scaled->right
-               : -1;
-}
-
 /* That of the text without its sign. */
 static precedence precedence_of(const printer *p, int at) {
     const tree_node *node = node_at(p, at);
@@ -81,7 +70,7 @@ static precedence precedence_of(const printer *p, int at) {
     }
     if (node->op == TREE_DIV)
         return OF_PRODUCT;
-    return node->op == TREE_POW || logarithm_of_power(p, node) >= 0 ? OF_POWER : OF_ATOM;
+    return node->op == TREE_POW ? OF_POWER : OF_ATOM;
 }
 
 static void write_magnitude(const printer *p, int at, precedence least);
@@ -161,7 +150,6 @@ static void write_terms(const printer *p, int at, bool subtracted, bool first) {
 
 static void write_unbracketed(const printer *p, int at) {
     const tree_node *node = node_at(p, at);
-    int logarithm = logarithm_of_power(p, node);
     if (node->op == TREE_CONST) {
         write_number(p->out, fabs(node->value), TREE_DIGITS);
     } else if (node->op == TREE_VAR) {
@@ -179,9 +167,6 @@ static void write_unbracketed(const printer *p, int at) {
     } else if (node->op == TREE_POW) {
         write_expression(p, node->left, OF_ATOM);
         write_exponent(p, node->right);
-    } else if (logarithm >= 0) {
-        write_size(p, node_at(p, logarithm)->left);
-        write_exponent(p, node_at(p, node->left)->left);
     } else if (p->formula->guarded && needs_positive(node->op)) {
         write_text(p->out, "%s(", TREE_OPERATORS[node->op].name);
         write_size(p, node->left);

@@ -53,7 +53,7 @@ static void fit_noise(const sym_problem *problem, const double *values, fitted_r
                       noise_model models[2]) {
     parts[0] = rows_of_part(problem, values, false);
     parts[1] = rows_of_part(problem, values, true);
-    models[0] = noise_fit(&parts[0]);
+    models[0] = noise_fit(&parts[0], 1);
     models[1] = noise_on(models[0], &parts[1]);
 }
 

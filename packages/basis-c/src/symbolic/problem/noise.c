@@ -55,7 +55,7 @@ typedef struct best_model {
     noise_model model;
 } best_model;
 
-static void try_floor(const fitted_rows *rows, double floor, best_model *best) {
+static void try_floor(const fitted_rows *rows, double floor, double doubt, best_model *best) {
     double total = 0, logs = 0, losses[2] = {0, 0};
     for (size_t i = 0; i < rows->count; i += divide_up(rows->count, SEARCHED_ROWS)) {
         double y = rows->targets[i] / rows->unit, f = rows->values[i] / rows->unit;
@@ -65,13 +65,14 @@ static void try_floor(const fitted_rows *rows, double floor, best_model *best) {
         losses[1] += rows->weights[i] * deviance(1, floor, y, f);
     }
     for (int k = 0; k < 2; k++) {
-        double power = k ? 1 : 0.5, loss = losses[k] / total * exp(power * logs / total);
+        double power = k ? 1 : 0.5;
+        double loss = losses[k] / total * exp(power * logs / total) * (k ? doubt : 1);
         if (loss < best->loss)
             *best = (best_model){loss, {power, floor, best->model.charge, 0}};
     }
 }
 
-noise_model noise_fit(const fitted_rows *rows) {
+noise_model noise_fit(const fitted_rows *rows, double doubt) {
     double low, high, count = effective_rows(rows);
     if (!floor_range(rows, &low, &high))
         return ABSOLUTE_NOISE;
@@ -79,13 +80,13 @@ noise_model noise_fit(const fitted_rows *rows) {
     best_model best = {INFINITY, {.charge = exp(2 * log(count + 2) / count)}};
     double step = pow(high / low, 1.0 / GRID_STEPS);
     for (int k = 0; k < GRID_STEPS; k++)
-        try_floor(rows, low * pow(step, k), &best);
+        try_floor(rows, low * pow(step, k), doubt, &best);
     for (int k = 0; k < HALVINGS && isfinite(best.loss); k++) {
         double centre = best.model.floor;
         step = sqrt(step);
-        try_floor(rows, centre * step, &best);
+        try_floor(rows, centre * step, doubt, &best);
         if (centre / step >= low)
-            try_floor(rows, centre / step, &best);
+            try_floor(rows, centre / step, doubt, &best);
     }
     noise_model model = noise_on(best.model, rows);
     return noise_loss(model, rows) < noise_loss(ABSOLUTE_NOISE, rows) ? model : ABSOLUTE_NOISE;

@@ -35,8 +35,8 @@ typedef struct noise_model {
  * sizes. Weights of 1/y² leave far fewer, and counts of repeats more. */
 #define LEAST_EFFECTIVE_SHARE 0.25
 
-/* The likeliest; absolute under such weights. */
-noise_model noise_fit(const fitted_rows *rows);
+/* The likeliest; absolute under such weights. A power of 1 must lose `doubt` times less than ½. */
+noise_model noise_fit(const fitted_rows *rows, double doubt);
 /* The same model, with the g of other rows. */
 noise_model noise_on(noise_model model, const fitted_rows *rows);
 /* The weighted mean of g·d, in the unit squared. */

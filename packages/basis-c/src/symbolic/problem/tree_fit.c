@@ -13,15 +13,12 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
-#include "kernels/kernels.h"
 #include "symbolic/model/tree_slopes.h"
+#include "symbolic/problem/normal_equations.h"
 
 static const double FIRST_DAMPING = 1e-3, LEAST_DAMPING = 1e-14, MOST_DAMPING = 1e6;
 /* A step that gains a smaller share of the loss ends the fit. */
 static const double LEAST_GAIN = 1e-13;
-/* A constant is undetermined if the others explain all but this share of its derivative's square,
- * which is where JᵀJ has no digits left. */
-static const double LEAST_OWN_SHARE = 1e-13;
 
 typedef struct fitter {
     job *work;
@@ -81,15 +78,16 @@ static void add_tile(const fitter *f, const tree_formula *formula, size_t first,
         seeds[i] = root / problem->unit;
     }
     tree_slopes(formula, f->values, seeds, rows, f->slopes);
-    for (size_t a = 0; a <= f->count; a++) {
-        double *own = f->jacobian + a * TREE_TILE;
-        for (size_t i = 0; a < f->count && i < rows; i++)
-            own[i] =
-                f->slopes[f->nodes[a] * TREE_TILE + i] * size_of(formula->nodes[f->nodes[a]].value);
-        for (size_t b = 0; b <= a; b++)
-            system->gram[a * (f->count + 1) + b] +=
-                kernels_f64()->dot(own, f->jacobian + b * TREE_TILE, rows);
+    const double *columns[TREE_MAX_NODES + 1];
+    for (size_t a = 0; a < f->count; a++) {
+        double *own = f->jacobian + a * TREE_TILE,
+               size = size_of(formula->nodes[f->nodes[a]].value);
+        for (size_t i = 0; i < rows; i++)
+            own[i] = f->slopes[f->nodes[a] * TREE_TILE + i] * size;
+        columns[a] = own;
     }
+    columns[f->count] = residuals;
+    gram_add(system->gram, f->count, columns, rows);
 }
 
 /* Gives up once the loss reaches `bar`. */
@@ -104,31 +102,6 @@ static bool build(const fitter *f, const tree_formula *formula, double bar,
     return job_ok(f->work) && system->loss < bar && all_finite(system->gram, cells);
 }
 
-/* By Cholesky, with the damping added to the diagonal in proportion. */
-static void factor_gram(const fitter *f, const double *gram, double damping) {
-    size_t step = f->count + 1;
-    for (size_t a = 0; a < f->count; a++)
-        for (size_t b = 0; b <= a; b++) {
-            double rest = gram[a * step + b] -
-                          kernels_f64()->dot(f->factor + a * step, f->factor + b * step, b);
-            f->factor[a * step + b] =
-                b < a ? rest / f->factor[b * step + b]
-                      : sqrt(fmax(rest, 0) + damping * gram[a * step + a] + DBL_MIN);
-        }
-}
-
-static void solve(const fitter *f, double *vector) {
-    size_t step = f->count + 1;
-    for (size_t a = 0; a < f->count; a++)
-        vector[a] = (vector[a] - kernels_f64()->dot(f->factor + a * step, vector, a)) /
-                    f->factor[a * step + a];
-    for (size_t a = f->count; a-- > 0;) {
-        vector[a] /= f->factor[a * step + a];
-        for (size_t b = 0; b < a; b++)
-            vector[b] -= f->factor[a * step + b] * vector[a];
-    }
-}
-
 static double descend(const fitter *f, tree_formula *formula, int steps) {
     normal_equations system = new_equations(f), trial = new_equations(f);
     if (!job_ok(f->work) || !build(f, formula, INFINITY, &system))
@@ -136,8 +109,8 @@ static double descend(const fitter *f, tree_formula *formula, int steps) {
     for (double damping = FIRST_DAMPING; steps > 0 && damping < MOST_DAMPING; steps--) {
         double step[TREE_MAX_NODES], before[TREE_MAX_NODES];
         memcpy(step, system.gram + f->count * (f->count + 1), f->count * sizeof *step);
-        factor_gram(f, system.gram, damping);
-        solve(f, step);
+        gram_factor(system.gram, f->count, damping, f->factor);
+        gram_solve(f->factor, f->count, step);
         for (size_t a = 0; a < f->count; a++) {
             double *value = &formula->nodes[f->nodes[a]].value;
             before[a] = *value;
@@ -194,7 +167,7 @@ static double robust_variance(const fitter *f, const tree_formula *formula) {
 
 static void find_errors(fitter *f, tree_formula *formula) {
     normal_equations system = new_equations(f);
-    size_t rows = f->problem->train_rows, step = f->count + 1;
+    size_t rows = f->problem->train_rows;
     f->curved = f->loss == SYM_LOSS_LOGLOSS;
     if (!job_ok(f->work) || rows <= f->count || !build(f, formula, INFINITY, &system))
         return;
@@ -202,15 +175,10 @@ static void find_errors(fitter *f, tree_formula *formula) {
                       : f->loss == SYM_LOSS_MSE
                           ? system.loss / (double)(rows - f->count)
                           : robust_variance(f, formula) / (double)(rows - f->count);
-    factor_gram(f, system.gram, DBL_EPSILON);
-    for (size_t a = 0; a < f->count; a++) {
-        double column[TREE_MAX_NODES] = {0}, square = system.gram[a * step + a];
-        column[a] = 1;
-        solve(f, column);
-        double error = sqrt(variance * column[a]) * size_of(formula->nodes[f->nodes[a]].value);
-        if (square > 0 && column[a] * square * LEAST_OWN_SHARE < 1 && !isnan(error))
-            formula->errors[f->nodes[a]] = error;
-    }
+    double errors[TREE_MAX_NODES];
+    gram_standard_errors(system.gram, f->count, variance, f->factor, errors);
+    for (size_t a = 0; a < f->count; a++)
+        formula->errors[f->nodes[a]] = errors[a] * size_of(formula->nodes[f->nodes[a]].value);
 }
 
 void tree_standard_errors(job *work, const sym_settings *set, const sym_problem *problem,

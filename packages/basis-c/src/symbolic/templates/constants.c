@@ -25,10 +25,7 @@ static const double PROMISING = 2;
 static const double SAME_LOSS = 1e-7;
 
 static bool has_wave(const tree_formula *formula) {
-    for (size_t n = 0; n < formula->count; n++)
-        if (formula->nodes[n].op == TREE_SIN || formula->nodes[n].op == TREE_COS)
-            return true;
-    return false;
+    return tree_has_operator(formula, TREE_SIN) || tree_has_operator(formula, TREE_COS);
 }
 
 /* Its weights are the given ones, which may include those of a noise model. */

@@ -31,9 +31,7 @@ static int place_function(filler *f, size_t which) {
     tree_formula *body = &f->filling->functions[which];
     int places[TREE_MAX_NODES], last = 0;
     for (size_t n = 0; n < body->count; n++) {
-        tree_node node = body->nodes[n];
-        node.left = node.left < 0 ? -1 : places[node.left];
-        node.right = node.right < 0 ? -1 : places[node.right];
+        tree_node node = tree_node_moved(body->nodes[n], places);
         last = places[n] = node.op == TREE_VAR
                                ? place_node(f, f->given->unknowns[which].arguments[node.feature])
                                : append(f, node, body->fitted[n] ? &body->nodes[n].value : NULL);

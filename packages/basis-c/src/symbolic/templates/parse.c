@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
+#include "symbolic/templates/misspelling.h"
 #include "symbolic/templates/template.h"
 
 /* Powers up to the last are written as products, which SYM1 can hold. */
@@ -23,6 +24,8 @@ typedef struct parser {
     formula_template *parsed;
     char *name; /* the one last read */
     char unknown_names[MAX_UNKNOWNS][CONSTANT_NAME_SIZE];
+    const char *first_uses[MAX_NAMED_CONSTANTS];
+    bool *is_read; /* per column */
     int depth;
     bool in_unknown, reads_column;
 } parser;
@@ -102,20 +105,25 @@ static bool read_quoted(parser *p) {
     return true;
 }
 
+static const char *column_name(const parser *p, size_t column, phrase *spare) {
+    if (p->columns.names)
+        return p->columns.names[column];
+    snprintf(spare->text, sizeof spare->text, "x%zu", column);
+    return spare->text;
+}
+
 /* −1 if no column has the name. */
 static int find_column(parser *p, const char *start) {
     int found = -1;
     for (size_t j = 0; j < p->columns.count; j++) {
-        char plain[24];
-        if (!p->columns.names)
-            snprintf(plain, sizeof plain, "x%zu", j);
-        if (strcmp(p->columns.names ? p->columns.names[j] : plain, p->name) != 0)
+        phrase spare;
+        if (strcmp(column_name(p, j, &spare), p->name) != 0)
             continue;
         if (found >= 0)
             return fail_at(p, start, "several columns have this name");
         found = (int)j;
+        p->reads_column = p->is_read[j] = true;
     }
-    p->reads_column |= found >= 0;
     return found;
 }
 
@@ -132,8 +140,10 @@ static int add_constant(parser *p, const char *start) {
         return fail_at(p, start, "a constant's name has more than 63 bytes");
     if (place == MAX_NAMED_CONSTANTS)
         return fail_at(p, start, "there are more than 32 constants");
-    if (place == known->count)
+    if (place == known->count) {
+        p->first_uses[place] = start;
         strcpy(known->names[known->count++], p->name);
+    }
     return add_node(p, TEMPLATE_CONSTANT, -1, -1, (int)place, 0);
 }
 
@@ -145,14 +155,18 @@ static int function_named(const char *name) {
     return -1;
 }
 
-/* Such a call is not meant as a function to search for. */
+/* A function that trees lack, or a slip for one that they have, is not meant to be searched for. */
 static bool is_missing_function(const char *name) {
     static const char *const NAMES[] = {"ln",   "log2",   "log10",  "log1p",  "expm1", "tan",
                                         "cot",  "sinh",   "cosh",   "asin",   "acos",  "atan",
                                         "erf",  "arcsin", "arccos", "arctan", "sign",  "square",
                                         "cube", "floor",  "cbrt"};
+    size_t length;
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (strcmp(name, NAMES[i]) == 0)
+        if (name_distance(name, NAMES[i], &length) == 0)
+            return true;
+    for (int op = TREE_ABS; op < TREE_OP_COUNT; op++)
+        if (name_distance(name, TREE_OPERATORS[op].name, &length) <= 1)
             return true;
     return false;
 }
@@ -291,6 +305,21 @@ static int parse_sum(parser *p) {
     return node;
 }
 
+static void check_spelling(parser *p) {
+    const constant_names *constants = &p->parsed->constants;
+    for (size_t i = 0; i < constants->count; i++)
+        for (size_t j = 0; j < p->columns.count && job_ok(p->work); j++) {
+            phrase spare, fault;
+            const char *column = column_name(p, j, &spare);
+            if (!may_be_misspelt(constants->names[i], column, p->is_read[j]))
+                continue;
+            snprintf(fault.text, sizeof fault.text,
+                     "this name is too like the column %.80s; write that, or rename the constant",
+                     phrase_quoted(column, "'").text);
+            fail_at(p, p->first_uses[i], fault.text);
+        }
+}
+
 static void check_whole(parser *p) {
     template_filling *filling = scratch_new(p->work, 1, 1, sizeof *filling);
     filled_template *filled = scratch_new(p->work, 1, 1, sizeof *filled);
@@ -313,11 +342,13 @@ bool template_parse(job *work, const char *text, column_names columns, formula_t
     parser p = {work,    text,   text,
                 columns, parsed, .name = scratch_new(work, strlen(text) + 1, 1, 1)};
     *parsed = (formula_template){0};
-    if (p.name)
+    p.is_read = scratch_new(work, columns.count, 1, sizeof *p.is_read);
+    if (job_ok(work))
         parse_sum(&p);
     skip_spaces(&p);
     if (*p.at)
         fail_at(&p, p.at, *p.at == ')' ? "this bracket was never opened" : "expected an operator");
+    check_spelling(&p);
     check_whole(&p);
     scratch_release(work, mark);
     return job_ok(work);

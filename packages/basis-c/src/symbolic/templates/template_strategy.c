@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 #include "symbolic/problem/tree_batch.h"
 #include "symbolic/templates/constants.h"
+#include "symbolic/templates/redundant.h"
 #include "symbolic/templates/unknowns.h"
 #include "symbolic/tree_search/budget.h"
 
@@ -73,6 +74,8 @@ static void add_trial(job *work, template_state *state, const tree_formula *func
                    : search_constants(work, set, problem, &filled.formula, &state->stream)))
         return;
     filling_update(&filled);
+    drop_redundant_constants(work, set, problem, set->given_template->constants.count,
+                             &filled.formula);
     state->formulas[state->batch.count++] = filled.formula;
 }
 

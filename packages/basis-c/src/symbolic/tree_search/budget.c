@@ -14,6 +14,12 @@ static const double NOISELESS_SHARE = 1e-5, LAWLIKE_SHARE = 0.02;
 static const double MOST_SCOUTING = 0.8, LEAST_SCOUTING = 0.25;
 enum { EARLY_GENERATIONS = 8 };
 
+/* A law of up to this complexity has no shorter form worth waiting for. A longer one gets a
+ * generation per so many units: more if its loss, as a share of a constant's, is above float64's
+ * rounding. */
+static const double SHORT_LAW = 16, UNITS_PER_WAIT = 12, INEXACT_UNITS_PER_WAIT = 3;
+static const double ROUNDING_SHARE = 1e-20;
+
 /* Per unit of length, in log(n)/n. */
 static const double REGRESSION_PRICE = 0.27, LOGISTIC_PRICE = 0.18;
 /* On this many rows the price doubles: the noise itself is then poorly known, and the best of many
@@ -24,9 +30,9 @@ static const double SMALL_SAMPLE = 20;
 static const double LONG_LENGTH = 110, TERM_LENGTH = 5 + CONSTANT_LENGTH;
 
 /* The share of the target's variation that the best formula leaves. */
-static double unexplained(const archive *found, sample_loss loss) {
+static double unexplained(const archive *found, sym_loss loss) {
     double share = found->entries[found->count - 1].loss / found->entries[0].loss;
-    return loss == FIT_ABSOLUTE ? share * share : share;
+    return loss == SYM_LOSS_MAE ? share * share : share;
 }
 
 /* Where much stays unexplained after the first generations, there is probably no law to find;
@@ -54,11 +60,11 @@ budget plan_generation(const shared_state *shared, const table_facts *facts, siz
 size_t law_patience(const ranking *ranked) {
     const tree_formula *law = &ranked->front[ranked->count - 1].formula;
     double share = ranking_least_loss(ranked) / ranked->baseline;
-    if (law->complexity <= 16)
+    if (law->complexity <= SHORT_LAW)
         return 0;
-    if (share > (ranked->settings->loss == FIT_ABSOLUTE ? 1e-10 : 1e-20))
-        return (size_t)(law->complexity / 3);
-    return (size_t)(law->complexity / 12);
+    if (share > (ranked->settings->loss == SYM_LOSS_MAE ? sqrt(ROUNDING_SHARE) : ROUNDING_SHARE))
+        return (size_t)(law->complexity / INEXACT_UNITS_PER_WAIT);
+    return (size_t)(law->complexity / UNITS_PER_WAIT);
 }
 
 /* A constant and its term have a length of 9, and must gain a little over the 2·log(n)/n that the
@@ -66,9 +72,9 @@ size_t law_patience(const ranking *ranked) {
 length_price automatic_price(const tree_settings *settings, const table_facts *facts) {
     bool brief = isnan(settings->complexity_penalty) &&
                  settings->final_selector == LEAST_OBJECTIVE && settings->top_k == 0 &&
-                 settings->loss != FIT_LOGISTIC;
+                 settings->loss != SYM_LOSS_LOGLOSS;
     double rows = facts->effective_rows;
-    double scale = settings->loss == FIT_LOGISTIC ? LOGISTIC_PRICE : REGRESSION_PRICE;
+    double scale = settings->loss == SYM_LOSS_LOGLOSS ? LOGISTIC_PRICE : REGRESSION_PRICE;
     return (length_price){scale * log(rows + 2) / rows * (1 + SMALL_SAMPLE / rows),
                           brief ? fmax(LONG_LENGTH, TERM_LENGTH * facts->count) : 0,
                           TERM_LENGTH * rows};

@@ -11,7 +11,7 @@ typedef struct budget {
 } budget;
 
 static inline bool may_scout(const sample *main_rows) {
-    return main_rows->loss != FIT_LOGISTIC && main_rows->rows >= 4;
+    return main_rows->loss != SYM_LOSS_LOGLOSS && main_rows->rows >= 4;
 }
 
 budget plan_generation(const shared_state *shared, const table_facts *facts, size_t population,

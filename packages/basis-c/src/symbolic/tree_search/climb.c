@@ -9,15 +9,15 @@ static int count_constants(const expression *s) {
     return count;
 }
 
-bool is_eligible(const fitness *a, const expression *s) {
-    return !s->barred && s->nodes <= a->max_nodes && isfinite(s->loss + s->complexity) &&
-           2 * count_constants(s) <= a->rows->rows + 1;
+bool is_eligible(const fitness *rule, const expression *s) {
+    return !s->barred && s->nodes <= rule->max_nodes && isfinite(s->loss + s->length) &&
+           2 * count_constants(s) <= rule->rows->rows + 1;
 }
 
-bool beats_archives(const archive *shared, const archive *own, sample_loss loss,
-                    const expression *s, double slack) {
-    return misfit(loss, s->loss) < slack + fmin(archive_misfit(shared, loss, s->complexity),
-                                                archive_misfit(own, loss, s->complexity));
+bool beats_archives(const archive *shared, const archive *own, sym_loss loss, const expression *s,
+                    double slack) {
+    return misfit(loss, s->loss) < slack + fmin(archive_misfit(shared, loss, s->length),
+                                                archive_misfit(own, loss, s->length));
 }
 
 void offer_find(evaluator *ev, const shared_state *shared, climber *own, const expression *s) {

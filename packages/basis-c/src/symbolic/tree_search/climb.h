@@ -6,17 +6,17 @@
 
 enum { CLIMBERS = 8, ARCHIVE_SIZE = 64 };
 
-/* Expressions by rising complexity and falling loss. */
+/* Expressions by rising length and falling loss. */
 typedef struct archive {
     int count;
     expression entries[ARCHIVE_SIZE + 1];
     bool proposed[ARCHIVE_SIZE + 1];
 } archive;
 
-/* The least misfit among entries that are no more complex. */
-double archive_misfit(const archive *kept, sample_loss loss, double complexity);
-const expression *archive_best(const archive *kept, const fitness *a);
-void archive_add(archive *kept, sample_loss loss, const expression *s);
+/* The least misfit among entries that are no longer. */
+double archive_misfit(const archive *kept, sym_loss loss, double length);
+const expression *archive_best(const archive *kept, const fitness *rule);
+void archive_add(archive *kept, sym_loss loss, const expression *s);
 
 static inline const expression *draw_entry(evaluator *ev, const archive *kept) {
     return &kept->entries[draw_below(ev, kept->count)];
@@ -42,10 +42,10 @@ typedef struct climber {
 
 /* Within the limits on size and operators, and with constants for at most half the rows: with more,
  * a fit shows nothing. */
-bool is_eligible(const fitness *a, const expression *s);
-/* Whether its misfit is below the slack plus that of every entry that is no more complex. */
-bool beats_archives(const archive *shared, const archive *own, sample_loss loss,
-                    const expression *s, double slack);
+bool is_eligible(const fitness *rule, const expression *s);
+/* Whether its misfit is below the slack plus that of every entry that is no longer. */
+bool beats_archives(const archive *shared, const archive *own, sym_loss loss, const expression *s,
+                    double slack);
 /* Keeps an expression fitted on the main sample, if it is eligible, regular and a gain. */
 void offer_find(evaluator *ev, const shared_state *shared, climber *own, const expression *s);
 

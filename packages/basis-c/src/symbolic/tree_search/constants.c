@@ -2,16 +2,31 @@
  * only rescale one another. */
 #include "symbolic/tree_search/evaluator.h"
 
+/* A fit starts with the first damping; from exact or nearly fitted constants with the second; and
+ * for a linear problem with the third. A failed step raises it to the last at least. */
+static const double FIRST_DAMPING = 1e-4, CLOSE_DAMPING = 1e-11, LINEAR_DAMPING = 1e-10,
+                    RETRY_DAMPING = 1e-7;
 static const double LEAST_DAMPING = 1e-13, MOST_DAMPING = 1e3;
+/* Strong damping can hide a long, shallow valley, so before it stops a fit looks once with less. */
+static const double VALLEY_FACTOR = 1e-4, VALLEY_DAMPING = 1e-9;
+/* A step that gains this share of what was expected lets the damping fall fast. */
+static const double GOOD_STEP = 0.7;
+/* The least shares of the loss that are worth a step: in a close fit, and for coefficients alone.
+ */
+static const double CLOSE_GAIN = 1e-14, COEFFICIENT_GAIN = 1e-4;
+/* The square of float64's precision. */
+static const double ROUNDING_LOSS = 1e-31;
 
-double misfit(sample_loss kind, double loss) {
-    if (kind == FIT_LOGISTIC)
+enum { REWEIGHTED_STEPS = 6 }; /* for coefficients under a loss other than the squared one */
+
+double misfit(sym_loss kind, double loss) {
+    if (kind == SYM_LOSS_LOGLOSS)
         return loss;
-    return log((kind == FIT_ABSOLUTE ? loss * loss : loss) + 0.1 * EXACT_LOSS);
+    return log((kind == SYM_LOSS_MAE ? loss * loss : loss) + 0.1 * EXACT_LOSS);
 }
 
-bool is_exact(sample_loss kind, double loss) {
-    return kind != FIT_LOGISTIC && (kind == FIT_ABSOLUTE ? loss * loss : loss) < EXACT_LOSS;
+bool is_exact(sym_loss kind, double loss) {
+    return kind != SYM_LOSS_LOGLOSS && (kind == SYM_LOSS_MAE ? loss * loss : loss) < EXACT_LOSS;
 }
 
 void system_factor(evaluator *ev, const normal_system *system, double damping) {
@@ -56,7 +71,7 @@ void least_squares(evaluator *ev, const double *const *columns, int count, const
         for (int b = 0; b <= a; b++)
             system->gram[a][b] = ev->math->dot(columns[a], columns[b], (size_t)rows);
     }
-    system_factor(ev, system, 1e-10);
+    system_factor(ev, system, LINEAR_DAMPING);
     system_solve(ev, count, solution);
 }
 
@@ -79,12 +94,12 @@ static void descend(evaluator *ev, const sample *rows, expression *s, int steps,
     s->loss = INFINITY;
     if (!system_build(ev, rows, s, INFINITY, system))
         return;
-    for (; steps > 0 && damping < MOST_DAMPING && system->loss > 1e-31; steps--) {
+    for (; steps > 0 && damping < MOST_DAMPING && system->loss > ROUNDING_LOSS; steps--) {
         double step[MAX_CONSTANTS], before[MAX_CONSTANTS], enough = least_gain * system->loss;
         double expected = find_step(ev, system, damping, step);
-        /* Strong damping can hide a long, shallow valley. */
-        if (expected < enough && damping > 1e-9)
-            expected = find_step(ev, system, damping = fmax(1e-4 * damping, 1e-9), step);
+        if (expected < enough && damping > VALLEY_DAMPING)
+            expected = find_step(ev, system,
+                                 damping = fmax(VALLEY_FACTOR * damping, VALLEY_DAMPING), step);
         if (!(expected >= enough))
             break;
         for (int a = 0; a < system->count; a++) {
@@ -97,27 +112,29 @@ static void descend(evaluator *ev, const sample *rows, expression *s, int steps,
             system = trial, trial = old;
             if (gain < enough && expected < 10 * enough)
                 break;
-            damping = fmax(damping * (gain > 0.7 * expected ? 0.1 : 0.5), LEAST_DAMPING);
+            damping = fmax(damping * (gain > GOOD_STEP * expected ? 0.1 : 0.5), LEAST_DAMPING);
         } else {
             for (int a = 0; a < system->count; a++)
                 s->parts[system->parts[a]].value = before[a];
-            damping = fmax(damping * 10, 1e-7);
+            damping = fmax(damping * 10, RETRY_DAMPING);
         }
     }
     s->loss = system->loss;
 }
 
 void fit_constants(evaluator *ev, const sample *rows, expression *s, int steps, double least_gain) {
-    descend(ev, rows, s, steps, least_gain, is_exact(rows->loss, s->loss) ? 1e-11 : 1e-4);
+    descend(ev, rows, s, steps, least_gain,
+            is_exact(rows->loss, s->loss) ? CLOSE_DAMPING : FIRST_DAMPING);
 }
 
 void fit_closely(evaluator *ev, const sample *rows, expression *s, int steps) {
-    descend(ev, rows, s, steps, 1e-14, 1e-11);
+    descend(ev, rows, s, steps, CLOSE_GAIN, CLOSE_DAMPING);
 }
 
 void fit_coefficients(evaluator *ev, const sample *rows, expression *s) {
     for (int i = 1; i < s->count; i++)
         s->parts[i].frozen = s->parts[i].parent != 0;
-    descend(ev, rows, s, rows->loss == FIT_SQUARED ? 1 : 6, 1e-4, 1e-10);
+    descend(ev, rows, s, rows->loss == SYM_LOSS_MSE ? 1 : REWEIGHTED_STEPS, COEFFICIENT_GAIN,
+            LINEAR_DAMPING);
     expression_freeze(s, 0, false);
 }

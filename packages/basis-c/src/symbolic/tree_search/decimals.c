@@ -1,6 +1,9 @@
 /* Round constants for exact laws. */
 #include "symbolic/tree_search/lower.h"
 
+/* Only a decimal that is still the shortest at this many times the tolerance is no coincidence. */
+static const double COINCIDENCE_MARGIN = 300;
+
 double shortest_decimal(double value, double tolerance) {
     int magnitude = (int)floor(log10(fmin(fmax(fabs(value), 1e-280), 1e280)));
     for (int places = -magnitude; places < 15 - magnitude; places++) {
@@ -18,9 +21,8 @@ int clean_constants(expression *s, double tolerance) {
         part *p = &s->parts[i];
         if (p->kind != PART_TERM)
             continue;
-        /* Only a decimal far shorter than the tolerance allows is more than a coincidence. */
         double rounded = shortest_decimal(p->value, tolerance);
-        if (rounded == shortest_decimal(p->value, 300 * tolerance))
+        if (rounded == shortest_decimal(p->value, COINCIDENCE_MARGIN * tolerance))
             p->value = rounded;
         else
             untidy++;

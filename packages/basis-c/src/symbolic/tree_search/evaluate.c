@@ -37,7 +37,7 @@ static void exponentiate(const evaluator *ev, double *values, int n) {
 }
 
 static bool is_small_whole(const part *p) {
-    return is_whole(p) && fabs(p->value) <= 32;
+    return is_whole(p) && fabs(p->value) <= (double)MAX_WHOLE_POWER;
 }
 
 static void evaluate_term(evaluator *ev, const sample *rows, const expression *s, int term,
@@ -52,7 +52,7 @@ static void evaluate_term(evaluator *ev, const sample *rows, const expression *s
         if (!any_real)
             EACH_ROW monomial[i] = 0;
         any_real = true;
-        ev->math->add_scaled(monomial, p->value, rows->logs + p->column * rows->length + first,
+        ev->math->add_scaled(monomial, p->value, rows->logs + p->column * rows->stride + first,
                              (size_t)n);
     }
     if (any_real)
@@ -63,7 +63,7 @@ static void evaluate_term(evaluator *ev, const sample *rows, const expression *s
         const part *p = &s->parts[child];
         if (p->kind != PART_COLUMN || !is_small_whole(p))
             continue;
-        const double *base = (p->value > 0 ? rows->x : rows->inverse) + p->column * rows->length;
+        const double *base = (p->value > 0 ? rows->x : rows->inverse) + p->column * rows->stride;
         for (int k = (int)fabs(p->value); k > 0; k--)
             multiply(monomial, base + first, n);
     }
@@ -83,7 +83,7 @@ static bool raise_sum(evaluator *ev, const part *p, const double *restrict sum,
     double size = fabs(p->value);
     if (!is_small_whole(p) && !all_positive(sum, n))
         return false;
-    if (p->loose || !(size <= 32) || 2 * size != (int)(2 * size)) {
+    if (p->loose || !(size <= (double)MAX_WHOLE_POWER) || 2 * size != (int)(2 * size)) {
         EACH_ROW value[i] = p->value * log(sum[i]);
         exponentiate(ev, value, n);
         ev->spent += 12 * n;
@@ -152,13 +152,13 @@ static double weigh_residuals(const evaluator *ev, const sample *rows, int first
     const double *y = rows->y + first, *weights = rows->weights + first;
     double loss = 0;
     int n = rows->tile;
-    if (rows->loss == FIT_SQUARED) {
+    if (rows->loss == SYM_LOSS_MSE) {
         copy_rows(roots, rows->roots + first, n);
         EACH_ROW residuals[i] = roots[i] * (y[i] - fitted[i]);
         return ev->math->dot(residuals, residuals, (size_t)n);
     }
     EACH_ROW {
-        local_loss row = local_loss_at((sym_loss)rows->loss, rows->huber_delta, y[i], fitted[i]);
+        local_loss row = local_loss_at(rows->loss, rows->huber_delta, y[i], fitted[i]);
         roots[i] = sqrt(weights[i] * row.curvature);
         residuals[i] = roots[i] * row.residual;
         loss += weights[i] * row.loss;
@@ -210,7 +210,7 @@ static void differentiate(evaluator *ev, const sample *rows, const expression *s
         const double *above = ev->slope[owner->parent];
         double coefficient = owner->value;
         if (p->kind == PART_COLUMN) {
-            const double *logs = rows->logs + p->column * rows->length + first;
+            const double *logs = rows->logs + p->column * rows->stride + first;
             if (fitted)
                 EACH_ROW row[i] = coefficient * above[i] * ev->value[p->parent][i] * logs[i];
             continue;
@@ -264,7 +264,7 @@ bool system_add_tile(evaluator *ev, const sample *rows, const expression *s, int
             for (int b = 0; b <= a; b++)
                 system->gram[a][b] += products[(a - top) * bottom + b];
     }
-    ev->spent += n * ((rows->loss == FIT_LOGISTIC ? 20 : 3) + 0.3 * s->count) +
+    ev->spent += n * ((rows->loss == SYM_LOSS_LOGLOSS ? 20 : 3) + 0.3 * s->count) +
                  size * (size + STRIP) * (0.5 + 0.05 * n);
     return true;
 }
@@ -273,7 +273,7 @@ bool system_build(evaluator *ev, const sample *rows, const expression *s, double
                   normal_system *system) {
     bool valid = system_open(system, s);
     system->bar = bar;
-    for (int first = 0; valid && first < rows->length; first += rows->tile)
+    for (int first = 0; valid && first < rows->stride; first += rows->tile)
         valid = system_add_tile(ev, rows, s, first, system);
     for (int a = 0; valid && a < system->count; a++)
         valid = isfinite(system->gram[a][a]);

@@ -2,6 +2,7 @@
 #ifndef BASIS_TREE_SEARCH_EVALUATOR_H
 #define BASIS_TREE_SEARCH_EVALUATOR_H
 
+#include "base/sizes.h"
 #include "kernels/kernels.h"
 #include "symbolic/tree_search/sample.h"
 
@@ -23,7 +24,8 @@ typedef struct evaluator {
     const samples *data;
     const kernels *math;
     random_stream stream;
-    double spent; /* work done, in units of about a nanosecond */
+    /* Work done. Each step adds its measured cost, in units of about a nanosecond. */
+    double spent;
 
     /* For the current tile. A term's `value` lacks its coefficient, and its `inner` its factors as
      * well. A factor's `inner` is its sum, and `slope` the weighted derivative by that sum. */
@@ -42,8 +44,14 @@ static inline int draw_below(evaluator *ev, int bound) {
 }
 
 static inline bool draw_chance(evaluator *ev, double chance) {
-    return random_uniform(&ev->stream) <= chance;
+    return random_chance(&ev->stream, chance);
 }
+
+static inline bool draw_coin(evaluator *ev) {
+    return draw_chance(ev, 0.5);
+}
+
+#define DRAW_FROM(ev, options) ((options)[draw_below(ev, COUNT_OF(options))])
 
 /* An index, with chances in proportion to the odds. */
 static inline int draw_by_odds(evaluator *ev, const int *odds, int count) {
@@ -95,7 +103,7 @@ void fit_closely(evaluator *ev, const sample *rows, expression *s, int steps);
 void fit_coefficients(evaluator *ev, const sample *rows, expression *s);
 
 /* Twice the negative log-likelihood per row, up to a constant. */
-double misfit(sample_loss kind, double loss);
-bool is_exact(sample_loss kind, double loss);
+double misfit(sym_loss kind, double loss);
+bool is_exact(sym_loss kind, double loss);
 
 #endif

@@ -7,7 +7,7 @@
 void expression_clear(expression *s) {
     s->count = s->nodes = 1;
     s->broken = s->barred = false;
-    s->loss = s->complexity = INFINITY;
+    s->loss = s->length = INFINITY;
     s->parts[0] = (part){.value = 1, .kind = PART_POWER, .parent = -1, .end = 1};
 }
 
@@ -38,11 +38,11 @@ int expression_graft(expression *s, int parent, const expression *source, int in
     return first;
 }
 
-typedef struct family_links {
+typedef struct child_links {
     int first_child[MAX_PARTS], next_sibling[MAX_PARTS];
-} family_links;
+} child_links;
 
-static void place(const expression *s, const family_links *links, int index, int parent,
+static void place(const expression *s, const child_links *links, int index, int parent,
                   part *packed, int *count) {
     int own = (*count)++;
     packed[own] = s->parts[index];
@@ -63,7 +63,7 @@ void expression_pack(expression *s) {
         s->broken = true;
         return;
     }
-    family_links links;
+    child_links links;
     memset(links.first_child, 0, (size_t)s->count * sizeof(int));
     for (int i = s->count - 1; i > 0; i--) {
         const part *p = &s->parts[i];
@@ -99,19 +99,15 @@ column_set expression_columns(const expression *s) {
     return used;
 }
 
-static uint64_t scramble(uint64_t bits) {
-    return random_raw(&(random_stream){bits});
-}
-
 uint64_t expression_signature(const expression *s, int index) {
     uint64_t sum = (uint64_t)s->parts[index].kind << 8 | (uint64_t)s->parts[index].column;
     EACH_CHILD(child, s, index) {
         uint64_t bits;
         memcpy(&bits, &s->parts[child].value, sizeof bits);
         /* Values that agree to eleven digits count as equal. */
-        sum += scramble(expression_signature(s, child) + ((bits + 0x8000) >> 16));
+        sum += random_hash(expression_signature(s, child) + ((bits + 0x8000) >> 16));
     }
-    return scramble(sum);
+    return random_hash(sum);
 }
 
 int expression_pivot(const expression *s, int factor) {

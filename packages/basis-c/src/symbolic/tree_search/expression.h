@@ -15,6 +15,14 @@
 #include <stdint.h>
 
 enum { MAX_PARTS = 128, MAX_COLUMNS = 32 };
+/* Up to this power, a whole or half one is computed by products and roots. */
+enum { MAX_WHOLE_POWER = 32 };
+
+/* A part whose value is 0 is dropped. So one that is to start from nothing gets this, which is
+ * small in the search's units. */
+#define NEARLY_ZERO 1e-3
+/* The same for an exponent, which a column's logarithm multiplies. */
+#define NEARLY_ZERO_EXPONENT 1e-6
 
 typedef enum part_kind {
     PART_TERM,
@@ -41,7 +49,8 @@ typedef struct part {
 typedef struct expression {
     int count;
     bool broken; /* it outgrew MAX_PARTS */
-    double loss, complexity;
+    double loss;
+    double length; /* of its description: see length_price.h */
     int nodes;
     bool barred;               /* it needs an operator that is not allowed */
     part parts[MAX_PARTS + 1]; /* the last takes the writes of a broken expression */

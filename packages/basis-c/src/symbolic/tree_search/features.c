@@ -5,7 +5,7 @@
 
 static expression *begin_suggestion(candidate *suggested) {
     expression_clear(&suggested->source);
-    expression_add(&suggested->source, 0, PART_TERM, 1e-3);
+    expression_add(&suggested->source, 0, PART_TERM, NEARLY_ZERO);
     return &suggested->source;
 }
 
@@ -39,17 +39,17 @@ size_t features_suggest(const expression *formula, const table_facts *facts, can
 static void standard_values(evaluator *ev, const expression *s, double *values) {
     const sample *rows = &ev->data->main;
     double mean = 0, length = 0, size = 0;
-    for (int first = 0; first < rows->length; first += rows->tile) {
+    for (int first = 0; first < rows->stride; first += rows->tile) {
         const double *tile = evaluate_tile(ev, rows, s, first);
         for (int i = 0; tile && i < rows->tile; i++)
             mean += rows->given[first + i] * (values[first + i] = tile[i]);
     }
-    for (int i = 0; i < rows->length; i++) {
+    for (int i = 0; i < rows->stride; i++) {
         size += rows->given[i] * values[i] * values[i];
         values[i] = sqrt(rows->given[i]) * (values[i] - mean);
         length += values[i] * values[i];
     }
-    for (int i = 0; i < rows->length; i++)
+    for (int i = 0; i < rows->stride; i++)
         values[i] = length > 1e-20 * size ? values[i] / sqrt(length) : 0;
 }
 
@@ -57,7 +57,7 @@ size_t features_select(evaluator *ev, const candidate *const *pool, size_t count
                        tree_formula *outputs) {
     /* Each pass admits closer likenesses than the one before. */
     static const double LIKENESSES[] = {0.95, 0.995, 1 - 1e-6};
-    size_t length = (size_t)ev->data->main.length, taken[TREE_MAX_FORMULAS] = {0}, width = 1;
+    size_t length = (size_t)ev->data->main.stride, taken[TREE_MAX_FORMULAS] = {0}, width = 1;
     double *values = scratch_doubles(ev->work, count, length);
     if (!values)
         return 0;

@@ -5,6 +5,12 @@
 
 /* Far more than rounded constants change a value by, and far less than an overflow does. */
 static const double AGREEMENT = 0.01;
+/* An exact law's constants may be rounded by some times its error, within float64's and float32's
+ * precision. */
+static const double ERROR_MARGIN = 10, LEAST_TOLERANCE = 3e-13, MOST_TOLERANCE = 1e-6;
+
+/* Fewer if the full sample is larger than the main one, since each then costs more. */
+enum { FIT_STEPS = 12, LARGE_FIT_STEPS = 5 };
 
 static void restore_target(expression *s, const table_facts *facts) {
     expression_scale_sum(s, 0, facts->target.scale);
@@ -57,11 +63,11 @@ static bool keeps_values(evaluator *ev, const expression *s, const tree_formula 
         for (int j = 0; j < facts->count && own->nodes[n].op == TREE_VAR; j++)
             if (facts->columns[j].source == (size_t)formula->nodes[n].feature)
                 own->nodes[n].feature = j;
-    for (int first = 0; kept && first < rows->length; first += rows->tile) {
+    for (int first = 0; kept && first < rows->stride; first += rows->tile) {
         for (int j = 0; j < facts->count; j++)
             for (int i = 0; i < rows->tile; i++)
                 columns[j * SAMPLE_TILE + i] =
-                    rows->x[j * rows->length + first + i] * facts->columns[j].scale +
+                    rows->x[j * rows->stride + first + i] * facts->columns[j].scale +
                     facts->columns[j].shift;
         tree_evaluate(own, columns, SAMPLE_TILE, (size_t)rows->tile, workspace, values);
         const double *wanted = evaluate_tile(ev, rows, s, first);
@@ -119,16 +125,18 @@ bool finish_formula(evaluator *ev, expression *s, size_t max_nodes, tree_formula
     const table_facts *facts = &ev->data->facts;
     const sample *rows = &ev->data->full;
     bool exact = is_exact(rows->loss, s->loss);
-    fit_closely(ev, rows, s, exact || rows->rows <= MAIN_ROWS ? 12 : 5);
+    fit_closely(ev, rows, s, exact || rows->rows <= MAIN_ROWS ? FIT_STEPS : LARGE_FIT_STEPS);
     expression_simplify(s, facts->positive);
     if (!isfinite(s->loss) || !is_regular(ev, rows, s))
         return false;
-    double error = rows->loss == FIT_ABSOLUTE ? s->loss : sqrt(s->loss);
-    double tolerance = is_exact(rows->loss, s->loss) ? fmin(fmax(10 * error, 3e-13), 1e-6) : 0;
+    double error = rows->loss == SYM_LOSS_MAE ? s->loss : sqrt(s->loss);
+    double tolerance = is_exact(rows->loss, s->loss)
+                           ? fmin(fmax(ERROR_MARGIN * error, LEAST_TOLERANCE), MOST_TOLERANCE)
+                           : 0;
 
     expression scaled = *s;
     /* A constant target is its shift alone; what the fit adds is rounding. */
-    if (facts->target.spread == 0 && rows->loss != FIT_LOGISTIC)
+    if (facts->target.spread == 0 && rows->loss != SYM_LOSS_LOGLOSS)
         expression_clear(&scaled);
     table_facts sorted = put_in_table_order(&scaled, facts);
     facts = &sorted;

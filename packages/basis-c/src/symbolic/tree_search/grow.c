@@ -1,5 +1,4 @@
 /* Growth that follows the residuals, and the freeing of exponents. */
-#include "base/sizes.h"
 #include "symbolic/tree_search/lower.h"
 #include "symbolic/tree_search/moves.h"
 #include "symbolic/tree_search/odds.h"
@@ -9,10 +8,10 @@
 static const double SEED_SHARE = 1e-3;
 
 /* The most atoms of a kind that one move screens, which bounds its cost. A scout has one tile of
- * rows, and a walk up to sixteen. A short expression is cheap enough to screen for more waves. */
-enum { SCOUT_MONOMIALS = 700, SCOUT_FUNCTIONS = 100, SCOUT_COLUMN_WAVES = 240, SCOUT_WAVES = 700 };
-enum { SHORT_PARTS = 12, SHORT_WAVES = 2000 };
+ * rows, and a walk up to sixteen. */
+enum { SCOUT_MONOMIALS = 700, SCOUT_OTHERS = 2000 };
 enum { WALK_SITES = 3, WALK_COLUMNS = 33, WALK_OTHERS = 48 };
+enum { GROWN_DEGREE = 3 };
 
 int draw_part(evaluator *ev, const expression *s, part_kind kind) {
     int chosen = -1, seen = 0;
@@ -24,11 +23,11 @@ int draw_part(evaluator *ev, const expression *s, part_kind kind) {
     return chosen;
 }
 
-void move_settle(evaluator *ev, const fitness *a, expression *s, int steps) {
+void move_settle(evaluator *ev, const fitness *rule, expression *s, int steps) {
     column_set positive = ev->data->facts.positive;
     expression_simplify(s, positive);
     expression_freeze(s, 0, false);
-    fit_constants(ev, a->rows, s, steps, a->least_gain);
+    fit_constants(ev, rule->rows, s, steps, rule->least_gain);
     expression_simplify(s, positive);
     expression_measure(s, &ev->data->facts);
     ev->spent += 150 * s->count;
@@ -36,16 +35,16 @@ void move_settle(evaluator *ev, const fitness *a, expression *s, int steps) {
         s->loss = INFINITY;
 }
 
-static span window(evaluator *ev, span whole, int limit) {
+static atom_range window(evaluator *ev, atom_range whole, int limit) {
     if (whole.count <= limit)
         return whole;
     int first = draw_below(ev, whole.count + limit / 2) - limit / 2;
     first = first < 0 ? 0 : first > whole.count - limit ? whole.count - limit : first;
-    return (span){whole.first + first, limit};
+    return (atom_range){whole.first + first, limit};
 }
 
-static span degrees_up_to(const library *atoms, int degree) {
-    return (span){0, atoms->ratios[degree].first + atoms->ratios[degree].count};
+static atom_range degrees_up_to(const library *atoms, int degree) {
+    return (atom_range){0, atoms->ratios[degree].first + atoms->ratios[degree].count};
 }
 
 static int draw_site(evaluator *ev, const expression *s) {
@@ -54,41 +53,34 @@ static int draw_site(evaluator *ev, const expression *s) {
 }
 
 /* On one tile, many atoms at one site; on more, a few atoms at several sites. */
-static int draw_openings(evaluator *ev, const fitness *a, const expression *s, opening *openings) {
-    const library *atoms = a->atoms;
+static int draw_openings(evaluator *ev, const fitness *rule, const expression *s,
+                         opening *openings) {
+    const library *atoms = rule->atoms;
     int count = 0;
-    if (a->rows->scouting) {
-        int site = draw_site(ev, s), kind = draw_below(ev, 10);
-        int degree = kind < 3 ? 1 : kind < 8 ? 2 : 3 + draw_below(ev, 2);
-        openings[count++] =
-            (opening){site, window(ev, degrees_up_to(atoms, degree), SCOUT_MONOMIALS)};
-        if (kind == 1 || kind == 2 || kind == 5)
-            openings[count++] = (opening){site, window(ev, atoms->functions, SCOUT_FUNCTIONS)};
-        if (kind == 0 || kind == 1 || kind == 3 || kind == 4)
-            openings[count++] =
-                (opening){site, window(ev, atoms->column_waves, SCOUT_COLUMN_WAVES)};
-        if (kind == 2 || kind == 6 || (kind == 7 && s->count < SHORT_PARTS))
-            openings[count++] = (opening){
-                site, window(ev, atoms->waves, s->count < SHORT_PARTS ? SHORT_WAVES : SCOUT_WAVES)};
+    if (rule->rows->scouting) {
+        const atom_range monomials = degrees_up_to(atoms, 1 + draw_below(ev, GROWN_DEGREE));
+        const atom_range others[] = {atoms->functions, atoms->column_waves, atoms->waves};
+        int site = draw_site(ev, s);
+        openings[count++] = (opening){site, window(ev, monomials, SCOUT_MONOMIALS)};
+        openings[count++] = (opening){site, window(ev, DRAW_FROM(ev, others), SCOUT_OTHERS)};
         return count;
     }
     for (int k = 0; k < WALK_SITES; k++) {
-        int site = draw_site(ev, s), kind = draw_below(ev, 10);
-        span others = kind < 4   ? degrees_up_to(atoms, 2 + (kind == 0))
-                      : kind < 8 ? atoms->functions
-                                 : atoms->column_waves;
+        int site = draw_site(ev, s);
+        const atom_range others[] = {degrees_up_to(atoms, 2 + draw_below(ev, GROWN_DEGREE - 1)),
+                                     atoms->functions, atoms->column_waves};
         openings[count++] = (opening){site, window(ev, degrees_up_to(atoms, 1), WALK_COLUMNS)};
-        openings[count++] = (opening){site, window(ev, others, WALK_OTHERS)};
+        openings[count++] = (opening){site, window(ev, DRAW_FROM(ev, others), WALK_OTHERS)};
     }
     return count;
 }
 
 /* To first order, (1 + c·t/p)^p and exp(c·t) are all the same factor. */
 static int open_factor(evaluator *ev, expression *s, int term, double *coefficient) {
-    static const double POWERS[] = {1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 0, 0};
+    static const double POWERS[] = {1, -1, 2, -2, 0.5, -0.5, 0};
     double power;
     do
-        power = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+        power = DRAW_FROM(ev, POWERS);
     while (!allows_part(&ev->data->facts, power == 0 ? PART_EXP : PART_POWER, power));
     if (power == 0)
         return expression_add(s, term, PART_EXP, 1);
@@ -101,34 +93,34 @@ static int open_factor(evaluator *ev, expression *s, int term, double *coefficie
 /* A wave's phase is a constant to fit as well. */
 static atom with_phase(atom chosen) {
     if (chosen.function == PART_SIN || chosen.function == PART_COS)
-        chosen.offset = 1e-3;
+        chosen.offset = NEARLY_ZERO;
     return chosen;
 }
 
-void move_grow(evaluator *ev, const fitness *a, expression *s) {
+void move_grow(evaluator *ev, const fitness *rule, expression *s) {
     opening openings[MAX_OPENINGS];
     insertion shortlist[SHORTLIST];
-    int count = draw_openings(ev, a, s, openings);
-    int listed = screen_atoms(ev, a->rows, a->atoms, s, openings, count,
-                              price_of_next_unit(a->price, s->complexity), shortlist);
+    int count = draw_openings(ev, rule, s, openings);
+    int listed = screen_atoms(ev, rule->rows, rule->atoms, s, openings, count,
+                              price_of_next_unit(rule->price, s->length), shortlist);
     if (listed == 0) {
         s->loss = INFINITY;
         return;
     }
     insertion best = shortlist[draw_chance(ev, GROW_TAKES_BEST) ? 0 : draw_below(ev, listed)];
-    atom chosen = with_phase(a->atoms->atoms[best.atom]);
+    atom chosen = with_phase(rule->atoms->atoms[best.atom]);
     bool on_term = s->parts[best.site].kind == PART_TERM, plain = chosen.function == PART_TERM;
     if (on_term && !plain && draw_chance(ev, GROW_BARE_FACTOR)) {
         expression_times_atom(s, best.site, &chosen);
         expression_simplify(s, ev->data->facts.positive);
-        fit_coefficients(ev, a->rows, s);
+        fit_coefficients(ev, rule->rows, s);
         return;
     }
     double coefficient = SEED_SHARE * best.coefficient;
     int sum = on_term ? open_factor(ev, s, best.site, &coefficient) : best.site;
     expression_times_atom(s, expression_add(s, sum, PART_TERM, coefficient), &chosen);
     expression_simplify(s, ev->data->facts.positive);
-    fit_constants(ev, a->rows, s, plain ? 1 : 2, a->least_gain);
+    fit_constants(ev, rule->rows, s, plain ? 1 : 2, rule->least_gain);
     expression_freeze(s, 0, false);
 }
 
@@ -143,7 +135,7 @@ void move_loosen(evaluator *ev, expression *s) {
     int count = s->count, slots = 0;
     for (int i = 1; i < count; i++)
         slots += (s->parts[i].kind == PART_TERM) * __builtin_popcount(active & facts->positive);
-    bool bases_too = draw_chance(ev, LOOSEN_SUMS), constants_too = draw_chance(ev, 0.5);
+    bool bases_too = draw_chance(ev, LOOSEN_SUMS), constants_too = draw_coin(ev);
     for (int i = 1; i < count; i++) {
         part *p = &s->parts[i];
         if (p->kind == PART_POWER && bases_too && !is_whole(p))
@@ -155,6 +147,6 @@ void move_loosen(evaluator *ev, expression *s) {
             continue;
         for (int j = 0; j < facts->count; j++)
             if (set_has(active & facts->positive, j))
-                s->parts[expression_add_column(s, i, j, 1e-6)].loose = true;
+                s->parts[expression_add_column(s, i, j, NEARLY_ZERO_EXPONENT)].loose = true;
     }
 }

@@ -19,14 +19,14 @@ typedef struct length_price {
     double rate, long_length, capacity;
 } length_price;
 
-static inline double price_of_length(length_price t, double length) {
-    double share = t.long_length > 0 ? length / t.long_length : 0;
-    double rows_left = t.capacity > 0 ? 1 - length / t.capacity : 1;
-    return t.rate * length / (rows_left > 0.1 ? rows_left : 0.1) + share * share * share;
+static inline double price_of_length(length_price price, double length) {
+    double share = price.long_length > 0 ? length / price.long_length : 0;
+    double rows_left = price.capacity > 0 ? 1 - length / price.capacity : 1;
+    return price.rate * length / (rows_left > 0.1 ? rows_left : 0.1) + share * share * share;
 }
 
-static inline double price_of_next_unit(length_price t, double length) {
-    return price_of_length(t, length + 1) - price_of_length(t, length);
+static inline double price_of_next_unit(length_price price, double length) {
+    return price_of_length(price, length + 1) - price_of_length(price, length);
 }
 
 #endif

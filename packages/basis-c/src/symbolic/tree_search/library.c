@@ -3,10 +3,39 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/sizes.h"
 
 /* The leading columns whose combinations go inside functions. */
 enum { PAIRED_COLUMNS = 6 };
+/* The leading columns that have waves of their own, and monomials beyond the low degrees. */
+enum { WAVE_COLUMNS = 12, HIGH_DEGREE_COLUMNS = 10, LOW_DEGREE = 3 };
+
+/* These bound the cost of screening. A quota is for the monomials of one degree, with or without
+ * divisors. In a broad library it is per row, as a large one offers few rows only chance fits. */
+enum { BROAD_ATOMS = 14000, POLYNOMIALS_PER_ROW = 4, RATIOS_PER_ROW = 8, HIGH_RATIO_DEGREE = 5 };
+enum { NARROW_ATOMS = 1000, NARROW_POLYNOMIALS = 140, NARROW_RATIOS = 60 };
+enum { MOST_FRONTS = 64 }; /* monomials that multiply each function */
+
+/* The frequencies of a wave in a column, in a sum of two, and in a monomial of degree 2 and 3. A
+ * narrow library, or one on few rows, has only the first few of a column. */
+enum { COLUMN_STEPS = 20, PAIR_STEPS = 6, SQUARE_STEPS = 16, CUBE_STEPS = 10 };
+enum { COARSE_STEPS = 4, FEW_ROWS = 32 };
+/* In radians per spread, which leaves no frequency without a well-correlated neighbour. */
+static const double FREQUENCY_STEP = 0.8;
+
+/* In spreads: knots split a normal column about evenly, and steps cross from one to the next. */
+static const double KNOT_DISTANCE = 0.8, STEP_WIDTH = 0.5;
+/* An exponential grows by e to this power over a column's range. */
+static const double EXP_GROWTH = 3;
+/* Added inside the logarithm of a column that reaches 0. */
+static const double LOG_OFFSET = 0.2;
+
+/* Spreads in the caller's units: log(1 + x) is a line below the first and sin x below the second.
+ * Beyond the third, x is no angle, and the 1 no longer shows. */
+static const double LEAST_LOG_SPREAD = 0.01, LEAST_ANGLE_SPREAD = 0.1, MOST_SPREAD = 30;
+/* Angles whose sizes are within this factor may be subtracted. */
+static const double LIKE_SIZES = 10;
+/* An atom's sum of squares, which screening multiplies by another. */
+static const double LARGEST_SQUARE = 1e120;
 
 typedef struct enumeration {
     evaluator *evaluator;
@@ -46,8 +75,8 @@ static void append(enumeration *e, atom a) {
         e->atoms->atoms[e->atoms->count++] = a;
 }
 
-static span span_since(const enumeration *e, int first) {
-    return (span){first, e->atoms->count - first};
+static atom_range range_since(const enumeration *e, int first) {
+    return (atom_range){first, e->atoms->count - first};
 }
 
 static monomial column_alone(int column) {
@@ -73,12 +102,13 @@ static bool extend(enumeration *e, monomial m, int used, int left, int columns, 
 }
 
 /* All of a degree, over as many leading columns as the quota allows. */
-static span list_monomials(enumeration *e, int degree, bool ratios, int quota) {
+static atom_range list_monomials(enumeration *e, int degree, bool ratios, int quota) {
     int first = e->atoms->count,
-        columns = degree > 3 && e->facts->count > 10 ? 10 : e->facts->count;
+        columns = degree > LOW_DEGREE && e->facts->count > HIGH_DEGREE_COLUMNS ? HIGH_DEGREE_COLUMNS
+                                                                               : e->facts->count;
     while (!extend(e, (monomial){{0}}, 0, degree, columns--, ratios, ratios, first + quota))
         e->atoms->count = first;
-    return span_since(e, first);
+    return range_since(e, first);
 }
 
 /* What turns the search's value of a monomial into the caller's. */
@@ -96,13 +126,14 @@ static void list_column_functions(enumeration *e, int j) {
         append(e, (atom){PART_LOG, .first = x, .a = 1});
         append(e, (atom){PART_POWER, .first = x, .a = 1});
     } else if (column->low >= 0) {
-        append(e, (atom){PART_LOG, .first = x, .a = 1, .offset = 0.2});
+        append(e, (atom){PART_LOG, .first = x, .a = 1, .offset = LOG_OFFSET});
     }
     for (int k = -1; k <= 1; k++) {
-        double knot = column->mean + 0.8 * k * column->spread, steepness = 2 / column->spread;
+        double knot = column->mean + KNOT_DISTANCE * k * column->spread,
+               steepness = 1 / (STEP_WIDTH * column->spread);
         append(e, (atom){PART_TANH, .first = x, .a = steepness, .offset = -steepness * knot});
         append(e, (atom){PART_ABS, .first = x, .a = 1, .offset = -knot});
-        double rate = 3 * k / (column->high - column->low);
+        double rate = EXP_GROWTH * k / (column->high - column->low);
         if (k)
             append(e, (atom){PART_EXP, .first = x, .a = rate, .offset = -rate * column->mean});
     }
@@ -115,8 +146,8 @@ static void append_wave(enumeration *e, atom wave) {
     append(e, wave);
 }
 
-/* Steps of 0.8 radians per spread leave no frequency without a well-correlated neighbour. */
 static void list_frequencies(enumeration *e, atom wave, int steps) {
+    /* Any function would do: only its argument, the sum of part 2, is read. */
     wave.function = PART_ABS;
     atom_tile(e->evaluator, e->rows, &wave, 0);
     const double *argument = e->evaluator->inner[2];
@@ -127,8 +158,8 @@ static void list_frequencies(enumeration *e, atom wave, int steps) {
         variance += (argument[i] - mean) * (argument[i] - mean) / e->rows->tile;
     for (int step = 1; step <= steps && variance > 1e-12; step++) {
         atom scaled = wave;
-        scaled.a *= 0.8 * step / sqrt(variance);
-        scaled.b *= 0.8 * step / sqrt(variance);
+        scaled.a *= FREQUENCY_STEP * step / sqrt(variance);
+        scaled.b *= FREQUENCY_STEP * step / sqrt(variance);
         append_wave(e, scaled);
     }
 }
@@ -139,18 +170,20 @@ static void list_waves(enumeration *e, int paired) {
             for (int sign = -1; sign <= 1; sign += 2) {
                 double ratio = sign * e->facts->columns[j].spread / e->facts->columns[k].spread;
                 list_frequencies(
-                    e, (atom){.first = column_alone(j), .second = column_alone(k), 1, ratio}, 6);
+                    e, (atom){.first = column_alone(j), .second = column_alone(k), 1, ratio},
+                    PAIR_STEPS);
             }
     for (int degree = 2; degree <= 3; degree++)
         for (int kind = 0; kind < 2; kind++) {
-            span listed = (kind ? e->atoms->ratios : e->atoms->polynomials)[degree];
+            atom_range listed = (kind ? e->atoms->ratios : e->atoms->polynomials)[degree];
             for (int i = listed.first; i < listed.first + listed.count; i++) {
                 monomial m = e->atoms->atoms[i].front;
                 int divisors = (m.columns[0] < 0) + (m.columns[1] < 0) + (m.columns[2] < 0);
                 bool repeats = m.columns[0] == m.columns[1] || m.columns[1] == m.columns[2];
                 if (divisors <= 1 && abs(m.columns[degree - 1]) <= paired &&
                     !(repeats && degree == 3))
-                    list_frequencies(e, (atom){.first = m, .a = 1}, degree == 2 ? 16 : 10);
+                    list_frequencies(e, (atom){.first = m, .a = 1},
+                                     degree == 2 ? SQUARE_STEPS : CUBE_STEPS);
             }
         }
 }
@@ -162,21 +195,22 @@ static void list_products(enumeration *e, int paired) {
         monomial x = column_alone(j);
         if (set_has(e->facts->positive, j))
             append(e, (atom){PART_LOG, .first = x, .a = 1});
-        double unit = natural_scale(e, x), turn = unit * e->facts->columns[j].spread;
-        if (e->facts->columns[j].low * unit > -1 && turn > 0.01 && turn < 30)
+        double unit = natural_scale(e, x), spread = unit * e->facts->columns[j].spread;
+        if (e->facts->columns[j].low * unit > -1 && spread > LEAST_LOG_SPREAD &&
+            spread < MOST_SPREAD)
             append(e, (atom){PART_LOG, .first = x, .a = unit, .offset = 1});
-        if (turn < 0.1 || turn > 30)
+        if (spread < LEAST_ANGLE_SPREAD || spread > MOST_SPREAD)
             continue;
         append_wave(e, (atom){.first = x, .a = unit});
         for (int k = 0; k < j; k++) {
             double other = natural_scale(e, column_alone(k));
-            if (other < 10 * unit && unit < 10 * other)
+            if (other < LIKE_SIZES * unit && unit < LIKE_SIZES * other)
                 append(e, (atom){PART_COS, .first = x, .second = column_alone(k), unit, -other});
         }
     }
-    span functions = span_since(e, first);
+    atom_range functions = range_since(e, first);
     int fronts = e->atoms->ratios[2].first + e->atoms->ratios[2].count;
-    for (int i = 1; i < fronts && i <= 64; i++)
+    for (int i = 1; i < fronts && i <= MOST_FRONTS; i++)
         for (int f = 0; f < functions.count; f++) {
             atom product = e->atoms->atoms[functions.first + f];
             product.front = e->atoms->atoms[i].front;
@@ -187,10 +221,10 @@ static void list_products(enumeration *e, int paired) {
 /* An atom that cannot be evaluated keeps its zeros, and is never chosen. */
 static void evaluate_atoms(evaluator *ev, library *atoms, const sample *rows) {
     size_t tile = (size_t)rows->tile, at = 0;
-    for (int first = 0; first < rows->length && job_poll(ev->work); first += rows->tile)
+    for (int first = 0; first < rows->stride && job_poll(ev->work); first += rows->tile)
         for (int a = 0; a < atoms->count; a++, at += tile) {
             const double *values = atom_tile(ev, rows, &atoms->atoms[a], first);
-            if (!values || !(ev->math->dot(values, values, tile) < 1e120))
+            if (!values || !(ev->math->dot(values, values, tile) < LARGEST_SQUARE))
                 continue;
             for (size_t i = 0; i < tile; i++) {
                 atoms->values[at + i] = values[i];
@@ -204,36 +238,38 @@ bool library_build(evaluator *ev, library *atoms, const sample *rows, bool broad
     enumeration e = {ev, atoms, rows, facts, broad ? facts->nonzero : facts->positive};
     if (!allows_part(facts, PART_COLUMN, -1))
         e.divisors = 0;
-    atoms->capacity = broad ? 14000 : 1000;
+    atoms->capacity = broad ? BROAD_ATOMS : NARROW_ATOMS;
     atoms->atoms = memory_new(ev->work, (size_t)atoms->capacity, 1, sizeof(atom));
     if (!atoms->atoms)
         return false;
-    /* With few rows, a large library would only offer chance fits. */
-    int quota = broad ? 16 * rows->rows : 120;
-    for (int degree = 0; degree <= (broad ? MAX_DEGREE : 3); degree++) {
-        atoms->polynomials[degree] = list_monomials(&e, degree, false, broad ? quota / 4 : 140);
-        atoms->ratios[degree] = list_monomials(&e, degree, true, degree < 5 ? quota / 2 : quota);
+    for (int degree = 0; degree <= (broad ? MAX_DEGREE : LOW_DEGREE); degree++) {
+        int polynomials = broad ? POLYNOMIALS_PER_ROW * rows->rows : NARROW_POLYNOMIALS;
+        int ratios = broad ? RATIOS_PER_ROW * rows->rows : NARROW_RATIOS;
+        atoms->polynomials[degree] = list_monomials(&e, degree, false, polynomials);
+        atoms->ratios[degree] =
+            list_monomials(&e, degree, true, degree < HIGH_RATIO_DEGREE ? ratios : 2 * ratios);
     }
     int first = atoms->count;
     int paired = facts->count < PAIRED_COLUMNS ? facts->count : PAIRED_COLUMNS;
     for (int j = 0; j < facts->count; j++)
         list_column_functions(&e, j);
-    atoms->functions = span_since(&e, first);
+    atoms->functions = range_since(&e, first);
     first = atoms->count;
     if (broad)
         list_products(&e, paired);
-    atoms->products = span_since(&e, first);
+    atoms->products = range_since(&e, first);
     first = atoms->count;
-    bool fine = broad && rows->rows >= 32;
-    for (int j = 0; j < facts->count && j < 2 * PAIRED_COLUMNS; j++)
-        list_frequencies(&e, (atom){.first = column_alone(j), .a = 1}, fine ? 20 : 4);
-    atoms->column_waves = span_since(&e, first);
+    bool fine = broad && rows->rows >= FEW_ROWS;
+    for (int j = 0; j < facts->count && j < WAVE_COLUMNS; j++)
+        list_frequencies(&e, (atom){.first = column_alone(j), .a = 1},
+                         fine ? COLUMN_STEPS : COARSE_STEPS);
+    atoms->column_waves = range_since(&e, first);
     first = atoms->count;
     if (fine)
         list_waves(&e, paired);
-    atoms->waves = span_since(&e, first);
-    atoms->values = memory_doubles(ev->work, (size_t)atoms->count, (size_t)rows->length);
-    atoms->squares = memory_doubles(ev->work, (size_t)atoms->count, (size_t)rows->length);
+    atoms->waves = range_since(&e, first);
+    atoms->values = memory_doubles(ev->work, (size_t)atoms->count, (size_t)rows->stride);
+    atoms->squares = memory_doubles(ev->work, (size_t)atoms->count, (size_t)rows->stride);
     evaluate_atoms(ev, atoms, rows);
     return job_ok(ev->work);
 }

@@ -19,19 +19,20 @@ typedef struct atom {
     double a, b, offset;
 } atom;
 
-typedef struct span {
+typedef struct atom_range {
     int first, count;
-} span;
+} atom_range;
 
 typedef struct library {
     int count, capacity;
     atom *atoms;
     double *values, *squares; /* by tile, then by atom, then by row */
     /* By degree, the sum of the exponents' sizes. Ratios have a negative exponent. */
-    span polynomials[MAX_DEGREE + 1], ratios[MAX_DEGREE + 1];
-    span functions;           /* roots, logarithms, steps and so on of single columns and pairs */
-    span products;            /* monomials times functions */
-    span column_waves, waves; /* sines and cosines on a grid of frequencies; of combined columns */
+    atom_range polynomials[MAX_DEGREE + 1], ratios[MAX_DEGREE + 1];
+    atom_range functions; /* roots, logarithms, steps and so on of single columns and pairs */
+    atom_range products;  /* monomials times functions */
+    atom_range column_waves,
+        waves; /* sines and cosines on a grid of frequencies; of combined columns */
 } library;
 
 /* A `broad` library is larger, and meant for a sample of one tile. */
@@ -44,7 +45,7 @@ void expression_times_atom(expression *s, int term, const atom *a);
 /* Where an atom t might go: added to a factor's sum, or as a term's new factor 1 + c·t. */
 typedef struct opening {
     int site;
-    span atoms;
+    atom_range atoms;
 } opening;
 
 typedef struct insertion {

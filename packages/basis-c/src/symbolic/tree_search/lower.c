@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "symbolic/tree_search/length_price.h"
 
-enum { NONE = -1, MAX_WHOLE_POWER = 32 };
+enum { NONE = -1 };
 
 typedef struct builder {
     const expression *source;
@@ -23,7 +23,9 @@ typedef struct fraction {
 
 static int store(builder *b, tree_node node, bool never_negative) {
     tree_formula *formula = b->formula;
-    b->barred |= !allows(b->facts, (tree_op)node.op);
+    /* Every term has a coefficient, which needs no leave. */
+    bool coefficient = node.op == TREE_MUL && formula->nodes[node.left].op == TREE_CONST;
+    b->barred |= !coefficient && !allows(b->facts, (tree_op)node.op);
     int count = (int)formula->count;
     for (int i = (node.left > node.right ? node.left : node.right) + 1; i < count; i++) {
         const tree_node *old = &formula->nodes[i];
@@ -121,6 +123,7 @@ static const tree_op FUNCTION_OPS[] = {[PART_EXP] = TREE_EXP, [PART_LOG] = TREE_
 static bool is_product_of_roots(const table_facts *facts, double exponent) {
     return fabs(exponent) <= (double)MAX_WHOLE_POWER && 2 * exponent == (int)(2 * exponent) &&
            (exponent > 0 || allows(facts, TREE_DIV)) &&
+           (fabs(exponent) <= 1 || allows(facts, TREE_MUL)) &&
            (exponent == (int)exponent || allows(facts, TREE_SQRT));
 }
 
@@ -271,7 +274,7 @@ void expression_measure(expression *s, const table_facts *facts) {
     builder b;
     tree_formula formula;
     build(&b, s, facts, UNITS_SEARCH, &formula);
-    s->complexity = b.failed ? INFINITY : description_length(&formula);
+    s->length = b.failed ? INFINITY : description_length(&formula);
     s->nodes = (int)formula.count;
     s->barred = b.barred;
 }

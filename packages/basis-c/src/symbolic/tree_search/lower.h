@@ -14,11 +14,11 @@ typedef enum input_units {
 /* False if the formula does not fit, or needs an operator that is not allowed. */
 bool expression_lower(const expression *s, const table_facts *facts, input_units units,
                       tree_formula *formula);
-/* The complexity by which formulas are chosen: see length_price.h. */
+/* The size by which formulas are chosen: see length_price.h. */
 double description_length(const tree_formula *formula);
-/* Sets the nodes and, as the complexity, the description length: infinite if it does not fit. */
+/* Sets the nodes and the length, which is infinite if it does not fit. */
 void expression_measure(expression *s, const table_facts *facts);
-/* Takes out common factors and completes squares while that lowers the complexity, and measures.
+/* Takes out common factors and completes squares while that lowers the length, and measures.
  * Given a tolerance, it cleans the constants too. Returns the number of forms tried. */
 int expression_shorten(expression *s, const table_facts *facts, double tolerance);
 

@@ -14,10 +14,14 @@ typedef struct fitness {
     double least_gain; /* at which a fit stops */
 } fitness;
 
+/* Per node beyond the limit: more than any formula can gain in misfit. */
+#define EXCESS_PRICE 30
+
 /* Lower is better. */
-static inline double fitness_of(const fitness *a, const expression *s) {
-    double excess = s->nodes > a->max_nodes ? s->nodes - a->max_nodes : 0;
-    return misfit(a->rows->loss, s->loss) + price_of_length(a->price, s->complexity) + 30 * excess;
+static inline double fitness_of(const fitness *rule, const expression *s) {
+    double excess = s->nodes > rule->max_nodes ? s->nodes - rule->max_nodes : 0;
+    return misfit(rule->rows->loss, s->loss) + price_of_length(rule->price, s->length) +
+           EXCESS_PRICE * excess;
 }
 
 /* A random term, column or factor other than part 0; −1 if there is none. */
@@ -39,23 +43,24 @@ void times_profile(evaluator *ev, expression *s, int term, const power_product *
 /* These change the structure, and leave the constants roughly fitted. */
 
 /* Inserts one of the atoms that promise most. */
-void move_grow(evaluator *ev, const fitness *a, expression *s);
+void move_grow(evaluator *ev, const fitness *rule, expression *s);
 /* A random edit; `donor` may give a term. */
-void move_mutate(evaluator *ev, const fitness *a, expression *s, const expression *donor);
+void move_mutate(evaluator *ev, const fitness *rule, expression *s, const expression *donor);
 /* Applies times_profile, and frees the term's exponents of the power product's columns. */
-void move_profile(evaluator *ev, const fitness *a, expression *s, int term, const power_product *m);
+void move_profile(evaluator *ev, const fitness *rule, expression *s, int term,
+                  const power_product *m);
 /* Adds the strongest wave in the power product to the formula, or multiplies a term by 1 plus that.
  */
-void move_wave(evaluator *ev, const fitness *a, expression *s, const power_product *m);
+void move_wave(evaluator *ev, const fitness *rule, expression *s, const power_product *m);
 /* Removes a random term or factor. */
-void move_drop(evaluator *ev, const fitness *a, expression *s);
+void move_drop(evaluator *ev, const fitness *rule, expression *s);
 
 /* Frees the exponents, and gives every term a chance at every column in use. Fits nothing. */
 void move_loosen(evaluator *ev, expression *s);
 /* Fits, simplifies and measures. */
-void move_settle(evaluator *ev, const fitness *a, expression *s, int steps);
+void move_settle(evaluator *ev, const fitness *rule, expression *s, int steps);
 /* Drops terms and rounds exponents while that improves the score, then shortens. */
-void move_trim(evaluator *ev, const fitness *a, expression *s);
+void move_trim(evaluator *ev, const fitness *rule, expression *s);
 
 /* Starting points, on a sample of one tile. */
 
@@ -66,9 +71,9 @@ void start_power_law(evaluator *ev, const sample *rows, expression *s, bool roun
 /* That times powers of the few small factors, such as a − b or sin a, that explain most of the
  * rest. False if there is none. */
 bool start_product(evaluator *ev, const sample *rows, expression *s);
-/* A few atoms that explain a transform of y; false if there is none. The first SPARSE_PLANS plans
- * are the most common forms, and any other number draws one at random. */
-enum { SPARSE_PLANS = 19 };
-bool start_sparse(evaluator *ev, const fitness *a, expression *s, size_t number);
+/* A few atoms that explain a transform of y; false if there is none. The first plans are the
+ * most common forms, and any other number draws one at random. */
+enum { OPENING_PLANS = 20 };
+bool start_sparse(evaluator *ev, const fitness *rule, expression *s, size_t number);
 
 #endif

@@ -1,7 +1,14 @@
 /* Random edits, for the structures that no small step leads to. */
-#include "base/sizes.h"
 #include "symbolic/tree_search/moves.h"
 #include "symbolic/tree_search/odds.h"
+
+/* How far a bent sum's argument moves from its centre. That of a logarithm or a power stays
+ * positive, and any other bends visibly. */
+static const double LOG_REACH = 0.6, POWER_REACH = 0.8, CURVE_REACH = 1.5;
+/* The spread of a column's first shift, which leaves its power nearly as it was. */
+static const double FIRST_SHIFT = 0.03;
+/* In the search's units, a change that no fit could notice. */
+static const double NEGLIGIBLE = 1e-9;
 
 /* PART_POWER if no function is allowed. */
 static part_kind draw_function(evaluator *ev) {
@@ -14,13 +21,13 @@ static part_kind draw_function(evaluator *ev) {
 }
 
 /* Replaces a sum v, or some of its terms, by a function that is nearly v over v's range. */
-static void bend_sum(evaluator *ev, const fitness *a, expression *s, int sum) {
-    if (!evaluate_tile(ev, a->rows, s, 0))
+static void bend_sum(evaluator *ev, const fitness *rule, expression *s, int sum) {
+    if (!evaluate_tile(ev, rule->rows, s, 0))
         return;
-    int n = a->rows->tile, count = s->count, term = expression_add(s, sum, PART_TERM, 1);
-    part_kind kind = draw_chance(ev, 0.25) ? PART_POWER : draw_function(ev);
+    int n = rule->rows->tile, count = s->count, term = expression_add(s, sum, PART_TERM, 1);
+    part_kind kind = draw_coin(ev) ? PART_POWER : draw_function(ev);
     int factor = expression_add(s, term, kind, 1);
-    double v[SAMPLE_TILE] = {0}, mean = 0, reach = 1e-9, share = draw_chance(ev, 0.6) ? 1 : 0.5;
+    double v[SAMPLE_TILE] = {0}, mean = 0, reach = NEGLIGIBLE, share = draw_coin(ev) ? 1 : 0.5;
     for (int i = sum + 1; i < count; i++)
         if (s->parts[i].parent == sum && !is_leaf(s, i) && draw_chance(ev, share)) {
             ev->math->add_scaled(v, s->parts[i].value, ev->value[i], (size_t)n);
@@ -32,11 +39,10 @@ static void bend_sum(evaluator *ev, const fitness *a, expression *s, int sum) {
         reach = fmax(reach, fabs(v[i] - mean));
     /* The function's argument at the mean, and its value and slope there. */
     double centre = kind == PART_LOG || kind == PART_POWER || kind == PART_ABS, at_centre = centre;
-    double slope = 1, rate = (draw_chance(ev, 0.5) ? 1 : -1) / reach;
-    /* The argument of a logarithm or power stays positive, and any other bends visibly. */
-    rate *= kind == PART_LOG ? 0.6 : kind == PART_POWER ? 0.8 : 1.5;
+    double slope = 1, rate = (draw_coin(ev) ? 1 : -1) / reach;
+    rate *= kind == PART_LOG ? LOG_REACH : kind == PART_POWER ? POWER_REACH : CURVE_REACH;
     if (kind == PART_POWER)
-        slope = s->parts[factor].value = draw_chance(ev, 0.6) ? 2 : -1;
+        slope = s->parts[factor].value = draw_coin(ev) ? 2 : -1;
     else if (kind == PART_COS)
         centre = -PI / 2;
     else if (kind != PART_ABS)
@@ -51,11 +57,11 @@ static void bend_sum(evaluator *ev, const fitness *a, expression *s, int sum) {
 
 /* The reverse: a factor becomes the line or parabola that best fits it as a function of its sum. A
  * fit that drifts towards such a limit would never reach it. */
-static void straighten(evaluator *ev, const fitness *a, expression *s, int index) {
-    if (!evaluate_tile(ev, a->rows, s, 0))
+static void straighten(evaluator *ev, const fitness *rule, expression *s, int index) {
+    if (!evaluate_tile(ev, rule->rows, s, 0))
         return;
-    int n = a->rows->tile, size = 2 + draw_chance(ev, 0.4);
-    double mean = 0, powers[4][SAMPLE_TILE], c[3];
+    int n = rule->rows->tile, size = 2 + draw_coin(ev);
+    double mean = 0, powers[3][SAMPLE_TILE], c[3];
     for (int i = 0; i < n; i++)
         mean += ev->inner[index][i] / n;
     for (int i = 0; i < n; i++) {
@@ -80,63 +86,63 @@ static void shift_column(evaluator *ev, expression *s, int index) {
     s->parts[factor].loose = column.loose;
     s->parts[index] = (part){1, PART_COLUMN, .column = column.column};
     s->parts[index].parent = expression_add(s, factor, PART_TERM, 1);
-    expression_add(s, factor, PART_TERM, 0.03 * random_normal(&ev->stream));
+    expression_add(s, factor, PART_TERM, FIRST_SHIFT * random_normal(&ev->stream));
 }
 
 static void change_factor(evaluator *ev, expression *s, int index) {
     static const double POWERS[] = {1, -1, 2, -2, 0.5, -0.5, 1.5, -1.5};
     const table_facts *facts = &ev->data->facts;
     part *p = &s->parts[index];
-    if (allows_any_power(facts) && p->kind == PART_POWER && draw_chance(ev, 0.4)) {
+    if (allows_any_power(facts) && p->kind == PART_POWER && draw_coin(ev)) {
         p->loose = true;
         return;
     }
-    *p = (part){1, draw_chance(ev, 0.4) ? PART_POWER : draw_function(ev), .parent = p->parent};
+    *p = (part){1, draw_coin(ev) ? PART_POWER : draw_function(ev), .parent = p->parent};
     if (p->kind == PART_POWER)
         do
-            p->value = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+            p->value = DRAW_FROM(ev, POWERS);
         while (!allows_part(facts, PART_POWER, p->value));
 }
 
 static void change_column(evaluator *ev, expression *s, int term, int index) {
     const table_facts *facts = &ev->data->facts;
     int column = draw_below(ev, facts->count);
-    double step = set_has(facts->positive, column) && draw_chance(ev, 0.5) ? -1 : 1;
-    if (index < 0 || draw_chance(ev, 0.4))
+    double step = set_has(facts->positive, column) && draw_coin(ev) ? -1 : 1;
+    if (index < 0 || draw_coin(ev))
         expression_add_column(s, term, column, step);
-    else if (draw_chance(ev, 0.5))
+    else if (draw_coin(ev))
         s->parts[index].value -= copysign(1, s->parts[index].value);
     else
         s->parts[index] = (part){step, PART_COLUMN, s->parts[index].parent, .column = column};
 }
 
-static void refit(evaluator *ev, const fitness *a, expression *s) {
+static void refit(evaluator *ev, const fitness *rule, expression *s) {
     expression_add(s, 0, PART_TERM,
-                   a->rows->scouting && draw_chance(ev, 0.7) ? 0 : 1e-9 * a->rows->small);
+                   rule->rows->scouting && draw_coin(ev) ? 0 : NEGLIGIBLE * rule->rows->small);
     expression_simplify(s, ev->data->facts.positive);
-    fit_coefficients(ev, a->rows, s);
+    fit_coefficients(ev, rule->rows, s);
 }
 
-void move_drop(evaluator *ev, const fitness *a, expression *s) {
-    int index = draw_part(ev, s, draw_chance(ev, 0.6) ? PART_TERM : PART_POWER);
+void move_drop(evaluator *ev, const fitness *rule, expression *s) {
+    int index = draw_part(ev, s, draw_coin(ev) ? PART_TERM : PART_POWER);
     if (index > 0)
         s->parts[index].kind = PART_GONE;
-    refit(ev, a, s);
+    refit(ev, rule, s);
 }
 
-void move_mutate(evaluator *ev, const fitness *a, expression *s, const expression *donor) {
+void move_mutate(evaluator *ev, const fitness *rule, expression *s, const expression *donor) {
     int term = draw_part(ev, s, PART_TERM), factor = draw_part(ev, s, PART_POWER);
     int column = draw_part(ev, s, PART_COLUMN), gift = draw_part(ev, donor, PART_TERM);
     int edit = draw_by_odds(ev, EDIT_ODDS, EDIT_KINDS);
     power_product m = draw_power_product(ev, s, donor);
     if (draw_chance(ev, EDIT_SCANS) && allows_part(&ev->data->facts, PART_SIN, 1)) {
-        move_wave(ev, a, s, &m);
+        move_wave(ev, rule, s, &m);
         return;
     }
     if (term < 0 || edit == EDIT_NEW_TERM) {
         times_profile(ev, s, expression_add(s, 0, PART_TERM, 1), &m);
     } else if (edit <= EDIT_BEND) {
-        bend_sum(ev, a, s, factor < 0 || draw_chance(ev, 0.5) ? 0 : factor);
+        bend_sum(ev, rule, s, factor < 0 || draw_coin(ev) ? 0 : factor);
     } else if (edit <= EDIT_FACTOR && factor > 0) {
         change_factor(ev, s, factor);
     } else if (edit <= EDIT_COLUMN) {
@@ -153,9 +159,9 @@ void move_mutate(evaluator *ev, const fitness *a, expression *s, const expressio
             times_profile(ev, s, s->parts[factor].parent, &m);
         }
     } else if (edit <= EDIT_STRAIGHTEN && factor > 0) {
-        straighten(ev, a, s, factor);
+        straighten(ev, rule, s, factor);
     } else {
         times_profile(ev, s, term, &m);
     }
-    refit(ev, a, s);
+    refit(ev, rule, s);
 }

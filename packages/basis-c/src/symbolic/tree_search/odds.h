@@ -1,5 +1,5 @@
-/* How often the search takes each of its random choices. The figures only share out the work, and
- * were set by hand on the development laws. */
+/* The tree search's random choices that are not even. They only share out the work, and were set on
+ * the development laws: see bench/ablations.md. */
 #ifndef BASIS_TREE_SEARCH_ODDS_H
 #define BASIS_TREE_SEARCH_ODDS_H
 
@@ -46,13 +46,12 @@ static const int EDIT_ODDS[EDIT_KINDS] = {
     [EDIT_NEW_TERM] = 2,   [EDIT_BEND] = 3,      [EDIT_FACTOR] = 2,       [EDIT_COLUMN] = 2,
     [EDIT_SHIFT] = 1,      [EDIT_GRAFT] = 1,     [EDIT_SHARE_FACTOR] = 1, [EDIT_REPLACE_FACTOR] = 1,
     [EDIT_STRAIGHTEN] = 3, [EDIT_NEW_FACTOR] = 8};
-/* A scan of frequencies takes its place rarely, as it costs as much as several edits. */
+/* A scan of frequencies takes the place of a mutation rarely, as it costs as much as several edits.
+ */
 static const double EDIT_SCANS = 0.04;
 
-/* A profile's argument is shifted, is the power product rather than its inverse, is squared, and is
- * taken from 1 rather than added to it. */
-static const double PROFILE_SHIFTED = 0.3, PROFILE_DIRECT = 0.6, PROFILE_SQUARED = 0.25,
-                    PROFILE_FALLING = 0.4;
+/* A function's argument is borrowed, and then from another formula rather than from its own. */
+static const double ARGUMENT_BORROWED = 0.7, BORROWED_FROM_DONOR = 0.7;
 
 /* Growth is tried in the outermost sum, and otherwise at a term rather than in a factor's sum. It
  * takes the most promising atom, and makes a function a factor as it is, without 1 added. */

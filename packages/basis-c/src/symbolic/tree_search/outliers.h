@@ -19,16 +19,17 @@ outlier_limit find_outlier_limit(job *work, const double *targets, const double 
                                  size_t rows, size_t all_rows, double least);
 
 /* The nearest value within the limit. */
-static inline double clip_outlier(outlier_limit f, double target) {
-    return f.distance > 0 ? fmin(fmax(target, f.centre - f.distance), f.centre + f.distance)
-                          : target;
+static inline double clip_outlier(outlier_limit limit, double target) {
+    return limit.distance > 0
+               ? fmin(fmax(target, limit.centre - limit.distance), limit.centre + limit.distance)
+               : target;
 }
 
 /* 1 within the limit. Beyond it, the further off a row is, the less loss it can cause; a law with a
  * long tail is exact under any weights. */
-static inline double outlier_weight(outlier_limit f, double target) {
-    double share = f.distance / fabs(target - f.centre);
-    return f.distance > 0 && share < 1 ? share * share : 1;
+static inline double outlier_weight(outlier_limit limit, double target) {
+    double share = limit.distance / fabs(target - limit.centre);
+    return limit.distance > 0 && share < 1 ? share * share : 1;
 }
 
 #endif

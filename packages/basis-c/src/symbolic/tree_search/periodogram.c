@@ -13,7 +13,7 @@ enum { SCANNED_TILES = 2, SCANNED_ROWS = SCANNED_TILES * SAMPLE_TILE };
 /* Frequencies per cycle over the range of u. Four leave a peak at least 95% of its height. */
 static const double OVERSAMPLING = 4;
 /* Per row. Irregular rows can tell more cycles apart than there are rows. */
-static const double MOST_CYCLES = 8;
+static const double LEAST_CYCLES = 0.25, MOST_CYCLES = 8;
 /* The chance that noise alone gives a peak which is taken. A search makes hundreds of scans. */
 static const double FALSE_ALARM = 0.01;
 
@@ -35,7 +35,7 @@ static bool read_signal(evaluator *ev, const sample *rows, const expression *s, 
     into->count = 0;
     if (!system_open(system, s))
         return false;
-    for (int first = 0; first < rows->length && first < SCANNED_TILES * rows->tile;
+    for (int first = 0; first < rows->stride && first < SCANNED_TILES * rows->tile;
          first += rows->tile) {
         if (!system_add_tile(ev, rows, s, first, system))
             return false;
@@ -100,18 +100,19 @@ static wave strongest_wave(evaluator *ev, const signal *from, double cycles) {
     return most * n > from->loss * 2 * log((steps + 1) / FALSE_ALARM) ? best : (wave){0};
 }
 
-void move_wave(evaluator *ev, const fitness *a, expression *s, const power_product *m) {
+void move_wave(evaluator *ev, const fitness *rule, expression *s, const power_product *m) {
     expression argument;
     expression_clear(&argument);
     add_power_product(ev, &argument, 0, 1, m, 1);
     expression_pack(&argument);
-    int site = draw_chance(ev, 0.5) ? draw_part(ev, s, PART_TERM) : 0;
+    int site = draw_coin(ev) ? draw_part(ev, s, PART_TERM) : 0;
     site = site < 0 ? 0 : site;
     signal found;
     wave best = {0};
     /* A short scan is cheap, and has fewer peaks that are only chance. */
-    if (read_signal(ev, a->rows, s, site, &argument, &found))
-        best = strongest_wave(ev, &found, found.count * draw_log_uniform(ev, 0.25, MOST_CYCLES));
+    if (read_signal(ev, rule->rows, s, site, &argument, &found))
+        best = strongest_wave(ev, &found,
+                              found.count * draw_log_uniform(ev, LEAST_CYCLES, MOST_CYCLES));
     if (best.frequency == 0) {
         s->loss = INFINITY;
         return;
@@ -126,5 +127,5 @@ void move_wave(evaluator *ev, const fitness *a, expression *s, const power_produ
     add_power_product(ev, s, factor, best.frequency, m, 1);
     expression_add(s, factor, PART_TERM, -atan2(best.of_sin, best.of_cos));
     expression_simplify(s, ev->data->facts.positive);
-    fit_constants(ev, a->rows, s, 3, a->least_gain);
+    fit_constants(ev, rule->rows, s, 3, rule->least_gain);
 }

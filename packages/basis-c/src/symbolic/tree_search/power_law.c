@@ -3,6 +3,9 @@
 
 enum { MOST_FACTORS = 12 };
 
+/* That of Lennard-Jones; a larger one comes from columns that nearly repeat each other. */
+static const double LARGEST_EXPONENT = 12;
+
 void target_logs(const sample *rows, double *logs) {
     double least = 1;
     for (int i = 0; i < rows->rows; i++)
@@ -23,7 +26,7 @@ void start_power_law(evaluator *ev, const sample *rows, expression *s, bool roun
     logs[0] = ones;
     for (int j = 0; j < facts->count && count <= MOST_FACTORS && count < rows->rows / 2; j++)
         if (set_has(facts->nonzero, j))
-            columns[count] = j, logs[count++] = rows->logs + j * rows->length;
+            columns[count] = j, logs[count++] = rows->logs + j * rows->stride;
     least_squares(ev, logs, count, sizes, rows->rows, exponents);
     ev->spent += 20 * rows->rows;
 
@@ -31,7 +34,7 @@ void start_power_law(evaluator *ev, const sample *rows, expression *s, bool roun
     int term = expression_add(s, 0, PART_TERM, rows->small);
     for (int a = 1; a < count; a++) {
         bool loose = !rounded && set_has(facts->positive, columns[a]);
-        double exponent = fmin(fmax(exponents[a], -12), 12);
+        double exponent = fmin(fmax(exponents[a], -LARGEST_EXPONENT), LARGEST_EXPONENT);
         s->parts[expression_add_column(s, term, columns[a], loose ? exponent : round(exponent))]
             .loose = loose;
     }

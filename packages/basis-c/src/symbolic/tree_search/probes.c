@@ -6,6 +6,9 @@
 
 /* How far a probe lies from a row, in differences between two other rows. */
 static const double PROBE_STEP = 0.3;
+/* A probe stays within this share of a column's range above it, and a positive one above this share
+ * of its least value. */
+static const double PROBE_MARGIN = 0.05, PROBE_FLOOR = 0.9;
 /* How far an edge lies outside a column's range, as a share of that: about as far as the next
  * few dozen rows of a small table reach. */
 static const double EDGE_MARGIN = 0.1;
@@ -24,12 +27,13 @@ static bool draw_probes(job *work, samples *data, random_stream *stream) {
         uint64_t away = random_below(stream, (uint64_t)from->rows);
         for (int j = 0; j < data->facts.count; j++) {
             const column_facts *column = &data->facts.columns[j];
-            const double *x = from->x + j * from->length;
-            double margin = 0.05 * (column->high - column->low), start = x[i % from->rows];
-            double value = set_has(data->facts.positive, j)
-                               ? fmax(start * pow(x[to] / x[away], PROBE_STEP), 0.9 * column->low)
-                               : fmax(start + PROBE_STEP * (x[to] - x[away]), column->low);
-            probes->x[j * probes->length + i] = fmin(value, column->high + margin);
+            const double *x = from->x + j * from->stride;
+            double margin = PROBE_MARGIN * (column->high - column->low), start = x[i % from->rows];
+            double value =
+                set_has(data->facts.positive, j)
+                    ? fmax(start * pow(x[to] / x[away], PROBE_STEP), PROBE_FLOOR * column->low)
+                    : fmax(start + PROBE_STEP * (x[to] - x[away]), column->low);
+            probes->x[j * probes->stride + i] = fmin(value, column->high + margin);
         }
     }
     sample_complete(probes, data->facts.count);
@@ -50,18 +54,23 @@ static bool draw_edges(job *work, samples *data) {
     int columns = data->facts.count, row = 0;
     weighted_value *order = scratch_new(work, (size_t)from->rows, 1, sizeof *order);
     if (!order ||
-        !sample_allocate(work, edges, max_size((size_t)columns * 2 * EDGE_ROWS, 1), columns))
+        !sample_allocate(work, edges, max_size((size_t)columns * 2 * EDGE_ROWS * EDGE_POINTS, 1),
+                         columns))
         return false;
     for (int j = 0; j < columns; j++) {
         for (int i = 0; i < from->rows; i++)
-            order[i] = (weighted_value){from->x[j * from->length + i], i};
+            order[i] = (weighted_value){from->x[j * from->stride + i], i};
         sort_weighted(order, (size_t)from->rows);
-        for (int k = 0; k < 2 * EDGE_ROWS; k++, row++) {
+        for (int k = 0; k < 2 * EDGE_ROWS; k++) {
             int rank = k / 2 % from->rows;
             int source = (int)order[k % 2 ? from->rows - 1 - rank : rank].weight;
-            for (int other = 0; other < columns; other++)
-                edges->x[other * edges->length + row] = from->x[other * from->length + source];
-            edges->x[j * edges->length + row] = beyond(&data->facts.columns[j], k % 2);
+            double path =
+                beyond(&data->facts.columns[j], k % 2) - from->x[j * from->stride + source];
+            for (int point = 0; point < EDGE_POINTS; point++, row++) {
+                for (int other = 0; other < columns; other++)
+                    edges->x[other * edges->stride + row] = from->x[other * from->stride + source];
+                edges->x[j * edges->stride + row] += path * point / (EDGE_POINTS - 1);
+            }
         }
     }
     sample_complete(edges, columns);

@@ -17,6 +17,8 @@ static const double LIKE_SIZES = 1e3;
 /* The share of the remaining squares that a factor must remove. Among a few hundred, chance gives a
  * tenth on a tile of rows. */
 static const double LEAST_SHARE = 0.15;
+/* Each factor's gain counts for a random share from this to 1, so that repeated starts differ. */
+static const double LEAST_LUCK = 0.7;
 
 /* function(a·first^power + b·second^power), where a column of −1 stands for 1. A logarithm is that
  * of a·first / second. */
@@ -100,7 +102,6 @@ static void project_out(regression *r, const double *direction) {
     r->evaluator->spent += r->count * (20 + 0.5 * (double)n);
 }
 
-/* With some chance involved, so that repeated starts differ. */
 static int best_factor(regression *r) {
     const kernels *math = r->evaluator->math;
     size_t n = (size_t)r->rows->rows;
@@ -109,7 +110,7 @@ static int best_factor(regression *r) {
     for (int k = r->rank; k < r->count; k++) {
         double overlap = math->dot(r->rest[k], r->residual, n);
         double gain = overlap * overlap / (math->dot(r->rest[k], r->rest[k], n) + 1e-9);
-        gain *= draw_log_uniform(r->evaluator, 0.7, 1);
+        gain *= draw_log_uniform(r->evaluator, LEAST_LUCK, 1);
         if (gain > most)
             best = k, most = gain;
     }
@@ -121,7 +122,7 @@ static void list_columns(regression *r, const expression *power_law) {
     for (int k = 1; k < power_law->count; k++, r->count++)
         for (int i = 0; i < r->rows->rows; i++)
             r->rest[r->count][i] = r->logs[r->count][i] =
-                k == 1 ? 1 : r->rows->logs[power_law->parts[k].column * r->rows->length + i];
+                k == 1 ? 1 : r->rows->logs[power_law->parts[k].column * r->rows->stride + i];
     r->rank = r->count;
 }
 
@@ -154,8 +155,7 @@ static bool regress(regression *r, expression *s) {
         double exponent = exponents[r->rank + k];
         /* The sign of a difference is not known, and a root of the wrong one fails its first fit.
          */
-        double sign =
-            t.function == PART_POWER && t.b < 0 && draw_chance(r->evaluator, 0.5) ? -1 : 1;
+        double sign = t.function == PART_POWER && t.b < 0 && draw_coin(r->evaluator) ? -1 : 1;
         t.a *= sign, t.b *= sign;
         add_factor(s, 1, t, t.power == 2 ? round(2 * exponent) / 2 : round(exponent));
     }

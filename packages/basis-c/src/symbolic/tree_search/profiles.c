@@ -1,8 +1,16 @@
 /* Many laws are a monomial times a familiar function of another monomial. The second one shows in
  * any decent approximation, so it is borrowed from there and the functions are tried in turn. */
-#include "base/sizes.h"
 #include "symbolic/tree_search/moves.h"
 #include "symbolic/tree_search/odds.h"
+
+/* Columns are near 1, so an argument of this size bends a function. A falling one is smaller, and a
+ * divisor's logarithm larger, so that the start has no pole. */
+static const double LEAST_SIZE = 0.3, LARGEST_SIZE = 3, FALLING_FACTOR = -0.15, LOG_FACTOR = 10;
+/* A borrowed exponent below this share of the largest is taken for noise. */
+static const double LEAST_EXPONENT_SHARE = 0.3;
+
+/* Draws for a column that suits, and the columns of a random power product. */
+enum { RETRIES = 4, MOST_COLUMNS = 4 };
 
 typedef enum argument_form {
     PLAIN,    /* f(c·u) */
@@ -23,17 +31,16 @@ static profile draw_profile(evaluator *ev) {
                                           PART_EXP,  PART_EXP,  PART_LOG,  PART_POWER,
                                           PART_TANH, PART_SIN,  PART_COS};
     static const double POWERS[] = {1, 1, 1, 1, -1, -1, -1, 2, -2, 0.5, -0.5};
-    profile shape = {.function = FUNCTIONS[draw_below(ev, COUNT_OF(FUNCTIONS))], .form = PLAIN};
-    shape.power = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+    profile shape = {.function = DRAW_FROM(ev, FUNCTIONS), .form = PLAIN};
+    shape.power = DRAW_FROM(ev, POWERS);
     /* Without an offset, a power of a monomial is only another monomial. */
     bool algebraic = shape.function == PART_TERM || shape.function == PART_POWER;
-    if (algebraic || draw_chance(ev, 0.5))
-        shape.offset = shape.function == PART_TERM || draw_chance(ev, 0.5) ? 1 : -1;
+    if (algebraic || draw_coin(ev))
+        shape.offset = shape.function == PART_TERM || draw_coin(ev) ? 1 : -1;
     /* A shift of an exponential's argument is only a factor. */
-    if (shape.function == PART_POWER ||
-        (!algebraic && shape.function != PART_EXP && draw_chance(ev, PROFILE_SHIFTED)))
+    if (shape.function == PART_POWER || (!algebraic && shape.function != PART_EXP && draw_coin(ev)))
         shape.form = SHIFTED;
-    else if (shape.function == PART_EXP && shape.offset == 0 && draw_chance(ev, 0.5))
+    else if (shape.function == PART_EXP && shape.offset == 0 && draw_coin(ev))
         shape.form = MIRRORED;
     return shape;
 }
@@ -49,7 +56,8 @@ static bool borrow_power_product(evaluator *ev, const expression *s, power_produ
     int column = draw_part(ev, s, PART_COLUMN);
     /* An outermost monomial on its own is a prefactor, not an argument. */
     for (int retry = 0;
-         retry < 4 && column > 0 && s->parts[column].parent == 1 && has_one_child(s, 0); retry++)
+         retry < RETRIES && column > 0 && s->parts[column].parent == 1 && has_one_child(s, 0);
+         retry++)
         column = draw_part(ev, s, PART_COLUMN);
     if (column < 0)
         return false;
@@ -64,7 +72,7 @@ static bool borrow_power_product(evaluator *ev, const expression *s, power_produ
     for (int j = 0; j < MAX_COLUMNS; j++)
         largest = fmax(largest, fabs(m->exponents[j]));
     for (int j = 0; j < MAX_COLUMNS; j++)
-        if (fabs(m->exponents[j]) > 0.3 * largest)
+        if (fabs(m->exponents[j]) > LEAST_EXPONENT_SHARE * largest)
             unit = fmin(unit, fabs(m->exponents[j]));
     for (int j = 0; j < MAX_COLUMNS; j++)
         m->exponents[j] = round(m->exponents[j] / unit);
@@ -74,15 +82,15 @@ static bool borrow_power_product(evaluator *ev, const expression *s, power_produ
 power_product draw_power_product(evaluator *ev, const expression *s, const expression *donor) {
     const table_facts *facts = &ev->data->facts;
     power_product m = {{0}};
-    int style = draw_below(ev, 10);
-    if (style < 7 && borrow_power_product(ev, style < 2 ? s : donor, &m))
+    if (draw_chance(ev, ARGUMENT_BORROWED) &&
+        borrow_power_product(ev, draw_chance(ev, BORROWED_FROM_DONOR) ? donor : s, &m))
         return m;
     column_set used = expression_columns(s);
-    for (int left = 1 + draw_below(ev, 1 + draw_below(ev, 4)); left > 0; left--) {
+    for (int left = 1 + draw_below(ev, 1 + draw_below(ev, MOST_COLUMNS)); left > 0; left--) {
         int column = draw_below(ev, facts->count);
-        for (int retry = 0; retry < 3 && !set_has(used, column); retry++)
+        for (int retry = 0; retry < RETRIES && !set_has(used, column); retry++)
             column = draw_below(ev, facts->count);
-        m.exponents[column] = draw_chance(ev, 0.6) || !set_has(facts->positive, column) ? 1 : -1;
+        m.exponents[column] = draw_coin(ev) || !set_has(facts->positive, column) ? 1 : -1;
     }
     return m;
 }
@@ -95,13 +103,13 @@ void add_power_product(evaluator *ev, expression *s, int sum, double coefficient
             expression_add_column(s, term, j, power * m->exponents[j]);
 }
 
-/* The power product's inverse or square may be the true argument; most divisors are positive. */
+/* The power product's inverse or square may be the true argument. Only positive columns divide. */
 static double draw_argument_power(evaluator *ev, const power_product *m) {
-    double sign = draw_chance(ev, PROFILE_DIRECT) ? 1 : -1;
+    double sign = draw_coin(ev) ? 1 : -1;
     for (int j = 0; j < ev->data->facts.count; j++)
         if (m->exponents[j] != 0 && !set_has(ev->data->facts.positive, j))
             sign = copysign(1, m->exponents[j]);
-    return draw_chance(ev, PROFILE_SQUARED) ? 2 * sign : sign;
+    return draw_coin(ev) ? 2 * sign : sign;
 }
 
 static bool allows_profile(const table_facts *facts, profile shape) {
@@ -115,17 +123,16 @@ void times_profile(evaluator *ev, expression *s, int term, const power_product *
     do
         shape = draw_profile(ev);
     while (!allows_profile(&ev->data->facts, shape));
-    /* Columns are near 1, so an argument of this size bends the function. A falling one is smaller,
-     * and a divisor's logarithm larger, so that the start has no pole. */
-    double size = draw_log_uniform(ev, 0.3, 3), power = draw_argument_power(ev, m);
+    double size = draw_log_uniform(ev, LEAST_SIZE, LARGEST_SIZE),
+           power = draw_argument_power(ev, m);
     bool needs_positive = shape.function == PART_LOG || shape.function == PART_POWER;
-    if (shape.function == PART_EXP && draw_chance(ev, 0.5))
+    if (shape.function == PART_EXP && draw_coin(ev))
         size = -size;
     else if ((shape.function == PART_TERM || (needs_positive && shape.form == SHIFTED)) &&
-             draw_chance(ev, PROFILE_FALLING))
-        size *= -0.15;
+             draw_coin(ev))
+        size *= FALLING_FACTOR;
     else if (shape.function == PART_LOG && shape.power < 0)
-        size *= 10;
+        size *= LOG_FACTOR;
 
     int outer = expression_add(s, term, PART_POWER, shape.power);
     expression_add(s, outer, PART_TERM, shape.offset);
@@ -141,14 +148,14 @@ void times_profile(evaluator *ev, expression *s, int term, const power_product *
     }
 }
 
-void move_profile(evaluator *ev, const fitness *a, expression *s, int term,
+void move_profile(evaluator *ev, const fitness *rule, expression *s, int term,
                   const power_product *m) {
     const table_facts *facts = &ev->data->facts;
     /* The term's own exponents must make up for the trend of the new factor. */
     for (int j = 0; j < facts->count && (allows_any_power(facts) || allows(facts, TREE_SQRT)); j++)
         if (m->exponents[j] != 0 && set_has(facts->positive, j))
-            s->parts[expression_add_column(s, term, j, 1e-6)].loose = true;
+            s->parts[expression_add_column(s, term, j, NEARLY_ZERO_EXPONENT)].loose = true;
     times_profile(ev, s, term, m);
     expression_simplify(s, facts->positive);
-    fit_coefficients(ev, a->rows, s);
+    fit_coefficients(ev, rule->rows, s);
 }

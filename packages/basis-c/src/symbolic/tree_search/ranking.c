@@ -15,7 +15,7 @@ static double loss_floor(const ranking *r) {
 
 /* Losses up to this are all equally good. */
 static double rounding_loss(const ranking *r) {
-    return r->baseline * (r->settings->loss == FIT_ABSOLUTE ? sqrt(EXACT_LOSS) : EXACT_LOSS) +
+    return r->baseline * (r->settings->loss == SYM_LOSS_MAE ? sqrt(EXACT_LOSS) : EXACT_LOSS) +
            1e-13 * loss_floor(r) + 1e-300;
 }
 
@@ -78,9 +78,9 @@ bool ranking_has_law(const ranking *r) {
 static double criterion(const ranking *r, const tree_formula *formula, length_price price) {
     double loss = fmax(formula->valid_loss - loss_floor(r), rounding_loss(r));
     double size = price_of_length(price, description_length(formula));
-    if (r->settings->loss == FIT_LOGISTIC)
+    if (r->settings->loss == SYM_LOSS_LOGLOSS)
         return 2 * loss + size;
-    return (r->settings->loss == FIT_ABSOLUTE ? 2 : 1) * log(loss) + size;
+    return (r->settings->loss == SYM_LOSS_MAE ? 2 : 1) * log(loss) + size;
 }
 
 static size_t likeliest(const ranking *r, length_price price) {
@@ -98,20 +98,20 @@ static size_t likeliest(const ranking *r, length_price price) {
 double ranking_penalty(const ranking *r) {
     if (!isnan(r->settings->complexity_penalty))
         return r->settings->complexity_penalty;
-    if (r->settings->loss == FIT_LOGISTIC)
+    if (r->settings->loss == SYM_LOSS_LOGLOSS)
         return r->price.rate / 2;
     size_t best = likeliest(r, r->price);
     return price_of_next_unit(r->price, description_length(&r->front[best].formula)) *
-           loss_at(r, best) / (r->settings->loss == FIT_ABSOLUTE ? 2 : 1);
+           loss_at(r, best) / (r->settings->loss == SYM_LOSS_MAE ? 2 : 1);
 }
 
 double ranking_objective(const ranking *r, const tree_formula *formula) {
     double penalty = r->settings->complexity_penalty, own = criterion(r, formula, r->price);
     if (!isnan(penalty))
         return fmin(formula->valid_loss + penalty * formula->complexity, DBL_MAX);
-    if (r->settings->loss == FIT_LOGISTIC)
+    if (r->settings->loss == SYM_LOSS_LOGLOSS)
         return fmin(own / 2, DBL_MAX);
-    return fmin(loss_floor(r) + exp(own / (r->settings->loss == FIT_ABSOLUTE ? 2 : 1)), DBL_MAX);
+    return fmin(loss_floor(r) + exp(own / (r->settings->loss == SYM_LOSS_MAE ? 2 : 1)), DBL_MAX);
 }
 
 static size_t least_objective(const ranking *r) {

@@ -6,9 +6,6 @@
 #include "symbolic/tree_search/length_price.h"
 #include "symbolic/tree_search/tree_search.h"
 
-/* As SYM1 numbers them. */
-enum { LEAST_OBJECTIVE, LEAST_LOSS, STEEPEST_FALL };
-
 typedef struct candidate {
     tree_formula formula;
     expression source;

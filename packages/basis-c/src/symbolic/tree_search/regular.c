@@ -10,6 +10,10 @@ static const double OVERSHOOT = 2;
 /* The same at the edges, to be divided by that share: the rougher the fit, the less its steepness
  * is to be believed. */
 static const double EDGE_OVERSHOOT = 0.25;
+/* The last step towards an edge over the first: 2.5 for 1/x as x halves, and 1 for a line. */
+static const double ACCELERATION = 1.5;
+/* Leaves a constant target room for rounding. */
+static const double LEAST_ROOM = 1e-9;
 
 typedef struct value_range {
     double low, high;
@@ -23,8 +27,9 @@ static void widen(value_range *range, const double *values, int count) {
 }
 
 /* The range of every factor's sum, and of every term. */
-static bool survey(evaluator *ev, const sample *rows, const expression *s, value_range *ranges) {
-    for (int first = 0; first < rows->length; first += rows->tile) {
+static bool find_ranges(evaluator *ev, const sample *rows, const expression *s,
+                        value_range *ranges) {
+    for (int first = 0; first < rows->stride; first += rows->tile) {
         if (!evaluate_tile(ev, rows, s, first))
             return false;
         for (int i = 0; i < s->count; i++)
@@ -63,14 +68,14 @@ static double share_through(const evaluator *ev, const expression *s, int factor
  * absorb that row's error. */
 static bool pole_shows(evaluator *ev, const sample *rows, const expression *s, int factor) {
     double nearest = INFINITY, share = 0;
-    for (int first = 0; first < rows->length && evaluate_tile(ev, rows, s, first);
+    for (int first = 0; first < rows->stride && evaluate_tile(ev, rows, s, first);
          first += rows->tile)
         for (int row = 0; row < rows->tile; row++)
             if (fabs(ev->inner[factor][row]) < nearest) {
                 nearest = fabs(ev->inner[factor][row]);
                 share = share_through(ev, s, factor, row);
             }
-    ev->spent += s->count * rows->length;
+    ev->spent += s->count * rows->stride;
     return share > 0.5;
 }
 
@@ -91,16 +96,39 @@ static bool stays_moderate(const expression *s, const value_range *ranges) {
     return true;
 }
 
-/* Whether the formula is regular up to these rows, and its values there stay within that many
- * widths of the targets' range. */
+/* The targets' range, widened on each side by that many of its widths. */
+static value_range around_targets(const table_facts *facts, double overshoot) {
+    double width = facts->target.high - facts->target.low;
+    double room = isinf(overshoot) ? INFINITY : overshoot * width + LEAST_ROOM;
+    return (value_range){facts->target.low - room, facts->target.high + room};
+}
+
+static bool is_within(value_range range, double value) {
+    return value >= range.low && value <= range.high;
+}
+
+/* Whether the formula is regular up to these rows. Leaves the range of its values there first. */
 static bool is_regular_at(evaluator *ev, const sample *rows, const expression *s,
-                          value_range *ranges, double overshoot) {
-    const column_facts *target = &ev->data->facts.target;
-    double room = overshoot * (target->high - target->low) + 1e-9;
+                          value_range *ranges) {
     ranges[0] = (value_range){INFINITY, -INFINITY};
-    return survey(ev, rows, s, ranges) && stays_moderate(s, ranges) &&
-           !has_singularity(s, ranges) &&
-           !(ranges[0].low < target->low - room || ranges[0].high > target->high + room);
+    return find_ranges(ev, rows, s, ranges) && stays_moderate(s, ranges) &&
+           !has_singularity(s, ranges);
+}
+
+/* Whether it leaves that range at an edge, and ever faster. A steady slope may be steep there, as
+ * it is wherever columns that move together nearly cancel. */
+static bool runs_away(evaluator *ev, const expression *s, value_range allowed) {
+    const sample *edges = &ev->data->edges;
+    for (int first = 0; first < edges->stride; first += edges->tile) {
+        const double *values = evaluate_tile(ev, edges, s, first);
+        for (int i = 0; values && i < edges->tile; i += EDGE_POINTS) {
+            const double *start = values + i, *end = start + EDGE_POINTS - 1;
+            if (!is_within(allowed, *end) &&
+                fabs(*end - end[-1]) > ACCELERATION * fabs(start[1] - *start))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool is_regular(evaluator *ev, const sample *rows, const expression *s) {
@@ -111,18 +139,22 @@ bool is_regular(evaluator *ev, const sample *rows, const expression *s) {
         ranges[i] = s->parts[i].kind == PART_COLUMN ? (value_range){column->low, column->high}
                                                     : (value_range){INFINITY, -INFINITY};
     }
-    if (!survey(ev, rows, s, ranges) || !stays_moderate(s, ranges))
+    if (!find_ranges(ev, rows, s, ranges) || !stays_moderate(s, ranges))
         return false;
-    bool logistic = rows->loss == FIT_LOGISTIC;
+    bool logistic = rows->loss == SYM_LOSS_LOGLOSS;
     double error = logistic ? 1 : exp(misfit(rows->loss, s->loss) / 2);
     if (is_exact(rows->loss, s->loss))
         return true;
     /* A precise fit of a long tail has shown that the target has poles, or grows steeply. */
     if (facts->long_tailed && error < PRECISE_ERROR)
         return all_poles_show(ev, rows, s, ranges);
-    if (!is_regular_at(ev, &ev->data->probes, s, ranges, logistic ? INFINITY : OVERSHOOT))
+    value_range allowed = around_targets(facts, logistic ? INFINITY : OVERSHOOT);
+    if (!is_regular_at(ev, &ev->data->probes, s, ranges) || !is_within(allowed, ranges[0].low) ||
+        !is_within(allowed, ranges[0].high))
         return false;
-    double at_edges = logistic || facts->long_tailed ? INFINITY : EDGE_OVERSHOOT / fmin(error, 1);
-    return error < PRECISE_ERROR || s->count <= 2 ||
-           is_regular_at(ev, &ev->data->edges, s, ranges, at_edges);
+    if (error < PRECISE_ERROR || s->count <= 2)
+        return true;
+    return is_regular_at(ev, &ev->data->edges, s, ranges) &&
+           (logistic || facts->long_tailed ||
+            !runs_away(ev, s, around_targets(facts, EDGE_OVERSHOOT / fmin(error, 1))));
 }

@@ -9,21 +9,28 @@
 /* The spread of the logarithm of new weights over old ones. At 0.2, the old ones lose 4% of the
  * constants' precision, which is not worth refitting the archive for. */
 static const double LEAST_CHANGE = 0.2;
+/* The same for one formula's last rounds, where it moves a constant far less than its error. */
+static const double SETTLED_CHANGE = 0.005;
 
 /* Per unit of length: twice the price on a tile of rows, since scouts try very many forms. */
 static const double SCOUT_CHOICE_PRICE = 0.025;
 
-enum { REFIT_STEPS = 12 };
+/* What a rough formula misses looks relative, whatever the noise. Weights that follow it too soon
+ * let the search neglect the large rows, which then confirms them. So an early search takes fully
+ * relative errors only if they lose this many times less. */
+static const double EARLY_DOUBT = 10;
+
+enum { REFIT_STEPS = 12, MOST_ROUNDS = 8 };
 
 static double *values_on(evaluator *ev, const sample *rows, const expression *s) {
-    double *values = scratch_doubles(ev->work, (size_t)rows->length, 1);
-    for (int first = 0; values && first < rows->length; first += rows->tile) {
+    double *values = scratch_doubles(ev->work, (size_t)rows->stride, 1);
+    for (int first = 0; values && first < rows->stride; first += rows->tile) {
         const double *tile = evaluate_tile(ev, rows, s, first);
         if (!tile)
             return NULL;
         memcpy(values + first, tile, (size_t)rows->tile * sizeof *tile);
     }
-    return values && all_finite(values, (size_t)rows->length) ? values : NULL;
+    return values && all_finite(values, (size_t)rows->stride) ? values : NULL;
 }
 
 static double change_of_weights(const sample *rows, noise_model model, const double *values) {
@@ -43,7 +50,7 @@ static void apply_noise(sample *rows, const table_facts *facts, noise_model mode
 }
 
 typedef struct judged_expression {
-    double criterion;
+    double criterion, doubt;
     const expression *expression;
     const double *values;
     noise_model model;
@@ -52,18 +59,17 @@ typedef struct judged_expression {
 static void judge(evaluator *ev, const fitness *main, const expression *s, double *tried,
                   judged_expression *best) {
     const sample *rows = main->rows;
-    if (*tried == s->complexity + log(s->loss))
+    if (*tried == s->length + log(s->loss))
         return;
-    *tried = s->complexity + log(s->loss);
+    *tried = s->length + log(s->loss);
     const double *values = values_on(ev, rows, s);
     if (!values)
         return;
     fitted_rows fitted = {rows->y, values, rows->given, (size_t)rows->rows, 1};
-    noise_model model = noise_fit(&fitted);
-    double criterion =
-        log(noise_loss(model, &fitted)) + price_of_length(main->price, s->complexity);
+    noise_model model = noise_fit(&fitted, best->doubt);
+    double criterion = log(noise_loss(model, &fitted)) + price_of_length(main->price, s->length);
     if (criterion < best->criterion)
-        *best = (judged_expression){criterion, s, values, model};
+        *best = (judged_expression){criterion, best->doubt, s, values, model};
 }
 
 static void refit_archive(evaluator *ev, shared_state *shared, const expression *newcomer) {
@@ -77,7 +83,7 @@ static void refit_archive(evaluator *ev, shared_state *shared, const expression 
         move_settle(ev, &shared->main, s, REFIT_STEPS);
         if (s == old->entries ||
             (is_eligible(&shared->main, s) && is_regular(ev, shared->main.rows, s)))
-            archive_add(&shared->found, FIT_SQUARED, s);
+            archive_add(&shared->found, SYM_LOSS_MSE, s);
     }
 }
 
@@ -85,7 +91,8 @@ bool follow_noise(evaluator *ev, samples *data, shared_state *shared, noise_sour
     /* A target that is measured from its mean varies too little for its errors to. */
     if (data->facts.target.shift != 0)
         return false;
-    judged_expression best = {.criterion = source->criterion};
+    judged_expression best = {.criterion = source->criterion,
+                              .doubt = source->early ? EARLY_DOUBT : 1};
     judge(ev, &shared->main, archive_best(&shared->found, &shared->main), source->tried, &best);
     /* Under the wrong weights, a scout's good find never reaches that archive. */
     for (int k = 0; k < SCOUT_VIEWS; k++) {
@@ -106,4 +113,21 @@ bool follow_noise(evaluator *ev, samples *data, shared_state *shared, noise_sour
     apply_noise(&data->full, &data->facts, best.model, all_values);
     refit_archive(ev, shared, best.expression);
     return true;
+}
+
+bool fit_under_own_noise(evaluator *ev, samples *data, expression *s) {
+    sample *rows = &data->full;
+    int round = 0;
+    for (; round < MOST_ROUNDS && data->facts.target.shift == 0; round++) {
+        const double *values = values_on(ev, rows, s);
+        if (!values)
+            break;
+        noise_model model =
+            noise_fit(&(fitted_rows){rows->y, values, rows->given, (size_t)rows->rows, 1}, 1);
+        if (!(change_of_weights(rows, model, values) > SETTLED_CHANGE))
+            break;
+        apply_noise(rows, &data->facts, model, values);
+        fit_closely(ev, rows, s, REFIT_STEPS);
+    }
+    return round > 0;
 }

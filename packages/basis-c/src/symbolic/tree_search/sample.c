@@ -15,6 +15,8 @@ static const double LEAST_EFFECTIVE_ROWS = 32;
 static const double SCOUT_QUANTILES[SCOUT_VIEWS] = {2.0 / 3, 0.1};
 /* In median deviations, of which a normal target reaches 5. */
 static const double LONG_TAIL = 30;
+/* In rows. Labels softened by this much keep the margins finite when the classes separate. */
+static const double SOFTENING = 0.05;
 
 /* Rounding to 31 bits makes the scaled target, and so the whole search, the same in any unit. */
 static double coarsened(double value) {
@@ -23,27 +25,27 @@ static double coarsened(double value) {
     return ldexp(round(mantissa * 0x1p31), exponent - 31);
 }
 
-bool sample_allocate(job *work, sample *part_of, size_t rows, int columns) {
+bool sample_allocate(job *work, sample *own, size_t rows, int columns) {
     size_t tiles = divide_up(rows, SAMPLE_TILE), tile = round_up(divide_up(rows, tiles), 8);
-    size_t length = tiles * tile, block = (size_t)columns * length;
-    double *memory = memory_doubles(work, 3 * block + 4 * length, 1);
+    size_t stride = tiles * tile, block = (size_t)columns * stride;
+    double *memory = memory_doubles(work, 3 * block + 4 * stride, 1);
     if (memory)
-        *part_of = (sample){.rows = (int)rows,
-                            .length = (int)length,
-                            .tile = (int)tile,
-                            .x = memory,
-                            .inverse = memory + block,
-                            .logs = memory + 2 * block,
-                            .y = memory + 3 * block,
-                            .weights = memory + 3 * block + length,
-                            .roots = memory + 3 * block + 2 * length,
-                            .given = memory + 3 * block + 3 * length};
+        *own = (sample){.rows = (int)rows,
+                        .stride = (int)stride,
+                        .tile = (int)tile,
+                        .x = memory,
+                        .inverse = memory + block,
+                        .logs = memory + 2 * block,
+                        .y = memory + 3 * block,
+                        .weights = memory + 3 * block + stride,
+                        .roots = memory + 3 * block + 2 * stride,
+                        .given = memory + 3 * block + 3 * stride};
     return memory != NULL;
 }
 
 void sample_complete(sample *rows, int columns) {
     for (int j = 0; j < columns; j++)
-        for (int i = 0, at = j * rows->length; i < rows->length; i++, at++) {
+        for (int i = 0, at = j * rows->stride; i < rows->stride; i++, at++) {
             if (i >= rows->rows)
                 rows->x[at] = rows->x[at - 1];
             rows->inverse[at] = 1 / rows->x[at];
@@ -69,24 +71,24 @@ void sample_normalise(sample *rows, const table_facts *facts) {
     for (int i = 0; i < rows->rows; i++)
         variance += rows->weights[i] * pow(clip_outlier(facts->outliers, rows->y[i]) - mean, 2);
     variance = facts->target.spread > 0 ? fmax(variance, 1e-12 * mean * mean + 1e-200) : 1;
-    double scale = rows->loss == FIT_LOGISTIC   ? facts->loss_scale
-                   : rows->loss == FIT_ABSOLUTE ? 1 / sqrt(variance)
-                                                : 1 / variance;
+    double scale = rows->loss == SYM_LOSS_LOGLOSS ? facts->loss_scale
+                   : rows->loss == SYM_LOSS_MAE   ? 1 / sqrt(variance)
+                                                  : 1 / variance;
     for (int i = 0; i < rows->rows; i++)
         rows->roots[i] = sqrt(rows->weights[i] *= scale);
     rows->small = fmin(sqrt(variance), 1);
 }
 
-static void weigh_as_drawn(sample *part_of, const dataset *rows, const drawn_rows *drawn) {
-    size_t count = (size_t)part_of->rows;
+static void weigh_as_drawn(sample *own, const dataset *rows, const drawn_rows *drawn) {
+    size_t count = (size_t)own->rows;
     for (size_t i = 0; i < count; i++)
-        part_of->given[i] = dataset_weight(rows, drawn->rows[i]);
-    share_out(part_of->given, part_of->rows);
+        own->given[i] = dataset_weight(rows, drawn->rows[i]);
+    share_out(own->given, own->rows);
     for (size_t i = 0; i < count; i++)
-        part_of->given[i] *= drawn_factor(drawn, i, count);
-    share_out(part_of->given, part_of->rows);
+        own->given[i] *= drawn_factor(drawn, i, count);
+    share_out(own->given, own->rows);
     for (size_t i = 0; i < count; i++)
-        part_of->weights[i] = part_of->given[i];
+        own->weights[i] = own->given[i];
 }
 
 static bool copy_prefix(job *work, sample *copy, const samples *data, int limit,
@@ -98,7 +100,7 @@ static bool copy_prefix(job *work, sample *copy, const samples *data, int limit,
     weigh_as_drawn(copy, rows, drawn);
     for (int i = 0; i < copy->rows; i++) {
         for (int j = 0; j < columns; j++)
-            copy->x[j * copy->length + i] = source->x[j * source->length + i];
+            copy->x[j * copy->stride + i] = source->x[j * source->stride + i];
         copy->y[i] = coarsened(source->y[i]);
         copy->weights[i] *= outlier_weight(data->facts.outliers, copy->y[i]);
     }
@@ -117,7 +119,8 @@ static double deviation_quantile(const sample *rows, double centre, double level
 }
 
 /* Without this, a few rows of a heavy-tailed law would decide every comparison. */
-static void temper(sample *scout, const table_facts *facts, double level, weighted_value *spare) {
+static void weigh_relatively(sample *scout, const table_facts *facts, double level,
+                             weighted_value *spare) {
     double typical = fmax(deviation_quantile(scout, 0, level, spare), 1e-100);
     for (int i = 0; i < scout->rows && !facts->stated_errors; i++)
         scout->weights[i] /= scout->y[i] * scout->y[i] + typical * typical;
@@ -138,7 +141,7 @@ static bool has_long_tail(const sample *rows, weighted_value *spare) {
  * and the loss is scaled to match. */
 static void count_evidence(table_facts *facts, const sample *rows) {
     double totals[2] = {0, 0}, squares[2] = {0, 0}, mean = 0;
-    bool logistic = rows->loss == FIT_LOGISTIC;
+    bool logistic = rows->loss == SYM_LOSS_LOGLOSS;
     for (int i = 0; i < rows->rows; i++) {
         int own = logistic && rows->y[i] > 0.5;
         totals[own] += rows->weights[i], squares[own] += rows->weights[i] * rows->weights[i];
@@ -161,14 +164,13 @@ static void fill_targets(samples *data, const double *targets, size_t total, con
     for (int i = 0; i < full->rows; i++)
         full->y[i] = clip_outlier(outliers, targets[chosen[i]]);
     choose_units(target, full->y, (size_t)full->rows);
-    bool logistic = full->loss == FIT_LOGISTIC;
+    bool logistic = full->loss == SYM_LOSS_LOGLOSS;
     if (logistic)
         target->shift = 0, target->scale = 1;
     data->facts.outliers =
         (outlier_limit){coarsened((outliers.centre - target->shift) / target->scale),
                         coarsened(outliers.distance / target->scale)};
-    /* Softened labels keep the margins finite when the classes separate. */
-    double softening = logistic ? 0.05 / (double)total : 0;
+    double softening = logistic ? SOFTENING / (double)total : 0;
     target->low = INFINITY, target->high = -INFINITY;
     for (int i = 0; i < full->rows; i++) {
         double y = (targets[chosen[i]] - target->shift) / target->scale;
@@ -179,11 +181,11 @@ static void fill_targets(samples *data, const double *targets, size_t total, con
 }
 
 bool samples_draw(job *work, samples *data, const dataset *rows, const double *targets,
-                  sample_loss loss, double huber_delta, outlier_limit outliers,
+                  sym_loss loss, double huber_delta, outlier_limit outliers,
                   random_stream *stream) {
     table_facts *facts = &data->facts;
     drawn_rows drawn =
-        draw_rows(work, rows, targets, loss == FIT_LOGISTIC, FULL_ROWS, MAIN_ROWS, stream);
+        draw_rows(work, rows, targets, loss == SYM_LOSS_LOGLOSS, FULL_ROWS, MAIN_ROWS, stream);
     weighted_value *spare = scratch_new(work, drawn.count, 1, sizeof *spare);
     if (spare)
         describe_columns(work, facts, rows, targets, drawn.rows, min_size(drawn.count, MAIN_ROWS));
@@ -192,7 +194,7 @@ bool samples_draw(job *work, samples *data, const dataset *rows, const double *t
         return false;
     for (int i = 0; i < full->rows; i++)
         for (int j = 0; j < facts->count; j++)
-            full->x[j * full->length + i] = scaled_input(rows, drawn.rows[i], &facts->columns[j]);
+            full->x[j * full->stride + i] = scaled_input(rows, drawn.rows[i], &facts->columns[j]);
     sample_complete(full, facts->count);
     weigh_as_drawn(full, rows, &drawn);
     full->loss = loss;
@@ -207,7 +209,7 @@ bool samples_draw(job *work, samples *data, const dataset *rows, const double *t
     sample_normalise(&data->main, facts);
     for (int k = 0; k < SCOUT_VIEWS; k++)
         if (copy_prefix(work, &data->scouts[k], data, SAMPLE_TILE, rows, &drawn))
-            temper(&data->scouts[k], facts, SCOUT_QUANTILES[k], spare);
+            weigh_relatively(&data->scouts[k], facts, SCOUT_QUANTILES[k], spare);
     return job_ok(work) && probes_draw(work, data, stream);
 }
 

@@ -5,14 +5,15 @@
 
 #include "base/random.h"
 #include "data/dataset.h"
+#include "symbolic/model/parameters.h"
 #include "symbolic/model/tree.h"
 #include "symbolic/tree_search/expression.h"
 #include "symbolic/tree_search/outliers.h"
 
 enum { SAMPLE_TILE = 128, MAIN_ROWS = 2048, FULL_ROWS = 8192, SCOUT_VIEWS = 2 };
 
-/* As SYM1 numbers them. */
-typedef enum sample_loss { FIT_SQUARED, FIT_ABSOLUTE, FIT_HUBER, FIT_LOGISTIC } sample_loss;
+/* On the way from a row to an edge, both included. It divides the length of any tile. */
+enum { EDGE_POINTS = 4 };
 
 /* The search sees (value − shift) / scale; the other fields describe that. */
 typedef struct column_facts {
@@ -34,15 +35,15 @@ typedef struct table_facts {
     operator_set operators;
 } table_facts;
 
-/* Padded with rows of weight zero to whole tiles. Column j starts at j·length. */
+/* Padded with rows of weight zero to whole tiles. Column j starts at j·stride. */
 typedef struct sample {
-    int rows, length, tile;
+    int rows, stride, tile;
     double *x, *inverse, *logs; /* of x, 1/x and log|x| */
     double *y, *given;          /* the rows' shares of the caller's weight */
     double *weights, *roots;    /* those in use, by which a constant loses about 1; their roots */
     double small;               /* a constant that adds at most 1 to the loss */
     bool scouting;
-    sample_loss loss;
+    sym_loss loss;
     double huber_delta;
 } sample;
 
@@ -53,15 +54,14 @@ typedef struct samples {
     sample main;   /* judges structures */
     sample full;   /* gives the final constants */
     sample probes; /* inputs near the data, where a formula must stay regular */
-    sample edges;  /* the same, each just outside the range of one column */
+    sample edges;  /* the same, on paths from rows to just outside one column's range */
 } samples;
 
 bool samples_draw(job *work, samples *data, const dataset *rows, const double *targets,
-                  sample_loss loss, double huber_delta, outlier_limit outliers,
-                  random_stream *stream);
+                  sym_loss loss, double huber_delta, outlier_limit outliers, random_stream *stream);
 void samples_free(samples *data);
 /* Zeroed. */
-bool sample_allocate(job *work, sample *part_of, size_t rows, int columns);
+bool sample_allocate(job *work, sample *own, size_t rows, int columns);
 /* Once x is filled in: pads, and derives the inverses and logarithms. */
 void sample_complete(sample *rows, int columns);
 /* The probes and the edges, from the main sample. */

@@ -13,22 +13,28 @@ enum { MOST_STEPS = 6, MOST_MISSES = 2 };
 static const double LEAST_GAIN = 0.01, SCOUTED_SLACK = 0.03, FOUND_SLACK = 0.3;
 /* A roughly fitted neighbour whose loss is this many times the best one's will not catch up. */
 static const double HOPELESS_RATIO = 30;
-/* Each climb draws its price per unit of complexity, and the complexity at which it takes its
- * formula for a mere approximation, since no one value suits both short and long laws. */
+/* Each climb draws its price per unit of length, and the length at which it takes its formula for a
+ * mere approximation, since no one value suits both short and long laws. */
 static const double LEAST_PRICE = 0.012, MOST_PRICE = 0.06, SHORTEST_LIMIT = 35, LONGEST_LIMIT = 85;
-/* An earlier find loses one more part for each of these that its complexity passes. */
+/* The first steps towards a law gain little, while any small term improves a close fit severalfold.
+ * So the price rises by this share with each digit of the loss, up to so many. */
+static const double PRICE_PER_DIGIT = 1.5, MOST_DIGITS = 5;
+/* An earlier find loses one more part for each of these that its length passes. */
 static const double LONG_FIND = 42, VERY_LONG_FIND = 70;
+/* Before trimming, loose exponents make the length meaningless, so each term and factor stands for
+ * this much. */
+static const double PART_LENGTH = 3;
 
-static bool has_law(const archive *kept, sample_loss loss) {
+static bool has_law(const archive *kept, sym_loss loss) {
     return kept->count > 0 && is_exact(loss, kept->entries[kept->count - 1].loss);
 }
 
 /* A scout's best finds are tried on the main sample. */
 static void report(evaluator *ev, const shared_state *shared, climber *own, const expression *s) {
     if (!is_eligible(&shared->scouts[own->view], s) ||
-        !beats_archives(&shared->scouted[own->view], &own->scouted, FIT_SQUARED, s, SCOUTED_SLACK))
+        !beats_archives(&shared->scouted[own->view], &own->scouted, SYM_LOSS_MSE, s, SCOUTED_SLACK))
         return;
-    archive_add(&own->scouted, FIT_SQUARED, s);
+    archive_add(&own->scouted, SYM_LOSS_MSE, s);
     const fitness *main = &shared->main;
     expression copy = *s;
     move_settle(ev, main, &copy, CHECK_FIT_STEPS);
@@ -42,61 +48,59 @@ static void report(evaluator *ev, const shared_state *shared, climber *own, cons
     offer_find(ev, shared, own, &copy);
 }
 
-/* The first starts are the power law and the common sparse forms. */
+/* The power law and the opening plans come first. They find most simple laws without a climb. */
 static bool draw_start(evaluator *ev, const shared_state *shared, const archive *scouted,
-                       const fitness *a, size_t number, expression *s) {
-    int kind = number == 0              ? START_POWER_LAW
-               : number <= SPARSE_PLANS ? START_SPARSE
-                                        : draw_by_odds(ev, START_ODDS, START_KINDS);
+                       const fitness *rule, size_t number, expression *s) {
+    int kind = number == 0               ? START_POWER_LAW
+               : number <= OPENING_PLANS ? START_SPARSE
+                                         : draw_by_odds(ev, START_ODDS, START_KINDS);
     if (kind == START_PRODUCT) {
-        if (!start_product(ev, a->rows, s))
+        if (!start_product(ev, rule->rows, s))
             return false;
-        fit_coefficients(ev, a->rows, s);
+        fit_coefficients(ev, rule->rows, s);
     } else if (kind == START_POWER_LAW || kind == START_ROUNDED_POWER_LAW) {
-        start_power_law(ev, a->rows, s,
+        start_power_law(ev, rule->rows, s,
                         !allows_any_power(&ev->data->facts) || kind == START_ROUNDED_POWER_LAW);
-        fit_coefficients(ev, a->rows, s);
+        fit_coefficients(ev, rule->rows, s);
     } else if (kind == START_CONSTANT) {
         expression_clear(s);
         expression_add(s, 0, PART_TERM, 1);
     } else if (kind == START_SPARSE || scouted->count == 0) {
-        if (!start_sparse(ev, a, s, number - 1))
+        if (!start_sparse(ev, rule, s, number - 1))
             return false;
     } else {
         /* A good formula often has one true factor beside one that only approximates. */
-        *s = *draw_entry(ev, draw_chance(ev, 0.5) ? scouted : &shared->found);
-        for (int drops =
-                 draw_below(ev, 2) + (s->complexity > LONG_FIND) + (s->complexity > VERY_LONG_FIND);
+        *s = *draw_entry(ev, draw_coin(ev) ? scouted : &shared->found);
+        for (int drops = draw_below(ev, 2) + (s->length > LONG_FIND) + (s->length > VERY_LONG_FIND);
              drops > 0; drops--)
-            move_drop(ev, a, s);
-        if (draw_chance(ev, 0.5))
+            move_drop(ev, rule, s);
+        if (draw_coin(ev))
             move_loosen(ev, s);
     }
-    move_settle(ev, a, s, FIT_STEPS);
+    move_settle(ev, rule, s, FIT_STEPS);
     return isfinite(s->loss);
 }
 
-/* Before trimming, loose exponents make the complexity meaningless, so each term and
- * factor stands for three units of it. */
-static double rough_score(const fitness *a, const expression *s) {
+static double rough_score(const fitness *rule, const expression *s) {
     int structure = 0;
     for (int i = 1; i < s->count; i++)
         structure += s->parts[i].kind != PART_COLUMN;
-    return misfit(FIT_SQUARED, s->loss) + 3 * a->price.rate * structure;
+    return misfit(SYM_LOSS_MSE, s->loss) + PART_LENGTH * rule->price.rate * structure;
 }
 
 /* Any one move, usually followed by freeing the exponents. */
-static void roam(evaluator *ev, const fitness *a, expression *s, const expression *donor) {
-    if (draw_chance(ev, 0.5))
-        move_grow(ev, a, s);
+static void move_at_random(evaluator *ev, const fitness *rule, expression *s,
+                           const expression *donor) {
+    if (draw_coin(ev))
+        move_grow(ev, rule, s);
     else
-        move_mutate(ev, a, s, donor);
+        move_mutate(ev, rule, s, donor);
     if (isfinite(s->loss) && draw_chance(ev, SCOUT_LOOSENS))
         move_loosen(ev, s);
 }
 
 /* The best of a few unrelated moves, or of many functions of one power product on one term. */
-static void best_neighbour(evaluator *ev, const archive *known, const fitness *a,
+static void best_neighbour(evaluator *ev, const archive *known, const fitness *rule,
                            const expression *s, expression *best) {
     const expression *donor =
         known->count
@@ -114,55 +118,53 @@ static void best_neighbour(evaluator *ev, const archive *known, const fitness *a
     for (; tries > 0; tries--) {
         expression child = *s;
         if (focused)
-            move_profile(ev, a, &child, term, &m);
+            move_profile(ev, rule, &child, term, &m);
         else
-            roam(ev, a, &child, donor);
+            move_at_random(ev, rule, &child, donor);
         if (!isfinite(child.loss))
             continue;
-        move_settle(ev, a, &child, ROUGH_FIT_STEPS);
+        move_settle(ev, rule, &child, ROUGH_FIT_STEPS);
         if (child.loss < fmin(s->loss, HOPELESS_RATIO * best->loss))
-            move_settle(ev, a, &child, FIT_STEPS);
-        double score = rough_score(a, &child);
+            move_settle(ev, rule, &child, FIT_STEPS);
+        double score = rough_score(rule, &child);
         if (score < least)
             least = score, *best = child;
-        if (is_exact(FIT_SQUARED, best->loss))
+        if (is_exact(SYM_LOSS_MSE, best->loss))
             return;
     }
 }
 
-/* The first steps towards a law gain little, while any small term improves a close fit severalfold.
- */
 static double scout_price(const shared_state *shared, double strictness, const expression *s) {
-    double digits = fmin(fmax(-log10(s->loss), 0), 5);
-    return fmax(strictness * (1 + 1.5 * digits), shared->main.price.rate);
+    double digits = fmin(fmax(-log10(s->loss), 0), MOST_DIGITS);
+    return fmax(strictness * (1 + PRICE_PER_DIGIT * digits), shared->main.price.rate);
 }
 
 static void scout_once(evaluator *ev, const shared_state *shared, climber *own, double deadline) {
-    fitness a = shared->scouts[own->view];
+    fitness rule = shared->scouts[own->view];
     const archive *scouted = &shared->scouted[own->view];
     double strictness = draw_log_uniform(ev, LEAST_PRICE, MOST_PRICE);
     expression s, next;
     size_t number = own->next_start;
     own->next_start += CLIMBERS / SCOUT_VIEWS;
     double longest = draw_log_uniform(ev, SHORTEST_LIMIT, LONGEST_LIMIT);
-    if (!draw_start(ev, shared, scouted, &a, number, &s))
+    if (!draw_start(ev, shared, scouted, &rule, number, &s))
         return;
-    a.price.rate = scout_price(shared, strictness, &s);
-    move_trim(ev, &a, &s);
+    rule.price.rate = scout_price(shared, strictness, &s);
+    move_trim(ev, &rule, &s);
     report(ev, shared, own, &s);
     for (int step = 0, misses = 0; step < MOST_STEPS && misses < MOST_MISSES; step++) {
-        if (is_exact(FIT_SQUARED, s.loss) || ev->spent > deadline ||
-            (number <= SPARSE_PLANS ||
-             (s.complexity > longest && (step > 0 || s.complexity > 2 * longest))))
+        if (is_exact(SYM_LOSS_MSE, s.loss) || ev->spent > deadline ||
+            (number <= OPENING_PLANS ||
+             (s.length > longest && (step > 0 || s.length > 2 * longest))))
             return;
-        a.price.rate = scout_price(shared, strictness, &s);
-        best_neighbour(ev, scouted, &a, &s, &next);
+        rule.price.rate = scout_price(shared, strictness, &s);
+        best_neighbour(ev, scouted, &rule, &s, &next);
         if (isfinite(next.loss)) {
-            move_settle(ev, &a, &next, 2 * FIT_STEPS);
-            move_trim(ev, &a, &next);
+            move_settle(ev, &rule, &next, 2 * FIT_STEPS);
+            move_trim(ev, &rule, &next);
             report(ev, shared, own, &next);
         }
-        if (isfinite(next.loss) && fitness_of(&a, &next) < fitness_of(&a, &s) - LEAST_GAIN)
+        if (isfinite(next.loss) && fitness_of(&rule, &next) < fitness_of(&rule, &s) - LEAST_GAIN)
             s = next;
         else
             misses++;

@@ -12,12 +12,18 @@
 
 /* A column with less of its length outside the Jacobian's span is rounding error. */
 static const double LEAST_NEW_SHARE = 1e-9;
+/* One linear step is trusted to lower the loss to this share at most. */
+static const double LEAST_LOSS_SHARE = 1e-3;
 
-static double atom_complexity(const atom *a) {
-    double complexity = a->function == PART_TERM ? 2 + CONSTANT_LENGTH : 8 + 2 * CONSTANT_LENGTH;
+/* So many atoms stay in the cache while every row of J passes over them. */
+enum { BLOCK = 24 };
+
+/* About what its nodes would add, by the costs of TREE_OPERATORS. */
+static double atom_length(const atom *a) {
+    double length = a->function == PART_TERM ? 2 + CONSTANT_LENGTH : 8 + 2 * CONSTANT_LENGTH;
     for (int i = 0; i < MAX_DEGREE; i++)
-        complexity += 2 * ((a->front.columns[i] != 0) + (a->first.columns[i] != 0));
-    return complexity + 4 * (a->b != 0) + 2 * (a->offset != 0);
+        length += 2 * ((a->front.columns[i] != 0) + (a->first.columns[i] != 0));
+    return length + 4 * (a->b != 0) + 2 * (a->offset != 0);
 }
 
 /* Adds [J r]ᵀu, and then uᵀu, to the rows of `sums`, which have an entry per atom. */
@@ -36,9 +42,8 @@ static void add_products(evaluator *ev, const sample *rows, const library *atoms
     for (int i = 0; i < n; i++)
         derivative[i] *= derivative[i];
     size_t start = (size_t)first * (size_t)atoms->count + (size_t)(at.atoms.first * n);
-    /* Blocks of atoms stay in the cache while every row of J passes over them. */
-    for (size_t done = 0; done < count; done += 24) {
-        size_t block = count - done < 24 ? count - done : 24, place = start + done * (size_t)n;
+    for (size_t done = 0; done < count; done += BLOCK) {
+        size_t block = min_size(count - done, BLOCK), place = start + done * (size_t)n;
         ev->math->dot_rows(weighted, (size_t)size, atoms->values + place, block, (size_t)n,
                            products);
         ev->math->dot_rows(derivative, 1, atoms->squares + place, block, (size_t)n,
@@ -98,9 +103,10 @@ static int rank_insertions(evaluator *ev, const sample *rows, const library *ato
             double gain = along[j] * along[j] / rest[j];
             if (!(rest[j] > 0 && gain > 0 && isfinite(gain)))
                 continue;
-            double after = misfit(rows->loss, fmax(system->loss - gain, 1e-3 * system->loss));
+            double after =
+                misfit(rows->loss, fmax(system->loss - gain, LEAST_LOSS_SHARE * system->loss));
             int index = at->atoms.first + j;
-            double merit = now - after - price * atom_complexity(&atoms->atoms[index]);
+            double merit = now - after - price * atom_length(&atoms->atoms[index]);
             listed = shortlist_add(shortlist, listed,
                                    (insertion){at->site, index, along[j] / rest[j], merit});
         }
@@ -121,7 +127,7 @@ int screen_atoms(evaluator *ev, const sample *rows, const library *atoms, const 
     double *sums = scratch_doubles(ev->work, height, total);
     double *spare = scratch_uninitialised(ev->work, height, total + SAMPLE_TILE, sizeof(double));
     bool valid = job_ok(ev->work);
-    for (int first = 0; valid && first < rows->length; first += rows->tile) {
+    for (int first = 0; valid && first < rows->stride; first += rows->tile) {
         valid = system_add_tile(ev, rows, s, first, system);
         double *own = sums;
         for (int k = 0; valid && k < count; own += height * (size_t)openings[k++].atoms.count)

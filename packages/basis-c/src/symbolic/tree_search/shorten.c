@@ -4,6 +4,8 @@
 
 /* e to this power leaves a coefficient, and its square, well within float64. */
 static const double LARGEST_FOLDED = 100;
+/* Logarithms are merged while the constant inside, or the power, stays readable. */
+static const double LARGEST_LOG_OFFSET = 8, LARGEST_LOG_POWER = 4;
 
 typedef bool (*rewrite)(expression *s, int index, column_set positive);
 
@@ -118,9 +120,9 @@ static bool merge_logs(expression *s, int index, column_set positive) {
     int argument = index + 2;
     EACH_CHILD(other, s, s->parts[index].parent) {
         double ratio = s->parts[other].value / s->parts[index].value, n = round(ratio);
-        if (is_leaf(s, other) && fabs(ratio) < 8) {
+        if (is_leaf(s, other) && fabs(ratio) < LARGEST_LOG_OFFSET) {
             s->parts[argument].value *= exp(ratio);
-        } else if (other != index && is_plain_log(s, other) && fabs(n) <= 4 &&
+        } else if (other != index && is_plain_log(s, other) && fabs(n) <= LARGEST_LOG_POWER &&
                    fabs(ratio - n) < 1e-10) {
             s->parts[argument].value *= pow(s->parts[other + 2].value, n);
             EACH_CHILD(column, s, other + 2) {
@@ -190,17 +192,17 @@ static bool complete_square(expression *s, int index, column_set positive) {
     return false;
 }
 
-/* The complexity; long constants break ties. */
-static double appraise(expression *s, const table_facts *facts, double tolerance) {
+/* The length; long constants break ties. */
+static double cost_of(expression *s, const table_facts *facts, double tolerance) {
     int untidy = tolerance > 0 ? clean_constants(s, tolerance) : 0;
     expression_measure(s, facts);
-    return s->complexity + 0.01 * untidy + (s->barred ? (double)TREE_MAX_NODES : 0);
+    return s->length + 0.01 * untidy + (s->barred ? (double)TREE_MAX_NODES : 0);
 }
 
 int expression_shorten(expression *s, const table_facts *facts, double tolerance) {
     static const rewrite REWRITES[] = {take_out_factor, divide_through,  change_pivot, multiply_out,
                                        merge_logs,      complete_square, fold_exponent};
-    double least = appraise(s, facts, tolerance);
+    double least = cost_of(s, facts, tolerance);
     expression best = *s, form = *s;
     for (int tried = 1;; form = *s = best) {
         double before = least;
@@ -209,7 +211,7 @@ int expression_shorten(expression *s, const table_facts *facts, double tolerance
                 if (!REWRITES[r](&form, index, facts->positive))
                     continue;
                 expression_simplify(&form, facts->positive);
-                double cost = appraise(&form, facts, tolerance);
+                double cost = cost_of(&form, facts, tolerance);
                 if (cost < least)
                     least = cost, best = form;
                 form = *s;

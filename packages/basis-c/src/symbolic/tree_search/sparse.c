@@ -8,10 +8,25 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/sizes.h"
 #include "symbolic/tree_search/moves.h"
 
-enum { MOST_TERMS = 22, MOST_KEPT = 8, MOST_SPANS = 4 * MAX_DEGREE + 5, ROUNDS = 3 };
+/* Atoms taken forwards, and those that an inexact fit may keep. */
+enum { MOST_TERMS = 22, MOST_KEPT = 8, MOST_RANGES = 4 * MAX_DEGREE + 5 };
+/* Each later round starts from a few of the atoms before, and takes fewer forwards. */
+enum { ROUNDS = 3, MOST_CARRIED = 5, LATER_TERMS = 12 };
+/* A rational form, or one with functions, has too many candidates beyond this. */
+enum { MODEST_DEGREE = 3 };
+
+/* Far enough below EXACT_LOSS that no further atom could matter. */
+static const double SOLVED_LOSS = 1e-3 * EXACT_LOSS;
+/* A candidate with less of its square outside the chosen ones' span is rounding error. */
+static const double LEAST_NEW_SHARE = 1e-11;
+/* Gains within this share are equal, and the simpler atom, which is listed first, wins. */
+static const double TIE = 1e-9;
+/* Each start draws the fall in misfit that an atom must bring, so that starts differ. */
+static const double LEAST_PRICE = 0.4, MOST_PRICE = 2.5;
+/* Leaves room for products with the atoms. */
+static const double LARGEST_SQUARE = 1e250;
 
 typedef struct sparse_plan {
     double power; /* k, or 0 for the logarithm */
@@ -20,46 +35,46 @@ typedef struct sparse_plan {
     double divisor_share; /* the chance that a column of the power law goes into m */
 } sparse_plan;
 
-typedef struct selection {
+typedef struct stepwise {
     evaluator *evaluator;
     const library *atoms;
     int n;
     /* The first weighs the atoms of the numerator; the second, times −z, the denominator's. */
     double weights[2][SAMPLE_TILE], target[SAMPLE_TILE];
-    span spans[MOST_SPANS];
-    int span_count, numerator_spans, total;
+    atom_range ranges[MOST_RANGES];
+    int range_count, numerator_ranges, total;
     double *lengths, *rest, *along, *products; /* per candidate */
 
     int count, chosen[MOST_TERMS];
     double basis[MOST_TERMS][SAMPLE_TILE], residual[SAMPLE_TILE];
     double triangle[MOST_TERMS][MOST_TERMS + 1], loss; /* its last column is Qᵀz */
-} selection;
+} stepwise;
 
 /* The atom behind a candidate, and whether it belongs to the denominator. */
-static int atom_of(const selection *c, int candidate, bool *below) {
+static int atom_of(const stepwise *c, int candidate, bool *below) {
     int k = 0;
-    for (; candidate >= c->spans[k].count; k++)
-        candidate -= c->spans[k].count;
-    *below = k >= c->numerator_spans;
-    return c->spans[k].first + candidate;
+    for (; candidate >= c->ranges[k].count; k++)
+        candidate -= c->ranges[k].count;
+    *below = k >= c->numerator_ranges;
+    return c->ranges[k].first + candidate;
 }
 
 /* Each candidate's product with a vector, or without one its squared length. */
-static void multiply_all(selection *c, const double *vector, double *products) {
-    for (int k = 0; k < c->span_count; products += c->spans[k++].count) {
-        const double *weights = c->weights[k >= c->numerator_spans];
+static void multiply_all(stepwise *c, const double *vector, double *products) {
+    for (int k = 0; k < c->range_count; products += c->ranges[k++].count) {
+        const double *weights = c->weights[k >= c->numerator_ranges];
         const double *table = vector ? c->atoms->values : c->atoms->squares;
         double row[SAMPLE_TILE];
         for (int i = 0; i < c->n; i++)
             row[i] = weights[i] * (vector ? vector[i] : weights[i]);
-        c->evaluator->math->dot_rows(row, 1, table + c->spans[k].first * c->n,
-                                     (size_t)c->spans[k].count, (size_t)c->n, products);
+        c->evaluator->math->dot_rows(row, 1, table + c->ranges[k].first * c->n,
+                                     (size_t)c->ranges[k].count, (size_t)c->n, products);
     }
     c->evaluator->spent += c->total * (6 + 0.3 * c->n);
 }
 
 /* Gram-Schmidt, twice over. */
-static void append(selection *c, int candidate) {
+static void append(stepwise *c, int candidate) {
     const kernels *math = c->evaluator->math;
     bool below;
     const double *values = c->atoms->values + atom_of(c, candidate, &below) * c->n;
@@ -84,7 +99,7 @@ static void append(selection *c, int candidate) {
     c->evaluator->spent += (k + 3) * (30 + 0.5 * c->n);
 }
 
-static void rebuild(selection *c, const int *chosen, int count) {
+static void rebuild(stepwise *c, const int *chosen, int count) {
     c->count = 0;
     memcpy(c->residual, c->target, sizeof c->target);
     c->loss = c->evaluator->math->dot(c->residual, c->residual, (size_t)c->n);
@@ -92,10 +107,10 @@ static void rebuild(selection *c, const int *chosen, int count) {
         append(c, chosen[k]);
 }
 
-static void select_forwards(selection *c, int limit) {
+static void select_forwards(stepwise *c, int limit) {
     memcpy(c->rest, c->lengths, (size_t)c->total * sizeof(double));
     multiply_all(c, c->residual, c->along);
-    for (int known = 0, before = c->count; c->count < limit && c->loss > 1e-3 * EXACT_LOSS;) {
+    for (int known = 0, before = c->count; c->count < limit && c->loss > SOLVED_LOSS;) {
         for (; known < c->count; known++) {
             multiply_all(c, c->basis[known], c->products);
             double taken = known < before ? 0 : c->triangle[known][MOST_TERMS];
@@ -107,8 +122,9 @@ static void select_forwards(selection *c, int limit) {
         int best = -1;
         double most = 0;
         for (int j = 0; j < c->total; j++)
-            if (c->along[j] * c->along[j] > most * c->rest[j] && c->rest[j] > 1e-11 * c->lengths[j])
-                best = j, most = (1 + 1e-9) * c->along[j] * c->along[j] / c->rest[j];
+            if (c->along[j] * c->along[j] > most * c->rest[j] &&
+                c->rest[j] > LEAST_NEW_SHARE * c->lengths[j])
+                best = j, most = (1 + TIE) * c->along[j] * c->along[j] / c->rest[j];
         if (best < 0)
             return;
         append(c, best);
@@ -116,7 +132,7 @@ static void select_forwards(selection *c, int limit) {
 }
 
 /* Coefficient k, and the loss that dropping it would add, from row k of the triangle's inverse. */
-static double coefficient_of(const selection *c, int k, double *rise) {
+static double coefficient_of(const stepwise *c, int k, double *rise) {
     double row[MOST_TERMS], coefficient = 0, length = 0;
     for (int j = k; j < c->count; j++) {
         row[j] = j == k;
@@ -130,7 +146,7 @@ static double coefficient_of(const selection *c, int k, double *rise) {
     return coefficient;
 }
 
-static void drop_weakest(selection *c) {
+static void drop_weakest(stepwise *c) {
     int weakest = 0, kept[MOST_TERMS];
     double least = INFINITY, rise;
     for (int k = 0; k < c->count; k++) {
@@ -143,17 +159,18 @@ static void drop_weakest(selection *c) {
     rebuild(c, kept, c->count - 1);
 }
 
-static void select_atoms(selection *c, int rows) {
+static void select_atoms(stepwise *c, int rows) {
     evaluator *ev = c->evaluator;
     int best[MOST_TERMS], best_count = 0, limit = rows / 2 < MOST_TERMS ? rows / 2 : MOST_TERMS;
-    double least = INFINITY, price = draw_log_uniform(ev, 0.4, 2.5);
+    double least = INFINITY, price = draw_log_uniform(ev, LEAST_PRICE, MOST_PRICE);
     multiply_all(c, NULL, c->lengths);
     rebuild(c, best, 0);
     for (int round = 0; round < ROUNDS && least > log(EXACT_LOSS) + price * best_count; round++) {
-        select_forwards(c, round == 0 || limit < 12 ? limit : 12);
-        for (int fewest = round + 1 < ROUNDS ? 2 + draw_below(ev, 4) : 1;; drop_weakest(c)) {
-            double score = misfit(FIT_SQUARED, c->loss) + price * c->count;
-            if (score < least && (c->count <= MOST_KEPT || c->loss < 1e-3 * EXACT_LOSS)) {
+        select_forwards(c, round == 0 || limit < LATER_TERMS ? limit : LATER_TERMS);
+        for (int fewest = round + 1 < ROUNDS ? 2 + draw_below(ev, MOST_CARRIED - 1) : 1;;
+             drop_weakest(c)) {
+            double score = misfit(SYM_LOSS_MSE, c->loss) + price * c->count;
+            if (score < least && (c->count <= MOST_KEPT || c->loss < SOLVED_LOSS)) {
                 least = score, best_count = c->count;
                 memcpy(best, c->chosen, sizeof best);
             }
@@ -164,28 +181,29 @@ static void select_atoms(selection *c, int rows) {
     rebuild(c, best, best_count);
 }
 
-static void add_span(selection *c, span atoms) {
-    c->spans[c->span_count++] = atoms;
+static void add_range(stepwise *c, atom_range atoms) {
+    c->ranges[c->range_count++] = atoms;
     c->total += atoms.count;
 }
 
-static void list_spans(selection *c, sparse_plan plan) {
+static void list_ranges(stepwise *c, sparse_plan plan) {
     for (int side = 0; side <= plan.rational; side++) {
         for (int d = side; d <= plan.degree; d++) {
-            add_span(c, c->atoms->polynomials[d]);
+            add_range(c, c->atoms->polynomials[d]);
             if (plan.ratios)
-                add_span(c, c->atoms->ratios[d]);
+                add_range(c, c->atoms->ratios[d]);
         }
-        if (side == 0 && plan.power == 0)
-            add_span(c, c->atoms->functions);
+        /* Among many atoms, a plain exponential is lost in closer fits. */
+        if (side == 0 && plan.power == 0 && plan.degree > 1)
+            add_range(c, c->atoms->functions);
         if (plan.products)
-            add_span(c, c->atoms->products);
-        c->numerator_spans = side == 0 ? c->span_count : c->numerator_spans;
+            add_range(c, c->atoms->products);
+        c->numerator_ranges = side == 0 ? c->range_count : c->numerator_ranges;
     }
 }
 
 /* z = (y/m)^power, with 0 for the logarithm. False if that needs a sign that y/m lacks. */
-static bool transform(selection *c, const sample *rows, const double *divisor, double power) {
+static bool transform(stepwise *c, const sample *rows, const double *divisor, double power) {
     double total = 0;
     for (int i = 0; i < rows->rows; i++) {
         double ratio = rows->y[i] / divisor[i], z = power == 0 ? log(ratio) : pow(ratio, power);
@@ -197,21 +215,21 @@ static bool transform(selection *c, const sample *rows, const double *divisor, d
         c->weights[1][i] = -c->target[i];
         total += c->target[i] * c->target[i] + c->weights[0][i] * c->weights[0][i];
     }
-    return total < 1e250;
+    return total < LARGEST_SQUARE;
 }
 
 /* 1, or some columns of the power law, as the only term; its sign is that of the first row. */
 static const double *draw_divisor(evaluator *ev, const sample *rows, double share, expression *s) {
     start_power_law(ev, rows, s, true);
     for (int i = 2; i < s->count; i++)
-        s->parts[i].value = draw_chance(ev, share) ? trunc(1.4 * s->parts[i].value) : 0;
+        s->parts[i].value = draw_chance(ev, share) ? s->parts[i].value : 0;
     expression_pack(s);
     const double *values = evaluate_tile(ev, rows, s, 0);
     s->parts[1].value = values && values[0] * rows->y[0] < 0 ? -1 : 1;
     return evaluate_tile(ev, rows, s, 0);
 }
 
-static void write_selection(const selection *c, expression *s, double power) {
+static void write_chosen(const stepwise *c, expression *s, double power) {
     int outer =
         expression_add(s, 1, power == 0 ? PART_EXP : PART_POWER, power == 0 ? 1 : 1 / power);
     int term = expression_add(s, outer, PART_TERM, 1);
@@ -231,58 +249,60 @@ static bool allows_transform(const table_facts *facts, double power) {
 }
 
 static sparse_plan choose_plan(evaluator *ev, size_t number) {
-    static const sparse_plan COMMON[SPARSE_PLANS] = {{1, .degree = 4},
-                                                     {1, 4, .ratios = true},
-                                                     {0, 3, .ratios = true},
-                                                     {2, .degree = 4},
-                                                     {-1, 3, .ratios = true},
-                                                     {1, 2, .rational = true},
-                                                     {1, 3, .products = true},
-                                                     {-2, 4, .ratios = true},
-                                                     {2, 4, .ratios = true},
-                                                     {1, 2, true, .rational = true},
-                                                     {0, 5, .ratios = true},
-                                                     {1, 6, .ratios = true},
-                                                     {2, 2, .products = true},
-                                                     {-1, 2, true, .products = true},
-                                                     {2, 2, true, .rational = true},
-                                                     {1, 3, .rational = true, .products = true},
-                                                     {0, 2, true, .products = true},
-                                                     {0, 2, .rational = true},
-                                                     {-2, 2, .products = true}};
-    static const double POWERS[] = {1, 1, 1, -1, 0.5, 2, 2, -2, 0, 0};
-    if (number < SPARSE_PLANS && allows_transform(&ev->data->facts, COMMON[number].power))
+    static const sparse_plan COMMON[OPENING_PLANS] = {{1, .degree = 4},
+                                                      {1, 4, .ratios = true},
+                                                      {0, 3, .ratios = true},
+                                                      {2, .degree = 4},
+                                                      {-1, 3, .ratios = true},
+                                                      {1, 2, .rational = true},
+                                                      {1, 3, .products = true},
+                                                      {-2, 4, .ratios = true},
+                                                      {2, 4, .ratios = true},
+                                                      {1, 2, true, .rational = true},
+                                                      {0, 5, .ratios = true},
+                                                      {1, 6, .ratios = true},
+                                                      {2, 2, .products = true},
+                                                      {-1, 2, true, .products = true},
+                                                      {2, 2, true, .rational = true},
+                                                      {1, 3, .rational = true, .products = true},
+                                                      {0, 2, true, .products = true},
+                                                      {0, 2, .rational = true},
+                                                      {-2, 2, .products = true},
+                                                      {0, 1, .ratios = true}};
+    static const double POWERS[] = {1, -1, 0.5, 2, -2, 0};
+    if (number < OPENING_PLANS && allows_transform(&ev->data->facts, COMMON[number].power))
         return COMMON[number];
     sparse_plan plan;
     do
-        plan.power = POWERS[draw_below(ev, COUNT_OF(POWERS))];
+        plan.power = DRAW_FROM(ev, POWERS);
     while (!allows_transform(&ev->data->facts, plan.power));
-    plan.ratios = draw_chance(ev, 0.65);
-    plan.rational = draw_chance(ev, plan.power >= 1 ? 0.4 : 0.15);
-    plan.degree = plan.rational ? 1 + draw_below(ev, 3) + !plan.ratios : 2 + draw_below(ev, 3);
-    plan.degree += !plan.rational && draw_chance(ev, 0.2) ? 2 : 0;
-    plan.products = plan.degree <= 3 && draw_chance(ev, plan.rational ? 0.25 : 0.5);
-    plan.divisor_share = draw_chance(ev, 0.35) ? 0 : draw_chance(ev, 0.5) ? 1 : 0.5;
+    plan.ratios = draw_coin(ev);
+    plan.rational = draw_coin(ev);
+    /* Without ratios there are few monomials, so a rational form can afford one more degree. */
+    plan.degree = plan.rational ? 1 + draw_below(ev, MODEST_DEGREE) + !plan.ratios
+                                : 2 + draw_below(ev, MODEST_DEGREE) + 2 * draw_coin(ev);
+    plan.products = plan.degree <= MODEST_DEGREE && draw_coin(ev);
+    plan.divisor_share = draw_coin(ev) ? 0 : draw_coin(ev) ? 1 : 0.5;
     return plan;
 }
 
-bool start_sparse(evaluator *ev, const fitness *a, expression *s, size_t number) {
+bool start_sparse(evaluator *ev, const fitness *rule, expression *s, size_t number) {
     sparse_plan plan = choose_plan(ev, number);
     scratch_mark mark = scratch_top(ev->work);
-    selection *c = scratch_new(ev->work, 1, 1, sizeof *c);
-    const double *divisor = draw_divisor(ev, a->rows, plan.divisor_share, s);
+    stepwise *c = scratch_new(ev->work, 1, 1, sizeof *c);
+    const double *divisor = draw_divisor(ev, rule->rows, plan.divisor_share, s);
     if (c && divisor) {
-        c->evaluator = ev, c->atoms = a->atoms, c->n = a->rows->tile;
-        list_spans(c, plan);
+        c->evaluator = ev, c->atoms = rule->atoms, c->n = rule->rows->tile;
+        list_ranges(c, plan);
         c->lengths = scratch_uninitialised(ev->work, 4, (size_t)c->total, sizeof(double));
     }
-    bool found = c && c->lengths && transform(c, a->rows, divisor, plan.power);
+    bool found = c && c->lengths && transform(c, rule->rows, divisor, plan.power);
     if (found) {
         c->rest = c->lengths + c->total;
         c->along = c->rest + c->total;
         c->products = c->along + c->total;
-        select_atoms(c, a->rows->rows);
-        write_selection(c, s, plan.power);
+        select_atoms(c, rule->rows->rows);
+        write_chosen(c, s, plan.power);
     }
     scratch_release(ev->work, mark);
     return found;

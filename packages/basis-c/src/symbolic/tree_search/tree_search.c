@@ -12,9 +12,20 @@
 #include "symbolic/tree_search/lower.h"
 #include "symbolic/tree_search/reweigh.h"
 
-enum { PROPOSED_PER_GENERATION = 3 };
+enum { PROPOSED_PER_GENERATION = 3, CONSTANT_FIT_STEPS = 30 };
+/* The search's units add a coefficient that the caller's may not need. Under a tight limit on
+ * nodes, that would decide whether a law fits; finishing still enforces the limit itself. */
+enum { TIGHT_LIMIT = 16, COEFFICIENT_NODES = 2 };
 
-_Static_assert(TREE_BATCH > (int)ARCHIVE_SIZE, "the closing batch holds the archive");
+/* A fit stops at gains below this share of the price of a unit of length, or below the second share
+ * of the loss. A scout's stops at the third. */
+static const double GAIN_PER_PRICE = 0.3, MAIN_GAIN = 3e-3, SCOUT_GAIN = 5e-3;
+/* A walk needs many steps, so fewer climbers walk than its share of the work would give. */
+static const double WALKER_SHARE = 0.75;
+/* Of the automatic price: the least to which a given penalty lowers it. */
+static const double LEAST_PRICE_SHARE = 0.05;
+
+_Static_assert(TREE_BATCH > (int)ARCHIVE_SIZE, "the closing batch holds the archive and one more");
 
 typedef enum phase { CLIMBING, CLOSING, SUGGESTING, CONCLUDING, ENDED } phase;
 
@@ -50,15 +61,13 @@ static void prepare(evaluator *ev, tree_search *search) {
     const samples *data = &search->data;
     shared_state *shared = &search->shared;
     int max_nodes = (int)search->settings.max_nodes;
-    /* The search's units add a coefficient that the caller's may not need. Under a tight limit,
-     * that would decide whether a law fits; finishing still enforces the limit itself. */
-    max_nodes += max_nodes < 16 ? 2 : 0;
+    max_nodes += max_nodes < TIGHT_LIMIT ? COEFFICIENT_NODES : 0;
     length_price price = automatic_price(&search->settings, &data->facts);
-    shared->main =
-        (fitness){&data->main, &search->main_atoms, price, max_nodes, fmin(0.3 * price.rate, 3e-3)};
+    shared->main = (fitness){&data->main, &search->main_atoms, price, max_nodes,
+                             fmin(GAIN_PER_PRICE * price.rate, MAIN_GAIN)};
     for (int k = 0; k < SCOUT_VIEWS; k++)
-        shared->scouts[k] =
-            (fitness){&data->scouts[k], &search->scout_atoms, {0, 0, 0}, TREE_MAX_NODES, 5e-3};
+        shared->scouts[k] = (fitness){
+            &data->scouts[k], &search->scout_atoms, {0, 0, 0}, TREE_MAX_NODES, SCOUT_GAIN};
     search->ranked.settings = &search->settings;
     search->ranked.price = price;
     search->ranked.price.rate /= data->facts.loss_scale;
@@ -68,12 +77,12 @@ static void prepare(evaluator *ev, tree_search *search) {
         search->climbers[i].view = i % SCOUT_VIEWS;
         search->climbers[i].next_start = i / SCOUT_VIEWS;
     }
-    search->noise = NO_NOISE_SOURCE;
+    search->noise = no_noise_source(true);
 
     expression constant;
     expression_clear(&constant);
-    expression_add(&constant, 0, PART_TERM, 1e-3);
-    move_settle(ev, &shared->main, &constant, 30);
+    expression_add(&constant, 0, PART_TERM, NEARLY_ZERO);
+    move_settle(ev, &shared->main, &constant, CONSTANT_FIT_STEPS);
     archive_add(&shared->found, data->main.loss, &constant);
     if (!has_choices(search))
         return;
@@ -94,7 +103,7 @@ tree_search *tree_search_new(job *work, const tree_settings *settings, const dat
     scratch_mark mark = scratch_top(work);
     evaluator *ev = evaluator_new(work, &search->data, 0);
     search->data.facts.operators = settings->operators;
-    if (ev && samples_draw(work, &search->data, training, targets, (sample_loss)settings->loss,
+    if (ev && samples_draw(work, &search->data, training, targets, settings->loss,
                            settings->huber_delta, settings->outliers, &search->stream))
         prepare(ev, search);
     scratch_release(work, mark);
@@ -130,8 +139,7 @@ static void run_generation(job *work, tree_search *search) {
     budget plan = plan_generation(shared, &search->data.facts, search->settings.population,
                                   search->generation);
     double allowance = plan.work / (double)CLIMBERS, scouting = plan.scouting;
-    /* A walk needs many steps, so a small share of the work goes to few walkers. */
-    double walkers = ceil((double)CLIMBERS * (1 - scouting) * 0.75);
+    double walkers = ceil((double)CLIMBERS * (1 - scouting) * WALKER_SHARE);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         own->scout_credit += scouting * allowance;
         own->walk_credit +=
@@ -142,7 +150,7 @@ static void run_generation(job *work, tree_search *search) {
     parallel_for(work, CLIMBERS, 4 * plan.work, climb_task, search);
     for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++) {
         for (int i = 0; i < own->scouted.count; i++)
-            archive_add(&shared->scouted[own->view], FIT_SQUARED, &own->scouted.entries[i]);
+            archive_add(&shared->scouted[own->view], SYM_LOSS_MSE, &own->scouted.entries[i]);
         for (int i = 0; i < own->found.count; i++)
             archive_add(&shared->found, shared->main.rows->loss, &own->found.entries[i]);
     }
@@ -209,20 +217,44 @@ static void follow_penalty(tree_search *search) {
     const ranking *ranked = &search->ranked;
     double loss = ranking_least_loss(ranked);
     double price = search->settings.complexity_penalty *
-                   (search->settings.loss == FIT_LOGISTIC ? 2 : 1 / loss);
+                   (search->settings.loss == SYM_LOSS_LOGLOSS ? 2 : 1 / loss);
     if (!isnan(price))
         search->shared.main.price.rate =
             search->data.facts.loss_scale *
-            fmin(fmax(price, 0.05 * ranked->price.rate), ranked->price.rate);
+            fmin(fmax(price, LEAST_PRICE_SHARE * ranked->price.rate), ranked->price.rate);
+}
+
+/* By either of the limits that end a search without a law. */
+static bool is_half_over(const tree_search *search) {
+    size_t patience = search->settings.early_stop_rounds;
+    return search->generation >= search->settings.generations / 2 ||
+           (patience > 0 && search->idle_generations + 1 >= patience / 2);
 }
 
 static void reweigh(job *work, tree_search *search) {
+    if (search->noise.early && is_half_over(search))
+        search->noise = no_noise_source(false);
     scratch_mark mark = scratch_top(work);
     evaluator *ev = evaluator_new(work, &search->data, 0);
     if (ev && follow_noise(ev, &search->data, &search->shared, &search->noise))
         for (climber *own = search->climbers; own < search->climbers + CLIMBERS; own++)
             own->max_nodes = 0; /* its walk starts again */
     scratch_release(work, mark);
+}
+
+/* The weights may have come from another formula, so the chosen one is drafted again under its own.
+ */
+static size_t draft_closing_batch(job *work, tree_search *search) {
+    const ranking *ranked = &search->ranked;
+    size_t count = draft_finds(search, ARCHIVE_SIZE);
+    if (!search->settings.learns_noise || !has_choices(search) || ranking_has_law(ranked))
+        return count;
+    scratch_mark mark = scratch_top(work);
+    evaluator *ev = evaluator_new(work, &search->data, 0);
+    search->drafts[count].source = ranked->front[ranking_choice(ranked)].source;
+    count += ev && fit_under_own_noise(ev, &search->data, &search->drafts[count].source);
+    scratch_release(work, mark);
+    return count;
 }
 
 static void conclude(job *work, tree_search *search) {
@@ -267,7 +299,7 @@ static void advance(job *work, tree_search *search) {
             job_reject(work, "no formula can hold these targets within float64");
         return;
     case CLOSING:
-        finish_drafts(work, search, draft_finds(search, TREE_BATCH));
+        finish_drafts(work, search, draft_closing_batch(work, search));
         break;
     case SUGGESTING:
         if (search->settings.top_k > 1)

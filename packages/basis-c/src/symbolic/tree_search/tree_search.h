@@ -10,7 +10,7 @@
 #include "symbolic/problem/tree_batch.h"
 #include "symbolic/tree_search/outliers.h"
 
-/* `loss` and `final_selector` are numbered as in SYM1. Losses may be in any one unit. */
+/* Losses may be in any one unit. */
 typedef struct tree_settings {
     uint32_t seed;
     size_t population;  /* scales the work of a generation */
@@ -18,7 +18,8 @@ typedef struct tree_settings {
     size_t max_nodes;   /* of a stored formula; a shared node counts once */
     size_t frontier_size;
     size_t top_k; /* 0 unless the search serves a transformer */
-    int loss, final_selector;
+    sym_loss loss;
+    int final_selector;
     operator_set operators;
     bool learns_noise; /* squared errors are weighted as the best formula's errors suggest */
     double baseline;   /* the loss that an exact law is measured against, if not 0 */

@@ -17,7 +17,7 @@ tree_settings tree_settings_of(job *work, const sym_settings *set, const sym_pro
                               .max_nodes = sym_size(set, SYM_MAX_NODES),
                               .frontier_size = min_size(sym_size(set, SYM_FRONTIER_SIZE), share),
                               .top_k = sym_size(set, SYM_TOP_K),
-                              .loss = (int)set->values[SYM_LOSS],
+                              .loss = (sym_loss)set->values[SYM_LOSS],
                               .operators = set->operators,
                               .learns_noise = set->learns_noise,
                               .final_selector = (int)set->values[SYM_FINAL_SELECTOR],

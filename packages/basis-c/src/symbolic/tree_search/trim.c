@@ -8,6 +8,15 @@ enum { MOST_ROUNDS = 14, MOST_FAILURES = 3, CONFIRMING_STEPS = 6, EXACT_STEPS = 
 
 /* Beyond the powers that laws have. */
 static const double LARGE_POWER = 16;
+/* Keeps JᵀJ invertible where constants only rescale one another. */
+static const double DAMPING = 1e-13;
+/* The length that fixing an exponent at 0 saves. A whole one saves less, a half one less again, and
+ * so does each unit of its size; any cut saves a little. */
+static const double EXPONENT_LENGTH = 7, ROUNDING_STEP = 2, POWER_STEP = 0.5, LEAST_SAVING = 0.5;
+static const double NODES_PER_LENGTH = 0.6;
+/* The statistics are linear, so a fit confirms cuts that cost up to twice their estimate and this.
+ */
+static const double CONFIRMING_SLACK = 0.05;
 
 typedef struct cut {
     int constant;
@@ -32,7 +41,7 @@ static double lone_variance(evaluator *ev, normal_system *system, const expressi
     double diagonal[MAX_CONSTANTS], column[MAX_CONSTANTS] = {0};
     for (int j = constant + 1; j < last; j++)
         diagonal[j] = system->gram[j][j], system->gram[j][j] = 1e290;
-    system_factor(ev, system, 1e-13);
+    system_factor(ev, system, DAMPING);
     for (int j = constant + 1; j < last; j++)
         system->gram[j][j] = diagonal[j];
     column[constant] = 1;
@@ -40,17 +49,17 @@ static double lone_variance(evaluator *ev, normal_system *system, const expressi
     return column[constant];
 }
 
-static bool linearise(evaluator *ev, const fitness *a, expression *s, linear_model *model) {
+static bool linearise(evaluator *ev, const fitness *rule, expression *s, linear_model *model) {
     normal_system *system = &ev->systems[0];
     for (int i = 1; i < s->count; i++)
         s->parts[i].frozen = expression_pivot(s, s->parts[i].parent) == i;
-    bool valid = system_build(ev, a->rows, s, INFINITY, system);
+    bool valid = system_build(ev, rule->rows, s, INFINITY, system);
     expression_freeze(s, 0, false);
     if (!valid)
         return false;
     for (int i = 0; i < system->count; i++)
         model->lone_variance[i] = lone_variance(ev, system, s, i);
-    system_factor(ev, system, 1e-13);
+    system_factor(ev, system, DAMPING);
     model->count = system->count;
     model->loss = system->loss;
     for (int i = 0; i < model->count; i++) {
@@ -70,11 +79,11 @@ static bool is_removed(const expression *s, int index) {
     return false;
 }
 
-/* The cut with the least rise in misfit per complexity saved. */
-static cut cheapest_cut(const table_facts *facts, const fitness *a, const expression *s,
+/* The cut with the least rise in misfit per length saved. */
+static cut cheapest_cut(const table_facts *facts, const fitness *rule, const expression *s,
                         const linear_model *model, const bool *spared, bool first) {
     cut best = {.constant = -1, .rise = INFINITY, .saving = 1};
-    double now = misfit(a->rows->loss, model->loss);
+    double now = misfit(rule->rows->loss, model->loss);
     for (int i = 0; i < model->count; i++) {
         int index = model->parts[i];
         const part *p = &s->parts[index];
@@ -89,11 +98,13 @@ static cut cheapest_cut(const table_facts *facts, const fitness *a, const expres
             if (k > 0 && !allows_part(facts, PART_POWER, targets[k]))
                 continue;
             double gap = p->value - targets[k];
-            double saving = term     ? 2 + CONSTANT_LENGTH + 2 * (p->end - index)
-                            : k == 0 ? 7
-                                     : 7 - 2 * k - 0.5 * fabs(targets[k]);
+            double saving =
+                term     ? 2 + CONSTANT_LENGTH + 2 * (p->end - index)
+                : k == 0 ? EXPONENT_LENGTH
+                         : EXPONENT_LENGTH - ROUNDING_STEP * k - POWER_STEP * fabs(targets[k]);
             double loss = model->loss + gap * gap / variance;
-            cut option = {i, targets[k], misfit(a->rows->loss, loss) - now, fmax(saving, 0.5)};
+            cut option = {i, targets[k], misfit(rule->rows->loss, loss) - now,
+                          fmax(saving, LEAST_SAVING)};
             if ((option.rise + 1e-9) / option.saving < (best.rise + 1e-9) / best.saving)
                 best = option;
         }
@@ -121,20 +132,20 @@ static void apply_cut(linear_model *model, expression *s, cut chosen) {
 
 /* Makes up to `limit` cuts, with the other constants adjusted in one copy and left alone in the
  * other. Returns their number, and adds the rise in misfit that would bear them out. */
-static int make_cuts(evaluator *ev, const fitness *a, linear_model *model, const bool *spared,
+static int make_cuts(evaluator *ev, const fitness *rule, linear_model *model, const bool *spared,
                      int limit, expression *adjusted, expression *plain, int *first_part,
                      double *allowance) {
-    double excess = adjusted->nodes - a->max_nodes, complexity = adjusted->complexity;
+    double excess = adjusted->nodes - rule->max_nodes, length = adjusted->length;
     int made = 0;
     for (; made < limit; made++) {
-        cut chosen = cheapest_cut(&ev->data->facts, a, adjusted, model, spared, made == 0);
-        double worth = price_of_length(a->price, complexity) -
-                       price_of_length(a->price, complexity - chosen.saving);
+        cut chosen = cheapest_cut(&ev->data->facts, rule, adjusted, model, spared, made == 0);
+        double worth = price_of_length(rule->price, length) -
+                       price_of_length(rule->price, length - chosen.saving);
         if (chosen.constant < 0 || (excess <= 0 && chosen.rise > worth))
             break;
         int index = model->parts[chosen.constant];
         *first_part = made ? *first_part : index;
-        *allowance += excess > 0 ? INFINITY : fmin(worth, 2 * chosen.rise + 0.05);
+        *allowance += excess > 0 ? INFINITY : fmin(worth, 2 * chosen.rise + CONFIRMING_SLACK);
         if (model->lone_variance[chosen.constant] > 0) {
             plain->parts[index].value = adjusted->parts[index].value = 0;
             return 1;
@@ -142,17 +153,17 @@ static int make_cuts(evaluator *ev, const fitness *a, linear_model *model, const
         apply_cut(model, adjusted, chosen);
         plain->parts[index] = adjusted->parts[index];
 
-        excess -= 0.6 * chosen.saving;
-        complexity = fmax(complexity - chosen.saving, 0);
+        excess -= NODES_PER_LENGTH * chosen.saving;
+        length = fmax(length - chosen.saving, 0);
         ev->spent += model->count * (60 + model->count);
     }
     return made;
 }
 
-static double loss_of(evaluator *ev, const fitness *a, expression *s) {
+static double loss_of(evaluator *ev, const fitness *rule, expression *s) {
     expression_simplify(s, ev->data->facts.positive);
     expression_freeze(s, 0, true);
-    fit_constants(ev, a->rows, s, 0, 0);
+    fit_constants(ev, rule->rows, s, 0, 0);
     return s->loss;
 }
 
@@ -161,7 +172,7 @@ static void shorten(evaluator *ev, expression *s) {
 }
 
 /* A fit that wants exp(u) may drift towards it as (1 + u/p)^p, and would never arrive. */
-static void reach_exponential(evaluator *ev, const fitness *a, expression *s) {
+static void reach_exponential(evaluator *ev, const fitness *rule, expression *s) {
     for (int i = 1; i < s->count && allows(&ev->data->facts, TREE_EXP); i++) {
         int one = expression_pivot(s, i);
         if (s->parts[i].kind != PART_POWER || fabs(s->parts[i].value) < LARGE_POWER || one < 0 ||
@@ -171,35 +182,35 @@ static void reach_exponential(evaluator *ev, const fitness *a, expression *s) {
         expression_scale_sum(&trial, i, s->parts[i].value * s->parts[one].value);
         trial.parts[one].kind = PART_GONE;
         trial.parts[i] = (part){1, PART_EXP, .parent = s->parts[i].parent};
-        move_settle(ev, a, &trial, CONFIRMING_STEPS);
-        if (fitness_of(a, &trial) < fitness_of(a, s))
+        move_settle(ev, rule, &trial, CONFIRMING_STEPS);
+        if (fitness_of(rule, &trial) < fitness_of(rule, s))
             *s = trial;
     }
 }
 
-void move_trim(evaluator *ev, const fitness *a, expression *s) {
+void move_trim(evaluator *ev, const fitness *rule, expression *s) {
     bool spared[MAX_PARTS] = {0};
     linear_model model;
     int limit = MAX_CONSTANTS, failures = 0;
-    reach_exponential(ev, a, s);
-    if (s->nodes > a->max_nodes)
+    reach_exponential(ev, rule, s);
+    if (s->nodes > rule->max_nodes)
         shorten(ev, s);
     for (int round = 0; round < MOST_ROUNDS && failures < MOST_FAILURES; round++) {
-        if (!linearise(ev, a, s, &model))
+        if (!linearise(ev, rule, s, &model))
             return;
         expression adjusted = *s, plain = *s;
         int first_part = 0;
-        double allowed = misfit(a->rows->loss, s->loss);
+        double allowed = misfit(rule->rows->loss, s->loss);
         int made =
-            make_cuts(ev, a, &model, spared, limit, &adjusted, &plain, &first_part, &allowed);
+            make_cuts(ev, rule, &model, spared, limit, &adjusted, &plain, &first_part, &allowed);
         if (made == 0)
             break;
         expression *trial =
-            loss_of(ev, a, &adjusted) <= loss_of(ev, a, &plain) ? &adjusted : &plain;
-        move_settle(ev, a, trial,
-                    is_exact(a->rows->loss, s->loss) ? EXACT_STEPS : CONFIRMING_STEPS);
-        if (fitness_of(a, trial) <= fitness_of(a, s) &&
-            misfit(a->rows->loss, trial->loss) <= allowed) {
+            loss_of(ev, rule, &adjusted) <= loss_of(ev, rule, &plain) ? &adjusted : &plain;
+        move_settle(ev, rule, trial,
+                    is_exact(rule->rows->loss, s->loss) ? EXACT_STEPS : CONFIRMING_STEPS);
+        if (fitness_of(rule, trial) <= fitness_of(rule, s) &&
+            misfit(rule->rows->loss, trial->loss) <= allowed) {
             *s = *trial;
             for (int i = 0; i < MAX_PARTS; i++)
                 spared[i] = false;

@@ -153,7 +153,7 @@ class SymbolicModel(SymbolicSettings):
         return copy.copy(self)._adopt(fit.with_handle(fit.handle.select(int(index))))
 
     def constants(self, index: int = 0) -> dict[str, Constant]:
-        """A tree's fitted constants by name, each as ``(value, standard_error)``.
+        """The fitted constants by name, each as ``(value, standard_error)``.
 
         A template's have its names, and any others are ``c0``, ``c1``, and so on. The errors take
         the formula's shape as given. ``index`` is as for ``formula``.
