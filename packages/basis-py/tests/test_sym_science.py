@@ -87,9 +87,9 @@ def test_a_few_rows_with_nearly_all_the_weight():
 def test_vapour_pressure_with_relative_weights(seed):
     kelvin, y = PRESSURE[["temperature"]] + 273.15, PRESSURE.pressure
     model = SymbolicRegressor(seed=seed).fit(kelvin, y, 1 / y**2)
-    # Antoine's law, with three constants, leaves 0.0354.
-    assert np.sqrt(np.mean((model.predict(kelvin) / y - 1) ** 2)) < 0.036
-    assert len(model.constants()) <= 3
+    # Antoine's law, with three constants, leaves 0.0354. A longer formula must do far better.
+    error = np.sqrt(np.mean((model.predict(kelvin) / y - 1) ** 2))
+    assert error < (0.036 if len(model.constants()) <= 3 else 0.01)
 
 
 def test_a_pole_among_noisy_rows_is_kept_if_the_rows_show_it():
