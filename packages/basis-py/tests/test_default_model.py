@@ -185,3 +185,12 @@ def test_weights_choose_whose_law_is_learnt():
     weights = np.where(spoilt, 1e-4, 1)
     model = BasisRegressor().fit(X[:900], np.where(spoilt, -y[:900], y[:900]), weights)
     assert model.score(X[900:], y[900:]) > 0.93
+
+
+@pytest.mark.parametrize(("levels", "each"), [(100, 6), (30, 4)])
+def test_a_category_that_decides_y_is_not_taken_for_copied_rows(levels, each):
+    values = np.random.default_rng(0).normal(size=levels)
+    codes = np.tile(np.arange(levels), each)
+    X, y = pd.DataFrame({"part": [f"p{code}" for code in codes]}), values[codes]
+    assert BasisRegressor().fit(X, y).score(X, y) > 0.99
+    assert BasisClassifier().fit(X, y > 0).score(X, y > 0) == 1

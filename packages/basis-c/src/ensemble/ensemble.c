@@ -31,6 +31,9 @@ static member_sum collect(job *work, weighed *fitted, const entrant **kernel, si
         }
         if (each->part.kind)
             sum_append(work, &own, &each->part);
+        for (size_t p = 0; p < each->patches.count; p++)
+            sum_append(work, &own, &each->patches.members[p]);
+        sum_free(&each->patches);
     }
     return own;
 }
@@ -68,7 +71,7 @@ static entrant fit_side(job *work, const workset *w, entrant effects, horizon va
     size_t position = 0;
     member_sum own = collect(work, &fitted, &kernel, &position);
     if (!model->landmarks && fitted.first_kernel.part.map)
-        model->landmarks = fitted.first_kernel.part.map->units;
+        model->landmarks = fitted.landmarks;
     bool judged = w->on.split.count > 0 && job_ok(work);
     stakes at = judged ? fit_doubts(work, w, &own) : (stakes){0};
     remoteness remote = {0};

@@ -3,10 +3,11 @@
 #define BASIS_ENSEMBLE_ENTRANT_H
 
 #include "ensemble/workset.h"
-#include "members/member.h"
+#include "members/sum.h"
 
 typedef struct entrant {
     member part;
+    member_sum patches;  /* of a kernel, which they add to */
     dense held_out;      /* scratch: the member's scores for rows that it has not seen */
     bool on_effects;     /* they are added to the effects' scores, and not to the trends' */
     double optimism;     /* as in stacking.h */

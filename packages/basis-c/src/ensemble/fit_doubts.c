@@ -5,6 +5,7 @@
 #include "ensemble/fit_doubts.h"
 
 #include "base/parallel.h"
+#include "data/matrix.h"
 #include "ensemble/entrant.h"
 
 enum { PROBE_ROWS = 48 };
@@ -24,11 +25,7 @@ typedef struct probing {
 } probing;
 
 static dense scores_at(job *work, const probing *all, dense cells) {
-    basis_matrix x = {.data = cells.at,
-                      .rows = cells.rows,
-                      .cols = cells.cols,
-                      .row_stride = (ptrdiff_t)(cells.step * sizeof(double)),
-                      .col_stride = sizeof(double)};
+    basis_matrix x = matrix_of_rows(cells.at, cells.rows, cells.cols, cells.step);
     dataset rows = {
         .x = &x, .rows = cells.rows, .inputs = cells.cols, .schema = all->w->rows.schema};
     dense scores = scores_scratch(work, cells.rows, all->w->on.targets.cols);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "data/matrix.h"
-#include "ensemble/trends.h"
+#include "ensemble/fit_patches.h"
+#include "ensemble/regression.h"
 #include "solvers/fold_ridge.h"
 #include "solvers/ridge.h"
 #include "tuning/columns.h"
@@ -11,8 +11,13 @@
 
 enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
 
+/* Below this many patches' landmarks, one kernel costs little more. */
+enum { MIN_PATCHES = 4, ROWS_PER_PATCHED_LANDMARK = 3 };
+
 /* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
 static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
+/* More rows than usual can show finer detail, if the metric's sample grows with them. */
+static const double MAX_METRIC_GROWTH = 8;
 /* Landmarks per effective degree of freedom that the metric's search found. */
 static const double LEAST_UNITS_PER_FREEDOM = 1.5;
 /* A landmark is a blend of rows, so fitting every row of a small table takes more landmarks than it
@@ -25,20 +30,10 @@ static const double FREE_SHARE = 0.5;
 /* Predictions need only a few digits of the coefficients. */
 static const double REFIT_ROUNDOFF = 1e-2;
 
-/* A dataset of plain numbers, and the views that it points to. */
 typedef struct regression {
-    basis_matrix x, y, labels;
     dataset rows;
     dataset tuned; /* the same, with classes in place of their indicators */
 } regression;
-
-static basis_matrix matrix_of(dense values) {
-    return (basis_matrix){.data = values.at,
-                          .rows = values.rows,
-                          .cols = values.cols,
-                          .row_stride = (ptrdiff_t)(values.step * sizeof(double)),
-                          .col_stride = sizeof(double)};
-}
 
 /* The residuals from `offsets`. Under a log link they are those of one Newton step from the
  * effects, and so are the weights. */
@@ -63,21 +58,13 @@ static void set_up(job *work, const workset *w, dense points, const groundwork *
     double *weights = scratch_doubles(work, points.rows, 1);
     find_targets(work, &w->on, under->effects, on_effects ? under->effects : under->trends, targets,
                  weights);
-    made->x = matrix_of(points);
-    made->y = matrix_of(targets);
-    made->tuned = made->rows = (dataset){.x = &made->x,
-                                         .y = &made->y,
-                                         .rows = points.rows,
-                                         .inputs = points.cols,
-                                         .outputs = targets.cols,
-                                         .row_weights = weights};
+    made->tuned = made->rows = regression_of(work, points, targets, weights);
     if (!w->rows.classes || on_effects)
         return;
     double *labels = scratch_doubles(work, points.rows, 1);
     for (size_t i = 0; i < points.rows && labels; i++)
         labels[i] = w->rows.classes[dataset_class(&w->rows, i)];
-    made->labels = matrix_of(dense_of(labels, points.rows, 1));
-    made->tuned.y = &made->labels;
+    made->tuned.y = regression_matrix(work, dense_of(labels, points.rows, 1));
     made->tuned.classes = w->rows.classes;
     made->tuned.outputs = w->rows.outputs;
 }
@@ -88,7 +75,7 @@ static void narrow(job *work, regression *problem, dense points, const size_t *k
     for (size_t i = 0; i < points.rows && chosen.at; i++)
         for (size_t j = 0; j < count; j++)
             dense_row(chosen, i)[j] = dense_row(points, i)[kept[j]];
-    problem->x = matrix_of(chosen);
+    problem->rows.x = problem->tuned.x = regression_matrix(work, chosen);
     problem->rows.inputs = problem->tuned.inputs = count;
 }
 
@@ -109,6 +96,13 @@ static dataset few_per_group(job *work, const folds *split, const dataset *rows)
     return dataset_subset(work, rows, chosen, count, NULL);
 }
 
+/* A patch might lie within one group, and would then have nothing to predict it from. */
+static bool is_patched(const workset *w, double width) {
+    double rows = (double)(w->rows.rows - validated_rows(&w->on.split));
+    return !w->on.split.groups &&
+           fmin(width, rows) >= (double)(MIN_PATCHES * w->effort->patch_landmarks);
+}
+
 /* As wide as the signal can use: detail that noise hides needs no landmarks. More rows support more
  * coefficients, though not in proportion. */
 static double choose_width(const workset *w, const sample *drawn, const metric_choice *found) {
@@ -119,6 +113,10 @@ static double choose_width(const workset *w, const sample *drawn, const metric_c
     double per_freedom =
         fmax(LEAST_UNITS_PER_FREEDOM, w->effort->units_per_freedom * pow(found->explained, 2));
     double useful = per_freedom * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
+    double patched =
+        fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), w->effort->max_patched_landmarks);
+    if (is_patched(w, patched))
+        return patched - fmod(patched, (double)w->effort->patch_landmarks);
     double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
     return fmin(16 * ceil(fmin(fmax(useful, MIN_LANDMARKS), affordable) / 16),
                 fmin(most, w->effort->max_landmarks));
@@ -127,13 +125,14 @@ static double choose_width(const workset *w, const sample *drawn, const metric_c
 static plan plan_kernel(job *work, const workset *w, const dataset *rows, uint64_t seed) {
     const effort *how = w->effort;
     plan chosen = {.resolved = *w->set, .given_rows = rows, .rows = *rows};
-    size_t seen =
-        max_size((size_t)(SAMPLE_VALUES / (double)(rows->inputs + rows->outputs)), MIN_METRIC_ROWS);
-    seen = min_size(seen, how->metric_rows);
-    chosen.drawn = sample_draw(work, rows, (double)seed, seen, how->metric_rows / 2);
+    double growth = fmax(1, fmin((double)rows->rows / USUAL_ROWS, MAX_METRIC_GROWTH));
+    size_t most = (size_t)(growth * (double)how->metric_rows);
+    size_t seen = (size_t)(growth * SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
+    seen = min_size(max_size(seen, MIN_METRIC_ROWS), most);
+    chosen.drawn = sample_draw(work, rows, (double)seed, seen, most / 2);
     dataset thinned = few_per_group(work, &w->on.split, rows);
     sample drawn = thinned.rows < rows->rows
-                       ? sample_draw(work, &thinned, (double)seed, seen, how->metric_rows / 2)
+                       ? sample_draw(work, &thinned, (double)seed, seen, most / 2)
                        : chosen.drawn;
     if (!job_ok(work))
         return chosen;
@@ -167,44 +166,27 @@ static size_t drop_ignored(plan *chosen, size_t *kept) {
     return count;
 }
 
-/* A regressor's y for every row, less its trends, in the workset's units. */
-static basis_matrix detrended(job *work, const workset *w, const effect_sum *lines) {
+static const basis_matrix *all_targets(job *work, const workset *w, const effect_sum *lines) {
     const dataset *rows = w->all_rows;
     dense targets = scores_scratch(work, rows->x->rows, w->on.targets.cols);
-    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
-        size_t source = dataset_source_row(rows, i);
-        double *row = dense_row(targets, source);
-        if (lines)
-            add_lines(lines, rows, i, row);
-        for (size_t r = 0; r < targets.cols; r++) {
-            double y = matrix_at(rows->y, source, w->first_output + r);
-            row[r] =
-                (w->scales[r] > 0 ? (y / 2 - w->centres[r] / 2) / w->scales[r] * 2 : 0) - row[r];
-        }
-    }
-    return matrix_of(targets);
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++)
+        regression_targets(w, lines, i, dense_row(targets, dataset_source_row(rows, i)));
+    return regression_matrix(work, targets);
 }
 
 /* The workset is a sample, so the readout is fitted again on every row, read in place. */
 static void refit_on_all(job *work, const workset *w, const effect_sum *lines, double alpha,
                          member *part) {
     dataset rows = member_view(part, w->all_rows);
-    basis_matrix y;
     size_t first = rows.classes ? w->first_output : 0;
     if (!rows.classes) {
-        y = detrended(work, w, lines);
-        rows.y = &y;
-        rows.outputs = y.cols;
+        rows.y = all_targets(work, w, lines);
+        rows.outputs = part->outputs;
     }
-    double total = 0, workset_weight = 0;
-    for (size_t i = 0; i < rows.rows; i++)
-        total += dataset_weight(&rows, i) / (double)rows.rows;
-    for (size_t i = 0; i < w->rows.rows; i++)
-        workset_weight += w->on.weights[i] / (double)w->rows.rows;
     summary sums = {0};
     readout all = readout_new(work, part->map, rows.outputs);
     part->map->jitter *= (double)rows.rows / (double)w->rows.rows;
-    ridge_system system = ridge_prepare(work, part->map, &rows, alpha * total / workset_weight,
+    ridge_system system = ridge_prepare(work, part->map, &rows, alpha / regression_weight_factor(w),
                                         REFIT_ROUNDOFF, &sums);
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &all);
     for (size_t r = 0; r < part->outputs && job_ok(work); r++) {
@@ -219,20 +201,26 @@ static void refit_on_all(job *work, const workset *w, const effect_sum *lines, d
     readout_free(&all);
 }
 
-/* Learns the metric, and draws the map on the coordinates that it uses. */
-static void draw_kernel(job *work, const workset *w, dense points, regression *problem,
-                        entrant *fitted) {
+/* Learns the metric, and draws the map on the coordinates that it uses. Returns the number of
+ * landmarks that are left for patches. */
+static size_t draw_kernel(job *work, const workset *w, dense points, regression *problem,
+                          entrant *fitted) {
     plan chosen = plan_kernel(work, w, &problem->tuned, w->on.seed + fitted->on_effects);
     if (!job_ok(work))
-        return;
+        return 0;
+    size_t width = setting_size(&chosen.resolved, PARAM_N_COMPONENTS);
+    size_t patched = is_patched(w, (double)width) ? width - w->effort->patch_landmarks : 0;
+    chosen.resolved.values[PARAM_N_COMPONENTS] -= (double)patched;
     size_t count = drop_ignored(&chosen, fitted->coordinates);
     if (count < points.cols)
         narrow(work, problem, points, fitted->coordinates, count);
+    chosen.rows.x = chosen.drawn.rows.x = chosen.drawn.pool.x = problem->rows.x;
     fitted->part.map = job_ok(work) ? draw_planned_map(work, &chosen, &chosen.resolved) : NULL;
     fitted->alpha = chosen.first_alpha;
     double rows = (double)w->rows.rows;
     fitted->optimism = FREE_SHARE * chosen.fitted_unknowns * (double)fitted->held_out.rows / rows *
                        (double)chosen.drawn.rows.rows / rows;
+    return patched;
 }
 
 entrant fit_kernel(job *work, const workset *w, const embedding *space, const groundwork *under,
@@ -248,6 +236,7 @@ entrant fit_kernel(job *work, const workset *w, const embedding *space, const gr
     member *part = &fitted.part;
     scratch_mark mark = scratch_top(work);
     regression problem;
+    size_t patched = 0;
     set_up(work, w, space->points, under, on_effects, &problem);
     if (earlier) {
         part->map = map_copy(work, earlier->part.map);
@@ -255,17 +244,21 @@ entrant fit_kernel(job *work, const workset *w, const embedding *space, const gr
         fitted.optimism = earlier->optimism;
         narrow(work, &problem, space->points, fitted.coordinates, earlier->part.map->inputs);
     } else if (job_ok(work)) {
-        draw_kernel(work, w, space->points, &problem, &fitted);
+        patched = draw_kernel(work, w, space->points, &problem, &fitted);
     }
     if (!job_ok(work))
         return fitted;
     part->layer = readout_new(work, part->map, outputs);
     part->axes = coordinates_select(work, &space->axes, fitted.coordinates, part->map->inputs);
-    fitted.alpha = fold_ridge_solve(work, part->map, &problem.rows, split, fitted.alpha,
-                                    setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32),
-                                    &part->layer, fitted.held_out);
+    bool all_rows = w->sampled && !on_effects && !loss_has_log_link(w->on.loss);
+    if (patched)
+        fit_patches(work, w, &problem.rows, patched, all_rows, under->lines, &fitted);
+    else
+        fitted.alpha = fold_ridge_solve(work, part->map, &problem.rows, split, fitted.alpha,
+                                        setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32),
+                                        &part->layer, fitted.held_out);
     scratch_release(work, mark);
-    if (w->sampled && !on_effects && !loss_has_log_link(w->on.loss) && job_ok(work))
+    if (all_rows && !patched && job_ok(work))
         refit_on_all(work, w, under->lines, fitted.alpha, part);
     scratch_release(work, mark);
     return fitted;

@@ -192,7 +192,7 @@ static void fit_shapes(job *work, const workset *w, const errors *of, double str
     made->quantiles = memory_doubles(work, parts, SPREAD_LEVELS);
     if (!job_ok(work))
         return;
-    weighted_value *window = ranked + count;
+    weighted_value *nearest = ranked + count;
     for (size_t i = 0; i < count; i++)
         ranked[i] = (weighted_value){of->means[i], (double)i};
     sort_weighted(ranked, count);
@@ -204,13 +204,13 @@ static void fit_shapes(job *work, const workset *w, const errors *of, double str
             continue;
         for (size_t k = 0; k < size; k++) {
             size_t i = (size_t)ranked[first + k].weight;
-            window[k] = (weighted_value){stretch * of->values[i] / of->sizes[i], w->on.weights[i]};
+            nearest[k] = (weighted_value){stretch * of->values[i] / of->sizes[i], w->on.weights[i]};
         }
-        order_values(window, size);
+        order_values(nearest, size);
         double *quantiles = made->quantiles + made->anchors * SPREAD_LEVELS;
         for (int q = 0; q < SPREAD_LEVELS; q++) {
             double level = 1 / (1 + exp(-SPREAD_LOG_ODDS_STEP * (q - SPREAD_LEVELS / 2)));
-            quantiles[q] = fmax(quantile_of(window, size, of->redundancy, level),
+            quantiles[q] = fmax(quantile_of(nearest, size, of->redundancy, level),
                                 q ? quantiles[q - 1] : -INFINITY);
         }
         made->means[made->anchors++] = mean;

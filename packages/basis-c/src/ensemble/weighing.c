@@ -8,7 +8,7 @@
 enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
 
 /* More rows than usual support more detail, so they get more grids and longer steps. */
-static const double USUAL_ROWS = 1 << 14, MAX_GROWTH = 2.5, MAX_RATE = 0.3;
+static const double MAX_GROWTH = 2.5, MAX_RATE = 0.3;
 
 /* Held-out rows tell similar members apart poorly, so weights are drawn towards equal ones. */
 static const double WEIGHT_SPREAD = 0.2, TOTAL_SPREAD = 0.2;
@@ -30,6 +30,8 @@ static void scale_entrant(job *work, entrant *each, double factor) {
     for (size_t r = 0; r < each->part.outputs; r++)
         factors[r] = factor;
     each->part.kind->scale(work, &each->part, factors);
+    for (size_t p = 0; p < each->patches.count; p++)
+        PATCH_MEMBER.scale(work, &each->patches.members[p], factors);
     for (size_t at = 0; at < each->held_out.rows * each->held_out.cols; at++)
         each->held_out.at[at] *= factor;
 }
@@ -55,6 +57,10 @@ static dense sum_of(job *work, dense first, double factor, dense second, size_t 
     return sum;
 }
 
+static size_t landmarks_of(const entrant *each) {
+    return each->part.map ? each->part.map->units + sum_units(&each->patches) : 0;
+}
+
 static void enter_kernel(job *work, const workset *w, const embedding *space,
                          const groundwork *under, bool on_effects, const entrant *earlier,
                          weighed *all) {
@@ -64,6 +70,8 @@ static void enter_kernel(job *work, const workset *w, const embedding *space,
         return;
     if (!all->first_kernel.part.map) {
         all->first_kernel = *kernel;
+        all->first_kernel.patches = (member_sum){0};
+        all->landmarks = landmarks_of(kernel);
         all->first_kernel.part = (member){.map = map_retain(kernel->part.map)};
     }
     if (loss_is_for_labels(w->on.loss))
@@ -178,11 +186,14 @@ static size_t find_needless(job *work, const folded_targets *on, const weighed *
     if (models->weights[lightest] < LEAST_WEIGHT)
         return lightest;
     for (size_t k = 0; k < running->count; k++) {
-        const feature_map *map = all->entrants[running->kept[k]].part.map;
-        double price = map ? (double)map->units * (double)map->depth / VALUES_PER_GAIN : 0;
+        const entrant *each = &all->entrants[running->kept[k]];
+        size_t values = each->part.map ? landmarks_of(each) * each->part.map->depth : 0;
+        double price = (double)values / VALUES_PER_GAIN;
+        if (price <= 1)
+            continue;
         field rest = without(*running, k);
         stack others = stack_of(on, all, &rest, scratch_doubles(work, running->trends.cols, 1));
-        if (price > 1 && job_ok(work) && stack_solve(work, on, &others) - cost < price)
+        if (job_ok(work) && stack_solve(work, on, &others) - cost < price)
             return k;
     }
     return running->count;
@@ -223,10 +234,12 @@ static void apply_weights(job *work, const workset *w, const double *biases, wei
     for (entrant *each = all->entrants + 1; each < all->entrants + all->count; each++) {
         own += each->on_effects ? each->weight : 0;
         total += each->weight;
-        if (each->weight > 0 && (each->part.map || each->part.grids.grids))
+        if (each->weight > 0 && (each->part.map || each->part.grids.grids)) {
             scale_entrant(work, each, each->weight);
-        else
+        } else {
             member_free(&each->part);
+            sum_free(&each->patches);
+        }
     }
     /* A classifier's members all level off, and its trends then stand in for them all. */
     weigh_curves(terms, own, loss_is_for_labels(on->loss) ? total : 1,

@@ -11,6 +11,7 @@ typedef struct weighed {
     entrant entrants[MAX_STACKED]; /* the effects come first; any may have been freed */
     dense held_out;                /* scratch: the validated rows' scores */
     entrant first_kernel; /* that was tried, with only a reference to its map; release that */
+    size_t landmarks;     /* of that kernel and its patches */
     double optimism;      /* of the trends, beside that of each member */
 } weighed;
 

@@ -59,6 +59,18 @@ static void write_kernel(writer *out, const member *part) {
     write_units(out, part);
 }
 
+static double read_landmark_step(reader *in) {
+    double step = read_finite(in, "landmarks");
+    require_valid(in, step == 0 || (step >= 0x1p-200 && step <= 0x1p200), "step of the landmarks");
+    return step;
+}
+
+static size_t read_landmark_count(reader *in, size_t depth, size_t outputs) {
+    size_t units = read_count(in, depth * sizeof(int16_t) + outputs * sizeof(double));
+    require_valid(in, units > 0, "number of landmarks");
+    return units;
+}
+
 static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
     settings set = settings_default(BASIS_REGRESSOR);
     set.values[PARAM_METHOD] = METHOD_NYSTROM;
@@ -71,11 +83,8 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
     size_t mixed = read_below(in, inputs + 1, "mixing");
     if (mixed)
         metric.mixing = dense_of(read_doubles(in, inputs, mixed, "mixing"), inputs, mixed);
-    double step = read_finite(in, "landmarks");
-    require_valid(in, step == 0 || (step >= 0x1p-200 && step <= 0x1p200), "step of the landmarks");
-    size_t units =
-        read_count(in, (mixed ? mixed : inputs) * sizeof(int16_t) + outputs * sizeof(double));
-    require_valid(in, units > 0, "number of landmarks");
+    double step = read_landmark_step(in);
+    size_t units = read_landmark_count(in, mixed ? mixed : inputs, outputs);
     feature_map *map = job_ok(in->work) ? map_new(in->work, &set, inputs, units, &metric) : NULL;
     metric_free(&metric);
     if (!map)
@@ -88,6 +97,52 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
 static void read_kernel(reader *in, const schema *table, member *part) {
     part->axes = coordinates_read(in, table);
     part->map = read_kernel_map(in, part->axes.encoder.width, part->outputs);
+    read_units(in, part);
+}
+
+static void write_patch(writer *out, const member *part) {
+    write_u32(out, part->within.count);
+    for (const ramp *each = part->within.ramps; each < part->within.ramps + part->within.count;
+         each++) {
+        write_u32(out, each->axis);
+        write_doubles(out, (double[]){each->from, each->to}, 2);
+    }
+    write_doubles(out, (double[]){part->map->jitter, part->map->landmark_step}, 2);
+    write_units(out, part);
+}
+
+/* The kernel that the patches at the end of a sum follow, or NULL if no more may. */
+static const member *patched_kernel(const member_sum *earlier) {
+    size_t at = earlier->count;
+    while (at > 0 && earlier->members[at - 1].kind == &PATCH_MEMBER)
+        at--;
+    return at > 0 && earlier->count - at < MAX_PATCHES &&
+                   member_is_kernel(&earlier->members[at - 1])
+               ? &earlier->members[at - 1]
+               : NULL;
+}
+
+static void read_patch(reader *in, const member_sum *earlier, member *part) {
+    const member *kernel = patched_kernel(earlier);
+    require_valid(in, kernel != NULL, "kernel for a patch");
+    if (!kernel)
+        return;
+    part->axes = coordinates_copy(in->work, &kernel->axes);
+    part->within.count = read_below(in, MAX_RAMPS + 1, "number of ramps");
+    for (ramp *each = part->within.ramps; each < part->within.ramps + part->within.count; each++) {
+        each->axis = read_below(in, kernel->map->inputs, "ramp");
+        each->from = read_finite(in, "ramp");
+        each->to = read_finite(in, "ramp");
+        require_valid(in, each->from != each->to && isfinite(each->to - each->from), "ramp");
+    }
+    double jitter = read_finite(in, "jitter"), step = read_landmark_step(in);
+    require_valid(in, jitter > 0, "jitter");
+    size_t units = read_landmark_count(in, kernel->map->depth, part->outputs);
+    part->map = job_ok(in->work) ? map_new_like(in->work, kernel->map, units) : NULL;
+    if (!part->map)
+        return;
+    part->map->jitter = jitter;
+    part->map->landmark_step = step;
     read_units(in, part);
 }
 
@@ -144,10 +199,11 @@ static const struct member_format {
     bool is_kernel;
     const char *tag;
     void (*write)(writer *out, const member *part);
-    void (*read)(reader *in, const schema *table, member *part);
+    void (*read)(reader *in, const schema *table, member *part); /* NULL for a patch */
 } FORMATS[] = {
     {&EFFECTS_MEMBER, false, "EFCT", write_effects, read_effects},
     {&MAP_MEMBER, true, "KERN", write_kernel, read_kernel},
+    {&PATCH_MEMBER, false, "PTCH", write_patch, NULL},
     {&MAP_MEMBER, false, "NETW", write_network, read_network},
     {&THRESHOLDS_MEMBER, false, "GRID", write_grids, read_grids},
 };
@@ -176,7 +232,7 @@ static bool read_member(sections *all, const schema *table, basis_model *model) 
     part.valid = horizon_read(in, table);
     require_valid(in, part.outputs > 0 && model->sum.count < MAX_MEMBERS, "member");
     if (job_ok(in->work))
-        format->read(in, table, &part);
+        format->read ? format->read(in, table, &part) : read_patch(in, &model->sum, &part);
     sum_append(in->work, &model->sum, &part);
     return true;
 }

@@ -44,10 +44,14 @@ coordinates coordinates_select(job *work, const coordinates *all, const size_t *
     coordinates set = coordinates_new(work, count);
     for (size_t j = 0; j < set.encoder.width; j++) {
         coordinate *axis = &set.each[j];
-        *axis = all->each[chosen[j]];
+        *axis = all->each[chosen ? chosen[j] : j];
         axis->table = memory_copy(work, axis->table, axis->levels, sizeof *axis->table);
     }
     return set;
+}
+
+coordinates coordinates_copy(job *work, const coordinates *all) {
+    return coordinates_select(work, all, NULL, all->encoder.width);
 }
 
 void coordinates_free(coordinates *set) {

@@ -31,7 +31,8 @@ typedef struct coordinates {
 
 /* Zeroed ones. */
 coordinates coordinates_new(job *work, size_t count);
-/* Copies of those listed. */
+coordinates coordinates_copy(job *work, const coordinates *all);
+/* Copies of those listed, or of the first if `chosen` is NULL. */
 coordinates coordinates_select(job *work, const coordinates *all, const size_t *chosen,
                                size_t count);
 void coordinates_free(coordinates *set);

@@ -56,12 +56,16 @@ void map_pack(job *work, feature_map *map) {
     map_pack_into(work, map, NULL, map->packed);
 }
 
-feature_map *map_copy(job *work, const feature_map *map) {
+feature_map *map_new_like(job *work, const feature_map *map, size_t units) {
     settings set = settings_default(BASIS_REGRESSOR);
     set.values[PARAM_METHOD] = METHOD_NYSTROM;
     set.values[PARAM_KERNEL] = map->kernel;
     set.values[PARAM_GAMMA] = map->gamma;
-    feature_map *copy = map_new(work, &set, map->inputs, map->units, &map->metric);
+    return map_new(work, &set, map->inputs, units, &map->metric);
+}
+
+feature_map *map_copy(job *work, const feature_map *map) {
+    feature_map *copy = map_new_like(work, map, map->units);
     if (copy) {
         copy->landmark_step = map->landmark_step;
         dense_assign(copy->table, as_is(map->table));

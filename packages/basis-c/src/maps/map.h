@@ -68,7 +68,8 @@ feature_map *map_new(job *work, const settings *set, size_t inputs, size_t units
 /* The same for tanh units whose weights are learnt, and which keep their metric. */
 feature_map *network_map_new(job *work, size_t inputs, size_t units, const input_metric *metric);
 void map_pack(job *work, feature_map *map);
-/* Of a Nyström map that stores no whitening. */
+/* These two are for a Nyström map that stores no whitening. */
+feature_map *map_new_like(job *work, const feature_map *map, size_t units);
 feature_map *map_copy(job *work, const feature_map *map);
 feature_map *map_retain(feature_map *map);
 void map_release(feature_map *map);

@@ -35,7 +35,14 @@ typedef struct walk {
     /* The columns that have joined: δ, and the comparisons without |δ|². */
     double *moved, *sums;
     dense raw;
+    /* The values of a patch's ramps: for the typical row, for the row, and for those joined. */
+    double typical_ramps[MAX_RAMPS], own_ramps[MAX_RAMPS], *ramps;
 } walk;
+
+static void read_ramps(const window *within, const dataset *rows, size_t row, double *values) {
+    for (size_t k = 0; k < within->count; k++)
+        values[k] = ramp_value(within->ramps[k], dataset_input(rows, row, within->ramps[k].axis));
+}
 
 static void read_warped(const feature_map *map, const dataset *rows, size_t row, double *inputs) {
     dataset_inputs(rows, row, inputs);
@@ -85,6 +92,7 @@ static walk walk_new(job *work, const member *part, const dataset *typical) {
               .next = scratch_new(work, map->inputs, 1, sizeof(size_t)),
               .moved = scratch_doubles(work, map->depth, 1),
               .sums = scratch_doubles(work, map->units, 1),
+              .ramps = scratch_doubles(work, MAX_RAMPS, 1),
               .raw = {scratch_doubles(work, map_step(map), 1), 1, map->width, map_step(map)}};
     if (!job_ok(work))
         return w;
@@ -93,6 +101,7 @@ static walk walk_new(job *work, const member *part, const dataset *typical) {
             part->axes.each ? part->axes.each[j].of.column : schema_column_of(typical->schema, j);
     dataset view = member_view(part, typical);
     read_warped(map, &view, 0, w.origin);
+    read_ramps(&part->within, &view, 0, w.typical_ramps);
     metric_read_rows(work, &map->metric, &view, 0, 1, w.centre);
     part->kind->add_scores(work, part, typical, 0, dense_of(w.typical_scores, 1, part->outputs));
     find_rates(work, &w);
@@ -114,7 +123,17 @@ static void find_players(walk *w, const dataset *rows, size_t row) {
     }
 }
 
+/* False if no mixture of the row and the typical one lies in the window. */
+static bool reaches_window(walk *w, const dataset *rows, size_t row) {
+    read_ramps(&w->part->within, rows, row, w->own_ramps);
+    for (size_t k = 0; k < w->part->within.count; k++)
+        if (w->own_ramps[k] == 0 && w->typical_ramps[k] == 0)
+            return false;
+    return true;
+}
+
 static void restart(const walk *w) {
+    memcpy(w->ramps, w->typical_ramps, sizeof w->typical_ramps);
     memset(w->moved, 0, w->map->depth * sizeof *w->moved);
     memcpy(w->sums, w->start, w->map->units * sizeof *w->sums);
 }
@@ -130,6 +149,9 @@ static void move_along(const walk *w, size_t axis, double change) {
 
 static void join(const walk *w, size_t column) {
     dense mixing = w->map->metric.mixing;
+    for (size_t k = 0; k < w->part->within.count; k++)
+        if (w->owners[w->part->within.ramps[k].axis] == column)
+            w->ramps[k] = w->own_ramps[k];
     for (size_t at = w->heads[column]; at; at = w->next[at - 1]) {
         size_t j = at - 1;
         if (!mixing.at)
@@ -141,7 +163,7 @@ static void join(const walk *w, size_t column) {
     }
 }
 
-static void score(job *work, const walk *w, double *scores) {
+static void score_map(job *work, const walk *w, double *scores) {
     const feature_map *map = w->map;
     double *restrict raw = w->raw.at;
     const double *restrict sums = w->sums;
@@ -160,6 +182,16 @@ static void score(job *work, const walk *w, double *scores) {
     for (size_t k = 0; k < map->width - units; k++)
         raw[units + k] = w->centre[k] + w->moved[k];
     readout_scores(work, &w->part->layer, w->raw, scores);
+}
+
+static void score(job *work, const walk *w, double *scores) {
+    double share = 1;
+    for (size_t k = 0; k < w->part->within.count; k++)
+        share *= w->ramps[k];
+    if (share > 0)
+        score_map(work, w, scores);
+    for (size_t r = 0; r < w->part->outputs; r++)
+        scores[r] = share > 0 ? share * scores[r] : 0;
 }
 
 /* In these two, `worth` has room for every set, and `own` is the row's scores. */
@@ -211,6 +243,8 @@ void map_add_contributions(job *work, const member *part, const dataset *rows, s
     if (job_ok(work))
         part->kind->add_scores(work, part, rows, first, own);
     for (size_t i = 0; i < count && job_poll(work); i++) {
+        if (!reaches_window(&w, &view, first + i))
+            continue;
         find_players(&w, &view, first + i);
         (w.count <= MAX_EXACT_PLAYERS ? add_exact : add_by_permutations)(
             work, &w, dense_row(own, i), worth,

@@ -5,6 +5,7 @@
 #include "maps/coordinates.h"
 #include "maps/effects.h"
 #include "maps/thresholds.h"
+#include "maps/window.h"
 #include "members/horizon.h"
 #include "solvers/readout.h"
 
@@ -36,7 +37,7 @@ typedef struct member_kind {
     member_role role;
 } member_kind;
 
-extern const member_kind MAP_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;
+extern const member_kind MAP_MEMBER, PATCH_MEMBER, EFFECTS_MEMBER, THRESHOLDS_MEMBER;
 
 /* Only what its kind uses is filled. */
 struct member {
@@ -46,12 +47,16 @@ struct member {
     coordinates axes; /* without them, a map sees the schema's inputs */
     feature_map *map;
     readout layer;
+    window within; /* of a patch */
     effect_sum terms;
     thresholds grids;
 };
 
+/* Patches follow the kernel whose coordinates and metric they share. */
+enum { MAX_PATCHES = 64 };
+
 static inline bool member_is_kernel(const member *part) {
-    return part->map && part->map->kind->has_landmarks;
+    return part->kind == &MAP_MEMBER && part->map && part->map->kind->has_landmarks;
 }
 
 void member_free(member *part);

@@ -123,7 +123,7 @@ static double unresolved_cycle(const column_schema *column, const column_profile
 }
 
 static void average_scores(job *work, const basis_model *model, size_t column, dense background,
-                           double window, effect_curve *found) {
+                           double period, effect_curve *found) {
     size_t count = background.rows, outputs = model->outputs;
     dataset rows = dataset_of_cells(work, model->schema, background);
     double *scores = scratch_doubles(work, count, outputs);
@@ -131,7 +131,7 @@ static void average_scores(job *work, const basis_model *model, size_t column, d
     for (size_t p = 0; p < found->count && job_poll(work); p++) {
         for (size_t i = 0; i < count; i++)
             dense_row(background, i)[column] =
-                found->cells[p] + window * (((double)i + 0.5) / (double)count - 0.5);
+                found->cells[p] + period * (((double)i + 0.5) / (double)count - 0.5);
         evaluate_rows(work, model, BASIS_SCORES, &rows, 0, count, scores);
         for (size_t i = 0; i < count; i++) {
             outputs_to_scores(model, scores + i * outputs);

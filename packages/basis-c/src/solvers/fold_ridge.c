@@ -166,7 +166,7 @@ static double walk(job *work, solver *s, size_t judging, double alpha, dense hel
 double fold_ridge_solve(job *work, feature_map *map, const dataset *rows, const folds *split,
                         double alpha, bool float32, readout *layer, dense held_out) {
     scratch_mark mark = scratch_top(work);
-    size_t cols = map->width + rows->outputs, judging = 1;
+    size_t cols = map->width + rows->outputs, judging = min_size(1, split->validated);
     solver s = {.map = map,
                 .rows = rows,
                 .split = split,

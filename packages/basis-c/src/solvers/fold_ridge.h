@@ -8,7 +8,7 @@
 
 /* The rows are in the order of the folds. Moves alpha from its first value while held-out rows
  * gain, fits the readout, and writes the validated rows' held-out scores.
- * This sets the map's jitter, and returns alpha. */
+ * Without validated folds, alpha stays. This sets the map's jitter, and returns alpha. */
 double fold_ridge_solve(job *work, feature_map *map, const dataset *rows, const folds *split,
                         double alpha, bool float32, readout *layer, dense held_out);
 

@@ -3,7 +3,8 @@
  * three signs shows that:
  *
  *   - equal inputs have *different* targets, about as often as any two rows do;
- *   - every column has only a few levels, and chance alone would match rows about this often;
+ *   - every column is a category or has only a few values, and chance alone would match rows about
+ * this often;
  *   - the rows recur dozens of times each, as in a lookup table.
  *
  * The first sign with whole-numbered weights marks a table of counts, whose rows are split up
@@ -19,7 +20,9 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
+#include "data/levels.h"
 #include "data/matrix.h"
+#include "kernels/kernels.h"
 
 /* With more distinct rows, one row's copies hardly move the fit. */
 enum { MAX_DISTINCT = 1 << 18 };
@@ -28,10 +31,10 @@ enum { FEW_LEVELS = 16, LOOKUP_REPEATS = 30, PROBE_PAIRS = 1024, MAX_SPLIT_ROWS 
 /* Each of the first two signs above counts once it reaches this share of its full strength. */
 static const double CHANCE_SHARE = 0.25;
 
-typedef struct entry {
+typedef struct bucket {
     uint64_t inputs, targets;
-    size_t group; /* plus one; zero marks a free entry */
-} entry;
+    size_t group; /* plus one; zero marks a free bucket */
+} bucket;
 
 static uint64_t hash_values(const double *values, size_t count) {
     uint64_t hash = 0;
@@ -43,8 +46,8 @@ static uint64_t hash_values(const double *values, size_t count) {
     return hash;
 }
 
-/* The entry that matches, or the free one where it belongs. */
-static entry *find(entry *table, size_t size, entry key, bool by_targets_too) {
+/* The bucket that matches, or the free one where it belongs. */
+static bucket *find(bucket *table, size_t size, bucket key, bool by_targets_too) {
     size_t at = (size_t)((key.inputs + (by_targets_too ? key.targets : 0)) % size);
     while (table[at].group &&
            (table[at].inputs != key.inputs || (by_targets_too && table[at].targets != key.targets)))
@@ -66,15 +69,15 @@ static uint64_t hash_targets(const dataset *rows, size_t row, double *spare) {
 /* False if the distinct rows are too many, or if rows coincide by chance. */
 static bool find_groups(job *work, const dataset *rows, size_t capacity, groups *found) {
     size_t size = capacity + capacity / 2 + 1, conflicts_by_chance = 0;
-    entry *whole = scratch_new(work, size, 1, sizeof *whole);
-    entry *by_inputs = scratch_new(work, size, 1, sizeof *by_inputs);
+    bucket *whole = scratch_new(work, size, 1, sizeof *whole);
+    bucket *by_inputs = scratch_new(work, size, 1, sizeof *by_inputs);
     double *values = scratch_doubles(work, max_size(rows->inputs, rows->outputs), 1);
     random_stream stream = {0};
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
         dataset_inputs(rows, row, values);
-        entry key = {hash_values(values, rows->inputs), 0, found->count + 1};
+        bucket key = {hash_values(values, rows->inputs), 0, found->count + 1};
         key.targets = hash_targets(rows, row, values);
-        entry *group = find(whole, size, key, true), *twin = find(by_inputs, size, key, false);
+        bucket *group = find(whole, size, key, true), *twin = find(by_inputs, size, key, false);
         if (!group->group) {
             if (found->count == capacity)
                 return false;
@@ -92,6 +95,12 @@ static bool find_groups(job *work, const dataset *rows, size_t capacity, groups 
     return job_ok(work) && (double)found->conflicts <= CHANCE_SHARE * (double)conflicts_by_chance;
 }
 
+/* NULL unless this input is a category's cell. */
+static const level_set *levels_of(const dataset *rows, size_t j) {
+    return rows->schema && rows->schema->columns == rows->inputs ? rows->schema->column[j].known
+                                                                 : NULL;
+}
+
 static bool levels_explain_matches(job *work, const dataset *rows, size_t distinct) {
     double *matches = scratch_doubles(work, rows->inputs, 3), chance = 1;
     if (!matches)
@@ -104,8 +113,12 @@ static bool levels_explain_matches(job *work, const dataset *rows, size_t distin
         for (size_t j = 0; j < rows->inputs; j++)
             matches[j] += first[j] == second[j];
     }
-    for (size_t j = 0; j < rows->inputs; j++)
-        chance *= matches[j] * FEW_LEVELS < PROBE_PAIRS ? 0 : matches[j] / PROBE_PAIRS;
+    for (size_t j = 0; j < rows->inputs; j++) {
+        const level_set *levels = levels_of(rows, j);
+        chance *= levels ? kernels_f64()->dot(levels->shares, levels->shares, levels->count)
+                  : matches[j] * FEW_LEVELS < PROBE_PAIRS ? 0
+                                                          : matches[j] / PROBE_PAIRS;
+    }
     return chance * (double)distinct >= CHANCE_SHARE;
 }
 

@@ -1,0 +1,189 @@
+/* The narrow kernel g is fitted without the validated rows. Each window p then gets a kernel f_p of
+ * its own landmarks, fitted to y − g on the rows in it, and the score is
+ *
+ *     g + Σ share_p·f_p.
+ *
+ * Few rows lie in two windows. So n rows cost about 2·n·m² operations for patches of m landmarks,
+ * however many the patches are, where one kernel with all their M landmarks would cost n·M².
+ */
+#include "ensemble/fit_patches.h"
+
+#include "base/parallel.h"
+#include "ensemble/regression.h"
+#include "ensemble/windows.h"
+#include "maps/draw.h"
+#include "solvers/fold_ridge.h"
+
+/* The share of its rows on which the narrow kernel's alpha is judged. */
+static const double JUDGING_SHARE = 0.1;
+enum { SCORED_ROWS = 1024 };
+
+typedef struct subtraction {
+    const member *kernel;
+    const dataset *rows;
+    dense targets;
+} subtraction;
+
+static void subtract_run(job *worker, void *context, size_t task) {
+    const subtraction *all = context;
+    size_t first = task * SCORED_ROWS, count = min_size(SCORED_ROWS, all->targets.rows - first);
+    dense scores = scores_scratch(worker, count, all->targets.cols);
+    if (scores.at)
+        MAP_MEMBER.add_scores(worker, all->kernel, all->rows, first, scores);
+    if (job_ok(worker))
+        kernels_f64()->add_scaled(dense_row(all->targets, first), -1, scores.at,
+                                  count * scores.cols);
+}
+
+static void subtract_kernel(job *work, const member *kernel, const dataset *rows, dense targets) {
+    parallel_for(work, divide_up(rows->rows, SCORED_ROWS),
+                 (double)rows->rows * MAP_MEMBER.row_flops(kernel), subtract_run,
+                 &(subtraction){kernel, rows, targets});
+}
+
+typedef struct patchwork {
+    const workset *w;
+    entrant *kernel;
+    dataset residuals;
+    size_t landmarks;
+    dense *held_out; /* per patch, for the validated rows in its window */
+    double *alphas;
+    const effect_sum *lines;
+    double weight_factor;
+} patchwork;
+
+static bool wants_float32(const workset *w) {
+    return setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32);
+}
+
+static folds folds_within(folds split, const size_t *inside, size_t count) {
+    for (size_t f = 0, i = 0; f <= split.count; f++) {
+        while (i < count && inside[i] < split.start[f])
+            i++;
+        split.start[f] = i;
+    }
+    return split;
+}
+
+static feature_map *draw_patch(job *work, const patchwork *all, const dataset *rows, size_t index) {
+    const feature_map *narrow = all->kernel->part.map;
+    size_t count = all->kernel->patches.count;
+    settings set = *all->w->set;
+    set.values[PARAM_METHOD] = METHOD_NYSTROM;
+    set.values[PARAM_KERNEL] = narrow->kernel;
+    set.values[PARAM_GAMMA] = narrow->gamma;
+    set.values[PARAM_N_COMPONENTS] = (double)(part_start(all->landmarks, count, index + 1) -
+                                              part_start(all->landmarks, count, index));
+    /* Other draws than the narrow kernel's, so that no two blends have the same shares. */
+    set.secret += index + 1;
+    return map_draw(work, &set, &narrow->metric, rows, rows);
+}
+
+static void fit_patch(job *worker, void *context, size_t index) {
+    const patchwork *all = context;
+    member *patch = &all->kernel->patches.members[index];
+    size_t *inside = scratch_uninitialised(worker, all->residuals.rows, 1, sizeof *inside);
+    if (!inside)
+        return;
+    size_t count = window_rows(&patch->within, &all->residuals, 0, all->residuals.rows, inside);
+    dataset rows = dataset_subset(worker, &all->residuals, inside, count, NULL);
+    patch->map = job_ok(worker) ? draw_patch(worker, all, &rows, index) : NULL;
+    if (!patch->map)
+        return;
+    patch->layer = readout_new(worker, patch->map, patch->outputs);
+    folds split = folds_within(all->w->on.split, inside, count);
+    all->alphas[index] =
+        fold_ridge_solve(worker, patch->map, &rows, &split, all->kernel->alpha,
+                         wants_float32(all->w), &patch->layer, all->held_out[index]);
+}
+
+static void refit_patch(job *worker, void *context, size_t index) {
+    const patchwork *all = context;
+    member *patch = &all->kernel->patches.members[index];
+    const dataset *whole = all->w->all_rows;
+    dataset view = member_view(patch, whole);
+    size_t *inside = scratch_uninitialised(worker, whole->rows, 1, sizeof *inside);
+    size_t count = inside ? window_rows(&patch->within, &view, 0, whole->rows, inside) : 0;
+    dataset own = dataset_subset(worker, whole, inside, count, NULL);
+    dense points = scores_scratch(worker, count, view.inputs);
+    dense targets = scores_scratch(worker, count, patch->outputs);
+    double *weights = scratch_doubles(worker, count, 1);
+    for (size_t i = 0; i < count && job_continues(worker, i); i++) {
+        dataset_inputs(&view, inside[i], dense_row(points, i));
+        regression_targets(all->w, all->lines, inside[i], dense_row(targets, i));
+        weights[i] = all->weight_factor * dataset_weight(whole, inside[i]);
+    }
+    subtract_kernel(worker, &all->kernel->part, &own, targets);
+    dataset rows = regression_of(worker, points, targets, weights);
+    if (job_ok(worker))
+        fold_ridge_solve(worker, patch->map, &rows, &(folds){0}, all->alphas[index],
+                         wants_float32(all->w), &patch->layer, (dense){0});
+}
+
+static void fit_narrow(job *work, const workset *w, const dataset *rows, entrant *kernel) {
+    scratch_mark mark = scratch_top(work);
+    size_t first = validated_rows(&w->on.split), count = rows->rows - first;
+    dataset rest = dataset_range(work, rows, first, count);
+    folds split = {2, {0, (size_t)(JUDGING_SHARE * (double)count), count}, .validated = 1};
+    dense unused = scores_scratch(work, validated_rows(&split), rows->outputs);
+    if (job_ok(work))
+        kernel->alpha = fold_ridge_solve(work, kernel->part.map, &rest, &split, kernel->alpha,
+                                         wants_float32(w), &kernel->part.layer, unused);
+    scratch_release(work, mark);
+}
+
+static void add_windows(job *work, const dataset *rows, size_t wanted, entrant *kernel) {
+    const member *narrow = &kernel->part;
+    window windows[MAX_PATCHES];
+    size_t count = cut_windows(work, rows, &narrow->map->metric, wanted, windows);
+    for (size_t p = 0; p < count && job_ok(work); p++)
+        sum_append(work, &kernel->patches,
+                   &(member){.kind = &PATCH_MEMBER,
+                             .outputs = narrow->outputs,
+                             .axes = coordinates_copy(work, &narrow->axes),
+                             .within = windows[p]});
+}
+
+void fit_patches(job *work, const workset *w, const dataset *rows, size_t landmarks, bool all_rows,
+                 const effect_sum *lines, entrant *kernel) {
+    scratch_mark mark = scratch_top(work);
+    dense held_out = kernel->held_out, left = scores_scratch(work, rows->rows, rows->outputs);
+    fit_narrow(work, w, rows, kernel);
+    for (size_t i = 0; i < rows->rows && job_ok(work); i++)
+        dataset_targets(rows, i, dense_row(left, i));
+    subtract_kernel(work, &kernel->part, &w->rows, left);
+    add_windows(work, rows, min_size(divide_up(landmarks, w->effort->patch_landmarks), MAX_PATCHES),
+                kernel);
+
+    const member_sum *patches = &kernel->patches;
+    patchwork all = {w,
+                     kernel,
+                     *rows,
+                     landmarks,
+                     scratch_new(work, patches->count, 1, sizeof(dense)),
+                     scratch_doubles(work, patches->count, 1),
+                     lines,
+                     all_rows ? regression_weight_factor(w) : 1};
+    all.residuals.y = regression_matrix(work, left);
+    size_t *inside = scratch_uninitialised(work, held_out.rows, 1, sizeof *inside);
+    for (size_t p = 0; p < patches->count && job_ok(work); p++)
+        all.held_out[p] = scores_scratch(
+            work, window_rows(&patches->members[p].within, rows, 0, held_out.rows, inside),
+            held_out.cols);
+    double flops = (double)rows->rows * pow((double)w->effort->patch_landmarks, 2);
+    parallel_for(work, patches->count, flops, fit_patch, &all);
+
+    if (job_ok(work))
+        MAP_MEMBER.add_scores(work, &kernel->part, &w->rows, 0, held_out);
+    for (size_t p = 0; p < patches->count && job_ok(work); p++) {
+        const window *within = &patches->members[p].within;
+        for (size_t i = 0, count = window_rows(within, rows, 0, held_out.rows, inside); i < count;
+             i++)
+            kernels_f64()->add_scaled(dense_row(held_out, inside[i]),
+                                      window_share(within, rows, inside[i]),
+                                      dense_row(all.held_out[p], i), held_out.cols);
+    }
+    if (all_rows)
+        parallel_for(work, patches->count, flops, refit_patch, &all);
+    scratch_release(work, mark);
+}
