@@ -34,9 +34,3 @@ size_t sorted_position(const double *sorted, size_t count, double value) {
     }
     return low;
 }
-
-double int16_step(double largest) {
-    int exponent;
-    frexp(largest * (1 + 0x1p-12), &exponent); /* room to round upwards */
-    return ldexp(1, exponent - 15);
-}

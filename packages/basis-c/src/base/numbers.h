@@ -11,9 +11,6 @@ static inline double to_float32(double value) {
     return rounded;
 }
 
-/* The least power of two whose 16-bit multiples reach `largest`, which is above 0. */
-double int16_step(double largest);
-
 bool all_finite(const double *values, size_t count);
 /* The first of equals. */
 size_t largest_position(const double *values, size_t count);

@@ -12,7 +12,7 @@
 enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
 
 /* Below this many patches' landmarks, one kernel costs little more. */
-enum { MIN_PATCHES = 4, ROWS_PER_PATCHED_LANDMARK = 3 };
+enum { MIN_PATCHES = 4, ROWS_PER_PATCHED_LANDMARK = 3, USUAL_LANDMARK_BYTES = 32 };
 
 /* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
 static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
@@ -103,6 +103,15 @@ static bool is_patched(const workset *w, double width) {
            fmin(width, rows) >= (double)(MIN_PATCHES * w->effort->patch_landmarks);
 }
 
+/* Landmarks that take more bytes than usual are fewer, so that the file stays as small. */
+static double most_patched(const workset *w, const dataset *rows, const metric_choice *found) {
+    double bytes = sizeof(double) * (double)w->on.targets.cols;
+    for (size_t j = 0; j < rows->inputs; j++)
+        bytes += found->metric.warps[j].gain != 0;
+    return fmax(w->effort->max_patched_landmarks * fmin(1, USUAL_LANDMARK_BYTES / bytes),
+                (double)(MIN_PATCHES * w->effort->patch_landmarks));
+}
+
 /* As wide as the signal can use: detail that noise hides needs no landmarks. More rows support more
  * coefficients, though not in proportion. */
 static double choose_width(const workset *w, const sample *drawn, const metric_choice *found) {
@@ -114,7 +123,7 @@ static double choose_width(const workset *w, const sample *drawn, const metric_c
         fmax(LEAST_UNITS_PER_FREEDOM, w->effort->units_per_freedom * pow(found->explained, 2));
     double useful = per_freedom * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
     double patched =
-        fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), w->effort->max_patched_landmarks);
+        fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), most_patched(w, &drawn->rows, found));
     if (is_patched(w, patched))
         return patched - fmod(patched, (double)w->effort->patch_landmarks);
     double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
@@ -139,6 +148,8 @@ static plan plan_kernel(job *work, const workset *w, const dataset *rows, uint64
     study on = study_new(work, &drawn, standard_warps(work, &chosen.drawn.rows, true), NAN);
     metric_choice found = search_metric(
         work, &on, ALL_KERNELS, rows->inputs > MAX_COLUMN_SCALES ? SCOPE_SHARED : how->scope);
+    if (!job_ok(work))
+        return chosen;
     chosen.metric = found.metric;
     chosen.first_alpha = found.noise * drawn.typical_weight;
     chosen.fitted_unknowns = found.fitted_unknowns;

@@ -1,5 +1,7 @@
 #include "files/ensemble.h"
 
+#include <stdlib.h>
+
 #include "files/pieces.h"
 #include "files/profile.h"
 
@@ -66,7 +68,7 @@ static double read_landmark_step(reader *in) {
 }
 
 static size_t read_landmark_count(reader *in, size_t depth, size_t outputs) {
-    size_t units = read_count(in, depth * sizeof(int16_t) + outputs * sizeof(double));
+    size_t units = read_count(in, depth + outputs * sizeof(double));
     require_valid(in, units > 0, "number of landmarks");
     return units;
 }
@@ -163,35 +165,74 @@ static void read_network(reader *in, const schema *table, member *part) {
     read_units(in, part);
 }
 
+static int by_cut(const void *first, const void *second) {
+    const cut *a = first, *b = second;
+    return a->input != b->input ? (a->input > b->input) - (a->input < b->input)
+                                : (a->threshold > b->threshold) - (a->threshold < b->threshold);
+}
+
+/* Grids take the same cuts again and again, so each is listed once. */
+static void write_cuts(writer *out, const cut *cuts, size_t count) {
+    cut *listed = memory_copy(out->work, cuts, count, sizeof *cuts);
+    size_t distinct = 0;
+    if (!listed)
+        return;
+    qsort(listed, count, sizeof *listed, by_cut);
+    for (size_t c = 0; c < count; c++)
+        if (c == 0 || by_cut(&listed[c], &listed[distinct - 1]))
+            listed[distinct++] = listed[c];
+    write_u32(out, distinct);
+    for (size_t c = 0; c < distinct; c++) {
+        write_varint(out, listed[c].input);
+        write_f64(out, listed[c].threshold);
+    }
+    for (size_t c = 0; c < count; c++)
+        write_varint(out,
+                     (uint32_t)((cut *)bsearch(&cuts[c], listed, distinct, sizeof *listed, by_cut) -
+                                listed));
+    memory_free(listed);
+}
+
+static void read_cuts(reader *in, size_t inputs, cut *cuts, size_t count) {
+    size_t distinct = read_count(in, 1 + sizeof(double));
+    cut *listed = memory_new(in->work, distinct, 1, sizeof *listed);
+    for (size_t c = 0; c < distinct && job_ok(in->work); c++) {
+        listed[c].input = read_varint(in);
+        listed[c].threshold = read_finite(in, "thresholds");
+        require_valid(in, listed[c].input < inputs, "cut");
+    }
+    for (size_t c = 0; c < count && job_ok(in->work); c++) {
+        size_t position = read_varint(in);
+        require_valid(in, position < distinct, "cut");
+        if (job_ok(in->work))
+            cuts[c] = listed[position];
+    }
+    memory_free(listed);
+}
+
 static void write_grids(writer *out, const member *part) {
     const thresholds *sum = &part->grids;
     coordinates_write(out, &part->axes);
     write_u32(out, sum->depth);
     write_u32(out, sum->grids);
-    for (size_t c = 0; c < sum->grids * sum->depth; c++) {
-        write_u32(out, sum->cuts[c].input);
-        write_f64(out, sum->cuts[c].threshold);
-    }
+    write_cuts(out, sum->cuts, sum->grids * sum->depth);
     write_doubles(out, sum->gains, sum->outputs);
     write_doubles(out, sum->steps, sum->grids);
-    write_bytes(out, sum->values, (sum->grids * sum->outputs << sum->depth) * sizeof *sum->values);
+    write_bytes(out, sum->values, sum->grids * sum->outputs << sum->depth);
 }
 
 static void read_grids(reader *in, const schema *table, member *part) {
     part->axes = coordinates_read(in, table);
     size_t depth = read_below(in, MAX_CUTS + 1, "number of cuts"), values = part->outputs << depth;
-    size_t grids = read_count(in, values * sizeof(int16_t) + (depth + 1) * sizeof(double));
+    size_t grids = read_count(in, values + depth + sizeof(double));
     thresholds *sum = &part->grids;
     *sum = thresholds_new(in->work, grids, depth, part->outputs);
-    for (size_t c = 0; c < grids * depth && job_ok(in->work); c++) {
-        sum->cuts[c].input = (uint32_t)read_below(in, part->axes.encoder.width, "cut");
-        sum->cuts[c].threshold = read_finite(in, "thresholds");
-    }
+    read_cuts(in, part->axes.encoder.width, sum->cuts, grids * depth);
     if (!job_ok(in->work))
         return;
     read_doubles_into(in, sum->gains, sum->outputs, "grids");
     read_doubles_into(in, sum->steps, grids, "grids");
-    read_bytes(in, sum->values, grids * values * sizeof *sum->values);
+    read_bytes(in, sum->values, grids * values);
 }
 
 static const struct member_format {

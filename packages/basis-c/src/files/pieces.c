@@ -1,21 +1,38 @@
 #include "files/pieces.h"
 
+void write_varint(writer *out, uint32_t value) {
+    for (; value >= 128; value >>= 7)
+        write_bytes(out, &(uint8_t){(uint8_t)(value | 128)}, 1);
+    write_bytes(out, &(uint8_t){(uint8_t)value}, 1);
+}
+
+uint32_t read_varint(reader *in) {
+    uint32_t value = 0;
+    uint8_t byte = 128;
+    for (int shift = 0; byte >= 128 && job_ok(in->work); shift += 7) {
+        read_bytes(in, &byte, 1);
+        require_valid(in, shift < 21 || byte < 128, "varint");
+        value |= (uint32_t)(byte & 127) << shift;
+    }
+    return job_ok(in->work) ? value : 0;
+}
+
 void write_short_values(writer *out, const double *values, size_t count, double step) {
     for (size_t i = 0; i < count; i++)
         if (step != 0)
-            write_bytes(out, &(int16_t){(int16_t)rint(values[i] / step)}, sizeof(int16_t));
+            write_varint(out, 2 * (uint32_t)rint(fabs(values[i]) / step) - (values[i] < 0));
         else
             write_bytes(out, &(float){(float)values[i]}, sizeof(float));
 }
 
 void read_short_values(reader *in, double *values, size_t count, double step) {
     for (size_t i = 0; i < count && job_ok(in->work); i++) {
-        int16_t multiple = 0;
+        uint32_t code = step != 0 ? read_varint(in) : 0, size = (code + 1) / 2;
         float value = 0;
-        read_bytes(in, step != 0 ? (void *)&multiple : &value,
-                   step != 0 ? sizeof multiple : sizeof value);
+        if (step == 0)
+            read_bytes(in, &value, sizeof value);
         require_valid(in, isfinite(value), "landmark");
-        values[i] = step != 0 ? multiple * step : value;
+        values[i] = step == 0 ? value : (code % 2 ? -step : step) * size;
     }
 }
 

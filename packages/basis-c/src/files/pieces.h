@@ -7,9 +7,14 @@
 #include "members/doubt.h"
 #include "members/member.h"
 
-/* 16-bit multiples of `step`, or with a step of 0, float32. */
+/* Multiples of `step` as varints, of 2n for n ≥ 0 and −2n − 1 below; or with a step of 0, float32.
+ */
 void write_short_values(writer *out, const double *values, size_t count, double step);
 void read_short_values(reader *in, double *values, size_t count, double step);
+
+/* Below 2²⁸. Seven bits a byte, the lowest first; a set top bit means that more follow. */
+void write_varint(writer *out, uint32_t value);
+uint32_t read_varint(reader *in);
 
 void horizon_write(writer *out, const horizon *of);
 horizon horizon_read(reader *in, const schema *table);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/order.h"
 #include "base/parallel.h"
 
 enum {
@@ -14,8 +15,12 @@ enum {
     TILE_ROWS = 24,
 };
 
-/* More landmark values than this are kept in 16 bits, to halve the file again. */
-enum { MAX_FLOAT32_VALUES = 1 << 15 };
+/* From this many on, landmarks are rounded to about a byte a value. That moves them by at most this
+ * share of the distance that blending moves the lower quartile of them. */
+enum { MIN_ROUNDED_LANDMARKS = 256 };
+static const double ROUNDING_SHARE = 0.1;
+/* A file holds multiples up to 2²⁷. */
+static const double LEAST_STEP = 0x1p-26;
 
 /* Points closer than this share of the mean squared distance are copies. */
 static const double COPY_SHARE = 1e-5;
@@ -81,6 +86,7 @@ typedef struct blending {
     candidates points;
     panels packed;
     const double *shares; /* landmarks × BLENDED */
+    double *squared_moves;
 } blending;
 
 /* The context is the number of axes. */
@@ -101,9 +107,11 @@ static void blend(const blending *all, size_t unit, double *distances, double *s
         kernels_f64()->add_scaled(sum, shares[t], taken[t], depth);
         total += shares[t];
     }
-    /* Single precision halves the file. */
-    for (size_t j = 0; j < depth; j++)
+    for (size_t j = 0; j < depth; j++) {
+        all->squared_moves[unit] += pow(sum[j] / total - landmark[j], 2);
+        /* Single precision halves the file. */
         landmark[j] = to_float32(sum[j] / total);
+    }
 }
 
 static void blend_tile(job *worker, void *context, size_t task) {
@@ -119,15 +127,17 @@ static void blend_tile(job *worker, void *context, size_t task) {
         blend(all, first + i, dense_row(distances, i), sum);
 }
 
-/* Any points serve as landmarks, so rounding them before the fit costs nothing. */
-static void round_to_steps(feature_map *map) {
+/* Any points serve as landmarks, so rounding them before the fit costs next to nothing. */
+static void round_to_steps(feature_map *map, double *squared_moves) {
     size_t count = map->units * map->depth;
     double largest = FLT_MIN, *values = map->table.at;
     for (size_t at = 0; at < count; at++)
         largest = fmax(largest, fabs(values[at]));
-    if (!isfinite(largest))
+    if (!all_finite(squared_moves, map->units))
         return;
-    map->landmark_step = int16_step(largest);
+    double move = sqrt(select_smallest(squared_moves, map->units, map->units / 4));
+    double step = fmin(ROUNDING_SHARE * move * sqrt(12 / (double)map->depth), largest);
+    map->landmark_step = ldexp(1, ilogb(fmax(step, 2 * LEAST_STEP * largest)));
     for (size_t at = 0; at < count; at++)
         values[at] = map->landmark_step * (rint(values[at] / map->landmark_step) + 0.0);
 }
@@ -140,7 +150,8 @@ void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_st
     blending all = {map->table,
                     {points, NULL, count, 0, squared_distance, &depth},
                     panels_scratch(work, kernels_f64(), depth, count),
-                    shares};
+                    shares,
+                    scratch_doubles(work, map->units, 1)};
     if (job_ok(work))
         metric_read_rows(work, &map->metric, rows, 0, count, points.at);
     if (!job_ok(work))
@@ -154,7 +165,7 @@ void blend_landmarks(job *work, feature_map *map, const dataset *rows, random_st
         shares[i] = blend_share(stream);
     parallel_for(work, divide_up(map->units, TILE_ROWS),
                  (double)map->units * (double)count * (3 * (double)depth + 100), blend_tile, &all);
-    if (map->units * depth > MAX_FLOAT32_VALUES && job_ok(work))
-        round_to_steps(map);
+    if (map->units >= MIN_ROUNDED_LANDMARKS && job_ok(work))
+        round_to_steps(map, all.squared_moves);
     scratch_release(work, mark);
 }

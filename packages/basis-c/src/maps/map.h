@@ -56,7 +56,7 @@ struct feature_map {
     dense whitening;     /* Nyström: units × units, unless it is left to be derived */
     map_kernel kernel;   /* Nyström: what `shape` was made from */
     double gamma;
-    double landmark_step; /* 0, or blended landmarks are 16-bit multiples of this */
+    double landmark_step; /* 0, or blended landmarks are whole multiples of this */
     double jitter;        /* Nyström: what a derived whitening adds to the kernel's diagonal */
     double *link_gains;   /* RVFL with a metric: the scale at which each direct link is penalised */
     panels packed;        /* the table, for the kernels */

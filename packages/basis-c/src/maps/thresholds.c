@@ -5,7 +5,7 @@ thresholds thresholds_new(job *work, size_t grids, size_t depth, size_t outputs)
                       depth,
                       outputs,
                       memory_new(work, grids, depth, sizeof(cut)),
-                      memory_new(work, grids, outputs << depth, sizeof(int16_t)),
+                      memory_new(work, grids, outputs << depth, sizeof(int8_t)),
                       memory_doubles(work, grids, 1),
                       memory_doubles(work, outputs, 1)};
     for (size_t r = 0; r < outputs && sum.gains; r++)
@@ -25,7 +25,7 @@ void thresholds_add(const thresholds *sum, dense inputs, dense scores) {
     size_t outputs = sum->outputs;
     for (size_t g = 0; g < sum->grids; g++) {
         const cut *cuts = sum->cuts + g * sum->depth;
-        const int16_t *values = sum->values + (g * outputs << sum->depth);
+        const int8_t *values = sum->values + (g * outputs << sum->depth);
         for (size_t i = 0; i < inputs.rows; i++) {
             size_t box = grid_box(cuts, sum->depth, dense_row(inputs, i));
             for (size_t r = 0; r < outputs; r++)

@@ -15,10 +15,10 @@ typedef struct cut {
 
 typedef struct thresholds {
     size_t grids, depth, outputs;
-    cut *cuts;       /* grids × depth */
-    int16_t *values; /* grids × 2^depth × outputs */
-    double *steps;   /* per grid: what a value of 1 stands for */
-    double *gains;   /* per output: a factor on the whole sum, 1 at first */
+    cut *cuts;      /* grids × depth */
+    int8_t *values; /* grids × 2^depth × outputs */
+    double *steps;  /* per grid: what a value of 1 stands for */
+    double *gains;  /* per output: a factor on the whole sum, 1 at first */
 } thresholds;
 
 static inline size_t grid_box(const cut *cuts, size_t depth, const double *inputs) {

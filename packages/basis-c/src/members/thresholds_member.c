@@ -68,7 +68,7 @@ static void explain_grid(const member *part, size_t grid, const double *inputs, 
         flips[p] |= (size_t)1 << level;
         players += p == players;
     }
-    const int16_t *values = sum->values + (grid * sum->outputs << sum->depth);
+    const int8_t *values = sum->values + (grid * sum->outputs << sum->depth);
     for (size_t set = 0; set < (size_t)1 << players; set++) {
         if (set)
             boxes[set] = boxes[set & (set - 1)] ^ flips[__builtin_ctz((unsigned)set)];

@@ -185,7 +185,8 @@ static double fit_boxes(const booster *b, const run *own, const step *s, const b
         double value = fmax(-limit, fmin(s->sums.at[at], limit));
         largest = fmax(largest, fabs(s->sums.at[at] = b->how.rate * value));
     }
-    double value_step = int16_step(fmax(largest, 1e-30));
+    /* Eight bits are enough, since later grids make up for the rounding. */
+    double value_step = to_float32(fmax(largest, 1e-30) / INT8_MAX);
     for (size_t at = 0; at < count; at++)
         s->sums.at[at] = rint(s->sums.at[at] / value_step);
     return value_step;
@@ -200,7 +201,7 @@ static void keep_grid(const booster *b, size_t grid, const bin_cut *cuts, dense 
             (cut){(uint32_t)cuts[level].input,
                   dense_row(b->inputs->borders, cuts[level].input)[cuts[level].border]};
     for (size_t at = 0; at < count; at++)
-        sum->values[grid * count + at] = (int16_t)values.at[at];
+        sum->values[grid * count + at] = (int8_t)values.at[at];
     sum->steps[grid] = value_step;
 }
 

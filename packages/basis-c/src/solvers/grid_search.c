@@ -13,9 +13,6 @@
 /* Inputs whose histograms are filled together, so that a row is fetched once for them. */
 enum { INPUTS_AT_ONCE = 4 };
 
-static const uint64_t BYTE_GATHERER =
-    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0x0102040810204080u : 0x8040201008040201u;
-
 typedef struct moved_row {
     uint32_t row, histogram;
     slope_sum slope;
@@ -139,7 +136,8 @@ static void apply_cut(search *s, bin_cut at, size_t level) {
             uint64_t eight;
             memcpy(&eight, boxes + word * WORD_ROWS + 8 * eighth, 8);
             /* The product gathers the lowest bit of each byte into its top byte. */
-            side |= (eight >> level & 0x0101010101010101u) * BYTE_GATHERER >> 56 << 8 * eighth;
+            side |=
+                (eight >> level & 0x0101010101010101u) * 0x0102040810204080u >> 56 << 8 * eighth;
         }
         above += (size_t)__builtin_popcountll(s->sides[word] = side & s->on->searched[word]);
     }

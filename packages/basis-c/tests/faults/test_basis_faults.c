@@ -156,6 +156,19 @@ static void test_ensemble(bool clustered) {
     try_scenario(s);
 }
 
+static void test_patches(void) {
+    table rows = draw_table(2600, 2, 1, false);
+    for (size_t i = 0; i < rows.x.rows; i++)
+        rows.y.at[i] = sin(2 * AT(rows.x, i, 0) * AT(rows.x, i, 1));
+    scenario s = scenario_of(BASIS_REGRESSOR, rows, 1, "effort=fast n_components=1024");
+    CHECK(s.model->sum.members[2].kind == &PATCH_MEMBER);
+    fail_each_in_turn(fit_and_save, &s, NULL);
+    fail_each_in_turn(load_and_save, &s, NULL);
+    s.data = data_of(table_rows(rows, 0, 8));
+    fail_each_in_turn(use, &s, model_is_intact);
+    release(s);
+}
+
 static void test_stream(basis_kind kind, basis_stream_mode mode, const char *params) {
     dense classes = dense_of((double[]){0, 1, 2}, 3, 1);
     scenario s = {kind, parse_params(params), data_of(awkward_table(kind, 50, 3)),
@@ -299,6 +312,7 @@ void run_tests(void) {
     test_model(CLASSIFIER, 3, "effort=fast n_components=8");
     test_ensemble(false);
     test_ensemble(true);
+    test_patches();
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
     test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");
     test_model(REGRESSOR, 2, "method=elm scale=1.0 n_components=12 alpha=0");

@@ -1,6 +1,7 @@
 /* Exercises BAS4 payloads that it has just fitted, and leaves them in the folder CORPUS for the
  * fuzzer to start from. */
 #include "fuzz/exercise.h"
+#include "model/model.h"
 #include "table_support.h"
 
 static void keep(const char *name, basis_model *model) {
@@ -13,11 +14,30 @@ static void keep(const char *name, basis_model *model) {
     basis_model_free(model);
 }
 
+/* A fit makes patches only for many landmarks, and the fuzzer needs small files. */
+static basis_model *with_a_patch(void) {
+    basis_model *model = fit(BASIS_REGRESSOR, "n_components=3", draw_table(60, 2, 1, false), 1);
+    member kernel = model->sum.members[1];
+    CHECK(member_is_kernel(&kernel));
+    for (size_t ramps = 0; ramps < 2; ramps++) {
+        member copy = {.kind = ramps ? &PATCH_MEMBER : &MAP_MEMBER,
+                       .outputs = 1,
+                       .axes = coordinates_copy(test_job, &kernel.axes),
+                       .map = map_copy(test_job, kernel.map),
+                       .layer = readout_new(test_job, kernel.map, 1),
+                       .within = {ramps, {{0, -1, 1}}}};
+        copy.map->landmark_step = 0x1p-8;
+        sum_append(test_job, &model->sum, &copy);
+    }
+    return model;
+}
+
 void run_tests(void) {
     basis_data sales = draw_sales(32), labelled = sales;
     labelled.y = draw_labels(32, (const char *[]){"low", "high"}, 2);
     keep("regressor", fit_table(BASIS_REGRESSOR, "n_components: 2 categorical: [region]", sales));
     keep("in-time", fit_table(BASIS_REGRESSOR, "n_components: 2 effort: fast", draw_sales(100)));
+    keep("patch", with_a_patch());
     keep("classifier", fit_table(BASIS_CLASSIFIER, "n_components: 2 effort: fast", labelled));
     keep("transformer", fit_table(BASIS_TRANSFORMER, "method: elm n_components: 1", sales));
 
