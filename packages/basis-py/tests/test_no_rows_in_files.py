@@ -17,6 +17,14 @@ class Reader(io.BytesIO):
     def count(self):
         return struct.unpack("<I", self.read(4))[0]
 
+    def varint(self):
+        (byte,) = self.read(1)
+        return byte if byte < 128 else byte - 128 + 128 * self.varint()
+
+    def multiples(self, count):
+        codes = np.array([self.varint() for _ in range(count)])
+        return np.where(codes % 2, -(codes + 1), codes) // 2
+
 
 def sections(model):
     payload = Reader(bytes(wlearn.decode_bundle(model.save())[2])[4:])
@@ -55,7 +63,7 @@ def read_kernel(body):
     warps, mixed = section.take("<f8", 3 * inputs).reshape(-1, 3), section.count()
     mixing = section.take("<f8", inputs * mixed).reshape(inputs, mixed)
     step, count, depth = section.take("<f8", 1)[0], section.count(), mixed or inputs
-    values = section.take("<i2" if step else "<f4", count * depth) * (step or 1)
+    values = step * section.multiples(count * depth) if step else section.take("<f4", count * depth)
     return columns, values.reshape(count, depth), warps, mixing
 
 

@@ -19,9 +19,8 @@ enum {
 
 /* The squared radii that are searched, where the mean squared distance between rows is 1. */
 static const double LEAST_SQUARE = 0x1p-28, MAX_SQUARE = 0.25;
-/* Tight clusters show as a plateau: a radius at which most rows have a neighbour, and doubling it
- * adds few more. With each column shuffled, rows must have only a small share of those neighbours.
- */
+/* On a plateau, this share of rows has a neighbour, doubling the radius multiplies the neighbours
+ * by no more than this, and with each column shuffled only this share of them is left. */
 static const double LEAST_COVERED = 0.6, PLATEAU_GROWTH = 1.35, CHANCE_SHARE = 0.2;
 /* Slopes within clusters matter if they explain this share of what varies there, and are steep if
  * they would spread y this many times as far as it does spread. */

@@ -12,7 +12,7 @@
 #include "ensemble/trends.h"
 
 /* A few outputs of a regressor are fitted apart, each with its own loss and variances. */
-enum { MAX_OUTPUTS_APART = 4, MAX_PERIODS = 3 };
+enum { MAX_OUTPUTS_APART = 4 };
 
 typedef struct assembly {
     member_sum *sum;

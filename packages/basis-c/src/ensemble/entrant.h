@@ -24,4 +24,11 @@ static inline dense scores_scratch(job *work, size_t rows, size_t outputs) {
     return dense_of(scratch_doubles(work, rows, outputs), rows, outputs);
 }
 
+/* Those of a kernel and its patches, or the units of a network. */
+size_t entrant_landmarks(const entrant *each);
+/* Multiplies its scores, the held-out ones too. */
+void entrant_scale(job *work, entrant *each, double factor);
+/* Turns least-squares scores for classes into logits, which add to `offsets`. */
+void entrant_calibrate(job *work, const folded_targets *on, dense offsets, entrant *each);
+
 #endif

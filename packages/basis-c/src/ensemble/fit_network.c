@@ -33,10 +33,7 @@ entrant fit_network(job *work, const workset *w, const embedding *space, const i
                                under->trends, noise_of(&w->on, under->effects)};
     part->map =
         network_map_new(work, points.cols, NETWORK_UNITS * (w->on.split.validated + 1), &metric);
-    size_t *every = scratch_new(work, points.cols, 1, sizeof *every);
-    for (size_t j = 0; j < points.cols && every; j++)
-        every[j] = j;
-    part->axes = coordinates_select(work, &space->axes, every, points.cols);
+    part->axes = coordinates_copy(work, &space->axes);
     part->layer = part->map ? readout_new(work, part->map, 1) : (readout){0};
     if (!job_ok(work))
         return fitted;

@@ -16,29 +16,23 @@
 
 /* The share of its rows on which the narrow kernel's alpha is judged. */
 static const double JUDGING_SHARE = 0.1;
-enum { SCORED_ROWS = 1024 };
 
-typedef struct subtraction {
-    const member *kernel;
-    const dataset *rows;
-    dense targets;
-} subtraction;
-
-static void subtract_run(job *worker, void *context, size_t task) {
-    const subtraction *all = context;
-    size_t first = task * SCORED_ROWS, count = min_size(SCORED_ROWS, all->targets.rows - first);
-    dense scores = scores_scratch(worker, count, all->targets.cols);
-    if (scores.at)
-        MAP_MEMBER.add_scores(worker, all->kernel, all->rows, first, scores);
-    if (job_ok(worker))
-        kernels_f64()->add_scaled(dense_row(all->targets, first), -1, scores.at,
-                                  count * scores.cols);
-}
-
-static void subtract_kernel(job *work, const member *kernel, const dataset *rows, dense targets) {
-    parallel_for(work, divide_up(rows->rows, SCORED_ROWS),
-                 (double)rows->rows * MAP_MEMBER.row_flops(kernel), subtract_run,
-                 &(subtraction){kernel, rows, targets});
+/* The rows with, as their targets, what the narrow kernel leaves of them. Its scores for the first
+ * rows go to `kept`. */
+static dataset residuals_of(job *work, const member *narrow, const dataset *rows, dense kept) {
+    dense left = scores_scratch(work, rows->rows, rows->outputs);
+    double *targets = scratch_doubles(work, rows->outputs, 1);
+    readout_score_rows(work, &narrow->layer, narrow->map, rows, 0, left);
+    if (job_ok(work))
+        dense_assign(kept, as_is(left));
+    for (size_t i = 0; i < rows->rows && job_ok(work); i++) {
+        dataset_targets(rows, i, targets);
+        for (size_t r = 0; r < left.cols; r++)
+            dense_row(left, i)[r] = targets[r] - dense_row(left, i)[r];
+    }
+    dataset residuals = *rows;
+    residuals.y = regression_matrix(work, left);
+    return residuals;
 }
 
 typedef struct patchwork {
@@ -104,7 +98,6 @@ static void refit_patch(job *worker, void *context, size_t index) {
     dataset view = member_view(patch, whole);
     size_t *inside = scratch_uninitialised(worker, whole->rows, 1, sizeof *inside);
     size_t count = inside ? window_rows(&patch->within, &view, 0, whole->rows, inside) : 0;
-    dataset own = dataset_subset(worker, whole, inside, count, NULL);
     dense points = scores_scratch(worker, count, view.inputs);
     dense targets = scores_scratch(worker, count, patch->outputs);
     double *weights = scratch_doubles(worker, count, 1);
@@ -113,8 +106,8 @@ static void refit_patch(job *worker, void *context, size_t index) {
         regression_targets(all->w, all->lines, inside[i], dense_row(targets, i));
         weights[i] = all->weight_factor * dataset_weight(whole, inside[i]);
     }
-    subtract_kernel(worker, &all->kernel->part, &own, targets);
     dataset rows = regression_of(worker, points, targets, weights);
+    rows = residuals_of(worker, &all->kernel->part, &rows, (dense){0});
     if (job_ok(worker))
         fold_ridge_solve(worker, patch->map, &rows, &(folds){0}, all->alphas[index],
                          wants_float32(all->w), &patch->layer, (dense){0});
@@ -147,24 +140,20 @@ static void add_windows(job *work, const dataset *rows, size_t wanted, entrant *
 void fit_patches(job *work, const workset *w, const dataset *rows, size_t landmarks, bool all_rows,
                  const effect_sum *lines, entrant *kernel) {
     scratch_mark mark = scratch_top(work);
-    dense held_out = kernel->held_out, left = scores_scratch(work, rows->rows, rows->outputs);
+    dense held_out = kernel->held_out;
     fit_narrow(work, w, rows, kernel);
-    for (size_t i = 0; i < rows->rows && job_ok(work); i++)
-        dataset_targets(rows, i, dense_row(left, i));
-    subtract_kernel(work, &kernel->part, &w->rows, left);
     add_windows(work, rows, min_size(divide_up(landmarks, w->effort->patch_landmarks), MAX_PATCHES),
                 kernel);
 
     const member_sum *patches = &kernel->patches;
     patchwork all = {w,
                      kernel,
-                     *rows,
+                     residuals_of(work, &kernel->part, rows, held_out),
                      landmarks,
                      scratch_new(work, patches->count, 1, sizeof(dense)),
                      scratch_doubles(work, patches->count, 1),
                      lines,
                      all_rows ? regression_weight_factor(w) : 1};
-    all.residuals.y = regression_matrix(work, left);
     size_t *inside = scratch_uninitialised(work, held_out.rows, 1, sizeof *inside);
     for (size_t p = 0; p < patches->count && job_ok(work); p++)
         all.held_out[p] = scores_scratch(
@@ -173,8 +162,6 @@ void fit_patches(job *work, const workset *w, const dataset *rows, size_t landma
     double flops = (double)rows->rows * pow((double)w->effort->patch_landmarks, 2);
     parallel_for(work, patches->count, flops, fit_patch, &all);
 
-    if (job_ok(work))
-        MAP_MEMBER.add_scores(work, &kernel->part, &w->rows, 0, held_out);
     for (size_t p = 0; p < patches->count && job_ok(work); p++) {
         const window *within = &patches->members[p].within;
         for (size_t i = 0, count = window_rows(within, rows, 0, held_out.rows, inside); i < count;

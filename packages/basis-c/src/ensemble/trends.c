@@ -38,7 +38,7 @@ static line fit_line(const effect *part, const double *masses, const double *val
     return (line){x / mass, slope, slope * (xy - x * y / mass), yy - y * y / mass};
 }
 
-static double ramp(double value, const double ends[2]) {
+static double onset(double value, const double ends[2]) {
     return fmax(0, fmin((value - ends[0]) / (ends[1] - ends[0]), 1));
 }
 
@@ -51,7 +51,7 @@ static double trend_share(const effect *part, const double *masses, size_t outpu
         total += found.total;
     }
     double straightness = total > 0 ? fmin(explained / total, 1) : 0;
-    return ramp(straightness, STRAIGHTNESS) * ramp(sqrt(evidence * straightness), TREND_Z);
+    return onset(straightness, STRAIGHTNESS) * onset(sqrt(evidence * straightness), TREND_Z);
 }
 
 /* No row lies between an outer knot and the next, so the trend decides the slope there too. */

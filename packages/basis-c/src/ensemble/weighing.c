@@ -1,14 +1,7 @@
 #include "ensemble/weighing.h"
 
-#include "ensemble/fit_network.h"
-#include "ensemble/fit_thresholds.h"
+#include "ensemble/entering.h"
 #include "ensemble/trends.h"
-
-/* Grids hold a value per output in each box, and follow one output at a time. */
-enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
-
-/* More rows than usual support more detail, so they get more grids and longer steps. */
-static const double MAX_GROWTH = 2.5, MAX_RATE = 0.3;
 
 /* Held-out rows tell similar members apart poorly, so weights are drawn towards equal ones. */
 static const double WEIGHT_SPREAD = 0.2, TOTAL_SPREAD = 0.2;
@@ -16,37 +9,9 @@ static const double WEIGHT_SPREAD = 0.2, TOTAL_SPREAD = 0.2;
 static const double LEAST_WEIGHT = 0.03;
 /* A large kernel must raise the log likelihood by 1 for each so many numbers in its landmarks. */
 static const double VALUES_PER_GAIN = 2.5e5;
-/* The slope of the logit at a probability of a half, and a prior too wide to matter. */
-static const double FIRST_TEMPERATURE = 4, FREE_SPREAD = 100;
 
 static dense base_scores(const folded_targets *on, size_t rows) {
     return (dense){(double *)on->base, rows, on->targets.cols, 0};
-}
-
-static void scale_entrant(job *work, entrant *each, double factor) {
-    double *factors = scratch_doubles(work, each->part.outputs, 1);
-    if (!factors)
-        return;
-    for (size_t r = 0; r < each->part.outputs; r++)
-        factors[r] = factor;
-    each->part.kind->scale(work, &each->part, factors);
-    for (size_t p = 0; p < each->patches.count; p++)
-        PATCH_MEMBER.scale(work, &each->patches.members[p], factors);
-    for (size_t at = 0; at < each->held_out.rows * each->held_out.cols; at++)
-        each->held_out.at[at] *= factor;
-}
-
-/* Turns least-squares scores for classes into logits. */
-static void calibrate(job *work, const folded_targets *on, dense offsets, entrant *each) {
-    stack alone = {.count = 1,
-                   .offsets = dense_block(offsets, 0, 0, validated_rows(&on->split), offsets.cols),
-                   .scores = {each->held_out},
-                   .spread = FREE_SPREAD,
-                   .total_spread = FREE_SPREAD,
-                   .weights = {FIRST_TEMPERATURE}};
-    if (on->split.count)
-        stack_solve(work, on, &alone);
-    scale_entrant(work, each, each->temperature = alone.weights[0]);
 }
 
 static dense sum_of(job *work, dense first, double factor, dense second, size_t rows) {
@@ -55,99 +20,6 @@ static dense sum_of(job *work, dense first, double factor, dense second, size_t 
         for (size_t r = 0; r < sum.cols; r++)
             dense_row(sum, i)[r] = dense_row(first, i)[r] + factor * dense_row(second, i)[r];
     return sum;
-}
-
-static size_t landmarks_of(const entrant *each) {
-    return each->part.map ? each->part.map->units + sum_units(&each->patches) : 0;
-}
-
-static void enter_kernel(job *work, const workset *w, const embedding *space,
-                         const groundwork *under, bool on_effects, const entrant *earlier,
-                         weighed *all) {
-    entrant *kernel = &all->entrants[all->count++];
-    *kernel = fit_kernel(work, w, space, under, on_effects, earlier);
-    if (!job_ok(work))
-        return;
-    if (!all->first_kernel.part.map) {
-        all->first_kernel = *kernel;
-        all->first_kernel.patches = (member_sum){0};
-        all->landmarks = landmarks_of(kernel);
-        all->first_kernel.part = (member){.map = map_retain(kernel->part.map)};
-    }
-    if (loss_is_for_labels(w->on.loss))
-        calibrate(work, &w->on, on_effects ? under->effects : under->trends, kernel);
-}
-
-/* A flag for gaps is the same for every number, and so is free. */
-static const int *directions_of(job *work, const workset *w, const embedding *space) {
-    int *directions = scratch_new(work, space->points.cols, 1, sizeof *directions);
-    for (size_t j = 0; j < space->points.cols && directions; j++)
-        if (space->axes.each[j].kind == COORDINATE_VALUE)
-            directions[j] = w->variables[space->owners[j]].direction;
-    return directions;
-}
-
-/* A kernel cannot be monotone, so it lacks the constrained columns and adds to their effects. */
-static void enter_unconstrained_kernel(job *work, const workset *w, const groundwork *under,
-                                       const entrant *earlier, weighed *all) {
-    workset rest = workset_unconstrained(work, w);
-    embedding space = embedding_new(work, &rest);
-    if (job_ok(work) && space.points.cols)
-        enter_kernel(work, &rest, &space, under, true, earlier, all);
-    coordinates_free(&space.axes);
-}
-
-static void enter_grids(job *work, const workset *w, const embedding *space,
-                        const groundwork *under, weighed *all) {
-    size_t outputs = w->on.targets.cols;
-    size_t depth = (size_t)MAX_CUTS - (outputs > 3) - (outputs > 12);
-    double growth = fmax(1, fmin(sqrt((double)w->rows.rows / USUAL_ROWS), MAX_GROWTH));
-    boosting how = {
-        depth,
-        min_size((size_t)(growth * (double)w->effort->max_grids), GRID_VALUES / (outputs << depth)),
-        fmin(growth * w->effort->rate, MAX_RATE)};
-    binned_inputs inputs = bin_points(work, space->points);
-    inputs.directions = w->rows.directions ? directions_of(work, w, space) : NULL;
-    int variants = w->effort->grids_on_effects || w->rows.directions ? 2 : 1;
-    for (int on_effects = 0; on_effects < variants && job_ok(work); on_effects++) {
-        entrant *grids = &all->entrants[all->count++];
-        *grids = fit_thresholds(work, &w->on, &space->axes, &inputs,
-                                on_effects ? under->effects : under->trends, how);
-        grids->on_effects = on_effects;
-    }
-}
-
-static void enter_others(job *work, const workset *w, const groundwork *under,
-                         const entrant *earlier, weighed *all) {
-    workset strong = workset_strong(work, w);
-    embedding space = embedding_new(work, &strong);
-    if (job_ok(work) && space.points.cols) {
-        job_progress(work, 0.1);
-        if (w->rows.directions)
-            enter_unconstrained_kernel(work, &strong, under, earlier, all);
-        else
-            enter_kernel(work, &strong, &space, under, false, earlier, all);
-        if (w->effort->kernel_on_effects && !w->rows.directions && job_ok(work))
-            enter_kernel(work, &strong, &space, under, true, NULL, all);
-        if (w->rows.directions && w->on.targets.cols == 1 && job_ok(work))
-            all->entrants[all->count++] =
-                fit_network(work, &strong, &space, directions_of(work, &strong, &space), under);
-        job_progress(work, 0.7);
-        if (w->on.targets.cols <= MAX_GRID_OUTPUTS && job_ok(work))
-            enter_grids(work, &strong, &space, under, all);
-    }
-    coordinates_free(&space.axes);
-    if (strong.count == w->count || !job_ok(work))
-        return;
-    /* Many columns may each say a little, as in a picture or a spectrum. */
-    if (w->rows.directions) {
-        enter_unconstrained_kernel(work, w, under, NULL, all);
-        return;
-    }
-    space = embedding_new(work, w);
-    if (job_ok(work))
-        enter_kernel(work, w, &space, under, false, NULL, all);
-    coordinates_free(&space.axes);
 }
 
 /* The members still in the running, and their scores beyond the trends. */
@@ -187,7 +59,7 @@ static size_t find_needless(job *work, const folded_targets *on, const weighed *
         return lightest;
     for (size_t k = 0; k < running->count; k++) {
         const entrant *each = &all->entrants[running->kept[k]];
-        size_t values = each->part.map ? landmarks_of(each) * each->part.map->depth : 0;
+        size_t values = each->part.map ? entrant_landmarks(each) * each->part.map->depth : 0;
         double price = (double)values / VALUES_PER_GAIN;
         if (price <= 1)
             continue;
@@ -235,7 +107,7 @@ static void apply_weights(job *work, const workset *w, const double *biases, wei
         own += each->on_effects ? each->weight : 0;
         total += each->weight;
         if (each->weight > 0 && (each->part.map || each->part.grids.grids)) {
-            scale_entrant(work, each, each->weight);
+            entrant_scale(work, each, each->weight);
         } else {
             member_free(&each->part);
             sum_free(&each->patches);
@@ -252,7 +124,10 @@ static void apply_weights(job *work, const workset *w, const double *biases, wei
  * whose held-out scores have each fold's own lines. */
 static void take_out_trends(job *work, const workset *w, groundwork *under, weighed *all) {
     const effect_sum *terms = under->lines = &all->entrants->part.terms;
-    under->trends = sum_of(work, under->trends, 0, under->trends, w->rows.rows);
+    dense base = under->trends;
+    under->trends = scores_scratch(work, base.rows, base.cols);
+    if (job_ok(work))
+        dense_assign(under->trends, as_is(base));
     for (size_t i = 0; i < w->rows.rows && job_continues(work, i); i++)
         add_lines(terms, &w->rows, i, dense_row(under->trends, i));
     for (size_t t = 0; t < terms->count; t++)
@@ -269,7 +144,7 @@ weighed weigh_members(job *work, const workset *w, entrant effects, const entran
                    .entrants = {effects},
                    .held_out = scores_scratch(work, validated_rows(&on->split), outputs)};
     if (on->loss == LOSS_SOFTMAX && job_ok(work))
-        calibrate(work, on, base, &all.entrants[0]);
+        entrant_calibrate(work, on, base, &all.entrants[0]);
     if (!on->split.count || !job_ok(work))
         return all;
     groundwork under = {sum_of(work, effects.held_out, 1, base, rows), base, NULL};

@@ -124,7 +124,7 @@ static double *effective_weights(job *work, const dataset *rows) {
 workset workset_new(job *work, const settings *set, const dataset *rows, size_t first_output,
                     size_t outputs, grouping together) {
     const schema *columns = rows->schema;
-    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = MAX_ADDED_VARIABLES;
+    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = MAX_PERIODS;
     for (size_t j = 0; j < columns->columns; j++)
         room += columns->column[j].kind == COLUMN_TIME ? 1 + CYCLE_COUNT : 1;
     workset w = {
@@ -150,7 +150,7 @@ workset workset_regrouped(job *work, const workset *w, grouping together) {
     size_t rows = w->rows.rows, outputs = w->on.targets.cols;
     size_t *order = scratch_new(work, rows, 1, sizeof *order);
     workset next = *w;
-    next.variables = scratch_new(work, w->count + MAX_ADDED_VARIABLES, 1, sizeof(series));
+    next.variables = scratch_new(work, w->count + MAX_PERIODS, 1, sizeof(series));
     next.on.targets.at = scratch_doubles(work, rows, outputs);
     if (!job_ok(work))
         return next;

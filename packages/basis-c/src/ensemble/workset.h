@@ -38,8 +38,8 @@ typedef struct workset {
 workset workset_new(job *work, const settings *set, const dataset *rows, size_t first_output,
                     size_t outputs, grouping together);
 void workset_set_loss(job *work, workset *w, loss_kind loss);
-/* There is room for MAX_ADDED_VARIABLES beyond those of the columns. */
-enum { MAX_ADDED_VARIABLES = 8 };
+/* There is room for this many variables beyond those of the columns. */
+enum { MAX_PERIODS = 3 };
 void workset_add(job *work, workset *w, variable of);
 
 /* The same variables and loss, with the rows dealt again by these groups. */

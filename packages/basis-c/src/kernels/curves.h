@@ -37,17 +37,22 @@ static const real SIN_FIT[] = {-1.666666596e-01f, 8.333241592e-03f, -1.982266631
                                2.634519563e-06f};
 #endif
 
-INLINE void horner(const real *fit, int count, const vec *x, vec *result) {
+/* The exponential serves searches too, so it is not `fused` in float32. */
+INLINE vec step_of(bool fused, vec a, vec b, vec c) {
+    return fused ? v_fma(a, b, c) : v_madd(a, b, c);
+}
+
+INLINE void horner(bool fused, const real *fit, int count, const vec *x, vec *result) {
     EACH(i) result[i] = v_splat(fit[count - 1]);
     UNROLLED for (int term = count - 2; term >= 0; term--) {
-        EACH(i) result[i] = v_madd(result[i], x[i], v_splat(fit[term]));
+        EACH(i) result[i] = step_of(fused, result[i], x[i], v_splat(fit[term]));
     }
 }
 
 /* x −= n·period */
-INLINE void reduce(const real *period_parts, int count, const vec *n, vec *x) {
+INLINE void reduce(bool fused, const real *period_parts, int count, const vec *n, vec *x) {
     UNROLLED for (int part = 0; part < count; part++) {
-        EACH(i) x[i] = v_madd(n[i], v_splat(-period_parts[part]), x[i]);
+        EACH(i) x[i] = step_of(fused, n[i], v_splat(-period_parts[part]), x[i]);
     }
 }
 
@@ -59,8 +64,8 @@ INLINE void split_exp(vec *x, vec *power) {
         power[i] = v_from_bits((v_bits(rounded) << MANTISSA_BITS) + v_bits(v_splat(1)));
         n[i] = rounded - ROUNDER;
     }
-    reduce(LN2_PARTS, COUNT_OF(LN2_PARTS), n, x);
-    horner(EXP_FIT, COUNT_OF(EXP_FIT), x, fit);
+    reduce(false, LN2_PARTS, COUNT_OF(LN2_PARTS), n, x);
+    horner(false, EXP_FIT, COUNT_OF(EXP_FIT), x, fit);
     EACH(i) x[i] = v_madd(x[i] * x[i], fit[i], x[i]);
 }
 
@@ -107,12 +112,12 @@ INLINE void batch_wave(bool cosine, vec *x) {
         sign[i] = v_bits(rounded) << (REAL_BITS - 1);
         n[i] = cosine ? rounded - ROUNDER - half : rounded - ROUNDER;
     }
-    reduce(PI_PARTS, COUNT_OF(PI_PARTS), n, x);
+    reduce(true, PI_PARTS, COUNT_OF(PI_PARTS), n, x);
     EACH(i) {
         x[i] = v_from_bits(v_bits(x[i]) ^ sign[i]);
         square[i] = x[i] * x[i];
     }
-    horner(SIN_FIT, COUNT_OF(SIN_FIT), square, fit);
+    horner(true, SIN_FIT, COUNT_OF(SIN_FIT), square, fit);
     EACH(i) x[i] = v_fma(x[i] * square[i], fit[i], x[i]);
 }
 

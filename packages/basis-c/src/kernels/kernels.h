@@ -68,9 +68,10 @@ static inline size_t ridge_block_step(const ridge_block *block) {
 typedef struct kernels {
     size_t real_size, lanes, panel;
 
-    /* Compares `rows` rows of x with a panel of units: `depth` rows of weights, then the biases. */
+    /* Compares `rows` rows of x with `cols` units of a panel: `depth` rows of weights, then the
+     * biases. */
     void (*compare)(comparison kind, const void *x, size_t rows, size_t depth, const void *units,
-                    void *out, size_t out_step);
+                    size_t cols, void *out, size_t out_step);
     /* In place. False if a value that should be finite is not. */
     bool (*apply)(curve kind, double gain, void *values, size_t cols);
 

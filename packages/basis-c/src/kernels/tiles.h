@@ -38,27 +38,30 @@ INLINE void compare_tile(comparison kind, int rows, int vectors, const real *x, 
     v_store(out + (size_t)r * out_step + v * LANES, sums[r][v]);
 }
 
-INLINE void compare_rows(comparison kind, const real *x, size_t rows, size_t depth,
+INLINE void compare_rows(comparison kind, int vectors, const real *x, size_t rows, size_t depth,
                          const real *units, real *out, size_t out_step) {
     /* Distances need registers for the differences too. */
     const int height = kind == COMPARE_AFFINE ? TILE_ROWS : TILE_ROWS * 3 / 4;
     size_t row = 0;
     for (; row + (size_t)height <= rows; row += (size_t)height)
-        compare_tile(kind, height, TILE_VECTORS, x + row * depth, depth, units,
-                     out + row * out_step, out_step);
+        compare_tile(kind, height, vectors, x + row * depth, depth, units, out + row * out_step,
+                     out_step);
     for (; row < rows; row++)
-        compare_tile(kind, 1, TILE_VECTORS, x + row * depth, depth, units, out + row * out_step,
+        compare_tile(kind, 1, vectors, x + row * depth, depth, units, out + row * out_step,
                      out_step);
 }
 
 static void compare(comparison kind, const void *x, size_t rows, size_t depth, const void *units,
-                    void *out, size_t out_step) {
+                    size_t cols, void *out, size_t out_step) {
     if (kind == COMPARE_AFFINE)
-        compare_rows(COMPARE_AFFINE, x, rows, depth, units, out, out_step);
+        WITH_VECTORS(cols,
+                     compare_rows(COMPARE_AFFINE, vectors, x, rows, depth, units, out, out_step))
     else if (kind == COMPARE_SQUARED)
-        compare_rows(COMPARE_SQUARED, x, rows, depth, units, out, out_step);
+        WITH_VECTORS(cols,
+                     compare_rows(COMPARE_SQUARED, vectors, x, rows, depth, units, out, out_step))
     else
-        compare_rows(COMPARE_ABSOLUTE, x, rows, depth, units, out, out_step);
+        WITH_VECTORS(cols,
+                     compare_rows(COMPARE_ABSOLUTE, vectors, x, rows, depth, units, out, out_step))
 }
 
 /* The part of a result that one tile updates: c += factor·sums. */

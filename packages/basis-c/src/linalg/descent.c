@@ -43,6 +43,8 @@ void descend(job *work, const descent *problem, double *unknowns) {
             break;
         memcpy(trial, unknowns, size * sizeof *trial);
         cpu->add_scaled(trial, step, direction, size);
+        for (size_t i = 0; i < size && problem->resolution > 0; i++)
+            trial[i] = problem->resolution * rint(trial[i] / problem->resolution);
         double trial_loss = problem->objective(work, problem->context, trial, trial_gradient);
         if (!(trial_loss < loss)) {
             step /= 4;

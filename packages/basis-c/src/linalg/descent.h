@@ -13,6 +13,7 @@ typedef struct descent {
     int evaluations;
     double first_step; /* the most that any unknown moves at first */
     double enough;     /* a predicted gain too small to pursue */
+    double resolution; /* 0, or every step ends on multiples of this */
 } descent;
 
 /* Leaves the best point found in `unknowns`. */

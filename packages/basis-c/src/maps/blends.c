@@ -122,7 +122,8 @@ static void blend_tile(job *worker, void *context, size_t task) {
     double *sum = scratch_doubles(worker, all->landmarks.cols, 1);
     for (size_t p = 0; p < panels_count(all->packed) && job_ok(worker); p++)
         cpu->compare(COMPARE_SQUARED, dense_row(all->landmarks, first), count, all->landmarks.cols,
-                     panel_at(all->packed, p), distances.at + p * cpu->panel, distances.step);
+                     panel_at(all->packed, p), cpu->panel, distances.at + p * cpu->panel,
+                     distances.step);
     for (size_t i = 0; i < count && job_ok(worker); i++)
         blend(all, first + i, dense_row(distances, i), sum);
 }

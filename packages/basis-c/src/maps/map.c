@@ -91,7 +91,7 @@ void map_release(feature_map *map) {
 }
 
 size_t map_step(const feature_map *map) {
-    return padded_step(round_up(map->width, kernels_f64()->panel));
+    return padded_step(map->width);
 }
 
 size_t map_tile_rows(const feature_map *map) {
@@ -119,7 +119,8 @@ bool map_apply_units(job *work, const feature_map *map, curve kind, double gain,
     const kernels *cpu = map->packed.cpu;
     for (size_t i = 0; i < panels_count(map->packed); i++)
         cpu->compare(map->shape.compare, inputs.at, inputs.rows, map->depth,
-                     panel_at(map->packed, i), out.at + i * cpu->panel, out.step);
+                     panel_at(map->packed, i), panel_cols(map->packed, i), out.at + i * cpu->panel,
+                     out.step);
     bool finite = true;
     if (map->width == map->units)
         finite = cpu->apply(kind, gain, out.at, inputs.rows * out.step);

@@ -80,8 +80,8 @@ void block_expand_panel(job *work, const block *b, size_t index) {
     if (index * cpu->panel < map->units) {
         bool single = b->source->origin != NULL;
         cpu->compare(map->shape.compare, single ? (void *)b->single_inputs : (void *)b->inputs,
-                     b->features.rows, map->depth, panel_at(b->source->packed, index), panel,
-                     cpu->panel);
+                     b->features.rows, map->depth, panel_at(b->source->packed, index), cpu->panel,
+                     panel, cpu->panel);
         if (!cpu->apply(map->shape.curve, map->shape.gain, panel, b->features.rows * cpu->panel) &&
             !single)
             map_reject_overflow(work);

@@ -32,8 +32,6 @@ typedef struct solver {
     double least_penalty;
     double *means;
     readout *layer;
-    dense scores;
-    size_t first; /* of the rows being scored */
 } solver;
 
 static void sum_rows(job *work, solver *s, arithmetic mode) {
@@ -106,26 +104,15 @@ static bool solve(job *work, solver *s, const summary *part, double alpha) {
     return job_ok(work);
 }
 
-static void score_tile(job *worker, void *context, size_t task) {
-    const solver *s = context;
-    size_t row = task * map_tile_rows(s->map),
-           count = min_size(map_tile_rows(s->map), s->scores.rows - row);
-    feature_tile tile = tile_new(worker, s->map, count);
-    if (tile_fill(worker, s->map, s->rows, s->first + row, count, &tile))
-        readout_scores(worker, s->layer, tile.raw, dense_row(s->scores, row));
-}
-
 /* False if some fold cannot be solved at this alpha. */
 static bool hold_out(job *work, solver *s, size_t first_fold, size_t end_fold, double alpha,
                      dense held_out) {
     for (size_t f = first_fold; f < end_fold; f++) {
         if (!solve(work, s, &s->parts[f], alpha))
             return false;
-        s->first = s->split->start[f];
-        s->scores =
-            dense_block(held_out, s->first, 0, s->split->start[f + 1] - s->first, held_out.cols);
-        parallel_for(work, divide_up(s->scores.rows, map_tile_rows(s->map)),
-                     (double)s->scores.rows * map_row_flops(s->map), score_tile, s);
+        size_t first = s->split->start[f], count = s->split->start[f + 1] - first;
+        readout_score_rows(work, s->layer, s->map, s->rows, first,
+                           dense_block(held_out, first, 0, count, held_out.cols));
     }
     return job_ok(work);
 }

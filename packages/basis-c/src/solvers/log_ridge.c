@@ -4,7 +4,6 @@
  */
 #include "solvers/log_ridge.h"
 
-#include "base/parallel.h"
 #include "data/matrix.h"
 #include "solvers/ridge.h"
 
@@ -31,11 +30,8 @@ static double mean_of(const dataset *rows, size_t output) {
 /* Targets go by the caller's row, as y does. */
 static double *begin_step(job *work, const dataset *rows, size_t outputs, newton_step *step) {
     double *weights = scratch_doubles(work, rows->rows, 1);
-    step->targets = (basis_matrix){.data = scratch_doubles(work, rows->x->rows, outputs),
-                                   .rows = rows->x->rows,
-                                   .cols = outputs,
-                                   .row_stride = (ptrdiff_t)(outputs * sizeof(double)),
-                                   .col_stride = sizeof(double)};
+    step->targets = matrix_of_rows(scratch_doubles(work, rows->x->rows, outputs), rows->x->rows,
+                                   outputs, outputs);
     step->rows = *rows;
     step->rows.y = &step->targets;
     step->rows.weights = NULL;
@@ -74,22 +70,6 @@ dataset log_ridge_view(job *work, const newton_step *step, const dataset *some) 
     return view;
 }
 
-typedef struct scoring {
-    const feature_map *map;
-    const readout *layer;
-    const dataset *rows;
-    double *scores;
-} scoring;
-
-static void score_tile(job *worker, void *context, size_t task) {
-    const scoring *all = context;
-    size_t first = task * map_tile_rows(all->map),
-           count = min_size(map_tile_rows(all->map), all->rows->rows - first);
-    feature_tile tile = tile_new(worker, all->map, count);
-    if (tile_fill(worker, all->map, all->rows, first, count, &tile))
-        readout_scores(worker, all->layer, tile.raw, all->scores + first);
-}
-
 /* Moves the scores towards the fitted ones. Returns how far they were. */
 static double approach(const dataset *rows, const double *fitted, double *scores) {
     double squares = 0, total = 0;
@@ -123,9 +103,7 @@ ridge_system log_ridge_fit(job *work, const feature_map *map, const dataset *row
         }
         system = ridge_fit(work, map, &step->rows, set->values[PARAM_ALPHA],
                            setting_is(set, PARAM_PRECISION, PRECISION_FLOAT32), sums, &own);
-        parallel_for(work, divide_up(rows->rows, map_tile_rows(map)),
-                     (double)rows->rows * map_row_flops(map), score_tile,
-                     &(scoring){map, &own, rows, fitted});
+        readout_score_rows(work, &own, map, rows, 0, dense_of(fitted, rows->rows, 1));
         if (job_ok(work) && approach(&step->rows, fitted, scores) < SETTLED)
             break;
     }

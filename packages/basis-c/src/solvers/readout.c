@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "data/matrix.h"
 #include "maps/whitening.h"
 
@@ -69,6 +70,30 @@ bool readout_scores(job *work, const readout *layer, dense raw, double *scores) 
         for (size_t r = 0; r < outputs; r++)
             scores[i * outputs + r] += layer->intercepts[r];
     return all_finite(scores, raw.rows * outputs) || map_reject_overflow(work);
+}
+
+typedef struct scoring {
+    const readout *layer;
+    const feature_map *map;
+    const dataset *rows;
+    size_t first;
+    dense scores;
+} scoring;
+
+static void score_tile(job *worker, void *context, size_t task) {
+    const scoring *all = context;
+    size_t row = task * map_tile_rows(all->map);
+    size_t count = min_size(map_tile_rows(all->map), all->scores.rows - row);
+    feature_tile tile = tile_new(worker, all->map, count);
+    if (tile_fill(worker, all->map, all->rows, all->first + row, count, &tile))
+        readout_scores(worker, all->layer, tile.raw, dense_row(all->scores, row));
+}
+
+void readout_score_rows(job *work, const readout *layer, const feature_map *map,
+                        const dataset *rows, size_t first, dense scores) {
+    parallel_for(work, divide_up(scores.rows, map_tile_rows(map)),
+                 (double)scores.rows * map_row_flops(map), score_tile,
+                 &(scoring){layer, map, rows, first, scores});
 }
 
 size_t softmax(double *scores, size_t count, double *others) {

@@ -32,6 +32,10 @@ static const double WEAK_SHARES[] = {0.005, 0.0005};
 /* In units of log likelihood. */
 static const double NEGLIGIBLE_GAIN = 0.1;
 
+/* Far finer than matters, and far coarser than the last bits in which machines differ, so that all
+ * take the same steps. */
+static const double RESOLUTION = 0x1p-12;
+
 typedef struct stage {
     metric_level level;
     /* Blocks of neighbours show the fine detail, but only once the metric is roughly right. */
@@ -111,7 +115,8 @@ static candidate grow(job *work, search *s, const candidate *from, map_kernel ke
                        .mobilities = mobilities_for(work, on, size),
                        .evaluations = next.evaluations,
                        .first_step = next.level == LEVEL_MIXED ? 0.1 : 0.7,
-                       .enough = NEGLIGIBLE_GAIN};
+                       .enough = NEGLIGIBLE_GAIN,
+                       .resolution = RESOLUTION};
     descend(work, &problem, c.unknowns);
     scratch_release(work, mark);
     return c;

@@ -1,7 +1,6 @@
 #include "tuning/planned_map.h"
 
 #include "base/order.h"
-#include "base/parallel.h"
 #include "base/random.h"
 #include "maps/draw.h"
 #include "solvers/ridge.h"
@@ -38,30 +37,6 @@ static dataset favour_unusual_targets(job *work, const dataset *rows) {
     return favoured;
 }
 
-typedef struct pilot {
-    const feature_map *map;
-    const readout *layer;
-    const dataset *rows;
-    double *squares;
-} pilot;
-
-static void square_errors(job *worker, void *context, size_t task) {
-    const pilot *fitted = context;
-    size_t outputs = fitted->rows->outputs, first = task * map_tile_rows(fitted->map);
-    size_t count = min_size(map_tile_rows(fitted->map), fitted->rows->rows - first);
-    feature_tile tile = tile_new(worker, fitted->map, count);
-    double *scores = scratch_doubles(worker, count, outputs),
-           *targets = scratch_doubles(worker, outputs, 1);
-    if (!tile_fill(worker, fitted->map, fitted->rows, first, count, &tile) ||
-        !readout_scores(worker, fitted->layer, tile.raw, scores))
-        return;
-    for (size_t i = 0; i < count; i++) {
-        dataset_targets(fitted->rows, first + i, targets);
-        for (size_t r = 0; r < outputs; r++)
-            fitted->squares[first + i] += pow(scores[i * outputs + r] - targets[r], 2);
-    }
-}
-
 /* Each pool row's squared error under a narrower model. */
 static double *pilot_errors(job *work, const plan *chosen, settings set) {
     const dataset *pool = &chosen->drawn.pool;
@@ -78,9 +53,15 @@ static double *pilot_errors(job *work, const plan *chosen, settings set) {
     double alpha = fmax(chosen->first_alpha, 1e-3 * chosen->drawn.typical_weight);
     ridge_system system = ridge_prepare(work, map, pool, alpha, PILOT_ROUNDOFF, &sums);
     ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &layer);
-    parallel_for(work, divide_up(pool->rows, map_tile_rows(map)),
-                 (double)pool->rows * map_row_flops(map), square_errors,
-                 &(pilot){map, &layer, pool, squares});
+    dense scores =
+        dense_of(scratch_doubles(work, pool->rows, pool->outputs), pool->rows, pool->outputs);
+    double *targets = scratch_doubles(work, pool->outputs, 1);
+    readout_score_rows(work, &layer, map, pool, 0, scores);
+    for (size_t i = 0; i < pool->rows && job_ok(work); i++) {
+        dataset_targets(pool, i, targets);
+        for (size_t r = 0; r < pool->outputs; r++)
+            squares[i] += pow(dense_row(scores, i)[r] - targets[r], 2);
+    }
     summary_free(&sums);
     readout_free(&layer);
     map_release(map);

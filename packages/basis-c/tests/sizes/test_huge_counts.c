@@ -35,10 +35,10 @@ static void test_late_values_land_in_place(void) {
     enum { WIDTH = 4096 };
     size_t rows = PAST_INT32 / WIDTH;
     char *result = untouched_zeros(PAST_INT32 * sizeof(double));
-    int window = memfd_create("window", 0);
-    CHECK(ftruncate(window, (off_t)WINDOW) == 0);
+    int backing = memfd_create("backing", 0);
+    CHECK(ftruncate(backing, (off_t)WINDOW) == 0);
     for (size_t at = 0; at < sizeof(double) << 31; at += WINDOW)
-        CHECK(mmap(result + at, WINDOW, PROT_WRITE, MAP_SHARED | MAP_FIXED, window, 0) !=
+        CHECK(mmap(result + at, WINDOW, PROT_WRITE, MAP_SHARED | MAP_FIXED, backing, 0) !=
               MAP_FAILED);
     dense x = draw_matrix(rows, 1);
     basis_model *model = fit(BASIS_TRANSFORMER, "method=rff n_components=4096 gamma=1.0",
