@@ -59,6 +59,9 @@ static void reflect_panel(const reflectors *h, size_t index) {
     double *b = panel_at(h->block, index);
     _Alignas(64) double w[MAX_PANEL_F64 * MAX_PANEL_F64]; /* ends as −W */
     memset(w, 0, h->count * width * sizeof *w);
+    for (size_t c = 0; c < h->count; c++)
+        for (size_t j = 0; j < cols; j += 8)
+            __builtin_prefetch(dense_row(h->triangle, h->panel * width + c) + index * width + j, 1);
     cpu->multiply_panels(v, b, h->block.rows, h->count, width, false, 1, w, width);
     for (size_t c = 0; c < h->count; c++) {
         double *r = dense_row(h->triangle, h->panel * width + c) + index * width;

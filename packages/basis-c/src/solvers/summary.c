@@ -7,12 +7,10 @@
 #include "solvers/block.h"
 
 enum {
-
     /* Up to this width, each thread summarises rows of its own; beyond, threads share a block. */
     NARROW = 768,
     MIN_PART_ROWS = 2048,
     PART_ROWS_PER_COLUMN = 16,
-
 };
 
 summary summary_new(job *work, summary_form form, size_t width, size_t outputs) {
@@ -77,9 +75,10 @@ void summary_merge(job *work, summary *sums, const summary *other) {
 
 static void add_blocks(job *work, summary *sums, const working_map *source, const dataset *rows,
                        size_t first, size_t count) {
-    /* A wide Gram matrix lives outside the caches, so it should be passed over less often. */
-    bool wide_gram = sums->form == SUMMARY_GRAM && sums->moments.cols > NARROW;
-    size_t block_rows = min_size(count, wide_gram ? 2 * QR_BLOCK_ROWS : QR_BLOCK_ROWS);
+    /* A wide Gram matrix lives outside the caches, and a factor costs more to update, so these are
+     * passed over less often. */
+    bool costly = sums->form != SUMMARY_GRAM || sums->moments.cols > NARROW;
+    size_t block_rows = min_size(count, costly ? 2 * QR_BLOCK_ROWS : QR_BLOCK_ROWS);
     scratch_mark mark = scratch_top(work);
     block b = block_new(work, source, sums, dataset_is_weighted(rows), block_rows);
     for (size_t done = 0; done < count && job_ok(work); done += block_rows) {
