@@ -9,14 +9,27 @@
 enum {
     /* Up to this width, each thread summarises rows of its own; beyond, threads share a block. */
     NARROW = 768,
+    CLEARED_ROWS = 64,
     MIN_PART_ROWS = 2048,
     PART_ROWS_PER_COLUMN = 16,
 };
 
+static void clear_upper_rows(job *worker, void *context, size_t task) {
+    (void)worker;
+    const dense *moments = context;
+    for (size_t i = task * CLEARED_ROWS; i < min_size(moments->rows, (task + 1) * CLEARED_ROWS); i++)
+        memset(dense_row(*moments, i) + i, 0, (moments->cols - i) * sizeof(double));
+}
+
 summary summary_new(job *work, summary_form form, size_t width, size_t outputs) {
-    return (summary){form, 0, memory_doubles(work, width + outputs, 1),
-                     memory_doubles(work, width + outputs, 1),
-                     dense_new(work, width, width + outputs)};
+    summary sums = {form, 0, memory_doubles(work, width + outputs, 1),
+                    memory_doubles(work, width + outputs, 1),
+                    dense_new(work, width, width + outputs)};
+    /* It is zero already. But a fresh page that is read before it is written is mapped twice, and
+     * the second time stops every thread. */
+    parallel_for(work, divide_up(width, CLEARED_ROWS), 100 * (double)width * (double)width,
+                 clear_upper_rows, &sums.moments);
+    return sums;
 }
 
 void summary_free(summary *sums) {
