@@ -25,13 +25,6 @@ LARGE_REPEATS = {"fit": 1, "classifier": 1, "dask": 1}
 TOLERANCE = 1e-9
 
 
-def write_data(folder: Path, small: int, large: int) -> None:
-    """The large table repeats the small one, which saves time and changes no timing."""
-    data = Synthetic(small, INPUTS, dtype="float32").make()
-    copies = -(-large // small)
-    data._replace(X=np.tile(data.X, (copies, 1)), y=np.tile(data.y, copies)).save(folder)
-
-
 def measure(shrink: int) -> Results:
     env = environment.variables()
     small, large, part = (rows // shrink for rows in (SMALL_ROWS, LARGE_ROWS, PART_ROWS))
@@ -46,14 +39,14 @@ def measure(shrink: int) -> Results:
         return {"route": route, "rows": rows, "measured": measured, "difference": None}
 
     with tempfile.TemporaryDirectory() as folder:
-        write_data(Path(folder), small, large)
+        Synthetic(large, INPUTS, dtype="float32").make().save(Path(folder))
         runs: list[Run] = []
         for rows, repeats in ((small, SMALL_REPEATS), (large, LARGE_REPEATS)):
             routes = {name: run(folder, name, rows, GIVEN, repeats[name]) for name in repeats}
             for name in routes.keys() & {"partial_fit", "dask"}:
                 routes[name]["difference"] = difference(routes[name], routes["fit"])
             runs += routes.values()
-        automatic = run(folder, "fit", small, {})
+        automatic = [run(folder, "fit", rows, {}) for rows in (small, large)]
     return {
         "environment": environment.record(env),
         "inputs": INPUTS,

@@ -29,20 +29,22 @@ class Results(TypedDict):
     part_rows: int
     settings: Settings
     runs: list[Run]
-    automatic: Run
+    automatic: list[Run]
 
 
 def markdown(results: Results) -> str:
     settings = ", ".join(f"{name}={value!r}" for name, value in results["settings"].items())
-    automatic = results["automatic"]
-    default_cells = ["Defaults", *_costs(automatic), f"{automatic['measured']['score']:.4f}"]
+    default_cells = [
+        ["Defaults", *_costs(run), f"{run['measured']['score']:.4f}"]
+        for run in results["automatic"]
+    ]
     parts = [
         f"{results['inputs']} float32 inputs, with `{settings}`. `fit` and `partial_fit` read a "
         "memory map. Dask has a worker process per core, with its partitions in memory. A batch "
         f"or partition has {results['part_rows']:,} rows. Times are the best of the repeats. Extra "
         "MiB is the peak growth in resident memory beyond the input, summed over all processes.",
         table(["Route", *COSTS, "Difference from `fit`"], list(map(_route_cells, results["runs"]))),
-        table(["`fit` with", *COSTS, "Held-out R²"], [default_cells]),
+        table(["`fit` with", *COSTS, "Held-out R²"], default_cells),
         describe(results["environment"]),
     ]
     return "\n\n".join(parts) + "\n"

@@ -18,7 +18,7 @@ def test_every_route_runs_and_agrees(tmp_path, capsys):
     assert max(runs[key]["difference"] for key in [("partial_fit", 250), ("dask", 2500)]) < 1e-9
     (dask,), (local,) = (runs[route, 2500]["measured"]["seconds"] for route in ("dask", "fit"))
     assert f"| {dask / local:.2f} " in printed.err
-    assert f"| {results['automatic']['measured']['score']:.4f} " in printed.out
+    assert f"| {results['automatic'][1]['measured']['score']:.4f} " in printed.out
 
 
 def test_difference_is_relative_beyond_one():
