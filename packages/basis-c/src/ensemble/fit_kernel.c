@@ -11,8 +11,11 @@
 
 enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
 
-/* Below this many patches' landmarks, one kernel costs little more. */
-enum { MIN_PATCHES = 4, ROWS_PER_PATCHED_LANDMARK = 3, USUAL_LANDMARK_BYTES = 32 };
+enum {
+    MIN_PATCHES = 4,               /* below their landmarks, one kernel costs little more */
+    ROWS_PER_PATCHED_LANDMARK = 3, /* as in the widest single kernel of a table of 6000 rows */
+    USUAL_LANDMARK_BYTES = 32,     /* which keeps the default's patches within half a megabyte */
+};
 
 /* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
 static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
