@@ -1,8 +1,8 @@
 #include "tuning/validation.h"
 
-#include "maps/whitening.h"
 #include <float.h>
 
+#include "maps/whitening.h"
 #include "tuning/group_folds.h"
 #include "tuning/optimism.h"
 
