@@ -17,7 +17,8 @@ enum {
 static void clear_upper_rows(job *worker, void *context, size_t task) {
     (void)worker;
     const dense *moments = context;
-    for (size_t i = task * CLEARED_ROWS; i < min_size(moments->rows, (task + 1) * CLEARED_ROWS); i++)
+    for (size_t i = task * CLEARED_ROWS; i < min_size(moments->rows, (task + 1) * CLEARED_ROWS);
+         i++)
         memset(dense_row(*moments, i) + i, 0, (moments->cols - i) * sizeof(double));
 }
 
