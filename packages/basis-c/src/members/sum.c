@@ -45,9 +45,8 @@ size_t sum_width(const member_sum *sum) {
 
 size_t sum_units(const member_sum *sum) {
     size_t units = 0;
-    FOR_EACH_MEMBER(part, sum) {
-        units += part->map ? part->map->units : 0;
-    }
+    for (size_t k = 0; k < sum->count; k++)
+        units += sum->members[k].map ? sum->members[k].map->units : 0;
     return units;
 }
 

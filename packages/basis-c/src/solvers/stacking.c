@@ -129,7 +129,7 @@ static double trade(quadratic *q, size_t count, size_t to, size_t from, double *
     double curvature =
         q->hessian[to][to] + paired * (q->hessian[from][from] - 2 * q->hessian[to][from]);
     double step = curvature > 0 ? fmax(-slope / curvature, -weights[to]) : 0;
-    step = paired ? fmin(step, weights[from]) : step;
+    step = paired > 0 ? fmin(step, weights[from]) : step;
     weights[to] += step;
     weights[from] -= paired * step;
     for (size_t k = 0; k < count; k++)
