@@ -49,7 +49,8 @@ static void hand_over(job *work, const workset *w, horizon valid, member_sum *ow
         if (model->after->links)
             model->after->links[output] = link_of(w, output);
     }
-    for (member *part = own->members; part < own->members + own->count && job_ok(work); part++) {
+    for (size_t k = 0; k < own->count && job_ok(work); k++) {
+        member *part = &own->members[k];
         part->first_output = w->first_output;
         part->valid = valid;
         if (!logged)

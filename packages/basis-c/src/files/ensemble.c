@@ -193,20 +193,30 @@ static void write_cuts(writer *out, const cut *cuts, size_t count) {
     memory_free(listed);
 }
 
+/* Only the list that write_cuts would make is valid, so that a file saves as it was read. */
 static void read_cuts(reader *in, size_t inputs, cut *cuts, size_t count) {
     size_t distinct = read_count(in, 1 + sizeof(double));
+    size_t unused = distinct;
     cut *listed = memory_new(in->work, distinct, 1, sizeof *listed);
+    bool *used = memory_new(in->work, distinct, 1, sizeof *used);
     for (size_t c = 0; c < distinct && job_ok(in->work); c++) {
         listed[c].input = read_varint(in);
         listed[c].threshold = read_finite(in, "thresholds");
-        require_valid(in, listed[c].input < inputs, "cut");
+        require_valid(
+            in, listed[c].input < inputs && (c == 0 || by_cut(&listed[c - 1], &listed[c]) < 0),
+            "cut");
     }
     for (size_t c = 0; c < count && job_ok(in->work); c++) {
         size_t position = read_varint(in);
         require_valid(in, position < distinct, "cut");
-        if (job_ok(in->work))
-            cuts[c] = listed[position];
+        if (!job_ok(in->work))
+            break;
+        cuts[c] = listed[position];
+        unused -= !used[position];
+        used[position] = true;
     }
+    require_valid(in, unused == 0, "list of cuts");
+    memory_free(used);
     memory_free(listed);
 }
 

@@ -11,7 +11,7 @@ uint32_t read_varint(reader *in) {
     uint8_t byte = 128;
     for (int shift = 0; byte >= 128 && job_ok(in->work); shift += 7) {
         read_bytes(in, &byte, 1);
-        require_valid(in, shift < 21 || byte < 128, "varint");
+        require_valid(in, (shift < 21 || byte < 128) && (shift == 0 || byte > 0), "varint");
         value |= (uint32_t)(byte & 127) << shift;
     }
     return job_ok(in->work) ? value : 0;
