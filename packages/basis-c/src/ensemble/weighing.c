@@ -152,7 +152,8 @@ weighed weigh_members(job *work, const workset *w, entrant effects, const entran
         take_out_trends(work, w, &under, &all);
     double *biases = scratch_doubles(work, outputs, 1);
     enter_others(work, w, &under, earlier, &all);
-    find_weights(work, w, &under, &all, biases);
+    if (job_ok(work))
+        find_weights(work, w, &under, &all, biases);
     if (job_ok(work))
         apply_weights(work, w, biases, &all);
     return all;

@@ -49,12 +49,14 @@ static void read_rest(sections *all, basis_model *model) {
         !label_table_covers(labels, model->classes, model->classes ? model->outputs : 0))
         job_reject(work, "the payload's labels are not those of its classes");
     if (model_is_ensemble(model)) {
-        if (job_ok(work) && !ensemble_is_wanted(&model->given.given, model->outputs))
+        const settings *given = &model->given.given;
+        double landmarks = model->resolved.values[PARAM_N_COMPONENTS];
+        if (job_ok(work) && (!ensemble_is_wanted(given, model->outputs) ||
+                             (setting_given(given, PARAM_N_COMPONENTS) &&
+                              given->values[PARAM_N_COMPONENTS] != landmarks)))
             job_reject(work, "the payload's parameters are not those of the default model");
         if (job_ok(work))
-            model->resolved =
-                ensemble_settings(&model->given.given, model->resolved.values[PARAM_N_COMPONENTS],
-                                  &model->after, model->outputs);
+            model->resolved = ensemble_settings(given, landmarks, &model->after, model->outputs);
         adaptation_read(all, model);
         close_section(all);
         return;
