@@ -111,7 +111,10 @@ void model_evaluate(job *work, const basis_model *model, basis_output output, co
 }
 
 void model_coefficients(job *work, const basis_model *model, double *result) {
-    if (require_readout(work, model))
-        sum_coefficients(work, &model->sum,
-                         dense_of(result, sum_width(&model->sum) + 1, model->outputs));
+    if (!require_readout(work, model))
+        return;
+    dense out = dense_of(result, sum_width(&model->sum) + 1, model->outputs);
+    sum_coefficients(work, &model->sum, out);
+    if (job_ok(work) && !dense_is_finite(out))
+        job_reject(work, "this model's coefficients overflow float64");
 }
