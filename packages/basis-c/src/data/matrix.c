@@ -75,7 +75,7 @@ double matrix_at(const basis_matrix *matrix, size_t row, size_t col) {
     return column_number(&column, row);
 }
 
-static const basis_matrix *in_scratch(job *work, basis_matrix matrix) {
+const basis_matrix *matrix_in_scratch(job *work, basis_matrix matrix) {
     basis_matrix *view = scratch_new(work, 1, 1, sizeof *view);
     if (view)
         *view = matrix;
@@ -84,12 +84,12 @@ static const basis_matrix *in_scratch(job *work, basis_matrix matrix) {
 
 const basis_matrix *matrix_of_column(job *work, const void *data, basis_dtype dtype, size_t rows,
                                      ptrdiff_t stride) {
-    return in_scratch(work, (basis_matrix){data, dtype, rows, 1, stride, 0, NULL});
+    return matrix_in_scratch(work, (basis_matrix){data, dtype, rows, 1, stride, 0, NULL});
 }
 
 const basis_matrix *matrix_of_columns(job *work, const basis_column *columns, size_t rows,
                                       size_t cols) {
-    return in_scratch(work, (basis_matrix){.rows = rows, .cols = cols, .columns = columns});
+    return matrix_in_scratch(work, (basis_matrix){.rows = rows, .cols = cols, .columns = columns});
 }
 
 const basis_matrix *matrix_as_block(job *work, const basis_matrix *matrix) {
@@ -105,8 +105,8 @@ const basis_matrix *matrix_as_block(job *work, const basis_matrix *matrix) {
             return matrix;
     }
     const basis_matrix *block =
-        in_scratch(work, (basis_matrix){first->data, first->dtype, matrix->rows, matrix->cols,
-                                        first->stride, (ptrdiff_t)step, NULL});
+        matrix_in_scratch(work, (basis_matrix){first->data, first->dtype, matrix->rows,
+                                               matrix->cols, first->stride, (ptrdiff_t)step, NULL});
     return block ? block : matrix;
 }
 

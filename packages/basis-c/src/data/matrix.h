@@ -57,4 +57,7 @@ static inline basis_matrix matrix_of_rows(const double *values, size_t rows, siz
                           .col_stride = sizeof(double)};
 }
 
+/* A copy of the view, and not of its cells. */
+const basis_matrix *matrix_in_scratch(job *work, basis_matrix matrix);
+
 #endif

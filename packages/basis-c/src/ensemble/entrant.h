@@ -20,10 +20,6 @@ typedef struct entrant {
     double temperature;
 } entrant;
 
-static inline dense scores_scratch(job *work, size_t rows, size_t outputs) {
-    return dense_of(scratch_doubles(work, rows, outputs), rows, outputs);
-}
-
 /* Those of a kernel and its patches, or the units of a network. */
 size_t entrant_landmarks(const entrant *each);
 /* Multiplies its scores, the held-out ones too. */

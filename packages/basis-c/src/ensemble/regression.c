@@ -6,10 +6,8 @@
 #include "ensemble/trends.h"
 
 const basis_matrix *regression_matrix(job *work, dense values) {
-    basis_matrix *view = scratch_new(work, 1, 1, sizeof *view);
-    if (view)
-        *view = matrix_of_rows(values.at, values.rows, values.cols, values.step);
-    return view;
+    return matrix_in_scratch(work,
+                             matrix_of_rows(values.at, values.rows, values.cols, values.step));
 }
 
 dataset regression_of(job *work, dense points, dense targets, const double *weights) {

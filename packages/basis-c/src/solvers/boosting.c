@@ -205,10 +205,6 @@ static void keep_grid(const booster *b, size_t grid, const bin_cut *cuts, dense 
     sum->steps[grid] = value_step;
 }
 
-static dense packed_scratch(job *work, size_t rows, size_t cols) {
-    return dense_of(scratch_doubles(work, rows, cols), rows, cols);
-}
-
 static void advance(job *worker, void *context, size_t task) {
     booster *b = context;
     /* The longest run goes first, so that threads finish together. */
@@ -222,8 +218,8 @@ static void advance(job *worker, void *context, size_t task) {
               .signs = scratch_doubles(worker, outputs, 1),
               .slopes = scratch_uninitialised(worker, rows, outputs, sizeof(slope_sum)),
               .box_slopes = scratch_uninitialised(worker, boxes, outputs, sizeof(slope_sum)),
-              .sums = packed_scratch(worker, boxes, outputs),
-              .weights = packed_scratch(worker, boxes, outputs),
+              .sums = scores_scratch(worker, boxes, outputs),
+              .weights = scores_scratch(worker, boxes, outputs),
               .own_rows = scratch_new(worker, words, 1, sizeof(uint64_t)),
               .searched = scratch_new(worker, words, 1, sizeof(uint64_t)),
               .listed = scratch_new(worker, b->usable_count, 1, sizeof(size_t)),
@@ -282,7 +278,7 @@ static void start_runs(job *work, booster *b, dense offsets) {
         run *own = &b->runs[f];
         *own = (run){whole ? 0 : left_out_from(split, f),
                      whole ? 0 : split->start[f + 1],
-                     packed_scratch(work, b->on->targets.rows, b->on->targets.cols),
+                     scores_scratch(work, b->on->targets.rows, b->on->targets.cols),
                      {b->on->seed + (f << 20)},
                      split->start[f]};
         if (job_ok(work))

@@ -27,6 +27,10 @@ typedef struct folded_targets {
     uint64_t seed;
 } folded_targets;
 
+static inline dense scores_scratch(job *work, size_t rows, size_t outputs) {
+    return dense_of(scratch_doubles(work, rows, outputs), rows, outputs);
+}
+
 static inline size_t validated_rows(const folds *split) {
     return split->start[split->validated];
 }

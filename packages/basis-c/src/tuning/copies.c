@@ -4,7 +4,7 @@
  *
  *   - equal inputs have *different* targets, about as often as any two rows do;
  *   - every column is a category or has only a few values, and chance alone would match rows about
- * this often;
+ *     this often;
  *   - the rows recur dozens of times each, as in a lookup table.
  *
  * The first sign with whole-numbered weights marks a table of counts, whose rows are split up
