@@ -53,10 +53,12 @@ def test_near_least_squares_where_that_is_right(problem, seeds):
     assert max(ratios) < 1.3
 
 
-def test_groups_that_were_seen_are_remembered():
+def test_an_id_column_gives_each_group_that_was_seen_its_own_level():
     X, y, rows, _ = panel(np.random.default_rng(0))
+    X = np.c_[X, np.arange(len(X)) // 10]
     train, test = np.split(np.random.default_rng(1).permutation(rows), [800])
-    assert rmse(BasisRegressor().fit(X[train], y[train]).predict(X[test]), y[test]) < 0.2
+    model = BasisRegressor(categorical=[5]).fit(X[train], y[train])
+    assert rmse(model.predict(X[test]), y[test]) < 0.2
 
 
 def test_small_differences_within_regimes_are_learnt():

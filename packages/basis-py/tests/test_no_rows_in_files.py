@@ -108,6 +108,19 @@ def test_no_landmark_of_the_default_model_is_a_row(rows, copies, labels):
         assert np.median(gaps) < 1  # so the inversion is right: they lie among the rows
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_person_among_clusters_of_visits_is_not_remembered(seed):
+    random = np.random.default_rng(seed)
+    people = random.normal([50, 170, 75, 4e4], [12, 9, 14, 1e4], (200, 4))
+    own = random.normal(0, 6, 200)
+    visits = np.where(np.arange(200) < 180, 5, 1)
+    X = np.repeat(people, visits, axis=0)
+    y = 100 + X[:, 0] / 4 + np.repeat(own, visits) + random.normal(size=len(X))
+    model = BasisRegressor().fit(X, y)
+    assert len(kernels(model)) <= 1
+    assert np.std(model.predict(X[-20:]) - y[-20:]) > 0.6 * own[-20:].std()
+
+
 def shares_of_landmarks(X, y):
     """Each landmark as a blend of some row and the two nearest to that; NaN if it is none."""
     ((columns, landmarks, *metric),) = kernels(BasisRegressor(n_components=60).fit(X, y))

@@ -95,19 +95,21 @@ static neighbour_counts count_neighbours(dense points, size_t count, double *squ
     return found;
 }
 
-/* The flattest plateau's step, or RADII. */
+/* The step in the middle of the flattest plateau, or RADII. At its upper end, clusters that lie
+ * near each other would be joined, and their differences taken for detail within one cluster. */
 static size_t find_plateau(const neighbour_counts *seen, size_t count) {
-    size_t best = RADII;
+    size_t first = RADII, last = RADII;
     double least = PLATEAU_GROWTH;
     for (size_t step = 0; square_at(step + STEPS_PER_DOUBLING) <= MAX_SQUARE; step++) {
         double growth = seen->neighbours[step + STEPS_PER_DOUBLING] / seen->neighbours[step];
         if (seen->covered[step] >= LEAST_COVERED && growth <= least &&
             MIN_CLUSTERS * (seen->neighbours[step] + 1) <= (double)count) {
+            first = growth == least && step == last + 1 ? first : step;
+            last = step;
             least = growth;
-            best = step;
         }
     }
-    return best;
+    return (first + last) / 2;
 }
 
 static double chance_neighbours(job *work, dense points, size_t count, size_t step,

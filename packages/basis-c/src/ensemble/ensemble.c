@@ -1,9 +1,9 @@
 #include "ensemble/ensemble.h"
 
 #include "ensemble/clusters.h"
-#include "ensemble/fit_memory.h"
 #include "ensemble/fit_profile.h"
 #include "ensemble/fit_spread.h"
+#include "ensemble/group_levels.h"
 #include "ensemble/link_choice.h"
 #include "ensemble/periods.h"
 #include "ensemble/rows.h"
@@ -92,9 +92,10 @@ static entrant fit_side(job *work, const workset *w, entrant effects, horizon va
         model->sum->doubt = at.doubt;
     else
         memory_free(at.doubt.each);
-    member memory = w->on.split.alike && job_ok(work) ? fit_memory(work, w, &own) : (member){0};
-    if (memory.kind)
-        sum_append(work, &own, &memory);
+    bool grouped = w->on.split.groups && !w->on.split.forward && job_ok(work);
+    member levels = grouped ? fit_group_levels(work, w, &own) : (member){0};
+    if (levels.kind)
+        sum_append(work, &own, &levels);
     hand_over(work, w, valid, &own, model);
     return fitted.first_kernel;
 }

@@ -152,7 +152,7 @@ static void test_ensemble(bool clustered) {
                              clustered ? "effort=fast n_components=8"
                                        : "effort=fast n_components=8 loss=gamma");
     const member *last = &s.model->sum.members[s.model->sum.count - 1];
-    CHECK(clustered ? last->map && last->map->units == 15 : last->valid.side == SIDE_BEYOND);
+    CHECK(last->valid.side == (clustered ? SIDE_BOTH : SIDE_BEYOND));
     try_scenario(s);
 }
 
