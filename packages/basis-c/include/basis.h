@@ -216,6 +216,16 @@ BASIS_API void basis_model_free(basis_model *model);
  *   solved       false until basis_stream_solve, and the model cannot yet be evaluated */
 BASIS_API basis_status basis_model_describe(const basis_model *model, char **json);
 
+/* What the fit read, tried and kept, as JSON. Release with basis_free. What the model does not know
+ * is null.
+ *   metric    "rmse" or "log_loss", in which all the errors are
+ *   score     the error on held-out rows; a list for several outputs
+ *   baseline  the best constant's error on those rows, likewise
+ *   columns   [{name (or position), kind, levels, gaps}]
+ *   members   [{name, weight, error, output (the first), forecasts (beyond the training times)}]
+ *   notes     [{kind, column (a name, a position or null), count, message}] */
+BASIS_API basis_status basis_report(const basis_model *model, char **json);
+
 typedef enum basis_output {
     BASIS_PREDICTIONS = 0,   /* regressor: rows x n_outputs; classifier: a label's code per row */
     BASIS_SCORES = 1,        /* rows x n_outputs */

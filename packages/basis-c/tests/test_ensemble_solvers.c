@@ -1,16 +1,16 @@
 /* The default model's solvers, each against a plain formula. */
-#include "ensemble/fit_thresholds.h"
+#include "learners/boosting/grids.h"
+#include "learners/effects/additive.h"
 #include "linalg/fourier.h"
-#include "solvers/additive.h"
-#include "solvers/fold_ridge.h"
-#include "solvers/stacking.h"
 #include "support.h"
+#include "validation/fold_ridge.h"
+#include "validation/stacking.h"
 
 enum { ROWS = 90, FOLD_ROWS = 30 };
 
 static const double ZEROS[2];
 
-static folded_targets three_folds(loss_kind loss, dense targets, bool forward) {
+static folded_targets three_folds(const loss_kind *loss, dense targets, bool forward) {
     double *weights = zeros(ROWS, 1).at;
     for (size_t i = 0; i < ROWS; i++)
         weights[i] = draw_between(0.5, 1.5);
@@ -94,7 +94,7 @@ static dense plain_features(const design *d, const double **values) {
 static void test_additive(bool forward) {
     const double *values[3], priors[3] = {0.7, 2, 0.3};
     effect_sum sum = three_terms(values);
-    folded_targets on = three_folds(LOSS_SQUARED, draw_matrix(ROWS, 1), forward);
+    folded_targets on = three_folds(&SQUARED_LOSS, draw_matrix(ROWS, 1), forward);
     design d = design_new(test_job, &sum, values, ROWS, on.weights);
     dense features = plain_features(&d, values), penalty = zeros(d.features, d.features);
     dense by_pairs = zeros(d.features, d.features), by_tiles = zeros(d.features, d.features);
@@ -111,7 +111,7 @@ static void test_additive(bool forward) {
         }
     CHECK_BELOW(error, 1e-5); /* a row's place between knots is held in float32 */
 
-    for (const design_block *block = d.blocks; block < d.blocks + d.block_count; block++)
+    for (const shared_prior *block = d.priors; block < d.priors + d.prior_count; block++)
         for (size_t f = block->first; f < block->first + block->count; f++)
             AT(penalty, f, f) = block->family == FAMILY_COARSE || block->family == FAMILY_FINE
                                     ? 1e30
@@ -140,7 +140,7 @@ static void test_additive(bool forward) {
 static void test_fold_ridge(bool forward) {
     enum { UNITS = 12 };
     table drawn = draw_table(ROWS, 2, 1, false);
-    folded_targets on = three_folds(LOSS_SQUARED, drawn.y, forward);
+    folded_targets on = three_folds(&SQUARED_LOSS, drawn.y, forward);
     dataset rows;
     CHECK(dataset_open(test_job, data_of(drawn), &rows));
     rows.row_weights = on.weights;
@@ -207,13 +207,13 @@ static double plain_gain(const binned_inputs *inputs, dense slopes, const bin_cu
 
 static void test_each_cut_is_the_best(size_t depth) {
     dense x = draw_matrix(ROWS, 6), slopes = zeros(ROWS, 2);
-    slope_sum packed[ROWS];
+    gradient_sum packed[ROWS];
     uint64_t searched[2] = {0};
     for (size_t i = 0; i < ROWS; i++) {
         AT(x, i, 1) = AT(x, i, 1) > 0;
         AT(slopes, i, 0) = rint(1000 * draw_normal());
         AT(slopes, i, 1) = rint(draw_between(100, 1000));
-        packed[i] = slope_of(AT(slopes, i, 0), AT(slopes, i, 1));
+        packed[i] = gradient_of(AT(slopes, i, 0), AT(slopes, i, 1));
         searched[i / 64] |= (uint64_t)(i % 7 != 0) << i % 64;
     }
     binned_inputs inputs = bin_points(test_job, x);
@@ -242,7 +242,7 @@ static void test_boosting(void) {
           scores = zeros(ROWS, 1);
     for (size_t i = 0; i < ROWS; i++)
         y.at[i] = (AT(x, i, 0) = (double)(i % 3)) > 1 ? 1 : -1;
-    folded_targets on = three_folds(LOSS_SQUARED, y, false);
+    folded_targets on = three_folds(&SQUARED_LOSS, y, false);
     binned_inputs inputs = bin_points(test_job, x);
     dense before = zeros(2 * FOLD_ROWS, 1), after = zeros(2 * FOLD_ROWS, 1);
     boosting how = {.depth = 2, .max_grids = 20, .rate = 0.3};
@@ -265,9 +265,9 @@ static void test_boosting(void) {
  */
 static void test_stacking(void) {
     dense y = zeros(ROWS, 1);
-    folded_targets on = three_folds(LOSS_SQUARED, y, false);
+    folded_targets on = three_folds(&SQUARED_LOSS, y, false);
     stack models = {
-        .count = 3, .offsets = zeros(2 * FOLD_ROWS, 1), .spread = 1e3, .total_spread = 1e3};
+        .count = 3, .offsets = zeros(2 * FOLD_ROWS, 1), .deviation = 1e3, .total_deviation = 1e3};
     for (size_t k = 0; k < 3; k++)
         models.scores[k] = draw_matrix(ROWS, 1);
     for (size_t i = 0; i < ROWS; i++) {
@@ -278,36 +278,6 @@ static void test_stacking(void) {
     stack_solve(test_job, &on, &models);
     CHECK_BELOW(fabs(models.weights[0] - 0.25) + fabs(models.weights[1] - 0.75), 2e-3);
     CHECK(models.weights[2] == 0);
-}
-
-static void test_loss_slopes(loss_kind kind) {
-    size_t outputs = kind == LOSS_SOFTMAX ? 3 : 1;
-    double scores[3] = {0.3, -1, 2}, targets[3] = {0.7, 0.1, 0.2}, residuals[3], curvatures[3];
-    loss_slopes(kind, outputs, scores, targets, residuals, curvatures);
-    scores[0] += 1e-6;
-    double above = loss_value(kind, outputs, scores, targets);
-    scores[0] -= 2e-6;
-    CHECK_BELOW(fabs((above - loss_value(kind, outputs, scores, targets)) / 2e-6 + residuals[0]),
-                1e-8);
-}
-
-static void test_slopes_of_many_rows(loss_kind kind, size_t outputs) {
-    dense scores = draw_matrix(ROWS, outputs), targets = draw_matrix(ROWS, outputs),
-          weights = draw_matrix(ROWS, 1), found = zeros(2 * ROWS, outputs),
-          plain = zeros(2 * ROWS, outputs);
-    scores.at[0] = -1000;
-    targets.at[0] = 0;
-    loss_weighted_slopes(kind, ROWS, outputs, scores.at, targets.at, weights.at,
-                         zeros(ROWS, outputs).at, found.at, dense_row(found, ROWS));
-    for (size_t i = 0; i < ROWS; i++) {
-        loss_slopes(kind, outputs, dense_row(scores, i), dense_row(targets, i), dense_row(plain, i),
-                    dense_row(plain, ROWS + i));
-        for (size_t r = 0; r < outputs; r++) {
-            AT(plain, i, r) *= weights.at[i];
-            AT(plain, ROWS + i, r) *= weights.at[i];
-        }
-    }
-    CHECK_BELOW(largest_difference(found, plain), 1e-13);
 }
 
 static void test_fourier(size_t count) {
@@ -332,11 +302,6 @@ void run_tests(void) {
         test_each_cut_is_the_best(depth);
     test_boosting();
     test_stacking();
-    for (loss_kind kind = 0; kind <= LOSS_SOFTMAX; kind++) {
-        test_loss_slopes(kind);
-        test_slopes_of_many_rows(kind, kind == LOSS_SOFTMAX ? 3 : 1);
-    }
-    test_slopes_of_many_rows(LOSS_SQUARED, 2);
     for (size_t count = 1; count <= 256; count *= 4)
         test_fourier(count);
 }

@@ -31,8 +31,8 @@ static void test_reaches_minimum(const char *map, size_t classes, double heavies
     for (size_t i = 0; i < 700; i++)
         rows.weights.at[i] = i == 5 ? heaviest : 1;
     basis_model *model = fit(BASIS_CLASSIFIER, params, rows, 0);
-    CHECK(model->report.converged);
-    CHECK_BELOW(model->report.iterations, 100);
+    CHECK(model->convergence.converged);
+    CHECK_BELOW(model->convergence.iterations, 100);
     CHECK_BELOW(gradient_at_fit(model, rows, 0.1), heaviest > 1 ? 1e-2 : 700 * 1e-6);
     basis_model_free(model);
 }
@@ -42,7 +42,7 @@ static void test_early_stop_is_reported(void) {
                              "method=rff n_components=20 gamma=0.5 readout=logistic alpha=1e-3 "
                              "max_iter=2",
                              draw_table(100, 2, 3, true), 0);
-    CHECK(!model->report.converged && model->report.iterations == 2);
+    CHECK(!model->convergence.converged && model->convergence.iterations == 2);
     CHECK(dense_is_finite(coefficients(model)));
     basis_model_free(model);
 }

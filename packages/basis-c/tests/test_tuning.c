@@ -1,8 +1,8 @@
 /* The parts of the automatic settings against their definitions. */
 #include "support.h"
 #include "tuning/columns.h"
-#include "tuning/copies.h"
 #include "tuning/metric_search.h"
+#include "validation/copies.h"
 
 static dataset opened(table rows) {
     dataset result;
@@ -10,11 +10,11 @@ static dataset opened(table rows) {
     return result;
 }
 
-static study study_of(table rows) {
+static metric_problem study_of(table rows) {
     dataset all = opened(rows);
     sample *drawn = scratch_new(test_job, 1, 1, sizeof *drawn);
     *drawn = sample_draw(test_job, &all, 1, 100, 100);
-    return study_new(test_job, drawn, standard_warps(test_job, &drawn->rows, true), NAN);
+    return metric_problem_new(test_job, drawn, standard_warps(test_job, &drawn->rows, true), NAN);
 }
 
 static block_ridge two_blocks(size_t count) {
@@ -24,14 +24,14 @@ static block_ridge two_blocks(size_t count) {
     return (block_ridge){.order = order, .count = count, .blocks = 2};
 }
 
-static void test_gradient_and_metric(map_kernel kernel, metric_level level) {
+static void test_gradient_and_metric(map_kernel kernel, metric_form level) {
     table rows = draw_table(70, 3, 2, false);
     rows.weights = zeros(70, 1);
     for (size_t i = 0; i < 70; i++) {
         AT(rows.x, i, 0) = exp(2 * AT(rows.x, i, 0));
         rows.weights.at[i] = draw_between(0.5, 2);
     }
-    study on = study_of(rows);
+    metric_problem on = study_of(rows);
     CHECK(on.warps[0].knee > 0);
     candidate c = candidate_new(test_job, &on, kernel, level, NULL);
     size_t size = candidate_size(&on, level);
@@ -126,10 +126,10 @@ static void test_copies_differ_from_coincidence(void) {
 }
 
 void run_tests(void) {
-    test_gradient_and_metric(KERNEL_RBF, LEVEL_MIXED);
-    test_gradient_and_metric(KERNEL_MATERN32, LEVEL_MIXED);
-    test_gradient_and_metric(KERNEL_MATERN32, LEVEL_COLUMNS);
-    test_gradient_and_metric(KERNEL_LAPLACE, LEVEL_COLUMNS);
+    test_gradient_and_metric(KERNEL_RBF, METRIC_MIXED);
+    test_gradient_and_metric(KERNEL_MATERN32, METRIC_MIXED);
+    test_gradient_and_metric(KERNEL_MATERN32, METRIC_COLUMNS);
+    test_gradient_and_metric(KERNEL_LAPLACE, METRIC_COLUMNS);
     test_block_errors_leave_one_out(1e-4, 1e-14);
     test_block_errors_leave_one_out(0.5, 1e-5);
     test_sample_stands_for_the_table();

@@ -15,6 +15,7 @@ export type {
 export type { IntervalPrediction, QuantilePrediction } from './basis/prediction.js'
 export { type AnyBasisModel, load, loadBasis, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
+export type { Note, Report } from './basis/report.js'
 export { BasisTransformer } from './basis/transformer.js'
 export type { Capabilities } from './wlearn/capabilities.js'
 export * from './wlearn/exports.js'

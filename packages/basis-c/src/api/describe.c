@@ -57,14 +57,17 @@ void describe_names(writer *out, const schema *table) {
     json_take_members(out, names);
 }
 
+void describe_column(writer *out, const column_schema *column) {
+    json_text(out, "kind", COLUMN_KIND_NAMES[column->kind]);
+    json_count(out, "levels", column->levels);
+    json_boolean(out, "gaps", column->has_gaps);
+}
+
 static void describe_columns(writer *out, const schema *table) {
     json_raw(out, "columns", "[");
-    for (const column_schema *column = table->column; column < table->column + table->columns;
-         column++) {
+    for (size_t c = 0; c < table->columns; c++) {
         json_raw(out, NULL, "{");
-        json_text(out, "kind", COLUMN_KIND_NAMES[column->kind]);
-        json_count(out, "levels", column->levels);
-        json_boolean(out, "gaps", column->has_gaps);
+        describe_column(out, &table->column[c]);
         write_text(out, "}");
     }
     write_text(out, "]");
@@ -106,7 +109,7 @@ static void json_matrix(writer *out, const char *key, dense values) {
 }
 
 static void describe_training(writer *out, const basis_model *model) {
-    static const char *const ROLE_NAMES[MEMBER_ROLES] = {"effects", "interactions", "thresholds"};
+
     const profile *known = &model->training;
     json_raw(out, "parts", "{");
     for (member_role role = 0; role < MEMBER_ROLES && model_is_ensemble(model); role++)
@@ -156,8 +159,8 @@ void describe_model(writer *out, const basis_model *model) {
     json_count(out, "n_outputs", model->outputs);
     json_count(out, "n_scores", model_scores(model));
     describe_training(out, model);
-    json_count(out, "iterations", model->report.iterations);
-    json_boolean(out, "converged", model->report.converged);
+    json_count(out, "iterations", model->convergence.iterations);
+    json_boolean(out, "converged", model->convergence.converged);
     json_boolean(out, "has_state", model_has_state(model));
     json_boolean(out, "adapts", model->adapting.kept != NULL);
     json_boolean(out, "solved", model_is_solved(model));

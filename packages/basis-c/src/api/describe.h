@@ -12,4 +12,7 @@ void describe_model(writer *out, const basis_model *model);
 void describe_names(writer *out, const schema *table);
 void describe_effect(writer *out, const schema *table, size_t column, const effect_curve *found);
 
+/* The members of an open object that say how a column is read. */
+void describe_column(writer *out, const column_schema *column);
+
 #endif

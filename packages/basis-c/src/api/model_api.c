@@ -1,6 +1,7 @@
 /* basis.h: models, streams and payloads. */
 #include "api/call.h"
 #include "api/describe.h"
+#include "api/report.h"
 #include "data/names.h"
 #include "files/digest.h"
 #include "files/payload.h"
@@ -45,6 +46,16 @@ basis_status basis_model_describe(const basis_model *model, char **json) {
     job work;
     writer out = begin_text(&work);
     describe_model(&out, model);
+    return end_text(&out, json);
+}
+
+basis_status basis_report(const basis_model *model, char **json) {
+    job work;
+    writer out = begin_text(&work);
+    if (model->resolved.kind == BASIS_TRANSFORMER || model->adapting.awaits_fit)
+        job_reject(&work, "only a fitted regressor or classifier has a report");
+    else
+        describe_report(&out, model);
     return end_text(&out, json);
 }
 

@@ -58,6 +58,17 @@ void *memory_copy(job *work, const void *source, size_t count, size_t item_size)
     return copy ? memcpy(copy, source, count * item_size) : NULL;
 }
 
+void *memory_append(job *work, void *items, size_t *count, const void *item, size_t item_size) {
+    char *grown = memory_new(work, *count + 1, 1, item_size);
+    if (!grown)
+        return items;
+    if (*count)
+        memcpy(grown, items, *count * item_size);
+    memcpy(grown + (*count)++ * item_size, item, item_size);
+    memory_free(items);
+    return grown;
+}
+
 void memory_free(void *memory) {
     if (memory)
         free(header_of(memory)->allocation);

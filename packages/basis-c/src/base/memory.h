@@ -12,6 +12,9 @@ bool memory_require(job *work, double bytes);
 /* Zeroed memory that outlives the job. */
 void *memory_new(job *work, size_t rows, size_t cols, size_t item_size);
 void *memory_copy(job *work, const void *source, size_t count, size_t item_size);
+/* Returns the items with one more, which replace the old ones. After a failure they stay as they
+ * are. */
+void *memory_append(job *work, void *items, size_t *count, const void *item, size_t item_size);
 void memory_free(void *memory);
 
 /* Scratch memory is a stack: releasing a mark frees all that was allocated since. */

@@ -1,48 +1,44 @@
 #include "ensemble/ensemble.h"
 
-#include "ensemble/clusters.h"
-#include "ensemble/fit_profile.h"
-#include "ensemble/fit_spread.h"
+#include "ensemble/fit_errors.h"
 #include "ensemble/group_levels.h"
 #include "ensemble/link_choice.h"
 #include "ensemble/periods.h"
-#include "ensemble/rows.h"
-#include "ensemble/screening.h"
+#include "ensemble/record.h"
 #include "ensemble/time_order.h"
-#include "ensemble/trends.h"
+#include "learners/effects/trends.h"
+#include "members/effects_member.h"
+#include "training/clusters.h"
+#include "training/rows.h"
+#include "training/screening.h"
 
 /* A few outputs of a regressor are fitted apart, each with its own loss and variances. */
 enum { MAX_OUTPUTS_APART = 4 };
 
-typedef struct assembly {
-    member_sum *sum;
-    response *after;
-    profile *training;
-    size_t landmarks;
-} assembly;
-
-/* The members that have a weight, and which of them is the heaviest kernel. */
-static member_sum collect(job *work, weighed *fitted, const entrant **kernel, size_t *position) {
+/* Takes the members that have a weight, the effects first. `kernel` gets the heaviest model that
+ * starts with one, and `position` that member's place. */
+static member_sum collect(job *work, stacked *fitted, const base_model **kernel, size_t *position) {
     member_sum own = {0};
-    for (entrant *each = fitted->entrants; each < fitted->entrants + fitted->count; each++) {
-        if (member_is_kernel(&each->part) && (!*kernel || each->weight > (*kernel)->weight)) {
-            *kernel = each;
+    member effects = effects_member_of(work, &fitted->effects.terms);
+    double heaviest = 0;
+    sum_append(work, &own, &effects);
+    for (stacked_model *each = fitted->models; each < fitted->models + fitted->count; each++) {
+        if (each->base.noise_ratio > 0 && each->weight > heaviest) {
+            heaviest = each->weight;
+            *kernel = &each->base;
             *position = own.count;
         }
-        if (each->part.kind)
-            sum_append(work, &own, &each->part);
-        for (size_t p = 0; p < each->patches.count; p++)
-            sum_append(work, &own, &each->patches.members[p]);
-        sum_free(&each->patches);
+        for (size_t k = 0; k < each->base.members.count && each->weight > 0; k++)
+            sum_append(work, &own, &each->base.members.members[k]);
     }
     return own;
 }
 
 /* Moves the members into the model, in the units of y. */
-static void hand_over(job *work, const workset *w, horizon valid, member_sum *own,
-                      assembly *model) {
+static void hand_over(job *work, const training_set *w, horizon valid, member_sum *own,
+                      const ensemble *model) {
     size_t outputs = w->on.targets.cols;
-    bool logged = loss_has_log_link(w->on.loss);
+    bool logged = w->on.loss->link == LINK_LOG;
     for (size_t r = 0; r < outputs && job_ok(work); r++) {
         size_t output = w->first_output + r;
         model->sum->intercepts[output] = logged ? log(w->scales[r]) : w->centres[r] + w->on.base[r];
@@ -60,120 +56,134 @@ static void hand_over(job *work, const workset *w, horizon valid, member_sum *ow
     sum_free(own);
 }
 
-/* Fits all that applies on one side of a horizon. Takes over the effects. `earlier` is as for
- * weigh_members, and so is the result, whose map the caller releases. */
-static entrant fit_side(job *work, const workset *w, entrant effects, horizon valid,
-                        const entrant *earlier, assembly *model) {
-    weighed fitted = weigh_members(work, w, effects, earlier);
-    keep_monotone(work, w->rows.directions, &fitted.entrants->part.terms);
-    if (valid.side != SIDE_BEYOND && job_ok(work))
-        fit_profile(w, &fitted, model->training);
-    const entrant *kernel = NULL;
-    size_t position = 0;
-    member_sum own = collect(work, &fitted, &kernel, &position);
-    if (!model->landmarks && fitted.first_kernel.part.map)
-        model->landmarks = fitted.landmarks;
-    bool judged = w->on.split.count > 0 && job_ok(work);
-    stakes at = judged ? fit_doubts(work, w, &own) : (stakes){0};
-    remoteness remote = {0};
-    if (judged && kernel && !w->rows.classes && job_ok(work)) {
-        remote = fit_remoteness(work, w, &fitted, &own.members[position], kernel->alpha,
-                                at.beyond_trend);
-        remote.member = model->sum->count + position;
+/* Gives each of a regressor's outputs the distribution of its errors. */
+static void add_error_models(job *work, const training_set *w, const stacked *fitted,
+                             const member_sum *own, const column_variances *variances,
+                             error_model common, response *after) {
+    dense trained = training_scores(work, w, own);
+    for (size_t r = 0; r < w->on.targets.cols && job_ok(work); r++) {
+        error_model made = fit_error_model(work, w, r, fitted, trained, variances);
+        made.valid = common.valid;
+        made.distant = common.distant;
+        response_append(work, after, &made);
     }
-    dense trained = judged && !w->rows.classes ? training_scores(work, w, &own) : (dense){0};
-    for (size_t r = 0; r < w->on.targets.cols && judged && !w->rows.classes && job_ok(work); r++) {
-        error_spread made = fit_spread(work, w, r, &fitted, trained, &at.doubt);
-        made.valid = valid;
-        made.remote = remote;
-        response_append(work, model->after, &made);
+}
+
+/* Adds all that applies on one side of a horizon to the model. */
+static void add_side(job *work, const training_set *w, stacked *fitted, horizon valid,
+                     const ensemble *model) {
+    keep_monotone(work, w->rows.directions, &fitted->effects.terms);
+    if (job_ok(work))
+        record_fit(work, w, fitted, valid.side, model->training, model->report);
+    const base_model *kernel = NULL;
+    size_t position = 0;
+    member_sum own = collect(work, fitted, &kernel, &position);
+    bool judged = w->on.split.count > 0 && job_ok(work);
+    double beyond_trend = 0;
+    column_variances variances =
+        judged ? fit_variances(work, w, &own, &beyond_trend) : (column_variances){0};
+    if (judged && !w->rows.classes && job_ok(work)) {
+        error_model common = {.valid = valid};
+        if (kernel) {
+            common.distant = fit_kernel_variance(work, w, fitted, &own.members[position],
+                                                 kernel->noise_ratio, beyond_trend);
+            common.distant.member = model->sum->count + position;
+        }
+        add_error_models(work, w, fitted, &own, &variances, common, model->after);
     }
     if (w->rows.classes && valid.side != SIDE_BEYOND)
-        model->sum->doubt = at.doubt;
+        model->sum->variances = variances;
     else
-        memory_free(at.doubt.each);
+        memory_free(variances.each);
     bool grouped = w->on.split.groups && !w->on.split.forward && job_ok(work);
     member levels = grouped ? fit_group_levels(work, w, &own) : (member){0};
-    if (levels.kind)
-        sum_append(work, &own, &levels);
+    sum_append(work, &own, &levels);
     hand_over(work, w, valid, &own, model);
-    return fitted.first_kernel;
 }
 
 /* In scratch memory. */
-static misfit misfit_of(job *work, const workset *w, const entrant *effects) {
+static misfit misfit_of(job *work, const training_set *w, const additive_model *effects) {
     const folded_targets *on = &w->on;
     misfit left = {scratch_doubles(work, w->rows.rows, 1), scratch_doubles(work, w->rows.rows, 1)};
     for (size_t i = 0; i < w->rows.rows && job_ok(work); i++) {
-        bool several = on->loss == LOSS_SOFTMAX;
+        bool several = on->loss->link == LINK_SOFTMAX;
         double score =
             dense_row(effects->held_out, i)[0] + (several ? exp(on->base[0]) : on->base[0]);
-        loss_slopes(several ? LOSS_SQUARED : on->loss, 1, &score, dense_row(on->targets, i),
-                    &left.residuals[i], &left.curvatures[i]);
+        loss_gradients(several ? &SQUARED_LOSS : on->loss, 1, 1, &score, dense_row(on->targets, i),
+                       NULL, &left.residuals[i], &left.curvatures[i]);
         left.residuals[i] *= on->weights[i];
         left.curvatures[i] *= on->weights[i];
     }
     return left;
 }
 
-static void screen(job *work, workset *w, loss_kind loss) {
-    workset_set_loss(work, w, loss);
+static void screen(job *work, training_set *w, const loss_kind *loss) {
+    training_set_use_loss(work, w, loss);
     if (job_ok(work))
         screen_variables(work, w);
 }
 
-static void fit_outputs(job *work, const settings *set, const ensemble_rows *rows, size_t first,
-                        size_t count, assembly *model) {
+/* Returns what ensemble_fit does. */
+static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *rows, size_t first,
+                          size_t count, const ensemble *model) {
     scratch_mark mark = scratch_top(work);
-    workset w = workset_new(work, set, &rows->working, first, count, rows->together);
+    training_set w = training_set_new(work, set, &rows->working, first, count, rows->together);
     w.all_rows = rows->all;
     w.sampled = rows->sampled;
-    screen(work, &w, !w.rows.classes ? LOSS_SQUARED : count == 1 ? LOSS_LOGISTIC : LOSS_SOFTMAX);
+    screen(work, &w, !w.rows.classes ? &SQUARED_LOSS : count == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS);
     grouping clusters = job_ok(work) && w.on.split.count && !rows->together.groups
                             ? find_clusters(work, &w)
                             : (grouping){0};
     if (clusters.groups)
-        w = workset_regrouped(work, &w, clusters);
-    double *evidence = scratch_doubles(work, w.count + MAX_PERIODS, 1);
+        w = training_set_regrouped(work, &w, clusters);
     if (!job_ok(work))
-        return;
-    entrant effects = choose_loss(work, &w, evidence);
+        return 0;
+    additive_model effects = choose_loss(work, &w);
     misfit left = misfit_of(work, &w, &effects);
     for (int added = 0;
-         added < MAX_PERIODS && job_ok(work) && add_period(work, &w, &effects.part.terms, left);
+         added < MAX_PERIODS && job_ok(work) && add_period(work, &w, &effects.terms, left);
          added++) {
-        member_free(&effects.part);
-        effects = fit_effects(work, &w, evidence);
+        effects_free(&effects.terms);
+        effects = fit_effects(work, &w);
         left = misfit_of(work, &w, &effects);
     }
-    horizon valid = job_ok(work) ? find_time_order(work, &w, rows->all, left.residuals, evidence)
-                                 : (horizon){0};
-    entrant kernel = fit_side(work, &w, effects, valid, NULL, model);
+    horizon valid = job_ok(work)
+                        ? find_time_order(work, &w, rows->all, left.residuals, effects.evidence)
+                        : (horizon){0};
+    stacked within = stack_learners(work, &w, effects, NULL), beyond = {0};
+    add_side(work, &w, &within, valid, model);
     if (valid.side == SIDE_WITHIN && job_ok(work)) {
         valid.side = SIDE_BEYOND;
-        workset later = workset_regrouped(work, &w, group_by_period(work, &w.rows, valid));
-        if (job_ok(work))
-            map_release(fit_side(work, &later, fit_effects(work, &later, evidence), valid,
-                                 kernel.part.map ? &kernel : NULL, model)
-                            .part.map);
+        training_set later =
+            training_set_regrouped(work, &w, group_by_period(work, &w.rows, valid));
+        if (job_ok(work)) {
+            beyond = stack_learners(work, &later, fit_effects(work, &later), &within);
+            add_side(work, &later, &beyond, valid, model);
+        }
     }
-    map_release(kernel.part.map);
+    size_t landmarks = 0;
+    for (size_t k = 0; k < within.count && !landmarks; k++)
+        landmarks = within.models[k].base.landmarks;
+    stacked_free(&within);
+    stacked_free(&beyond);
     scratch_release(work, mark);
+    return landmarks;
 }
 
-size_t ensemble_fit(job *work, const dataset *rows, const settings *set, member_sum *sum,
-                    response *after, profile *training) {
-    size_t outputs = rows->outputs;
-    assembly model = {sum, after, training, 0};
+size_t ensemble_fit(job *work, const dataset *rows, const settings *set, ensemble model) {
+    size_t outputs = rows->outputs, landmarks = 0;
     job_stage(work, "fitting", 0);
-    sum->intercepts = memory_doubles(work, outputs, 1);
-    after->links = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof *after->links);
+    model.sum->intercepts = memory_doubles(work, outputs, 1);
+    model.after->links = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof(link_kind));
+    model.report->baselines = memory_doubles(work, model.training->error_width, 1);
     ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
     /* Two classes need one score: the first class's stays 0. */
     size_t first = rows->classes && outputs == 2, step = outputs - first;
-    if (!rows->classes && (outputs <= MAX_OUTPUTS_APART || setting_has_log_link(set)))
+    if (!rows->classes && (outputs <= MAX_OUTPUTS_APART || !loss_of(set)->is_quadratic))
         step = 1;
-    for (; first < outputs && job_ok(work); first += step)
-        fit_outputs(work, set, &chosen, first, step, &model);
-    return model.landmarks;
+    for (; first < outputs && job_ok(work); first += step) {
+        size_t own = fit_outputs(work, set, &chosen, first, step, &model);
+        landmarks = landmarks ? landmarks : own;
+    }
+    return landmarks;
 }

@@ -1,13 +1,24 @@
-/* The default model: trend and effects, interactions and thresholds, weighed on held-out rows. */
+/* Fits the default model:
+ *
+ *     rows ─▶ validation plan ─▶ effects and detectors ─▶ learners ─▶ stack ─▶ error model and
+ * report */
 #ifndef BASIS_ENSEMBLE_ENSEMBLE_H
 #define BASIS_ENSEMBLE_ENSEMBLE_H
 
-#include "members/profile.h"
-#include "members/response.h"
+#include "response/profile.h"
+#include "response/report.h"
+#include "response/response.h"
 
-/* Fills a zeroed sum and response, which the caller frees even after a failure, and the errors of a
- * new profile. Returns the landmarks of the first kernel that it tried, or 0. */
-size_t ensemble_fit(job *work, const dataset *rows, const settings *set, member_sum *sum,
-                    response *after, profile *training);
+/* The parts of a model that the fit fills. The profile is new, and the rest are zeroed. The caller
+ * frees them even after a failure. */
+typedef struct ensemble {
+    member_sum *sum;
+    response *after;
+    profile *training;
+    fit_report *report;
+} ensemble;
+
+/* Returns the landmarks of the first model that it tried that has any, or 0. */
+size_t ensemble_fit(job *work, const dataset *rows, const settings *set, ensemble model);
 
 #endif

@@ -6,13 +6,15 @@
  */
 #include "ensemble/group_levels.h"
 
+#include "members/effects_member.h"
+
 /* Below this correlation within groups, their residuals are little more than noise. */
 static const double LEAST_CORRELATION = 0.1;
 /* Under a link, one Newton step from a confident mistake would go much too far. */
 static const double MAX_LINKED_STEP = 3;
 
 /* Whether no level has rows in two groups. */
-static bool names_groups(job *work, const workset *w, const series *of) {
+static bool names_groups(job *work, const training_set *w, const training_variable *of) {
     size_t *groups = scratch_new(work, of->levels, 1, sizeof *groups);
     for (size_t i = 0; i < w->rows.rows && groups; i++) {
         if (isnan(of->values[i]))
@@ -25,12 +27,12 @@ static bool names_groups(job *work, const workset *w, const series *of) {
     return groups != NULL;
 }
 
-static void fit_levels(job *work, const workset *w, const series *of, dense residuals,
-                       dense curvatures, double ratio, double *values) {
+static void fit_levels(job *work, const training_set *w, const training_variable *of,
+                       dense residuals, dense curvatures, double ratio, double *values) {
     size_t outputs = residuals.cols;
     double *totals = scratch_doubles(work, of->levels, outputs);
     double *counts = scratch_doubles(work, of->levels, 1);
-    double limit = w->on.loss == LOSS_SQUARED ? INFINITY : MAX_LINKED_STEP;
+    double limit = w->on.loss->link == LINK_IDENTITY ? INFINITY : MAX_LINKED_STEP;
     for (size_t i = 0; i < residuals.rows && job_ok(work); i++) {
         if (isnan(of->values[i]))
             continue;
@@ -49,12 +51,12 @@ static void fit_levels(job *work, const workset *w, const series *of, dense resi
                      fmin(values[at] / (totals[at] * (1 + ratio / counts[at / outputs])), limit));
 }
 
-member fit_group_levels(job *work, const workset *w, const member_sum *sum) {
+member fit_group_levels(job *work, const training_set *w, const member_sum *sum) {
     const folded_targets *on = &w->on;
     size_t rows = w->rows.rows, outputs = on->targets.cols;
     scratch_mark mark = scratch_top(work);
-    const series *id = NULL;
-    for (const series *of = w->variables; of < w->variables + w->count; of++)
+    const training_variable *id = NULL;
+    for (const training_variable *of = w->variables; of < w->variables + w->count; of++)
         if (of->levels > (id ? id->levels : 0) && names_groups(work, w, of))
             id = of;
     dense scores = scores_scratch(work, id ? rows : 0, outputs),
@@ -64,24 +66,23 @@ member fit_group_levels(job *work, const workset *w, const member_sum *sum) {
         sum_scores(work, sum, &w->rows, 0, scores);
     for (size_t i = 0; i < scores.rows && job_ok(work); i++) {
         kernels_f64()->add_scaled(dense_row(scores, i), 1, on->base, outputs);
-        loss_slopes(on->loss, outputs, dense_row(scores, i), dense_row(on->targets, i),
-                    dense_row(residuals, i), dense_row(curvatures, i));
+        loss_gradients(on->loss, 1, outputs, dense_row(scores, i), dense_row(on->targets, i), NULL,
+                       dense_row(residuals, i), dense_row(curvatures, i));
     }
     double correlation =
         id && job_ok(work) ? intraclass_correlation(&on->split, rows, residuals.at, outputs) : 0;
     member part = {0};
     if (correlation >= LEAST_CORRELATION) {
-        part = (member){.kind = &EFFECTS_MEMBER,
-                        .outputs = outputs,
-                        .terms = {1, outputs, memory_new(work, 1, 1, sizeof(effect)),
-                                  memory_doubles(work, outputs, 1)}};
+        effect_sum terms = {1, outputs, memory_new(work, 1, 1, sizeof(effect)),
+                            memory_doubles(work, outputs, 1)};
         if (job_ok(work)) {
-            *part.terms.terms = (effect){.of = id->of,
-                                         .slots = id->levels + 1,
-                                         .values = memory_doubles(work, id->levels + 1, outputs)};
+            *terms.terms = (effect){.of = id->of,
+                                    .slots = id->levels + 1,
+                                    .values = memory_doubles(work, id->levels + 1, outputs)};
             fit_levels(work, w, id, residuals, curvatures, (1 - correlation) / correlation,
-                       part.terms.terms->values);
+                       terms.terms->values);
         }
+        part = effects_member_of(work, &terms);
     }
     scratch_release(work, mark);
     return part;

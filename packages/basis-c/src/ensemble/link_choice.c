@@ -37,15 +37,15 @@ static bool piles_at_zero(extremes of, size_t rows) {
     return of.low == 0 && (double)of.at_low >= fmax(PILE_ROWS, ZERO_PILE_SHARE * (double)rows);
 }
 
-link_kind link_of(const workset *w, size_t output) {
-    if (loss_has_log_link(w->on.loss))
+link_kind link_of(const training_set *w, size_t output) {
+    if (w->on.loss->link == LINK_LOG)
         return LINK_LOG;
-    bool floored = w->on.loss == LOSS_SQUARED && !setting_given(w->set, PARAM_LOSS) &&
+    bool floored = w->on.loss->link == LINK_IDENTITY && !setting_given(w->set, PARAM_LOSS) &&
                    piles_at_zero(extremes_of(&w->rows, output), w->rows.rows);
     return floored ? LINK_FLOOR : LINK_IDENTITY;
 }
 
-bounds bounds_of(const workset *w, size_t output) {
+bounds bounds_of(const training_set *w, size_t output) {
     extremes of = extremes_of(&w->rows, output);
     double pile = fmax(WIDE_PILE_ROWS, PILE_SHARE * (double)w->rows.rows);
     bool positive = link_of(w, output) != LINK_IDENTITY;
@@ -80,43 +80,40 @@ static double skewness(const folded_targets *on) {
     return third / weight;
 }
 
-/* How much lower the held-out Poisson deviance is under the log link, which the workset now has.
- * Like the squared error it is least at the true mean, but a few large rows do not decide it. */
-static double gain_z(const workset *w, const double *logs, const double *plain, double ratio) {
+/* How much lower the held-out Poisson deviance is under the log link, which the training set now
+ * has. Like the squared error it is least at the true mean, but a few large rows do not decide it.
+ */
+static double gain_z(const training_set *w, const double *logs, const double *plain, double ratio) {
     mean_test test = {0};
     for (size_t i = 0; i < w->rows.rows; i++) {
         const double *y = &w->on.targets.at[i];
         double straight = log(fmax(1 + ratio * plain[i], LEAST_MEAN)),
                bent = fmax(logs[i], log(LEAST_MEAN));
-        test_add(&test, w->on.weights[i] * (loss_value(LOSS_POISSON, 1, &straight, y) -
-                                            loss_value(LOSS_POISSON, 1, &bent, y)));
+        test_add(&test, w->on.weights[i] * (POISSON_LOSS.deviance(1, &straight, y) -
+                                            POISSON_LOSS.deviance(1, &bent, y)));
     }
     return z_score(test) / sqrt(sqrt(mean_group_size(&w->on.split, w->rows.rows)));
 }
 
-static loss_kind given_loss(const workset *w) {
+static const loss_kind *given_loss(const training_set *w) {
     if (w->rows.classes)
-        return w->on.targets.cols == 1 ? LOSS_LOGISTIC : LOSS_SOFTMAX;
-    return setting_is(w->set, PARAM_LOSS, TARGET_POISSON) ? LOSS_POISSON
-           : setting_is(w->set, PARAM_LOSS, TARGET_GAMMA) ? LOSS_GAMMA
-                                                          : LOSS_SQUARED;
+        return w->on.targets.cols == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS;
+    return loss_of(w->set);
 }
 
-entrant choose_loss(job *work, workset *w, double *evidence) {
-    workset_set_loss(work, w, given_loss(w));
-    entrant plain = fit_effects(work, w, evidence);
+additive_model choose_loss(job *work, training_set *w) {
+    training_set_use_loss(work, w, given_loss(w));
+    additive_model plain = fit_effects(work, w);
     if (!job_ok(work) || w->rows.classes || setting_given(w->set, PARAM_LOSS) ||
         !w->on.split.count || w->on.targets.cols > 1 ||
         extremes_of(&w->rows, w->first_output).low < 0 || skewness(&w->on) < LEAST_SKEWNESS)
         return plain;
-    double ratio = w->scales[0] / w->centres[0], *own = scratch_doubles(work, w->count, 1);
-    workset_set_loss(work, w, LOSS_POISSON);
-    entrant logged = fit_effects(work, w, own);
+    double ratio = w->scales[0] / w->centres[0];
+    training_set_use_loss(work, w, &POISSON_LOSS);
+    additive_model logged = fit_effects(work, w);
     bool better = job_ok(work) && gain_z(w, logged.held_out.at, plain.held_out.at, ratio) > GAIN_Z;
-    member_free(better ? &plain.part : &logged.part);
-    for (size_t v = 0; v < w->count && better; v++)
-        evidence[v] = own[v];
+    effects_free(better ? &plain.terms : &logged.terms);
     if (!better)
-        workset_set_loss(work, w, LOSS_SQUARED);
+        training_set_use_loss(work, w, &SQUARED_LOSS);
     return better ? logged : plain;
 }

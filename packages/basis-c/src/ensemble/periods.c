@@ -30,14 +30,14 @@ typedef struct peak {
 } peak;
 
 typedef struct scan {
-    const workset *w;
+    const training_set *w;
     const effect_sum *effects;
     misfit left;
     peak *peaks;
 } scan;
 
 /* The residuals, plus the variable's curve less its least-squares line; in scratch memory. */
-static double *partial_residuals(job *work, const scan *all, const series *of) {
+static double *partial_residuals(job *work, const scan *all, const training_variable *of) {
     size_t rows = all->w->rows.rows, outputs = all->effects->outputs;
     double *values = scratch_doubles(work, rows, 1), *scores = scratch_doubles(work, outputs, 1);
     const effect *own = NULL;
@@ -82,7 +82,7 @@ static double local_median(const double *power, size_t at, size_t end) {
 
 static void scan_variable(job *worker, void *context, size_t v) {
     const scan *all = context;
-    const series *of = &all->w->variables[v];
+    const training_variable *of = &all->w->variables[v];
     size_t rows = all->w->rows.rows, cells = 64;
     if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
         of->distinct_count < MIN_DISTINCT)
@@ -118,7 +118,8 @@ static void scan_variable(job *worker, void *context, size_t v) {
 }
 
 /* The sum of squares that the best sine at this frequency takes from the residuals. */
-static double power_at(const scan *all, const series *of, const double *residuals, double cycles) {
+static double power_at(const scan *all, const training_variable *of, const double *residuals,
+                       double cycles) {
     double rc = 0, rs = 0, cc = 0, cs = 0, ss = 0;
     for (size_t i = 0; i < min_size(all->w->rows.rows, REFINING_ROWS); i++) {
         double angle = 2 * PI * cycles * ((of->values[i] - of->low) / (of->high - of->low));
@@ -135,7 +136,7 @@ static double power_at(const scan *all, const series *of, const double *residual
 }
 
 /* By golden sections. */
-static double refine(job *work, const scan *all, const series *of, double cycles) {
+static double refine(job *work, const scan *all, const training_variable *of, double cycles) {
     const double *residuals = partial_residuals(work, all, of);
     if (!residuals)
         return cycles;
@@ -152,7 +153,7 @@ static double refine(job *work, const scan *all, const series *of, double cycles
     return inner;
 }
 
-bool add_period(job *work, workset *w, const effect_sum *effects, misfit left) {
+bool add_period(job *work, training_set *w, const effect_sum *effects, misfit left) {
     scratch_mark mark = scratch_top(work);
     scan all = {w, effects, left, scratch_new(work, w->count, 1, sizeof(peak))};
     parallel_for(work, w->count, 1e7 * (double)w->count, scan_variable, &all);
@@ -160,13 +161,13 @@ bool add_period(job *work, workset *w, const effect_sum *effects, misfit left) {
     for (size_t v = 0; v < w->count && job_ok(work); v++)
         best = all.peaks[v].strength > all.peaks[best].strength ? v : best;
     bool found = job_ok(work) && w->count && all.peaks[best].strength > 1;
-    const series *of = &w->variables[best];
+    const training_variable *of = &w->variables[best];
     double period =
         found ? (of->high - of->low) / refine(work, &all, of, all.peaks[best].cycles) : 0;
     scratch_release(work, mark);
     /* The origin is off the rows, so that rounding cannot move a whole number across the wrap. */
     if (found)
-        workset_add(work, w,
-                    (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period});
+        training_set_add(work, w,
+                         (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period});
     return found;
 }

@@ -2,7 +2,7 @@
 #ifndef BASIS_ENSEMBLE_SETTINGS_H
 #define BASIS_ENSEMBLE_SETTINGS_H
 
-#include "members/response.h"
+#include "response/response.h"
 
 /* A fit holds each row's score for each output several times over. */
 enum { MAX_ENSEMBLE_OUTPUTS = 256 };

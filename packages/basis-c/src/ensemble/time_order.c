@@ -12,7 +12,7 @@ typedef struct correlation {
 } correlation;
 
 /* That of residuals which share one of many equal cells of the range. */
-static correlation neighbour_correlation(job *work, const series *of, size_t rows,
+static correlation neighbour_correlation(job *work, const training_variable *of, size_t rows,
                                          const double *residuals) {
     scratch_mark mark = scratch_top(work);
     size_t cells = rows / ROWS_PER_CELL;
@@ -41,7 +41,7 @@ static correlation neighbour_correlation(job *work, const series *of, size_t row
 }
 
 /* Times are counted in whole steps, or else the rows come in their order. */
-static bool looks_like_time(const series *of, const dataset *given) {
+static bool looks_like_time(const training_variable *of, const dataset *given) {
     bool whole = true, rising = true, falling = true;
     for (size_t i = 0; i < of->distinct_count; i++)
         whole &= of->distinct[i].value == floor(of->distinct[i].value);
@@ -54,13 +54,13 @@ static bool looks_like_time(const series *of, const dataset *given) {
     return whole || rising || falling;
 }
 
-horizon find_time_order(job *work, const workset *w, const dataset *given, const double *residuals,
-                        const double *evidence) {
+horizon find_time_order(job *work, const training_set *w, const dataset *given,
+                        const double *residuals, const double *evidence) {
     size_t rows = w->rows.rows;
     horizon found = {0};
     double best = -INFINITY;
     for (size_t v = 0; v < w->count && rows >= MIN_ROWS && job_ok(work); v++) {
-        const series *of = &w->variables[v];
+        const training_variable *of = &w->variables[v];
         if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
             of->distinct_count < PERIODS)
             continue;
@@ -86,8 +86,8 @@ grouping group_by_period(job *work, const dataset *rows, horizon along) {
     double *times = scratch_doubles(work, rows->rows, 1), borders[PERIODS + 1];
     for (size_t i = 0; i < rows->rows && times; i++)
         times[i] = dataset_cell(rows, i, along.column);
-    series of = series_new(work, times, rows->rows);
-    size_t count = job_ok(work) ? series_quantiles(&of, PERIODS + 1, borders) - 1 : 0;
+    training_variable of = summarise_values(work, times, rows->rows);
+    size_t count = job_ok(work) ? variable_quantiles(&of, PERIODS + 1, borders) - 1 : 0;
     for (size_t i = 0; i < rows->rows && count; i++)
         groups[i] = isnan(times[i]) ? 0 : sorted_position(borders + 1, count - 1, times[i]);
     scratch_release(work, mark);

@@ -1,18 +1,21 @@
+/* With the trends' scores t, each model's scores s (its offsets included) and weights w ≥ 0, the
+ * stack's scores are
+ *
+ *     t + Σ w·(s − t) + biases.
+ *
+ * Every member but the effects levels off at the edge of the data, so the trends are kept whole.
+ */
 #include "ensemble/weighing.h"
 
-#include "ensemble/entering.h"
-#include "ensemble/trends.h"
+#include "learners/effects/trends.h"
+#include "validation/calibration.h"
 
-/* Held-out rows tell similar members apart poorly, so weights are drawn towards equal ones. */
-static const double WEIGHT_SPREAD = 0.2, TOTAL_SPREAD = 0.2;
-/* Less weight than this does not repay a member's size and time. */
+/* Held-out rows tell similar models apart poorly, so weights are drawn towards equal ones. */
+static const double WEIGHT_DEVIATION = 0.2, TOTAL_DEVIATION = 0.2;
+/* Less weight than this does not repay a model's size and time. */
 static const double LEAST_WEIGHT = 0.03;
-/* A large kernel must raise the log likelihood by 1 for each so many numbers in its landmarks. */
+/* A large model must raise the log likelihood by 1 for each so many numbers that it holds. */
 static const double VALUES_PER_GAIN = 2.5e5;
-
-static dense base_scores(const folded_targets *on, size_t rows) {
-    return (dense){(double *)on->base, rows, on->targets.cols, 0};
-}
 
 static dense sum_of(job *work, dense first, double factor, dense second, size_t rows) {
     dense sum = scores_scratch(work, rows, first.cols);
@@ -22,139 +25,199 @@ static dense sum_of(job *work, dense first, double factor, dense second, size_t 
     return sum;
 }
 
-/* The members still in the running, and their scores beyond the trends. */
-typedef struct field {
+static const void *restart_of(const stacked *earlier, const learner *source) {
+    for (size_t k = 0; earlier && k < earlier->count; k++)
+        if (earlier->models[k].source == source)
+            return earlier->models[k].base.restart;
+    return NULL;
+}
+
+/* `input` has the effects' scores, and the trends' as its offsets. Learners that see the same
+ * variables share one encoding of them. */
+static void fit_learners(job *work, const training_set *w, learner_input input,
+                         const stacked *earlier, stacked *all) {
+    training_set views[2][2] = {0};
+    encoding spaces[2][2] = {0};
+    dense trends = input.offsets;
+    size_t taking_part = 0, done = 0;
+    for (const learner *const *next = LEARNERS; *next; next++)
+        taking_part += learner_takes_part(*next, w);
+    for (const learner *const *next = LEARNERS; *next && job_ok(work); next++) {
+        const learner *each = *next;
+        if (!learner_takes_part(each, w))
+            continue;
+        job_progress(work, (double)done++ / (double)taking_part);
+        bool weak = each->uses_weak_variables,
+             lacks_some = w->rows.directions && !each->is_monotone;
+        training_set *view = &views[weak][lacks_some];
+        encoding *space = &spaces[weak][lacks_some];
+        if (!view->set) {
+            *view = training_set_view(work, w, weak, !lacks_some);
+            *space = encoding_new(work, view);
+        }
+        /* Without coordinates there is nothing to learn, but the effects may have weak variables.
+         */
+        if (!job_ok(work) || (!space->points.cols && all->count))
+            continue;
+        input.set = view;
+        input.space = space;
+        input.on_effects = each->on_effects || lacks_some;
+        input.offsets = input.on_effects ? input.effects : trends;
+        input.restart = restart_of(earlier, each);
+        stacked_model *model = &all->models[all->count++];
+        *model = (stacked_model){each, input.on_effects, .base = each->fit(work, &input)};
+        model->held_out = sum_of(work, model->base.held_out, 1, input.offsets, all->held_out.rows);
+        model->optimism = model->base.optimism + (input.on_effects ? all->effects.optimism : 0);
+    }
+    for (size_t view = 0; view < 4; view++)
+        coordinates_free(&spaces[view / 2][view % 2].axes);
+}
+
+/* The models that have not been dropped, and every model's scores beyond the trends. */
+typedef struct selection {
     size_t count, kept[MAX_STACKED];
     dense trends, scores[MAX_STACKED];
-} field;
+} selection;
 
-static stack stack_of(const folded_targets *on, const weighed *all, const field *running,
+static stack stack_of(const folded_targets *on, const stacked *all, const selection *chosen,
                       double *biases) {
-    stack models = {.count = running->count,
-                    .offsets = running->trends,
-                    .spread = WEIGHT_SPREAD,
-                    .total_spread = TOTAL_SPREAD,
-                    .biases = on->loss == LOSS_SQUARED ? NULL : biases};
-    for (size_t k = 0; k < running->count; k++) {
-        const entrant *each = &all->entrants[running->kept[k]];
-        models.scores[k] = running->scores[running->kept[k]];
-        models.optimism[k] = each->optimism + (each->on_effects ? all->entrants->optimism : 0);
-        models.weights[k] = 1 / (double)running->count;
+    stack models = {.count = chosen->count,
+                    .offsets = chosen->trends,
+                    .deviation = WEIGHT_DEVIATION,
+                    .total_deviation = TOTAL_DEVIATION,
+                    .biases = on->loss->is_quadratic ? NULL : biases};
+    for (size_t k = 0; k < chosen->count; k++) {
+        models.scores[k] = chosen->scores[chosen->kept[k]];
+        models.optimism[k] = all->models[chosen->kept[k]].optimism;
+        models.weights[k] = 1 / (double)chosen->count;
     }
     return models;
 }
 
-static field without(field running, size_t k) {
-    running.kept[k] = running.kept[--running.count];
-    return running;
+static selection without(selection chosen, size_t k) {
+    chosen.kept[k] = chosen.kept[--chosen.count];
+    return chosen;
 }
 
-/* The place of a member that adds too little, or the count if there is none. */
-static size_t find_needless(job *work, const folded_targets *on, const weighed *all,
-                            const field *running, const stack *models, double cost) {
+/* The place of a model that adds too little, or the count if there is none. */
+static size_t find_needless(job *work, const folded_targets *on, const stacked *all,
+                            const selection *chosen, const stack *models, double cost) {
     size_t lightest = 0;
-    for (size_t k = 0; k < running->count; k++)
+    for (size_t k = 0; k < chosen->count; k++)
         lightest = models->weights[k] < models->weights[lightest] ? k : lightest;
     if (models->weights[lightest] < LEAST_WEIGHT)
         return lightest;
-    for (size_t k = 0; k < running->count; k++) {
-        const entrant *each = &all->entrants[running->kept[k]];
-        size_t values = each->part.map ? entrant_landmarks(each) * each->part.map->depth : 0;
-        double price = (double)values / VALUES_PER_GAIN;
+    for (size_t k = 0; k < chosen->count; k++) {
+        double price = all->models[chosen->kept[k]].base.values / VALUES_PER_GAIN;
         if (price <= 1)
             continue;
-        field rest = without(*running, k);
-        stack others = stack_of(on, all, &rest, scratch_doubles(work, running->trends.cols, 1));
+        selection rest = without(*chosen, k);
+        stack others = stack_of(on, all, &rest, scratch_doubles(work, chosen->trends.cols, 1));
         if (job_ok(work) && stack_solve(work, on, &others) - cost < price)
             return k;
     }
-    return running->count;
+    return chosen->count;
 }
 
-static void find_weights(job *work, const workset *w, const groundwork *under, weighed *all,
-                         double *biases) {
+static void find_weights(job *work, const folded_targets *on, const learner_input *input,
+                         stacked *all, double *biases) {
     size_t rows = all->held_out.rows;
-    field running = {.count = all->count,
-                     .trends = dense_block(under->trends, 0, 0, rows, all->held_out.cols),
-                     .scores = {sum_of(work, under->effects, -1, under->trends, rows)}};
-    for (size_t k = 1; k < all->count; k++) {
-        const entrant *each = &all->entrants[running.kept[k] = k];
-        running.scores[k] = each->on_effects
-                                ? sum_of(work, each->held_out, 1, running.scores[0], rows)
-                                : each->held_out;
+    selection chosen = {.count = all->count,
+                        .trends = dense_block(input->offsets, 0, 0, rows, all->held_out.cols)};
+    dense curves = sum_of(work, input->effects, -1, input->offsets, rows);
+    for (size_t k = 0; k < all->count; k++) {
+        const stacked_model *each = &all->models[chosen.kept[k] = k];
+        chosen.scores[k] = each->on_effects ? sum_of(work, each->base.held_out, 1, curves, rows)
+                                            : each->base.held_out;
     }
     while (job_ok(work)) {
-        stack models = stack_of(&w->on, all, &running, biases);
-        double cost = stack_solve(work, &w->on, &models);
+        stack models = stack_of(on, all, &chosen, biases);
+        double cost = stack_solve(work, on, &models);
         size_t needless =
-            running.count > 1 ? find_needless(work, &w->on, all, &running, &models, cost) : 1;
-        if (needless < running.count) {
-            running = without(running, needless);
+            chosen.count > 1 ? find_needless(work, on, all, &chosen, &models, cost) : 1;
+        if (needless < chosen.count) {
+            chosen = without(chosen, needless);
             continue;
         }
-        for (size_t k = 0; k < running.count; k++)
-            all->entrants[running.kept[k]].weight = models.weights[k];
+        for (size_t k = 0; k < chosen.count; k++)
+            all->models[chosen.kept[k]].weight = models.weights[k];
         stack_scores(&models, all->held_out);
         return;
     }
 }
 
-static void apply_weights(job *work, const workset *w, const double *biases, weighed *all) {
-    const folded_targets *on = &w->on;
-    effect_sum *terms = &all->entrants->part.terms;
-    double own = all->entrants->weight, total = own;
-    for (entrant *each = all->entrants + 1; each < all->entrants + all->count; each++) {
+static void apply_weights(job *work, const training_set *w, const double *biases, stacked *all) {
+    effect_sum *terms = &all->effects.terms;
+    bool labels = loss_is_for_labels(w->on.loss);
+    double own = 0, total = 0;
+    for (stacked_model *each = all->models; each < all->models + all->count; each++) {
         own += each->on_effects ? each->weight : 0;
         total += each->weight;
-        if (each->weight > 0 && (each->part.map || each->part.grids.grids)) {
-            entrant_scale(work, each, each->weight);
-        } else {
-            member_free(&each->part);
-            sum_free(&each->patches);
-        }
+        if (each->weight > 0)
+            base_model_scale(work, &each->base, each->weight);
     }
     /* A classifier's members all level off, and its trends then stand in for them all. */
-    weigh_curves(terms, own, loss_is_for_labels(on->loss) ? total : 1,
-                 !loss_is_for_labels(on->loss), w->rows.directions);
+    weigh_curves(terms, own, labels ? total : 1, !labels, w->rows.directions);
     for (size_t r = 0; r < terms->outputs; r++)
         terms->constant[r] = own * terms->constant[r] + biases[r];
 }
 
-/* The lines were fitted to the validated rows too. That flatters every member but the effects,
+/* The lines were fitted to the validated rows too. That flatters every model but the effects,
  * whose held-out scores have each fold's own lines. */
-static void take_out_trends(job *work, const workset *w, groundwork *under, weighed *all) {
-    const effect_sum *terms = under->lines = &all->entrants->part.terms;
-    dense base = under->trends;
-    under->trends = scores_scratch(work, base.rows, base.cols);
+static void take_out_trends(job *work, const training_set *w, learner_input *input, stacked *all) {
+    const effect_sum *terms = input->lines = &all->effects.terms;
+    dense base = input->offsets;
+    input->offsets = scores_scratch(work, base.rows, base.cols);
     if (job_ok(work))
-        dense_assign(under->trends, as_is(base));
+        dense_assign(input->offsets, as_is(base));
     for (size_t i = 0; i < w->rows.rows && job_continues(work, i); i++)
-        add_lines(terms, &w->rows, i, dense_row(under->trends, i));
+        add_lines(terms, &w->rows, i, dense_row(input->offsets, i));
     for (size_t t = 0; t < terms->count; t++)
         all->optimism +=
             terms->terms[t].trend ? (double)all->held_out.rows / (double)w->rows.rows : 0;
-    all->entrants->optimism -= all->optimism;
+    all->effects.optimism -= all->optimism;
 }
 
-weighed weigh_members(job *work, const workset *w, entrant effects, const entrant *earlier) {
+/* The effects of several classes are least-squares scores until now. */
+static void calibrate_effects(job *work, const folded_targets *on, dense base, stacked *all) {
+    dense scores = all->effects.held_out;
+    double *factors = scratch_doubles(work, scores.cols, 1);
+    all->temperature = calibration_temperature(work, on, base, scores);
+    if (!job_ok(work))
+        return;
+    for (size_t r = 0; r < scores.cols; r++)
+        factors[r] = all->temperature;
+    effects_scale(&all->effects.terms, factors);
+    for (size_t at = 0; at < scores.rows * scores.cols; at++)
+        scores.at[at] *= all->temperature;
+}
+
+stacked stack_learners(job *work, const training_set *w, additive_model effects,
+                       const stacked *earlier) {
     const folded_targets *on = &w->on;
     size_t rows = on->targets.rows, outputs = on->targets.cols;
-    dense base = base_scores(on, rows);
-    weighed all = {.count = 1,
-                   .entrants = {effects},
+    dense base = {(double *)on->base, rows, outputs, 0};
+    stacked all = {effects, 1,
                    .held_out = scores_scratch(work, validated_rows(&on->split), outputs)};
-    if (on->loss == LOSS_SOFTMAX && job_ok(work))
-        entrant_calibrate(work, on, base, &all.entrants[0]);
+    if (on->loss->link == LINK_SOFTMAX && job_ok(work))
+        calibrate_effects(work, on, base, &all);
     if (!on->split.count || !job_ok(work))
         return all;
-    groundwork under = {sum_of(work, effects.held_out, 1, base, rows), base, NULL};
+    learner_input input = {.effects = sum_of(work, effects.held_out, 1, base, rows),
+                           .offsets = base};
     if (!loss_is_for_labels(on->loss))
-        take_out_trends(work, w, &under, &all);
+        take_out_trends(work, w, &input, &all);
     double *biases = scratch_doubles(work, outputs, 1);
-    enter_others(work, w, &under, earlier, &all);
+    fit_learners(work, w, input, earlier, &all);
     if (job_ok(work))
-        find_weights(work, w, &under, &all, biases);
+        find_weights(work, on, &input, &all, biases);
     if (job_ok(work))
         apply_weights(work, w, biases, &all);
     return all;
+}
+
+void stacked_free(stacked *all) {
+    effects_free(&all->effects.terms);
+    for (size_t k = 0; k < all->count; k++)
+        sum_free(&all->models[k].base.members);
 }

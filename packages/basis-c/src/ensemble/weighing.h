@@ -1,22 +1,34 @@
-/* Fits every member to one workset, and weighs them on the rows that each has not seen. */
+/* Fits every learner to one training set, and weighs their models on rows that each has not seen.
+ */
 #ifndef BASIS_ENSEMBLE_WEIGHING_H
 #define BASIS_ENSEMBLE_WEIGHING_H
 
-#include "ensemble/entrant.h"
-#include "solvers/stacking.h"
+#include "learners/effects/effects.h"
+#include "validation/stacking.h"
 
-/* Its members' scores are in the workset's units, and add to its base. */
-typedef struct weighed {
+typedef struct stacked_model {
+    const learner *source;
+    bool on_effects;
+    base_model base; /* its members have their weight applied, unless that is 0 */
+    dense held_out;  /* scratch: its own scores for the validated rows, offsets included */
+    double weight;
+    double optimism; /* with that of the effects, if it stands on them */
+} stacked_model;
+
+/* Scores are in the training set's units, and the members' add to its base. */
+typedef struct stacked {
+    additive_model effects; /* its terms have the weight of all the models that stand on them */
+    double temperature;     /* the factor that has made the effects logits, or 1 */
     size_t count;
-    entrant entrants[MAX_STACKED]; /* the effects come first; any may have been freed */
-    dense held_out;                /* scratch: the validated rows' scores */
-    entrant first_kernel; /* that was tried, with only a reference to its map; release that */
-    size_t landmarks;     /* of that kernel and its patches */
-    double optimism;      /* of the trends, beside that of each member */
-} weighed;
+    stacked_model models[MAX_STACKED];
+    dense held_out;  /* scratch: the validated rows' scores */
+    double optimism; /* of the trends, beside that of each model */
+} stacked;
 
-/* Takes over `effects`, from fit_effects. Free the members even after a failure. `earlier` is
- * NULL, or the first kernel of a workset with the same variables. */
-weighed weigh_members(job *work, const workset *w, entrant effects, const entrant *earlier);
+/* Takes over the effects. `earlier` is NULL, or a fit of the same variables on other folds, whose
+ * members still exist. Free the result even after a failure. */
+stacked stack_learners(job *work, const training_set *w, additive_model effects,
+                       const stacked *earlier);
+void stacked_free(stacked *all);
 
 #endif

@@ -4,8 +4,8 @@
 #include "ensemble/settings.h"
 #include "files/columns.h"
 #include "files/ensemble.h"
-#include "files/member.h"
 #include "files/published/arrays.h"
+#include "files/single_map.h"
 #include "files/state.h"
 #include "model/intervals.h"
 
@@ -18,7 +18,7 @@ static basis_document *given_document(job *work, const basis_model *model) {
 void bas4_write(writer *out, const basis_model *model, bool with_state) {
     write_bytes(out, "BAS4", TAG_BYTES);
     columns_write(out, model->schema);
-    (model_is_ensemble(model) ? ensemble_write : member_write)(out, model);
+    (model_is_ensemble(model) ? ensemble_write : single_map_write)(out, model);
     write_document(out, "GIVN", given_document(out->work, model));
     write_matrix(out, "LABL", dense_of(model->classes, 1, model->outputs));
     write_matrix(out, "ERRS", dense_of(model->error_quantiles, model->outputs, QUANTILE_COUNT));
@@ -66,8 +66,8 @@ static void read_rest(sections *all, basis_model *model) {
             read_doubles(&all->body, model->outputs, QUANTILE_COUNT, "intervals");
         intervals_check(work, model);
     }
-    if (setting_has_log_link(&model->given.given))
-        model_use_log_link(work, model);
+    if (!loss_of(&model->given.given)->is_quadratic)
+        model_use_link(work, model, loss_of(&model->given.given)->link);
     state_read(all, model);
     if (model->after.links && model_has_state(model))
         job_reject(work, "the payload has a log link beside the sums of a stream");
@@ -79,7 +79,7 @@ basis_model *bas4_read(reader *in) {
     sections all = {.in = in};
     schema *table = columns_read(&all);
     basis_model *model =
-        open_optional(&all, "ENSM") ? ensemble_read(&all, table) : member_read(&all);
+        open_optional(&all, "ENSM") ? ensemble_read(&all, table) : single_map_read(&all);
     if (!model) {
         schema_release(table);
         return NULL;

@@ -3,7 +3,7 @@
 #define BASIS_FILES_COLUMNS_H
 
 #include "data/schema.h"
-#include "files/sections.h"
+#include "sections/sections.h"
 
 void columns_write(writer *out, const schema *table);
 /* NULL after a failure. */

@@ -3,7 +3,7 @@
 #define BASIS_FILES_DIGEST_H
 
 #include "data/digest.h"
-#include "files/sections.h"
+#include "sections/sections.h"
 
 /* Without its earlier rows. */
 void digest_write(writer *out, const digest *rows);

@@ -1,9 +1,9 @@
-/* The sections of the default model: ENSM, then one for each member and each spread. */
+/* The sections of the default model: ENSM, then one for each member and each error model. */
 #ifndef BASIS_FILES_ENSEMBLE_H
 #define BASIS_FILES_ENSEMBLE_H
 
-#include "files/sections.h"
 #include "model/model.h"
+#include "sections/sections.h"
 
 void ensemble_write(writer *out, const basis_model *model);
 /* The ENSM section is open. The model has no schema, classes or given parameters yet, and of its

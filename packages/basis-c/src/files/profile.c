@@ -39,10 +39,8 @@ void profile_read(sections *all, const schema *table, basis_model *model) {
     read_doubles_into(in, known->shares, MEMBER_ROLES, "shares");
     known->error_width = model_error_width(model);
     known->held_out_errors = memory_doubles(in->work, known->error_width, 1);
-    for (size_t r = 0; r < known->error_width && job_ok(in->work); r++) {
-        double error = known->held_out_errors[r] = read_f64(in);
-        require_valid(in, !isinf(error) && !(error < 0), "held-out error");
-    }
+    for (size_t r = 0; r < known->error_width && job_ok(in->work); r++)
+        known->held_out_errors[r] = read_error(in);
     size_t count = read_count(in, model_scores(model) * sizeof(double));
     require_valid(in, count <= table->columns, "number of profiles");
     known->each = memory_new(in->work, count, 1, sizeof *known->each);

@@ -2,8 +2,8 @@
 #ifndef BASIS_FILES_PROFILE_H
 #define BASIS_FILES_PROFILE_H
 
-#include "files/sections.h"
 #include "model/model.h"
+#include "sections/sections.h"
 
 void profile_write(writer *out, const basis_model *model);
 /* Leaves what it has made in the model, for the caller to free. */

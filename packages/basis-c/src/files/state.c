@@ -3,7 +3,7 @@
 #include "files/digest.h"
 #include "model/adaptive.h"
 #include "model/pseudo_rows.h"
-#include "tuning/calibration.h"
+#include "validation/calibration.h"
 
 static void adaptation_write(writer *out, const basis_model *model) {
     digest *blends = job_ok(out->work) ? pseudo_rows(out->work, model) : NULL;

@@ -2,8 +2,8 @@
 #ifndef BASIS_FILES_STATE_H
 #define BASIS_FILES_STATE_H
 
-#include "files/sections.h"
 #include "model/model.h"
+#include "sections/sections.h"
 
 void state_write(writer *out, const basis_model *model);
 /* Reads them if they come next. Fails if the model then has neither a readout nor state. */

@@ -11,10 +11,10 @@ double coordinate_value(const coordinate *axis, double cell) {
     return axis->kind == COORDINATE_TABLE ? axis->table[(size_t)value] : value == axis->low;
 }
 
-double coordinate_slope(const coordinate *axis, double cell) {
+double coordinate_derivative(const coordinate *axis, double cell) {
     double value = variable_value(axis->of, cell);
     return axis->kind == COORDINATE_VALUE && value >= axis->low && value <= axis->high
-               ? variable_slope(axis->of)
+               ? variable_derivative(axis->of)
                : 0;
 }
 

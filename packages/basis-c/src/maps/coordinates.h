@@ -39,8 +39,12 @@ void coordinates_free(coordinates *set);
 
 double coordinate_value(const coordinate *axis, double cell);
 /* Its derivative with respect to the cell. */
-double coordinate_slope(const coordinate *axis, double cell);
+double coordinate_derivative(const coordinate *axis, double cell);
 /* The same rows, with these as their inputs. */
 dataset coordinates_view(const coordinates *set, const dataset *rows);
+
+void coordinates_write(writer *out, const coordinates *set);
+/* Free the result even after a failure. */
+coordinates coordinates_read(reader *in, const schema *table);
 
 #endif

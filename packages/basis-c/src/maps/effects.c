@@ -38,7 +38,8 @@ void term_add(const effect *part, size_t outputs, double cell, double *scores) {
     }
 }
 
-void term_add_slopes(const effect *part, size_t outputs, double cell, double *slopes, size_t step) {
+void term_add_derivatives(const effect *part, size_t outputs, double cell, double *slopes,
+                          size_t step) {
     double value = variable_value(part->of, cell);
     if (!part->knots || isnan(value))
         return;
@@ -55,8 +56,20 @@ void term_add_slopes(const effect *part, size_t outputs, double cell, double *sl
         for (size_t r = 0; r < outputs; r++)
             slopes[r * step] +=
                 (part->values[(k + 1) * outputs + r] - part->values[k * outputs + r]) /
-                (part->knots[k + 1] - part->knots[k]) * variable_slope(part->of) /
+                (part->knots[k + 1] - part->knots[k]) * variable_derivative(part->of) /
                 (double)(last - first + 1);
+}
+
+void effects_scale(effect_sum *sum, const double *factors) {
+    for (size_t r = 0; r < sum->outputs; r++) {
+        sum->constant[r] *= factors[r];
+        for (const effect *each = sum->terms; each < sum->terms + sum->count; each++) {
+            for (size_t slot = 0; slot < each->slots; slot++)
+                each->values[slot * sum->outputs + r] *= factors[r];
+            if (each->trend)
+                each->trend[r] *= factors[r];
+        }
+    }
 }
 
 void term_free(effect *part) {
@@ -71,4 +84,52 @@ void effects_free(effect_sum *sum) {
     memory_free(sum->terms);
     memory_free(sum->constant);
     *sum = (effect_sum){0};
+}
+
+void effects_write(writer *out, const effect_sum *sum) {
+    write_doubles(out, sum->constant, sum->outputs);
+    write_u32(out, sum->count);
+    for (size_t t = 0; t < sum->count; t++) {
+        const effect *part = &sum->terms[t];
+        variable_write(out, part->of);
+        if (part->knots) {
+            write_u32(out, part->slots - 1);
+            write_doubles(out, part->knots, part->slots - 1);
+            write_f64(out, part->trend ? part->reach : 0);
+            write_doubles(out, part->trend, part->trend ? sum->outputs : 0);
+        }
+        write_doubles(out, part->values, part->slots * sum->outputs);
+    }
+}
+
+static void read_curve(reader *in, size_t outputs, effect *part) {
+    size_t knots = read_count(in, sizeof(double));
+    part->slots = knots + 1;
+    part->knots = read_doubles(in, knots, 1, "knots");
+    require_valid(in, knots > 1, "number of knots");
+    for (size_t k = 1; k < knots && job_ok(in->work); k++)
+        require_valid(
+            in, part->knots[k] > part->knots[k - 1] && isfinite(part->knots[k] - part->knots[0]),
+            "knot");
+    part->reach = read_finite(in, "trend");
+    require_valid(in, part->reach == 0 || (part->reach > 0 && part->of.kind == VARIABLE_NUMBER),
+                  "trend");
+    if (part->reach > 0)
+        part->trend = read_doubles(in, outputs, 1, "trend");
+}
+
+effect_sum effects_read(reader *in, const schema *table, size_t outputs, bool extra) {
+    effect_sum sum = {.outputs = outputs, .constant = read_doubles(in, outputs, 1, "effects")};
+    size_t count = read_count(in, (1 + outputs) * sizeof(double));
+    sum.terms = memory_new(in->work, count, 1, sizeof(effect));
+    while (sum.count < count && job_ok(in->work)) {
+        effect *part = &sum.terms[sum.count++];
+        part->of = variable_read(in, table, extra);
+        if (variable_has_levels(part->of))
+            part->slots = variable_levels(table, part->of) + 1;
+        else
+            read_curve(in, outputs, part);
+        part->values = read_doubles(in, part->slots, outputs, "effects");
+    }
+    return sum;
 }

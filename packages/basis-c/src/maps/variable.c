@@ -18,7 +18,7 @@ double variable_value(variable of, double cell) {
     return time_phase(cell, of.kind == VARIABLE_TIME_OF_DAY ? CYCLE_DAY : CYCLE_YEAR);
 }
 
-double variable_slope(variable of) {
+double variable_derivative(variable of) {
     switch (of.kind) {
     case VARIABLE_NUMBER:
         return 1;
@@ -34,4 +34,29 @@ double variable_slope(variable of) {
         break;
     }
     return 0;
+}
+
+void variable_write(writer *out, variable of) {
+    write_u32(out, of.column);
+    write_u32(out, of.kind);
+    if (of.kind == VARIABLE_PHASE)
+        write_doubles(out, (double[]){of.origin, of.period}, 2);
+}
+
+variable variable_read(reader *in, const schema *table, bool extra) {
+    variable of = {.column = read_below(in, table->columns + extra, "column")};
+    of.kind = (variable_kind)read_below(in, VARIABLE_KINDS, "kind of variable");
+    if (of.kind == VARIABLE_PHASE) {
+        of.origin = read_finite(in, "period");
+        of.period = read_finite(in, "period");
+        require_valid(in, of.period > 0, "period");
+    }
+    column_kind kind = of.column < table->columns ? table->column[of.column].kind : COLUMN_NUMBER;
+    bool plain = of.kind == VARIABLE_NUMBER || of.kind == VARIABLE_PHASE;
+    require_valid(in,
+                  of.kind == VARIABLE_LEVEL ? kind == COLUMN_CATEGORY
+                  : plain                   ? kind != COLUMN_CATEGORY
+                                            : kind == COLUMN_TIME,
+                  "variable for its column");
+    return job_ok(in->work) ? of : (variable){0};
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "data/dataset.h"
+#include "sections/sections.h"
 
 /* Payloads store these numbers. */
 typedef enum variable_kind {
@@ -34,6 +35,10 @@ size_t variable_levels(const schema *columns, variable of);
 /* NAN if the cell is. */
 double variable_value(variable of, double cell);
 /* The value's derivative with respect to the cell. */
-double variable_slope(variable of);
+double variable_derivative(variable of);
+
+void variable_write(writer *out, variable of);
+/* With `extra`, it may read one number past the last column. */
+variable variable_read(reader *in, const schema *table, bool extra);
 
 #endif

@@ -17,7 +17,7 @@ double window_share(const window *of, const dataset *rows, size_t row) {
     return share;
 }
 
-double window_slope(const window *of, size_t ramp_index, const dataset *rows, size_t row) {
+double window_derivative(const window *of, size_t ramp_index, const dataset *rows, size_t row) {
     window others = *of;
     ramp own = of->ramps[ramp_index];
     others.ramps[ramp_index] = others.ramps[--others.count];

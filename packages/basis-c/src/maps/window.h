@@ -22,7 +22,7 @@ double ramp_value(ramp of, double value);
 /* The rows' inputs are the coordinates. */
 double window_share(const window *of, const dataset *rows, size_t row);
 /* The share's derivative by the coordinate of one ramp, through that ramp alone. */
-double window_slope(const window *of, size_t ramp_index, const dataset *rows, size_t row);
+double window_derivative(const window *of, size_t ramp_index, const dataset *rows, size_t row);
 
 /* Lists those of `count` rows from `first` on that have a share, and returns how many they are. */
 size_t window_rows(const window *of, const dataset *rows, size_t first, size_t count,

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "data/dataset.h"
+#include "sections/sections.h"
 
 /* Payloads store these numbers. */
 typedef enum { SIDE_BOTH, SIDE_WITHIN, SIDE_BEYOND, SIDES } horizon_side;
@@ -28,5 +29,8 @@ static inline double horizon_share(const horizon *of, const dataset *rows, size_
         *slope = beyond > 0 && beyond < 1 ? sign * copysign(1 / of->ramp, past) : 0;
     return of->side == SIDE_BEYOND ? beyond : 1 - beyond;
 }
+
+void horizon_write(writer *out, const horizon *of);
+horizon horizon_read(reader *in, const schema *table);
 
 #endif

@@ -21,6 +21,7 @@ enum { STEP_BUDGET = 80 };
 
 typedef struct walk {
     const member *part;
+    const map_state *state;
     const feature_map *map;
     const kernels *cpu;
     size_t *owners; /* per input: its column */
@@ -76,9 +77,11 @@ static void find_rates(job *work, walk *w) {
 }
 
 static walk walk_new(job *work, const member *part, const dataset *typical) {
-    const feature_map *map = part->map;
+    const map_state *state = part->state;
+    const feature_map *map = state->map;
     size_t columns = typical->schema->columns;
     walk w = {.part = part,
+              .state = state,
               .map = map,
               .cpu = kernels_f64(),
               .owners = scratch_new(work, map->inputs, 1, sizeof(size_t)),
@@ -98,10 +101,10 @@ static walk walk_new(job *work, const member *part, const dataset *typical) {
         return w;
     for (size_t j = 0; j < map->inputs; j++)
         w.owners[j] =
-            part->axes.each ? part->axes.each[j].of.column : schema_column_of(typical->schema, j);
-    dataset view = member_view(part, typical);
+            state->axes.each ? state->axes.each[j].of.column : schema_column_of(typical->schema, j);
+    dataset view = map_view(state, typical);
     read_warped(map, &view, 0, w.origin);
-    read_ramps(&part->within, &view, 0, w.typical_ramps);
+    read_ramps(&state->within, &view, 0, w.typical_ramps);
     metric_read_rows(work, &map->metric, &view, 0, 1, w.centre);
     part->kind->add_scores(work, part, typical, 0, dense_of(w.typical_scores, 1, part->outputs));
     find_rates(work, &w);
@@ -125,8 +128,8 @@ static void find_players(walk *w, const dataset *rows, size_t row) {
 
 /* False if no mixture of the row and the typical one lies in the window. */
 static bool reaches_window(walk *w, const dataset *rows, size_t row) {
-    read_ramps(&w->part->within, rows, row, w->own_ramps);
-    for (size_t k = 0; k < w->part->within.count; k++)
+    read_ramps(&w->state->within, rows, row, w->own_ramps);
+    for (size_t k = 0; k < w->state->within.count; k++)
         if (w->own_ramps[k] == 0 && w->typical_ramps[k] == 0)
             return false;
     return true;
@@ -149,8 +152,8 @@ static void move_along(const walk *w, size_t axis, double change) {
 
 static void join(const walk *w, size_t column) {
     dense mixing = w->map->metric.mixing;
-    for (size_t k = 0; k < w->part->within.count; k++)
-        if (w->owners[w->part->within.ramps[k].axis] == column)
+    for (size_t k = 0; k < w->state->within.count; k++)
+        if (w->owners[w->state->within.ramps[k].axis] == column)
             w->ramps[k] = w->own_ramps[k];
     for (size_t at = w->heads[column]; at; at = w->next[at - 1]) {
         size_t j = at - 1;
@@ -181,12 +184,12 @@ static void score_map(job *work, const walk *w, double *scores) {
         map_reject_overflow(work);
     for (size_t k = 0; k < map->width - units; k++)
         raw[units + k] = w->centre[k] + w->moved[k];
-    readout_scores(work, &w->part->layer, w->raw, scores);
+    readout_scores(work, &w->state->layer, w->raw, scores);
 }
 
 static void score(job *work, const walk *w, double *scores) {
     double share = 1;
-    for (size_t k = 0; k < w->part->within.count; k++)
+    for (size_t k = 0; k < w->state->within.count; k++)
         share *= w->ramps[k];
     if (share > 0)
         score_map(work, w, scores);
@@ -234,9 +237,10 @@ static void add_by_permutations(job *work, const walk *w, const double *own, den
 
 void map_add_contributions(job *work, const member *part, const dataset *rows, size_t first,
                            const dataset *typical, dense contributions) {
+    const map_state *state = part->state;
     scratch_mark mark = scratch_top(work);
     size_t columns = rows->schema->columns, count = contributions.rows / columns;
-    dataset view = member_view(part, rows);
+    dataset view = map_view(state, rows);
     dense own = dense_scratch(work, count, part->outputs);
     dense worth = dense_scratch(work, 1 << MAX_EXACT_PLAYERS, part->outputs);
     walk w = walk_new(work, part, typical);

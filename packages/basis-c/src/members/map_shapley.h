@@ -2,7 +2,7 @@
 #ifndef BASIS_MEMBERS_MAP_SHAPLEY_H
 #define BASIS_MEMBERS_MAP_SHAPLEY_H
 
-#include "members/member.h"
+#include "members/map_member.h"
 
 /* member_kind's add_contributions. */
 void map_add_contributions(job *work, const member *part, const dataset *rows, size_t first,

@@ -3,18 +3,14 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "members/map_member.h"
 
 void sum_append(job *work, member_sum *sum, member *part) {
-    member *grown = memory_new(work, sum->count + 1, 1, sizeof *grown);
-    if (!grown) {
+    size_t before = sum->count;
+    if (part->kind)
+        sum->members = memory_append(work, sum->members, &sum->count, part, sizeof *part);
+    if (sum->count == before)
         member_free(part);
-        return;
-    }
-    for (size_t k = 0; k < sum->count; k++)
-        grown[k] = sum->members[k];
-    grown[sum->count++] = *part;
-    memory_free(sum->members);
-    sum->members = grown;
     *part = (member){0};
 }
 
@@ -23,7 +19,7 @@ void sum_free(member_sum *sum) {
         member_free(&sum->members[k]);
     memory_free(sum->members);
     memory_free(sum->intercepts);
-    memory_free(sum->doubt.each);
+    memory_free(sum->variances.each);
     *sum = (member_sum){0};
 }
 
@@ -32,13 +28,17 @@ void sum_free(member_sum *sum) {
 
 /* Such a member's intercepts fade with it, so they get a feature of their own. */
 static bool fades(const member_sum *sum, const member *part) {
-    return part->valid.side != SIDE_BOTH || sum->doubt.count;
+    return part->valid.side != SIDE_BOTH || sum->variances.count;
+}
+
+static size_t member_width(const member *part) {
+    return part->kind->width ? part->kind->width(part) : part->outputs;
 }
 
 size_t sum_width(const member_sum *sum) {
     size_t width = 0;
     FOR_EACH_MEMBER(part, sum) {
-        width += part->kind->width(part) + fades(sum, part);
+        width += member_width(part) + fades(sum, part);
     }
     return width;
 }
@@ -46,7 +46,7 @@ size_t sum_width(const member_sum *sum) {
 size_t sum_units(const member_sum *sum) {
     size_t units = 0;
     for (size_t k = 0; k < sum->count; k++)
-        units += sum->members[k].map ? sum->members[k].map->units : 0;
+        units += map_state_of(&sum->members[k]) ? map_state_of(&sum->members[k])->map->units : 0;
     return units;
 }
 
@@ -106,21 +106,22 @@ void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t fi
     dense_clear(scores);
     add_members(work, sum, rows, first, scores);
     for (size_t i = 0; i < scores.rows && sum->intercepts; i++) {
-        scale_row(scores, i, confidence_at(doubts_variance(&sum->doubt, rows, first + i, NULL)));
+        scale_row(scores, i,
+                  confidence_at(column_variances_at(&sum->variances, rows, first + i, NULL)));
         for (size_t r = 0; r < scores.cols; r++)
             dense_row(scores, i)[r] += sum->intercepts[r];
     }
 }
 
-static void add_member_slopes(job *work, const member *part, const dataset *rows, size_t first,
-                              size_t outputs, dense slopes) {
+static void add_member_derivatives(job *work, const member *part, const dataset *rows, size_t first,
+                                   size_t outputs, dense slopes) {
     size_t count = slopes.rows / outputs;
     scratch_mark mark = scratch_top(work);
     dense own = dense_scratch(work, count * part->outputs, slopes.cols);
     dense scores =
         part->valid.side == SIDE_BOTH ? (dense){0} : scores_of(work, part, rows, first, count);
-    if (job_ok(work))
-        part->kind->add_slopes(work, part, rows, first, own);
+    if (job_ok(work) && part->kind->add_derivatives)
+        part->kind->add_derivatives(work, part, rows, first, own);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         double slope, share = horizon_share(&part->valid, rows, first + i, &slope);
         for (size_t r = 0; r < part->outputs; r++) {
@@ -134,13 +135,13 @@ static void add_member_slopes(job *work, const member *part, const dataset *rows
     scratch_release(work, mark);
 }
 
-void sum_slopes(job *work, const member_sum *sum, const dataset *rows, size_t first, size_t outputs,
-                dense slopes) {
+void sum_derivatives(job *work, const member_sum *sum, const dataset *rows, size_t first,
+                     size_t outputs, dense slopes) {
     dense_clear(slopes);
     FOR_EACH_MEMBER(part, sum) {
-        add_member_slopes(work, part, rows, first, outputs, slopes);
+        add_member_derivatives(work, part, rows, first, outputs, slopes);
     }
-    if (!sum->doubt.count)
+    if (!sum->variances.count)
         return;
     scratch_mark mark = scratch_top(work);
     dense scores = dense_scratch(work, slopes.rows / outputs, outputs);
@@ -148,7 +149,8 @@ void sum_slopes(job *work, const member_sum *sum, const dataset *rows, size_t fi
     if (job_ok(work))
         add_members(work, sum, rows, first, scores);
     for (size_t i = 0; i < scores.rows && job_ok(work); i++) {
-        double confidence = confidence_at(doubts_variance(&sum->doubt, rows, first + i, by_column));
+        double confidence =
+            confidence_at(column_variances_at(&sum->variances, rows, first + i, by_column));
         for (size_t r = 0; r < outputs; r++) {
             scale_row(slopes, i * outputs + r, confidence);
             kernels_f64()->add_scaled(dense_row(slopes, i * outputs + r),
@@ -173,7 +175,7 @@ static void add_member_contributions(job *work, const member_sum *sum, const mem
     }
     for (size_t i = 0; i < bases.rows && job_ok(work); i++) {
         double factor = horizon_share(&part->valid, rows, first + i, NULL) *
-                        confidence_at(doubts_variance(&sum->doubt, rows, first + i, NULL));
+                        confidence_at(column_variances_at(&sum->variances, rows, first + i, NULL));
         for (size_t r = 0; r < outputs; r++) {
             dense_row(bases, i)[part->first_output + r] += factor * usual.at[r];
             for (size_t at = i * columns; at < (i + 1) * columns; at++)
@@ -199,8 +201,11 @@ void sum_contributions(job *work, const member_sum *sum, const dataset *rows, si
 void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t first, dense out) {
     size_t done = 0;
     FOR_EACH_MEMBER(part, sum) {
-        dense own = dense_block(out, 0, done, out.rows, part->kind->width(part));
-        part->kind->features(work, part, rows, first, own);
+        dense own = dense_block(out, 0, done, out.rows, member_width(part));
+        if (!part->kind->features)
+            dense_clear(own);
+        (part->kind->features ? part->kind->features : part->kind->add_scores)(work, part, rows,
+                                                                               first, own);
         own.cols += fades(sum, part);
         done += own.cols;
         for (size_t i = 0; i < own.rows && fades(sum, part); i++)
@@ -208,8 +213,9 @@ void sum_features(job *work, const member_sum *sum, const dataset *rows, size_t 
         for (size_t i = 0; i < own.rows && part->valid.side != SIDE_BOTH && job_ok(work); i++)
             scale_row(own, i, horizon_share(&part->valid, rows, first + i, NULL));
     }
-    for (size_t i = 0; i < out.rows && sum->doubt.count && job_ok(work); i++)
-        scale_row(out, i, confidence_at(doubts_variance(&sum->doubt, rows, first + i, NULL)));
+    for (size_t i = 0; i < out.rows && sum->variances.count && job_ok(work); i++)
+        scale_row(out, i,
+                  confidence_at(column_variances_at(&sum->variances, rows, first + i, NULL)));
 }
 
 void sum_coefficients(job *work, const member_sum *sum, dense out) {
@@ -219,11 +225,13 @@ void sum_coefficients(job *work, const member_sum *sum, dense out) {
     if (sum->intercepts)
         memcpy(intercepts, sum->intercepts, out.cols * sizeof *intercepts);
     FOR_EACH_MEMBER(part, sum) {
-        size_t width = part->kind->width(part);
+        size_t width = member_width(part);
         double *own = fades(sum, part) ? dense_row(out, done + width) : intercepts;
-        part->kind->coefficients(work, part,
-                                 dense_block(out, done, part->first_output, width, part->outputs),
-                                 own + part->first_output);
+        dense slopes = dense_block(out, done, part->first_output, width, part->outputs);
+        if (part->kind->coefficients)
+            part->kind->coefficients(work, part, slopes, own + part->first_output);
+        for (size_t r = 0; r < part->outputs && !part->kind->coefficients; r++)
+            dense_row(slopes, r)[r] = 1;
         done += width + fades(sum, part);
     }
 }

@@ -4,11 +4,11 @@
 #include "data/inference.h"
 #include "data/matrix.h"
 #include "data/names.h"
-#include "ensemble/rows.h"
 #include "model/fit.h"
 #include "model/monotonic.h"
 #include "model/training.h"
-#include "tuning/plan.h"
+#include "training/rows.h"
+#include "tuning/map_tuning.h"
 
 /* A stream is fitted many times, and saved with its rows, so it keeps a part of what a fit holds.
  */

@@ -62,7 +62,7 @@ static void finish_row(const basis_model *model, basis_output output, const doub
         out[r] = link_mean(links[r], scores[r]);
     for (size_t r = 0; r < outputs && links && output == BASIS_GRADIENTS; r++)
         for (size_t j = 0; j < columns; j++)
-            out[r * columns + j] *= link_slope(links[r], scores[r]);
+            out[r * columns + j] *= link_derivative(links[r], scores[r]);
 }
 
 static void evaluate_task(job *worker, void *context, size_t task) {
@@ -74,8 +74,8 @@ static void evaluate_task(job *worker, void *context, size_t task) {
     bool gradients = all->output == BASIS_GRADIENTS;
     dense scores = gradients || out.cols != outputs ? dense_scratch(worker, count, outputs) : out;
     if (gradients)
-        sum_slopes(worker, &model->sum, all->rows, first, outputs,
-                   dense_of(out.at, count * outputs, model->schema->columns));
+        sum_derivatives(worker, &model->sum, all->rows, first, outputs,
+                        dense_of(out.at, count * outputs, model->schema->columns));
     if (job_ok(worker) && (!gradients || model->after.links))
         sum_scores(worker, &model->sum, all->rows, first, scores);
     bool finite = job_ok(worker) && dense_is_finite(scores);

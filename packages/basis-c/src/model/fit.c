@@ -10,11 +10,11 @@
 #include "model/intervals.h"
 #include "model/monotonic.h"
 #include "model/training.h"
-#include "solvers/log_ridge.h"
+#include "solvers/reweighted_ridge.h"
 #include "solvers/ridge.h"
-#include "tuning/calibration.h"
-#include "tuning/copies.h"
 #include "tuning/recipe.h"
+#include "validation/calibration.h"
+#include "validation/copies.h"
 
 enum {
     /* Enough to place a 90% interval's coverage within a point. */
@@ -57,23 +57,24 @@ static validation fit_ridge(job *work, basis_model *model, const recipe *made, b
 }
 
 /* Fits one output, and turns its errors in the working targets into errors in y. */
-static void fit_log_output(job *work, basis_model *model, const recipe *made, const dataset *rows,
-                           size_t output) {
+static void fit_reweighted_output(job *work, basis_model *model, const recipe *made,
+                                  const dataset *rows, size_t output) {
     newton_step step;
     summary sums = {0};
-    ridge_system system = log_ridge_fit(work, made->map, rows, output, &model->resolved, &step,
-                                        &sums, &sole_member(model)->layer);
+    ridge_system system = reweighted_fit(work, made->map, rows, output, &model->resolved, &step,
+                                         &sums, &sole_member(model)->layer);
     /* Drawn by the caller's weights, which are how often such rows will come. */
     sample validating = job_ok(work) ? sample_draw(work, rows, made->resolved.values[PARAM_SEED], 0,
                                                    VALIDATION_ROWS)
                                      : (sample){0};
-    validating.rows = log_ridge_view(work, &step, &validating.rows);
+    validating.rows = reweighted_view(work, &step, &validating.rows);
     validation checked = validate(work, &system, &step.rows, &validating, 0);
     for (size_t i = 0; i < checked.errors.rows && job_ok(work); i++) {
         size_t source = dataset_source_row(&checked.rows, i);
         double *error = dense_row(checked.errors, i);
-        *error =
-            exp(matrix_at(&step.targets, source, 0) + *error) - matrix_at(rows->y, source, output);
+        *error = link_mean(loss_of(&model->resolved)->link,
+                           matrix_at(&step.targets, source, 0) + *error) -
+                 matrix_at(rows->y, source, output);
     }
     double *sizes = error_quantiles_new(work, checked.errors, checked.shares);
     if (sizes && model->error_quantiles) {
@@ -87,13 +88,13 @@ static void fit_log_output(job *work, basis_model *model, const recipe *made, co
     summary_free(&sums);
 }
 
-static void fit_log_link(job *work, basis_model *model, const recipe *made, const dataset *rows) {
+static void fit_reweighted(job *work, basis_model *model, const recipe *made, const dataset *rows) {
     job_stage(work, "fitting", 0);
-    model_use_log_link(work, model);
+    model_use_link(work, model, loss_of(&model->resolved)->link);
     model->error_quantiles = memory_doubles(work, model->outputs, QUANTILE_COUNT);
     scratch_mark mark = scratch_top(work);
     for (size_t r = 0; r < model->outputs && job_ok(work); r++) {
-        fit_log_output(work, model, made, rows, r);
+        fit_reweighted_output(work, model, made, rows, r);
         scratch_release(work, mark);
     }
     readout_fold(work, &sole_member(model)->layer, made->map);
@@ -122,10 +123,10 @@ static void fit_readout(job *work, basis_model *model, const settings *given, co
             set->values[PARAM_ALPHA] = logistic_alpha(work, model, made);
         job_stage(work, "optimising", 0);
         if (job_ok(work))
-            model->report =
+            model->convergence =
                 logistic_fit(work, made->map, &made->rows, set, &sole_member(model)->layer);
-    } else if (setting_has_log_link(set)) {
-        fit_log_link(work, model, made, rows);
+    } else if (!loss_of(set)->is_quadratic) {
+        fit_reweighted(work, model, made, rows);
     } else if (set->kind == BASIS_REGRESSOR) {
         validation checked = fit_ridge(work, model, made, true);
         model->error_quantiles = error_quantiles_new(work, checked.errors, checked.shares);
@@ -144,8 +145,8 @@ static settings with_secret(settings set, const dataset *rows) {
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows) {
     newton_step first = {.rows = *rows};
-    if (setting_has_log_link(given))
-        log_ridge_start(work, rows, setting_is(given, PARAM_LOSS, TARGET_POISSON), &first);
+    if (!loss_of(given)->is_quadratic)
+        reweighted_start(work, rows, loss_of(given), &first);
     settings set = with_secret(*given, rows);
     recipe made = recipe_new(work, &set, &first.rows, total_rows);
     basis_model *model =
@@ -171,7 +172,8 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
     model->classes = memory_copy(work, rows->classes, rows->outputs, sizeof(double));
     model->training = profile_new(work, rows, model_scores(model), model_error_width(model));
     settings set = with_secret(*given, rows);
-    size_t landmarks = ensemble_fit(work, rows, &set, &model->sum, &model->after, &model->training);
+    size_t landmarks = ensemble_fit(
+        work, rows, &set, (ensemble){&model->sum, &model->after, &model->training, &model->report});
     if (job_ok(work))
         explain_training(work, model, rows);
     if (job_ok(work))

@@ -8,7 +8,7 @@
 basis_model *model_fit(job *work, const parameters *params, const basis_data *data,
                        const basis_matrix *classes);
 
-/* Fits on rows that are already open. `total_rows` is as for plan_new. */
+/* Fits on rows that are already open. `total_rows` is as for map_tuning_new. */
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows);
 

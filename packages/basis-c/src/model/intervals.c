@@ -1,7 +1,7 @@
 #include "model/intervals.h"
 
 #include "base/order.h"
-#include "tuning/sample.h"
+#include "validation/sample.h"
 
 /* Keeps the text well within a manifest's size. */
 enum { MAX_INTERVAL_OUTPUTS = 4096, LAST = QUANTILE_COUNT - 1 };

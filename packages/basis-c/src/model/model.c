@@ -1,19 +1,20 @@
 #include "model/model.h"
 
 #include "model/intervals.h"
-#include "tuning/calibration.h"
+#include "validation/calibration.h"
 
 basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs) {
     basis_model *model = memory_new(work, 1, 1, sizeof *model);
     if (model)
-        *model = (basis_model){.resolved = *set, .outputs = outputs, .report = {1, true}};
+        *model = (basis_model){.resolved = *set, .outputs = outputs, .convergence = {1, true}};
     return model;
 }
 
 basis_model *model_new(job *work, const settings *set, size_t outputs) {
     basis_model *model = model_new_ensemble(work, set, outputs);
+    member part = member_new(work, &KERNEL_MEMBER, outputs);
     if (model)
-        sum_append(work, &model->sum, &(member){.kind = &MAP_MEMBER, .outputs = outputs});
+        sum_append(work, &model->sum, &part);
     return model_if_ok(work, model);
 }
 
@@ -38,10 +39,10 @@ basis_model *model_copy_stream(job *work, const basis_model *stream) {
     return model_if_ok(work, copy);
 }
 
-void model_use_log_link(job *work, basis_model *model) {
+void model_use_link(job *work, basis_model *model, link_kind link) {
     model->after.links = memory_new(work, model->outputs, 1, sizeof *model->after.links);
     for (size_t r = 0; r < model->outputs && model->after.links; r++)
-        model->after.links[r] = LINK_LOG;
+        model->after.links[r] = link;
 }
 
 void model_free(basis_model *model) {
@@ -58,6 +59,7 @@ void model_free(basis_model *model) {
     sum_free(&model->sum);
     response_free(&model->after);
     profile_free(&model->training);
+    report_free(&model->report);
     memory_free(model->classes);
     memory_free(model->error_quantiles);
     summary_free(&model->sums);

@@ -5,9 +5,11 @@
 #define BASIS_MODEL_MODEL_H
 
 #include "data/digest.h"
-#include "members/profile.h"
-#include "members/response.h"
+#include "members/map_member.h"
 #include "params/parameters.h"
+#include "response/profile.h"
+#include "response/report.h"
+#include "response/response.h"
 #include "solvers/logistic.h"
 #include "solvers/summary.h"
 
@@ -26,11 +28,12 @@ struct basis_model {
     settings resolved; /* an ensemble's keep "auto" where no one value stands for it */
     member_sum sum;
     response after;
-    profile training; /* empty unless an ensemble */
+    profile training; /* this and the next are empty unless an ensemble */
+    fit_report report;
 
     size_t outputs;  /* 0 for a transformer */
     double *classes; /* NULL unless a classifier */
-    fit_report report;
+    convergence convergence;
     bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote them */
     double *error_quantiles; /* see intervals.h; may be NULL */
 
@@ -47,7 +50,7 @@ basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs);
 /* A stream's map, settings and summary, without its readout. */
 basis_model *model_copy_stream(job *work, const basis_model *stream);
 /* For every output of a model that is no ensemble. */
-void model_use_log_link(job *work, basis_model *model);
+void model_use_link(job *work, basis_model *model, link_kind link);
 void model_free(basis_model *model);
 /* The model if the job has not failed; otherwise NULL, after freeing it. */
 basis_model *model_if_ok(job *work, basis_model *model);
@@ -62,8 +65,8 @@ static inline bool model_is_ensemble(const basis_model *model) {
 
 /* Of a model that is no ensemble. Its readout is empty for a transformer, and for a stream until it
  * is solved. */
-static inline member *sole_member(const basis_model *model) {
-    return model->sum.members;
+static inline map_state *sole_member(const basis_model *model) {
+    return model->sum.members->state;
 }
 
 /* The scores that are explained: one per output, but only their difference for two classes. */

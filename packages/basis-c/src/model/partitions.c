@@ -2,12 +2,12 @@
 
 #include "data/digest_view.h"
 #include "data/labels.h"
-#include "ensemble/rows.h"
 #include "ensemble/settings.h"
 #include "model/adaptive.h"
 #include "model/fit.h"
 #include "model/stream.h"
 #include "model/training.h"
+#include "training/rows.h"
 
 /* As many as tuning looks at. The readout of one map is then fitted on every row. */
 enum { MAP_ROWS = 8192 };

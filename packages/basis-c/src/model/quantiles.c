@@ -8,7 +8,7 @@
 
 enum { TASK_ROWS = 192 };
 
-/* Levels are given in both forms, so that neither kind of spread loses digits converting them. */
+/* Levels are given in both forms, so that neither kind of interval loses digits converting them. */
 typedef struct request {
     const basis_model *model;
     dataset rows;
@@ -18,9 +18,9 @@ typedef struct request {
 } request;
 
 /* A single map's errors are symmetric, and the same for every row. */
-static void add_even_spread(const request *all, size_t r, dense predictions, dense out) {
+static void add_symmetric_quantiles(const request *all, size_t r, dense predictions, dense out) {
     const double *sizes = all->model->error_quantiles + r * QUANTILE_COUNT;
-    double least = all->model->after.links ? 0 : -INFINITY;
+    double least = response_link(&all->model->after, r) == LINK_LOG ? 0 : -INFINITY;
     for (size_t q = 0; q < all->count; q++) {
         double central = all->central[q];
         double offset =
@@ -42,12 +42,12 @@ static void quantile_task(job *worker, void *context, size_t task) {
     for (size_t r = 0; r < outputs && job_ok(worker); r++) {
         dense_clear(out);
         if (model->error_quantiles)
-            add_even_spread(all, r, predictions, out);
-        for (size_t k = 0; k < model->after.spread_count; k++)
-            if (model->after.spreads[k].output == r)
-                spread_add_quantiles(worker, &model->after.spreads[k], &model->sum,
-                                     response_link(&model->after, r), &all->rows, first,
-                                     predictions.at + r, outputs, all->log_odds, out);
+            add_symmetric_quantiles(all, r, predictions, out);
+        for (size_t k = 0; k < model->after.error_model_count; k++)
+            if (model->after.error_models[k].output == r)
+                error_model_add_quantiles(worker, &model->after.error_models[k], &model->sum,
+                                          response_link(&model->after, r), &all->rows, first,
+                                          predictions.at + r, outputs, all->log_odds, out);
         if (!dense_is_finite(out))
             map_reject_overflow(worker);
         for (size_t i = 0; i < rows; i++)
@@ -58,7 +58,7 @@ static void quantile_task(job *worker, void *context, size_t task) {
 
 static void answer(job *work, request *asked, const basis_matrix *x) {
     const basis_model *model = asked->model;
-    if (!model->error_quantiles && !model->after.spread_count)
+    if (!model->error_quantiles && !model->after.error_model_count)
         job_reject(work, "this model holds no out-of-sample errors to make intervals from; a "
                          "regressor has them if this version fitted it on at least 10 rows");
     if (job_ok(work) &&

@@ -11,8 +11,8 @@
 #include "model/monotonic.h"
 #include "model/training.h"
 #include "solvers/ridge.h"
-#include "tuning/calibration.h"
-#include "tuning/plan.h"
+#include "tuning/map_tuning.h"
+#include "validation/calibration.h"
 
 /* A stream cannot pass over its rows again to refine, so its Gram matrix must stand as it is. */
 static summary_form choose_form(job *work, const basis_model *model, const dataset *first,
@@ -37,7 +37,7 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
     if (set.kind == BASIS_TRANSFORMER || setting_is(&set, PARAM_READOUT, READOUT_LOGISTIC))
         job_reject(work, "only a ridge readout can be fitted in parts, since a logistic one needs "
                          "many passes over the rows; set readout to 'ridge' or 'auto'");
-    else if (setting_has_log_link(&set) && !adapts)
+    else if (!loss_of(&set)->is_quadratic && !adapts)
         job_reject(work,
                    "loss '%s' needs many passes over the rows, so one given map cannot be "
                    "fitted to it in parts; use fit, or the default model",
@@ -50,7 +50,7 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
     schema *table = job_ok(work) ? training_open(work, params, first, classes, &rows) : NULL;
     if (table && parameters_constrain(params) && monotonic_attach(work, params, &rows))
         job_reject(work, "monotonic needs the default model, whose stream has no total_rows");
-    bool planned = job_ok(work) && plan_check_first_rows(work, &set, &rows, total_rows);
+    bool planned = job_ok(work) && tuning_check_first_rows(work, &set, &rows, total_rows);
     basis_model *stream = training_close(
         work, params, table, planned ? model_fit_rows(work, &set, &rows, total_rows) : NULL);
     if (!stream)

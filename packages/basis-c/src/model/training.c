@@ -122,15 +122,16 @@ static bool refuse_subnormal_targets(job *work, const dataset *rows) {
 }
 
 bool check_loss_range(job *work, const settings *set, const dataset *rows, bool whole) {
-    bool gamma = setting_is(set, PARAM_LOSS, TARGET_GAMMA);
-    for (size_t r = 0; r < rows->outputs && setting_has_log_link(set) && job_ok(work); r++) {
+    target_range range = loss_of(set)->targets;
+    bool strict = range == TARGETS_POSITIVE;
+    for (size_t r = 0; r < rows->outputs && range != TARGETS_ANY && job_ok(work); r++) {
         const char *name = PARAM_RULES[PARAM_LOSS].choices[setting_size(set, PARAM_LOSS)];
         double largest = 0;
         for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
             double y = matrix_at(rows->y, dataset_source_row(rows, row), r);
-            if (y < 0 || (gamma && y == 0))
+            if (y < 0 || (strict && y == 0))
                 job_reject(work, "y has %g at row %zu; loss '%s' needs every value %s 0", y,
-                           dataset_source_row(rows, row), name, gamma ? "above" : "at least");
+                           dataset_source_row(rows, row), name, strict ? "above" : "at least");
             largest = fmax(largest, y);
         }
         if (largest == 0 && whole)

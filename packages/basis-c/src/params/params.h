@@ -14,7 +14,7 @@ enum { READOUT_RIDGE, READOUT_LOGISTIC };
 enum { TASK_REGRESSION, TASK_CLASSIFICATION };
 enum { PRECISION_FLOAT64, PRECISION_FLOAT32 };
 enum { CLASS_WEIGHT_BALANCED };
-enum { TARGET_SQUARED_ERROR, TARGET_POISSON, TARGET_GAMMA };
+enum { TARGET_SQUARED_ERROR, TARGET_POISSON }; /* losses/loss.c lists them all */
 enum { EFFORT_FAST, EFFORT_BALANCED, EFFORT_BEST };
 
 typedef enum param_id {
@@ -71,10 +71,6 @@ static inline bool setting_is(const settings *set, param_id id, int choice) {
 /* Whether the method's units are activations, which have a scale and a sampling, not a gamma. */
 static inline bool is_network(const settings *set) {
     return setting_is(set, PARAM_METHOD, METHOD_ELM) || setting_is(set, PARAM_METHOD, METHOD_RVFL);
-}
-
-static inline bool setting_has_log_link(const settings *set) {
-    return setting_is(set, PARAM_LOSS, TARGET_POISSON) || setting_is(set, PARAM_LOSS, TARGET_GAMMA);
 }
 
 /* A resolved choice or count. */

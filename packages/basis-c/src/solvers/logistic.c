@@ -16,6 +16,7 @@
 
 #include "base/numbers.h"
 #include "linalg/lbfgs.h"
+#include "losses/link.h"
 #include "maps/whitening.h"
 #include "solvers/curvature.h"
 #include "solvers/pass.h"
@@ -152,14 +153,14 @@ static point point_new(job *work, size_t classes, size_t cols) {
                    dense_of(scratch_doubles(work, classes, cols), classes, cols), 0};
 }
 
-static fit_report minimise(job *work, problem *p, const settings *set, point *current) {
+static convergence minimise(job *work, problem *p, const settings *set, point *current) {
     size_t size = size_of(current), max_iterations = setting_size(set, PARAM_MAX_ITER);
     double tol = set->values[PARAM_TOL], *direction = scratch_doubles(work, size, 1);
     point next = point_new(work, current->unknowns.rows, current->unknowns.cols);
     lbfgs memory = lbfgs_new(work, size);
     memory.precondition = precondition;
     memory.context = &p->blocks;
-    fit_report report = {0, false};
+    convergence report = {0, false};
     if (job_ok(work))
         evaluate(work, p, current);
     for (size_t refresh_at = 0; job_ok(work);) {
@@ -209,8 +210,8 @@ static double *find_centre(job *work, const feature_map *map, const dataset *row
     return centre;
 }
 
-fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows, const settings *set,
-                        readout *layer) {
+convergence logistic_fit(job *work, const feature_map *map, const dataset *rows,
+                         const settings *set, readout *layer) {
     size_t classes = rows->outputs, width = map->width;
     scratch_mark mark = scratch_top(work);
     double *centre = find_centre(work, map, rows);
@@ -231,7 +232,7 @@ fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows, 
     }
     pass_cache_features(work, &p.over);
     point best = point_new(work, classes, width + 1);
-    fit_report report = minimise(work, &p, set, &best);
+    convergence report = minimise(work, &p, set, &best);
     if (job_ok(work)) {
         for (size_t c = 0; c < classes; c++)
             p.intercepts[c] = dense_row(best.unknowns, c)[width];

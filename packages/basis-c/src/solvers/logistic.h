@@ -3,13 +3,13 @@
 
 #include "solvers/readout.h"
 
-typedef struct fit_report {
+typedef struct convergence {
     size_t iterations;
     bool converged;
-} fit_report;
+} convergence;
 
 /* Uses the settings alpha, tol and max_iter. The readout is finite even without convergence. */
-fit_report logistic_fit(job *work, const feature_map *map, const dataset *rows, const settings *set,
-                        readout *layer);
+convergence logistic_fit(job *work, const feature_map *map, const dataset *rows,
+                         const settings *set, readout *layer);
 
 #endif

@@ -95,24 +95,3 @@ void readout_score_rows(job *work, const readout *layer, const feature_map *map,
                  (double)scores.rows * map_row_flops(map), score_tile,
                  &(scoring){layer, map, rows, first, scores});
 }
-
-size_t softmax(double *scores, size_t count, double *others) {
-    enum { RUN = 48 };
-    size_t top = largest_position(scores, count);
-    double largest = scores[top], rest = 0;
-    for (size_t first = 0; first < count; first += RUN) {
-        double gaps[RUN] = {0};
-        size_t length = min_size(RUN, count - first);
-        for (size_t i = 0; i < length; i++)
-            gaps[i] = largest - scores[first + i];
-        kernels_f64()->apply(CURVE_DECAY, 1, gaps, length > RUN / 2 ? RUN : RUN / 2);
-        memcpy(scores + first, gaps, length * sizeof *gaps);
-    }
-    for (size_t i = 0; i < count; i++)
-        rest += i == top ? 0 : scores[i];
-    double share = 1 / (1 + rest);
-    for (size_t i = 0; i < count; i++)
-        scores[i] *= share;
-    *others = rest;
-    return top;
-}

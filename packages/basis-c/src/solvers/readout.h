@@ -36,8 +36,4 @@ bool readout_scores(job *work, const readout *layer, dense raw, double *scores);
 void readout_score_rows(job *work, const readout *layer, const feature_map *map,
                         const dataset *rows, size_t first, dense scores);
 
-/* In place. Returns the first largest score's position, and the sum of the other exponentials
- * relative to its own, from which ln p and 1 − p follow without cancellation. */
-size_t softmax(double *scores, size_t count, double *others);
-
 #endif

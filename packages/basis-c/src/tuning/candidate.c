@@ -10,8 +10,8 @@
 #include "base/parallel.h"
 
 /* The priors' standard deviations. */
-static const double NOISE_SPREAD = 10, SCALE_SPREAD = 3, GAIN_SPREAD = 1.5, KNEE_SPREAD = 2,
-                    MIXING_SPREAD = 0.2;
+static const double NOISE_DEVIATION = 10, SCALE_DEVIATION = 3, GAIN_DEVIATION = 1.5,
+                    KNEE_DEVIATION = 2, MIXING_DEVIATION = 0.2;
 /* Keeps every block's factorisation far from failing. */
 static const double LEAST_NOISE = 1e-7;
 /* A label carries less information than a number, so against the priors a classifier's row counts
@@ -48,14 +48,15 @@ static void standardise_targets(const sample *drawn, dense *targets) {
         targets->cols = 0;
 }
 
-study study_new(job *work, const sample *drawn, const column_warp *warps, double fixed_noise) {
+metric_problem metric_problem_new(job *work, const sample *drawn, const column_warp *warps,
+                                  double fixed_noise) {
     const dataset *rows = &drawn->rows;
-    study on = {drawn,
-                warps,
-                scratch_new(work, rows->inputs, 1, sizeof(size_t)),
-                dense_scratch(work, rows->inputs, rows->rows),
-                dense_scratch(work, rows->rows, rows->outputs),
-                fixed_noise};
+    metric_problem on = {drawn,
+                         warps,
+                         scratch_new(work, rows->inputs, 1, sizeof(size_t)),
+                         dense_scratch(work, rows->inputs, rows->rows),
+                         dense_scratch(work, rows->rows, rows->outputs),
+                         fixed_noise};
     double *x = scratch_doubles(work, rows->inputs, 1);
     on.inputs.rows = 0;
     if (!job_ok(work))
@@ -77,45 +78,45 @@ study study_new(job *work, const sample *drawn, const column_warp *warps, double
     return on;
 }
 
-static size_t knees_at(const study *on) {
+static size_t knees_at(const metric_problem *on) {
     return UNKNOWN_GAINS + on->inputs.rows;
 }
 
-static size_t mixing_at(const study *on) {
+static size_t mixing_at(const metric_problem *on) {
     return UNKNOWN_GAINS + 2 * on->inputs.rows;
 }
 
-size_t candidate_size(const study *on, metric_level level) {
-    return mixing_at(on) + (level == LEVEL_MIXED ? on->inputs.rows * on->inputs.rows : 0);
+size_t candidate_size(const metric_problem *on, metric_form form) {
+    return mixing_at(on) + (form == METRIC_MIXED ? on->inputs.rows * on->inputs.rows : 0);
 }
 
-static bool is_bent(const study *on, size_t column) {
+static bool is_bent(const metric_problem *on, size_t column) {
     return on->warps[on->columns[column]].knee > 0;
 }
 
-double candidate_freedom(const study *on, metric_level level) {
+double candidate_freedom(const metric_problem *on, metric_form form) {
     double columns = (double)on->inputs.rows, knees = 0;
     for (size_t j = 0; j < on->inputs.rows; j++)
         knees += is_bent(on, j);
     /* Their priors leave knees and mixing about half free. */
-    return 2 + (level >= LEVEL_COLUMNS ? columns - 1 + knees / 2 : 0) +
-           (level == LEVEL_MIXED ? columns * (columns - 1) / 4 : 0);
+    return 2 + (form >= METRIC_COLUMNS ? columns - 1 + knees / 2 : 0) +
+           (form == METRIC_MIXED ? columns * (columns - 1) / 4 : 0);
 }
 
 /* Puts a typical pair of points at a kernel value near a half. */
-static double standard_scale(const study *on, map_kernel kernel) {
+static double standard_scale(const metric_problem *on, map_kernel kernel) {
     double columns = fmax(1, (double)on->inputs.rows);
     return kernel == KERNEL_LAPLACE ? log(0.5 / columns) : log(0.3 / columns) / 2;
 }
 
-candidate candidate_new(job *work, const study *on, map_kernel kernel, metric_level level,
+candidate candidate_new(job *work, const metric_problem *on, map_kernel kernel, metric_form form,
                         const candidate *from) {
-    candidate c = {kernel, level, scratch_doubles(work, candidate_size(on, level), 1)};
+    candidate c = {kernel, form, scratch_doubles(work, candidate_size(on, form), 1)};
     if (!c.unknowns)
         return c;
     if (from)
         memcpy(c.unknowns, from->unknowns,
-               candidate_size(on, from->level < level ? from->level : level) * sizeof(double));
+               candidate_size(on, from->form < form ? from->form : form) * sizeof(double));
     else
         c.unknowns[UNKNOWN_NOISE] = log(0.05);
     c.unknowns[UNKNOWN_SCALE] +=
@@ -123,8 +124,9 @@ candidate candidate_new(job *work, const study *on, map_kernel kernel, metric_le
     return c;
 }
 
-study study_select(job *work, const study *on, const size_t *kept, size_t count) {
-    study narrow = *on;
+metric_problem metric_problem_select(job *work, const metric_problem *on, const size_t *kept,
+                                     size_t count) {
+    metric_problem narrow = *on;
     narrow.columns = scratch_new(work, count, 1, sizeof(size_t));
     narrow.inputs = dense_scratch(work, count, on->inputs.cols);
     for (size_t j = 0; j < count && job_ok(work); j++) {
@@ -135,9 +137,9 @@ study study_select(job *work, const study *on, const size_t *kept, size_t count)
     return narrow;
 }
 
-candidate candidate_select(job *work, const study *on, const candidate *c, const size_t *kept,
-                           size_t count) {
-    candidate narrow = {c->kernel, LEVEL_COLUMNS,
+candidate candidate_select(job *work, const metric_problem *on, const candidate *c,
+                           const size_t *kept, size_t count) {
+    candidate narrow = {c->kernel, METRIC_COLUMNS,
                         scratch_doubles(work, UNKNOWN_GAINS + 2 * count, 1)};
     if (!narrow.unknowns)
         return narrow;
@@ -154,7 +156,7 @@ candidate candidate_select(job *work, const study *on, const candidate *c, const
     return narrow;
 }
 
-double candidate_noise(const study *on, const candidate *c) {
+double candidate_noise(const metric_problem *on, const candidate *c) {
     return LEAST_NOISE +
            (isnan(on->fixed_noise) ? exp(c->unknowns[UNKNOWN_NOISE]) : on->fixed_noise);
 }
@@ -188,7 +190,7 @@ static double bend(double *values, size_t count, double knee, double *by_knee) {
 
 /* The points before mixing, and the steps on the way to them. Each has a row per column. */
 typedef struct unmixed {
-    const study *on;
+    const metric_problem *on;
     const candidate *c;
     dense columns, by_knee;
     double *spread_factors;
@@ -215,7 +217,7 @@ static dense unset_scratch(job *work, size_t rows, size_t cols) {
     return dense_of(scratch_uninitialised(work, rows, cols, sizeof(double)), rows, cols);
 }
 
-static unmixed scale_columns(job *work, const study *on, const candidate *c) {
+static unmixed scale_columns(job *work, const metric_problem *on, const candidate *c) {
     dense inputs = on->inputs;
     unmixed u = {on, c, unset_scratch(work, inputs.rows, inputs.cols),
                  unset_scratch(work, inputs.rows, inputs.cols),
@@ -225,7 +227,7 @@ static unmixed scale_columns(job *work, const study *on, const candidate *c) {
     return u;
 }
 
-static dense mixing_of(const study *on, double *unknowns) {
+static dense mixing_of(const metric_problem *on, double *unknowns) {
     return dense_of(unknowns + mixing_at(on), on->inputs.rows, on->inputs.rows);
 }
 
@@ -235,21 +237,21 @@ static dense mix(job *work, const unmixed *u, size_t count) {
     if (!job_ok(work))
         return points;
     dense_assign(points, transposed(u->columns));
-    if (u->c->level == LEVEL_MIXED)
+    if (u->c->form == METRIC_MIXED)
         dense_multiply(work, points, 1, transposed(u->columns),
                        as_is(mixing_of(u->on, u->c->unknowns)), points.cols);
     return points;
 }
 
-dense candidate_points(job *work, const study *on, const candidate *c) {
+dense candidate_points(job *work, const metric_problem *on, const candidate *c) {
     unmixed u = scale_columns(work, on, c);
     return mix(work, &u, u.columns.cols);
 }
 
-input_metric candidate_metric(job *work, const study *on, const candidate *c) {
+input_metric candidate_metric(job *work, const metric_problem *on, const candidate *c) {
     size_t inputs = on->drawn->rows.inputs, columns = on->inputs.rows;
     input_metric metric = {scratch_new(work, inputs, 1, sizeof(column_warp)), {0}};
-    if (c->level == LEVEL_MIXED)
+    if (c->form == METRIC_MIXED)
         metric.mixing = dense_of(scratch_doubles(work, inputs, columns), inputs, columns);
     unmixed u = scale_columns(work, on, c);
     for (size_t j = 0; j < columns && job_ok(work); j++) {
@@ -265,7 +267,8 @@ input_metric candidate_metric(job *work, const study *on, const candidate *c) {
     return metric;
 }
 
-block_ridge candidate_ridge(const study *on, const candidate *c, dense points, block_ridge blocks) {
+block_ridge candidate_ridge(const metric_problem *on, const candidate *c, dense points,
+                            block_ridge blocks) {
     blocks.kernel = c->kernel;
 
     blocks.noise = candidate_noise(on, c);
@@ -276,13 +279,13 @@ block_ridge candidate_ridge(const study *on, const candidate *c, dense points, b
 }
 
 static void pull_back(job *work, const unmixed *u, dense by_points, double *gradient) {
-    const study *on = u->on;
+    const metric_problem *on = u->on;
     size_t count = by_points.rows;
     dense by_columns = unset_scratch(work, by_points.cols, count);
     if (!by_columns.at)
         return;
     dense_assign(by_columns, transposed(by_points));
-    if (u->c->level == LEVEL_MIXED) {
+    if (u->c->form == METRIC_MIXED) {
         dense_multiply(work, mixing_of(on, gradient), 1, as_is(u->columns), as_is(by_points),
                        count);
         dense_multiply(work, by_columns, 1, as_is(mixing_of(on, u->c->unknowns)),
@@ -309,9 +312,9 @@ static double add_prior(const double *unknowns, size_t first, size_t count, doub
     return penalty;
 }
 
-double candidate_loss(job *work, const study *on, const candidate *c, block_ridge ridge,
+double candidate_loss(job *work, const metric_problem *on, const candidate *c, block_ridge ridge,
                       double *gradient) {
-    size_t columns = on->inputs.rows, size = candidate_size(on, c->level);
+    size_t columns = on->inputs.rows, size = candidate_size(on, c->form);
     scratch_mark mark = scratch_top(work);
     unmixed u = scale_columns(work, on, c);
     ridge = candidate_ridge(on, c, mix(work, &u, ridge.count), ridge);
@@ -331,12 +334,12 @@ double candidate_loss(job *work, const study *on, const candidate *c, block_ridg
         gradient[i] *= evidence / result.loss;
     const double *x = c->unknowns;
     double loss =
-        evidence * log(result.loss) + add_prior(x, UNKNOWN_NOISE, 1, 0, NOISE_SPREAD, gradient) +
-        add_prior(x, UNKNOWN_SCALE, 1, standard_scale(on, c->kernel), SCALE_SPREAD, gradient) +
-        add_prior(x, UNKNOWN_GAINS, columns, 0, GAIN_SPREAD, gradient) +
-        add_prior(x, knees_at(on), columns, 0, KNEE_SPREAD, gradient) +
-        add_prior(x, mixing_at(on), size - mixing_at(on), 0, MIXING_SPREAD, gradient);
-    if (c->level == LEVEL_SHARED)
+        evidence * log(result.loss) + add_prior(x, UNKNOWN_NOISE, 1, 0, NOISE_DEVIATION, gradient) +
+        add_prior(x, UNKNOWN_SCALE, 1, standard_scale(on, c->kernel), SCALE_DEVIATION, gradient) +
+        add_prior(x, UNKNOWN_GAINS, columns, 0, GAIN_DEVIATION, gradient) +
+        add_prior(x, knees_at(on), columns, 0, KNEE_DEVIATION, gradient) +
+        add_prior(x, mixing_at(on), size - mixing_at(on), 0, MIXING_DEVIATION, gradient);
+    if (c->form == METRIC_SHARED)
         memset(gradient + UNKNOWN_GAINS, 0, 2 * columns * sizeof *gradient);
     if (c->kernel == KERNEL_LAPLACE)
         memset(gradient + knees_at(on), 0, columns * sizeof *gradient);

@@ -8,7 +8,7 @@
 #include "base/order.h"
 #include "linalg/descent.h"
 #include "tuning/neighbours.h"
-#include "tuning/optimism.h"
+#include "validation/optimism.h"
 
 enum {
     MIN_SEARCH_ROWS = 5,
@@ -37,14 +37,14 @@ static const double NEGLIGIBLE_GAIN = 0.1;
 static const double RESOLUTION = 0x1p-12;
 
 typedef struct stage {
-    metric_level level;
+    metric_form form;
     /* Blocks of neighbours show the fine detail, but only once the metric is roughly right. */
     bool neighbours;
     int evaluations;
 } stage;
 
-static const stage SHARED = {LEVEL_SHARED, false, 8}, COARSE = {LEVEL_COLUMNS, false, 10},
-                   FINE = {LEVEL_COLUMNS, true, 10}, MIXED = {LEVEL_MIXED, true, 15};
+static const stage SHARED = {METRIC_SHARED, false, 8}, COARSE = {METRIC_COLUMNS, false, 10},
+                   FINE = {METRIC_COLUMNS, true, 10}, MIXED = {METRIC_MIXED, true, 15};
 enum { OTHER_KERNEL_EVALUATIONS = 12 };
 
 typedef struct judged {
@@ -53,9 +53,9 @@ typedef struct judged {
 } judged;
 
 typedef struct search {
-    const study *on;
-    study narrow;   /* what `on` points to once columns have been dropped */
-    double dropped; /* the unknowns that those columns had */
+    const metric_problem *on;
+    metric_problem narrow; /* what `on` points to once columns have been dropped */
+    double dropped;        /* the unknowns that those columns had */
     size_t block_rows, *order;
     bool short_start; /* at which only blocks of neighbours show anything */
 } search;
@@ -88,24 +88,24 @@ static double objective(job *work, void *context, const double *unknowns, double
 
 /* How freely the descent moves each unknown. Noise and scale act on every column at once, so the
  * loss is far more sensitive to them, and they move less. */
-static double *mobilities_for(job *work, const study *on, size_t size) {
+static double *mobilities_for(job *work, const metric_problem *on, size_t size) {
     double *mobilities = scratch_doubles(work, size, 1), columns = (double)on->inputs.rows;
     for (size_t i = 0; i < size && mobilities; i++)
-        mobilities[i] = i == UNKNOWN_NOISE                      ? 4 / columns
-                        : i == UNKNOWN_SCALE                    ? 1 / columns
-                        : i < candidate_size(on, LEVEL_COLUMNS) ? 1
-                                                                : 0.3;
+        mobilities[i] = i == UNKNOWN_NOISE                       ? 4 / columns
+                        : i == UNKNOWN_SCALE                     ? 1 / columns
+                        : i < candidate_size(on, METRIC_COLUMNS) ? 1
+                                                                 : 0.3;
     return mobilities;
 }
 
 static candidate grow(job *work, search *s, const candidate *from, map_kernel kernel, stage next) {
-    const study *on = s->on;
-    candidate c = candidate_new(work, on, kernel, next.level, from);
+    const metric_problem *on = s->on;
+    candidate c = candidate_new(work, on, kernel, next.form, from);
     if (!job_ok(work))
         return c;
     scratch_mark mark = scratch_top(work);
-    size_t rows = on->drawn->seen, size = candidate_size(on, next.level);
-    if (next.level == LEVEL_SHARED && !s->short_start)
+    size_t rows = on->drawn->seen, size = candidate_size(on, next.form);
+    if (next.form == METRIC_SHARED && !s->short_start)
         rows = min_size(rows, BLOCKS_FOR_SHARED_SCALE * s->block_rows);
     dense points = next.neighbours || s->short_start ? candidate_points(work, on, &c) : (dense){0};
     descent problem = {.objective = objective,
@@ -114,7 +114,7 @@ static candidate grow(job *work, search *s, const candidate *from, map_kernel ke
                        .size = size,
                        .mobilities = mobilities_for(work, on, size),
                        .evaluations = next.evaluations,
-                       .first_step = next.level == LEVEL_MIXED ? 0.1 : 0.7,
+                       .first_step = next.form == METRIC_MIXED ? 0.1 : 0.7,
                        .enough = NEGLIGIBLE_GAIN,
                        .resolution = RESOLUTION};
     descend(work, &problem, c.unknowns);
@@ -136,7 +136,7 @@ static judged judge(job *work, const search *s, candidate c) {
     if (job_ok(work) && isfinite(result.loss))
         verdict.error = (c.kernel == KERNEL_LAPLACE ? LAPLACE_ERROR_DISCOUNT : 1) *
                         honest_mean_square(s->on->drawn, result.squares,
-                                           candidate_freedom(s->on, c.level) + s->dropped);
+                                           candidate_freedom(s->on, c.form) + s->dropped);
     scratch_release(work, mark);
     return verdict;
 }
@@ -145,7 +145,7 @@ static judged better(judged holder, judged challenger) {
     return challenger.error < holder.error ? challenger : holder;
 }
 
-static double target_variance(const study *on) {
+static double target_variance(const metric_problem *on) {
     double variance = 0;
     for (size_t i = 0; i < on->targets.rows; i++) {
         const double *row = dense_row(on->targets, i);
@@ -154,13 +154,13 @@ static double target_variance(const study *on) {
     return variance;
 }
 
-static bool may_mix(const study *on) {
+static bool may_mix(const metric_problem *on) {
     return on->inputs.rows > 1 && on->inputs.rows <= MAX_MIXED_COLUMNS &&
-           2 * candidate_freedom(on, LEVEL_MIXED) <= (double)on->drawn->seen;
+           2 * candidate_freedom(on, METRIC_MIXED) <= (double)on->drawn->seen;
 }
 
 /* Lists the columns that remain without the weakest, which make up this share of the distances. */
-static size_t strong_columns(job *work, const study *on, const candidate *c, double share,
+static size_t strong_columns(job *work, const metric_problem *on, const candidate *c, double share,
                              size_t *kept) {
     size_t columns = on->inputs.rows, count = 0;
     const double *gains = c->unknowns + UNKNOWN_GAINS;
@@ -180,7 +180,7 @@ static size_t strong_columns(job *work, const study *on, const candidate *c, dou
 /* A prior keeps every gain above 0. Columns without which the error is no higher are dropped, so
  * that they cost nothing, and no wild value in one of them can move a prediction. */
 static judged drop_weak_columns(job *work, search *s, judged parent) {
-    const study *whole = s->on;
+    const metric_problem *whole = s->on;
     size_t *kept = scratch_new(work, whole->inputs.rows, 1, sizeof *kept),
            tried = whole->inputs.rows;
     for (size_t step = 0; step < COUNT_OF(WEAK_SHARES) && job_ok(work); step++) {
@@ -188,12 +188,12 @@ static judged drop_weak_columns(job *work, search *s, judged parent) {
         if (count == whole->inputs.rows || count == tried)
             continue;
         tried = count;
-        s->narrow = study_select(work, whole, kept, count);
+        s->narrow = metric_problem_select(work, whole, kept, count);
         if (!job_ok(work))
             break;
         s->on = &s->narrow;
         s->dropped =
-            candidate_freedom(whole, LEVEL_COLUMNS) - candidate_freedom(s->on, LEVEL_COLUMNS);
+            candidate_freedom(whole, METRIC_COLUMNS) - candidate_freedom(s->on, METRIC_COLUMNS);
         judged verdict = judge(work, s, candidate_select(work, whole, &parent.entry, kept, count));
         if (verdict.error <= parent.error)
             return verdict;
@@ -207,12 +207,12 @@ static judged drop_weak_columns(job *work, search *s, judged parent) {
  * to the short scale that would show it. In a few dimensions the rows may be dense enough for one.
  */
 static candidate choose_start(job *work, search *s, map_kernel kernel) {
-    candidate start = candidate_new(work, s->on, kernel, LEVEL_SHARED, NULL);
+    candidate start = candidate_new(work, s->on, kernel, METRIC_SHARED, NULL);
     if (s->on->inputs.rows > MAX_SHORT_COLUMNS || !job_ok(work))
         return start;
     judged best = judge(work, s, start);
     for (int step = 1; step <= SHORT_STARTS; step++) {
-        candidate shorter = candidate_new(work, s->on, kernel, LEVEL_SHARED, &start);
+        candidate shorter = candidate_new(work, s->on, kernel, METRIC_SHARED, &start);
         if (job_ok(work))
             shorter.unknowns[UNKNOWN_SCALE] += step * SHORT_STEP;
         judged verdict = judge(work, s, shorter);
@@ -231,11 +231,11 @@ static judged try_candidates(job *work, search *s, map_kernel first, unsigned al
         return shared;
     candidate coarse = grow(work, s, &shared.entry, first, COARSE);
     judged parent = better(shared, judge(work, s, grow(work, s, &coarse, first, FINE)));
-    if (parent.entry.level == LEVEL_COLUMNS && first != KERNEL_LAPLACE)
+    if (parent.entry.form == METRIC_COLUMNS && first != KERNEL_LAPLACE)
         parent = drop_weak_columns(work, s, parent);
     if (first == KERNEL_LAPLACE || scope == SCOPE_COLUMNS)
         return parent;
-    stage sibling = {parent.entry.level, true, OTHER_KERNEL_EVALUATIONS};
+    stage sibling = {parent.entry.form, true, OTHER_KERNEL_EVALUATIONS};
     judged best = parent;
     if (parent.error < SMOOTH_NOISE * target_variance(s->on) && first != KERNEL_RBF &&
         allowed >> KERNEL_RBF & 1)
@@ -248,7 +248,8 @@ static judged try_candidates(job *work, search *s, map_kernel first, unsigned al
     return best;
 }
 
-metric_choice search_metric(job *work, const study *on, unsigned allowed, search_scope scope) {
+metric_choice search_metric(job *work, const metric_problem *on, unsigned allowed,
+                            search_scope scope) {
     const sample *drawn = on->drawn;
     map_kernel first = allowed >> KERNEL_MATERN32 & 1 ? KERNEL_MATERN32
                        : allowed >> KERNEL_RBF & 1    ? KERNEL_RBF
@@ -260,7 +261,7 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
     bool searched = drawn->seen >= (drawn->rows.classes ? MIN_ROWS_TO_JUDGE : MIN_SEARCH_ROWS) &&
                     on->targets.cols > 0 && on->inputs.rows > 0;
     judged best = searched ? try_candidates(work, &s, first, allowed, scope)
-                           : (judged){candidate_new(work, on, first, LEVEL_SHARED, NULL), 0, 0};
+                           : (judged){candidate_new(work, on, first, METRIC_SHARED, NULL), 0, 0};
     if (!job_ok(work))
         return (metric_choice){0};
     return (metric_choice){best.entry.kernel,
@@ -268,6 +269,6 @@ metric_choice search_metric(job *work, const study *on, unsigned allowed, search
                            candidate_gamma(&best.entry),
                            candidate_noise(on, &best.entry),
                            best.freedom,
-                           searched ? candidate_freedom(s.on, best.entry.level) + s.dropped : 0,
+                           searched ? candidate_freedom(s.on, best.entry.form) + s.dropped : 0,
                            searched ? fmax(0, 1 - best.error / target_variance(on)) : 0};
 }

@@ -21,6 +21,7 @@ typedef enum { SCOPE_SHARED, SCOPE_COLUMNS, SCOPE_ALL } search_scope;
 enum { ALL_KERNELS = 1 << KERNEL_RBF | 1 << KERNEL_MATERN32 | 1 << KERNEL_LAPLACE };
 
 /* `allowed` has a bit for each map_kernel. Without targets, the metric is the standard one. */
-metric_choice search_metric(job *work, const study *on, unsigned allowed, search_scope scope);
+metric_choice search_metric(job *work, const metric_problem *on, unsigned allowed,
+                            search_scope scope);
 
 #endif

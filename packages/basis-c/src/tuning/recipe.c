@@ -2,8 +2,8 @@
 
 #include "base/numbers.h"
 #include "base/order.h"
-#include "tuning/planned_map.h"
-#include "tuning/validation.h"
+#include "tuning/tuned_map.h"
+#include "validation/left_out.h"
 
 /* Alpha is the ratio of the noise to the prior variance, which more rows than these hardly move. */
 enum { ALPHA_ROWS = 1 << 14, ALPHA_ROWS_PER_FEATURE = 16 };
@@ -21,7 +21,7 @@ static bool require_memory(job *work, const settings *set, const dataset *rows) 
 }
 
 /* The sample's rows, and about `count` others. */
-static dataset around_sample(job *work, const plan *chosen, size_t count) {
+static dataset around_sample(job *work, const map_tuning *chosen, size_t count) {
     const dataset *all = &chosen->rows, *drawn = &chosen->drawn.rows;
     size_t *index = scratch_new(work, drawn->rows + count, 1, sizeof *index), used = drawn->rows;
     double *weights = scratch_doubles(work, drawn->rows + count, 1);
@@ -55,7 +55,7 @@ static dataset around_sample(job *work, const plan *chosen, size_t count) {
     return subset;
 }
 
-static double tune_alpha(job *work, const plan *chosen, feature_map *map) {
+static double tune_alpha(job *work, const map_tuning *chosen, feature_map *map) {
     scratch_mark mark = scratch_top(work);
     size_t enough = max_size(ALPHA_ROWS, ALPHA_ROWS_PER_FEATURE * map->width);
     dataset rows = chosen->rows.rows > enough ? around_sample(work, chosen, enough) : chosen->rows;
@@ -78,7 +78,7 @@ recipe recipe_new(job *work, const settings *given, const dataset *rows, double 
                          "leave it out");
     if (!job_ok(work) || (sized && !require_memory(work, given, rows)))
         return (recipe){0};
-    plan chosen = plan_new(work, given, rows, total_rows);
+    map_tuning chosen = map_tuning_new(work, given, rows, total_rows);
     if (!job_ok(work) || !require_memory(work, &chosen.resolved, rows))
         return (recipe){0};
     job_stage(work, "drawing", 0);
@@ -87,7 +87,7 @@ recipe recipe_new(job *work, const settings *given, const dataset *rows, double 
         drawn.values[PARAM_N_COMPONENTS] =
             fmin(drawn.values[PARAM_N_COMPONENTS], (double)rows->rows);
     recipe made = {chosen.resolved,
-                   draw_planned_map(work, &chosen, &drawn),
+                   draw_tuned_map(work, &chosen, &drawn),
                    given->values[PARAM_ALPHA],
                    chosen.rows,
                    chosen.drawn,

@@ -2,7 +2,7 @@
 #ifndef BASIS_TUNING_RECIPE_H
 #define BASIS_TUNING_RECIPE_H
 
-#include "tuning/plan.h"
+#include "tuning/map_tuning.h"
 
 /* Its arrays are scratch memory. */
 typedef struct recipe {
@@ -14,7 +14,7 @@ typedef struct recipe {
     double fitted_unknowns; /* what the map has learnt from those of its rows that tuning saw */
 } recipe;
 
-/* `total_rows` is as for plan_new. */
+/* `total_rows` is as for map_tuning_new. */
 recipe recipe_new(job *work, const settings *given, const dataset *rows, double total_rows);
 
 #endif

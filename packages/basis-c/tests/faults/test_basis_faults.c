@@ -1,5 +1,6 @@
 /* Basis models, when memory or threads run out or the caller cancels. */
 #include "faults/inject.h"
+#include "members/map_member.h"
 #include "model/model.h"
 #include "table_support.h"
 

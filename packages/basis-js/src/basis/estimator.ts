@@ -4,6 +4,7 @@ import type { EstimatorFitOptions, Features, Matrix, SaveOptions } from '../inpu
 import { type Effect, type Explanation, effect, explain } from './explanation.js'
 import type { Facts } from './handle.js'
 import { BasisModel } from './model.js'
+import type { Report } from './report.js'
 
 export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends BasisModel<
   Params,
@@ -70,6 +71,11 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
   featureImportances(X: Features): Float64Array {
     const fit = this.fitted()
     return fit.handle.importances(fit.readFeatures(X))
+  }
+
+  /** What the fit read, tried and kept, as plain data. It is saved with the model. */
+  report(): Report {
+    return JSON.parse(this.fitted().handle.report())
   }
 
   /** How the readout's solver ended; ridge has 1 and true. */

@@ -163,6 +163,11 @@ export class Handle {
     )
   }
 
+  /** As JSON. */
+  report(): string {
+    return this.#callSolved((c, model, arena) => arena.reply((out) => c.basis_report(model, out)))
+  }
+
   importances(x: Table): Float64Array {
     return this.#callSolved((c, model, arena) =>
       arena.doubles(this.facts.nFeatures, (out) =>

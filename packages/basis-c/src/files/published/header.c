@@ -13,8 +13,8 @@ header header_of(const basis_model *model) {
     header head = {{[FIELD_INPUTS] = (double)sole_member(model)->map->inputs,
                     [FIELD_UNITS] = (double)sole_member(model)->map->units,
                     [FIELD_OUTPUTS] = (double)model->outputs,
-                    [FIELD_ITERATIONS] = (double)model->report.iterations,
-                    [FIELD_CONVERGED] = model->report.converged}};
+                    [FIELD_ITERATIONS] = (double)model->convergence.iterations,
+                    [FIELD_CONVERGED] = model->convergence.converged}};
     memcpy(head.fields, model->resolved.values, sizeof model->resolved.values);
     return head;
 }
@@ -76,6 +76,7 @@ basis_model *header_model(job *work, const header *head, bool transformer) {
         check_sizes(work, field, &set);
     basis_model *model = model_new(work, &set, (size_t)field[FIELD_OUTPUTS]);
     if (model)
-        model->report = (fit_report){(size_t)field[FIELD_ITERATIONS], field[FIELD_CONVERGED] == 1};
+        model->convergence =
+            (convergence){(size_t)field[FIELD_ITERATIONS], field[FIELD_CONVERGED] == 1};
     return model;
 }

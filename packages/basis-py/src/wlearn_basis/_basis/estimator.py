@@ -172,6 +172,15 @@ class BasisEstimator(BasisModel):
         fit = self._fitted()
         return fit.handle.importances(self._read_features(X, fit), self.n_jobs)
 
+    def report(self) -> dict[str, Any]:
+        """What the fit read, tried and kept, as plain data. It is saved with the model.
+
+        ``score`` is the error on held-out rows in ``metric``, and ``baseline`` that of a constant.
+        ``columns`` says how each was read, ``members`` has each learner's weight and error, and
+        ``notes`` has what deserves a look. Whatever the model does not know is None.
+        """
+        return self._fitted().handle.report(self.n_jobs)
+
     @property
     def fit_info(self) -> dict[str, int | bool]:
         """``iterations`` and ``converged`` for the readout; ridge has 1 and True."""
@@ -190,8 +199,7 @@ class BasisEstimator(BasisModel):
         return portfolio
 
     def _repr_html_(self) -> str | None:
-        fit = self._fit
-        return None if fit is None else summary_html(repr(self), fit.handle.settled(self.n_jobs))
+        return None if self._fit is None else summary_html(repr(self), self.report())
 
 
 def _check_same_classes(fit: Fit, listed: Table | None) -> None:

@@ -45,9 +45,6 @@ class Handle(BaseHandle):
         self.iterations: int = facts["iterations"]
         self.converged: bool = facts["converged"]
         self.given: dict[str, Any] = facts["given"]
-        self.columns: list[dict[str, Any]] = facts["columns"]
-        self.parts: dict[str, float] = facts["parts"]
-        self.held_out_errors: list[float | None] | None = facts["held_out_errors"]
         self.score_shape = () if facts["n_scores"] == 1 else (facts["n_scores"],)
         self.has_state: bool = facts["has_state"]
         self._is_solved: bool = facts["solved"]
@@ -150,6 +147,10 @@ class Handle(BaseHandle):
 
             reply: dict[str, Any] = read_json(call)
         return reply
+
+    def report(self, n_jobs: int | None) -> dict[str, Any]:
+        report: dict[str, Any] = read_json(lib.basis_report, self._solved(n_jobs))
+        return report
 
     def importances(self, x: Matrix, n_jobs: int | None) -> Floats:
         result = allocate((self.n_features,))

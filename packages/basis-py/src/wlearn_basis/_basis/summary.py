@@ -1,51 +1,61 @@
-"""A fitted model as HTML, for notebooks."""
+"""A model's report as HTML, for notebooks."""
 
 import html
 from collections.abc import Iterable, Sequence
 from typing import Any
-
-from .handle import Handle
 
 _UNFOLDED_ROWS, _MAX_ROWS = 20, 200
 # Notebooks would typeset whatever lies between two dollar signs.
 _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
 
-def summary_html(title: str, handle: Handle) -> str:
-    columns = [
-        (name, *_describe(facts))
-        for name, facts in zip(handle.column_names, handle.columns, strict=True)
-    ]
+def summary_html(title: str, report: dict[str, Any]) -> str:
+    metric = {"rmse": "RMSE", "log_loss": "Log loss"}[report["metric"]]
+    columns = [_column(facts) for facts in report["columns"]]
+    members = [_member(facts, isinstance(report["score"], list)) for facts in report["members"]]
     unfolded = ' open=""' if len(columns) <= _UNFOLDED_ROWS else ""
     return (
         f'<div class="{_NO_MATHEMATICS}"><strong>{_text(title)}</strong>'
-        f"{_table(('Part', 'Share of the score'), _parts(handle))}"
-        f"{_table(('Out of sample', 'Error'), _errors(handle))}"
+        f"{_table(('Held out', 'Model', 'A constant'), _errors(report, metric))}"
+        f"{_table(('Member', 'Weight', metric), members)}"
+        f"{_table(('Note', 'Column'), [_note(note) for note in report['notes']])}"
         f"<details{unfolded}><summary>{len(columns)} columns</summary>"
         f"{_table(('Column', 'Kind', 'Gaps in training'), columns)}</details></div>"
     )
 
 
-def _describe(column: dict[str, Any]) -> tuple[str, str]:
-    levels = f", {column['levels']} levels" if column["kind"] == "category" else ""
-    return column["kind"] + levels, "yes" if column["gaps"] else "no"
+def _name(column: str | int) -> str:
+    return column if isinstance(column, str) else f"x{column}"
 
 
-def _parts(handle: Handle) -> list[tuple[str, str]]:
-    parts = handle.parts or {f"{handle.params['method']}, {handle.n_components} components": 1.0}
-    return [(name, f"{share:.0%}") for name, share in parts.items()]
+def _column(facts: dict[str, Any]) -> tuple[str, str, str]:
+    levels = f", {facts['levels']} levels" if facts["levels"] else ""
+    return _name(facts["name"]), facts["kind"] + levels, "yes" if facts["gaps"] else "no"
 
 
-def _errors(handle: Handle) -> list[tuple[str, str]]:
-    errors = handle.held_out_errors or []
-    name = "Log loss" if handle.classes else "RMSE" if len(errors) == 1 else "RMSE of output {}"
+def _member(facts: dict[str, Any], several_outputs: bool) -> tuple[str, str, str]:
+    name = facts["name"] + (f", output {facts['output']}" if several_outputs else "")
+    name += ", forecasting" if facts["forecasts"] else ""
+    return name, f"{facts['weight']:.0%}", _rounded(facts["error"])
+
+
+def _note(note: dict[str, Any]) -> tuple[str, str]:
+    return note["message"], "" if note["column"] is None else _name(note["column"])
+
+
+def _errors(report: dict[str, Any], metric: str) -> list[tuple[str, str, str]]:
+    scores, baselines = report["score"], report["baseline"]
+    if not isinstance(scores, list):
+        return [] if scores is None else [(metric, _rounded(scores), _rounded(baselines))]
     return [
-        (name.format(at), "too few rows to tell" if error is None else _rounded(error))
-        for at, error in enumerate(errors)
+        (f"{metric} of output {at}", _rounded(score), _rounded(baselines and baselines[at]))
+        for at, score in enumerate(scores)
     ]
 
 
-def _rounded(error: float) -> str:
+def _rounded(error: float | None) -> str:
+    if error is None:
+        return "unknown"
     return f"{error:,.0f}" if 1000 <= error < 1e12 else f"{error:.4g}"
 
 

@@ -1,0 +1,96 @@
+#include "api/report.h"
+
+#include "api/describe.h"
+#include "base/json.h"
+
+/* One number, or a list for several outputs. */
+static void add_errors(writer *out, const char *key, const double *errors, size_t count) {
+    if (!errors || count == 1) {
+        json_real(out, key, errors ? *errors : NAN);
+        return;
+    }
+    json_raw(out, key, "[");
+    for (size_t r = 0; r < count; r++)
+        json_real(out, NULL, errors[r]);
+    write_text(out, "]");
+}
+
+static void add_model(writer *out, const char *name, tried_model tried) {
+    json_raw(out, NULL, "{");
+    json_text(out, "name", name);
+    json_real(out, "weight", tried.weight);
+    json_real(out, "error", tried.error);
+    json_count(out, "output", tried.first_output);
+    json_boolean(out, "forecasts", tried.side == SIDE_BEYOND);
+    write_text(out, "}");
+}
+
+static void add_models(writer *out, const basis_model *model) {
+    const fit_report *report = &model->report;
+    json_raw(out, "members", "[");
+    if (!model_is_ensemble(model))
+        add_model(out,
+                  PARAM_RULES[PARAM_METHOD].choices[setting_size(&model->resolved, PARAM_METHOD)],
+                  (tried_model){.weight = 1, .error = NAN});
+    for (size_t k = 0; k < report->model_count; k++)
+        add_model(out, report->models[k].name, report->models[k]);
+    /* A file without a report knows each role's share of the scores. */
+    for (member_role role = 0; role < MEMBER_ROLES && !report->baselines; role++)
+        if (model->training.shares[role] > 0)
+            add_model(out, ROLE_NAMES[role],
+                      (tried_model){.weight = model->training.shares[role], .error = NAN});
+    write_text(out, "]");
+}
+
+/* By its name, or else by its position. */
+static void add_column(writer *out, const char *key, const schema *table, size_t column) {
+    if (schema_has_names(table))
+        json_text(out, key, table->column[column].name);
+    else
+        json_count(out, key, column);
+}
+
+static void add_note(writer *out, const schema *table, note of) {
+    static const struct {
+        const char *kind, *message;
+    } WORDS[NOTE_KINDS] = {
+        [NOTE_ONE_MAP] =
+            {"one_map",
+             "This is one sampled map and not the default model, which is usually more accurate. "
+             "Giving any of method, kernel, gamma, scale, alpha, readout, activation or sampling "
+             "selects one map, and so do more than 256 outputs or classes."},
+    };
+    json_raw(out, NULL, "{");
+    json_text(out, "kind", WORDS[of.kind].kind);
+    if (of.column)
+        add_column(out, "column", table, of.column - 1);
+    else
+        json_raw(out, "column", "null");
+    json_count(out, "count", of.count);
+    json_text(out, "message", WORDS[of.kind].message);
+    write_text(out, "}");
+}
+
+void describe_report(writer *out, const basis_model *model) {
+    const schema *table = model->schema;
+    write_text(out, "{");
+    json_text(out, "metric", model->classes ? "log_loss" : "rmse");
+    add_errors(out, "score", model->training.held_out_errors, model_error_width(model));
+    add_errors(out, "baseline", model->report.baselines, model_error_width(model));
+    json_raw(out, "columns", "[");
+    for (size_t c = 0; c < table->columns; c++) {
+        json_raw(out, NULL, "{");
+        add_column(out, "name", table, c);
+        describe_column(out, &table->column[c]);
+        write_text(out, "}");
+    }
+    write_text(out, "]");
+    add_models(out, model);
+    json_raw(out, "notes", "[");
+    /* A caller who names a method has asked for one map, and needs no note. */
+    if (!model_is_ensemble(model) && !setting_given(&model->given.given, PARAM_METHOD))
+        add_note(out, table, (note){NOTE_ONE_MAP, 0, 1});
+    for (size_t k = 0; k < model->report.note_count; k++)
+        add_note(out, table, model->report.notes[k]);
+    write_text(out, "]}");
+}

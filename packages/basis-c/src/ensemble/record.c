@@ -1,0 +1,69 @@
+#include "ensemble/record.h"
+
+#include <stdio.h>
+
+#include "ensemble/link_choice.h"
+
+/* For classes the log loss, and otherwise the root mean square, in the units of y. */
+static double held_out_error(const training_set *w, dense scores, size_t r) {
+    const folded_targets *on = &w->on;
+    bool labels = loss_is_for_labels(on->loss);
+    link_kind link = labels ? LINK_IDENTITY : link_of(w, w->first_output + r);
+    double sum = 0, weight = 0;
+    for (size_t i = 0; i < scores.rows; i++) {
+        const double *score = dense_row(scores, i), *target = dense_row(on->targets, i);
+        double mean = link == LINK_LOG     ? exp(score[r])
+                      : link == LINK_FLOOR ? fmax(score[r], -w->centres[r] / w->scales[r])
+                                           : score[r];
+        sum += on->weights[i] *
+               (labels ? on->loss->deviance(scores.cols, score, target) : pow(target[r] - mean, 2));
+        weight += on->weights[i];
+    }
+    return !scores.rows ? NAN : labels ? sum / weight : w->scales[r] * sqrt(sum / weight);
+}
+
+/* The terms of one column are taken to be independent. */
+static void add_errors(const training_set *w, const effect *term, double gain, profile *all) {
+    column_profile *of = profile_find(all, term->of.column);
+    const schema *table = w->rows.schema;
+    size_t outputs = w->rows.classes ? 1 : w->on.targets.cols;
+    for (size_t slot = 0; slot < profile_slots(&table->column[of->column]); slot++) {
+        double error = 0;
+        double *to = of->errors + slot * all->error_width + (w->rows.classes ? 0 : w->first_output);
+        term_add(term, 1, profile_cell(of, table, slot), &error);
+        for (size_t r = 0; r < outputs; r++)
+            to[r] = hypot(to[r], gain * error * (w->on.loss->link == LINK_LOG ? 1 : w->scales[r]));
+    }
+}
+
+/* Over all the outputs that were fitted together. */
+static double joint_error(const training_set *w, dense scores) {
+    size_t count = w->rows.classes ? 1 : scores.cols;
+    double error = 0;
+    for (size_t r = 0; r < count; r++)
+        error = hypot(error, held_out_error(w, scores, r) / sqrt((double)count));
+    return error;
+}
+
+void record_fit(job *work, const training_set *w, const stacked *fitted, horizon_side side,
+                profile *all, fit_report *report) {
+    size_t first = w->rows.classes ? 0 : w->first_output;
+    for (const stacked_model *each = fitted->models; each < fitted->models + fitted->count;
+         each++) {
+        tried_model tried = {"", first, side, each->weight, joint_error(w, each->held_out)};
+        snprintf(tried.name, sizeof tried.name, "%s", each->source->name);
+        report_add_model(work, report, tried);
+    }
+    /* Too few rows for any folds get the effects alone. */
+    if (!fitted->count)
+        report_add_model(work, report, (tried_model){"effects", first, side, 1, NAN});
+    if (side == SIDE_BEYOND)
+        return;
+    for (size_t t = 0; t < fitted->effects.errors.count; t++)
+        add_errors(w, &fitted->effects.errors.terms[t], fitted->temperature, all);
+    dense constant = {(double *)w->on.base, fitted->held_out.rows, fitted->held_out.cols, 0};
+    for (size_t r = 0; r < (w->rows.classes ? 1 : constant.cols); r++) {
+        all->held_out_errors[first + r] = held_out_error(w, fitted->held_out, r);
+        report->baselines[first + r] = held_out_error(w, constant, r);
+    }
+}

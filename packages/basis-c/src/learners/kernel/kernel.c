@@ -1,0 +1,321 @@
+/* Ridge on a Nyström map with a learnt metric, for smooth interactions among any of the variables.
+ * A classifier's scores are least-squares ones, which a temperature turns into logits. */
+
+#include <string.h>
+
+#include "learners/kernel/patches.h"
+#include "learners/kernel/regression.h"
+#include "solvers/ridge.h"
+#include "tuning/columns.h"
+#include "tuning/tuned_map.h"
+#include "validation/calibration.h"
+#include "validation/fold_ridge.h"
+
+enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
+
+enum {
+    MIN_PATCHES = 4,               /* below their landmarks, one kernel costs little more */
+    ROWS_PER_PATCHED_LANDMARK = 3, /* as in the widest single kernel of a table of 6000 rows */
+    USUAL_LANDMARK_BYTES = 32,     /* which keeps the default's patches within half a megabyte */
+};
+
+/* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
+static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
+/* More rows than usual can show finer detail, if the metric's sample grows with them. */
+static const double MAX_METRIC_GROWTH = 8;
+/* Landmarks per effective degree of freedom that the metric's search found. */
+static const double LEAST_UNITS_PER_FREEDOM = 1.5;
+/* A landmark is a blend of rows, so fitting every row of a small table takes more landmarks than it
+ * has rows. */
+static const double LANDMARKS_PER_ROW = 2, FEW_ROWS_LANDMARKS = 1024;
+/* Under a log link, a row whose mean is near 0 would otherwise get a wild working target. */
+static const double LEAST_CURVATURE = 0.02;
+/* A prior holds back each unknown of a metric, so it is only this share of a degree of freedom. */
+static const double FREE_SHARE = 0.5;
+/* Predictions need only a few digits of the coefficients. */
+static const double REFIT_ROUNDOFF = 1e-2;
+
+typedef struct regression {
+    dataset rows;
+    dataset tuned; /* the same, with classes in place of their indicators */
+} regression;
+
+/* The residuals from `offsets`. Under a log link they are those of one Newton step from the
+ * effects, and so are the weights. */
+static void find_targets(job *work, const folded_targets *on, dense effects, dense offsets,
+                         dense targets, double *weights) {
+    bool newton = !on->loss->is_quadratic && !loss_is_for_labels(on->loss);
+    double *curvatures = scratch_doubles(work, targets.cols, 1);
+    for (size_t i = 0; i < targets.rows && job_ok(work); i++) {
+        double *row = dense_row(targets, i);
+        loss_gradients(on->loss, 1, targets.cols, dense_row(newton ? effects : offsets, i),
+                       dense_row(on->targets, i), NULL, row, curvatures);
+        double curvature = newton ? fmax(curvatures[0], LEAST_CURVATURE) : 1;
+        weights[i] = on->weights[i] * curvature;
+        if (newton)
+            row[0] = row[0] / curvature + dense_row(effects, i)[0] - dense_row(offsets, i)[0];
+    }
+}
+
+static void set_up(job *work, const learner_input *input, regression *made) {
+    const training_set *w = input->set;
+    dense points = input->space->points,
+          targets = scores_scratch(work, points.rows, input->effects.cols);
+    double *weights = scratch_doubles(work, points.rows, 1);
+    find_targets(work, &w->on, input->effects, input->offsets, targets, weights);
+    made->tuned = made->rows = regression_of(work, points, targets, weights);
+    if (!w->rows.classes || input->on_effects)
+        return;
+    double *labels = scratch_doubles(work, points.rows, 1);
+    for (size_t i = 0; i < points.rows && labels; i++)
+        labels[i] = w->rows.classes[dataset_class(&w->rows, i)];
+    made->tuned.y = regression_matrix(work, dense_of(labels, points.rows, 1));
+    made->tuned.classes = w->rows.classes;
+    made->tuned.outputs = w->rows.outputs;
+}
+
+/* Keeps only the coordinates that are listed. */
+static void narrow(job *work, regression *problem, dense points, const size_t *kept, size_t count) {
+    dense chosen = dense_of(scratch_doubles(work, points.rows, count), points.rows, count);
+    for (size_t i = 0; i < points.rows && chosen.at; i++)
+        for (size_t j = 0; j < count; j++)
+            dense_row(chosen, i)[j] = dense_row(points, i)[kept[j]];
+    problem->rows.x = problem->tuned.x = regression_matrix(work, chosen);
+    problem->rows.inputs = problem->tuned.inputs = count;
+}
+
+/* Rows of one group would teach the metric to tell groups apart, so it sees few of each. */
+static dataset few_per_group(job *work, const folds *split, const dataset *rows) {
+    size_t *chosen = split->groups ? scratch_new(work, rows->rows, 1, sizeof *chosen) : NULL;
+    if (!chosen)
+        return *rows;
+    size_t groups = 0, count = 0;
+    for (size_t i = 0; i < rows->rows; i++)
+        groups += i == 0 || split->groups[i] != split->groups[i - 1];
+    size_t allowed = split->alike ? 1 : divide_up(MIN_METRIC_ROWS, groups);
+    for (size_t i = 0, taken = 0; i < rows->rows; i++) {
+        taken = i > 0 && split->groups[i] == split->groups[i - 1] ? taken + 1 : 0;
+        if (taken < allowed)
+            chosen[count++] = i;
+    }
+    return dataset_subset(work, rows, chosen, count, NULL);
+}
+
+/* A patch might lie within one group, and would then have nothing to predict it from. */
+static bool is_patched(const training_set *w, double width) {
+    double rows = (double)(w->rows.rows - validated_rows(&w->on.split));
+    return !w->on.split.groups &&
+           fmin(width, rows) >= (double)(MIN_PATCHES * w->effort->patch_landmarks);
+}
+
+/* Landmarks that take more bytes than usual are fewer, so that the file stays as small. */
+static double most_patched(const training_set *w, const dataset *rows, const metric_choice *found) {
+    double bytes = sizeof(double) * (double)w->on.targets.cols;
+    for (size_t j = 0; j < rows->inputs; j++)
+        bytes += found->metric.warps[j].gain != 0;
+    return fmax(w->effort->max_patched_landmarks * fmin(1, USUAL_LANDMARK_BYTES / bytes),
+                (double)(MIN_PATCHES * w->effort->patch_landmarks));
+}
+
+/* As wide as the signal can use: detail that noise hides needs no landmarks. More rows support more
+ * coefficients, though not in proportion. */
+static double choose_width(const training_set *w, const sample *drawn, const metric_choice *found) {
+    double rows = (double)w->rows.rows, all_rows = (double)w->all_rows->rows;
+    double most = fmax(rows, fmin(LANDMARKS_PER_ROW * rows, FEW_ROWS_LANDMARKS));
+    if (setting_given(w->set, PARAM_N_COMPONENTS))
+        return fmin(w->set->values[PARAM_N_COMPONENTS], most);
+    double per_freedom =
+        fmax(LEAST_UNITS_PER_FREEDOM, w->effort->units_per_freedom * pow(found->explained, 2));
+    double useful = per_freedom * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
+    double patched =
+        fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), most_patched(w, &drawn->rows, found));
+    if (is_patched(w, patched))
+        return patched - fmod(patched, (double)w->effort->patch_landmarks);
+    double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
+    return fmin(16 * ceil(fmin(fmax(useful, MIN_LANDMARKS), affordable) / 16),
+                fmin(most, w->effort->max_landmarks));
+}
+
+static map_tuning plan_kernel(job *work, const training_set *w, const dataset *rows,
+                              uint64_t seed) {
+    const effort *how = w->effort;
+    map_tuning chosen = {.resolved = *w->set, .given_rows = rows, .rows = *rows};
+    double growth = fmax(1, fmin((double)rows->rows / USUAL_ROWS, MAX_METRIC_GROWTH));
+    size_t most = (size_t)(growth * (double)how->metric_rows);
+    size_t seen = (size_t)(growth * SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
+    seen = min_size(max_size(seen, MIN_METRIC_ROWS), most);
+    chosen.drawn = sample_draw(work, rows, (double)seed, seen, most / 2);
+    dataset thinned = few_per_group(work, &w->on.split, rows);
+    sample drawn = thinned.rows < rows->rows
+                       ? sample_draw(work, &thinned, (double)seed, seen, most / 2)
+                       : chosen.drawn;
+    if (!job_ok(work))
+        return chosen;
+    metric_problem on =
+        metric_problem_new(work, &drawn, standard_warps(work, &chosen.drawn.rows, true), NAN);
+    metric_choice found = search_metric(
+        work, &on, ALL_KERNELS, rows->inputs > MAX_COLUMN_SCALES ? SCOPE_SHARED : how->scope);
+    if (!job_ok(work))
+        return chosen;
+    chosen.metric = found.metric;
+    chosen.first_alpha = found.noise * drawn.typical_weight;
+    chosen.fitted_unknowns = found.fitted_unknowns;
+    chosen.resolved.values[PARAM_METHOD] = METHOD_NYSTROM;
+    chosen.resolved.values[PARAM_KERNEL] = found.kernel;
+    chosen.resolved.values[PARAM_GAMMA] = found.gamma;
+    chosen.resolved.values[PARAM_N_COMPONENTS] = choose_width(w, &drawn, &found);
+    return chosen;
+}
+
+/* Lists the coordinates that the metric uses, and takes the others out of the plan. */
+static size_t drop_ignored(map_tuning *chosen, size_t *kept) {
+    input_metric *metric = &chosen->metric;
+    size_t count = 0;
+    for (size_t j = 0; j < chosen->rows.inputs; j++) {
+        if (metric->warps[j].gain == 0 && (count || j + 1 < chosen->rows.inputs))
+            continue;
+        metric->warps[count] = metric->warps[j];
+        for (size_t l = 0; l < metric->mixing.cols; l++)
+            dense_row(metric->mixing, count)[l] = dense_row(metric->mixing, j)[l];
+        kept[count++] = j;
+    }
+    metric->mixing.rows = metric->mixing.at ? count : 0;
+    chosen->rows.inputs = chosen->drawn.rows.inputs = chosen->drawn.pool.inputs = count;
+    return count;
+}
+
+static const basis_matrix *all_targets(job *work, const training_set *w, const effect_sum *lines) {
+    const dataset *rows = w->all_rows;
+    dense targets = scores_scratch(work, rows->x->rows, w->on.targets.cols);
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++)
+        regression_targets(w, lines, i, dense_row(targets, dataset_source_row(rows, i)));
+    return regression_matrix(work, targets);
+}
+
+/* The training set is a sample, so the readout is fitted again on every row, read in place. */
+static void refit_on_all(job *work, const training_set *w, const effect_sum *lines, double alpha,
+                         map_state *part) {
+    dataset rows = map_view(part, w->all_rows);
+    size_t outputs = w->on.targets.cols;
+    size_t first = rows.classes ? w->first_output : 0;
+    if (!rows.classes) {
+        rows.y = all_targets(work, w, lines);
+        rows.outputs = outputs;
+    }
+    summary sums = {0};
+    readout all = readout_new(work, part->map, rows.outputs);
+    part->map->jitter *= (double)rows.rows / (double)w->rows.rows;
+    ridge_system system = ridge_prepare(work, part->map, &rows, alpha / regression_weight_factor(w),
+                                        REFIT_ROUNDOFF, &sums);
+    ridge_system_assign(work, &system, ridge_system_slopes(work, &system), &all);
+    for (size_t r = 0; r < outputs && job_ok(work); r++) {
+        size_t own = first + r, width = all.slopes.cols;
+        memcpy(dense_row(part->layer.slopes, r), dense_row(all.slopes, own),
+               width * sizeof(double));
+        double frequency = rows.classes ? sums.origin[width + own] + sums.mean[width + own] : 0;
+        part->layer.intercepts[r] = all.intercepts[own] - frequency;
+    }
+    readout_fold(work, &part->layer, part->map);
+    summary_free(&sums);
+    readout_free(&all);
+}
+
+/* A kernel whose landmarks are drawn, and whose readout is still to be fitted. */
+typedef struct drawn_kernel {
+    feature_map *map;
+    size_t *coordinates; /* those of the encoding that it uses */
+    double alpha, optimism;
+    size_t patched; /* the landmarks that are left for patches */
+} drawn_kernel;
+
+/* Learns the metric, and draws the map on the coordinates that it uses. */
+static void draw_kernel(job *work, const learner_input *input, regression *problem,
+                        drawn_kernel *drawn) {
+    const training_set *w = input->set;
+    map_tuning chosen = plan_kernel(work, w, &problem->tuned, w->on.seed + input->on_effects);
+    if (!job_ok(work))
+        return;
+    size_t width = setting_size(&chosen.resolved, PARAM_N_COMPONENTS);
+    drawn->patched = is_patched(w, (double)width) ? width - w->effort->patch_landmarks : 0;
+    chosen.resolved.values[PARAM_N_COMPONENTS] -= (double)drawn->patched;
+    size_t count = drop_ignored(&chosen, drawn->coordinates);
+    if (count < input->space->points.cols)
+        narrow(work, problem, input->space->points, drawn->coordinates, count);
+    chosen.rows.x = chosen.drawn.rows.x = chosen.drawn.pool.x = problem->rows.x;
+    drawn->map = job_ok(work) ? draw_tuned_map(work, &chosen, &chosen.resolved) : NULL;
+    drawn->alpha = chosen.first_alpha;
+    double rows = (double)w->rows.rows;
+    drawn->optimism = FREE_SHARE * chosen.fitted_unknowns * (double)validated_rows(&w->on.split) /
+                      rows * (double)chosen.drawn.rows.rows / rows;
+}
+
+static base_model fit(job *work, const learner_input *input) {
+    const training_set *w = input->set;
+    const drawn_kernel *earlier = input->restart;
+    base_model fitted = base_model_new(work, &KERNEL_MEMBER, w);
+    drawn_kernel *drawn = scratch_new(work, 1, 1, sizeof *drawn);
+    size_t *used = scratch_new(work, input->space->points.cols, 1, sizeof *used);
+    scratch_mark mark = scratch_top(work);
+    regression problem;
+    set_up(work, input, &problem);
+    if (!job_ok(work))
+        return fitted;
+    if (earlier) {
+        *drawn = (drawn_kernel){map_copy(work, earlier->map), earlier->coordinates, earlier->alpha,
+                                earlier->optimism, 0};
+        narrow(work, &problem, input->space->points, drawn->coordinates, earlier->map->inputs);
+    } else {
+        drawn->coordinates = used;
+        draw_kernel(work, input, &problem, drawn);
+    }
+    map_state *part = fitted.members.members->state;
+    part->map = drawn->map;
+    if (!job_ok(work))
+        return fitted;
+    part->layer = readout_new(work, part->map, fitted.held_out.cols);
+    part->axes =
+        coordinates_select(work, &input->space->axes, drawn->coordinates, part->map->inputs);
+    bool all_rows =
+        w->sampled && !input->on_effects && (w->on.loss->is_quadratic || w->rows.classes);
+    if (drawn->patched)
+        drawn->alpha = fit_patches(work, input, &problem.rows, drawn->alpha, drawn->patched,
+                                   all_rows, &fitted);
+    else
+        drawn->alpha = fold_ridge_solve(work, part->map, &problem.rows, &w->on.split, drawn->alpha,
+                                        setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32),
+                                        &part->layer, fitted.held_out);
+    scratch_release(work, mark);
+    if (all_rows && !drawn->patched && job_ok(work))
+        refit_on_all(work, w, input->lines, drawn->alpha, part);
+    scratch_release(work, mark);
+    if (!job_ok(work))
+        return fitted;
+    if (loss_is_for_labels(w->on.loss))
+        base_model_scale(work, &fitted,
+                         calibration_temperature(work, &w->on, input->offsets, fitted.held_out));
+    fitted.landmarks = sum_units(&fitted.members);
+    fitted.values = (double)(fitted.landmarks * part->map->depth);
+    fitted.optimism = drawn->optimism;
+    fitted.noise_ratio = drawn->alpha;
+    fitted.restart = drawn;
+    return fitted;
+}
+
+/* Under constraints, the first kernel is on the effects already. */
+static bool second_applies(const training_set *w) {
+    return w->effort->kernel_on_effects && !w->rows.directions;
+}
+
+/* Many columns may each say a little, as in a picture or a spectrum. */
+static bool has_weak_variables(const training_set *w) {
+    for (size_t v = 0; v < w->count; v++)
+        if (w->variables[v].weak)
+            return true;
+    return false;
+}
+
+const learner KERNEL_LEARNER = {"kernel", .max_outputs = SIZE_MAX, .fit = fit};
+const learner KERNEL_ON_EFFECTS_LEARNER = {"kernel_on_effects", .on_effects = true,
+                                           .max_outputs = SIZE_MAX, second_applies, fit};
+const learner WIDE_KERNEL_LEARNER = {"wide_kernel", .uses_weak_variables = true,
+                                     .max_outputs = SIZE_MAX, has_weak_variables, fit};

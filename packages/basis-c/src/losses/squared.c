@@ -1,0 +1,18 @@
+/* The squared error (y − s)²/2, for noise of one size everywhere. */
+#include "losses/loss.h"
+
+static double deviance(size_t outputs, const double *scores, const double *targets) {
+    double sum = 0;
+    for (size_t r = 0; r < outputs; r++)
+        sum += (targets[r] - scores[r]) * (targets[r] - scores[r]) / 2;
+    return sum;
+}
+
+static void gradients(size_t count, const double *targets, double *residuals, double *curvatures) {
+    for (size_t at = 0; at < count; at++) {
+        curvatures[at] = 1;
+        residuals[at] = targets[at] - residuals[at];
+    }
+}
+
+const loss_kind SQUARED_LOSS = {LINK_IDENTITY, TARGETS_ANY, true, deviance, gradients};

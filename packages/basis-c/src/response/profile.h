@@ -1,0 +1,52 @@
+/* What the default model remembers of its training rows, so that it can explain itself without
+ * them. All of it is means and quantiles of one column at a time. */
+#ifndef BASIS_RESPONSE_PROFILE_H
+#define BASIS_RESPONSE_PROFILE_H
+
+#include "members/member.h"
+
+enum { PROFILE_QUANTILES = 9 };
+
+extern const double PROFILE_LEVELS[PROFILE_QUANTILES];
+
+/* Its *slots* are its quantiles and a gap, or else its levels. */
+typedef struct column_profile {
+    size_t column;
+    double quantiles[PROFILE_QUANTILES], gap_share; /* zeros for a category */
+    double *means;  /* per score: the mean contribution, measured from the typical row */
+    double *errors; /* slots × error_width: the standard error of the column's effect */
+} column_profile;
+
+typedef struct profile {
+    size_t count;
+    column_profile *each; /* in the order of the columns; a wide table's unused ones are left out */
+    size_t error_width;   /* a regressor's outputs, or 1 */
+    double *held_out_errors; /* error_width: RMSE or log loss; NAN if no rows were held out */
+    double shares[MEMBER_ROLES];
+} profile;
+
+/* Has the quantiles of every column in a sample of the rows, and zeros for the rest. */
+profile profile_new(job *work, const dataset *rows, size_t scores, size_t error_width);
+void profile_free(profile *all);
+/* NULL if the column has none. */
+column_profile *profile_find(const profile *all, size_t column);
+
+/* Sets its quantiles and its share of gaps. */
+void column_profile_measure(job *work, const dataset *rows, column_profile *of);
+void column_profile_free(column_profile *of);
+
+/* At most `most` rows, drawn by their weights, and then all of one weight. In scratch memory. */
+dataset profile_sample(job *work, const dataset *rows, size_t most);
+
+static inline size_t profile_slots(const column_schema *column) {
+    return column->kind == COLUMN_CATEGORY ? column->levels : PROFILE_QUANTILES + 1;
+}
+
+/* The cell that a slot stands for. */
+static inline double profile_cell(const column_profile *of, const schema *columns, size_t slot) {
+    return columns->column[of->column].kind == COLUMN_CATEGORY ? (double)slot
+           : slot < PROFILE_QUANTILES                          ? of->quantiles[slot]
+                                                               : NAN;
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* What lies between a regressor's scores and what it reports. */
+#ifndef BASIS_RESPONSE_RESPONSE_H
+#define BASIS_RESPONSE_RESPONSE_H
+
+#include "losses/loss.h"
+#include "response/error_model.h"
+
+typedef struct response {
+    link_kind *links; /* per output; NULL if all are the identity */
+    size_t error_model_count;
+    error_model *error_models; /* an output's have shares that add up to 1 */
+} response;
+
+/* Takes over the error model, and frees it after a failure. */
+void response_append(job *work, response *of, error_model *added);
+/* Whether there are no error models, or each output has one for both sides or one for each. */
+bool response_is_whole(const response *of, size_t outputs);
+void response_free(response *of);
+
+static inline link_kind response_link(const response *of, size_t output) {
+    return of->links ? of->links[output] : LINK_IDENTITY;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* How much work each part of the default model gets. bench/ablations.md has the ablations. */
+#ifndef BASIS_TRAINING_EFFORT_H
+#define BASIS_TRAINING_EFFORT_H
+
+#include "params/params.h"
+#include "tuning/metric_search.h"
+
+/* The efforts are for tables up to this size. */
+enum { USUAL_ROWS = 1 << 14 };
+
+typedef struct effort {
+    size_t validated_rows; /* that judge the members */
+    size_t knots;          /* over all curves */
+
+    size_t metric_rows; /* that a metric is learnt from */
+    search_scope scope;
+    double units_per_freedom;
+    double max_landmarks, max_patched_landmarks; /* in one kernel, and in one with patches */
+    size_t patch_landmarks;                      /* in each patch, and in the kernel under them */
+
+    double rate; /* of boosting, at first */
+    size_t max_grids;
+
+    /* Whether a second of each is fitted to what the effects leave. */
+    bool grids_on_effects, kernel_on_effects;
+} effort;
+
+const effort *effort_of(const settings *set);
+
+#endif

@@ -1,0 +1,221 @@
+#include "training/training_set.h"
+
+#include <float.h>
+#include <string.h>
+
+#include "base/variance.h"
+
+enum { SUMMARY_ROWS = 2048 };
+
+static const double MARGIN_SHARE = 0.1;
+
+training_variable summarise_values(job *work, double *values, size_t count) {
+    training_variable found = {.values = values, .low = INFINITY, .high = -INFINITY};
+    size_t taken = 0, present = 0;
+    weighted_value *sorted = found.distinct =
+        scratch_uninitialised(work, min_size(count, SUMMARY_ROWS) + 2, 1, sizeof *sorted);
+    if (!job_ok(work))
+        return found;
+    for (size_t i = 0; i < count; i++) {
+        present += isnan(values[i]) ? 0 : 1;
+        found.low = values[i] < found.low ? values[i] : found.low;
+        found.high = values[i] > found.high ? values[i] : found.high;
+    }
+    found.gaps = present < count;
+    size_t stride = divide_up(present, SUMMARY_ROWS);
+    for (size_t i = 0, due = 0; i < count; i++)
+        if (!isnan(values[i]) && due-- == 0) {
+            sorted[taken++] = (weighted_value){values[i], 1};
+            due = stride - 1;
+        }
+    if (taken == 0)
+        return found;
+    sorted[taken++] = (weighted_value){found.low, 0};
+    sorted[taken++] = (weighted_value){found.high, 0};
+    sort_weighted(sorted, taken);
+    found.median = sorted[taken / 2].value;
+    for (size_t i = 0; i < taken; i++) {
+        weighted_value next = {sorted[i].value, sorted[i].weight / (double)(taken - 2)};
+        /* Differences in the last bits are rounding, not information. */
+        weighted_value *last = sorted + found.distinct_count - (i > 0);
+        if (i > 0 && next.value - last->value <= 8 * DBL_EPSILON * fabs(next.value))
+            last->weight += next.weight;
+        else
+            sorted[found.distinct_count++] = next;
+    }
+    return found;
+}
+
+size_t variable_quantiles(const training_variable *of, size_t wanted, double *points) {
+    const weighted_value *distinct = of->distinct;
+    size_t last = of->distinct_count - 1, count = 0;
+    /* A value that most rows share counts as one step, and leaves the others to the rest. */
+    double step = 1 / (double)(wanted - 1), total = 0, passed = 0;
+    for (int round = 0; round < 8; round++) {
+        total = 0;
+        for (size_t i = 0; i <= last; i++)
+            total += fmin(distinct[i].weight, step);
+        step = round < 7 ? total / (double)(wanted - 1) : step;
+    }
+    for (size_t i = 0; i <= last; i++) {
+        passed += fmin(distinct[i].weight, step);
+        bool due = passed * (double)(wanted - 1) >= total * ((double)count + 1e-9);
+        if (i == 0 || i == last || last < wanted || (due && count + 1 < wanted))
+            points[count++] = distinct[i].value;
+    }
+    return count;
+}
+
+double variable_margin(const training_variable *of) {
+    return MARGIN_SHARE * (of->high - of->low);
+}
+
+void training_set_add(job *work, training_set *w, variable of) {
+    size_t rows = w->rows.rows;
+    scratch_mark mark = scratch_top(work);
+    double *values = scratch_uninitialised(work, rows, 1, sizeof *values);
+    for (size_t i = 0; i < rows && values; i++)
+        values[i] = variable_value(of, dataset_cell(&w->rows, i, of.column));
+    training_variable found = summarise_values(work, values, rows);
+    found.of = of;
+    found.direction = w->rows.directions ? w->rows.directions[of.column] : 0;
+    found.levels = variable_levels(w->rows.schema, of);
+    if (!job_ok(work))
+        return;
+    if (found.distinct_count + found.gaps < 2 || found.distinct_count == 0)
+        scratch_release(work, mark);
+    else if (!isfinite(fabs(found.low) + fabs(found.high) + 4 * variable_margin(&found)))
+        job_reject(work, "the range of column %zu of X overflows float64", of.column);
+    else if (found.distinct_count > 1 && found.high - found.low < DBL_MIN)
+        job_reject(work, "column %zu of X varies by too little for float64 to scale it; rescale it",
+                   of.column);
+    else
+        w->variables[w->count++] = found;
+}
+
+static void add_column(job *work, training_set *w, size_t column) {
+    static const variable_kind CYCLES[CYCLE_COUNT] = {[CYCLE_DAY] = VARIABLE_TIME_OF_DAY,
+                                                      [CYCLE_WEEK] = VARIABLE_WEEKDAY,
+                                                      [CYCLE_YEAR] = VARIABLE_TIME_OF_YEAR};
+    const column_schema *of = &w->rows.schema->column[column];
+    variable_kind kind = of->kind == COLUMN_CATEGORY ? VARIABLE_LEVEL : VARIABLE_NUMBER;
+    training_set_add(work, w, (variable){.column = column, .kind = kind});
+    if (w->rows.directions && w->rows.directions[column])
+        return;
+    for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
+        if (of->kind == COLUMN_TIME && of->cycles >> cycle & 1)
+            training_set_add(work, w, (variable){.column = column, .kind = CYCLES[cycle]});
+}
+
+/* Scaled to sum to Kish's effective number of rows, (Σω)²/Σω². */
+static double *effective_weights(job *work, const dataset *rows) {
+    double *weights = scratch_doubles(work, rows->rows, 1), largest = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < rows->rows && weights; i++)
+        largest = fmax(largest, weights[i] = dataset_weight(rows, i));
+    for (size_t i = 0; i < rows->rows && weights; i++) {
+        sum += weights[i] /= largest;
+        squares += weights[i] * weights[i];
+    }
+    for (size_t i = 0; i < rows->rows && weights; i++)
+        weights[i] = fmax(weights[i] * (sum / squares), 1e-30);
+    return weights;
+}
+
+training_set training_set_new(job *work, const settings *set, const dataset *rows,
+                              size_t first_output, size_t outputs, grouping together) {
+    const schema *columns = rows->schema;
+    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = MAX_PERIODS;
+    for (size_t j = 0; j < columns->columns; j++)
+        room += columns->column[j].kind == COLUMN_TIME ? 1 + CYCLE_COUNT : 1;
+    training_set w = {
+        .set = set,
+        .effort = effort_of(set),
+        .first_output = first_output,
+        .on = {.targets = dense_of(scratch_doubles(work, rows->rows, outputs), rows->rows, outputs),
+               .seed = (uint64_t)set->values[PARAM_SEED]},
+        .centres = scratch_doubles(work, outputs, 1),
+        .scales = scratch_doubles(work, outputs, 1),
+        .variables = scratch_new(work, room, 1, sizeof(training_variable))};
+    if (!job_ok(work))
+        return w;
+    w.on.split = folds_deal(work, rows, together, w.effort->validated_rows, w.on.seed, order);
+    w.rows = dataset_subset(work, rows, order, rows->rows, NULL);
+    w.on.weights = effective_weights(work, &w.rows);
+    for (size_t j = 0; j < columns->columns && job_poll(work); j++)
+        add_column(work, &w, j);
+    return w;
+}
+
+training_set training_set_regrouped(job *work, const training_set *w, grouping together) {
+    size_t rows = w->rows.rows, outputs = w->on.targets.cols;
+    size_t *order = scratch_new(work, rows, 1, sizeof *order);
+    training_set next = *w;
+    next.variables = scratch_new(work, w->count + MAX_PERIODS, 1, sizeof(training_variable));
+    next.on.targets.at = scratch_doubles(work, rows, outputs);
+    if (!job_ok(work))
+        return next;
+    next.on.split =
+        folds_deal(work, &w->rows, together, w->effort->validated_rows, w->on.seed, order);
+    next.rows = dataset_subset(work, &w->rows, order, rows, NULL);
+    next.on.weights = effective_weights(work, &next.rows);
+    for (size_t v = 0; v < w->count && job_poll(work); v++) {
+        training_variable *own = &next.variables[v];
+        *own = w->variables[v];
+        own->values = scratch_uninitialised(work, rows, 1, sizeof *own->values);
+        for (size_t i = 0; i < rows && own->values; i++)
+            own->values[i] = w->variables[v].values[order[i]];
+    }
+    for (size_t i = 0; i < rows && job_ok(work); i++)
+        memcpy(dense_row(next.on.targets, i), dense_row(w->on.targets, order[i]),
+               outputs * sizeof(double));
+    return next;
+}
+
+training_set training_set_view(job *work, const training_set *w, bool with_weak,
+                               bool with_constrained) {
+    training_set kept = *w;
+    kept.variables = scratch_new(work, w->count + 1, 1, sizeof(training_variable));
+    kept.count = 0;
+    for (size_t v = 0; v < w->count && kept.variables; v++)
+        if ((with_weak || !w->variables[v].weak) &&
+            (with_constrained || !w->variables[v].direction))
+            kept.variables[kept.count++] = w->variables[v];
+    return kept;
+}
+
+static void standardise(training_set *w, size_t r, double *base) {
+    folded_targets *on = &w->on;
+    running_variance halves = {0};
+    for (size_t i = 0; i < on->targets.rows; i++)
+        variance_add(&halves, dense_row(on->targets, i)[r] / 2, on->weights[i]);
+    double mean = 2 * (halves.origin + halves.mean);
+    bool labels = loss_is_for_labels(on->loss), squared = on->loss->link == LINK_IDENTITY;
+    w->centres[r] = squared ? mean : 0;
+    w->scales[r] = labels ? 1
+                   : squared
+                       ? halves.deviations.scale * (2 * sqrt(halves.deviations.sum / halves.weight))
+                       : mean;
+    /* A class may have no rows, or all the weight. */
+    double least = 1e-3 / halves.weight;
+    *base = labels ? link_score(on->loss->link, fmax(least, fmin(mean, 1 - least))) : 0;
+    for (size_t i = 0; i < on->targets.rows; i++) {
+        double *target = dense_row(on->targets, i) + r;
+        *target = w->scales[r] > 0 ? (*target / 2 - w->centres[r] / 2) / w->scales[r] * 2 : 0;
+    }
+}
+
+void training_set_use_loss(job *work, training_set *w, const loss_kind *loss) {
+    dense targets = w->on.targets;
+    double *base = scratch_doubles(work, targets.cols, 1);
+    double *all = scratch_doubles(work, w->rows.outputs, 1);
+    if (!job_ok(work))
+        return;
+    w->on.loss = loss;
+    w->on.base = base;
+    for (size_t i = 0; i < targets.rows; i++) {
+        dataset_targets(&w->rows, i, all);
+        memcpy(dense_row(targets, i), all + w->first_output, targets.cols * sizeof *all);
+    }
+    for (size_t r = 0; r < targets.cols; r++)
+        standardise(w, r, &base[r]);
+}

@@ -1,0 +1,60 @@
+/* The rows that the default model is fitted on: in folds, as variables, with targets of order 1. */
+#ifndef BASIS_TRAINING_TRAINING_SET_H
+#define BASIS_TRAINING_TRAINING_SET_H
+
+#include "maps/variable.h"
+#include "training/effort.h"
+#include "validation/plan.h"
+
+/* A variable's values, and how they are spread. */
+typedef struct training_variable {
+    variable of;
+    size_t levels;
+    double *values;
+    double low, high, median;
+    bool gaps;
+    int direction; /* 1 or −1 if the model must be monotone in it, or else 0 */
+    bool weak;     /* see screening.h */
+    /* The distinct values of a sample, in order, and the share of it that each has. */
+    weighted_value *distinct;
+    size_t distinct_count;
+} training_variable;
+
+/* All in scratch memory. */
+typedef struct training_set {
+    const settings *set;
+    const effort *effort;
+    dataset rows;
+    const dataset *all_rows; /* as the caller gave them */
+    bool sampled;            /* they were too many, and `rows` is a sample of them */
+    size_t first_output;     /* the column of y, or the class, that the first score stands for */
+    folded_targets on;
+    double *centres, *scales;     /* per output: a target is (y − centre)/scale */
+    training_variable *variables; /* only those that vary */
+    size_t count;
+} training_set;
+
+/* For `outputs` of the dataset's, from `first_output` on. Its loss is still to be set. */
+training_set training_set_new(job *work, const settings *set, const dataset *rows,
+                              size_t first_output, size_t outputs, grouping together);
+void training_set_use_loss(job *work, training_set *w, const loss_kind *loss);
+/* There is room for this many variables beyond those of the columns. */
+enum { MAX_PERIODS = 3 };
+void training_set_add(job *work, training_set *w, variable of);
+
+/* The same variables and loss, with the rows dealt again by these groups. */
+training_set training_set_regrouped(job *work, const training_set *w, grouping together);
+/* The same rows with fewer variables, and room for one more. */
+training_set training_set_view(job *work, const training_set *w, bool with_weak,
+                               bool with_constrained);
+
+/* Summarises `values`, and keeps them. */
+training_variable summarise_values(job *work, double *values, size_t count);
+/* Writes at most `wanted` of the values, with about equal shares between them, from the least to
+ * the largest. Returns how many. */
+size_t variable_quantiles(const training_variable *of, size_t wanted, double *points);
+/* How far beyond its range a variable is followed, so that new rows just outside are no special
+ * case. */
+double variable_margin(const training_variable *of);
+
+#endif

@@ -1,0 +1,21 @@
+/* Deals rows into folds, so that what is held out is new in the way that future rows will be. */
+#ifndef BASIS_VALIDATION_PLAN_H
+#define BASIS_VALIDATION_PLAN_H
+
+#include "data/dataset.h"
+#include "validation/folds.h"
+
+/* Which rows belong together. A zeroed one makes them independent. */
+typedef struct grouping {
+    const size_t *groups; /* per row, from 0 */
+    size_t count;
+    bool in_time; /* groups are periods in order, and a fold is a run of them, the latest first */
+    bool alike;   /* as in folded.h */
+} grouping;
+
+/* Writes the rows' numbers, fold after fold. Enough folds are validated to hold `wanted` rows. The
+ * result is in scratch memory. */
+folds folds_deal(job *work, const dataset *rows, grouping together, size_t wanted, uint64_t seed,
+                 size_t *order);
+
+#endif
