@@ -27,15 +27,12 @@ static const tree_settings USUAL = {.seed = 1,
                                     .tol = 1e-3};
 
 static double predict(const tree_formula *formula, const double *x) {
-    double values[TREE_MAX_NODES];
-    for (size_t i = 0; i < formula->count; i++) {
-        tree_node node = formula->nodes[i];
-        values[i] = node.op == TREE_CONST ? node.value
-                    : node.op == TREE_VAR ? x[node.feature]
-                                          : tree_apply((tree_op)node.op, values[node.left],
-                                                       node.right < 0 ? 0 : values[node.right]);
-    }
-    return values[formula->count - 1];
+    static double workspace[TREE_MAX_NODES * TREE_TILE];
+    tree_formula plain = *formula;
+    plain.guarded = false;
+    double value;
+    tree_evaluate(&plain, x, 1, 1, workspace, &value);
+    return value;
 }
 
 static bool uses(const tree_formula *formula, int first_op, int last_op) {

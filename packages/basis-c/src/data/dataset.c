@@ -113,7 +113,7 @@ bool dataset_read_groups(job *work, dataset *rows, const basis_matrix *groups) {
     size_t *numbers = scratch_new(work, groups->rows, 1, sizeof *numbers);
     scratch_mark mark = scratch_top(work);
     basis_column column = matrix_column(groups, 0);
-    factor found = factor_of(work, &column, dataset_choice(rows));
+    factor found = factor_of(work, &column, rows);
     tally all = tally_of(work, &found);
     size_t *met = scratch_new(work, all.count, 1, sizeof *met); /* a text's group, plus one */
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {

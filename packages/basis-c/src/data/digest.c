@@ -48,6 +48,20 @@ digest *digest_if_ok(job *work, digest *made) {
     return NULL;
 }
 
+dataset digest_dataset(job *work, const digest *all) {
+    size_t columns = all->table->columns, step = digest_width(all);
+    const double *targets = all->values + columns;
+    return (dataset){
+        .x = matrix_in_scratch(work, matrix_of_rows(all->values, all->rows, columns, step)),
+        .y = matrix_in_scratch(work, matrix_of_rows(targets, all->rows, all->targets, step)),
+        .weights =
+            matrix_in_scratch(work, matrix_of_rows(targets + all->targets, all->rows, 1, step)),
+        .rows = all->rows,
+        .inputs = columns,
+        .outputs = all->targets,
+        .schema = all->table};
+}
+
 scalar label_of_class(const label_table *labels, double code) {
     return labels->count ? labels->values[(size_t)code] : (scalar){SCALAR_NUMBER, code, NULL};
 }
@@ -71,7 +85,7 @@ static void set_levels(job *work, column_schema *column, const slice *texts, siz
 
 static void list_levels(job *work, const dataset *rows, size_t c, column_schema *column) {
     basis_column source = matrix_column(rows->x, c);
-    factor found = factor_of(work, &source, dataset_choice(rows));
+    factor found = factor_of(work, &source, rows);
     tally all = tally_of(work, &found);
     size_t first = all.count && all.texts[0].length == 0;
     for (size_t t = first; t < all.count; t++)
@@ -84,24 +98,17 @@ static void list_levels(job *work, const dataset *rows, size_t c, column_schema 
 static void open_columns(job *work, schema *table, dataset *rows) {
     rows->schema = table;
     rows->x = matrix_as_block(work, rows->x);
-    bool numbers = true;
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
         column_schema *column = &table->column[c];
         scratch_mark mark = scratch_top(work);
-        if (column->has_gaps && column->kind != COLUMN_CATEGORY)
+        if (column->has_gaps && !column_has_levels(column))
             column->kind = infer_kind(work, rows, c);
-        if (column->kind == COLUMN_CATEGORY)
+        if (column_has_levels(column))
             list_levels(work, rows, c, column);
-        column->has_gaps &= column->kind == COLUMN_CATEGORY && column->levels == 0;
-        numbers &= column->kind == COLUMN_NUMBER;
+        column->has_gaps &= column_has_levels(column) && column->levels == 0;
         scratch_release(work, mark);
     }
-    if (!job_ok(work) || (numbers && matrix_is_complete(work, rows->x)))
-        return;
-    column_reader *readers = scratch_new(work, table->columns, 1, sizeof *readers);
-    for (size_t c = 0; c < table->columns && job_ok(work); c++)
-        readers[c] = reader_new(work, rows, c);
-    rows->readers = readers;
+    table_attach(work, rows, schema_is_numeric(table) && matrix_is_complete(work, rows->x));
 }
 
 static schema *table_for(job *work, dataset *rows, const label_table *labels,
@@ -111,7 +118,7 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
     if (!job_ok(work))
         return table;
     for (size_t c = 0; c < table->columns && !like; c++)
-        table->column[c].has_gaps = true;
+        table->column[c] = (column_schema){.has_gaps = true, .scale = 1};
     if (like || schema_take_names(work, table, rows->x))
         mark_categorical(work, table, categorical);
     for (size_t c = 0; c < rows->outputs && rows->classes; c++)
@@ -174,8 +181,7 @@ static bool require_same_columns(job *work, const digest *a, const digest *b) {
             job_reject(work,
                        "column %s of X is a %s in one partition and a %s in another; convert "
                        "it, or list it in categorical",
-                       phrase_of_column(one, c).text, COLUMN_KIND_NAMES[x->kind],
-                       COLUMN_KIND_NAMES[y->kind]);
+                       phrase_of_column(one, c).text, kind_of(x)->name, kind_of(y)->name);
     }
     return job_ok(work);
 }
@@ -269,7 +275,7 @@ static digest *join(job *work, const digest *first, const digest *second) {
     if (both && second)
         take_rows(work, both, second, first->table);
     for (size_t c = 0; c < first->table->columns && job_ok(work); c++) {
-        if (table->column[c].kind == COLUMN_CATEGORY)
+        if (column_has_levels(&table->column[c]))
             join_levels(work, both, c, &first->table->column[c],
                         second ? &second->table->column[c] : NULL);
         scratch_release(work, mark);

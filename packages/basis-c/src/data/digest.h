@@ -78,6 +78,9 @@ digest *digest_append(job *work, const digest *older, digest *added, digest_limi
 /* One digest with the earlier rows too. */
 digest *digest_whole(job *work, const digest *parts, digest_limit limit);
 
+/* Its rows as a dataset, whose y has the targets or each label's position. In scratch memory. */
+dataset digest_dataset(job *work, const digest *all);
+
 /* The label behind a class. */
 scalar label_of_class(const label_table *labels, double code);
 

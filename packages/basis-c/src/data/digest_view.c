@@ -38,11 +38,10 @@ const basis_matrix *digest_inputs(job *work, const digest *all) {
     for (size_t c = 0; c < all->table->columns && job_ok(work); c++) {
         const column_schema *column = &all->table->column[c];
         columns[c] =
-            column->kind == COLUMN_CATEGORY
+            column_has_levels(column)
                 ? level_column(work, all, c)
-                : (basis_column){
-                      column->name, column->kind == COLUMN_TIME ? BASIS_TIMES : BASIS_NUMBERS,
-                      all->values + c, .stride = (ptrdiff_t)(digest_width(all) * sizeof(double))};
+                : (basis_column){column->name, kind_of(column)->type, all->values + c,
+                                 .stride = (ptrdiff_t)(digest_width(all) * sizeof(double))};
     }
     return matrix_of_columns(work, columns, all->rows, all->table->columns);
 }

@@ -91,12 +91,12 @@ static void list_values(job *work, const basis_column *column, const number_set 
     found->count = job_ok(work) ? count : 0;
 }
 
-factor factor_of(job *work, const basis_column *column, row_choice rows) {
-    int32_t *codes = column->data ? scratch_new(work, rows.total, 1, sizeof *codes) : NULL;
+factor factor_of(job *work, const basis_column *column, const dataset *rows) {
+    int32_t *codes = column->data ? scratch_new(work, rows->x->rows, 1, sizeof *codes) : NULL;
     factor found = {.codes = column->data ? codes : column->codes};
     number_set set = {0};
-    for (size_t i = 0; i < rows.count && job_continues(work, i); i++) {
-        size_t row = chosen_row(rows, i);
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
+        size_t row = dataset_source_row(rows, i);
         int32_t code = column->codes ? column->codes[row] : -1;
         if (code >= 0 && (size_t)code >= column->text_count)
             job_reject(work, "a column has the code %d at row %zu, but only %zu texts", (int)code,
@@ -107,16 +107,16 @@ factor factor_of(job *work, const basis_column *column, row_choice rows) {
     list_values(work, column, &set, &found);
     memory_free(set.numbers);
     memory_free(set.slots);
-    for (size_t i = 0; i < rows.count && job_continues(work, i); i++) {
-        int32_t code = factor_code(&found, chosen_row(rows, i));
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
+        int32_t code = factor_code(&found, dataset_source_row(rows, i));
         factor_value *value = code < 0 ? &found.missing : &found.values[code];
         if (value->rows++ == 0)
-            value->first_row = chosen_row(rows, i);
+            value->first_row = dataset_source_row(rows, i);
     }
     return found;
 }
 
-factor factor_of_texts(job *work, const basis_column *column, row_choice rows) {
+factor factor_of_texts(job *work, const basis_column *column, const dataset *rows) {
     basis_column texts = *column;
     texts.data = NULL;
     return column->codes && column->type != BASIS_INTEGERS ? factor_of(work, &texts, rows)

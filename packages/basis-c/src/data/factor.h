@@ -21,20 +21,10 @@ typedef struct factor {
     factor_value missing;
 } factor;
 
-/* The rows to look at: `count` of them, which are the first ones unless `index` lists them. */
-typedef struct row_choice {
-    const size_t *index;
-    size_t count, total;
-} row_choice;
-
-static inline size_t chosen_row(row_choice rows, size_t i) {
-    return rows.index ? rows.index[i] : i;
-}
-
 /* Takes time and memory in proportion to the rows and the texts. */
-factor factor_of(job *work, const basis_column *column, row_choice rows);
+factor factor_of(job *work, const basis_column *column, const dataset *rows);
 /* The same for the texts alone: a number counts as missing. */
-factor factor_of_texts(job *work, const basis_column *column, row_choice rows);
+factor factor_of_texts(job *work, const basis_column *column, const dataset *rows);
 
 static inline int32_t factor_code(const factor *column, size_t row) {
     return column->codes && column->codes[row] >= 0 ? column->codes[row] : -1;
@@ -43,10 +33,6 @@ static inline int32_t factor_code(const factor *column, size_t row) {
 /* Whichever comes in the earlier row. The first may be NULL. */
 static inline const factor_value *earlier_value(const factor_value *a, const factor_value *b) {
     return a && a->first_row <= b->first_row ? a : b;
-}
-
-static inline row_choice dataset_choice(const dataset *rows) {
-    return (row_choice){rows->index, rows->rows, rows->x->rows};
 }
 
 #endif

@@ -1,54 +1,13 @@
 #include "data/inference.h"
 
 #include "base/memory.h"
-#include "base/order.h"
-#include "base/random.h"
-#include "base/sizes.h"
 #include "data/levels.h"
 #include "data/names.h"
 #include "data/spellings.h"
 #include "data/table.h"
 
-enum {
-    /* Up to this many values lose little as levels, whatever they were meant to be. */
-    FEW_VALUES = 20,
-    /* Their median is within a sixth of a standard deviation or so of the column's. */
-    TYPICAL_ROWS = 63,
-};
-
-/* Hours, weekdays and months. */
-static const unsigned CYCLE_PARTS[CYCLE_COUNT] = {24, 7, 12};
-
-bool *listed_columns(job *work, const schema *table, const entry *list) {
-    bool *listed = scratch_new(work, table->columns, 1, sizeof *listed);
-    if (!list)
-        return listed;
-    size_t count = schema_has_names(table) ? table->columns : 0;
-    scalar *names = scratch_new(work, count, 1, sizeof *names);
-    for (size_t c = 0; c < count && names; c++)
-        names[c] = (scalar){SCALAR_TEXT, 0, table->column[c].name};
-    const placed_scalar *sorted = scalars_sorted(work, names, count);
-    if (!sorted)
-        return NULL;
-    FOR_EACH_ENTRY(item, list) {
-        bool beyond = !item->text && item->number >= (double)table->columns;
-        size_t position = item->text || beyond ? 0 : (size_t)item->number;
-        phrase digits = phrase_of_column(NULL, position);
-        size_t named = scalars_find(
-            sorted, count, (scalar){SCALAR_TEXT, 0, item->text ? item->text : digits.text});
-        if (item->text && named == count)
-            job_reject(work, "categorical names %s, %s", phrase_quoted(item->text, "'").text,
-                       count ? "which is not a column of X"
-                             : "but X has no column names; give positions");
-        else if (beyond)
-            job_reject(work, "categorical has the position %.0f, but X has %zu columns",
-                       item->number, table->columns);
-        else if (item->text || !count ||
-                 schema_check_position(work, table, position, named, "categorical"))
-            listed[item->text ? named : position] = true;
-    }
-    return listed;
-}
+/* Up to this many values lose little as levels, whatever they were meant to be. */
+enum { FEW_VALUES = 20 };
 
 void mark_categorical(job *work, schema *table, const entry *list) {
     const bool *listed = list ? listed_columns(work, table, list) : NULL;
@@ -107,26 +66,31 @@ static bool has_numbers(const dataset *rows, const basis_column *source) {
     return false;
 }
 
+/* Whether the kind reads every text that a row has. */
+static bool parses_all(const column_ops *kind, const factor *texts) {
+    for (size_t v = 0; v < texts->count; v++) {
+        slice text = slice_trimmed(slice_of(texts->values[v].value.text));
+        if (texts->values[v].rows && text.length && (!kind->parse || isnan(kind->parse(text))))
+            return false;
+    }
+    return true;
+}
+
 column_kind infer_kind(job *work, const dataset *rows, size_t column) {
     basis_column source = matrix_column(rows->x, column);
-    if (source.type == BASIS_CATEGORIES)
-        return COLUMN_CATEGORY;
-    factor texts = factor_of_texts(work, &source, dataset_choice(rows));
-    bool any = false, all_iso = true, times = source.type == BASIS_TIMES;
-    for (size_t v = 0; v < texts.count && all_iso; v++) {
-        slice text = slice_trimmed(slice_of(texts.values[v].value.text));
-        if (texts.values[v].rows && text.length) {
-            any = true;
-            all_iso = !isnan(time_of_iso(text));
-        }
-    }
+    column_kind declared = kind_of_type(source.type);
+    if (COLUMN_KINDS[declared]->has_levels)
+        return declared;
+    factor texts = factor_of_texts(work, &source, rows);
     bool numbers = has_numbers(rows, &source);
-    if (!any)
-        return !numbers ? COLUMN_CATEGORY : times ? COLUMN_TIME : COLUMN_NUMBER;
-    if (all_iso && (times || !numbers))
-        return COLUMN_TIME;
-    factor found = numbers ? factor_of(work, &source, dataset_choice(rows)) : texts;
-    refuse_ambiguity(work, rows, column, &found, times);
+    /* A kind that parses nothing passes only where all the text is blank. */
+    if (parses_all(&CATEGORY_COLUMN, &texts))
+        return numbers ? declared : COLUMN_CATEGORY;
+    for (column_kind kind = 0; kind < COLUMN_KIND_COUNT; kind++)
+        if ((kind == declared || !numbers) && parses_all(COLUMN_KINDS[kind], &texts))
+            return kind;
+    factor found = numbers ? factor_of(work, &source, rows) : texts;
+    refuse_ambiguity(work, rows, column, &found, source.type == BASIS_TIMES);
     return COLUMN_CATEGORY;
 }
 
@@ -139,99 +103,23 @@ void check_level(job *work, const dataset *rows, size_t column, slice text) {
                    phrase_of_column(rows->schema, column).text);
 }
 
-static void infer_levels(job *work, const dataset *rows, size_t column, column_schema *facts) {
-    basis_column source = matrix_column(rows->x, column);
-    factor found = factor_of(work, &source, dataset_choice(rows));
-    tally all = tally_of(work, &found);
-    double *weights = scratch_doubles(work, all.count, 1), total = 0;
+sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool only_with_gaps,
+                            column_schema *facts) {
+    column_reader from = reader_new(work, rows, column);
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
-        weights[all.by_code[factor_code(&found, dataset_source_row(rows, row))]] +=
-            dataset_weight(rows, row);
-    facts->has_gaps = all.count && all.texts[0].length == 0;
-    size_t kept = 0;
-    for (size_t t = 0; t < all.count && job_ok(work); t++)
-        if (all.rows[t] > 1 && !(facts->has_gaps && all.count == 1)) {
-            all.texts[kept] = all.texts[t];
-            total += weights[kept++] = weights[t];
-            check_level(work, rows, column, all.texts[t]);
-        }
-    if (kept > MAX_LEVELS)
-        job_reject(work, "column %s of X has more than %d levels; drop it, or merge some",
-                   phrase_of_column(rows->schema, column).text, MAX_LEVELS);
-    facts->known = level_set_new(work, all.texts, kept);
-    facts->levels = facts->known ? kept : 0;
-    for (size_t level = 0; level < facts->levels; level++)
-        facts->known->shares[level] = weights[level] / total;
-}
-
-/* A cycle can be learnt if the times span it, some lie less than half of it apart, and they fall in
- * more of its parts than two neighbours, between which summer time alone could move them. */
-static bool supports_cycle(const weighted_value *sorted, size_t count, time_cycle cycle) {
-    unsigned parts = CYCLE_PARTS[cycle], seen = 0;
-    bool dense = false;
-    for (size_t i = 0; i < count; i++) {
-        double step = i ? sorted[i].value - sorted[i - 1].value : 0;
-        dense |= step > 0 && step <= CYCLE_SECONDS[cycle] / 2;
-        seen |= 1u << (unsigned)(time_phase(sorted[i].value, cycle) * parts);
-    }
-    for (unsigned part = 0; part < parts; part++)
-        if (!(seen & ~(1u << part | 1u << (part + 1) % parts)))
-            return false;
-    return dense && sorted[count - 1].value - sorted[0].value >= CYCLE_SECONDS[cycle];
-}
-
-static void infer_times(job *work, const weighted_value *sorted, size_t count,
-                        column_schema *facts) {
-    /* The trend of evenly spread times then has a standard deviation of 1. */
-    double scale = (sorted[count - 1].value / 2 - sorted[0].value / 2) / sqrt(3);
-    facts->scale = scale > 0 ? scale : 1;
-    for (time_cycle cycle = 0; cycle < CYCLE_COUNT && job_poll(work); cycle++)
-        facts->cycles |= (unsigned)supports_cycle(sorted, count, cycle) << cycle;
-}
-
-/* Only a gap that training never had will need it, so it must cost a fit next to nothing. */
-static double rough_median(const dataset *rows, const column_reader *from, const size_t *sample) {
-    double values[TYPICAL_ROWS];
-    size_t count = min_size(rows->rows, TYPICAL_ROWS);
-    for (size_t i = 0; i < count; i++)
-        values[i] = reader_cell(from, sample[i]) + 0.0;
-    return select_smallest(values, count, (count - 1) / 2);
-}
-
-static void infer_quantity(job *work, const dataset *rows, const column_reader *from,
-                           column_schema *facts) {
-    weighted_value *values = scratch_uninitialised(work, rows->rows, 1, sizeof *values);
-    size_t count = 0;
-    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
-        double cell = reader_cell(from, dataset_source_row(rows, row));
-        if (!isnan(cell))
-            values[count++] = (weighted_value){cell + 0.0, dataset_weight(rows, row)};
-    }
-    if (!job_ok(work))
-        return;
-    order_values(values, count);
-    facts->fill = order_quantile(values, count, 0.5);
-    if (facts->kind == COLUMN_TIME)
-        infer_times(work, values, count, facts);
-}
-
-/* `sample` has the caller's rows for rough_median. */
-static void infer_column(job *work, const dataset *rows, size_t column, bool complete,
-                         const size_t *sample, column_schema *facts) {
-    if (facts->kind != COLUMN_CATEGORY)
-        facts->kind = infer_kind(work, rows, column);
-    if (facts->kind == COLUMN_CATEGORY) {
-        infer_levels(work, rows, column, facts);
-        return;
-    }
-    column_reader from = complete ? (column_reader){.source = matrix_column(rows->x, column)}
-                                  : reader_new(work, rows, column);
-    for (size_t row = 0; row < rows->rows && !complete && job_continues(work, row); row++)
         facts->has_gaps |= isnan(reader_cell(&from, dataset_source_row(rows, row)));
-    if (facts->kind == COLUMN_TIME || facts->has_gaps)
-        infer_quantity(work, rows, &from, facts);
-    else if (job_ok(work))
-        facts->fill = rough_median(rows, &from, sample);
+    size_t wanted = only_with_gaps && !facts->has_gaps ? 0 : rows->rows;
+    sorted_cells cells = {scratch_uninitialised(work, wanted, 1, sizeof *cells.at), 0};
+    for (size_t row = 0; row < wanted && job_continues(work, row); row++) {
+        double cell = reader_cell(&from, dataset_source_row(rows, row));
+        if (!isnan(cell))
+            cells.at[cells.count++] = (weighted_value){cell + 0.0, dataset_weight(rows, row)};
+    }
+    if (!job_ok(work) || !cells.count)
+        return (sorted_cells){0};
+    order_values(cells.at, cells.count);
+    facts->fill = order_quantile(cells.at, cells.count, 0.5);
+    return cells;
 }
 
 bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows) {
@@ -240,14 +128,12 @@ bool infer_schema(job *work, schema *table, const entry *categorical, dataset *r
         mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
-    size_t sample[TYPICAL_ROWS];
-    random_stream stream = {0};
-    for (size_t i = 0; i < min_size(rows->rows, TYPICAL_ROWS); i++)
-        sample[i] = dataset_source_row(
-            rows, rows->rows > TYPICAL_ROWS ? (size_t)random_below(&stream, rows->rows) : i);
     scratch_mark mark = scratch_top(work);
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
-        infer_column(work, rows, c, complete, sample, &table->column[c]);
+        column_schema *facts = &table->column[c];
+        if (!column_has_levels(facts))
+            facts->kind = infer_kind(work, rows, c);
+        kind_of(facts)->learn(work, rows, c, complete, facts);
         scratch_release(work, mark);
     }
     return schema_count_inputs(work, table) && table_attach(work, rows, complete);

@@ -2,7 +2,7 @@
 #ifndef BASIS_DATA_INFERENCE_H
 #define BASIS_DATA_INFERENCE_H
 
-#include "base/text.h"
+#include "base/order.h"
 #include "data/dataset.h"
 #include "params/document.h"
 
@@ -10,10 +10,18 @@
  * parameter's list, or NULL. */
 bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows);
 
-/* The rest are its steps, for rows that come in parts. */
+/* The rest are its steps, for the kinds of column and for rows that come in parts. */
 
-/* Per column, in scratch memory: whether `categorical` lists it. */
-bool *listed_columns(job *work, const schema *table, const entry *categorical);
+typedef struct sorted_cells {
+    weighted_value *at; /* in scratch memory, as order_values leaves them */
+    size_t count;
+} sorted_cells;
+
+/* Finds whether a column has gaps, and makes its median the fill. Returns its other cells. With
+ * `only_with_gaps`, a column that has none is spared the sorting, and gets no fill. */
+sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool only_with_gaps,
+                            column_schema *facts);
+
 void mark_categorical(job *work, schema *table, const entry *categorical);
 /* A column without a value is a category, which accepts anything later. */
 column_kind infer_kind(job *work, const dataset *rows, size_t column);

@@ -106,7 +106,7 @@ static const basis_matrix *own_codes(job *work, const basis_matrix *y, const lab
 /* The distinct labels of a column, once they are known to be present and of one type. */
 static factor read_labels(job *work, const basis_matrix *y, const char *name, bool fractions) {
     basis_column column = matrix_column(y, 0);
-    factor found = factor_of(work, &column, (row_choice){NULL, y->rows, y->rows});
+    factor found = factor_of(work, &column, &(dataset){.x = y, .rows = y->rows});
     if (column.type == BASIS_TIMES)
         job_reject(work, "%s holds times; %s", name, LABEL_TYPES);
     if (found.missing.rows)

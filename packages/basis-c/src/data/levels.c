@@ -125,6 +125,10 @@ double level_set_find(job *work, const level_set *levels, slice text) {
     return level;
 }
 
+slice column_level(const column_schema *column, double cell) {
+    return isnan(cell) ? slice_of("") : column->known->exact[(size_t)cell].text;
+}
+
 tally tally_of(job *work, const factor *column) {
     size_t size = column->count + 1, used = 0;
     tally merged = {.texts = scratch_new(work, size, 1, sizeof(slice))};

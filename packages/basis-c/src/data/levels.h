@@ -24,6 +24,8 @@ level_set *level_set_new(job *work, const slice *texts, size_t count);
 void level_set_free(level_set *levels);
 /* The level that the text is, or else the only one that it loosely equals, or else NAN. */
 double level_set_find(job *work, const level_set *levels, slice text);
+/* The text of a cell, in a column that has levels. That of a gap is empty. */
+slice column_level(const column_schema *column, double cell);
 
 enum { NUMBER_TEXT = 32 };
 

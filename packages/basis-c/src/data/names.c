@@ -140,41 +140,56 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
     return matrix_of_columns(work, columns, x->rows, table->columns);
 }
 
-bool schema_check_position(job *work, const schema *table, size_t position, size_t named,
-                           const char *asker) {
-    return named >= table->columns || named == position ||
-           job_reject(work,
-                      "%s has %zu, which is the position of column %s but the name of another; "
-                      "give the name that you mean, as text",
-                      asker, position, phrase_of_column(table, position).text);
+/* NULL if the columns have no names. */
+static const placed_scalar *sorted_columns(job *work, const schema *table) {
+    scalar *names =
+        schema_has_names(table) ? scratch_new(work, table->columns, 1, sizeof *names) : NULL;
+    for (size_t c = 0; c < table->columns && names; c++)
+        names[c] = (scalar){SCALAR_TEXT, 0, table->column[c].name};
+    return names ? scalars_sorted(work, names, table->columns) : NULL;
 }
 
-/* The number of columns if none has that name. */
-static size_t column_named(const schema *table, const char *name) {
-    for (size_t c = 0; c < table->columns && schema_has_names(table); c++)
-        if (strcmp(table->column[c].name, name) == 0)
-            return c;
-    return table->columns;
+static size_t find_column(job *work, const schema *table, const placed_scalar *sorted,
+                          const entry *column, const char *asker) {
+    bool by_name = column->type == BASIS_TEXT;
+    if (!by_name && (column->type != BASIS_INTEGER || !(column->number >= 0)))
+        return job_reject(work, "%s takes a column's name, or its position from 0; got %s", asker,
+                          phrase_of_entry(column).text);
+    if (!by_name && column->number >= (double)table->columns)
+        return job_reject(work, "%s has the position %.0f, but X has %zu columns", asker,
+                          column->number, table->columns);
+    size_t position = by_name ? 0 : (size_t)column->number;
+    phrase digits = phrase_of_column(NULL, position);
+    scalar name = {SCALAR_TEXT, 0, by_name ? column->text : digits.text};
+    size_t named = sorted ? scalars_find(sorted, table->columns, name) : table->columns;
+    if (by_name && named == table->columns)
+        return job_reject(work, "%s names %s, %s", asker, phrase_quoted(column->text, "'").text,
+                          sorted ? "which is not a column of X"
+                                 : "but X has no column names; give positions");
+    if (!by_name && named < table->columns && named != position)
+        return job_reject(work,
+                          "%s has %zu, which is the position of column %s but the name of another; "
+                          "give the name that you mean, as text",
+                          asker, position, phrase_of_column(table, position).text);
+    return by_name ? named : position;
 }
 
 size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker) {
-    if (column->type == BASIS_TEXT) {
-        size_t named = column_named(table, column->text);
-        if (named < table->columns)
-            return named;
-        return job_reject(work, "%s names %s, %s", asker, phrase_quoted(column->text, "'").text,
-                          schema_has_names(table) ? "which is not a column of X"
-                                                  : "but X has no column names; give positions");
+    scratch_mark mark = scratch_top(work);
+    size_t found = find_column(work, table, sorted_columns(work, table), column, asker);
+    scratch_release(work, mark);
+    return found;
+}
+
+bool *listed_columns(job *work, const schema *table, const entry *list) {
+    const placed_scalar *sorted = list ? sorted_columns(work, table) : NULL;
+    bool *listed = scratch_new(work, table->columns, 1, sizeof *listed);
+    if (list && listed) {
+        FOR_EACH_ENTRY(item, list) {
+            listed[find_column(work, table, sorted, item, "categorical")] = true;
+        }
     }
-    if (column->type != BASIS_INTEGER || !(column->number >= 0))
-        return job_reject(work, "%s takes a column's name, or its position from 0; got %s", asker,
-                          phrase_of_entry(column).text);
-    if (column->number >= (double)table->columns)
-        return job_reject(work, "%s has the position %.0f, but X has %zu columns", asker,
-                          column->number, table->columns);
-    size_t position = (size_t)column->number;
-    size_t named = column_named(table, phrase_of_column(NULL, position).text);
-    return schema_check_position(work, table, position, named, asker) ? position : 0;
+    return listed;
 }
 
 phrase phrase_of_column(const schema *table, size_t column) {

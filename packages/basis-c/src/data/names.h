@@ -17,10 +17,8 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
 /* The column that a name or a position stands for. Messages begin with `asker`. 0 after a failure.
  */
 size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker);
-
-/* Refuses a position whose digits are the name of another column, the one at `named`. */
-bool schema_check_position(job *work, const schema *table, size_t position, size_t named,
-                           const char *asker);
+/* Per column, in scratch memory: whether `categorical`, which may be NULL, lists it. */
+bool *listed_columns(job *work, const schema *table, const entry *categorical);
 
 /* A column's name in quotes, or else its position. */
 phrase phrase_of_column(const schema *table, size_t column);

@@ -4,7 +4,9 @@
 #include "data/labels.h"
 #include "data/levels.h"
 
-const char *const COLUMN_KIND_NAMES[3] = {"number", "category", "time"};
+const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {&NUMBER_COLUMN, &CATEGORY_COLUMN,
+                                                           &TIME_COLUMN};
+const char *const COLUMN_KIND_NAMES[COLUMN_KIND_COUNT] = {"number", "category", "time"};
 
 schema *schema_new(job *work, size_t columns) {
     schema *table = memory_new(work, 1, 1, sizeof *table);
@@ -19,20 +21,11 @@ schema *schema_new(job *work, size_t columns) {
     return table;
 }
 
-size_t column_width(const column_schema *column) {
-    if (column->kind == COLUMN_CATEGORY)
-        return column->levels;
-    size_t width = 1 + column->has_gaps;
-    for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
-        width += 2 * (column->cycles >> cycle & 1);
-    return width;
-}
-
 bool schema_count_inputs(job *work, schema *table) {
     size_t inputs = 0;
     for (size_t c = 0; c < table->columns && inputs <= MAX_INPUTS; c++) {
         table->column[c].first_input = inputs;
-        inputs += column_width(&table->column[c]);
+        inputs += kind_of(&table->column[c])->width(&table->column[c]);
     }
     table->inputs = inputs ? inputs : 1;
     return inputs <= MAX_INPUTS
@@ -78,7 +71,7 @@ size_t schema_column_of(const schema *table, size_t input) {
 static bool columns_agree(const column_schema *a, const column_schema *b) {
     bool same = a->kind == b->kind && a->has_gaps == b->has_gaps && a->levels == b->levels &&
                 a->cycles == b->cycles && a->scale == b->scale &&
-                (a->kind != COLUMN_TIME || a->fill == b->fill);
+                (!column_is_time(a) || a->fill == b->fill);
     for (size_t level = 0; level < a->levels && same; level++)
         same = slice_compare(a->known->exact[level].text, b->known->exact[level].text) == 0;
     return same;

@@ -3,29 +3,7 @@
 #ifndef BASIS_DATA_SCHEMA_H
 #define BASIS_DATA_SCHEMA_H
 
-#include "base/job.h"
-#include "data/dates.h"
-
-/* Payloads store these numbers. */
-typedef enum { COLUMN_NUMBER, COLUMN_CATEGORY, COLUMN_TIME } column_kind;
-
-extern const char *const COLUMN_KIND_NAMES[3];
-
-/* A column's inputs are, in this order,
- *   number    itself, and a flag if it has gaps;
- *   time      (seconds − fill) / scale, a sine and a cosine per cycle, and that flag;
- *   category  an indicator per level. */
-typedef struct column_schema {
-    char *name; /* all columns have one, or none has */
-    column_kind kind;
-    bool has_gaps;   /* in training */
-    size_t levels;   /* 0 unless a category */
-    unsigned cycles; /* a bit per time_cycle */
-    double fill;     /* a typical value for a gap; NAN if none is known, and gaps are refused */
-    double scale;
-    struct level_set *known; /* see levels.h; NULL unless a category */
-    size_t first_input;
-} column_schema;
+#include "data/column.h"
 
 /* See labels.h. */
 typedef struct label_table {
@@ -47,7 +25,6 @@ bool schema_count_inputs(job *work, schema *table);
 schema *schema_retain(const schema *table);
 void schema_release(schema *table);
 
-size_t column_width(const column_schema *column);
 /* Whether the inputs are just the columns. */
 bool schema_is_numeric(const schema *table);
 /* Whether two give every input and every code the same meaning. */

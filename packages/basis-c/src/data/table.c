@@ -1,7 +1,6 @@
 #include "data/table.h"
 
 #include "base/memory.h"
-#include "data/indicators.h"
 #include "data/levels.h"
 #include "data/names.h"
 
@@ -21,7 +20,7 @@ static void reject_cell(job *work, const schema *table, size_t column, size_t ro
 static column_reader read_levels(job *work, const dataset *rows, size_t column,
                                  const basis_column *source) {
     const level_set *known = rows->schema->column[column].known;
-    factor found = factor_of(work, source, dataset_choice(rows));
+    factor found = factor_of(work, source, rows);
     double *by_code = scratch_doubles(work, found.count, 1);
     char room[NUMBER_TEXT];
     for (size_t v = 0; v < found.count && job_continues(work, v); v++) {
@@ -36,54 +35,42 @@ static column_reader read_levels(job *work, const dataset *rows, size_t column,
     return (column_reader){{.codes = found.codes}, by_code, missing};
 }
 
-static const char *kind_expected(column_kind kind) {
-    return kind == COLUMN_TIME ? "that column held times in training, so give a date, or ISO 8601 "
-                                 "text such as '2024-01-31T09:30:00Z'"
-                               : "that column held numbers in training, so give a number";
-}
-
-/* The values of a number's or a time's texts, which are gaps if they are blank. */
-static double *read_texts(job *work, const dataset *rows, size_t column,
-                          const basis_column *source) {
-    column_kind kind = rows->schema->column[column].kind;
-    factor found = factor_of_texts(work, source, dataset_choice(rows));
-    double *by_code = source->codes ? scratch_doubles(work, found.count, 1) : NULL;
-    const factor_value *wrong = NULL;
-    for (size_t v = 0; v < found.count && job_continues(work, v); v++) {
-        const factor_value *one = &found.values[v];
-        slice text = one->value.text ? slice_trimmed(slice_of(one->value.text)) : slice_of("0");
-        by_code[v] = kind == COLUMN_TIME ? time_of_iso(text) : NAN;
-        if (one->rows && text.length && isnan(by_code[v]))
-            wrong = earlier_value(wrong, one);
-    }
-    if (wrong)
-        reject_cell(work, rows->schema, column, wrong->first_row,
-                    phrase_of_scalar(wrong->value).text, kind_expected(kind));
-    return by_code;
-}
-
-static void check_numbers(job *work, const dataset *rows, size_t column,
-                          const basis_column *source) {
-    column_kind kind = rows->schema->column[column].kind;
-    bool times = source->type == BASIS_TIMES;
-    for (size_t i = 0; i < rows->rows && source->data && job_continues(work, i); i++) {
-        size_t row = dataset_source_row(rows, i);
-        double number = column_number(source, row);
-        if (isinf(number))
-            reject_cell(work, rows->schema, column, row, "infinity", "every value must be finite");
-        else if (!isnan(number) && times != (kind == COLUMN_TIME))
-            reject_cell(work, rows->schema, column, row, times ? "a time" : "a number",
-                        kind_expected(kind));
-    }
+column_kind kind_of_type(basis_column_type type) {
+    for (column_kind kind = 0; kind < COLUMN_KIND_COUNT; kind++)
+        if (COLUMN_KINDS[kind]->type == type)
+            return kind;
+    return COLUMN_NUMBER;
 }
 
 column_reader reader_new(job *work, const dataset *rows, size_t column) {
     basis_column source = matrix_column(rows->x, column);
-    if (rows->schema->column[column].kind == COLUMN_CATEGORY)
+    const column_ops *kind = kind_of(&rows->schema->column[column]);
+    if (kind->has_levels)
         return read_levels(work, rows, column, &source);
-    column_reader from = {source, read_texts(work, rows, column, &source), NAN};
-    check_numbers(work, rows, column, &source);
-    return from;
+    factor found = factor_of_texts(work, &source, rows);
+    double *by_code = source.codes ? scratch_doubles(work, found.count, 1) : NULL;
+    const factor_value *wrong = NULL;
+    for (size_t v = 0; v < found.count && job_continues(work, v); v++) {
+        const factor_value *one = &found.values[v];
+        slice text = slice_trimmed(slice_of(one->value.text));
+        by_code[v] = kind->parse ? kind->parse(text) : NAN;
+        if (one->rows && text.length && isnan(by_code[v])) /* blank text is a gap */
+            wrong = earlier_value(wrong, one);
+    }
+    if (wrong)
+        reject_cell(work, rows->schema, column, wrong->first_row,
+                    phrase_of_scalar(wrong->value).text, kind->remedy);
+    const column_ops *given = COLUMN_KINDS[kind_of_type(source.type)];
+    given = given->has_levels ? &NUMBER_COLUMN : given;
+    for (size_t i = 0; i < rows->rows && source.data && job_continues(work, i); i++) {
+        size_t row = dataset_source_row(rows, i);
+        double number = column_number(&source, row);
+        if (isinf(number))
+            reject_cell(work, rows->schema, column, row, "infinity", "every value must be finite");
+        else if (!isnan(number) && given != kind)
+            reject_cell(work, rows->schema, column, row, given->bare_number, kind->remedy);
+    }
+    return (column_reader){source, by_code, NAN};
 }
 
 static void refuse_gaps(job *work, const dataset *rows, size_t column) {
@@ -94,6 +81,40 @@ static void refuse_gaps(job *work, const dataset *rows, size_t column) {
                         "fill gaps with");
 }
 
+static void encode_row(const row_encoder *encoder, const dataset *rows, size_t row,
+                       double *inputs) {
+    (void)encoder;
+    *inputs = 0; /* in case no column has any */
+    for (size_t c = 0; c < rows->schema->columns; c++) {
+        const column_schema *column = &rows->schema->column[c];
+        double cell = dataset_cell(rows, row, c);
+        for (size_t j = 0, width = kind_of(column)->width(column); j < width; j++)
+            *inputs++ = kind_of(column)->input(column, cell, j);
+    }
+}
+
+static double encode_cell(const row_encoder *encoder, const dataset *rows, size_t row, size_t j) {
+    (void)encoder;
+    size_t c = schema_column_of(rows->schema, j);
+    const column_schema *column = &rows->schema->column[c];
+    return kind_of(column)->width(column)
+               ? kind_of(column)->input(column, dataset_cell(rows, row, c), j - column->first_input)
+               : 0;
+}
+
+const row_encoder SCHEMA_ENCODER = {0, encode_row, encode_cell};
+
+void inputs_pull_back(const dataset *rows, size_t row, const double *by_input, double *by_column) {
+    for (size_t c = 0; c < rows->schema->columns; c++) {
+        const column_schema *column = &rows->schema->column[c];
+        const column_ops *kind = kind_of(column);
+        double cell = dataset_cell(rows, row, c);
+        by_column[c] = 0;
+        for (size_t j = 0; kind->slope && !isnan(cell) && j < kind->width(column); j++)
+            by_column[c] += by_input[column->first_input + j] * kind->slope(column, cell, j);
+    }
+}
+
 bool table_attach(job *work, dataset *rows, bool complete) {
     const schema *table = rows->schema;
     rows->inputs = table->inputs;
@@ -101,10 +122,10 @@ bool table_attach(job *work, dataset *rows, bool complete) {
         return job_ok(work);
     column_reader *readers = scratch_new(work, table->columns, 1, sizeof *readers);
     rows->readers = readers;
-    rows->encoder = indicator_encoder(work, table);
+    rows->encoder = &SCHEMA_ENCODER;
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
         readers[c] = reader_new(work, rows, c);
-        if (table->column[c].kind != COLUMN_CATEGORY && isnan(table->column[c].fill))
+        if (column_is_quantity(&table->column[c]) && isnan(table->column[c].fill))
             refuse_gaps(work, rows, c);
     }
     return job_ok(work);

@@ -17,6 +17,15 @@ double reader_cell(const column_reader *from, size_t source_row);
 /* Refuses a cell that is not of its column's kind. Its arrays are in scratch memory. */
 column_reader reader_new(job *work, const dataset *rows, size_t column);
 
+/* The kind that a type declares. Booleans and integers are numbers. */
+column_kind kind_of_type(basis_column_type type);
+
+/* Gives the inputs of each column's kind, for any schema. Its width is the schema's `inputs`. */
+extern const row_encoder SCHEMA_ENCODER;
+/* Turns derivatives with respect to those inputs of one row into ones with respect to its cells.
+ * Those of a level and of a gap are 0, and those of a time are per second. */
+void inputs_pull_back(const dataset *rows, size_t row, const double *by_input, double *by_column);
+
 /* Opens rows for a fitted model, finding X's columns by name if both have names. */
 bool table_open(job *work, const schema *table, const basis_data *data, dataset *rows);
 /* Makes open rows, whose X is aligned, readable through their schema. `complete` says that X holds

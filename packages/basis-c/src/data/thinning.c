@@ -3,8 +3,8 @@
  * exactly that many. Thinning again and again, or after merging, stays unbiased and keeps the
  * weights even (Cohen and others' VarOpt, 2009).
  *
- * The rarity r is above 1 for a row in a *stratum* that would otherwise get too few rows: a class,
- * a level, a column's gaps, its usual value, or one of equal parts of its range.
+ * The rarity r is above 1 for a row of a class, or of a stratum (rarity.h), that would otherwise
+ * get too few rows.
  */
 #include "data/thinning.h"
 
@@ -12,105 +12,24 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "data/rarity.h"
 
-enum { STRATUM_GAP, STRATUM_USUAL, FIRST_PART, RANGE_PARTS = 16 };
+enum { RANGE_PARTS = 16 };
 
 /* Enough rows to know a stratum's effect to an eighth of the noise. */
 static const double STRATUM_ROWS = 64;
-/* The most of the sample that one column's rare strata, or the rare classes, may take. */
-static const double RARE_SHARE = 0.25;
-/* A share of the weight that has underflowed counts as this, so that it can be divided by. */
-static const double LEAST_SHARE = 1e-200;
-
-column_range *column_ranges(job *work, const digest *all) {
-    size_t columns = all->table->columns;
-    column_range *ranges = scratch_new(work, columns, 1, sizeof *ranges);
-    for (size_t c = 0; c < columns && ranges; c++)
-        ranges[c] = (column_range){INFINITY, -INFINITY, 0, 0};
-    for (size_t i = 0; i < all->rows && ranges; i++) {
-        const double *cell = digest_row(all, i);
-        for (column_range *of = ranges; of < ranges + columns; of++, cell++) {
-            of->low = *cell < of->low ? *cell : of->low;
-            of->high = *cell > of->high ? *cell : of->high;
-            of->usual = of->lead ? of->usual : *cell;
-            of->lead = of->lead == 0 || *cell == of->usual ? of->lead + 1 : of->lead - 1;
-        }
-    }
-    return ranges;
-}
-
-typedef struct strata {
-    bool by_level;
-    double usual, half_low, parts_per_half; /* halves cannot overflow */
-    size_t count;
-    double *values; /* each one's share of the weight, and then its rarity */
-} strata;
-
-static inline double *stratum_of(const strata *of, double cell) {
-    if (isnan(cell))
-        return of->values + STRATUM_GAP;
-    if (of->by_level)
-        return of->values + (ptrdiff_t)cell + FIRST_PART;
-    double part = (cell / 2 - of->half_low) * of->parts_per_half;
-    return of->values + (cell == of->usual
-                             ? STRATUM_USUAL
-                             : FIRST_PART + (part < RANGE_PARTS ? (int)part : RANGE_PARTS - 1));
-}
-
-static void shares_to_rarities(double *values, size_t count, size_t kept, double enough) {
-    double used = 0;
-    for (size_t s = 0; s < count; s++)
-        used += values[s] > 0;
-    double wanted = fmin(enough / (double)kept, RARE_SHARE / used);
-    for (size_t s = 0; s < count; s++)
-        values[s] = fmax(1, wanted / fmax(values[s], LEAST_SHARE));
-}
-
-static double total_weight(const digest *all) {
-    double total = 0;
-    for (size_t i = 0; i < all->rows; i++)
-        total += *digest_weight(all, i);
-    return total;
-}
 
 double *cell_rarities(job *work, const digest *all, size_t kept) {
-    size_t columns = all->table->columns;
-    double *rarities = scratch_doubles(work, all->rows, 1), total = total_weight(all);
+    double *each = scratch_doubles(work, all->rows, 1);
     scratch_mark mark = scratch_top(work);
-    const column_range *ranges = column_ranges(work, all);
-    strata *each = scratch_new(work, columns, 1, sizeof *each);
-    for (size_t c = 0; c < columns && job_ok(work); c++) {
-        const column_schema *column = &all->table->column[c];
-        bool by_level = column->kind == COLUMN_CATEGORY;
-        size_t count = FIRST_PART + (by_level ? column->levels : RANGE_PARTS);
-        /* The vote of a column without a majority ends on a value of no importance. */
-        each[c] = (strata){by_level,
-                           2 * ranges[c].lead > all->rows ? ranges[c].usual : NAN,
-                           ranges[c].low / 2,
-                           RANGE_PARTS / (ranges[c].high / 2 - ranges[c].low / 2),
-                           count,
-                           scratch_doubles(work, count, 1)};
-    }
+    dataset rows = digest_dataset(work, all);
     if (!job_ok(work))
         return NULL;
-    for (size_t i = 0; i < all->rows; i++) {
-        const double *cells = digest_row(all, i), share = *digest_weight(all, i) / total;
-        for (size_t c = 0; c < columns; c++)
-            *stratum_of(&each[c], cells[c]) += share;
-    }
-    for (size_t c = 0; c < columns; c++)
-        shares_to_rarities(each[c].values, each[c].count, kept, STRATUM_ROWS);
-    for (size_t i = 0; i < all->rows; i++) {
-        const double *cells = digest_row(all, i);
-        double most = 1;
-        for (size_t c = 0; c < columns; c++) {
-            double rarity = *stratum_of(&each[c], cells[c]);
-            most = rarity > most ? rarity : most;
-        }
-        rarities[i] = most;
-    }
+    rarities table = rarities_new(work, &rows, RANGE_PARTS, STRATUM_ROWS / (double)kept);
+    for (size_t i = 0; i < all->rows; i++)
+        each[i] = rarity_of(&table, &rows, i);
     scratch_release(work, mark);
-    return rarities;
+    return each;
 }
 
 /* ω·r for each row, over the total weight. */
@@ -119,13 +38,14 @@ static double *sizes_of(job *work, const digest *all, digest_limit limit) {
     size_t labels = all->table->labels.count;
     double *sizes = limit.by_weight_alone ? scratch_doubles(work, all->rows, 1)
                                           : cell_rarities(work, all, kept);
-    double total = total_weight(all);
-    double *by_label = scratch_doubles(work, labels, 1);
+    double *by_label = scratch_doubles(work, labels, 1), total = 0;
     if (!job_ok(work))
         return NULL;
+    for (size_t i = 0; i < all->rows; i++)
+        total += *digest_weight(all, i);
     for (size_t i = 0; i < all->rows && labels; i++)
         by_label[digest_class(all, i)] += *digest_weight(all, i) / total;
-    shares_to_rarities(by_label, labels, kept, INFINITY);
+    shares_to_rarities(by_label, labels, INFINITY);
     for (size_t i = 0; i < all->rows; i++) {
         double rarity = fmax(sizes[i], labels ? by_label[digest_class(all, i)] : 1);
         sizes[i] = fmax(*digest_weight(all, i) / total, LEAST_SHARE) * rarity;

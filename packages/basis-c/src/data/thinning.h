@@ -11,13 +11,4 @@ void thin_rows(job *work, digest *all, digest_limit limit);
  * are. */
 double *cell_rarities(job *work, const digest *all, size_t kept);
 
-typedef struct column_range {
-    double low, high;
-    double usual; /* the value of more than half the cells, if any is */
-    size_t lead;  /* of that value over the others, in Boyer and Moore's vote */
-} column_range;
-
-/* In scratch memory. */
-column_range *column_ranges(job *work, const digest *all);
-
 #endif

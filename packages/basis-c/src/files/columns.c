@@ -11,18 +11,14 @@ static const double COLUMN_SIZE = 1.5, LEVEL_SIZE = 1.5;
 static void write_column(writer *out, const column_schema *column) {
     write_u32(out, column->kind);
     write_u32(out, column->has_gaps);
-    if (column->kind == COLUMN_CATEGORY) {
+    if (column_has_levels(column)) {
         write_u32(out, column->levels);
         for (size_t level = 0; level < column->levels; level++)
             write_slice(out, column->known->exact[level].text);
         write_doubles(out, column->known->shares, column->levels);
-        return;
     }
-    write_f64(out, column->fill);
-    if (column->kind == COLUMN_TIME) {
-        write_f64(out, column->scale);
-        write_u32(out, column->cycles);
-    }
+    if (kind_of(column)->write)
+        kind_of(column)->write(out, column);
 }
 
 static basis_document *labels_document(job *work, const schema *table) {
@@ -71,19 +67,12 @@ static bool read_levels(reader *in, column_schema *column) {
 
 static bool read_column(reader *in, column_schema *column) {
     uint32_t kind = read_u32(in), gaps = read_u32(in);
-    if (kind > COLUMN_TIME || gaps > 1)
+    if (kind >= COLUMN_KIND_COUNT || gaps > 1)
         return false;
     column->kind = (column_kind)kind;
     column->has_gaps = gaps;
-    if (kind == COLUMN_CATEGORY)
-        return read_levels(in, column);
-    column->fill = read_f64(in);
-    if (kind == COLUMN_NUMBER)
-        return isfinite(column->fill) || (isnan(column->fill) && !gaps);
-    column->scale = read_f64(in);
-    column->cycles = read_u32(in);
-    return isfinite(column->fill) && isfinite(column->scale) && column->scale > 0 &&
-           column->cycles < 1u << CYCLE_COUNT;
+    return (!column_has_levels(column) || read_levels(in, column)) &&
+           (!kind_of(column)->read || kind_of(column)->read(in, column));
 }
 
 static void read_names_and_labels(sections *all, schema *table) {

@@ -27,7 +27,7 @@ static bool row_is_valid(const digest *rows, size_t i) {
     for (size_t c = 0; c < table->columns; c++) {
         const column_schema *column = &table->column[c];
         valid &= isnan(cells[c]) ||
-                 (!column->has_gaps && (column->kind == COLUMN_CATEGORY
+                 (!column->has_gaps && (column_has_levels(column)
                                             ? is_position(cells[c], ANONYMOUS_LEVEL, column->levels)
                                             : isfinite(cells[c])));
     }

@@ -38,7 +38,7 @@ uint64_t blend_secret(const dataset *rows) {
         for (size_t c = 0; c < rows->schema->columns; c++) {
             double a = dataset_cell(rows, i - 2, c), b = dataset_cell(rows, i - 1, c),
                    next = dataset_cell(rows, i, c);
-            hash += rows->schema->column[c].kind == COLUMN_CATEGORY
+            hash += !column_is_quantity(&rows->schema->column[c])
                         ? b < next || b > next
                         : (b > a && b > next) || (b < a && b < next);
         }

@@ -66,8 +66,7 @@ static void draw_background(const basis_model *model, dense cells) {
             double place = ((double)i + 0.5) / (double)cells.rows;
             double *other = dense_row(cells, (size_t)random_below(&stream, i + 1)) + of->column;
             dense_row(cells, i)[of->column] = *other;
-            *other =
-                column->kind == COLUMN_CATEGORY ? level_at(column, place) : number_at(of, place);
+            *other = column_has_levels(column) ? level_at(column, place) : number_at(of, place);
         }
     }
 }
@@ -97,7 +96,7 @@ static effect_curve place_points(job *work, const column_schema *column, const c
                           .shares = scratch_doubles(work, room, 1)};
     for (size_t l = 0; l < column->levels && job_ok(work); l++)
         add_point(&found, (double)l, column->known->shares[l]);
-    if (column->kind == COLUMN_CATEGORY || !job_ok(work))
+    if (column_has_levels(column) || !job_ok(work))
         return found;
     for (size_t q = 0; q + 1 < PROFILE_QUANTILES; q++) {
         double share = (PROFILE_LEVELS[q + 1] - PROFILE_LEVELS[q]) * (1 - of->gap_share);
@@ -150,7 +149,7 @@ static void average_scores(job *work, const basis_model *model, size_t column, d
 /* `errors` has one per slot, `step` apart. */
 static double error_at(const column_schema *column, const column_profile *of, const double *errors,
                        size_t step, double cell) {
-    if (column->kind == COLUMN_CATEGORY)
+    if (!column_is_quantity(column))
         return errors[(size_t)cell * step];
     size_t above = sorted_position(of->quantiles, PROFILE_QUANTILES, cell);
     if (isnan(cell) || above == 0 || above == PROFILE_QUANTILES)

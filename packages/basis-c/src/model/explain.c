@@ -5,8 +5,8 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/variance.h"
-#include "data/indicators.h"
 #include "data/matrix.h"
+#include "data/table.h"
 #include "model/evaluate.h"
 
 enum {
@@ -36,7 +36,7 @@ static double centre_of_map(const feature_map *map, size_t input) {
 void typical_cells(const basis_model *model, const schema *table, double *cells) {
     for (size_t c = 0; c < table->columns; c++) {
         const column_schema *column = &table->column[c];
-        cells[c] = column->kind == COLUMN_CATEGORY ? NAN
+        cells[c] = !column_is_quantity(column) ? NAN
                    : isnan(column->fill) && !model_is_ensemble(model)
                        ? centre_of_map(sole_member(model)->map, column->first_input)
                        : column->fill;
@@ -44,14 +44,12 @@ void typical_cells(const basis_model *model, const schema *table, double *cells)
 }
 
 dataset dataset_of_cells(job *work, const schema *table, dense cells) {
-    basis_matrix *x = scratch_new(work, 1, 1, sizeof *x);
-    if (x)
-        *x = matrix_of_rows(cells.at, cells.rows, cells.cols, cells.step);
-    return (dataset){.x = x,
-                     .rows = cells.rows,
-                     .inputs = table->inputs,
-                     .schema = table,
-                     .encoder = indicator_encoder(work, table)};
+    return (dataset){
+        .x = matrix_in_scratch(work, matrix_of_rows(cells.at, cells.rows, cells.cols, cells.step)),
+        .rows = cells.rows,
+        .inputs = table->inputs,
+        .schema = table,
+        .encoder = &SCHEMA_ENCODER};
 }
 
 typedef struct explanation {

@@ -35,9 +35,9 @@ bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
             return false;
         const column_schema *of = &table->column[column];
         /* A column that has had only gaps, as in a stream's first batches, has no effect yet. */
-        if (of->kind == COLUMN_CATEGORY && of->has_gaps && of->levels == 0)
+        if (!column_is_quantity(of) && of->has_gaps && of->levels == 0)
             continue;
-        if (of->kind == COLUMN_CATEGORY)
+        if (!column_is_quantity(of))
             return job_reject(work,
                               "monotonic has column %s, which is a category and so has no order; "
                               "give it as numbers, or drop its constraint",

@@ -2,7 +2,6 @@
 
 #include "base/order.h"
 #include "base/variance.h"
-#include "data/thinning.h"
 #include "maps/blends.h"
 
 static size_t *count_levels(job *work, digest *all, size_t c) {
@@ -16,10 +15,15 @@ static size_t *count_levels(job *work, digest *all, size_t c) {
     return sizes;
 }
 
-static column_facts number_facts(const digest *all, size_t c, double usual) {
+static column_facts number_facts(const digest *all, size_t c) {
     column_facts facts = {INFINITY, -INFINITY, .step = CYCLE_SECONDS[CYCLE_DAY]};
     running_variance halves = {0};
-    double others = 0;
+    double others = 0, usual = NAN;
+    /* Boyer and Moore's vote, which finds the value of more than half the cells if any is. */
+    for (size_t i = 0, lead = 0; i < all->rows && c < all->table->columns; i++) {
+        usual = lead ? usual : digest_row(all, i)[c];
+        lead = lead == 0 || digest_row(all, i)[c] == usual ? lead + 1 : lead - 1;
+    }
     for (size_t i = 0; i < all->rows; i++) {
         double cell = digest_row(all, i)[c];
         if (isnan(cell))
@@ -40,12 +44,11 @@ static column_facts number_facts(const digest *all, size_t c, double usual) {
 
 neighbourhood neighbourhood_new(job *work, digest *all) {
     size_t columns = all->table->columns;
-    const column_range *ranges = column_ranges(work, all);
     column_facts *facts = scratch_new(work, columns + all->targets, 1, sizeof *facts);
     for (size_t c = 0; c < columns + all->targets && job_ok(work); c++)
-        facts[c] = c < columns && all->table->column[c].kind == COLUMN_CATEGORY
+        facts[c] = c < columns && column_has_levels(&all->table->column[c])
                        ? (column_facts){.step = 1, .sizes = count_levels(work, all, c)}
-                       : number_facts(all, c, c < columns ? ranges[c].usual : NAN);
+                       : number_facts(all, c);
     return (neighbourhood){all, facts, NULL};
 }
 

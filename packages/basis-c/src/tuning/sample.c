@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
-#include "tuning/rarity.h"
+#include "data/rarity.h"
 
 enum { MIN_ROWS_TO_HOLD_OUT = 20, MAX_DRAWN = 1 << 15, DOMINANT_ROWS = 25 };
 
@@ -18,6 +18,8 @@ enum { MIN_ROWS_TO_HOLD_OUT = 20, MAX_DRAWN = 1 << 15, DOMINANT_ROWS = 25 };
 static const double NEGLIGIBLE_WEIGHT = 1e-4;
 /* The share of the sample that tuning may not see, as in five-fold validation. */
 static const double LEAST_HELD_OUT = 0.2;
+/* The part of the sample that a rare level, or a sparse column's exceptions, should make up. */
+static const double EXCEPTION_SHARE = 0.01;
 
 typedef struct entrant {
     double priority, rarity;
@@ -31,15 +33,29 @@ static int by_priority(const void *first, const void *second) {
     return (a->row > b->row) - (a->row < b->row);
 }
 
+/* The root puts the classes of a sample halfway between their true shares and equal ones. */
+static double *class_rarities(job *work, const dataset *rows) {
+    double *by_class = scratch_doubles(work, rows->outputs, 1), total = 0;
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
+        by_class[dataset_class(rows, row)] += dataset_weight(rows, row);
+        total += dataset_weight(rows, row);
+    }
+    for (size_t c = 0; c < rows->outputs && job_ok(work); c++)
+        by_class[c] = sqrt(total / by_class[c]);
+    return by_class;
+}
+
 /* `best` has room for twice `wanted`, and one more. Returns the threshold τ. */
 static double keep_best(job *work, const dataset *rows, const rarities *rare, double seed,
                         size_t wanted, entrant *best) {
     /* A stream apart from the one that draws the map. */
     random_stream stream = {(uint64_t)seed ^ 0x5851F42D4C957F2Du};
+    const double *by_class = rows->classes ? class_rarities(work, rows) : NULL;
     double threshold = 0;
     size_t count = 0;
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++) {
-        double rarity = rarity_of(rare, rows, row);
+        double rarity =
+            fmax(rarity_of(rare, rows, row), by_class ? by_class[dataset_class(rows, row)] : 1);
         double priority = dataset_weight(rows, row) * rarity / random_uniform(&stream);
         if (priority >= threshold)
             best[count++] = (entrant){priority, rarity, row};
@@ -104,7 +120,8 @@ sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
     size_t *chosen = scratch_new(work, with_pool, 1, sizeof *chosen);
     sample drawn = {.trust = scratch_doubles(work, count, 1),
                     .shares = scratch_doubles(work, count, 1)};
-    rarities rare = rarities_new(work, rows, max_seen > 0);
+    /* A range is one stratum here, or the tails would have more say in tuning than in the fit. */
+    rarities rare = max_seen > 0 ? rarities_new(work, rows, 1, EXCEPTION_SHARE) : (rarities){0};
     double threshold = keep_best(work, rows, &rare, seed, with_pool, best);
     double *spare = scratch_doubles(work, with_pool, 1);
     if (!spare)

@@ -59,10 +59,6 @@ static inline double guarded_value(tree_op op, double a, double b) {
     return tree_saturate(plain_value(op, a, b));
 }
 
-double tree_apply(tree_op op, double a, double b) {
-    return plain_value(op, a, b);
-}
-
 bool tree_has_operator(const tree_formula *formula, tree_op op) {
     for (size_t n = 0; n < formula->count; n++)
         if (formula->nodes[n].op == (int32_t)op)

@@ -97,9 +97,6 @@ static inline double tree_saturate(double value) {
     return fabs(value) <= TREE_LIMIT ? value : isfinite(value) ? copysign(TREE_LIMIT, value) : 0;
 }
 
-/* One operator on one row, in plain float64. Unary operators ignore b. */
-double tree_apply(tree_op op, double a, double b);
-
 bool tree_has_operator(const tree_formula *formula, tree_op op);
 /* The sum of the nodes' costs, a shared node counted once. An abs that keeps the argument of a
  * root, logarithm or power in its domain is free, as SYM1 has it built in. */

@@ -75,10 +75,6 @@ static inline bool is_whole(const part *p) {
     return !p->loose && p->value == (double)(int)fmin(fmax(p->value, -1e6), 1e6);
 }
 
-static inline bool needs_positive_sum(const part *p) {
-    return p->kind == PART_LOG || (p->kind == PART_POWER && !is_whole(p));
-}
-
 static inline bool is_leaf(const expression *s, int index) {
     return s->parts[index].end == index + 1;
 }

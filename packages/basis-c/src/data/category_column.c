@@ -1,0 +1,50 @@
+/* A column of levels without an order. Its inputs are an indicator per level. An unknown level has
+ * each level's share in place of its indicator, which for a linear model gives the mean of their
+ * effects. */
+#include "base/memory.h"
+#include "data/inference.h"
+#include "data/levels.h"
+#include "data/names.h"
+
+/* A value that only one row has is no level, and missing cells are the level "". */
+static void learn(job *work, const dataset *rows, size_t column, bool complete,
+                  column_schema *facts) {
+    (void)complete;
+    basis_column source = matrix_column(rows->x, column);
+    factor found = factor_of(work, &source, rows);
+    tally all = tally_of(work, &found);
+    double *weights = scratch_doubles(work, all.count, 1), total = 0;
+    for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
+        weights[all.by_code[factor_code(&found, dataset_source_row(rows, row))]] +=
+            dataset_weight(rows, row);
+    facts->has_gaps = all.count && all.texts[0].length == 0;
+    size_t kept = 0;
+    for (size_t t = 0; t < all.count && job_ok(work); t++)
+        if (all.rows[t] > 1 && !(facts->has_gaps && all.count == 1)) {
+            all.texts[kept] = all.texts[t];
+            total += weights[kept++] = weights[t];
+            check_level(work, rows, column, all.texts[t]);
+        }
+    if (kept > MAX_LEVELS)
+        job_reject(work, "column %s of X has more than %d levels; drop it, or merge some",
+                   phrase_of_column(rows->schema, column).text, MAX_LEVELS);
+    facts->known = level_set_new(work, all.texts, kept);
+    facts->levels = facts->known ? kept : 0;
+    for (size_t level = 0; level < facts->levels; level++)
+        facts->known->shares[level] = weights[level] / total;
+}
+
+static size_t width(const column_schema *column) {
+    return column->levels;
+}
+
+static double input(const column_schema *column, double cell, size_t level) {
+    return isnan(cell) ? column->known->shares[level] : cell == (double)level;
+}
+
+const column_ops CATEGORY_COLUMN = {.name = "category",
+                                    .has_levels = true,
+                                    .type = BASIS_CATEGORIES,
+                                    .learn = learn,
+                                    .width = width,
+                                    .input = input};

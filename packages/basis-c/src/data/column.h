@@ -1,0 +1,79 @@
+/* What a model knows about one column, and the operations that make a kind of column.
+ *
+ * Each kind is one file that fills a `column_ops`. Its number is in `column_kind`, and its entry in
+ * COLUMN_KINDS. Other code asks the questions at the end of this file, and names no kind. */
+#ifndef BASIS_DATA_COLUMN_H
+#define BASIS_DATA_COLUMN_H
+
+#include "base/bytes.h"
+#include "data/dates.h"
+
+/* Payloads store these numbers. */
+typedef enum { COLUMN_NUMBER, COLUMN_CATEGORY, COLUMN_TIME, COLUMN_KIND_COUNT } column_kind;
+
+extern const char *const COLUMN_KIND_NAMES[COLUMN_KIND_COUNT];
+
+typedef struct column_schema {
+    char *name; /* all columns have one, or none has */
+    column_kind kind;
+    bool has_gaps;   /* in training */
+    size_t levels;   /* 0 unless its kind has levels */
+    unsigned cycles; /* a bit per time_cycle; 0 unless a time */
+    double fill;     /* a typical value for a gap; NAN if none is known */
+    double scale;
+    struct level_set *known; /* see levels.h; NULL unless its kind has levels */
+    size_t first_input;
+} column_schema;
+
+struct dataset;
+
+typedef struct column_ops {
+    const char *name;
+    /* Whether cells are positions among `known`, and whether their order and size mean something.
+     */
+    bool has_levels, is_quantity;
+
+    /* Recognising and reading. A column is of this kind if it has this type. It is also of this
+     * kind if it has no bare numbers and `parse` reads all its texts. Without `parse`, only blank
+     * text is accepted in a kind that has no levels. */
+    basis_column_type type;
+    double (*parse)(slice text); /* NAN if the text is no cell of this kind */
+    const char *bare_number;     /* what a message calls a number of this type */
+    const char *remedy;          /* for a cell of another kind */
+    /* Fills in the schema's entry from the training rows, whose cells cannot be read yet.
+     * `complete` says that X holds only finite numbers. */
+    void (*learn)(job *work, const struct dataset *rows, size_t column, bool complete,
+                  column_schema *facts);
+
+    /* Encoding. A map that has no coordinates of its own sees `width` inputs for the column. A
+     * slope is an input's derivative with respect to a cell that is no gap. */
+    size_t (*width)(const column_schema *column);
+    double (*input)(const column_schema *column, double cell, size_t j);
+    double (*slope)(const column_schema *column, double cell, size_t j); /* NULL with levels */
+
+    /* Saving what follows the levels in COLS; both NULL if nothing does. False means invalid. */
+    void (*write)(writer *out, const column_schema *column);
+    bool (*read)(reader *in, column_schema *column);
+} column_ops;
+
+extern const column_ops NUMBER_COLUMN, CATEGORY_COLUMN, TIME_COLUMN;
+extern const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT];
+
+static inline const column_ops *kind_of(const column_schema *column) {
+    return COLUMN_KINDS[column->kind];
+}
+
+static inline bool column_has_levels(const column_schema *column) {
+    return kind_of(column)->has_levels;
+}
+
+static inline bool column_is_quantity(const column_schema *column) {
+    return kind_of(column)->is_quantity;
+}
+
+/* Whether cells are seconds since 1970. */
+static inline bool column_is_time(const column_schema *column) {
+    return kind_of(column)->type == BASIS_TIMES;
+}
+
+#endif

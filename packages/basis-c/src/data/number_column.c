@@ -1,0 +1,63 @@
+/* A column of numbers. Its inputs are the number, or the fill for a gap, and then a flag for gaps
+ * if training had any. */
+#include "base/random.h"
+#include "base/sizes.h"
+#include "data/inference.h"
+#include "data/matrix.h"
+
+/* Their median is within a sixth of a standard deviation or so of the column's. */
+enum { TYPICAL_ROWS = 63 };
+
+/* Only a gap that training never had will need it, so it must cost a fit next to nothing. */
+static double rough_median(const dataset *rows, size_t column) {
+    double values[TYPICAL_ROWS];
+    size_t count = min_size(rows->rows, TYPICAL_ROWS);
+    random_stream stream = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t row = rows->rows > count ? (size_t)random_below(&stream, rows->rows) : i;
+        values[i] = matrix_at(rows->x, dataset_source_row(rows, row), column) + 0.0;
+    }
+    return select_smallest(values, count, (count - 1) / 2);
+}
+
+static void learn(job *work, const dataset *rows, size_t column, bool complete,
+                  column_schema *facts) {
+    if ((complete || !learn_quantity(work, rows, column, true, facts).count) && job_ok(work))
+        facts->fill = rough_median(rows, column);
+}
+
+static size_t width(const column_schema *column) {
+    return 1 + (size_t)column->has_gaps;
+}
+
+static double input(const column_schema *column, double cell, size_t j) {
+    return j ? isnan(cell) != 0 : isnan(cell) ? column->fill : cell;
+}
+
+static double slope(const column_schema *column, double cell, size_t j) {
+    (void)column, (void)cell;
+    return j == 0;
+}
+
+static void write_fill(writer *out, const column_schema *column) {
+    write_f64(out, column->fill);
+}
+
+/* A model without a fill refuses gaps. */
+static bool read_fill(reader *in, column_schema *column) {
+    column->fill = read_f64(in);
+    return isfinite(column->fill) || (isnan(column->fill) && !column->has_gaps);
+}
+
+const column_ops NUMBER_COLUMN = {.name = "number",
+                                  .is_quantity = true,
+                                  .type = BASIS_NUMBERS,
+                                  .bare_number = "a number",
+                                  .remedy =
+                                      "that column held numbers in training, so give a number",
+                                  .learn = learn,
+                                  .width = width,
+                                  .input = input,
+                                  .slope = slope,
+                                  .write = write_fill,
+                                  .read = read_fill};
