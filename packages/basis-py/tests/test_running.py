@@ -11,7 +11,9 @@ import pytest
 import wlearn
 from samples import each_kind, each_map, fitted, make, output, run_python, table
 
+from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer
 from wlearn_basis.errors import ValidationError
+from wlearn_basis.sym import SymbolicRegressor
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals or fork")
 
@@ -181,6 +183,37 @@ def test_readers_see_whole_models_while_another_thread_refits_and_disposes():
         finally:
             model.dispose()
     assert all(reader.result() <= whole for reader in readers)
+
+
+class Meddling:
+    """A table whose reading, which is part of a fit, waits for a call in another thread."""
+
+    def __init__(self, X, call):
+        self.X, self.call = X, call
+
+    def __array__(self, dtype=None, copy=None):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(self.call).result(60)
+        return self.X
+
+
+@pytest.mark.parametrize(
+    ("model", "method", "change"),
+    [
+        (BasisRegressor(effort="fast"), "fit", {"monotonic": {0: 1}}),
+        (BasisClassifier(effort="fast"), "fit", {"seed": 5}),
+        (BasisTransformer(), "fit", {"n_components": 7}),
+        (BasisTransformer(), "fit_transform", {"n_components": 7}),
+        (SymbolicRegressor(generations=1), "fit", {"seed": 5}),
+    ],
+)
+def test_a_fit_is_discarded_if_its_parameters_changed_meanwhile(model, method, change):
+    X, y = table("classifier", rows=40)
+    with pytest.raises(wlearn.errors.CancelledError, match="changed during the fit"):
+        getattr(model, method)(Meddling(X, lambda: model.set_params(change)), y)
+    assert not model.is_fitted
+    getattr(model, method)(Meddling(X, lambda: model.set_params(change, n_jobs=1)), y)
+    assert model.is_fitted
 
 
 def test_each_thread_gets_its_own_error():

@@ -58,6 +58,7 @@ class BasisEstimator(BasisModel):
             True shows a bar, and needs tqdm. A callable gets the name of the stage and the
             fraction of it that is done; raising from it stops the fit.
         """
+        started_with = self._fit_params()
         fit = self._train(X, y, sample_weight, progress, groups)
         if not fit.handle.converged:
             params = fit.handle.params
@@ -68,7 +69,7 @@ class BasisEstimator(BasisModel):
                 self._convergence_warning,
                 stacklevel=2,
             )
-        return self._adopt(fit)
+        return self._adopt(fit, started_with)
 
     def partial_fit(
         self,

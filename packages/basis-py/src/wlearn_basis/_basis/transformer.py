@@ -87,7 +87,8 @@ class BasisTransformer(BasisModel):
 
         Only SWIM reads ``y``. The other arguments are those of ``BasisRegressor.fit``.
         """
-        return self._adopt(self._train(X, y, sample_weight, progress))
+        started_with = self._fit_params()
+        return self._adopt(self._train(X, y, sample_weight, progress), started_with)
 
     def transform(self, X: TableLike) -> Floats:
         """The features of X, of shape (rows, ``output_cols``). X may have no rows."""

@@ -14,7 +14,7 @@ from .._engine.handle import BaseHandle
 from .._engine.values import camel_case
 from .._wlrn.bundle import Bundle, Source, read_bundle
 from .._wlrn.files import FilePath, write_atomically
-from ..errors import DisposedError, NotFittedError, ValidationError
+from ..errors import CancelledError, DisposedError, NotFittedError, ValidationError
 from .fit import BaseFit
 from .keywords import as_keywords, keyword_defaults
 from .lock import Lock
@@ -181,8 +181,23 @@ class Lifecycle(ABC, Generic[FitT]):
         lock: Lock = vars(self).setdefault("_lock", Lock())
         return lock.held
 
-    def _adopt(self, fit: FitT) -> Self:
+    def _fit_params(self) -> dict[str, Any]:
+        """The parameters on which a fit depends."""
+        params = self.get_params(deep=False)
+        return {
+            name: json_value(name, value)
+            for name, value in params.items()
+            if camel_case(name) != "nJobs"
+        }
+
+    def _adopt(self, fit: FitT, started_with: dict[str, Any] | None = None) -> Self:
+        """Take a fit, unless the parameters are no longer the `_fit_params` that it started with.
+
+        Another thread or a progress callback can change them, since a fit holds no lock.
+        """
         with self._changing():
+            if started_with is not None and started_with != self._fit_params():
+                raise CancelledError("the parameters were changed during the fit")
             self._fit = fit
         # Another thread may have disposed of the model while this one was fitting it.
         if self._disposed:

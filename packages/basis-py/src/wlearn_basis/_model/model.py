@@ -85,9 +85,10 @@ class Model(Lifecycle[FitT]):
         return fit.handle.score(self._read_data(X, y, sample_weight, fit), self.n_jobs)
 
     def _fit_transform(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> Floats:
+        started_with = self._fit_params()
         fit = self._train(X, y, sample_weight, progress)
         features = fit.handle.evaluate(FEATURES, self._read_features(X, fit), self.n_jobs)
-        self._adopt(fit)
+        self._adopt(fit, started_with)
         return features
 
     def _capabilities(self) -> dict[str, bool]:

@@ -37,7 +37,7 @@ def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimato
     """
     require_estimator(model)
     model._check_alive()
-    params = model._engine_params()
+    started_with, params = model._fit_params(), model._engine_params()
     model._check_params(params)
     partitions = list(enumerate(split(X, y, sample_weight)))
 
@@ -57,7 +57,7 @@ def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimato
         result = solved(FAST)
     except IllConditionedError:
         result = solved(STABLE)
-    return model._adopt(result)
+    return model._adopt(result, started_with)
 
 
 def _summarise(start: bytes, index: int, X: Any, y: Any, sample_weight: Any) -> bytes:

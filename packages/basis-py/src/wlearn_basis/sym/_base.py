@@ -72,7 +72,8 @@ class SymbolicModel(SymbolicSettings):
             True shows a bar, and needs tqdm. A callable gets the name of the stage and the
             fraction of it that is done; raising from it stops the fit.
         """
-        return self._adopt(self._train(X, y, sample_weight, progress))
+        started_with = self._fit_params()
+        return self._adopt(self._train(X, y, sample_weight, progress), started_with)
 
     def predict(self, X: TableLike) -> Array:
         """A value or a label per row. For a transformer, the result of ``transform``."""
