@@ -208,7 +208,7 @@ static void test_numbers_stay_in_place(void) {
 }
 
 static void test_many_levels(void) {
-    enum { ROWS = 60000, LEVELS = 20000 };
+    enum { ROWS = 80000, LEVELS = 20000 };
     dense codes = zeros(ROWS, 1);
     for (size_t row = 0; row < ROWS; row++)
         codes.at[row] = (double)(100000 + row * 7 % LEVELS);

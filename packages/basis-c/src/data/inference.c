@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "data/repeats.h"
 #include "data/spellings.h"
 #include "data/table.h"
 
@@ -122,6 +123,22 @@ sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool 
     return cells;
 }
 
+/* Whether a level's rows are all copies of one shows only once every column can be read. Missing
+ * cells are no one's name, so their level stays. True if any level went. */
+static bool drop_lone_levels(job *work, schema *table, const dataset *rows) {
+    scratch_mark mark = scratch_top(work);
+    bool **stands = standing_levels(work, rows), changed = false;
+    for (size_t c = 0; c < table->columns && job_ok(work); c++) {
+        column_schema *column = &table->column[c];
+        if (!stands[c])
+            continue;
+        stands[c][0] |= column_level(column, 0).length == 0;
+        changed |= column_keep_levels(work, column, stands[c]);
+    }
+    scratch_release(work, mark);
+    return changed;
+}
+
 bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows) {
     rows->schema = table;
     if (schema_take_names(work, table, rows->x))
@@ -136,5 +153,9 @@ bool infer_schema(job *work, schema *table, const entry *categorical, dataset *r
         kind_of(facts)->learn(work, rows, c, complete, facts);
         scratch_release(work, mark);
     }
+    if (!schema_count_inputs(work, table) || !table_attach(work, rows, complete) ||
+        !drop_lone_levels(work, table, rows))
+        return job_ok(work);
+    scratch_release(work, mark);
     return schema_count_inputs(work, table) && table_attach(work, rows, complete);
 }

@@ -129,6 +129,27 @@ slice column_level(const column_schema *column, double cell) {
     return isnan(cell) ? slice_of("") : column->known->exact[(size_t)cell].text;
 }
 
+bool column_keep_levels(job *work, column_schema *column, const bool *kept) {
+    level_set *old = column->known;
+    slice *texts = scratch_new(work, old->count, 1, sizeof *texts);
+    size_t count = 0;
+    double total = 0;
+    for (size_t l = 0; l < old->count && texts; l++)
+        if (kept[l]) {
+            texts[count] = old->exact[l].text;
+            total += old->shares[count++] = old->shares[l];
+        }
+    level_set *fewer = count < old->count ? level_set_new(work, texts, count) : NULL;
+    if (!fewer)
+        return false;
+    for (size_t l = 0; l < count; l++)
+        fewer->shares[l] = total > 0 ? old->shares[l] / total : 1 / (double)count;
+    level_set_free(old);
+    column->known = fewer;
+    column->levels = count;
+    return true;
+}
+
 tally tally_of(job *work, const factor *column) {
     size_t size = column->count + 1, used = 0;
     tally merged = {.texts = scratch_new(work, size, 1, sizeof(slice))};

@@ -26,6 +26,8 @@ void level_set_free(level_set *levels);
 double level_set_find(job *work, const level_set *levels, slice text);
 /* The text of a cell, in a column that has levels. That of a gap is empty. */
 slice column_level(const column_schema *column, double cell);
+/* Drops the other levels, and gives their shares to the rest. True if there were any. */
+bool column_keep_levels(job *work, column_schema *column, const bool *kept);
 
 enum { NUMBER_TEXT = 32 };
 

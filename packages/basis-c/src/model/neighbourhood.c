@@ -2,16 +2,27 @@
 
 #include "base/order.h"
 #include "base/variance.h"
+#include "data/repeats.h"
 #include "maps/blends.h"
 
-static size_t *count_levels(job *work, digest *all, size_t c) {
+static void forget_lone_levels(job *work, digest *all) {
+    scratch_mark mark = scratch_top(work);
+    dataset rows = digest_dataset(work, all);
+    bool **stands = job_ok(work) ? standing_levels(work, &rows) : NULL;
+    for (size_t i = 0; i < all->rows && stands; i++)
+        for (size_t c = 0; c < all->table->columns; c++) {
+            double *cell = digest_row(all, i) + c;
+            if (stands[c] && *cell >= 0 && !stands[c][(size_t)*cell])
+                *cell = ANONYMOUS_LEVEL;
+        }
+    scratch_release(work, mark);
+}
+
+static size_t *count_levels(job *work, const digest *all, size_t c) {
     size_t *sizes = scratch_new(work, all->table->column[c].levels, 1, sizeof *sizes);
     for (size_t i = 0; i < all->rows && sizes; i++)
         if (digest_row(all, i)[c] >= 0)
             sizes[(size_t)digest_row(all, i)[c]]++;
-    for (size_t i = 0; i < all->rows && sizes; i++)
-        if (digest_row(all, i)[c] >= 0 && sizes[(size_t)digest_row(all, i)[c]] == 1)
-            digest_row(all, i)[c] = ANONYMOUS_LEVEL;
     return sizes;
 }
 
@@ -44,6 +55,7 @@ static column_facts number_facts(const digest *all, size_t c) {
 
 neighbourhood neighbourhood_new(job *work, digest *all) {
     size_t columns = all->table->columns;
+    forget_lone_levels(work, all);
     column_facts *facts = scratch_new(work, columns + all->targets, 1, sizeof *facts);
     for (size_t c = 0; c < columns + all->targets && job_ok(work); c++)
         facts[c] = c < columns && column_has_levels(&all->table->column[c])

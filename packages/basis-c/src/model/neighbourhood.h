@@ -27,8 +27,8 @@ typedef struct neighbourhood {
     const size_t *order;       /* the rows by class, and then by prediction */
 } neighbourhood;
 
-/* Also makes the digest forget each level that one row has, as a fit does. There is no order yet.
- */
+/* Also makes the digest forget each level that stands on one row and its copies, as a fit does.
+ * There is no order yet. */
 neighbourhood neighbourhood_new(job *work, digest *all);
 /* `predictions` has each row's means, or each class's probability. */
 void neighbourhood_sort(job *work, neighbourhood *near, dense predictions);

@@ -17,6 +17,7 @@
 #include "base/random.h"
 #include "base/variance.h"
 #include "data/digest_view.h"
+#include "data/repeats.h"
 #include "maps/blends.h"
 #include "model/adaptive.h"
 #include "model/evaluate.h"
@@ -66,12 +67,7 @@ static dense predict(job *work, const basis_model *model, const digest *all) {
 
 /* A whole number that a double holds exactly. */
 static double hash_of(const double *cells, size_t columns) {
-    uint64_t hash = 0, bits;
-    for (size_t c = 0; c < columns; c++) {
-        memcpy(&bits, &(double){isnan(cells[c]) ? INFINITY : cells[c] + 0.0}, sizeof bits);
-        hash = random_raw(&(random_stream){hash ^ bits});
-    }
-    return (double)(hash >> 12);
+    return (double)(hash_cells(cells, columns) >> 12);
 }
 
 static double *sorted_hashes(job *work, const digest *all) {
