@@ -58,7 +58,7 @@ void describe_names(writer *out, const schema *table) {
 }
 
 void describe_column(writer *out, const column_schema *column) {
-    json_text(out, "kind", COLUMN_KIND_NAMES[column->kind]);
+    json_text(out, "kind", kind_of(column)->name);
     json_count(out, "levels", column->levels);
     json_boolean(out, "gaps", column->has_gaps);
 }
@@ -132,10 +132,10 @@ void describe_effect(writer *out, const schema *table, size_t column, const effe
     const column_schema *of = &table->column[column];
     write_text(out, "{");
     json_count(out, "column", column);
-    json_text(out, "kind", COLUMN_KIND_NAMES[of->kind]);
+    json_text(out, "kind", kind_of(of)->name);
     json_raw(out, "points", "[");
     for (size_t p = 0; p < found->count; p++)
-        if (of->kind == COLUMN_CATEGORY)
+        if (column_has_levels(of))
             json_level(out, of->known->exact[p].text);
         else
             json_real(out, NULL, found->cells[p]);

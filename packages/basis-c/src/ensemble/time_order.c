@@ -64,7 +64,7 @@ horizon find_time_order(job *work, const training_set *w, const dataset *given,
         if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
             of->distinct_count < PERIODS)
             continue;
-        bool time = w->rows.schema->column[of->of.column].kind == COLUMN_TIME;
+        bool time = column_is_time(&w->rows.schema->column[of->of.column]);
         correlation near = neighbour_correlation(work, of, rows, residuals);
         bool ordered = time ? fmax(near.z, sqrt(evidence[v])) > TIME_Z
                             : near.z > NUMBER_Z && near.value > NUMBER_CORRELATION &&

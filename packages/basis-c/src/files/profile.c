@@ -10,7 +10,7 @@ void profile_write(writer *out, const basis_model *model) {
         const column_profile *of = &known->each[index];
         const column_schema *column = &model->schema->column[of->column];
         write_u32(out, of->column);
-        if (column->kind != COLUMN_CATEGORY) {
+        if (!column_has_levels(column)) {
             write_doubles(out, of->quantiles, PROFILE_QUANTILES);
             write_f64(out, of->gap_share);
         }
@@ -49,7 +49,7 @@ void profile_read(sections *all, const schema *table, basis_model *model) {
         of->column = read_below(in, table->columns, "column");
         require_valid(in, of == known->each || of->column > of[-1].column, "order of profiles");
         const column_schema *column = &table->column[of->column];
-        if (column->kind != COLUMN_CATEGORY)
+        if (!column_has_levels(column))
             read_quantiles(in, of);
         of->means = read_doubles(in, model_scores(model), 1, "mean contributions");
         of->errors = read_doubles(in, profile_slots(column), known->error_width, "standard errors");

@@ -51,12 +51,13 @@ variable variable_read(reader *in, const schema *table, bool extra) {
         of.period = read_finite(in, "period");
         require_valid(in, of.period > 0, "period");
     }
-    column_kind kind = of.column < table->columns ? table->column[of.column].kind : COLUMN_NUMBER;
+    const column_schema *column =
+        of.column < table->columns ? &table->column[of.column] : &(column_schema){0};
     bool plain = of.kind == VARIABLE_NUMBER || of.kind == VARIABLE_PHASE;
     require_valid(in,
-                  of.kind == VARIABLE_LEVEL ? kind == COLUMN_CATEGORY
-                  : plain                   ? kind != COLUMN_CATEGORY
-                                            : kind == COLUMN_TIME,
+                  of.kind == VARIABLE_LEVEL ? column_has_levels(column)
+                  : plain                   ? column_is_quantity(column)
+                                            : column_is_time(column),
                   "variable for its column");
     return job_ok(in->work) ? of : (variable){0};
 }

@@ -1,7 +1,7 @@
 #include "members/map_member.h"
 
 #include "base/parallel.h"
-#include "data/indicators.h"
+#include "data/table.h"
 #include "maps/gradient.h"
 #include "maps/whitening.h"
 #include "members/map_file.h"
@@ -49,7 +49,7 @@ static void pull_back(const member *part, const dataset *rows, size_t row, const
     if (state->axes.each)
         return;
     if (rows->encoder)
-        indicators_pull_back(rows, row, by_input, spare);
+        inputs_pull_back(rows, row, by_input, spare);
     kernels_f64()->add_scaled(by_column, 1, rows->encoder ? spare : by_input,
                               rows->schema->columns);
 }

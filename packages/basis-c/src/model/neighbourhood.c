@@ -2,24 +2,39 @@
 
 #include "base/order.h"
 #include "base/variance.h"
-#include "data/thinning.h"
+#include "data/repeats.h"
 #include "maps/blends.h"
 
-static size_t *count_levels(job *work, digest *all, size_t c) {
+static void forget_lone_levels(job *work, digest *all) {
+    scratch_mark mark = scratch_top(work);
+    dataset rows = digest_dataset(work, all);
+    bool **stands = job_ok(work) ? standing_levels(work, &rows) : NULL;
+    for (size_t i = 0; i < all->rows && stands; i++)
+        for (size_t c = 0; c < all->table->columns; c++) {
+            double *cell = digest_row(all, i) + c;
+            if (stands[c] && *cell >= 0 && !stands[c][(size_t)*cell])
+                *cell = ANONYMOUS_LEVEL;
+        }
+    scratch_release(work, mark);
+}
+
+static size_t *count_levels(job *work, const digest *all, size_t c) {
     size_t *sizes = scratch_new(work, all->table->column[c].levels, 1, sizeof *sizes);
     for (size_t i = 0; i < all->rows && sizes; i++)
         if (digest_row(all, i)[c] >= 0)
             sizes[(size_t)digest_row(all, i)[c]]++;
-    for (size_t i = 0; i < all->rows && sizes; i++)
-        if (digest_row(all, i)[c] >= 0 && sizes[(size_t)digest_row(all, i)[c]] == 1)
-            digest_row(all, i)[c] = ANONYMOUS_LEVEL;
     return sizes;
 }
 
-static column_facts number_facts(const digest *all, size_t c, double usual) {
+static column_facts number_facts(const digest *all, size_t c) {
     column_facts facts = {INFINITY, -INFINITY, .step = CYCLE_SECONDS[CYCLE_DAY]};
     running_variance halves = {0};
-    double others = 0;
+    double others = 0, usual = NAN;
+    /* Boyer and Moore's vote, which finds the value of more than half the cells if any is. */
+    for (size_t i = 0, lead = 0; i < all->rows && c < all->table->columns; i++) {
+        usual = lead ? usual : digest_row(all, i)[c];
+        lead = lead == 0 || digest_row(all, i)[c] == usual ? lead + 1 : lead - 1;
+    }
     for (size_t i = 0; i < all->rows; i++) {
         double cell = digest_row(all, i)[c];
         if (isnan(cell))
@@ -40,12 +55,12 @@ static column_facts number_facts(const digest *all, size_t c, double usual) {
 
 neighbourhood neighbourhood_new(job *work, digest *all) {
     size_t columns = all->table->columns;
-    const column_range *ranges = column_ranges(work, all);
+    forget_lone_levels(work, all);
     column_facts *facts = scratch_new(work, columns + all->targets, 1, sizeof *facts);
     for (size_t c = 0; c < columns + all->targets && job_ok(work); c++)
-        facts[c] = c < columns && all->table->column[c].kind == COLUMN_CATEGORY
+        facts[c] = c < columns && column_has_levels(&all->table->column[c])
                        ? (column_facts){.step = 1, .sizes = count_levels(work, all, c)}
-                       : number_facts(all, c, c < columns ? ranges[c].usual : NAN);
+                       : number_facts(all, c);
     return (neighbourhood){all, facts, NULL};
 }
 

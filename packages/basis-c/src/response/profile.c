@@ -31,7 +31,7 @@ dataset profile_sample(job *work, const dataset *rows, size_t most) {
 }
 
 void column_profile_measure(job *work, const dataset *rows, column_profile *of) {
-    if (rows->schema->column[of->column].kind == COLUMN_CATEGORY)
+    if (column_has_levels(&rows->schema->column[of->column]))
         return;
     scratch_mark mark = scratch_top(work);
     dataset sample = profile_sample(work, rows, QUANTILE_ROWS);

@@ -39,14 +39,14 @@ void column_profile_free(column_profile *of);
 dataset profile_sample(job *work, const dataset *rows, size_t most);
 
 static inline size_t profile_slots(const column_schema *column) {
-    return column->kind == COLUMN_CATEGORY ? column->levels : PROFILE_QUANTILES + 1;
+    return column_has_levels(column) ? column->levels : PROFILE_QUANTILES + 1;
 }
 
 /* The cell that a slot stands for. */
 static inline double profile_cell(const column_profile *of, const schema *columns, size_t slot) {
-    return columns->column[of->column].kind == COLUMN_CATEGORY ? (double)slot
-           : slot < PROFILE_QUANTILES                          ? of->quantiles[slot]
-                                                               : NAN;
+    return column_has_levels(&columns->column[of->column]) ? (double)slot
+           : slot < PROFILE_QUANTILES                      ? of->quantiles[slot]
+                                                           : NAN;
 }
 
 #endif

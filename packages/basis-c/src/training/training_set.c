@@ -98,12 +98,14 @@ static void add_column(job *work, training_set *w, size_t column) {
                                                       [CYCLE_WEEK] = VARIABLE_WEEKDAY,
                                                       [CYCLE_YEAR] = VARIABLE_TIME_OF_YEAR};
     const column_schema *of = &w->rows.schema->column[column];
-    variable_kind kind = of->kind == COLUMN_CATEGORY ? VARIABLE_LEVEL : VARIABLE_NUMBER;
-    training_set_add(work, w, (variable){.column = column, .kind = kind});
+    if (column_is_quantity(of))
+        training_set_add(work, w, (variable){.column = column, .kind = VARIABLE_NUMBER});
     if (w->rows.directions && w->rows.directions[column])
         return;
+    if (column_has_levels(of))
+        training_set_add(work, w, (variable){.column = column, .kind = VARIABLE_LEVEL});
     for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
-        if (of->kind == COLUMN_TIME && of->cycles >> cycle & 1)
+        if (of->cycles >> cycle & 1)
             training_set_add(work, w, (variable){.column = column, .kind = CYCLES[cycle]});
 }
 
@@ -126,7 +128,7 @@ training_set training_set_new(job *work, const settings *set, const dataset *row
     const schema *columns = rows->schema;
     size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = MAX_PERIODS;
     for (size_t j = 0; j < columns->columns; j++)
-        room += columns->column[j].kind == COLUMN_TIME ? 1 + CYCLE_COUNT : 1;
+        room += columns->column[j].cycles ? 1 + CYCLE_COUNT : 2;
     training_set w = {
         .set = set,
         .effort = effort_of(set),

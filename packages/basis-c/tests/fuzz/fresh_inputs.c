@@ -17,16 +17,15 @@ static void keep(const char *name, basis_model *model) {
 /* A fit makes patches only for many landmarks, and the fuzzer needs small files. */
 static basis_model *with_a_patch(void) {
     basis_model *model = fit(BASIS_REGRESSOR, "n_components=3", draw_table(60, 2, 1, false), 1);
-    member kernel = model->sum.members[1];
-    CHECK(member_is_kernel(&kernel));
+    CHECK(model->sum.members[1].kind == &KERNEL_MEMBER);
+    const map_state *kernel = model->sum.members[1].state;
     for (size_t ramps = 0; ramps < 2; ramps++) {
-        member copy = {.kind = ramps ? &PATCH_MEMBER : &MAP_MEMBER,
-                       .outputs = 1,
-                       .axes = coordinates_copy(test_job, &kernel.axes),
-                       .map = map_copy(test_job, kernel.map),
-                       .layer = readout_new(test_job, kernel.map, 1),
-                       .within = {ramps, {{0, -1, 1}}}};
-        copy.map->landmark_step = 0x1p-8;
+        member copy = member_new(test_job, ramps ? &PATCH_MEMBER : &KERNEL_MEMBER, 1);
+        *map_state_of(&copy) = (map_state){coordinates_copy(test_job, &kernel->axes),
+                                           map_copy(test_job, kernel->map),
+                                           readout_new(test_job, kernel->map, 1),
+                                           {ramps, {{0, -1, 1}}}};
+        map_state_of(&copy)->map->landmark_step = 0x1p-8;
         sum_append(test_job, &model->sum, &copy);
     }
     return model;

@@ -57,7 +57,7 @@ static double *few_rows_priors(job *work, const training_set *w) {
     for (size_t t = 0; t < w->count && priors; t++) {
         const training_variable *of = &w->variables[t];
         bool plain = loss_is_for_labels(w->on.loss) && of->of.kind == VARIABLE_NUMBER &&
-                     w->rows.schema->column[of->of.column].kind == COLUMN_NUMBER;
+                     kind_of(&w->rows.schema->column[of->of.column]) == &NUMBER_COLUMN;
         widest = fmax(widest, priors[t] = plain ? of->high - of->low : 0);
     }
     for (size_t t = 0; t < w->count && priors; t++)

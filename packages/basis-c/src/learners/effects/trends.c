@@ -84,7 +84,7 @@ void find_trends(job *work, const training_set *w, const design *d, const additi
         if (!part->trend)
             continue;
         size_t column = part->of.column;
-        bool time = column < table->columns && table->column[column].kind == COLUMN_TIME;
+        bool time = column < table->columns && column_is_time(&table->column[column]);
         part->reach = w->on.loss->link == LINK_IDENTITY ? DBL_MAX
                       : time                            ? LOG_TIME_REACH
                                                         : LOG_TREND_REACH;
