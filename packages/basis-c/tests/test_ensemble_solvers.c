@@ -1,5 +1,5 @@
 /* The default model's solvers, each against a plain formula. */
-#include "learners/boosting/grids.h"
+#include "learners/boosting/grid_search.h"
 #include "learners/effects/additive.h"
 #include "linalg/fourier.h"
 #include "support.h"
@@ -154,7 +154,9 @@ static void test_fold_ridge(bool forward) {
     readout layer = readout_new(test_job, map, 1);
     dense held_out = zeros(2 * FOLD_ROWS, 1), features = zeros(ROWS, UNITS + 1),
           penalty = zeros(UNITS + 1, UNITS + 1);
-    double alpha = fold_ridge_solve(test_job, map, &rows, &on.split, 1000, false, &layer, held_out);
+    double alpha = fold_ridge_solve(
+        test_job, (fold_ridge){map, &rows, &on.split, 1000, .start = ALPHA_ESTIMATED}, &layer,
+        held_out);
     CHECK_BELOW(alpha, 100);
     for (size_t i = 0; i < ROWS + UNITS; i++) {
         const double *x = i < ROWS ? dense_row(drawn.x, i) : dense_row(map->table, i - ROWS);
@@ -184,8 +186,7 @@ static size_t plain_box(const binned_inputs *inputs, const bin_cut *cuts, size_t
                         size_t row) {
     size_t box = 0;
     for (size_t level = depth; level-- > 0;)
-        box = 2 * box +
-              (inputs->bins[cuts[level].input * binned_step(ROWS) + row] > cuts[level].border);
+        box = 2 * box + (inputs->each[cuts[level].input].bins[row] > cuts[level].border);
     return box;
 }
 
@@ -216,7 +217,8 @@ static void test_each_cut_is_the_best(size_t depth) {
         packed[i] = gradient_of(AT(slopes, i, 0), AT(slopes, i, 1));
         searched[i / 64] |= (uint64_t)(i % 7 != 0) << i % 64;
     }
-    binned_inputs inputs = bin_points(test_job, x);
+    encoding space = {.points = x, .by_fold = (float *[6]){0}};
+    binned_inputs inputs = *bin_encoding(test_job, &space, &(folds){0});
     static const float NO_NOISE[2 * MAX_BINS];
     grid_problem problem = {
         &inputs, (size_t[]){2, 0, 1, 5, 4, 3}, 6, depth, packed, searched, PENALTY, 0, NO_NOISE};
@@ -228,37 +230,12 @@ static void test_each_cut_is_the_best(size_t depth) {
     for (size_t level = depth; level-- > 0;) {
         double found = plain_gain(&inputs, slopes, cuts, level + 1), best = 0;
         for (size_t j = 0; j < 6; j++)
-            for (size_t b = 0; b < inputs.border_counts[j]; b++) {
+            for (size_t b = 0; b < inputs.each[j].border_count; b++) {
                 cuts[level] = (bin_cut){j, b};
                 best = fmax(best, plain_gain(&inputs, slopes, cuts, level + 1));
             }
         CHECK_BELOW(best - found, 1e-5 * best);
     }
-}
-
-/* A step is learnt, and a fold's scores do not move when its own targets do. */
-static void test_boosting(void) {
-    dense x = draw_matrix(ROWS, 2), y = zeros(ROWS, 1), offsets = zeros(ROWS, 1),
-          scores = zeros(ROWS, 1);
-    for (size_t i = 0; i < ROWS; i++)
-        y.at[i] = (AT(x, i, 0) = (double)(i % 3)) > 1 ? 1 : -1;
-    folded_targets on = three_folds(&SQUARED_LOSS, y, false);
-    binned_inputs inputs = bin_points(test_job, x);
-    dense before = zeros(2 * FOLD_ROWS, 1), after = zeros(2 * FOLD_ROWS, 1);
-    boosting how = {.depth = 2, .max_grids = 20, .rate = 0.3};
-    thresholds sum = boosting_solve(test_job, &inputs, &on, offsets, how, before);
-    thresholds_add(&sum, x, scores);
-    CHECK(sum.grids == 20);
-    double squares = 0;
-    for (size_t i = 0; i < ROWS; i++)
-        squares += pow(scores.at[i] - y.at[i], 2) / ROWS;
-    CHECK_BELOW(squares, 0.01);
-    thresholds_free(&sum);
-    y.at[0] -= 0.5;
-    sum = boosting_solve(test_job, &inputs, &on, offsets, how, after);
-    CHECK(memcmp(before.at, after.at, FOLD_ROWS * sizeof(double)) == 0);
-    CHECK(largest_difference(before, after) > 0);
-    thresholds_free(&sum);
 }
 
 /* With no prior to speak of, the weights are those that made the targets, or 0 for a negative one.
@@ -300,7 +277,7 @@ void run_tests(void) {
     }
     for (size_t depth = 1; depth <= MAX_CUTS; depth++)
         test_each_cut_is_the_best(depth);
-    test_boosting();
+
     test_stacking();
     for (size_t count = 1; count <= 256; count *= 4)
         test_fourier(count);

@@ -11,8 +11,6 @@
 /* Payloads store these numbers. */
 typedef enum { COLUMN_NUMBER, COLUMN_CATEGORY, COLUMN_TIME, COLUMN_KIND_COUNT } column_kind;
 
-extern const char *const COLUMN_KIND_NAMES[COLUMN_KIND_COUNT];
-
 typedef struct column_schema {
     char *name; /* all columns have one, or none has */
     column_kind kind;

@@ -6,7 +6,6 @@
 
 const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {&NUMBER_COLUMN, &CATEGORY_COLUMN,
                                                            &TIME_COLUMN};
-const char *const COLUMN_KIND_NAMES[COLUMN_KIND_COUNT] = {"number", "category", "time"};
 
 schema *schema_new(job *work, size_t columns) {
     schema *table = memory_new(work, 1, 1, sizeof *table);

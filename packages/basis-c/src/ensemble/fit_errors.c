@@ -6,6 +6,7 @@
 
 #include "ensemble/link_choice.h"
 #include "learners/effects/effects.h"
+#include "validation/conformal.h"
 #include "validation/stacking.h"
 
 /* A window of twice these rows has a dozen beyond each end of a 95% interval. */
@@ -155,31 +156,6 @@ static double redundancy_of(job *work, const folds *split, const errors *of) {
                    intraclass_correlation(split, of->count, relative, 1);
 }
 
-/* From ordered values with running weights. Beyond the sample, the tails are exponential, at the
- * rate of the outer tenth. */
-static double quantile_of(const weighted_value *sorted, size_t count, double redundancy,
-                          double level) {
-    double total = sorted[count - 1].weight, step = total / (double)count;
-    double rare = fmin(level, 1 - level), rarest = 1 / ((double)count / redundancy + 1);
-    /* Each run of `redundancy` rows counts as one independent row, placed at the run's middle. */
-    double position = level * (total + redundancy * step) - (redundancy - 1) * step / 2;
-    if (rare < rarest) {
-        size_t end = level < 0.5 ? 0 : count - 1, tenth = max_size(1, count / 10);
-        double rate = (sorted[end].value - sorted[level < 0.5 ? tenth : end - tenth].value) /
-                      log((double)tenth + 1);
-        return sorted[end].value + rate * log(rarest / rare);
-    }
-    size_t above = 0;
-    while (above + 1 < count && sorted[above].weight < position)
-        above++;
-    if (above == 0)
-        return sorted[0].value;
-    double share =
-        (position - sorted[above - 1].weight) / (sorted[above].weight - sorted[above - 1].weight);
-    return sorted[above - 1].value +
-           (share < 1 ? share : 1) * (sorted[above].value - sorted[above - 1].value);
-}
-
 /* Each anchor has the rows whose predictions rank nearest its own. */
 static void fit_shapes(job *work, const training_set *w, const errors *of, double stretch,
                        error_model *made) {
@@ -208,8 +184,8 @@ static void fit_shapes(job *work, const training_set *w, const errors *of, doubl
         order_values(nearest, size);
         double *quantiles = made->quantiles + made->anchors * ERROR_QUANTILES;
         for (int q = 0; q < ERROR_QUANTILES; q++) {
-            double level = 1 / (1 + exp(-ERROR_LOG_ODDS_STEP * (q - ERROR_QUANTILES / 2)));
-            quantiles[q] = fmax(quantile_of(nearest, size, of->redundancy, level),
+            double probability = 1 / (1 + exp(-ERROR_LOG_ODDS_STEP * (q - ERROR_QUANTILES / 2)));
+            quantiles[q] = fmax(conformal_quantile(nearest, size, of->redundancy, probability),
                                 q ? quantiles[q - 1] : -INFINITY);
         }
         made->means[made->anchors++] = mean;

@@ -47,7 +47,8 @@ static validation fit_ridge(job *work, basis_model *model, const recipe *made, b
     validation checked = {0};
     if (judged) {
         sample validating = validation_sample(work, made, &made->rows);
-        checked = validate(work, &system, &made->rows, &validating, made->fitted_unknowns);
+        checked =
+            validate(work, &system, made->map, &made->rows, &validating, made->fitted_unknowns);
     }
     if (judged && model->classes && job_ok(work))
         model->calibration = calibration_new(work, &checked);
@@ -68,7 +69,7 @@ static void fit_reweighted_output(job *work, basis_model *model, const recipe *m
                                                    VALIDATION_ROWS)
                                      : (sample){0};
     validating.rows = reweighted_view(work, &step, &validating.rows);
-    validation checked = validate(work, &system, &step.rows, &validating, 0);
+    validation checked = validate(work, &system, made->map, &step.rows, &validating, 0);
     for (size_t i = 0; i < checked.errors.rows && job_ok(work); i++) {
         size_t source = dataset_source_row(&checked.rows, i);
         double *error = dense_row(checked.errors, i);

@@ -1,6 +1,7 @@
 #include "model/intervals.h"
 
 #include "base/order.h"
+#include "validation/conformal.h"
 #include "validation/sample.h"
 
 /* Keeps the text well within a manifest's size. */
@@ -8,11 +9,6 @@ enum { MAX_INTERVAL_OUTPUTS = 4096, LAST = QUANTILE_COUNT - 1 };
 
 /* Stands in for the last quantile's rate of 0, at which a tail would have no end. */
 static const double LEAST_MISS_RATE = 1e-4;
-
-/* n errors show nothing rarer than 1 in n + 1. Beyond that, an exponential tail is assumed. */
-static double beyond_sample(double miss_rate, size_t count) {
-    return fmax(1, -log(fmax(miss_rate, LEAST_MISS_RATE)) / log((double)count + 1));
-}
 
 double *error_quantiles_new(job *work, dense errors, const double *weights) {
     if (!job_ok(work) || errors.rows < MIN_ROWS_TO_JUDGE || errors.cols > MAX_INTERVAL_OUTPUTS ||
@@ -24,12 +20,10 @@ double *error_quantiles_new(job *work, dense errors, const double *weights) {
         for (size_t i = 0; i < errors.rows; i++)
             sizes[i] = (weighted_value){fabs(dense_row(errors, i)[r]), weights[i]};
         order_values(sizes, errors.rows);
-        for (size_t i = 0; i < QUANTILE_COUNT; i++) {
-            double rest = 1 - (double)i / LAST;
-            /* The new row is one more among them, as in conformal prediction. */
-            double level = (1 - rest * rest) * (1 + 1 / (double)errors.rows);
-            quantiles[r * QUANTILE_COUNT + i] =
-                order_quantile(sizes, errors.rows, level) * beyond_sample(rest * rest, errors.rows);
+        double *own = quantiles + r * QUANTILE_COUNT;
+        for (size_t i = 1; i < QUANTILE_COUNT; i++) {
+            double miss_rate = fmax(pow(1 - (double)i / LAST, 2), LEAST_MISS_RATE);
+            own[i] = fmax(own[i - 1], conformal_quantile(sizes, errors.rows, 1, 1 - miss_rate));
         }
     }
     return quantiles;

@@ -100,36 +100,57 @@ static double shrinkage(const level_sums *sums, size_t levels, double variance) 
     return fmax(LEAST_SHRINKAGE, fmin((variance - spread) / spread, MAX_SHRINKAGE));
 }
 
-static void add_means(job *work, builder *b, const training_variable *of, size_t output) {
+/* Places every row without the targets of the rows from `first` to `end`, which are whole folds.
+ * `table`, unless NULL, gets each level's place. */
+static void place_rows(job *work, const builder *b, size_t output, size_t first, size_t end,
+                       float *places, float *table) {
     const folded_targets *on = &b->w->on;
+    const training_variable *of = &b->w->variables[b->owner];
     size_t rows = on->targets.rows;
-    coordinate *axis = next_axis(b, COORDINATE_TABLE);
-    axis->table = memory_new(work, axis->levels = of->levels, 1, sizeof *axis->table);
     level_sums *sums = scratch_new(work, of->levels, 1, sizeof *sums);
     if (!job_ok(work))
         return;
     double weight = 0, mean = 0, variance = 0;
     for (size_t i = 0; i < rows; i++) {
-        double target = dense_row(on->targets, i)[output];
-        weight += on->weights[i];
-        mean += on->weights[i] * target;
-        variance += on->weights[i] * target * target;
+        double target = dense_row(on->targets, i)[output],
+               own = i < first || i >= end ? on->weights[i] : 0;
+        weight += own;
+        mean += own * target;
+        variance += own * target * target;
     }
     mean /= weight;
-    sum_levels(b, output, mean, 0, rows, 1, sums);
+    sum_levels(b, output, mean, 0, first, 1, sums);
+    sum_levels(b, output, mean, end, rows, 1, sums);
     double extra = shrinkage(sums, of->levels, variance / weight - mean * mean);
-    for (size_t level = 0; level < of->levels; level++)
-        axis->table[level] = (float)(sums[level].sum / (sums[level].weight + extra));
+    for (size_t level = 0; level < of->levels && table; level++)
+        table[level] = (float)(sums[level].sum / (sums[level].weight + extra));
     for (size_t f = 0; f < on->split.count; f++) {
-        size_t first = on->split.start[f], end = on->split.start[f + 1];
-        sum_levels(b, output, mean, first, end, -1, sums);
-        for (size_t i = first; i < end; i++) {
+        size_t from = on->split.start[f], to = on->split.start[f + 1],
+               summed = from < first || from >= end ? to : from;
+        sum_levels(b, output, mean, from, summed, -1, sums);
+        for (size_t i = from; i < to; i++) {
             level_sums level = isnan(of->values[i]) ? (level_sums){0} : sums[(size_t)of->values[i]];
-            dense_row(b->made.points, i)[b->used - 1] =
-                level.weight > 1e-9 ? (float)(level.sum / (level.weight + extra)) : 0;
+            places[i] = level.weight > 1e-9 ? (float)(level.sum / (level.weight + extra)) : 0;
         }
-        sum_levels(b, output, mean, first, end, 1, sums);
+        sum_levels(b, output, mean, from, summed, 1, sums);
     }
+}
+
+static void add_means(job *work, builder *b, const training_variable *of, size_t output) {
+    const folds *split = &b->w->on.split;
+    size_t rows = b->made.points.rows, j = b->used;
+    coordinate *axis = next_axis(b, COORDINATE_TABLE);
+    axis->table = memory_new(work, axis->levels = of->levels, 1, sizeof *axis->table);
+    b->made.by_fold[j] = scratch_new(work, split->validated, rows, sizeof(float));
+    scratch_mark mark = scratch_top(work);
+    float *places = scratch_new(work, rows, 1, sizeof *places);
+    place_rows(work, b, output, 0, 0, places, axis->table);
+    for (size_t i = 0; i < rows && job_ok(work); i++)
+        dense_row(b->made.points, i)[j] = places[i];
+    for (size_t f = 0; f < split->validated && job_ok(work); f++)
+        place_rows(work, b, output, left_out_from(split, f), split->start[f + 1],
+                   b->made.by_fold[j] + f * rows, NULL);
+    scratch_release(work, mark);
 }
 
 /* How common a level is. A training row does not count itself, as a new one would not. */
@@ -165,13 +186,13 @@ encoding encoding_new(job *work, const training_set *w) {
     builder b = {.w = w,
                  .made = {coordinates_new(work, count),
                           dense_of(scratch_doubles(work, rows, count), rows, count),
-                          w->rows.directions ? scratch_new(work, count, 1, sizeof(int)) : NULL},
+                          w->rows.directions ? scratch_new(work, count, 1, sizeof(int)) : NULL,
+                          scratch_new(work, count, 1, sizeof(float *))},
                  .outputs = scratch_new(work, means, 1, sizeof(size_t))};
     if (job_ok(work))
         choose_outputs(&w->on, b.outputs, means);
     for (; b.owner < w->count && job_poll(work); b.owner++) {
         const training_variable *of = &w->variables[b.owner];
-        scratch_mark mark = scratch_top(work);
         if (!of->levels)
             add_number(&b, of);
         else if (indicator_count(of))
@@ -179,7 +200,33 @@ encoding encoding_new(job *work, const training_set *w) {
         else
             for (size_t m = 0; m < coordinate_count(of, means); m++)
                 m < means ? add_means(work, &b, of, b.outputs[m]) : add_counts(work, &b, of);
-        scratch_release(work, mark);
     }
     return b.made;
+}
+
+typedef struct fold_encoder {
+    row_encoder encoder;
+    const encoding *space;
+    const folds *split;
+    size_t fold;
+    const size_t *chosen;
+} fold_encoder;
+
+static double fold_cell(const row_encoder *encoder, const dataset *rows, size_t row, size_t j) {
+    const fold_encoder *own = (const fold_encoder *)encoder;
+    return encoding_at(own->space, own->split, own->fold, dataset_source_row(rows, row),
+                       own->chosen ? own->chosen[j] : j);
+}
+
+static void fold_row(const row_encoder *encoder, const dataset *rows, size_t row, double *inputs) {
+    for (size_t j = 0; j < encoder->width; j++)
+        inputs[j] = fold_cell(encoder, rows, row, j);
+}
+
+const row_encoder *encoding_view(job *work, const encoding *space, const folds *split, size_t fold,
+                                 const size_t *chosen, size_t count) {
+    fold_encoder *made = scratch_new(work, 1, 1, sizeof *made);
+    if (made)
+        *made = (fold_encoder){{count, fold_row, fold_cell}, space, split, fold, chosen};
+    return (const row_encoder *)made;
 }

@@ -29,17 +29,6 @@ static dataset sampled_rows(job *work, const dataset *rows, size_t count, double
     return drawn.rows;
 }
 
-static grouping groups_of(job *work, const dataset *rows) {
-    size_t *groups = rows->group_count ? scratch_new(work, rows->rows, 1, sizeof *groups) : NULL;
-    bool several = false;
-    for (size_t i = 0; i < rows->rows && groups; i++)
-        several |= (groups[i] = dataset_group(rows, i)) != dataset_group(rows, 0);
-    if (groups && !several)
-        job_reject(work, "groups has only one group, so none can be held out; give at least 2, or "
-                         "leave it out");
-    return (grouping){.groups = groups, .count = rows->group_count};
-}
-
 size_t ensemble_row_limit(size_t columns, size_t outputs) {
     return min_size(max_size(WORKING_CELLS / (columns + 2 * outputs), MIN_WORKING_ROWS),
                     MAX_WORKING_ROWS);
@@ -60,5 +49,5 @@ ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed) {
     working.encoder = rows->encoder;
     working.inputs = rows->inputs;
     return (ensemble_rows){rows, working, sampled,
-                           job_ok(work) ? groups_of(work, &working) : (grouping){0}};
+                           job_ok(work) ? given_groups(work, &working) : (grouping){0}};
 }

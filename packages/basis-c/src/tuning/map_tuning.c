@@ -4,10 +4,9 @@
 #include "tuning/metric_search.h"
 #include "tuning/tuned_map.h"
 #include "validation/copies.h"
-#include "validation/group_folds.h"
 #include "validation/left_out.h"
 
-enum { MIN_SEEN = 512, MAX_SEEN = 4096, MAX_HELD_OUT = 2048, MAX_BANDWIDTH_STEPS = 4 };
+enum { MIN_METRIC_ROWS = 512, MAX_METRIC_ROWS = 4096, MAX_BANDWIDTH_STEPS = 4 };
 enum { MIN_TUNING_ROWS = 30 };
 
 /* The values that the seen rows may hold, and the operations that the final Gram matrix may cost.
@@ -15,9 +14,10 @@ enum { MIN_TUNING_ROWS = 30 };
 static const double SAMPLE_VALUES = 4e5, FIT_FLOPS = 2e11;
 static const double MIN_WIDTH = 256, LARGE_TABLE_WIDTH = 1024, MAX_WIDTH = 2048;
 static const double TRANSFORMER_WIDTH = 256, TRIAL_WIDTH = 512;
-/* A map gets these units per effective degree of freedom that tuning found. Tuning sees only a
+/* A map gets these units per effective degree of freedom that tuning found, and fewer the more
+ * of y is noise. Tuning sees only a
  * sample, and may miss detail that all the rows support, so the rows set a least width too. */
-static const double UNITS_PER_FREEDOM = 6, MAX_ROWS_PER_UNIT = 200;
+static const double UNITS_PER_FREEDOM = 6, LEAST_UNITS_PER_FREEDOM = 1.5, MAX_ROWS_PER_UNIT = 200;
 /* The ratios between trial bandwidths. Gamma goes as the square of a scale, so both are the same
  * step in length. A step is kept if it brings the error below this share. */
 static const double SCALE_RATIO = 1.7, GAMMA_RATIO = 3, BANDWIDTH_GAIN = 0.99;
@@ -73,19 +73,25 @@ bool tuning_check_first_rows(job *work, const settings *set, const dataset *rows
                                          rows->rows, wanted);
 }
 
-/* As wide as the signal can use and the rows can afford. A stream's later rows are unknown. */
-static double choose_width(const settings *set, double rows, double total_rows, double freedom) {
+/* More rows support more coefficients, though not in proportion. */
+double useful_width(const metric_choice *found, double rows, double units_per_freedom) {
+    return fmax(LEAST_UNITS_PER_FREEDOM, units_per_freedom * pow(found->explained, 2)) *
+           found->freedom * sqrt(rows / (double)found->rows);
+}
+
+double affordable_width(double useful, double least, double rows, double flops) {
+    return 16 * ceil(fmin(fmax(useful, least), fmax(sqrt(flops / rows), LARGE_TABLE_WIDTH)) / 16);
+}
+
+/* A stream's later rows are unknown, so it gets the width of a large table. */
+static double width_of_one_map(const settings *set, double rows, double total_rows, double useful) {
     if (set->kind == BASIS_TRANSFORMER)
         return TRANSFORMER_WIDTH;
-    double width = LARGE_TABLE_WIDTH;
-    if (total_rows > 0) {
-        double affordable = total_rows == rows ? fmin(sqrt(FIT_FLOPS / rows), MAX_WIDTH) : 0;
-        double useful =
-            fmax(fmin(UNITS_PER_FREEDOM * freedom, total_rows), total_rows / MAX_ROWS_PER_UNIT);
-        width = fmin(fmax(affordable, LARGE_TABLE_WIDTH), fmax(useful, MIN_WIDTH));
-    }
-    width = 64 * ceil(width / 64);
-    return map_kind_of(set)->has_landmarks ? fmin(width, rows) : width;
+    double least = fmax(MIN_WIDTH, total_rows / MAX_ROWS_PER_UNIT);
+    double width = total_rows > 0 ? affordable_width(fmin(useful, total_rows), least, rows,
+                                                     total_rows == rows ? FIT_FLOPS : 0)
+                                  : LARGE_TABLE_WIDTH;
+    return fmin(width, map_kind_of(set)->has_landmarks ? fmin(rows, MAX_WIDTH) : MAX_WIDTH);
 }
 
 /* The held-out error of a small map with these settings. The metric was learnt for the exact
@@ -95,13 +101,12 @@ static double trial_error(job *work, map_tuning *chosen, const settings *set, do
     feature_map *map = draw_tuned_map(work, chosen, set);
     if (!map)
         return INFINITY;
-    summary sums = {0};
-    const sample *drawn = &chosen->drawn;
-    ridge_system system = choose_alpha(work, map, &drawn->rows, drawn, *alpha, false, &sums);
-    *alpha = system.alpha;
-    double error =
-        validate(work, &system, &drawn->rows, drawn, chosen->fitted_unknowns).mean_square;
-    summary_free(&sums);
+    dataset rows = sample_with_limited_weights(work, &chosen->drawn);
+    double error = job_ok(work)
+                       ? validate_folds(work, map, &rows, (uint64_t)set->values[PARAM_SEED],
+                                        ALPHA_GUESSED, alpha)
+                             .mean_square
+                       : INFINITY;
     map_release(map);
     scratch_release(work, mark);
     return error;
@@ -134,53 +139,56 @@ static unsigned allowed_kernels(const settings *set) {
     return 1u << KERNEL_RBF | (free ? 1u << KERNEL_MATERN32 | 1u << KERNEL_LAPLACE : 0);
 }
 
-static sample draw_sample(job *work, const dataset *rows, const settings *set, bool for_metric) {
-    size_t seen = (size_t)(SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
-    return sample_draw(work, rows, set->values[PARAM_SEED],
-                       for_metric ? min_size(MAX_SEEN, max_size(seen, MIN_SEEN)) : 0, MAX_HELD_OUT);
-}
-
-/* Rows of one group would teach the metric to tell groups apart. */
-static sample sample_for_metric(job *work, const map_tuning *chosen) {
-    if (!chosen->rows.group_count)
-        return chosen->drawn;
-    dataset few = few_of_each_group(work, &chosen->rows);
-    return job_ok(work) ? draw_sample(work, &few, &chosen->resolved, true) : chosen->drawn;
-}
-
-/* Returns the effective number of coefficients that the sample supports. */
-static double learn_metric(job *work, map_tuning *chosen) {
-    settings *set = &chosen->resolved;
-    sample own = sample_for_metric(work, chosen);
-    const sample *drawn = &own;
+metric_choice tune_metric(job *work, map_tuning *chosen, metric_request request) {
+    const dataset *rows = &chosen->rows;
+    size_t most = (size_t)(request.growth * (double)request.most_rows);
+    size_t seen = (size_t)(request.growth * SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
+    seen = min_size(max_size(seen, MIN_METRIC_ROWS), most);
+    sample drawn = chosen->drawn = sample_draw(work, rows, request.seed, seen, most / 2);
+    /* Rows of one group would teach the metric to tell groups apart, so it sees few of each. */
+    dataset thinned = request.together.groups
+                          ? few_of_each_group(work, rows, request.together, MIN_METRIC_ROWS)
+                          : *rows;
+    if (thinned.rows < rows->rows)
+        drawn = sample_draw(work, &thinned, request.seed, seen, most / 2);
     if (!job_ok(work))
-        return 0;
-    bool nystrom = map_kind_of(set)->has_landmarks;
-    bool ridge_kernel = !is_network(set) && !setting_is(set, PARAM_READOUT, READOUT_LOGISTIC);
-    column_warp *warps = standard_warps(work, &chosen->drawn.rows, nystrom);
-    metric_problem on = metric_problem_new(
-        work, drawn, warps, ridge_kernel ? set->values[PARAM_ALPHA] / drawn->typical_weight : NAN);
-    if (set->kind == BASIS_TRANSFORMER)
+        return (metric_choice){0};
+    metric_problem on =
+        metric_problem_new(work, &drawn, standard_warps(work, &chosen->drawn.rows, request.bends),
+                           request.alpha / drawn.typical_weight);
+    if (chosen->resolved.kind == BASIS_TRANSFORMER)
         on.targets.cols = 0;
-    metric_choice found = search_metric(work, &on, allowed_kernels(set), SCOPE_ALL);
+    metric_choice found = search_metric(work, &on, request.kernels, request.scope);
     chosen->metric = found.metric;
     chosen->fitted_unknowns = found.fitted_unknowns;
-    chosen->first_alpha = found.noise * drawn->typical_weight;
-    chosen->alpha_is_informed = nystrom && !chosen->rows.group_count;
-    set->values[PARAM_KERNEL] = found.kernel;
-    if (is_network(set)) {
-        double depth = (double)metric_depth(&found.metric, drawn->rows.inputs);
+    chosen->first_alpha = found.noise * drawn.typical_weight;
+    chosen->resolved.values[PARAM_KERNEL] = found.kernel;
+    if (!is_network(&chosen->resolved))
+        chosen->resolved.values[PARAM_GAMMA] = found.gamma;
+    return found;
+}
+
+static metric_choice metric_of_one_map(job *work, map_tuning *chosen) {
+    settings *set = &chosen->resolved;
+    bool nystrom = map_kind_of(set)->has_landmarks;
+    bool ridge_kernel = !is_network(set) && !setting_is(set, PARAM_READOUT, READOUT_LOGISTIC);
+    metric_choice found =
+        tune_metric(work, chosen,
+                    (metric_request){given_groups(work, &chosen->rows), set->values[PARAM_SEED],
+                                     MAX_METRIC_ROWS, 1, nystrom, allowed_kernels(set), SCOPE_ALL,
+                                     ridge_kernel ? set->values[PARAM_ALPHA] : NAN});
+    chosen->start = nystrom && !chosen->rows.group_count ? ALPHA_ESTIMATED : ALPHA_GUESSED;
+    double depth = (double)metric_depth(&found.metric, chosen->rows.inputs);
+    if (is_network(set))
         set->values[PARAM_SCALE] =
             is_swim(set) || found.fitted_unknowns == 0 ? 1 : fmin(4, sqrt(2 * found.gamma * depth));
-    } else {
-        set->values[PARAM_GAMMA] = found.gamma;
-    }
-    return found.freedom;
+    return found;
 }
 
 map_tuning map_tuning_new(job *work, const settings *given, const dataset *rows,
                           double total_rows) {
-    map_tuning chosen = {.resolved = *given, .given_rows = rows, .rows = *rows};
+    map_tuning chosen = {
+        .resolved = *given, .given_rows = rows, .rows = *rows, .start = ALPHA_GUESSED};
     settings *set = &chosen.resolved;
     bool whole = total_rows == (double)rows->rows;
     double wanted =
@@ -191,16 +199,19 @@ map_tuning map_tuning_new(job *work, const settings *given, const dataset *rows,
         job_stage(work, "tuning", 0);
         /* Copies within a group are held out together anyway. */
         chosen.rows = rows->group_count ? *rows : independent_rows(work, rows);
-        chosen.drawn = draw_sample(work, &chosen.rows, set, metric);
-        chosen.first_alpha = 0.1 * chosen.drawn.typical_weight;
     }
-    double count = (double)chosen.rows.rows, freedom = count;
+    double count = (double)chosen.rows.rows, useful = INFINITY;
     if (whole)
         total_rows = count;
-    /* More rows support more coefficients, though not in proportion. */
-    if (metric && job_ok(work))
-        freedom = learn_metric(work, &chosen) * sqrt(total_rows / (double)chosen.drawn.rows.rows);
-    setting_fill(set, PARAM_N_COMPONENTS, choose_width(set, count, total_rows, freedom));
+    if (metric && job_ok(work)) {
+        metric_choice found = metric_of_one_map(work, &chosen);
+        useful = useful_width(&found, total_rows, UNITS_PER_FREEDOM);
+    } else if (needs_tuning(set) && job_ok(work)) {
+        chosen.drawn =
+            sample_draw(work, &chosen.rows, set->values[PARAM_SEED], 0, MAX_METRIC_ROWS / 2);
+        chosen.first_alpha = 0.1 * chosen.drawn.typical_weight;
+    }
+    setting_fill(set, PARAM_N_COMPONENTS, width_of_one_map(set, count, total_rows, useful));
     setting_fill(set, PARAM_READOUT, READOUT_RIDGE);
     /* Files hold these even where the method ignores them. */
     setting_fill(set, PARAM_KERNEL, KERNEL_RBF);

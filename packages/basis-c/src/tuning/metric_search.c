@@ -270,5 +270,6 @@ metric_choice search_metric(job *work, const metric_problem *on, unsigned allowe
                            candidate_noise(on, &best.entry),
                            best.freedom,
                            searched ? candidate_freedom(s.on, best.entry.form) + s.dropped : 0,
+                           drawn->rows.rows,
                            searched ? fmax(0, 1 - best.error / target_variance(on)) : 0};
 }

@@ -11,6 +11,7 @@ typedef struct metric_choice {
     double noise;   /* a first alpha, for rows of typical weight */
     double freedom; /* the effective number of coefficients on the sample */
     double fitted_unknowns;
+    size_t rows;      /* in the sample */
     double explained; /* the share of the targets' variance, on held-out rows */
 } metric_choice;
 

@@ -1,6 +1,8 @@
 #include "tuning/recipe.h"
 
-#include "base/numbers.h"
+#include <float.h>
+
+#include "base/json.h"
 #include "base/order.h"
 #include "tuning/tuned_map.h"
 #include "validation/left_out.h"
@@ -20,53 +22,19 @@ static bool require_memory(job *work, const settings *set, const dataset *rows) 
                   (2 * units * (inputs + 1) + squares * width * (width + (double)rows->outputs)));
 }
 
-/* The sample's rows, and about `count` others. */
-static dataset around_sample(job *work, const map_tuning *chosen, size_t count) {
-    const dataset *all = &chosen->rows, *drawn = &chosen->drawn.rows;
-    size_t *index = scratch_new(work, drawn->rows + count, 1, sizeof *index), used = drawn->rows;
-    double *weights = scratch_doubles(work, drawn->rows + count, 1);
-    weighted_value *order = scratch_new(work, drawn->rows, 1, sizeof *order);
-    double *sorted = scratch_doubles(work, drawn->rows, 1);
-    if (!job_ok(work))
-        return *all;
-    for (size_t i = 0; i < drawn->rows; i++) {
-        order[i].value = (double)(index[i] = dataset_source_row(drawn, i));
-        weights[i] = dataset_weight(drawn, i);
-    }
-    sort_weighted(order, drawn->rows);
-    for (size_t i = 0; i < drawn->rows; i++)
-        sorted[i] = order[i].value;
-    random_stream stream = {(uint64_t)chosen->resolved.values[PARAM_SEED]};
-    for (size_t part = 0; part < count; part++) {
-        size_t first = part_start(all->rows, count, part),
-               row = first +
-                     (size_t)random_below(&stream, part_start(all->rows, count, part + 1) - first),
-               source = dataset_source_row(all, row),
-               at = sorted_position(sorted, drawn->rows, (double)source);
-        if (at == drawn->rows || sorted[at] != (double)source) {
-            index[used] = source;
-            weights[used++] = dataset_weight(all, row);
-        }
-    }
-    dataset subset = *all;
-    subset.rows = used;
-    subset.index = index;
-    subset.row_weights = weights;
-    return subset;
-}
-
 static double tune_alpha(job *work, const map_tuning *chosen, feature_map *map) {
     scratch_mark mark = scratch_top(work);
     size_t enough = max_size(ALPHA_ROWS, ALPHA_ROWS_PER_FEATURE * map->width);
-    dataset rows = chosen->rows.rows > enough ? around_sample(work, chosen, enough) : chosen->rows;
-    summary sums = {0};
-    double alpha = choose_alpha(work, map, &rows, &chosen->drawn, chosen->first_alpha,
-                                chosen->alpha_is_informed, &sums)
-                       .alpha;
+    sample drawn = sample_draw(work, &chosen->rows, chosen->resolved.values[PARAM_SEED], 0, enough);
+    dataset rows = sample_with_limited_weights(work, &drawn);
+    double alpha = fmax(DBL_MIN, fmin(chosen->first_alpha, MAX_REAL));
+    if (job_ok(work))
+        validate_folds(work, map, &rows, (uint64_t)chosen->resolved.values[PARAM_SEED],
+                       chosen->start, &alpha);
     /* The jitter has to outweigh the rounding of a Gram matrix, which grows with the rows. */
     if (map->jitter > LEAST_JITTER)
         map->jitter *= fmax(1, (double)chosen->rows.rows / (double)rows.rows);
-    summary_free(&sums);
+
     scratch_release(work, mark);
     return alpha;
 }

@@ -13,7 +13,8 @@ typedef struct folds {
     size_t start[MAX_FOLDS + 1];
     size_t validated;     /* the first folds, which are enough to judge a model by */
     const size_t *groups; /* per row; NULL if the rows are independent */
-    bool alike;           /* a group's rows have nearly the same inputs */
+    size_t group_count;
+    bool alike;   /* a group's rows have nearly the same inputs */
     bool forward; /* the folds go back in time, and the validated ones are forecast from earlier
                      rows */
 } folds;

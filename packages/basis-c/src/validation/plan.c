@@ -1,5 +1,7 @@
 #include "validation/plan.h"
 
+#include <string.h>
+
 #include "base/random.h"
 #include "validation/sample.h"
 
@@ -89,6 +91,7 @@ folds folds_deal(job *work, const dataset *rows, grouping together, size_t wante
     for (size_t i = 0; i < total && groups; i++)
         groups[i] = together.groups[order[i]];
     split.groups = groups;
+    split.group_count = together.count;
     split.alike = together.alike;
     /* Groups differ more than rows do, so a few are a poor guide to the rest. */
     while (split.validated < split.count &&
@@ -98,4 +101,30 @@ folds folds_deal(job *work, const dataset *rows, grouping together, size_t wante
     if (split.forward)
         split.validated = min_size(FORECAST_FOLDS, split.count / 2 + 1);
     return split;
+}
+
+grouping given_groups(job *work, const dataset *rows) {
+    size_t *groups = rows->group_count ? scratch_new(work, rows->rows, 1, sizeof *groups) : NULL;
+    bool several = false;
+    for (size_t i = 0; i < rows->rows && groups; i++)
+        several |= (groups[i] = dataset_group(rows, i)) != dataset_group(rows, 0);
+    if (groups && !several)
+        job_reject(work, "groups has only one group, so none can be held out; give at least 2, or "
+                         "leave it out");
+    return (grouping){.groups = groups, .count = rows->group_count};
+}
+
+dataset few_of_each_group(job *work, const dataset *rows, grouping together, size_t wanted) {
+    size_t *taken = scratch_new(work, together.count, 1, sizeof *taken), present = 0, count = 0;
+    size_t *chosen = scratch_new(work, rows->rows, 1, sizeof *chosen);
+    for (size_t i = 0; i < rows->rows && job_ok(work); i++)
+        present += taken[together.groups[i]]++ == 0;
+    if (!job_ok(work))
+        return *rows;
+    memset(taken, 0, together.count * sizeof *taken);
+    size_t allowed = together.alike ? 1 : divide_up(wanted, present);
+    for (size_t i = 0; i < rows->rows; i++)
+        if (taken[together.groups[i]]++ < allowed)
+            chosen[count++] = i;
+    return dataset_subset(work, rows, chosen, count, NULL);
 }

@@ -1,4 +1,5 @@
-/* Deals rows into folds, so that what is held out is new in the way that future rows will be. */
+/* The validation plan. It deals rows into folds, so that what is held out is new in the way that
+ * future rows will be. */
 #ifndef BASIS_VALIDATION_PLAN_H
 #define BASIS_VALIDATION_PLAN_H
 
@@ -17,5 +18,11 @@ typedef struct grouping {
  * result is in scratch memory. */
 folds folds_deal(job *work, const dataset *rows, grouping together, size_t wanted, uint64_t seed,
                  size_t *order);
+
+/* The caller's groups, in scratch memory. Refuses a single one. */
+grouping given_groups(job *work, const dataset *rows);
+/* About `wanted` rows or one of each group, whichever is more. Leaving out one of them is then much
+ * like leaving out its group. */
+dataset few_of_each_group(job *work, const dataset *rows, grouping together, size_t wanted);
 
 #endif

@@ -153,3 +153,12 @@ sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
     drawn.pool = dataset_subset(work, rows, chosen, drawn.seen + with_pool - count, NULL);
     return drawn;
 }
+
+dataset sample_with_limited_weights(job *work, const sample *drawn) {
+    dataset rows = drawn->rows;
+    double *weights = scratch_doubles(work, rows.rows, 1);
+    for (size_t i = 0; i < rows.rows && weights; i++)
+        weights[i] = drawn->trust[i] * drawn->typical_weight;
+    rows.row_weights = weights;
+    return rows;
+}

@@ -24,4 +24,7 @@ typedef struct sample {
 sample sample_draw(job *work, const dataset *rows, double seed, size_t max_seen,
                    size_t max_held_out);
 
+/* Its rows, with weights of which no few dominate. */
+dataset sample_with_limited_weights(job *work, const sample *drawn);
+
 #endif

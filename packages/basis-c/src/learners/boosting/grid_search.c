@@ -31,10 +31,6 @@ typedef struct search {
     float *gains;
 } search;
 
-static const uint8_t *bins_of(const binned_inputs *inputs, size_t input) {
-    return inputs->bins + input * binned_step(inputs->rows);
-}
-
 static size_t list_moved(search *s, const uint64_t *chosen) {
     const gradient_sum *gradients = s->on->gradients;
     const uint8_t *boxes = s->boxes, flips = s->flips;
@@ -52,7 +48,7 @@ static inline void add_rows(const search *s, size_t first, size_t count, size_t 
     const uint8_t *bins[INPUTS_AT_ONCE];
     gradient_sum *sums[INPUTS_AT_ONCE];
     for (size_t c = 0; c < count; c++) {
-        bins[c] = bins_of(s->on->inputs, s->on->listed[first + c]);
+        bins[c] = s->on->inputs->each[s->on->listed[first + c]].bins;
         sums[c] = s->histograms + s->starts[first + c];
     }
     for (const moved_row *each = s->moved, *end = each + moved; each < end; each++) {
@@ -124,7 +120,7 @@ static bin_cut choose_cut(const search *s, size_t boxes, float noise, random_str
  * side. */
 static void apply_cut(search *s, bin_cut at, size_t level) {
     size_t words = divide_up(s->on->inputs->rows, WORD_ROWS), above = 0;
-    const uint8_t *restrict bins = bins_of(s->on->inputs, at.input);
+    const uint8_t *restrict bins = s->on->inputs->each[at.input].bins;
     uint8_t *restrict boxes = s->boxes, border = (uint8_t)at.border, bit = (uint8_t)(1 << level);
     for (size_t i = 0; i < words * WORD_ROWS; i++)
         boxes[i] |= bins[i] > border ? bit : 0;
@@ -167,7 +163,7 @@ void grid_search(job *work, const grid_problem *on, random_stream *stream, bin_c
                 .sides = scratch_uninitialised(work, rows / WORD_ROWS, 1, sizeof(uint64_t)),
                 .moved = scratch_uninitialised(work, rows, 1, sizeof(moved_row))};
     for (size_t c = 0; c < on->count && s.starts; c++)
-        s.slots = s.starts[c + 1] = s.starts[c] + on->inputs->border_counts[on->listed[c]] + 1;
+        s.slots = s.starts[c + 1] = s.starts[c] + on->inputs->each[on->listed[c]].border_count + 1;
     s.histograms =
         scratch_uninitialised(work, (size_t)1 << (on->depth - 1), s.slots, sizeof(gradient_sum));
     s.gains = scratch_uninitialised(work, s.slots, 1, sizeof(float));

@@ -1,57 +1,59 @@
-/* Boosted grids, for jumps and for interactions among a few variables. */
-#include "learners/boosting/grids.h"
-
+/* Boosted grids, for jumps and for interactions among a few variables. A grid is an oblivious tree:
+ * every box so far gets the same next cut. */
 #include <string.h>
 
-#include "base/numbers.h"
-#include "base/parallel.h"
+#include "learners/boosting/monotone_grid.h"
 #include "learners/learner.h"
 #include "members/grid_member.h"
 
-/* Scanning a border costs about as much as summing this many rows. */
-static const double ROWS_PER_BIN = 100;
-enum { MIN_BINS = 64 };
+enum { MAX_SEARCH_ROWS = 1 << 15, MIN_SEARCH_INPUTS = 4, MAX_SEARCH_INPUTS = 128 };
+/* A grid holds a value per output in each box. These keep a file's grids within 140 kB. */
+enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
+/* Searches on part of the rows and inputs, with noise on their gains, keep the grids from all
+ * following the same chance pattern. */
+static const double SEARCHED_SHARE = 0.6875, GAIN_NOISE = 0.5;
+/* More rows than usual support more detail, so they get more grids and longer steps. */
+static const double MAX_GROWTH = 2.5, MAX_RATE = 0.3;
 
-typedef struct binning {
-    dense points;
-    binned_inputs *made;
-} binning;
+typedef struct grid_settings {
+    size_t depth;
+    float draws[2 * MAX_BINS];
+} grid_settings;
 
-/* Each border lies midway between a quantile and the next value above it. */
-static void bin_input(job *worker, void *context, size_t j) {
-    const binning *all = context;
-    size_t rows = all->points.rows;
-    double *values = scratch_uninitialised(worker, rows, 1, sizeof *values);
-    for (size_t i = 0; i < rows && values; i++)
-        values[i] = dense_row(all->points, i)[j];
-    training_variable of = summarise_values(worker, values, rows);
-    if (!job_ok(worker))
-        return;
-    double *borders = dense_row(all->made->borders, j);
-    size_t count = variable_quantiles(&of, all->made->borders.cols, borders) - 1;
-    for (size_t b = 0, next = 0; b < count; b++) {
-        while (of.distinct[next].value <= borders[b])
-            next++;
-        borders[b] += (of.distinct[next].value - borders[b]) / 2;
+/* Lists a random part of the inputs that have a border, and returns how many. */
+static size_t sample_inputs(const boosting_step *step, size_t *listed) {
+    size_t all = 0;
+    for (size_t j = 0; j < step->inputs->count; j++)
+        if (step->inputs->each[j].border_count)
+            listed[all++] = j;
+    size_t count =
+        min_size(min_size(all, MAX_SEARCH_INPUTS),
+                 max_size(MIN_SEARCH_INPUTS, (size_t)ceil(SEARCHED_SHARE * (double)all)));
+    for (size_t c = 0; c < count; c++) {
+        size_t other = c + (size_t)random_below(step->stream, all - c), input = listed[other];
+        listed[other] = listed[c];
+        listed[c] = input;
     }
-    all->made->border_counts[j] = count;
-    for (size_t i = 0; i < rows; i++)
-        all->made->bins[j * binned_step(rows) + i] =
-            (uint8_t)sorted_position(borders, count, values[i]);
+    return count;
 }
 
-binned_inputs bin_points(job *work, dense points) {
-    size_t bins =
-        min_size(MAX_BINS, max_size(MIN_BINS, (size_t)((double)points.rows / ROWS_PER_BIN)));
-    binned_inputs made = {points.rows,
-                          points.cols,
-                          scratch_new(work, points.cols, binned_step(points.rows), 1),
-                          scratch_new(work, points.cols, 1, sizeof(size_t)),
-                          dense_scratch(work, points.cols, bins),
-                          NULL};
-    parallel_for(work, points.cols, 500 * (double)points.rows * (double)points.cols, bin_input,
-                 &(binning){points, &made});
-    return made;
+static void search(job *worker, const void *context, const boosting_step *step, void *shape,
+                   uint8_t *boxes) {
+    const grid_settings *own = context;
+    size_t *listed = scratch_new(worker, step->inputs->count, 1, sizeof *listed);
+    size_t count = listed ? sample_inputs(step, listed) : 0;
+    grid_problem problem = {step->inputs,   listed,        count,      own->depth, step->gradients,
+                            step->searched, step->penalty, GAIN_NOISE, own->draws};
+    if (count)
+        grid_search(worker, &problem, step->stream, shape, boxes);
+    else
+        memset(boxes, 0, step->inputs->rows);
+}
+
+static void constrain(const void *context, const void *shape, const int *directions, dense values,
+                      dense weights, double penalty) {
+    isotonic_grid(shape, ((const grid_settings *)context)->depth, directions, values, weights,
+                  penalty);
 }
 
 /* Keeps only the coordinates that some grid cuts. */
@@ -70,33 +72,48 @@ static coordinates used_axes(job *work, const coordinates *axes, thresholds *sum
     return coordinates_select(work, axes, chosen, count);
 }
 
-/* Grids hold a value per output in each box, and follow one output at a time. */
-enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
-/* More rows than usual support more detail, so they get more grids and longer steps. */
-static const double MAX_GROWTH = 2.5, MAX_RATE = 0.3;
+static void keep_grids(job *work, const boosted *found, size_t depth, size_t outputs,
+                       thresholds *sum) {
+    *sum = thresholds_new(work, found->count, depth, outputs);
+    if (!job_ok(work))
+        return;
+    const bin_cut *cuts = (const bin_cut *)found->shapes;
+    for (size_t c = 0; c < found->count * depth; c++)
+        sum->cuts[c] = (cut){(uint32_t)cuts[c].input,
+                             found->inputs->each[cuts[c].input].borders[cuts[c].border]};
+    memcpy(sum->values, found->values, found->count * outputs << depth);
+    memcpy(sum->steps, found->steps, found->count * sizeof *sum->steps);
+}
 
 static base_model fit(job *work, const learner_input *input) {
     const training_set *w = input->set;
     size_t outputs = w->on.targets.cols;
-    size_t depth = (size_t)MAX_CUTS - (outputs > 3) - (outputs > 12);
+    grid_settings own = {.depth = (size_t)MAX_CUTS - (outputs > 3) - (outputs > 12)};
+    random_stream stream = {~w->on.seed};
+    for (size_t i = 0; i < COUNT_OF(own.draws); i++)
+        own.draws[i] = (float)(sqrt(12) * (random_uniform(&stream) - 0.5));
     double growth = fmax(1, fmin(sqrt((double)w->rows.rows / USUAL_ROWS), MAX_GROWTH));
-    boosting how = {
-        depth,
-        min_size((size_t)(growth * (double)w->effort->max_grids), GRID_VALUES / (outputs << depth)),
-        fmin(growth * w->effort->rate, MAX_RATE)};
+    boosting how = {.cells = (size_t)1 << own.depth,
+                    .max_count = min_size((size_t)(growth * (double)w->effort->max_grids),
+                                          GRID_VALUES / (outputs << own.depth)),
+                    .rate = fmin(growth * w->effort->rate, MAX_RATE),
+                    .max_channels = 1,
+                    .searched_share = SEARCHED_SHARE,
+                    .max_searched_rows = MAX_SEARCH_ROWS,
+                    .shape_size = own.depth * sizeof(bin_cut),
+                    .context = &own,
+                    .search = search,
+                    .constrain = constrain};
     base_model fitted = base_model_new(work, &GRID_MEMBER, w);
     scratch_mark mark = scratch_top(work);
-    binned_inputs inputs = bin_points(work, input->space->points);
-    inputs.directions = input->space->directions;
+    const binned_inputs *inputs = bin_encoding(work, input->space, &w->on.split);
     if (!job_ok(work))
         return fitted;
+    boosted found = boosting_solve(work, inputs, &w->on, input->offsets, &how, fitted.held_out);
     grid_state *part = fitted.members.members->state;
-    part->grids = boosting_solve(work, &inputs, &w->on, input->offsets, how, fitted.held_out);
+    keep_grids(work, &found, own.depth, outputs, &part->grids);
     part->axes = used_axes(work, &input->space->axes, &part->grids);
-    for (size_t i = 0; i < fitted.held_out.rows; i++)
-        kernels_f64()->add_scaled(dense_row(fitted.held_out, i), -1, dense_row(input->offsets, i),
-                                  outputs);
-    if (!part->grids.grids)
+    if (!found.count)
         sum_free(&fitted.members);
     scratch_release(work, mark);
     return fitted;

@@ -6,12 +6,11 @@
 #include "learners/kernel/patches.h"
 #include "learners/kernel/regression.h"
 #include "solvers/ridge.h"
-#include "tuning/columns.h"
 #include "tuning/tuned_map.h"
 #include "validation/calibration.h"
 #include "validation/fold_ridge.h"
 
-enum { MIN_METRIC_ROWS = 512, MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
+enum { MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
 
 enum {
     MIN_PATCHES = 4,               /* below their landmarks, one kernel costs little more */
@@ -19,12 +18,10 @@ enum {
     USUAL_LANDMARK_BYTES = 32,     /* which keeps the default's patches within half a megabyte */
 };
 
-/* The values that the metric's sample may hold, and the operations that a Gram matrix may cost. */
-static const double SAMPLE_VALUES = 4e5, GRAM_FLOPS = 1e12, LARGE_TABLE_LANDMARKS = 1024;
+/* The operations that a Gram matrix may cost. */
+static const double GRAM_FLOPS = 1e12;
 /* More rows than usual can show finer detail, if the metric's sample grows with them. */
 static const double MAX_METRIC_GROWTH = 8;
-/* Landmarks per effective degree of freedom that the metric's search found. */
-static const double LEAST_UNITS_PER_FREEDOM = 1.5;
 /* A landmark is a blend of rows, so fitting every row of a small table takes more landmarks than it
  * has rows. */
 static const double LANDMARKS_PER_ROW = 2, FEW_ROWS_LANDMARKS = 1024;
@@ -37,7 +34,8 @@ static const double REFIT_ROUNDOFF = 1e-2;
 
 typedef struct regression {
     dataset rows;
-    dataset tuned; /* the same, with classes in place of their indicators */
+    dataset tuned;    /* the same, with classes in place of their indicators */
+    dataset *by_fold; /* as fold_ridge.h has them */
 } regression;
 
 /* The residuals from `offsets`. Under a log link they are those of one Newton step from the
@@ -74,37 +72,39 @@ static void set_up(job *work, const learner_input *input, regression *made) {
     made->tuned.outputs = w->rows.outputs;
 }
 
-/* Keeps only the coordinates that are listed. */
-static void narrow(job *work, regression *problem, dense points, const size_t *kept, size_t count) {
-    dense chosen = dense_of(scratch_doubles(work, points.rows, count), points.rows, count);
-    for (size_t i = 0; i < points.rows && chosen.at; i++)
-        for (size_t j = 0; j < count; j++)
-            dense_row(chosen, i)[j] = dense_row(points, i)[kept[j]];
-    problem->rows.x = problem->tuned.x = regression_matrix(work, chosen);
-    problem->rows.inputs = problem->tuned.inputs = count;
+/* Whether any of the coordinates is made from targets. */
+static bool reads_targets(const encoding *space, const size_t *kept, size_t count) {
+    for (size_t j = 0; j < count; j++)
+        if (space->by_fold[kept ? kept[j] : j])
+            return true;
+    return false;
 }
 
-/* Rows of one group would teach the metric to tell groups apart, so it sees few of each. */
-static dataset few_per_group(job *work, const folds *split, const dataset *rows) {
-    size_t *chosen = split->groups ? scratch_new(work, rows->rows, 1, sizeof *chosen) : NULL;
-    if (!chosen)
-        return *rows;
-    size_t groups = 0, count = 0;
-    for (size_t i = 0; i < rows->rows; i++)
-        groups += i == 0 || split->groups[i] != split->groups[i - 1];
-    size_t allowed = split->alike ? 1 : divide_up(MIN_METRIC_ROWS, groups);
-    for (size_t i = 0, taken = 0; i < rows->rows; i++) {
-        taken = i > 0 && split->groups[i] == split->groups[i - 1] ? taken + 1 : 0;
-        if (taken < allowed)
-            chosen[count++] = i;
+/* Keeps only the coordinates that are listed. With one validated fold, its own coordinates serve
+ * the final fit too, so that both share one Gram matrix. */
+static void narrow(job *work, const learner_input *input, regression *problem, const size_t *kept,
+                   size_t count) {
+    const folds *split = &input->set->on.split;
+    problem->rows.inputs = count;
+    problem->rows.encoder = encoding_view(work, input->space, split,
+                                          split->validated > 1 ? split->validated : 0, kept, count);
+    if (split->validated == 1 || !reads_targets(input->space, kept, count))
+        return;
+    problem->by_fold = scratch_new(work, split->validated, 1, sizeof(dataset));
+    for (size_t f = 0; f < split->validated && job_ok(work); f++) {
+        problem->by_fold[f] = problem->rows;
+        problem->by_fold[f].encoder = encoding_view(work, input->space, split, f, kept, count);
     }
-    return dataset_subset(work, rows, chosen, count, NULL);
 }
 
-/* A patch might lie within one group, and would then have nothing to predict it from. */
-static bool is_patched(const training_set *w, double width) {
+/* A patch might lie within one group, and would then have nothing to predict it from. Its window
+ * also needs coordinates that are the same for every validated fold. */
+static bool is_patched(const learner_input *input, double width) {
+    const training_set *w = input->set;
     double rows = (double)(w->rows.rows - validated_rows(&w->on.split));
     return !w->on.split.groups &&
+           (w->on.split.validated == 1 ||
+            !reads_targets(input->space, NULL, input->space->points.cols)) &&
            fmin(width, rows) >= (double)(MIN_PATCHES * w->effort->patch_landmarks);
 }
 
@@ -117,53 +117,41 @@ static double most_patched(const training_set *w, const dataset *rows, const met
                 (double)(MIN_PATCHES * w->effort->patch_landmarks));
 }
 
-/* As wide as the signal can use: detail that noise hides needs no landmarks. More rows support more
- * coefficients, though not in proportion. */
-static double choose_width(const training_set *w, const sample *drawn, const metric_choice *found) {
+/* One kernel as wide as the signal can use, or else a narrow one and its patches. */
+static double count_landmarks(const learner_input *input, const dataset *inputs,
+                              const metric_choice *found) {
+    const training_set *w = input->set;
     double rows = (double)w->rows.rows, all_rows = (double)w->all_rows->rows;
     double most = fmax(rows, fmin(LANDMARKS_PER_ROW * rows, FEW_ROWS_LANDMARKS));
     if (setting_given(w->set, PARAM_N_COMPONENTS))
         return fmin(w->set->values[PARAM_N_COMPONENTS], most);
-    double per_freedom =
-        fmax(LEAST_UNITS_PER_FREEDOM, w->effort->units_per_freedom * pow(found->explained, 2));
-    double useful = per_freedom * found->freedom * sqrt(all_rows / (double)drawn->rows.rows);
+    double useful = useful_width(found, all_rows, w->effort->units_per_freedom);
     double patched =
-        fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), most_patched(w, &drawn->rows, found));
-    if (is_patched(w, patched))
+        fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), most_patched(w, inputs, found));
+    if (is_patched(input, patched))
         return patched - fmod(patched, (double)w->effort->patch_landmarks);
-    double affordable = fmax(sqrt(GRAM_FLOPS / all_rows), LARGE_TABLE_LANDMARKS);
-    return fmin(16 * ceil(fmin(fmax(useful, MIN_LANDMARKS), affordable) / 16),
+    return fmin(affordable_width(useful, MIN_LANDMARKS, all_rows, GRAM_FLOPS),
                 fmin(most, w->effort->max_landmarks));
 }
 
-static map_tuning plan_kernel(job *work, const training_set *w, const dataset *rows,
-                              uint64_t seed) {
-    const effort *how = w->effort;
+static map_tuning tune_kernel(job *work, const learner_input *input, const dataset *rows) {
+    const training_set *w = input->set;
+    const folds *split = &w->on.split;
     map_tuning chosen = {.resolved = *w->set, .given_rows = rows, .rows = *rows};
-    double growth = fmax(1, fmin((double)rows->rows / USUAL_ROWS, MAX_METRIC_GROWTH));
-    size_t most = (size_t)(growth * (double)how->metric_rows);
-    size_t seen = (size_t)(growth * SAMPLE_VALUES / (double)(rows->inputs + rows->outputs));
-    seen = min_size(max_size(seen, MIN_METRIC_ROWS), most);
-    chosen.drawn = sample_draw(work, rows, (double)seed, seen, most / 2);
-    dataset thinned = few_per_group(work, &w->on.split, rows);
-    sample drawn = thinned.rows < rows->rows
-                       ? sample_draw(work, &thinned, (double)seed, seen, most / 2)
-                       : chosen.drawn;
-    if (!job_ok(work))
-        return chosen;
-    metric_problem on =
-        metric_problem_new(work, &drawn, standard_warps(work, &chosen.drawn.rows, true), NAN);
-    metric_choice found = search_metric(
-        work, &on, ALL_KERNELS, rows->inputs > MAX_COLUMN_SCALES ? SCOPE_SHARED : how->scope);
-    if (!job_ok(work))
-        return chosen;
-    chosen.metric = found.metric;
-    chosen.first_alpha = found.noise * drawn.typical_weight;
-    chosen.fitted_unknowns = found.fitted_unknowns;
     chosen.resolved.values[PARAM_METHOD] = METHOD_NYSTROM;
-    chosen.resolved.values[PARAM_KERNEL] = found.kernel;
-    chosen.resolved.values[PARAM_GAMMA] = found.gamma;
-    chosen.resolved.values[PARAM_N_COMPONENTS] = choose_width(w, &drawn, &found);
+    metric_choice found =
+        tune_metric(work, &chosen,
+                    (metric_request){
+                        .together = {split->groups, split->group_count, .alike = split->alike},
+                        .seed = (double)(w->on.seed + input->on_effects),
+                        .most_rows = w->effort->metric_rows,
+                        .growth = fmax(1, fmin((double)rows->rows / USUAL_ROWS, MAX_METRIC_GROWTH)),
+                        .bends = true,
+                        .kernels = ALL_KERNELS,
+                        .scope = rows->inputs > MAX_COLUMN_SCALES ? SCOPE_SHARED : w->effort->scope,
+                        .alpha = NAN});
+    if (job_ok(work))
+        chosen.resolved.values[PARAM_N_COMPONENTS] = count_landmarks(input, rows, &found);
     return chosen;
 }
 
@@ -232,16 +220,16 @@ typedef struct drawn_kernel {
 static void draw_kernel(job *work, const learner_input *input, regression *problem,
                         drawn_kernel *drawn) {
     const training_set *w = input->set;
-    map_tuning chosen = plan_kernel(work, w, &problem->tuned, w->on.seed + input->on_effects);
+    map_tuning chosen = tune_kernel(work, input, &problem->tuned);
     if (!job_ok(work))
         return;
     size_t width = setting_size(&chosen.resolved, PARAM_N_COMPONENTS);
-    drawn->patched = is_patched(w, (double)width) ? width - w->effort->patch_landmarks : 0;
+    drawn->patched = is_patched(input, (double)width) ? width - w->effort->patch_landmarks : 0;
     chosen.resolved.values[PARAM_N_COMPONENTS] -= (double)drawn->patched;
     size_t count = drop_ignored(&chosen, drawn->coordinates);
-    if (count < input->space->points.cols)
-        narrow(work, problem, input->space->points, drawn->coordinates, count);
-    chosen.rows.x = chosen.drawn.rows.x = chosen.drawn.pool.x = problem->rows.x;
+    narrow(work, input, problem, drawn->coordinates, count);
+    chosen.rows.encoder = chosen.drawn.rows.encoder = chosen.drawn.pool.encoder =
+        problem->rows.encoder;
     drawn->map = job_ok(work) ? draw_tuned_map(work, &chosen, &chosen.resolved) : NULL;
     drawn->alpha = chosen.first_alpha;
     double rows = (double)w->rows.rows;
@@ -256,14 +244,14 @@ static base_model fit(job *work, const learner_input *input) {
     drawn_kernel *drawn = scratch_new(work, 1, 1, sizeof *drawn);
     size_t *used = scratch_new(work, input->space->points.cols, 1, sizeof *used);
     scratch_mark mark = scratch_top(work);
-    regression problem;
+    regression problem = {0};
     set_up(work, input, &problem);
     if (!job_ok(work))
         return fitted;
     if (earlier) {
         *drawn = (drawn_kernel){map_copy(work, earlier->map), earlier->coordinates, earlier->alpha,
                                 earlier->optimism, 0};
-        narrow(work, &problem, input->space->points, drawn->coordinates, earlier->map->inputs);
+        narrow(work, input, &problem, drawn->coordinates, earlier->map->inputs);
     } else {
         drawn->coordinates = used;
         draw_kernel(work, input, &problem, drawn);
@@ -281,9 +269,11 @@ static base_model fit(job *work, const learner_input *input) {
         drawn->alpha = fit_patches(work, input, &problem.rows, drawn->alpha, drawn->patched,
                                    all_rows, &fitted);
     else
-        drawn->alpha = fold_ridge_solve(work, part->map, &problem.rows, &w->on.split, drawn->alpha,
-                                        setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32),
-                                        &part->layer, fitted.held_out);
+        drawn->alpha =
+            fold_ridge_solve(work,
+                             (fold_ridge){part->map, &problem.rows, &w->on.split, drawn->alpha,
+                                          ALPHA_ESTIMATED, wants_float32(w), problem.by_fold, NULL},
+                             &part->layer, fitted.held_out);
     scratch_release(work, mark);
     if (all_rows && !drawn->patched && job_ok(work))
         refit_on_all(work, w, input->lines, drawn->alpha, part);

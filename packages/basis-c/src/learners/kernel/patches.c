@@ -49,10 +49,6 @@ typedef struct patchwork {
     double weight_factor;
 } patchwork;
 
-static bool wants_float32(const training_set *w) {
-    return setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32);
-}
-
 static folds folds_within(folds split, const size_t *inside, size_t count) {
     for (size_t f = 0, i = 0; f <= split.count; f++) {
         while (i < count && inside[i] < split.start[f])
@@ -90,7 +86,9 @@ static void fit_patch(job *worker, void *context, size_t index) {
     patch->layer = readout_new(worker, patch->map, all->residuals.outputs);
     folds split = folds_within(all->w->on.split, inside, count);
     all->alphas[index] =
-        fold_ridge_solve(worker, patch->map, &rows, &split, all->alpha, wants_float32(all->w),
+        fold_ridge_solve(worker,
+                         (fold_ridge){patch->map, &rows, &split, all->alpha, ALPHA_ESTIMATED,
+                                      .float32 = wants_float32(all->w)},
                          &patch->layer, all->held_out[index]);
 }
 
@@ -112,8 +110,10 @@ static void refit_patch(job *worker, void *context, size_t index) {
     dataset rows = regression_of(worker, points, targets, weights);
     rows = residuals_of(worker, all->narrow, &rows, (dense){0});
     if (job_ok(worker))
-        fold_ridge_solve(worker, patch->map, &rows, &(folds){0}, all->alphas[index],
-                         wants_float32(all->w), &patch->layer, (dense){0});
+        fold_ridge_solve(worker,
+                         (fold_ridge){patch->map, &rows, &(folds){0}, all->alphas[index],
+                                      ALPHA_ESTIMATED, .float32 = wants_float32(all->w)},
+                         &patch->layer, (dense){0});
 }
 
 static double fit_narrow(job *work, const training_set *w, const dataset *rows, double alpha,
@@ -124,7 +124,9 @@ static double fit_narrow(job *work, const training_set *w, const dataset *rows, 
     folds split = {2, {0, (size_t)(JUDGING_SHARE * (double)count), count}, .validated = 1};
     dense unused = scores_scratch(work, validated_rows(&split), rows->outputs);
     if (job_ok(work))
-        alpha = fold_ridge_solve(work, narrow->map, &rest, &split, alpha, wants_float32(w),
+        alpha = fold_ridge_solve(work,
+                                 (fold_ridge){narrow->map, &rest, &split, alpha, ALPHA_ESTIMATED,
+                                              .float32 = wants_float32(w)},
                                  &narrow->layer, unused);
     scratch_release(work, mark);
     return alpha;

@@ -19,4 +19,8 @@ void regression_targets(const training_set *w, const effect_sum *lines, size_t r
  */
 double regression_weight_factor(const training_set *w);
 
+static inline bool wants_float32(const training_set *w) {
+    return setting_is(w->set, PARAM_PRECISION, PRECISION_FLOAT32);
+}
+
 #endif
