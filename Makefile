@@ -17,11 +17,11 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-default bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile
 
 demo: $(VENV)/.package $(VENV)/.demo js ## Fit a raw table, and score JSON records in Node
 	$(BIN)/python examples/demo.py
@@ -78,8 +78,14 @@ bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed
 bench-default: $(VENV)/.package $(VENV)/.bench js ## Time the default model on two threads, in Node and on one record
 	$(BIN)/python bench/default_speed.py $(ARGS)
 
+bench-arena: $(VENV)/.package $(VENV)/.bench ## Measure the default model beside its peers; try ARGS=--help
+	$(BIN)/python bench/arena.py $(ARGS)
+
+bench-ablations: $(VENV)/.package $(VENV)/.bench ## Measure the default model without each learner in turn
+	$(BIN)/python bench/ablations.py $(ARGS)
+
 bench-accuracy: $(VENV)/.package $(VENV)/.bench $(if $(NUMERIC),js) ## Measure accuracy; try ARGS=--help
-	$(BIN)/python bench/$(if $(NUMERIC),accuracy,raw_accuracy).py $(ARGS)
+	$(BIN)/python bench/$(if $(NUMERIC),accuracy.py,arena.py --suites raw) $(ARGS)
 
 bench-intervals: $(VENV)/.package $(VENV)/.bench ## Measure intervals against conformalised LightGBM; try ARGS=--help
 	$(BIN)/python bench/intervals.py $(ARGS)

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import environment
-from raw_tables import TABLES, RawSplit, raw_split
+from raw_tables import TABLES, raw_split
+from scoring import Split
 from text_tables import duration, table
 from timing import timed
 from wlearn_basis import BasisClassifier, BasisRegressor
@@ -30,12 +31,12 @@ HEADER = [
 ]
 
 
-def native_seconds(split: RawSplit, threads: int) -> float:
+def native_seconds(split: Split, threads: int) -> float:
     model = (BasisClassifier if split.classes else BasisRegressor)(n_jobs=threads)
     return timed(lambda: model.fit(split.X, split.y))[0]
 
 
-def node_seconds(split: RawSplit) -> dict[str, float]:
+def node_seconds(split: Split) -> dict[str, float]:
     """Of the fit, and of scoring one held-out record. Node gets the rows as JSON records."""
 
     def plain(rows: Any) -> Any:
@@ -52,7 +53,7 @@ def node_seconds(split: RawSplit) -> dict[str, float]:
     return dict(json.loads(reply))
 
 
-def measure(split: RawSplit, repeats: int) -> list[str]:
+def measure(split: Split, repeats: int) -> list[str]:
     turns = [
         {"one": native_seconds(split, 1), "two": native_seconds(split, 2), **node_seconds(split)}
         for _ in range(repeats)

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from raw_accuracy import Benchmark, main
-from raw_accuracy_table import Records
-from raw_contenders import for_trees
-from raw_tables import TABLES, RawSplit
+import trials
+from raw_tables import TABLES
+from scoring import Split
+from suites import SUITES, Peer
+from table_contenders import for_trees
 from text_tables import table
+from trials import Records
 from wlearn_basis import BasisRegressor
 
 MISS_RATE = 0.1
@@ -22,17 +24,17 @@ FIFTH_COVERAGE, TABLES_COVERED = 0.8, 18
 COVERAGE_RANGE, ROWS_TO_JUDGE = (0.87, 0.93), 1000
 
 
-def basis(split: RawSplit, params: dict[str, Any]) -> dict[str, Any]:
+def basis(split: Split, params: dict[str, Any]) -> dict[str, Any]:
     model = BasisRegressor(**{"n_jobs": 1, **params}).fit(split.X, split.y)
     lower, upper = model.predict_interval(split.X_test, 1 - MISS_RATE)
     return measured(split.y_test, model.predict(split.X_test), lower, upper)
 
 
-def lightgbm(split: RawSplit) -> dict[str, Any]:
+def lightgbm(split: Split) -> dict[str, Any]:
     """Conformalised quantile regression (Romano, Patterson and Candès, 2019)."""
     from lightgbm import LGBMRegressor
 
-    split, _ = for_trees(split, lambda column: column.astype("category"))
+    split, _ = for_trees(split)
     # The rows are already shuffled.
     X, y, cut = split.X, np.asarray(split.y, float), len(split.X) * 3 // 4
     low, high = (
@@ -61,13 +63,9 @@ def measured(truth: Any, predictions: Any, lower: Any, upper: Any) -> dict[str, 
 
 def markdown(records: Records) -> str:
     splits: dict[str, dict[str, Records]] = defaultdict(lambda: defaultdict(list))
-    failures = []
     for record in records:
-        name, contender = record["setup"]["spec"]["table"], record["setup"]["contender"]
-        if "failure" in record:
-            failures.append(f"- {contender} failed on {name}: {record['failure']}")
-        else:
-            splits[contender][name].append(record)
+        if "failure" not in record:
+            splits[record["contender"]][record["table"]].append(record)
     means = {
         contender: {name: _averaged(each) for name, each in tables.items()}
         for contender, tables in splits.items()
@@ -80,9 +78,7 @@ def markdown(records: Records) -> str:
     ]
     header = ["Table", "Contender", "Interval score", "Coverage", "By fifth of the predictions"]
     targets = f"The targets are at most {SCORE_RATIO}, at least {TABLES_COVERED}, and all."
-    return "\n\n".join(
-        [table(header, rows), _summary(means), targets, "\n".join(failures) or "No fit failed."]
-    )
+    return "\n\n".join([table(header, rows), _summary(means), targets])
 
 
 def _spaced(shares: list[float]) -> str:
@@ -91,7 +87,7 @@ def _spaced(shares: list[float]) -> str:
 
 def _averaged(splits: Records) -> dict[str, Any]:
     first = splits[0]
-    random = "split" not in first["setup"]["spec"]
+    random = "split" not in TABLES[first["table"]]
     return {
         "score": fmean(each["score"] for each in splits),
         "coverage": fmean(each["coverage"] for each in splits),
@@ -123,12 +119,19 @@ def _summary(means: dict[str, dict[str, dict[str, Any]]]) -> str:
     return table(header, rows)
 
 
-REGRESSIONS = [
-    name
-    for name, spec in TABLES.items()
-    if spec["task"] == "regression" and spec["rows"] <= MAX_ROWS
-]
-INTERVALS = Benchmark("intervals", __doc__, REGRESSIONS, basis, {"lightgbm": lightgbm}, markdown)
+def main(argv: list[str]) -> int:
+    args = trials.parser(__doc__).parse_args(argv)
+    regressions = {
+        name: spec
+        for name, spec in TABLES.items()
+        if spec["task"] == "regression" and spec["rows"] <= MAX_ROWS
+    }
+    records = []
+    for case in trials.cases(SUITES["raw"]._replace(tables=lambda data: regressions), args):
+        records += trials.ours(case, "basis", basis, args)
+        records += trials.theirs(case, {"lightgbm": Peer("lightgbm", lightgbm)}, args.cache)
+    return trials.finish(markdown(records), records, args)
+
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:], INTERVALS))
+    sys.exit(main(sys.argv[1:]))

@@ -19,7 +19,7 @@ def test_the_summary_holds_each_target(name, judged):
     ours |= {"coverage": 0.9, "fifths": [1, 1, 0.79, 1, 1]}
     peer = ours | {"score": 2 * ours["score"], "coverage": 0.95, "fifths": [0.8] * 5}
     records = [
-        {"setup": {"spec": TABLES[name], "contender": contender}, "shape": (2000, 3)} | found
+        {"table": name, "contender": contender, "shape": (2000, 3)} | found
         for contender, found in (("basis", ours), ("lightgbm", peer))
     ]
     summary = intervals.markdown(records).split("\n\n")[1].splitlines()[-2:]

@@ -1,5 +1,6 @@
 /* The tree search's random choices that are not even. They only share out the work, and were set on
- * the development laws: see bench/ablations.md. */
+ * the development laws. Making one group of them even loses no law, but making all of them even,
+ * along with the search's other small rules, does. */
 #ifndef BASIS_TREE_SEARCH_ODDS_H
 #define BASIS_TREE_SEARCH_ODDS_H
 
