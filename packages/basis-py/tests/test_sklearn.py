@@ -128,6 +128,8 @@ def test_signature_follows_the_plain_class(kind):
     plain["random_state"] = plain.pop("seed")
     parameters = inspect.signature(STRICT[kind]).parameters
     assert {name: parameter.default for name, parameter in parameters.items()} == plain
+    with pytest.raises(TypeError, match="unexpected keyword argument 'seed'"):
+        STRICT[kind](seed=1)
 
 
 @each_kind

@@ -1,12 +1,13 @@
 """What the regressor, the classifier and the transformer share."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._engine.monitor import Progress
 from .._engine.table import Data, Matrix
 from .._inputs.tables import read_optional
+from .._model.keywords import with_keywords
 from .._model.model import Model
 from .._model.params import json_value
 from .fit import Fit
@@ -14,7 +15,19 @@ from .handle import Handle
 from .params import check_params, describe_kind
 
 
+@with_keywords
 class BasisModel(Model[Fit]):
+    method: str = "auto"
+    n_components: int | str = "auto"
+    activation: str = "tanh"
+    sampling: str = "gaussian"
+    kernel: str = "auto"
+    gamma: float | str = "auto"
+    scale: float | str = "auto"
+    categorical: Sequence[str | int] | None = None
+    seed: int = 42
+    n_jobs: int | None = None
+
     _fit_class = Fit
 
     @classmethod

@@ -1,6 +1,6 @@
 """The classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ from .._engine.handle import PROBABILITIES, SCORES
 from .._engine.table import Matrix
 from .._inputs.mappings import ClassWeight
 from .._inputs.tables import TableLike, read_labels
-from .._model.keywords import keywords_of
-from .estimator import BasisEstimator, Monotonic
+from .._model.keywords import with_keywords
+from .estimator import BasisEstimator
 
 
+@with_keywords
 class BasisClassifier(BasisEstimator):
     """A classifier for raw tables. Labels may be whole numbers, text, booleans or categories.
 
@@ -66,35 +67,13 @@ class BasisClassifier(BasisEstimator):
         wlearn's ``task`` is accepted if it is this model's. Any other name is refused.
     """
 
+    readout: str = "auto"
+    class_weight: ClassWeight = None
+
     class_id = "wlearn.basis.classifier"
     type_id = f"{class_id}@1"
     _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3", f"{class_id}@4")
     _kind = "classifier"
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        n_components: int | str = "auto",
-        activation: str = "tanh",
-        sampling: str = "gaussian",
-        kernel: str = "auto",
-        gamma: float | str = "auto",
-        scale: float | str = "auto",
-        readout: str = "auto",
-        alpha: float | str = "auto",
-        tol: float = 1e-6,
-        max_iter: int = 300,
-        class_weight: ClassWeight = None,
-        effort: str = "balanced",
-        precision: str = "float64",
-        categorical: Sequence[str | int] | None = None,
-        monotonic: Monotonic = None,
-        seed: int = 42,
-        n_jobs: int | None = None,
-        **others: Any,
-    ) -> None:
-        super().__init__(**keywords_of(locals()))
 
     def predict(self, X: TableLike) -> Array:
         """The label with the largest score in each row, and the first of them on a tie."""

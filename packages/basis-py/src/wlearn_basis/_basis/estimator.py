@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 import warnings
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import ArrayLike
 
@@ -15,6 +15,7 @@ from .._engine.monitor import Progress
 from .._engine.table import Data, Table
 from .._inputs.labels import labels_in
 from .._inputs.tables import TableLike, read_classes, read_optional
+from .._model.keywords import with_keywords
 from .._wlrn.files import FilePath, write_atomically
 from ..errors import ConvergenceWarning, ValidationError
 from .base import BasisModel
@@ -25,12 +26,23 @@ from .params import describe_kind
 from .summary import summary_html
 
 if TYPE_CHECKING:
+    from dataclasses import InitVar
+
     from typing_extensions import Self
 
-Monotonic: TypeAlias = Mapping[Any, int] | None
 
-
+@with_keywords
 class BasisEstimator(BasisModel):
+    alpha: float | str = "auto"
+    tol: float = 1e-6
+    max_iter: int = 300
+    effort: str = "balanced"
+    precision: str = "float64"
+    monotonic: Mapping[Any, int] | None = None
+    if TYPE_CHECKING:
+        # wlearn passes this. The engine checks it, and the model does not keep it.
+        task: InitVar[str | None] = None
+
     _convergence_warning: ClassVar[type[ConvergenceWarning]] = ConvergenceWarning
 
     def fit(

@@ -1,6 +1,6 @@
 """The regressor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -10,8 +10,8 @@ from .._engine.calls import Floats
 from .._engine.handle import PREDICTIONS
 from .._engine.table import Matrix
 from .._inputs.tables import TableLike, read_columns
-from .._model.keywords import keywords_of
-from .estimator import BasisEstimator, Monotonic
+from .._model.keywords import with_keywords
+from .estimator import BasisEstimator
 from .prediction import (
     IntervalPrediction,
     interval_prediction,
@@ -20,6 +20,7 @@ from .prediction import (
 )
 
 
+@with_keywords
 class BasisRegressor(BasisEstimator):
     """A regressor for raw tables, with one output or several.
 
@@ -72,35 +73,13 @@ class BasisRegressor(BasisEstimator):
         wlearn's ``task`` is accepted if it is this model's. Any other name is refused.
     """
 
+    readout: str = "ridge"
+    loss: str = "auto"
+
     class_id = "wlearn.basis.regressor"
     type_id = f"{class_id}@1"
     _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3", f"{class_id}@4")
     _kind = "regressor"
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        n_components: int | str = "auto",
-        activation: str = "tanh",
-        sampling: str = "gaussian",
-        kernel: str = "auto",
-        gamma: float | str = "auto",
-        scale: float | str = "auto",
-        readout: str = "ridge",
-        alpha: float | str = "auto",
-        tol: float = 1e-6,
-        max_iter: int = 300,
-        loss: str = "auto",
-        effort: str = "balanced",
-        precision: str = "float64",
-        categorical: Sequence[str | int] | None = None,
-        monotonic: Monotonic = None,
-        seed: int = 42,
-        n_jobs: int | None = None,
-        **others: Any,
-    ) -> None:
-        super().__init__(**keywords_of(locals()))
 
     def predict(self, X: TableLike) -> Floats:
         """Predictions of shape (rows,) for one output, or (rows, outputs) for several."""

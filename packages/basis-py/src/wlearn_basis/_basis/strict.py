@@ -4,7 +4,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -14,13 +15,12 @@ from sklearn.utils.metaestimators import available_if
 
 from .. import errors
 from .._engine.table import Matrix
-from .._inputs.mappings import ClassWeight
 from .._inputs.tables import TableLike
-from .._model.keywords import keyword_defaults
+from .._model.keywords import keyword_defaults, with_keywords
 from .._model.strict import RandomState, StrictModel, StrictTransformer
 from . import classifier, regressor, transformer
 from .base import BasisModel
-from .estimator import BasisEstimator, Monotonic
+from .estimator import BasisEstimator
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -30,7 +30,11 @@ class ConvergenceWarning(errors.ConvergenceWarning, exceptions.ConvergenceWarnin
     """Both this package's and scikit-learn's."""
 
 
+@with_keywords
 class _StrictModel(StrictModel, BasisModel):
+    seed: int = field(init=False)
+    random_state: RandomState = 42
+
     @classmethod
     def create(cls, params: Mapping[str, Any] | None = None) -> Self:
         """Make a model from parameters under wlearn's names, with ``seed`` and ``task``."""
@@ -87,32 +91,9 @@ class _StrictEstimator(_StrictModel, BasisEstimator):
         return self._fitted().handle.iterations
 
 
+@with_keywords
 class BasisRegressor(RegressorMixin, _StrictEstimator, regressor.BasisRegressor):
     """``wlearn_basis.BasisRegressor``, with ``random_state`` in place of ``seed``."""
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        n_components: int | str = "auto",
-        activation: str = "tanh",
-        sampling: str = "gaussian",
-        kernel: str = "auto",
-        gamma: float | str = "auto",
-        scale: float | str = "auto",
-        readout: str = "ridge",
-        alpha: float | str = "auto",
-        tol: float = 1e-6,
-        max_iter: int = 300,
-        loss: str = "auto",
-        effort: str = "balanced",
-        precision: str = "float64",
-        categorical: Sequence[str | int] | None = None,
-        monotonic: Monotonic = None,
-        random_state: RandomState = 42,
-        n_jobs: int | None = None,
-    ) -> None:
-        self._store(locals())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -124,59 +105,20 @@ class BasisRegressor(RegressorMixin, _StrictEstimator, regressor.BasisRegressor)
         return super()._read_target(y, params)
 
 
+@with_keywords
 class BasisClassifier(ClassifierMixin, _StrictEstimator, classifier.BasisClassifier):
     """``wlearn_basis.BasisClassifier``, with ``random_state`` in place of ``seed``."""
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        n_components: int | str = "auto",
-        activation: str = "tanh",
-        sampling: str = "gaussian",
-        kernel: str = "auto",
-        gamma: float | str = "auto",
-        scale: float | str = "auto",
-        readout: str = "auto",
-        alpha: float | str = "auto",
-        tol: float = 1e-6,
-        max_iter: int = 300,
-        class_weight: ClassWeight = None,
-        effort: str = "balanced",
-        precision: str = "float64",
-        categorical: Sequence[str | int] | None = None,
-        monotonic: Monotonic = None,
-        random_state: RandomState = 42,
-        n_jobs: int | None = None,
-    ) -> None:
-        self._store(locals())
 
     def _read_target(self, y: Any, params: Mapping[str, Any]) -> Matrix:
         return super()._read_target(self._one_column(y), params)
 
 
+@with_keywords
 class BasisTransformer(StrictTransformer, _StrictModel, transformer.BasisTransformer):
     """``wlearn_basis.BasisTransformer``, with ``random_state`` in place of ``seed``.
 
     It also has ``get_feature_names_out`` and ``set_output``.
     """
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        n_components: int | str = "auto",
-        activation: str = "tanh",
-        sampling: str = "gaussian",
-        kernel: str = "auto",
-        gamma: float | str = "auto",
-        scale: float | str = "auto",
-        task: str = "regression",
-        categorical: Sequence[str | int] | None = None,
-        random_state: RandomState = 42,
-        n_jobs: int | None = None,
-    ) -> None:
-        self._store(locals())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -12,13 +12,14 @@ from .._engine.handle import FEATURES
 from .._engine.monitor import Progress
 from .._engine.table import Matrix
 from .._inputs.tables import TableLike, read_columns, read_labels
-from .._model.keywords import keywords_of
+from .._model.keywords import with_keywords
 from .base import BasisModel
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
+@with_keywords
 class BasisTransformer(BasisModel):
     """A sampled feature map on its own, to put before any other model.
 
@@ -52,28 +53,12 @@ class BasisTransformer(BasisModel):
         Any other name is refused.
     """
 
+    task: str = "regression"
+
     class_id = "wlearn.basis.transformer"
     type_id = f"{class_id}@1"
     _type_ids = (type_id, f"{class_id}@2", f"{class_id}@3")
     _kind = "transformer"
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        n_components: int | str = "auto",
-        activation: str = "tanh",
-        sampling: str = "gaussian",
-        kernel: str = "auto",
-        gamma: float | str = "auto",
-        scale: float | str = "auto",
-        task: str = "regression",
-        categorical: Sequence[str | int] | None = None,
-        seed: int = 42,
-        n_jobs: int | None = None,
-        **others: Any,
-    ) -> None:
-        super().__init__(**keywords_of(locals()))
 
     def fit(
         self,

@@ -16,7 +16,7 @@ from .._wlrn.bundle import Bundle, Source, read_bundle
 from .._wlrn.files import FilePath, write_atomically
 from ..errors import DisposedError, NotFittedError, ValidationError
 from .fit import BaseFit
-from .keywords import as_keywords, keyword_defaults
+from .keywords import as_keywords
 from .lock import Lock
 from .params import json_value
 
@@ -39,19 +39,11 @@ class Lifecycle(ABC, Generic[FitT]):
     _type_ids: ClassVar[tuple[str, ...]]
     _fit_class: ClassVar[type[Any]]
     _defaults: ClassVar[dict[str, Any]]
+    _takes_others: ClassVar[bool] = True
     _not_fitted_error: ClassVar[type[NotFittedError]] = NotFittedError
 
     _fit: FitT | None = None
     _disposed = False
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        # A user's subclass has the same parameters, whatever its own constructor takes.
-        if "_type_ids" in vars(cls):
-            cls._defaults = keyword_defaults(cls)
-
-    def __init__(self, **params: Any) -> None:
-        vars(self).update(self._accepted(params))
 
     @classmethod
     def create(cls, params: Mapping[str, Any] | None = None) -> Self:
@@ -148,6 +140,9 @@ class Lifecycle(ABC, Generic[FitT]):
                 f"{cls.__name__} cannot load a {manifest['typeId']}; wlearn.load opens any model"
             )
         return cls._from_bundle(Bundle(manifest, toc, blobs))
+
+    def _construct(self, keywords: Mapping[str, Any]) -> None:
+        vars(self).update(self._accepted(keywords))
 
     def _accepted(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """Those of these parameters that the model keeps, checked, as JSON values."""

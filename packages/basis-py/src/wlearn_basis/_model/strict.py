@@ -15,7 +15,6 @@ from .. import errors
 from .._engine.calls import Floats
 from .._engine.table import Matrix, Table
 from .._inputs.frames import as_frame
-from .keywords import keywords_of
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 
@@ -28,14 +27,14 @@ class StrictModel(BaseEstimator):
     """Goes before a plain class in the list of bases."""
 
     _not_fitted_error = NotFittedError
+    _takes_others = False
 
     def __setattr__(self, name: str, value: Any) -> None:
         # The plain classes would check a parameter here, and might discard the fit.
         object.__setattr__(self, name, value)
 
-    def _store(self, arguments: Mapping[str, Any]) -> None:
-        """Keep a constructor's keywords untouched, from its ``locals()``."""
-        for name, value in keywords_of(arguments).items():
+    def _construct(self, keywords: Mapping[str, Any]) -> None:
+        for name, value in keywords.items():
             setattr(self, name, value)
 
     def _seeded_params(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from .._model.keywords import as_keywords
+from .._model.keywords import as_keywords, keyword_defaults
 from .._model.model import Model
 from ._fit import Fit
 from ._params import Params, check_params, lookup, merged, select, without
@@ -20,6 +20,12 @@ class SymbolicSettings(Model[Fit]):
     """Keeps only the parameters that were given, since most defaults depend on the strategy."""
 
     _given: Params
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # A user's subclass has the same parameters, whatever its own constructor takes.
+        if "_type_ids" in vars(cls):
+            cls._defaults = keyword_defaults(cls)
 
     def __init__(self, params: Mapping[str, Any] | None = None, /, **keywords: Any) -> None:
         self._keep(self._accepted(merged(merged({}, as_keywords(params)), keywords)))
