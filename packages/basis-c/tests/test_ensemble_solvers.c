@@ -95,7 +95,10 @@ static void test_additive(bool forward) {
     const double *values[3], priors[3] = {0.7, 2, 0.3};
     effect_sum sum = three_terms(values);
     folded_targets on = three_folds(&SQUARED_LOSS, draw_matrix(ROWS, 1), forward);
-    design d = design_new(test_job, &sum, values, ROWS, on.weights);
+    training_variable variables[3] = {0};
+    for (size_t t = 0; t < 3; t++)
+        variables[t].values = (double *)values[t];
+    design d = design_new(test_job, &sum, variables, ROWS, on.weights);
     dense features = plain_features(&d, values), penalty = zeros(d.features, d.features);
     dense by_pairs = zeros(d.features, d.features), by_tiles = zeros(d.features, d.features);
     design_gram_by_pairs(test_job, &d, on.weights, 7, 80, by_pairs);
@@ -129,7 +132,7 @@ static void test_additive(bool forward) {
         size_t fold = i / FOLD_ROWS, first = forward && fold < 2 ? 0 : fold * FOLD_ROWS;
         double score = sum.constant[0];
         for (size_t t = 0; t < 3; t++)
-            term_add(&sum.terms[t], 1, values[t][i], &score);
+            term_add(&sum.terms[t], 1, one_cell(values[t][i]), &score);
         CHECK_BELOW(fabs(score - plain_ridge(features, penalty, &on, 0, 0, i)), 1e-6);
         CHECK_BELOW(fabs(fit.held_out.at[i] -
                          plain_ridge(features, penalty, &on, first, (fold + 1) * FOLD_ROWS, i)),

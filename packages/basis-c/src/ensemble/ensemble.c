@@ -3,6 +3,7 @@
 #include "ensemble/fit_errors.h"
 #include "ensemble/group_levels.h"
 #include "ensemble/link_choice.h"
+#include "ensemble/pairs.h"
 #include "ensemble/periods.h"
 #include "ensemble/record.h"
 #include "ensemble/time_order.h"
@@ -103,18 +104,12 @@ static void add_side(job *work, const training_set *w, stacked *fitted, horizon 
 
 /* In scratch memory. */
 static misfit misfit_of(job *work, const training_set *w, const additive_model *effects) {
-    const folded_targets *on = &w->on;
-    misfit left = {scratch_doubles(work, w->rows.rows, 1), scratch_doubles(work, w->rows.rows, 1)};
-    for (size_t i = 0; i < w->rows.rows && job_ok(work); i++) {
-        bool several = on->loss->link == LINK_SOFTMAX;
-        double score =
-            dense_row(effects->held_out, i)[0] + (several ? exp(on->base[0]) : on->base[0]);
-        loss_gradients(several ? &SQUARED_LOSS : on->loss, 1, 1, &score, dense_row(on->targets, i),
-                       NULL, &left.residuals[i], &left.curvatures[i]);
-        left.residuals[i] *= on->weights[i];
-        left.curvatures[i] *= on->weights[i];
+    dense curvatures, residuals = effects_residuals(work, w, effects, &curvatures);
+    for (size_t i = 0; i < residuals.rows && job_ok(work); i++) {
+        residuals.at[i] = dense_row(residuals, i)[0];
+        curvatures.at[i] = dense_row(curvatures, i)[0];
     }
-    return left;
+    return (misfit){residuals.at, curvatures.at};
 }
 
 static void screen(job *work, training_set *w, const loss_kind *loss) {
@@ -150,6 +145,7 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
     horizon valid = job_ok(work)
                         ? find_time_order(work, &w, rows->all, left.residuals, effects.evidence)
                         : (horizon){0};
+    effects = job_ok(work) ? try_pairs(work, &w, effects, valid) : effects;
     stacked within = stack_learners(work, &w, effects, NULL), beyond = {0};
     add_side(work, &w, &within, valid, model);
     if (valid.side == SIDE_WITHIN && job_ok(work)) {

@@ -57,7 +57,7 @@ static errors errors_of(job *work, const training_set *w, size_t r, dense held_o
 /* The validated rows, with their prediction as one more variable and their errors' sizes as y. */
 static training_set size_problem(job *work, const training_set *w, const errors *of, double typical,
                                  effort *how) {
-    training_set sizes = training_set_view(work, w, false, true);
+    training_set sizes = training_set_view(work, w, WITH_CONSTRAINED);
     folds *split = &sizes.on.split;
     *how = *w->effort;
     how->knots = SCALE_KNOTS;

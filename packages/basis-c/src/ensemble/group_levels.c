@@ -57,7 +57,7 @@ member fit_group_levels(job *work, const training_set *w, const member_sum *sum)
     scratch_mark mark = scratch_top(work);
     const training_variable *id = NULL;
     for (const training_variable *of = w->variables; of < w->variables + w->count; of++)
-        if (of->levels > (id ? id->levels : 0) && names_groups(work, w, of))
+        if (!of->of.pair && of->levels > (id ? id->levels : 0) && names_groups(work, w, of))
             id = of;
     dense scores = scores_scratch(work, id ? rows : 0, outputs),
           residuals = scores_scratch(work, scores.rows, outputs),
@@ -76,7 +76,7 @@ member fit_group_levels(job *work, const training_set *w, const member_sum *sum)
         effect_sum terms = {1, outputs, memory_new(work, 1, 1, sizeof(effect)),
                             memory_doubles(work, outputs, 1)};
         if (job_ok(work)) {
-            *terms.terms = (effect){.of = id->of,
+            *terms.terms = (effect){.of = variable_copy(work, &id->of),
                                     .slots = id->levels + 1,
                                     .values = memory_doubles(work, id->levels + 1, outputs)};
             fit_levels(work, w, id, residuals, curvatures, (1 - correlation) / correlation,

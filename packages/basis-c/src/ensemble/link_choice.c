@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "data/matrix.h"
+#include "validation/mean_test.h"
 
 /* An extreme value is a pile if this many rows have it, and it is this share of them. */
 enum { PILE_ROWS = 3, WIDE_PILE_ROWS = 10 };
@@ -55,21 +56,6 @@ bounds bounds_of(const training_set *w, size_t output) {
                     (double)of.at_high >= pile ? of.high : DBL_MAX};
 }
 
-/* A weighted mean over its standard error. */
-typedef struct mean_test {
-    double sum, squares, count;
-} mean_test;
-
-static void test_add(mean_test *test, double value) {
-    test->sum += value;
-    test->squares += value * value;
-    test->count++;
-}
-
-static double z_score(mean_test test) {
-    return test.sum / sqrt(fmax(test.squares - test.sum * test.sum / test.count, DBL_MIN));
-}
-
 /* Of targets that have a mean of 0 and a variance of 1. */
 static double skewness(const folded_targets *on) {
     double weight = 0, third = 0;
@@ -89,10 +75,10 @@ static double gain_z(const training_set *w, const double *logs, const double *pl
         const double *y = &w->on.targets.at[i];
         double straight = log(fmax(1 + ratio * plain[i], LEAST_MEAN)),
                bent = fmax(logs[i], log(LEAST_MEAN));
-        test_add(&test, w->on.weights[i] * (POISSON_LOSS.deviance(1, &straight, y) -
-                                            POISSON_LOSS.deviance(1, &bent, y)));
+        mean_test_add(&test, w->on.weights[i] * (POISSON_LOSS.deviance(1, &straight, y) -
+                                                 POISSON_LOSS.deviance(1, &bent, y)));
     }
-    return z_score(test) / sqrt(sqrt(mean_group_size(&w->on.split, w->rows.rows)));
+    return mean_test_z(test, &w->on.split);
 }
 
 static const loss_kind *given_loss(const training_set *w) {

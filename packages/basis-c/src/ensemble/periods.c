@@ -52,7 +52,7 @@ static double *partial_residuals(job *work, const scan *all, const training_vari
         if (isnan(at))
             continue;
         scores[0] = 0;
-        term_add(own, outputs, of->values[i], scores);
+        term_add(own, outputs, one_cell(of->values[i]), scores);
         count++, x += at, xx += at * at;
         y += values[i] = scores[0];
         xy += at * values[i];
@@ -167,7 +167,8 @@ bool add_period(job *work, training_set *w, const effect_sum *effects, misfit le
     scratch_release(work, mark);
     /* The origin is off the rows, so that rounding cannot move a whole number across the wrap. */
     if (found)
-        training_set_add(work, w,
-                         (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period});
+        training_set_add(
+            work, w,
+            (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period, NULL});
     return found;
 }

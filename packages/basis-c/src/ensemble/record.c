@@ -22,7 +22,7 @@ static double held_out_error(const training_set *w, dense scores, size_t r) {
     return !scores.rows ? NAN : labels ? sum / weight : w->scales[r] * sqrt(sum / weight);
 }
 
-/* The terms of one column are taken to be independent. */
+/* The terms of one column are taken to be independent, and its pairs to average out. */
 static void add_errors(const training_set *w, const effect *term, double gain, profile *all) {
     column_profile *of = profile_find(all, term->of.column);
     const schema *table = w->rows.schema;
@@ -30,7 +30,7 @@ static void add_errors(const training_set *w, const effect *term, double gain, p
     for (size_t slot = 0; slot < profile_slots(&table->column[of->column]); slot++) {
         double error = 0;
         double *to = of->errors + slot * all->error_width + (w->rows.classes ? 0 : w->first_output);
-        term_add(term, 1, profile_cell(of, table, slot), &error);
+        term_add(term, 1, one_cell(profile_cell(of, table, slot)), &error);
         for (size_t r = 0; r < outputs; r++)
             to[r] = hypot(to[r], gain * error * (w->on.loss->link == LINK_LOG ? 1 : w->scales[r]));
     }
@@ -60,7 +60,8 @@ void record_fit(job *work, const training_set *w, const stacked *fitted, horizon
     if (side == SIDE_BEYOND)
         return;
     for (size_t t = 0; t < fitted->effects.errors.count; t++)
-        add_errors(w, &fitted->effects.errors.terms[t], fitted->temperature, all);
+        if (!fitted->effects.errors.terms[t].of.pair)
+            add_errors(w, &fitted->effects.errors.terms[t], fitted->temperature, all);
     dense constant = {(double *)w->on.base, fitted->held_out.rows, fitted->held_out.cols, 0};
     for (size_t r = 0; r < (w->rows.classes ? 1 : constant.cols); r++) {
         all->held_out_errors[first + r] = held_out_error(w, fitted->held_out, r);

@@ -27,18 +27,50 @@ static dense sum_of(job *work, dense first, double factor, dense second, size_t 
 
 static const void *restart_of(const stacked *earlier, const learner *source) {
     for (size_t k = 0; earlier && k < earlier->count; k++)
-        if (earlier->models[k].source == source)
+        if (earlier->models[k].source == source && !earlier->models[k].on_trial)
             return earlier->models[k].base.restart;
     return NULL;
 }
 
-/* `input` has the effects' scores, and the trends' as its offsets. Learners that see the same
- * variables share one encoding of them. */
-static void fit_learners(job *work, const training_set *w, learner_input input,
-                         const stacked *earlier, stacked *all) {
-    training_set views[2][2] = {0};
-    encoding spaces[2][2] = {0};
-    dense trends = input.offsets;
+/* What the learners are given. Those that see the same variables share one encoding of them. */
+typedef struct workbench {
+    const training_set *set;
+    learner_input input; /* with the effects' scores, and the trends' as its offsets */
+    training_set views[VIEWS];
+    encoding spaces[VIEWS];
+} workbench;
+
+static unsigned view_of(job *work, workbench *bench, const learner *each) {
+    unsigned sees = bench->set->rows.directions ? each->sees : each->sees | WITH_CONSTRAINED;
+    if (!bench->views[sees].set) {
+        bench->views[sees] = training_set_view(work, bench->set, sees);
+        bench->spaces[sees] = encoding_new(work, &bench->views[sees]);
+    }
+    return sees;
+}
+
+static stacked_model fit_learner(job *work, workbench *bench, const learner *each,
+                                 const effort *how, const void *restart, const stacked *all) {
+    unsigned sees = view_of(work, bench, each);
+    training_set view = bench->views[sees];
+    learner_input input = bench->input;
+    view.effort = how;
+    input.set = &view;
+    input.space = &bench->spaces[sees];
+    input.on_effects = each->on_effects || !(sees & WITH_CONSTRAINED);
+    input.offsets = input.on_effects ? input.effects : input.offsets;
+    input.restart = restart;
+
+    stacked_model model = {each, input.on_effects, how != bench->set->effort,
+                           .base = each->fit(work, &input)};
+    model.held_out = sum_of(work, model.base.held_out, 1, input.offsets, all->held_out.rows);
+    model.optimism = model.base.optimism + (input.on_effects ? all->effects.optimism : 0);
+
+    return model;
+}
+
+static void fit_learners(job *work, workbench *bench, const stacked *earlier, stacked *all) {
+    const training_set *w = bench->set;
     size_t taking_part = 0, done = 0;
     for (const learner *const *next = LEARNERS; *next; next++)
         taking_part += learner_takes_part(*next, w);
@@ -46,31 +78,19 @@ static void fit_learners(job *work, const training_set *w, learner_input input,
         const learner *each = *next;
         if (!learner_takes_part(each, w))
             continue;
-        job_progress(work, (double)done++ / (double)taking_part);
-        bool weak = each->uses_weak_variables,
-             lacks_some = w->rows.directions && !each->is_monotone;
-        training_set *view = &views[weak][lacks_some];
-        encoding *space = &spaces[weak][lacks_some];
-        if (!view->set) {
-            *view = training_set_view(work, w, weak, !lacks_some);
-            *space = encoding_new(work, view);
-        }
+        job_progress(work, (double)done++ / (double)(taking_part + 1));
         /* Without coordinates there is nothing to learn, but the effects may have weak variables.
          */
-        if (!job_ok(work) || (!space->points.cols && all->count))
+        size_t width = bench->spaces[view_of(work, bench, each)].points.cols;
+        if (!job_ok(work) || (!width && all->count))
             continue;
-        input.set = view;
-        input.space = space;
-        input.on_effects = each->on_effects || lacks_some;
-        input.offsets = input.on_effects ? input.effects : trends;
-        input.restart = restart_of(earlier, each);
-        stacked_model *model = &all->models[all->count++];
-        *model = (stacked_model){each, input.on_effects, .base = each->fit(work, &input)};
-        model->held_out = sum_of(work, model->base.held_out, 1, input.offsets, all->held_out.rows);
-        model->optimism = model->base.optimism + (input.on_effects ? all->effects.optimism : 0);
+        const void *restart = restart_of(earlier, each);
+        bool trial =
+            each->trial_width && width >= each->trial_width && w->effort->trial && !restart;
+        stacked_model model =
+            fit_learner(work, bench, each, trial ? w->effort->trial : w->effort, restart, all);
+        all->models[all->count++] = model;
     }
-    for (size_t view = 0; view < 4; view++)
-        coordinates_free(&spaces[view / 2][view % 2].axes);
 }
 
 /* The models that have not been dropped, and every model's scores beyond the trends. */
@@ -126,7 +146,8 @@ static void find_weights(job *work, const folded_targets *on, const learner_inpu
                         .trends = dense_block(input->offsets, 0, 0, rows, all->held_out.cols)};
     dense curves = sum_of(work, input->effects, -1, input->offsets, rows);
     for (size_t k = 0; k < all->count; k++) {
-        const stacked_model *each = &all->models[chosen.kept[k] = k];
+        stacked_model *each = &all->models[chosen.kept[k] = k];
+        each->weight = 0;
         chosen.scores[k] = each->on_effects ? sum_of(work, each->base.held_out, 1, curves, rows)
                                             : each->base.held_out;
     }
@@ -144,6 +165,18 @@ static void find_weights(job *work, const folded_targets *on, const learner_inpu
         stack_scores(&models, all->held_out);
         return;
     }
+}
+
+/* Fits in full each learner whose trial has earned a weight. Returns whether there was one. */
+static bool follow_trials(job *work, workbench *bench, stacked *all) {
+    bool any = false;
+    for (stacked_model *each = all->models; each < all->models + all->count && job_ok(work); each++)
+        if (each->on_trial && each->weight > 0) {
+            sum_free(&each->base.members);
+            *each = fit_learner(work, bench, each->source, bench->set->effort, NULL, all);
+            any = true;
+        }
+    return any;
 }
 
 static void apply_weights(job *work, const training_set *w, const double *biases, stacked *all) {
@@ -208,9 +241,14 @@ stacked stack_learners(job *work, const training_set *w, additive_model effects,
     if (!loss_is_for_labels(on->loss))
         take_out_trends(work, w, &input, &all);
     double *biases = scratch_doubles(work, outputs, 1);
-    fit_learners(work, w, input, earlier, &all);
-    if (job_ok(work))
-        find_weights(work, on, &input, &all, biases);
+    workbench bench = {w, .input = input};
+    fit_learners(work, &bench, earlier, &all);
+    do {
+        if (job_ok(work))
+            find_weights(work, on, &input, &all, biases);
+    } while (follow_trials(work, &bench, &all));
+    for (size_t view = 0; view < VIEWS; view++)
+        coordinates_free(&bench.spaces[view].axes);
     if (job_ok(work))
         apply_weights(work, w, biases, &all);
     return all;

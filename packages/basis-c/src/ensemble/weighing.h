@@ -8,7 +8,7 @@
 
 typedef struct stacked_model {
     const learner *source;
-    bool on_effects;
+    bool on_effects, on_trial;
     base_model base; /* its members have their weight applied, unless that is 0 */
     dense held_out;  /* scratch: its own scores for the validated rows, offsets included */
     double weight;

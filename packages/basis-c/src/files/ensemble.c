@@ -50,7 +50,7 @@ static void read_error_model(reader *in, const schema *table, basis_model *model
     if (of.distant.limit > 0 && job_ok(in->work))
         require_valid(in, map_state_of(&model->sum.members[of.distant.member]) != NULL,
                       "kernel for an error model");
-    of.log_scale = effects_read(in, table, 1, true);
+    of.log_scale = effects_read(in, table, 1, READS_PREDICTION);
     of.variances = column_variances_read(in, table);
     read_shapes(in, &of);
     response_append(in->work, &model->after, &of);

@@ -39,10 +39,7 @@ static input_metric read_metric(sections *all, size_t inputs) {
     input_metric metric = {0};
     if (!open_optional(all, "WARP"))
         return metric;
-    metric.warps = (column_warp *)read_doubles(&all->body, inputs, WARP_VALUES, "warps");
-    for (size_t j = 0; j < inputs && job_ok(all->in->work); j++)
-        if (metric.warps[j].knee < 0)
-            job_reject(all->in->work, "the payload has a negative knee in its warps");
+    metric.warps = warps_read(&all->body, inputs);
     if (open_optional(all, "MIXM")) {
         size_t depth = max_size(1, all->body.left / sizeof(double) / inputs);
         metric.mixing = dense_of(read_doubles(&all->body, inputs, depth, "mixing"), inputs, depth);

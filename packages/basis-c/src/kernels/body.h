@@ -21,6 +21,7 @@ PRAGMA(GCC target(KERNEL_TARGET))
 
 #include "kernels/curves.h"
 #include "kernels/gains.h"
+#include "kernels/network.h"
 #include "kernels/tiles.h"
 
 #include "kernels/symmetric.h"
@@ -43,6 +44,10 @@ const kernels KERNEL_TABLE = {
     .leave_one_out = leave_one_out,
 #if REAL_BITS == 32
     .add_gains = add_gains,
+    .sum_above = sum_above,
+    .product = product,
+    .squareplus = squareplus,
+    .adam = adam,
 #else
     .pack_rows = pack_rows,
     .multiply = multiply,

@@ -65,6 +65,26 @@ static inline size_t ridge_block_step(const ridge_block *block) {
     return ((block->size + PIVOTS - 1) / PIVOTS | 1) * PIVOTS;
 }
 
+/* One cut in each of this many inputs, and the sums of some rows above each. */
+enum { CUT_LANES = 32 };
+typedef struct cut_sums {
+    int32_t residuals[CUT_LANES], curvatures[CUT_LANES], counts[CUT_LANES];
+} cut_sums;
+
+/* One step of Adam. */
+typedef struct adam_step {
+    float rate, decay; /* the step's size, and the share by which each value shrinks */
+    float averaging;   /* the share of the new value in the running average */
+} adam_step;
+
+/* The arrays that it changes, which are equally long. */
+typedef struct adam_state {
+    float *values, *first, *second, *average;
+} adam_state;
+
+/* The float32 functions below take columns and counts in multiples of this, and rows in fours. */
+enum { NETWORK_LANES = 32 };
+
 typedef struct kernels {
     size_t real_size, lanes, panel;
 
@@ -91,6 +111,20 @@ typedef struct kernels {
      * cut, this adds G²/(H + penalty) of that and of what it leaves of the total. */
     void (*add_gains)(float *gains, const uint64_t *below, uint64_t total, float penalty,
                       size_t count);
+
+    /* In float32 alone too. A listed row's bins start at bins + row·step, and the k-th has the sum
+     * gradients[k], packed as above. Sums the rows whose bin is above each lane's border. */
+    void (*sum_above)(const uint8_t *bins, size_t step, const uint32_t *rows,
+                      const uint64_t *gradients, size_t count, const uint8_t *borders,
+                      cut_sums *sums);
+
+    /* In float32 alone, for networks; every table gives the same bits. C = A·B, where A has its
+     * element (i, k) at a[i·row_step + k·depth_step], and B and C have rows of `cols`. */
+    void (*product)(const float *a, size_t row_step, size_t depth_step, const float *b, size_t rows,
+                    size_t depth, size_t cols, float *c);
+    /* Each t = value + bias becomes (t + sign·√(t² + 1))/2, and `slopes` gets its derivative. */
+    void (*squareplus)(float *values, float bias, float sign, float *slopes, size_t count);
+    void (*adam)(adam_state state, const float *gradients, adam_step step, size_t count);
 
     /* The rest exist in float64 alone. */
 

@@ -6,15 +6,29 @@
 #include "validation/stacking.h"
 
 extern const learner EFFECTS_LEARNER, KERNEL_LEARNER, KERNEL_ON_EFFECTS_LEARNER, NETWORK_LEARNER,
-    GRIDS_LEARNER, GRIDS_ON_EFFECTS_LEARNER, WIDE_KERNEL_LEARNER;
+    GRIDS_LEARNER, GRIDS_ON_EFFECTS_LEARNER, WIDE_KERNEL_LEARNER, TREES_LEARNER,
+    TREES_ON_EFFECTS_LEARNER, WIDE_TREES_LEARNER;
 
-const learner *const LEARNERS[] = {
-    &EFFECTS_LEARNER, &KERNEL_LEARNER,           &KERNEL_ON_EFFECTS_LEARNER, &NETWORK_LEARNER,
-    &GRIDS_LEARNER,   &GRIDS_ON_EFFECTS_LEARNER, &WIDE_KERNEL_LEARNER,       NULL};
+const learner *const LEARNERS[] = {&EFFECTS_LEARNER,
+                                   &KERNEL_LEARNER,
+                                   &KERNEL_ON_EFFECTS_LEARNER,
+                                   &NETWORK_LEARNER,
+                                   &GRIDS_LEARNER,
+                                   &GRIDS_ON_EFFECTS_LEARNER,
+                                   &WIDE_KERNEL_LEARNER,
+                                   &TREES_LEARNER,
+                                   &TREES_ON_EFFECTS_LEARNER,
+                                   &WIDE_TREES_LEARNER,
+                                   NULL};
 _Static_assert(COUNT_OF(LEARNERS) - 1 <= MAX_STACKED, "the stack has a place for each learner");
 
 static bool is_switched_off(const char *name) {
-    for (const char *item = getenv("BASIS_WITHOUT"); item && *item; item += *item == ',') {
+#ifdef __wasm__
+    const char *list = NULL; /* a browser has no environment */
+#else
+    const char *list = getenv("BASIS_WITHOUT");
+#endif
+    for (const char *item = list; item && *item; item += *item == ',') {
         slice listed = {item, strcspn(item, ",")};
         if (slice_is(listed, name))
             return true;

@@ -34,16 +34,18 @@ typedef struct learner {
     const char *name;
     /* Whether it is fitted to what the effects leave. Otherwise it gets what their trends leave. */
     bool on_effects;
-    /* Whether it obeys the variables' directions. Otherwise it does not see the constrained
-     * variables, and adds to the effects, which have them. */
-    bool is_monotone;
-    bool uses_weak_variables; /* see screening.h */
+    /* The variables that it sees, as training_set_view takes them. Only a learner that obeys their
+     * directions may see the constrained ones. Any other adds to the effects, which have them. */
+    unsigned sees;
     size_t max_outputs;
     /* Whether it supports the set's loss, and is worth its cost at the set's size and effort. NULL
      * means always. */
     bool (*applies)(const training_set *set);
     /* The caller frees the members, even after a failure. */
     base_model (*fit)(job *work, const learner_input *input);
+    /* From this many coordinates it is first fitted at a lesser effort, and in full only if that
+     * earns a weight. 0 means never. */
+    size_t trial_width;
 } learner;
 
 /* Ends in NULL. */

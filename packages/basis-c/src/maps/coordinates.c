@@ -1,7 +1,6 @@
 #include "maps/coordinates.h"
 
-double coordinate_value(const coordinate *axis, double cell) {
-    double value = variable_value(axis->of, cell);
+double coordinate_of_value(const coordinate *axis, double value) {
     if (axis->kind == COORDINATE_GAP)
         return isnan(value) != 0;
     if (isnan(value))
@@ -11,26 +10,30 @@ double coordinate_value(const coordinate *axis, double cell) {
     return axis->kind == COORDINATE_TABLE ? axis->table[(size_t)value] : value == axis->low;
 }
 
-double coordinate_derivative(const coordinate *axis, double cell) {
-    double value = variable_value(axis->of, cell);
+double coordinate_value(const coordinate *axis, variable_cells cells) {
+    return coordinate_of_value(axis, variable_value(&axis->of, cells));
+}
+
+double coordinate_derivative(const coordinate *axis, variable_cells cells, int side) {
+    double value = variable_value(&axis->of, cells);
     return axis->kind == COORDINATE_VALUE && value >= axis->low && value <= axis->high
-               ? variable_derivative(axis->of)
+               ? variable_derivative(&axis->of, cells, side)
                : 0;
 }
 
 static double encode_cell(const row_encoder *encoder, const dataset *rows, size_t row, size_t j) {
     const coordinate *axis = &((const coordinates *)encoder)->each[j];
-    return coordinate_value(axis, dataset_cell(rows, row, axis->of.column));
+    return coordinate_value(axis, variable_cells_of(&axis->of, rows, row));
 }
 
 static void encode_row(const row_encoder *encoder, const dataset *rows, size_t row,
                        double *inputs) {
     const coordinate *each = ((const coordinates *)encoder)->each;
-    double cell = 0;
+    variable_cells cells = {{0}};
     for (size_t j = 0; j < encoder->width; j++) {
-        if (j == 0 || each[j].of.column != each[j - 1].of.column)
-            cell = dataset_cell(rows, row, each[j].of.column);
-        inputs[j] = coordinate_value(&each[j], cell);
+        if (j == 0 || each[j].of.column != each[j - 1].of.column || each[j].of.pair)
+            cells = variable_cells_of(&each[j].of, rows, row);
+        inputs[j] = coordinate_value(&each[j], cells);
     }
 }
 
@@ -39,14 +42,18 @@ coordinates coordinates_new(job *work, size_t count) {
     return (coordinates){{each ? count : 0, encode_row, encode_cell}, each};
 }
 
+coordinate coordinate_copy(job *work, const coordinate *axis) {
+    coordinate copy = *axis;
+    copy.of = variable_copy(work, &axis->of);
+    copy.table = memory_copy(work, axis->table, axis->levels, sizeof *axis->table);
+    return copy;
+}
+
 coordinates coordinates_select(job *work, const coordinates *all, const size_t *chosen,
                                size_t count) {
     coordinates set = coordinates_new(work, count);
-    for (size_t j = 0; j < set.encoder.width; j++) {
-        coordinate *axis = &set.each[j];
-        *axis = all->each[chosen ? chosen[j] : j];
-        axis->table = memory_copy(work, axis->table, axis->levels, sizeof *axis->table);
-    }
+    for (size_t j = 0; j < set.encoder.width; j++)
+        set.each[j] = coordinate_copy(work, &all->each[chosen ? chosen[j] : j]);
     return set;
 }
 
@@ -55,8 +62,10 @@ coordinates coordinates_copy(job *work, const coordinates *all) {
 }
 
 void coordinates_free(coordinates *set) {
-    for (size_t j = 0; j < set->encoder.width; j++)
+    for (size_t j = 0; j < set->encoder.width; j++) {
+        variable_free(&set->each[j].of);
         memory_free(set->each[j].table);
+    }
     memory_free(set->each);
     *set = (coordinates){0};
 }

@@ -29,6 +29,8 @@ typedef struct coordinates {
     coordinate *each;
 } coordinates;
 
+coordinate coordinate_copy(job *work, const coordinate *axis);
+
 /* Zeroed ones. */
 coordinates coordinates_new(job *work, size_t count);
 coordinates coordinates_copy(job *work, const coordinates *all);
@@ -37,14 +39,17 @@ coordinates coordinates_select(job *work, const coordinates *all, const size_t *
                                size_t count);
 void coordinates_free(coordinates *set);
 
-double coordinate_value(const coordinate *axis, double cell);
-/* Its derivative with respect to the cell. */
-double coordinate_derivative(const coordinate *axis, double cell);
+/* From its variable's value, or from the cells. */
+double coordinate_of_value(const coordinate *axis, double value);
+double coordinate_value(const coordinate *axis, variable_cells cells);
+/* Its derivative with respect to one of the cells. */
+double coordinate_derivative(const coordinate *axis, variable_cells cells, int side);
+
 /* The same rows, with these as their inputs. */
 dataset coordinates_view(const coordinates *set, const dataset *rows);
 
 void coordinates_write(writer *out, const coordinates *set);
 /* Free the result even after a failure. */
-coordinates coordinates_read(reader *in, const schema *table);
+coordinates coordinates_read(reader *in, const schema *table, variable_scope scope);
 
 #endif

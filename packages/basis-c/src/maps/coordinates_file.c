@@ -5,7 +5,7 @@ void coordinates_write(writer *out, const coordinates *set) {
     write_u32(out, set->encoder.width);
     for (size_t j = 0; j < set->encoder.width; j++) {
         const coordinate *axis = &set->each[j];
-        variable_write(out, axis->of);
+        variable_write(out, &axis->of);
         write_u32(out, axis->kind);
         write_doubles(out, (double[]){axis->low, axis->high, axis->fill}, 3);
         write_bytes(out, axis->table, axis->levels * sizeof *axis->table);
@@ -13,8 +13,8 @@ void coordinates_write(writer *out, const coordinates *set) {
 }
 
 static void read_level_table(reader *in, const schema *table, coordinate *axis) {
-    require_valid(in, variable_has_levels(axis->of), "table of levels");
-    size_t levels = variable_levels(table, axis->of);
+    require_valid(in, variable_has_levels(&axis->of), "table of levels");
+    size_t levels = variable_levels(table, &axis->of);
     if (!reader_holds(in, (double)levels / 2))
         return;
     axis->table = memory_new(in->work, axis->levels = levels, 1, sizeof *axis->table);
@@ -24,12 +24,12 @@ static void read_level_table(reader *in, const schema *table, coordinate *axis) 
     }
 }
 
-coordinates coordinates_read(reader *in, const schema *table) {
+coordinates coordinates_read(reader *in, const schema *table, variable_scope scope) {
     coordinates set = coordinates_new(in->work, read_count(in, 3 * sizeof(double)));
     require_valid(in, set.encoder.width > 0, "number of coordinates");
     for (size_t j = 0; j < set.encoder.width && job_ok(in->work); j++) {
         coordinate *axis = &set.each[j];
-        axis->of = variable_read(in, table, false);
+        axis->of = variable_read(in, table, scope);
         axis->kind = (coordinate_kind)read_below(in, COORDINATE_KINDS, "kind of coordinate");
         axis->low = read_finite(in, "coordinates");
         axis->high = read_finite(in, "coordinates");

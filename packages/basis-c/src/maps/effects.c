@@ -1,6 +1,7 @@
 #include "maps/effects.h"
 
 #include "base/numbers.h"
+#include "maps/pair.h"
 
 term_place term_find(const effect *part, double value) {
     size_t last = part->slots - 1;
@@ -23,14 +24,14 @@ static double spans_beyond(const effect *part, double value) {
     return (value > high ? value - high : value < low ? value - low : 0) / span_of(part);
 }
 
-void term_add(const effect *part, size_t outputs, double cell, double *scores) {
-    double value = variable_value(part->of, cell);
+void term_add(const effect *part, size_t outputs, variable_cells cells, double *scores) {
+    double value = variable_value(&part->of, cells), factor = pair_factor(&part->of, cells);
     term_place at = term_find(part, value);
     const double *values = part->values + at.slot * outputs;
     double beyond =
         part->trend ? fmax(-part->reach, fmin(spans_beyond(part, value), part->reach)) : 0;
     for (size_t r = 0; r < outputs; r++) {
-        scores[r] += values[r];
+        scores[r] += factor * values[r];
         if (at.fraction != 0)
             scores[r] += at.fraction * (values[outputs + r] - values[r]);
         if (beyond != 0)
@@ -38,11 +39,17 @@ void term_add(const effect *part, size_t outputs, double cell, double *scores) {
     }
 }
 
-void term_add_derivatives(const effect *part, size_t outputs, double cell, double *slopes,
-                          size_t step) {
-    double value = variable_value(part->of, cell);
-    if (!part->knots || isnan(value))
+void term_add_derivatives(const effect *part, size_t outputs, variable_cells cells, int side,
+                          double *slopes, size_t step) {
+    double value = variable_value(&part->of, cells),
+           inner = variable_derivative(&part->of, cells, side);
+    if (isnan(value) || inner == 0)
         return;
+    if (!part->knots) { /* a slope by level */
+        for (size_t r = 0; r < outputs; r++)
+            slopes[r * step] += inner * part->values[(size_t)value * outputs + r];
+        return;
+    }
     double beyond = fabs(spans_beyond(part, value));
     for (size_t r = 0; r < outputs && beyond > 0 && beyond < part->reach && part->trend; r++)
         slopes[r * step] += part->trend[r] / span_of(part);
@@ -56,8 +63,7 @@ void term_add_derivatives(const effect *part, size_t outputs, double cell, doubl
         for (size_t r = 0; r < outputs; r++)
             slopes[r * step] +=
                 (part->values[(k + 1) * outputs + r] - part->values[k * outputs + r]) /
-                (part->knots[k + 1] - part->knots[k]) * variable_derivative(part->of) /
-                (double)(last - first + 1);
+                (part->knots[k + 1] - part->knots[k]) * inner / (double)(last - first + 1);
 }
 
 void effects_scale(effect_sum *sum, const double *factors) {
@@ -73,6 +79,7 @@ void effects_scale(effect_sum *sum, const double *factors) {
 }
 
 void term_free(effect *part) {
+    variable_free(&part->of);
     memory_free(part->knots);
     memory_free(part->values);
     memory_free(part->trend);
@@ -91,7 +98,7 @@ void effects_write(writer *out, const effect_sum *sum) {
     write_u32(out, sum->count);
     for (size_t t = 0; t < sum->count; t++) {
         const effect *part = &sum->terms[t];
-        variable_write(out, part->of);
+        variable_write(out, &part->of);
         if (part->knots) {
             write_u32(out, part->slots - 1);
             write_doubles(out, part->knots, part->slots - 1);
@@ -118,15 +125,17 @@ static void read_curve(reader *in, size_t outputs, effect *part) {
         part->trend = read_doubles(in, outputs, 1, "trend");
 }
 
-effect_sum effects_read(reader *in, const schema *table, size_t outputs, bool extra) {
+effect_sum effects_read(reader *in, const schema *table, size_t outputs, variable_scope scope) {
     effect_sum sum = {.outputs = outputs, .constant = read_doubles(in, outputs, 1, "effects")};
     size_t count = read_count(in, (1 + outputs) * sizeof(double));
     sum.terms = memory_new(in->work, count, 1, sizeof(effect));
     while (sum.count < count && job_ok(in->work)) {
         effect *part = &sum.terms[sum.count++];
-        part->of = variable_read(in, table, extra);
-        if (variable_has_levels(part->of))
-            part->slots = variable_levels(table, part->of) + 1;
+        part->of = variable_read(in, table, scope);
+        if (!job_ok(in->work))
+            break;
+        if (variable_has_levels(&part->of))
+            part->slots = variable_levels(table, &part->of) + 1;
         else
             read_curve(in, outputs, part);
         part->values = read_doubles(in, part->slots, outputs, "effects");

@@ -29,11 +29,11 @@ typedef struct term_place {
 } term_place;
 
 term_place term_find(const effect *part, double value);
-/* Adds the term at this cell to each output's score. */
-void term_add(const effect *part, size_t outputs, double cell, double *scores);
-/* Adds its derivatives with respect to the cell, which lie `step` apart. */
-void term_add_derivatives(const effect *part, size_t outputs, double cell, double *slopes,
-                          size_t step);
+/* Adds the term at these cells to each output's score. */
+void term_add(const effect *part, size_t outputs, variable_cells cells, double *scores);
+/* Adds its derivatives with respect to one cell, which lie `step` apart. */
+void term_add_derivatives(const effect *part, size_t outputs, variable_cells cells, int side,
+                          double *slopes, size_t step);
 
 void term_free(effect *part);
 void effects_free(effect_sum *sum);
@@ -42,7 +42,7 @@ void effects_free(effect_sum *sum);
 void effects_scale(effect_sum *sum, const double *factors);
 
 void effects_write(writer *out, const effect_sum *sum);
-/* `extra` is as for variable_read. Free the result even after a failure. */
-effect_sum effects_read(reader *in, const schema *table, size_t outputs, bool extra);
+/*  Free the result even after a failure. */
+effect_sum effects_read(reader *in, const schema *table, size_t outputs, variable_scope scope);
 
 #endif

@@ -8,7 +8,7 @@ double warp_value(column_warp warp, double x) {
     return warp.gain * (warp.knee > 0 ? asinh((x - warp.centre) / warp.knee) : x - warp.centre);
 }
 
-static double warp_slope(column_warp warp, double x) {
+double warp_derivative(column_warp warp, double x) {
     return warp.knee > 0 ? warp.gain / hypot(x - warp.centre, warp.knee) : warp.gain;
 }
 
@@ -34,7 +34,7 @@ void metric_read_rows(job *work, const input_metric *metric, const dataset *rows
 
 void metric_pull_back(const input_metric *metric, const double *x, dense inner, dense outer) {
     for (size_t j = 0; j < outer.cols; j++) {
-        double slope = metric->warps ? warp_slope(metric->warps[j], x[j]) : 1;
+        double slope = metric->warps ? warp_derivative(metric->warps[j], x[j]) : 1;
         for (size_t r = 0; r < outer.rows; r++) {
             const double *from = dense_row(inner, r);
             dense_row(outer, r)[j] =
@@ -56,4 +56,12 @@ input_metric metric_copy(job *work, const input_metric *metric, size_t inputs) {
 void metric_free(input_metric *metric) {
     memory_free(metric->warps);
     memory_free(metric->mixing.at);
+}
+
+column_warp *warps_read(reader *in, size_t inputs) {
+    column_warp *warps = (column_warp *)read_doubles(in, inputs, WARP_VALUES, "warps");
+    for (size_t j = 0; j < inputs && job_ok(in->work); j++)
+        if (warps[j].knee < 0)
+            job_reject(in->work, "the payload has a negative knee in its warps");
+    return warps;
 }

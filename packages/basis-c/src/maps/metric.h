@@ -8,6 +8,7 @@
 #ifndef BASIS_MAPS_METRIC_H
 #define BASIS_MAPS_METRIC_H
 
+#include "base/bytes.h"
 #include "data/dataset.h"
 #include "linalg/dense.h"
 
@@ -27,6 +28,7 @@ static inline size_t metric_depth(const input_metric *metric, size_t inputs) {
 }
 
 double warp_value(column_warp warp, double x);
+double warp_derivative(column_warp warp, double x);
 
 /* Writes v for `count` rows, each metric_depth() long. */
 void metric_read_rows(job *work, const input_metric *metric, const dataset *rows, size_t first,
@@ -37,5 +39,8 @@ void metric_pull_back(const input_metric *metric, const double *x, dense inner, 
 
 input_metric metric_copy(job *work, const input_metric *metric, size_t inputs);
 void metric_free(input_metric *metric);
+
+/* For memory_free, even after a failure. */
+column_warp *warps_read(reader *in, size_t inputs);
 
 #endif

@@ -1,51 +1,86 @@
 #include "maps/variable.h"
 
-size_t variable_levels(const schema *columns, variable of) {
-    return of.kind == VARIABLE_LEVEL     ? columns->column[of.column].levels
-           : of.kind == VARIABLE_WEEKDAY ? WEEKDAYS
-                                         : 0;
+#include "maps/pair.h"
+
+size_t variable_column(const variable *of, int side) {
+    return of->pair ? of->pair->sides[side].column : of->column;
 }
 
-double variable_value(variable of, double cell) {
-    if (of.kind <= VARIABLE_LEVEL || isnan(cell))
+variable_cells variable_cells_of(const variable *of, const dataset *rows, size_t row) {
+    double first = dataset_cell(rows, row, of->column);
+    return (variable_cells){
+        {first, of->pair ? dataset_cell(rows, row, of->pair->sides[1].column) : first}};
+}
+
+bool variable_has_levels(const variable *of) {
+    return of->pair ? of->pair->form >= PAIR_CROSS
+                    : of->kind == VARIABLE_LEVEL || of->kind == VARIABLE_WEEKDAY;
+}
+
+size_t variable_levels(const schema *columns, const variable *of) {
+    if (of->pair)
+        return of->pair->levels;
+    return of->kind == VARIABLE_LEVEL     ? columns->column[of->column].levels
+           : of->kind == VARIABLE_WEEKDAY ? WEEKDAYS
+                                          : 0;
+}
+
+double variable_value(const variable *of, variable_cells cells) {
+    double cell = cells.at[0];
+    if (of->pair)
+        return pair_value_of(of->pair, variable_value(&of->pair->sides[0], cells),
+                             variable_value(&of->pair->sides[1], one_cell(cells.at[1])));
+    if (of->kind <= VARIABLE_LEVEL || isnan(cell))
         return cell;
-    if (of.kind == VARIABLE_PHASE) {
-        double turns = (cell - of.origin) / of.period;
+    if (of->kind == VARIABLE_PHASE) {
+        double turns = (cell - of->origin) / of->period;
         return turns - floor(turns);
     }
-    if (of.kind == VARIABLE_WEEKDAY) /* half a second keeps midnight on its own day */
+    if (of->kind == VARIABLE_WEEKDAY) /* half a second keeps midnight on its own day */
         return fmin(floor(WEEKDAYS * time_phase(floor(cell) + 0.5, CYCLE_WEEK)), WEEKDAYS - 1);
-    return time_phase(cell, of.kind == VARIABLE_TIME_OF_DAY ? CYCLE_DAY : CYCLE_YEAR);
+    return time_phase(cell, of->kind == VARIABLE_TIME_OF_DAY ? CYCLE_DAY : CYCLE_YEAR);
 }
 
-double variable_derivative(variable of) {
-    switch (of.kind) {
-    case VARIABLE_NUMBER:
-        return 1;
-    case VARIABLE_TIME_OF_DAY:
-        return 1 / CYCLE_SECONDS[CYCLE_DAY];
-    case VARIABLE_TIME_OF_YEAR:
-        return 1 / CYCLE_SECONDS[CYCLE_YEAR];
-    case VARIABLE_PHASE:
-        return 1 / of.period;
-    case VARIABLE_LEVEL:
-    case VARIABLE_WEEKDAY:
-    case VARIABLE_KINDS:
-        break;
+double variable_derivative(const variable *of, variable_cells cells, int side) {
+    if (of->pair)
+        return pair_derivative(of->pair, cells, side);
+    if (side || variable_has_levels(of))
+        return 0;
+    return 1 / (of->kind == VARIABLE_NUMBER ? 1
+                : of->kind == VARIABLE_PHASE
+                    ? of->period
+                    : CYCLE_SECONDS[of->kind == VARIABLE_TIME_OF_DAY ? CYCLE_DAY : CYCLE_YEAR]);
+}
+
+variable variable_copy(job *work, const variable *of) {
+    variable copy = *of;
+    copy.pair = of->pair ? memory_copy(work, of->pair, pair_bytes(of->pair), 1) : NULL;
+    return copy;
+}
+
+void variable_free(variable *of) {
+    memory_free(of->pair);
+}
+
+void variable_write(writer *out, const variable *of) {
+    write_u32(out, of->column);
+    write_u32(out, of->kind);
+    if (of->kind == VARIABLE_PHASE)
+        write_doubles(out, (double[]){of->origin, of->period}, 2);
+    if (of->pair)
+        pair_write(out, of->pair);
+}
+
+variable variable_read(reader *in, const schema *table, variable_scope scope) {
+    variable of = {.column =
+                       read_below(in, table->columns + (scope == READS_PREDICTION), "column")};
+    of.kind = (variable_kind)read_below(in, scope == READS_PAIR ? VARIABLE_KINDS : VARIABLE_PAIR,
+                                        "kind of variable");
+    if (of.kind == VARIABLE_PAIR) {
+        of.pair = pair_read(in, table);
+        require_valid(in, of.pair && of.pair->sides[0].column == of.column, "pair");
+        return of;
     }
-    return 0;
-}
-
-void variable_write(writer *out, variable of) {
-    write_u32(out, of.column);
-    write_u32(out, of.kind);
-    if (of.kind == VARIABLE_PHASE)
-        write_doubles(out, (double[]){of.origin, of.period}, 2);
-}
-
-variable variable_read(reader *in, const schema *table, bool extra) {
-    variable of = {.column = read_below(in, table->columns + extra, "column")};
-    of.kind = (variable_kind)read_below(in, VARIABLE_KINDS, "kind of variable");
     if (of.kind == VARIABLE_PHASE) {
         of.origin = read_finite(in, "period");
         of.period = read_finite(in, "period");

@@ -1,4 +1,4 @@
-/* One number that the default model reads from a column. A time gives several. */
+/* One number that the default model reads from a column, or from two. A time gives several. */
 #ifndef BASIS_MAPS_VARIABLE_H
 #define BASIS_MAPS_VARIABLE_H
 
@@ -15,30 +15,58 @@ typedef enum variable_kind {
     VARIABLE_WEEKDAY,     /* seven levels */
     VARIABLE_TIME_OF_YEAR,
     VARIABLE_PHASE, /* of a number that has a period, in [0, 1) */
+    VARIABLE_PAIR,  /* of two other variables; see pair.h */
     VARIABLE_KINDS
 } variable_kind;
 
 typedef struct variable {
-    size_t column;
+    size_t column; /* of a pair, its first */
     variable_kind kind;
     double origin, period; /* of a phase */
+    struct variable_pair *pair;
 } variable;
+
+/* The cells that a variable reads. For one column, both are that column's. */
+typedef struct variable_cells {
+    double at[2];
+} variable_cells;
 
 enum { WEEKDAYS = 7 };
 
-static inline bool variable_has_levels(variable of) {
-    return of.kind == VARIABLE_LEVEL || of.kind == VARIABLE_WEEKDAY;
+static inline variable_cells one_cell(double cell) {
+    return (variable_cells){{cell, cell}};
 }
 
-/* 0 for a variable without levels. */
-size_t variable_levels(const schema *columns, variable of);
-/* NAN if the cell is. */
-double variable_value(variable of, double cell);
-/* The value's derivative with respect to the cell. */
-double variable_derivative(variable of);
+/* The cells of `own` on the sides whose bit is set, and those of `usual` on the others. */
+static inline variable_cells mixed_cells(variable_cells own, variable_cells usual, unsigned sides) {
+    return (variable_cells){{(sides & 1 ? own : usual).at[0], (sides & 2 ? own : usual).at[1]}};
+}
 
-void variable_write(writer *out, variable of);
-/* With `extra`, it may read one number past the last column. */
-variable variable_read(reader *in, const schema *table, bool extra);
+/* The column of its first (0) or second (1) cell. */
+size_t variable_column(const variable *of, int side);
+variable_cells variable_cells_of(const variable *of, const dataset *rows, size_t row);
+
+bool variable_has_levels(const variable *of);
+/* 0 for a variable without levels. */
+size_t variable_levels(const schema *columns, const variable *of);
+/* NAN for a gap, and for a level that is not known. */
+double variable_value(const variable *of, variable_cells cells);
+/* The value's derivative with respect to one of the cells. */
+double variable_derivative(const variable *of, variable_cells cells, int side);
+
+/* A term or a coordinate owns its variable's pair. */
+variable variable_copy(job *work, const variable *of);
+void variable_free(variable *of);
+
+/* What a variable in a file may read, beside one column. */
+typedef enum {
+    READS_COLUMN,
+    READS_PAIR,
+    READS_PREDICTION /* as the column after the last */
+} variable_scope;
+
+void variable_write(writer *out, const variable *of);
+/* Free the result even after a failure. */
+variable variable_read(reader *in, const schema *table, variable_scope scope);
 
 #endif

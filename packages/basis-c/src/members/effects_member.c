@@ -1,6 +1,8 @@
 /* Trend and effects. Each term gives one feature per output: its value. */
 #include "members/effects_member.h"
 
+#include "members/shapley.h"
+
 static const effect_sum *terms_of(const member *part) {
     return part->state;
 }
@@ -22,7 +24,7 @@ static void add_scores(job *work, const member *part, const dataset *rows, size_
             dense_row(scores, i)[r] += sum->constant[r];
     for (const effect *each = sum->terms; each < sum->terms + sum->count; each++)
         for (size_t i = 0; i < scores.rows; i++)
-            term_add(each, sum->outputs, dataset_cell(rows, first + i, each->of.column),
+            term_add(each, sum->outputs, variable_cells_of(&each->of, rows, first + i),
                      dense_row(scores, i));
 }
 
@@ -32,9 +34,11 @@ static void add_derivatives(job *work, const member *part, const dataset *rows, 
     const effect_sum *sum = part->state;
     for (const effect *each = sum->terms; each < sum->terms + sum->count; each++)
         for (size_t i = 0; i < slopes.rows / sum->outputs; i++)
-            term_add_derivatives(each, sum->outputs, dataset_cell(rows, first + i, each->of.column),
-                                 dense_row(slopes, i * sum->outputs) + each->of.column,
-                                 slopes.step);
+            for (int side = 0; side < (each->of.pair ? 2 : 1); side++)
+                term_add_derivatives(
+                    each, sum->outputs, variable_cells_of(&each->of, rows, first + i), side,
+                    dense_row(slopes, i * sum->outputs) + variable_column(&each->of, side),
+                    slopes.step);
 }
 
 static void features(job *work, const member *part, const dataset *rows, size_t first, dense out) {
@@ -44,7 +48,7 @@ static void features(job *work, const member *part, const dataset *rows, size_t 
     for (size_t t = 0; t < sum->count; t++)
         for (size_t i = 0; i < out.rows; i++)
             term_add(&sum->terms[t], sum->outputs,
-                     dataset_cell(rows, first + i, sum->terms[t].of.column),
+                     variable_cells_of(&sum->terms[t].of, rows, first + i),
                      dense_row(out, i) + t * sum->outputs);
 }
 
@@ -65,19 +69,20 @@ static void add_contributions(job *work, const member *part, const dataset *rows
     scratch_mark mark = scratch_top(work);
     const effect_sum *sum = part->state;
     size_t columns = rows->schema->columns;
-    dense values = dense_scratch(work, 2, sum->outputs);
+    dense worth = dense_scratch(work, 4, sum->outputs);
     for (size_t t = 0; t < sum->count && job_ok(work); t++) {
         const effect *each = &sum->terms[t];
-        size_t column = each->of.column;
-        double *usual = dense_row(values, 0), *own = dense_row(values, 1);
-        dense_clear(values);
-        term_add(each, sum->outputs, dataset_cell(typical, 0, column), usual);
+        size_t players[] = {variable_column(&each->of, 0), variable_column(&each->of, 1)};
+        size_t count = players[0] == players[1] ? 1 : 2;
+        variable_cells usual = variable_cells_of(&each->of, typical, 0);
         for (size_t i = 0; i < contributions.rows / columns; i++) {
-            term_add(each, sum->outputs, dataset_cell(rows, first + i, column), own);
-            for (size_t r = 0; r < sum->outputs; r++) {
-                dense_row(contributions, i * columns + column)[r] += own[r] - usual[r];
-                own[r] = 0;
-            }
+            variable_cells own = variable_cells_of(&each->of, rows, first + i);
+            dense_clear(worth);
+            for (unsigned set = 0; set < 1u << count; set++)
+                term_add(each, sum->outputs, mixed_cells(own, usual, count == 1 ? 3 * set : set),
+                         dense_row(worth, set));
+            shapley_add(worth, players, count,
+                        dense_block(contributions, i * columns, 0, columns, sum->outputs));
         }
     }
     scratch_release(work, mark);
@@ -92,7 +97,7 @@ static void write_terms(writer *out, const member *part) {
 }
 
 static void read_terms(reader *in, const member_context *context, member *part) {
-    *(effect_sum *)part->state = effects_read(in, context->table, part->outputs, false);
+    *(effect_sum *)part->state = effects_read(in, context->table, part->outputs, READS_PAIR);
 }
 
 const member_kind EFFECTS_MEMBER = {"EFCT",      ROLE_EFFECTS,      sizeof(effect_sum), clear,

@@ -156,7 +156,7 @@ static void write_grids(writer *out, const member *part) {
 
 static void read_grids(reader *in, const member_context *context, member *part) {
     grid_state *state = part->state;
-    state->axes = coordinates_read(in, context->table);
+    state->axes = coordinates_read(in, context->table, READS_COLUMN);
     size_t depth = read_below(in, MAX_CUTS + 1, "number of cuts"), values = part->outputs << depth;
     size_t grids = read_count(in, values + depth + sizeof(double));
     thresholds *sum = &state->grids;

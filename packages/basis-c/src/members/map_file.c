@@ -26,13 +26,6 @@ static void read_units(reader *in, member *part) {
     readout_fold(in->work, &state->layer, state->map);
 }
 
-static input_metric read_warps(reader *in, size_t inputs) {
-    input_metric metric = {(column_warp *)read_doubles(in, inputs, WARP_VALUES, "warps"), {0}};
-    for (size_t j = 0; j < inputs && job_ok(in->work); j++)
-        require_valid(in, metric.warps[j].knee >= 0, "knee");
-    return metric;
-}
-
 void kernel_write(writer *out, const member *part) {
     const map_state *state = part->state;
     const feature_map *map = state->map;
@@ -46,12 +39,6 @@ void kernel_write(writer *out, const member *part) {
         write_doubles(out, dense_row(mixing, j), mixing.cols);
     write_f64(out, map->landmark_step);
     write_units(out, part);
-}
-
-static double read_landmark_step(reader *in) {
-    double step = read_finite(in, "landmarks");
-    require_valid(in, step == 0 || (step >= 0x1p-200 && step <= 0x1p200), "step of the landmarks");
-    return step;
 }
 
 static size_t read_landmark_count(reader *in, size_t depth, size_t outputs) {
@@ -68,11 +55,11 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
     set.values[PARAM_GAMMA] = read_finite(in, "gamma");
     double jitter = read_finite(in, "jitter");
     require_valid(in, set.values[PARAM_GAMMA] > 0 && jitter > 0, "gamma or jitter");
-    input_metric metric = read_warps(in, inputs);
+    input_metric metric = {.warps = warps_read(in, inputs)};
     size_t mixed = read_below(in, inputs + 1, "mixing");
     if (mixed)
         metric.mixing = dense_of(read_doubles(in, inputs, mixed, "mixing"), inputs, mixed);
-    double step = read_landmark_step(in);
+    double step = read_short_step(in);
     size_t units = read_landmark_count(in, mixed ? mixed : inputs, outputs);
     feature_map *map = job_ok(in->work) ? map_new(in->work, &set, inputs, units, &metric) : NULL;
     metric_free(&metric);
@@ -85,7 +72,7 @@ static feature_map *read_kernel_map(reader *in, size_t inputs, size_t outputs) {
 
 void kernel_read(reader *in, const member_context *context, member *part) {
     map_state *state = part->state;
-    state->axes = coordinates_read(in, context->table);
+    state->axes = coordinates_read(in, context->table, READS_COLUMN);
     state->map = read_kernel_map(in, state->axes.encoder.width, part->outputs);
     read_units(in, part);
 }
@@ -127,7 +114,7 @@ void patch_read(reader *in, const member_context *context, member *part) {
         each->to = read_finite(in, "ramp");
         require_valid(in, each->from != each->to && isfinite(each->to - each->from), "ramp");
     }
-    double jitter = read_finite(in, "jitter"), step = read_landmark_step(in);
+    double jitter = read_finite(in, "jitter"), step = read_short_step(in);
     require_valid(in, jitter > 0, "jitter");
     size_t units = read_landmark_count(in, kernel->map->depth, part->outputs);
     state->map = job_ok(in->work) ? map_new_like(in->work, kernel->map, units) : NULL;
@@ -147,9 +134,9 @@ void tanh_write(writer *out, const member *part) {
 
 void tanh_read(reader *in, const member_context *context, member *part) {
     map_state *state = part->state;
-    state->axes = coordinates_read(in, context->table);
+    state->axes = coordinates_read(in, context->table, READS_COLUMN);
     size_t inputs = state->axes.encoder.width;
-    input_metric metric = read_warps(in, inputs);
+    input_metric metric = {.warps = warps_read(in, inputs)};
     size_t units = read_count(in, (inputs + 1) * sizeof(float) + part->outputs * sizeof(double));
     require_valid(in, units > 0, "number of units");
     state->map = job_ok(in->work) ? network_map_new(in->work, inputs, units, &metric) : NULL;

@@ -44,7 +44,7 @@ static void pull_back(const member *part, const dataset *rows, size_t row, const
     for (size_t j = 0; j < state->axes.encoder.width; j++) {
         const coordinate *axis = &state->axes.each[j];
         by_column[axis->of.column] +=
-            by_input[j] * coordinate_derivative(axis, dataset_cell(rows, row, axis->of.column));
+            by_input[j] * coordinate_derivative(axis, variable_cells_of(&axis->of, rows, row), 0);
     }
     if (state->axes.each)
         return;

@@ -1,6 +1,5 @@
-/* A row in which few columns differ from the typical row gets its exact values. Otherwise the
- * columns join in a few fixed orders and in their reverses, and each gets the mean of the changes
- * that it makes. That adds up exactly, and is exact for any sum of functions of two columns.
+/* A row in which few columns differ from the typical row gets its exact values, and any other gets
+ * those of a few orders (shapley.h).
  *
  * A column joins without a new comparison with every unit. If it moves the point by δ from the
  * typical point v, then what a unit with weights w, or with landmark l, compares becomes
@@ -15,9 +14,6 @@
 
 #include "base/random.h"
 #include "members/shapley.h"
-
-/* The steps that a row may take, unless one order and its reverse need more. */
-enum { STEP_BUDGET = 80 };
 
 typedef struct walk {
     const member *part;
@@ -214,7 +210,7 @@ static void add_exact(job *work, const walk *w, const double *own, dense worth, 
 
 static void add_by_permutations(job *work, const walk *w, const double *own, dense worth,
                                 dense out) {
-    size_t last = w->count - 1, orders = 2 * max_size(1, STEP_BUDGET / (2 * last));
+    size_t last = w->count - 1, orders = shapley_orders(w->count);
     random_stream stream = {0};
     for (size_t order = 0; order < orders; order++) {
         if (order % 2 == 0)

@@ -1,9 +1,11 @@
 #include "members/member.h"
 
-extern const member_kind EFFECTS_MEMBER, KERNEL_MEMBER, PATCH_MEMBER, TANH_MEMBER, GRID_MEMBER;
+extern const member_kind EFFECTS_MEMBER, KERNEL_MEMBER, PATCH_MEMBER, TANH_MEMBER, GRID_MEMBER,
+    TREE_MEMBER, NETWORK_MEMBER;
 
 static const member_kind *const KINDS[] = {&EFFECTS_MEMBER, &KERNEL_MEMBER, &PATCH_MEMBER,
-                                           &TANH_MEMBER, &GRID_MEMBER};
+                                           &TANH_MEMBER,    &GRID_MEMBER,   &TREE_MEMBER,
+                                           &NETWORK_MEMBER};
 
 const char *const ROLE_NAMES[MEMBER_ROLES] = {"effects", "interactions", "thresholds"};
 

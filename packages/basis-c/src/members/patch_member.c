@@ -71,7 +71,7 @@ static void add_derivatives(job *work, const member *part, const dataset *rows, 
             to[axis->of.column] +=
                 dense_row(own.scores, at / outputs)[at % outputs] *
                 window_derivative(within, k, &own.view, row) *
-                coordinate_derivative(axis, dataset_cell(rows, row, axis->of.column));
+                coordinate_derivative(axis, variable_cells_of(&axis->of, rows, row), 0);
         }
     }
     scratch_release(work, mark);

@@ -9,11 +9,25 @@
 #define BASIS_MEMBERS_SHAPLEY_H
 
 #include "linalg/dense.h"
+#include "maps/coordinates.h"
+#include "members/member.h"
 
 enum { MAX_EXACT_PLAYERS = 6 };
 
 /* Row S of `worth` is v(S) for each output, where bit p of S stands for columns[p]. Adds φ_p to
  * that row of `contributions`. */
 void shapley_add(dense worth, const size_t *columns, size_t players, dense contributions);
+
+/* With more players, they join in a few fixed orders and in their reverses, and each gets the mean
+ * of the changes that it makes. That adds up exactly, and is exact for any sum of functions of two
+ * columns. This is the number of orders that about 80 steps allow, and at least 2. */
+static inline size_t shapley_orders(size_t players) {
+    return 2 * max_size(1, 80 / (2 * (players - 1)));
+}
+
+/* member_kind's add_contributions for any member, from its scores alone. It reads these
+ * coordinates. */
+void shapley_by_scoring(job *work, const member *part, const coordinates *axes, const dataset *rows,
+                        size_t first, const dataset *typical, dense contributions);
 
 #endif

@@ -38,7 +38,8 @@ static double usual_size(const error_model *of, const dataset *rows, size_t row,
     for (size_t index = 0; index < sum->count; index++) {
         const effect *each = &sum->terms[index];
         size_t column = each->of.column;
-        term_add(each, 1, column < rows->schema->columns ? dataset_cell(rows, row, column) : m,
+        term_add(each, 1,
+                 one_cell(column < rows->schema->columns ? dataset_cell(rows, row, column) : m),
                  &score);
     }
     return exp(score);

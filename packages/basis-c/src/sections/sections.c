@@ -201,3 +201,9 @@ void read_short_values(reader *in, double *values, size_t count, double step) {
         values[i] = step == 0 ? value : (code % 2 ? -step : step) * size;
     }
 }
+
+double read_short_step(reader *in) {
+    double step = read_finite(in, "step");
+    require_valid(in, step == 0 || (step >= 0x1p-200 && step <= 0x1p200), "step of short values");
+    return step;
+}

@@ -1,6 +1,6 @@
 #include "training/effort.h"
 
-static const effort EFFORTS[] = {
+static const effort EFFORTS[3] = {
     [EFFORT_FAST] = {.validated_rows = 1000,
                      .knots = 256,
                      .metric_rows = 512,
@@ -10,7 +10,13 @@ static const effort EFFORTS[] = {
                      .max_patched_landmarks = 4096,
                      .patch_landmarks = 256,
                      .rate = 0.2,
-                     .max_grids = 200},
+                     .max_grids = 200,
+                     .pairs = 4,
+                     .max_trees = 80,
+                     .tree_rate = 0.2,
+                     .network_units = 32,
+                     .network_rounds = 20,
+                     .network_steps = 128},
     [EFFORT_BALANCED] = {.validated_rows = 4000,
                          .knots = 640,
                          .metric_rows = 2048,
@@ -21,6 +27,15 @@ static const effort EFFORTS[] = {
                          .patch_landmarks = 1024,
                          .rate = 0.12,
                          .max_grids = 800,
+                         .pairs = 12,
+                         .max_trees = 1000,
+                         .tree_rate = 0.06,
+                         .networks = 2,
+                         .network_units = 64,
+                         .network_rounds = 40,
+                         .network_steps = 256,
+                         .grids = true,
+                         .trial = &EFFORTS[EFFORT_FAST],
                          .grids_on_effects = true},
     [EFFORT_BEST] = {.validated_rows = 16000,
                      .knots = 1024,
@@ -32,8 +47,16 @@ static const effort EFFORTS[] = {
                      .patch_landmarks = 1024,
                      .rate = 0.04,
                      .max_grids = 2000,
+                     .pairs = 24,
+                     .max_trees = 1500,
+                     .tree_rate = 0.03,
+                     .networks = 5,
+                     .network_units = 128,
+                     .network_rounds = 80,
+                     .network_steps = 512,
+                     .grids = true,
                      .grids_on_effects = true,
-                     .kernel_on_effects = true},
+                     .others_on_effects = true},
 };
 
 const effort *effort_of(const settings *set) {

@@ -20,9 +20,17 @@ typedef struct effort {
 
     double rate; /* of boosting, at first */
     size_t max_grids;
+    size_t pairs; /* at most */
+    size_t max_trees;
+    double tree_rate;
+    size_t networks,
+        network_units; /* under constraints there are networks even if this says none */
+    size_t network_rounds, network_steps; /* the most rounds, and the most batches in each */
+    bool grids; /* whether they are fitted even where trees can take their place */
 
     /* Whether a second of each is fitted to what the effects leave. */
-    bool grids_on_effects, kernel_on_effects;
+    bool grids_on_effects, others_on_effects;
+    const struct effort *trial; /* of the learners that have one, or NULL to fit them in full */
 } effort;
 
 const effort *effort_of(const settings *set);

@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-/* More levels than the first would each add a dimension to the kernel. A level's count says
- * something of its own only among many. */
-enum { MAX_INDICATORS = 4, MAX_MEANS = 3, MIN_COUNTED_LEVELS = 16 };
+/* A level's count says something of its own only among many. */
+enum { MAX_MEANS = 3, MIN_COUNTED_LEVELS = 16 };
 
 static const double LEAST_SHRINKAGE = 0.5, MAX_SHRINKAGE = 100;
 
 typedef struct builder {
+    job *work;
     const training_set *w;
     encoding made;
     size_t used, owner;
@@ -24,6 +24,8 @@ static size_t indicator_count(const training_variable *of) {
 }
 
 static size_t coordinate_count(const training_variable *of, size_t means) {
+    if (of->factors) /* a slope's level and number have their own coordinates */
+        return 0;
     if (!of->levels)
         return (size_t)(of->distinct_count > 1) + of->gaps;
     return indicator_count(of) ? indicator_count(of) : means + (of->levels >= MIN_COUNTED_LEVELS);
@@ -35,17 +37,17 @@ static coordinate *next_axis(builder *b, coordinate_kind kind) {
     if (b->made.directions && kind == COORDINATE_VALUE)
         b->made.directions[b->used] = of->direction;
     coordinate *axis = &b->made.axes.each[b->used++];
-    *axis = (coordinate){.of = of->of, .kind = kind};
+    *axis = (coordinate){.of = variable_copy(b->work, &of->of), .kind = kind};
     return axis;
 }
 
 /* Fills the latest coordinate's column from the variable's values. */
 static void fill_points(const builder *b) {
     coordinate axis = b->made.axes.each[b->used - 1];
-    axis.of.kind = VARIABLE_NUMBER;
+
     for (size_t i = 0; i < b->made.points.rows; i++)
         dense_row(b->made.points, i)[b->used - 1] =
-            coordinate_value(&axis, b->w->variables[b->owner].values[i]);
+            coordinate_of_value(&axis, b->w->variables[b->owner].values[i]);
 }
 
 static void add_number(builder *b, const training_variable *of) {
@@ -183,7 +185,8 @@ encoding encoding_new(job *work, const training_set *w) {
     size_t means = min_size(w->on.targets.cols, MAX_MEANS), count = 0, rows = w->rows.rows;
     for (size_t v = 0; v < w->count; v++)
         count += coordinate_count(&w->variables[v], means);
-    builder b = {.w = w,
+    builder b = {.work = work,
+                 .w = w,
                  .made = {coordinates_new(work, count),
                           dense_of(scratch_doubles(work, rows, count), rows, count),
                           w->rows.directions ? scratch_new(work, count, 1, sizeof(int)) : NULL,
@@ -193,6 +196,8 @@ encoding encoding_new(job *work, const training_set *w) {
         choose_outputs(&w->on, b.outputs, means);
     for (; b.owner < w->count && job_poll(work); b.owner++) {
         const training_variable *of = &w->variables[b.owner];
+        if (of->factors)
+            continue;
         if (!of->levels)
             add_number(&b, of);
         else if (indicator_count(of))

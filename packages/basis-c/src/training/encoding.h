@@ -10,6 +10,9 @@
 #include "maps/coordinates.h"
 #include "training/training_set.h"
 
+/* More levels than this get no indicators, which would each add a dimension to a kernel. */
+enum { MAX_INDICATORS = 4 };
+
 /* All but the axes is in scratch memory. */
 typedef struct encoding {
     coordinates axes; /* for coordinates_free */

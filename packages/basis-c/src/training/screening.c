@@ -10,7 +10,6 @@
 
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "learners/learner.h"
 
 enum { BINS = 6, PASSES = 3, LEADERS = 3, MAX_SCREENED_ROWS = 1 << 14 };
 

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "base/variance.h"
-
-enum { SUMMARY_ROWS = 2048 };
+#include "maps/pair.h"
 
 static const double MARGIN_SHARE = 0.1;
 
@@ -66,6 +65,16 @@ size_t variable_quantiles(const training_variable *of, size_t wanted, double *po
     return count;
 }
 
+size_t variable_borders(const training_variable *of, size_t bins, double *borders) {
+    size_t count = variable_quantiles(of, bins, borders) - 1;
+    for (size_t b = 0, next = 0; b < count; b++) {
+        while (of->distinct[next].value <= borders[b])
+            next++;
+        borders[b] += (of->distinct[next].value - borders[b]) / 2;
+    }
+    return count;
+}
+
 double variable_margin(const training_variable *of) {
     return MARGIN_SHARE * (of->high - of->low);
 }
@@ -74,12 +83,19 @@ void training_set_add(job *work, training_set *w, variable of) {
     size_t rows = w->rows.rows;
     scratch_mark mark = scratch_top(work);
     double *values = scratch_uninitialised(work, rows, 1, sizeof *values);
-    for (size_t i = 0; i < rows && values; i++)
-        values[i] = variable_value(of, dataset_cell(&w->rows, i, of.column));
+    float *factors =
+        of.pair && of.pair->form == PAIR_SLOPE ? scratch_new(work, rows, 1, sizeof *factors) : NULL;
+    for (size_t i = 0; i < rows && job_ok(work); i++) {
+        variable_cells cells = variable_cells_of(&of, &w->rows, i);
+        values[i] = variable_value(&of, cells);
+        if (factors)
+            factors[i] = (float)pair_factor(&of, cells);
+    }
     training_variable found = summarise_values(work, values, rows);
     found.of = of;
+    found.factors = factors;
     found.direction = w->rows.directions ? w->rows.directions[of.column] : 0;
-    found.levels = variable_levels(w->rows.schema, of);
+    found.levels = variable_levels(w->rows.schema, &of);
     if (!job_ok(work))
         return;
     if (found.distinct_count + found.gaps < 2 || found.distinct_count == 0)
@@ -126,7 +142,7 @@ static double *effective_weights(job *work, const dataset *rows) {
 training_set training_set_new(job *work, const settings *set, const dataset *rows,
                               size_t first_output, size_t outputs, grouping together) {
     const schema *columns = rows->schema;
-    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = MAX_PERIODS;
+    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = SPARE_VARIABLES;
     for (size_t j = 0; j < columns->columns; j++)
         room += columns->column[j].cycles ? 1 + CYCLE_COUNT : 2;
     training_set w = {
@@ -152,7 +168,7 @@ training_set training_set_regrouped(job *work, const training_set *w, grouping t
     size_t rows = w->rows.rows, outputs = w->on.targets.cols;
     size_t *order = scratch_new(work, rows, 1, sizeof *order);
     training_set next = *w;
-    next.variables = scratch_new(work, w->count + MAX_PERIODS, 1, sizeof(training_variable));
+    next.variables = scratch_new(work, w->count + SPARE_VARIABLES, 1, sizeof(training_variable));
     next.on.targets.at = scratch_doubles(work, rows, outputs);
     if (!job_ok(work))
         return next;
@@ -166,6 +182,9 @@ training_set training_set_regrouped(job *work, const training_set *w, grouping t
         own->values = scratch_uninitialised(work, rows, 1, sizeof *own->values);
         for (size_t i = 0; i < rows && own->values; i++)
             own->values[i] = w->variables[v].values[order[i]];
+        own->factors = own->factors ? scratch_new(work, rows, 1, sizeof *own->factors) : NULL;
+        for (size_t i = 0; i < rows && own->factors; i++)
+            own->factors[i] = w->variables[v].factors[order[i]];
     }
     for (size_t i = 0; i < rows && job_ok(work); i++)
         memcpy(dense_row(next.on.targets, i), dense_row(w->on.targets, order[i]),
@@ -173,14 +192,14 @@ training_set training_set_regrouped(job *work, const training_set *w, grouping t
     return next;
 }
 
-training_set training_set_view(job *work, const training_set *w, bool with_weak,
-                               bool with_constrained) {
+training_set training_set_view(job *work, const training_set *w, unsigned with) {
     training_set kept = *w;
     kept.variables = scratch_new(work, w->count + 1, 1, sizeof(training_variable));
     kept.count = 0;
     for (size_t v = 0; v < w->count && kept.variables; v++)
-        if ((with_weak || !w->variables[v].weak) &&
-            (with_constrained || !w->variables[v].direction))
+        if ((with & WITH_WEAK || !w->variables[v].weak) &&
+            (with & WITH_CONSTRAINED || !w->variables[v].direction) &&
+            (with & WITH_PAIRS || !w->variables[v].of.pair))
             kept.variables[kept.count++] = w->variables[v];
     return kept;
 }
@@ -220,4 +239,11 @@ void training_set_use_loss(job *work, training_set *w, const loss_kind *loss) {
     }
     for (size_t r = 0; r < targets.cols; r++)
         standardise(w, r, &base[r]);
+}
+
+bool has_weak_variables(const training_set *w) {
+    for (size_t v = 0; v < w->count; v++)
+        if (w->variables[v].weak)
+            return true;
+    return false;
 }

@@ -6,11 +6,15 @@
 #include "training/effort.h"
 #include "validation/plan.h"
 
+/* The rows that a variable's distinct values are sampled from. */
+enum { SUMMARY_ROWS = 2048 };
+
 /* A variable's values, and how they are spread. */
 typedef struct training_variable {
     variable of;
     size_t levels;
     double *values;
+    float *factors; /* per row, for a slope by level; otherwise NULL */
     double low, high, median;
     bool gaps;
     int direction; /* 1 or −1 if the model must be monotone in it, or else 0 */
@@ -39,20 +43,27 @@ training_set training_set_new(job *work, const settings *set, const dataset *row
                               size_t first_output, size_t outputs, grouping together);
 void training_set_use_loss(job *work, training_set *w, const loss_kind *loss);
 /* There is room for this many variables beyond those of the columns. */
-enum { MAX_PERIODS = 3 };
+enum { MAX_PERIODS = 3, MAX_PAIRS = 32, SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS };
 void training_set_add(job *work, training_set *w, variable of);
 
 /* The same variables and loss, with the rows dealt again by these groups. */
 training_set training_set_regrouped(job *work, const training_set *w, grouping together);
+/* The variables that a view may have, beside the ordinary ones. */
+enum { WITH_WEAK = 1, WITH_CONSTRAINED = 2, WITH_PAIRS = 4, VIEWS = 8 };
 /* The same rows with fewer variables, and room for one more. */
-training_set training_set_view(job *work, const training_set *w, bool with_weak,
-                               bool with_constrained);
+training_set training_set_view(job *work, const training_set *w, unsigned with);
+
+/* Many columns may each say a little, as in a picture or a spectrum. */
+bool has_weak_variables(const training_set *w);
 
 /* Summarises `values`, and keeps them. */
 training_variable summarise_values(job *work, double *values, size_t count);
 /* Writes at most `wanted` of the values, with about equal shares between them, from the least to
  * the largest. Returns how many. */
 size_t variable_quantiles(const training_variable *of, size_t wanted, double *points);
+/* The borders of at most that many bins, each midway between a quantile and the next value above
+ * it. It needs room for one more. */
+size_t variable_borders(const training_variable *of, size_t bins, double *borders);
 /* How far beyond its range a variable is followed, so that new rows just outside are no special
  * case. */
 double variable_margin(const training_variable *of);

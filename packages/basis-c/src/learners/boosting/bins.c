@@ -17,7 +17,6 @@ static bool is_shared(const binning *all, size_t fold, size_t j) {
     return fold < all->split->validated && !all->space->by_fold[j];
 }
 
-/* Each border lies midway between a quantile and the next value above it. */
 static void bin_input(job *worker, void *context, size_t task) {
     const binning *all = context;
     size_t rows = all->made->rows, fold = task / all->made->count, j = task % all->made->count;
@@ -31,12 +30,7 @@ static void bin_input(job *worker, void *context, size_t task) {
     if (!job_ok(worker))
         return;
     binned_input *own = &all->made[fold].each[j];
-    own->border_count = variable_quantiles(&of, all->bins, own->borders) - 1;
-    for (size_t b = 0, next = 0; b < own->border_count; b++) {
-        while (of.distinct[next].value <= own->borders[b])
-            next++;
-        own->borders[b] += (of.distinct[next].value - own->borders[b]) / 2;
-    }
+    own->border_count = variable_borders(&of, all->bins, own->borders);
     for (size_t i = 0; i < rows; i++)
         own->bins[i] = (uint8_t)sorted_position(own->borders, own->border_count, values[i]);
 }

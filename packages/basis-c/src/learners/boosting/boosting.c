@@ -182,7 +182,7 @@ static void take_step(const booster *b, size_t fold, size_t index, const workspa
         values[at] =
             s->units.residual * gradient_residual(s->cell_sums[at]) / (s->weights.at[at] + penalty);
     }
-    if (b->inputs->directions)
+    if (b->inputs->directions && how->constrain)
         how->constrain(how->context, s->shape, b->inputs->directions, s->values, s->weights,
                        penalty);
     double largest = 0, limit = b->on->loss->link == LINK_IDENTITY ? INFINITY : MAX_STEP;

@@ -6,6 +6,9 @@
 #include "base/random.h"
 #include "learners/boosting/bins.h"
 
+/* A tree holds every output in each of its many leaves, so more outputs are left to the grids. */
+enum { MAX_TREE_OUTPUTS = 64 };
+
 /* A residual and a curvature as whole numbers, which one addition sums. Neither sum may reach 2³¹.
  */
 typedef uint64_t gradient_sum;
@@ -43,6 +46,7 @@ typedef struct boosting_step {
 typedef struct boosting {
     size_t cells, max_count; /* at most 256 cells in each partition */
     double rate;             /* the share of each partition's Newton step that is taken */
+
     size_t max_channels;
     double searched_share;
     size_t max_searched_rows;

@@ -97,6 +97,7 @@ static base_model fit(job *work, const learner_input *input) {
                     .max_count = min_size((size_t)(growth * (double)w->effort->max_grids),
                                           GRID_VALUES / (outputs << own.depth)),
                     .rate = fmin(growth * w->effort->rate, MAX_RATE),
+
                     .max_channels = 1,
                     .searched_share = SEARCHED_SHARE,
                     .max_searched_rows = MAX_SEARCH_ROWS,
@@ -119,12 +120,16 @@ static base_model fit(job *work, const learner_input *input) {
     return fitted;
 }
 
+static bool applies(const training_set *w) {
+    return w->effort->grids || w->rows.directions || w->on.targets.cols > MAX_TREE_OUTPUTS;
+}
+
 static bool second_applies(const training_set *w) {
     return w->effort->grids_on_effects || w->rows.directions;
 }
 
-const learner GRIDS_LEARNER = {"grids", .is_monotone = true, .max_outputs = MAX_GRID_OUTPUTS,
-                               .fit = fit};
-const learner GRIDS_ON_EFFECTS_LEARNER = {"grids_on_effects",  .on_effects = true,
-                                          .is_monotone = true, .max_outputs = MAX_GRID_OUTPUTS,
-                                          second_applies,      fit};
+const learner GRIDS_LEARNER = {"grids", .sees = WITH_CONSTRAINED, .max_outputs = MAX_GRID_OUTPUTS,
+                               applies, fit};
+const learner GRIDS_ON_EFFECTS_LEARNER = {"grids_on_effects",       .on_effects = true,
+                                          .sees = WITH_CONSTRAINED, .max_outputs = MAX_GRID_OUTPUTS,
+                                          second_applies,           fit};

@@ -24,7 +24,7 @@
 enum { SPARSE_SWEEPS = 3 };
 
 /* The share of the targets' variance that each family has at first. */
-static const double FIRST_SHARES[FAMILIES] = {0.5, 0.1, 0.1, 0.2};
+static const double FIRST_SHARES[FAMILIES] = {0.5, 0.1, 0.1, 0.2, 0.2};
 static const double INTERCEPT_VARIANCE = 1e4;
 /* The largest entry of B, at which its factor still has digits to spare. */
 static const double MAX_PRECISION = 1e11;
@@ -143,7 +143,7 @@ static double solve_sparse(const solver *s, const double *weights, size_t b) {
     size_t levels = s->d->priors[b].count;
     double ratio = prior_ratio(s, b), freedom = 0;
     memset(s->slot_weights, 0, (levels + 1) * sizeof(double));
-    design_sum(part, s->rows, weights, s->slot_weights);
+    design_sum_squares(part, s->rows, weights, s->slot_weights);
     for (size_t r = 0; r < s->outputs; r++) {
         double *values = dense_row(s->by_slot, r) + part->first_slot;
         move_term(s, part, r, 1);
@@ -323,7 +323,8 @@ static void keep_terms(const solver *s, effect_sum *sum, additive_fit *fit) {
         fit->importances[t] = 0;
         for (size_t r = 0; r < s->outputs; r++) {
             const double *values = dense_row(s->by_slot, r) + part->first_slot;
-            double mean = kernels_f64()->dot(values, part->masses, part->shape->slots);
+            double mean =
+                part->factors ? 0 : kernels_f64()->dot(values, part->masses, part->shape->slots);
             for (size_t slot = 0; slot < part->shape->slots; slot++) {
                 sum->terms[t].values[slot * s->outputs + r] = values[slot];
                 fit->importances[t] += part->masses[slot] * pow(values[slot] - mean, 2);
@@ -367,7 +368,7 @@ static void keep_errors(job *work, solver *s, effect *errors) {
         if (!job_ok(work))
             return;
         if (part->sparse)
-            design_sum(part, s->rows, s->weights, weights);
+            design_sum_squares(part, s->rows, s->weights, weights);
         else
             dense_multiply(work, covariance, 1, transposed(own), as_is(own), own.rows);
         for (size_t slot = 0; slot < part->basis.rows; slot++)

@@ -115,8 +115,8 @@ static size_t dense_level_limit(const effect_sum *shape) {
     }
 }
 
-design design_new(job *work, const effect_sum *shape, const double *const *values, size_t rows,
-                  const double *weights) {
+design design_new(job *work, const effect_sum *shape, const training_variable *variables,
+                  size_t rows, const double *weights) {
     design d = {.rows = rows,
                 .count = shape->count,
                 .terms = scratch_new(work, shape->count, 1, sizeof(design_term)),
@@ -128,17 +128,19 @@ design design_new(job *work, const effect_sum *shape, const double *const *value
         d.dense_slots = d.slots;
         for (size_t t = 0; t < d.count && job_poll(work); t++) {
             const effect *of = &shape->terms[t];
-            if (sparse != (!of->knots && of->slots - 1 > limit))
+            if (sparse != (!of->knots && (of->slots - 1 > limit || variables[t].factors)))
                 continue;
             design_term *part = &d.terms[t];
             *part = (design_term){
                 .shape = of, .sparse = sparse, .first_slot = d.slots, .first_feature = d.features};
-            place_rows(work, part, values[t], rows, weights);
+            place_rows(work, part, variables[t].values, rows, weights);
+            part->factors = variables[t].factors;
             if (of->knots && job_ok(work)) {
                 add_curve(work, &d, t, weights);
             } else {
                 part->features = sparse ? 0 : of->slots - 1;
-                add_prior(&d, t, sparse ? d.slots : d.features, of->slots - 1, FAMILY_LEVELS);
+                add_prior(&d, t, sparse ? d.slots : d.features, of->slots - 1,
+                          of->of.pair ? FAMILY_PAIRS : FAMILY_LEVELS);
             }
             d.slots += of->slots;
             d.features += part->features;
@@ -149,7 +151,7 @@ design design_new(job *work, const effect_sum *shape, const double *const *value
 
 void design_sum(const design_term *part, size_t rows, const double *by_row, double *by_slot) {
     for (size_t i = 0; i < rows && !part->fractions; i++)
-        by_slot[part->slots[i]] += by_row[i];
+        by_slot[part->slots[i]] += part->factors ? part->factors[i] * by_row[i] : by_row[i];
     for (size_t i = 0; i < rows && part->fractions; i++) {
         double upper = part->fractions[i] * by_row[i];
         by_slot[part->slots[i]] += by_row[i] - upper;
@@ -157,10 +159,17 @@ void design_sum(const design_term *part, size_t rows, const double *by_row, doub
     }
 }
 
+void design_sum_squares(const design_term *part, size_t rows, const double *by_row,
+                        double *by_slot) {
+    for (size_t i = 0; i < rows; i++)
+        by_slot[part->slots[i]] +=
+            part->factors ? part->factors[i] * part->factors[i] * by_row[i] : by_row[i];
+}
+
 void design_add_term(const design_term *part, size_t rows, const double *by_slot, double factor,
                      double *by_row) {
     for (size_t i = 0; i < rows && !part->fractions; i++)
-        by_row[i] += factor * by_slot[part->slots[i]];
+        by_row[i] += (part->factors ? factor * part->factors[i] : factor) * by_slot[part->slots[i]];
     for (size_t i = 0; i < rows && part->fractions; i++) {
         const double *at = by_slot + part->slots[i], fraction = part->fractions[i];
         by_row[i] += factor * (at[0] + fraction * (at[fraction != 0] - at[0]));

@@ -4,6 +4,7 @@
 #include <float.h>
 
 #include "learners/effects/trends.h"
+#include "validation/mean_test.h"
 
 /* Factoring costs the cube of the terms, so beyond this many the weak ones are left out. */
 enum { MAX_TERMS = 1024, MAX_KNOTS = 48, MIN_CURVE_KNOTS = 4 };
@@ -41,8 +42,8 @@ static effect_sum lay_out(job *work, const training_set *w) {
     for (size_t t = 0; t < sum.count && job_ok(work); t++) {
         const training_variable *of = &w->variables[t];
         effect *part = &sum.terms[t];
-        *part = (effect){.of = of->of, .slots = of->levels + 1};
-        if (!variable_has_levels(of->of))
+        *part = (effect){.of = variable_copy(work, &of->of), .slots = of->levels + 1};
+        if (!variable_has_levels(&of->of))
             place_knots(work, of, of->weak ? 2 : wanted, part);
         part->values = memory_doubles(work, part->slots, outputs);
     }
@@ -75,7 +76,7 @@ static void drop_negligible(effect_sum *sum, const design *d, const double *evid
             sum->terms[kept++] = *part;
             continue;
         }
-        for (size_t slot = 0; slot < part->slots; slot++)
+        for (size_t slot = 0; slot < part->slots && !d->terms[t].factors; slot++)
             kernels_f64()->add_scaled(sum->constant, d->terms[t].masses[slot],
                                       part->values + slot * sum->outputs, sum->outputs);
         term_free(part);
@@ -83,16 +84,25 @@ static void drop_negligible(effect_sum *sum, const design *d, const double *evid
     sum->count = kept;
 }
 
+/* Several classes are fitted by least squares on their indicators. */
+static const loss_kind *effects_loss(const training_set *w) {
+    return w->on.loss->link == LINK_SOFTMAX ? &SQUARED_LOSS : w->on.loss;
+}
+
+static double effects_base(const training_set *w, size_t output) {
+    return w->on.loss->link == LINK_SOFTMAX ? base_mean(&w->on, output) : w->on.base[output];
+}
+
 static void measure_from_base(const training_set *w, additive_model *fitted) {
     for (size_t r = 0; r < fitted->held_out.cols; r++) {
-        double base = w->on.loss->link == LINK_SOFTMAX ? exp(w->on.base[r]) : w->on.base[r];
+        double base = effects_base(w, r);
         fitted->terms.constant[r] -= base;
         for (size_t i = 0; i < fitted->held_out.rows; i++)
             dense_row(fitted->held_out, i)[r] -= base;
     }
 }
 
-/* Terms of the same shape with one output, in scratch memory. */
+/* Terms of the same shape with one output, in scratch memory. Their pairs must not be read. */
 static effect_sum blank_errors(job *work, const effect_sum *sum) {
     effect_sum errors = {sum->count, 1, scratch_new(work, sum->count, 1, sizeof(effect)), NULL};
     for (size_t t = 0; t < sum->count && job_ok(work); t++) {
@@ -113,18 +123,16 @@ static additive_model fit_terms(job *work, const training_set *w, double *eviden
     effect_sum *sum = &fitted.terms;
     fitted.errors = blank_errors(work, sum);
     scratch_mark mark = scratch_top(work);
-    const double **values = scratch_new(work, w->count, 1, sizeof *values);
+
     int *directions = scratch_new(work, w->count, 1, sizeof *directions);
     additive_fit fit = {
         fitted.held_out, scratch_doubles(work, w->count, 1), evidence, 0, fitted.errors.terms,
         directions};
     if (!job_ok(work))
         return fitted;
-    for (size_t t = 0; t < w->count; t++) {
-        values[t] = w->variables[t].values;
+    for (size_t t = 0; t < w->count; t++)
         directions[t] = w->variables[t].direction;
-    }
-    design d = design_new(work, sum, values, rows, w->on.weights);
+    design d = design_new(work, sum, w->variables, rows, w->on.weights);
     const double *priors = w->on.split.count ? NULL : few_rows_priors(work, w);
     if (job_ok(work))
         additive_solve(work, &d, &w->on, priors, sum, &fit);
@@ -144,11 +152,44 @@ additive_model fit_effects(job *work, const training_set *w) {
     double *evidence = scratch_doubles(work, w->count, 1);
     if (w->count <= MAX_TERMS)
         return fit_terms(work, w, evidence);
-    training_set strong = training_set_view(work, w, false, true);
+    training_set strong = training_set_view(work, w, WITH_CONSTRAINED | WITH_PAIRS);
     additive_model fitted = fit_terms(work, &strong, evidence);
     for (size_t v = w->count, kept = strong.count; v-- > 0 && job_ok(work);)
         evidence[v] = w->variables[v].weak ? 0 : evidence[--kept];
     return fitted;
+}
+
+dense effects_residuals(job *work, const training_set *w, const additive_model *effects,
+                        dense *curvatures) {
+    size_t rows = w->rows.rows, outputs = w->on.targets.cols;
+    dense residuals = scores_scratch(work, rows, outputs),
+          scores = scores_scratch(work, rows, outputs),
+          seconds = scores_scratch(work, rows, outputs);
+    for (size_t at = 0; at < rows * outputs && job_ok(work); at++)
+        scores.at[at] = effects->held_out.at[at] + effects_base(w, at % outputs);
+    if (job_ok(work))
+        loss_gradients(effects_loss(w), rows, outputs, scores.at, w->on.targets.at, w->on.weights,
+                       residuals.at, seconds.at);
+    if (curvatures)
+        *curvatures = seconds;
+    return residuals;
+}
+
+double effects_gain(const training_set *w, const additive_model *before,
+                    const additive_model *after) {
+    mean_test test = {0};
+    for (size_t i = 0; i < w->rows.rows; i++) {
+        double gain = 0;
+        for (size_t r = 0; r < w->on.targets.cols; r++) {
+            double first = dense_row(before->held_out, i)[r] + effects_base(w, r),
+                   second = dense_row(after->held_out, i)[r] + effects_base(w, r);
+            const double *target = dense_row(w->on.targets, i) + r;
+            gain += effects_loss(w)->deviance(1, &first, target) -
+                    effects_loss(w)->deviance(1, &second, target);
+        }
+        mean_test_add(&test, w->on.weights[i] * gain);
+    }
+    return mean_test_z(test, &w->on.split);
 }
 
 /* As a learner, the effects are their own offsets, to which it adds nothing. */
@@ -156,5 +197,5 @@ static base_model fit(job *work, const learner_input *input) {
     return base_model_new(work, NULL, input->set);
 }
 
-const learner EFFECTS_LEARNER = {"effects", .on_effects = true, .is_monotone = true,
+const learner EFFECTS_LEARNER = {"effects", .on_effects = true, .sees = WITH_CONSTRAINED,
                                  .max_outputs = SIZE_MAX, .fit = fit};

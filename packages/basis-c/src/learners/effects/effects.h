@@ -18,4 +18,12 @@ typedef struct additive_model {
 /* The caller frees the terms, even after a failure. */
 additive_model fit_effects(job *work, const training_set *w);
 
+/* Every row's weighted, held-out residuals and, unless that is NULL, curvatures. In scratch memory.
+ */
+dense effects_residuals(job *work, const training_set *w, const additive_model *effects,
+                        dense *curvatures);
+/* The z-score by which the second fit has the lower held-out loss. */
+double effects_gain(const training_set *w, const additive_model *before,
+                    const additive_model *after);
+
 #endif

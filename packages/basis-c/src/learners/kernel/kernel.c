@@ -11,6 +11,9 @@
 #include "validation/fold_ridge.h"
 
 enum { MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
+/* In fewer dimensions the metric is quick to learn, and more landmarks find detail that a trial
+ * misses. */
+enum { TRIAL_WIDTH = 16 };
 
 enum {
     MIN_PATCHES = 4,               /* below their landmarks, one kernel costs little more */
@@ -18,6 +21,8 @@ enum {
     USUAL_LANDMARK_BYTES = 32,     /* which keeps the default's patches within half a megabyte */
 };
 
+/* This leaves the other members room in a file of 2 MB. */
+static const double MAX_LANDMARK_BYTES = 1.2e6;
 /* The operations that a Gram matrix may cost. */
 static const double GRAM_FLOPS = 1e12;
 /* More rows than usual can show finer detail, if the metric's sample grows with them. */
@@ -108,12 +113,18 @@ static bool is_patched(const learner_input *input, double width) {
            fmin(width, rows) >= (double)(MIN_PATCHES * w->effort->patch_landmarks);
 }
 
-/* Landmarks that take more bytes than usual are fewer, so that the file stays as small. */
-static double most_patched(const training_set *w, const dataset *rows, const metric_choice *found) {
+static double landmark_bytes(const training_set *w, const dataset *rows,
+                             const metric_choice *found) {
     double bytes = sizeof(double) * (double)w->on.targets.cols;
     for (size_t j = 0; j < rows->inputs; j++)
         bytes += found->metric.warps[j].gain != 0;
-    return fmax(w->effort->max_patched_landmarks * fmin(1, USUAL_LANDMARK_BYTES / bytes),
+    return bytes;
+}
+
+/* Landmarks that take more bytes than usual are fewer, so that the file stays as small. */
+static double most_patched(const training_set *w, const dataset *rows, const metric_choice *found) {
+    return fmax(w->effort->max_patched_landmarks *
+                    fmin(1, USUAL_LANDMARK_BYTES / landmark_bytes(w, rows, found)),
                 (double)(MIN_PATCHES * w->effort->patch_landmarks));
 }
 
@@ -130,6 +141,8 @@ static double count_landmarks(const learner_input *input, const dataset *inputs,
         fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), most_patched(w, inputs, found));
     if (is_patched(input, patched))
         return patched - fmod(patched, (double)w->effort->patch_landmarks);
+    most = fmin(most,
+                fmax(MIN_LANDMARKS, floor(MAX_LANDMARK_BYTES / landmark_bytes(w, inputs, found))));
     return fmin(affordable_width(useful, MIN_LANDMARKS, all_rows, GRAM_FLOPS),
                 fmin(most, w->effort->max_landmarks));
 }
@@ -293,19 +306,12 @@ static base_model fit(job *work, const learner_input *input) {
 
 /* Under constraints, the first kernel is on the effects already. */
 static bool second_applies(const training_set *w) {
-    return w->effort->kernel_on_effects && !w->rows.directions;
+    return w->effort->others_on_effects && !w->rows.directions;
 }
 
-/* Many columns may each say a little, as in a picture or a spectrum. */
-static bool has_weak_variables(const training_set *w) {
-    for (size_t v = 0; v < w->count; v++)
-        if (w->variables[v].weak)
-            return true;
-    return false;
-}
-
-const learner KERNEL_LEARNER = {"kernel", .max_outputs = SIZE_MAX, .fit = fit};
+const learner KERNEL_LEARNER = {"kernel", .max_outputs = SIZE_MAX, .fit = fit,
+                                .trial_width = TRIAL_WIDTH};
 const learner KERNEL_ON_EFFECTS_LEARNER = {"kernel_on_effects", .on_effects = true,
                                            .max_outputs = SIZE_MAX, second_applies, fit};
-const learner WIDE_KERNEL_LEARNER = {"wide_kernel", .uses_weak_variables = true,
-                                     .max_outputs = SIZE_MAX, has_weak_variables, fit};
+const learner WIDE_KERNEL_LEARNER = {"wide_kernel", .sees = WITH_WEAK, .max_outputs = SIZE_MAX,
+                                     has_weak_variables, fit};

@@ -1,187 +1,362 @@
-/* Adam (Kingma and Ba, 2015) on small batches, for
+/* Adam (Kingma and Ba, 2015) with weight decay on the mean loss of small batches. The rate stays
+ * the same, and the result is a running average of the weights that favours the latest eighth of
+ * the steps. That averages out the batches' noise, so training can stop at any step.
  *
- *     mean loss + λ·(Σ_inputs |w_input| + |c|),    λ = PENALTY·noise/√rows.
+ * Each feature has a learnt gain, so a useless column fades from all units at once. For a monotone
+ * network, each step moves every weight on a path from a constrained input to its side of 0.
  *
- * An input's weights are penalised as one group, so that a useless input is dropped from all units.
- * After each step every c is raised to 0, and every constrained weight is moved to its side of 0.
- * Each unit is then monotone, and so is their sum. tanh is odd, so c ≥ 0 costs a free input
- * nothing.
+ * A matrix of activations has a row per unit and a column per row of the batch.
  */
 #include "learners/network/training.h"
 
-#include <math.h>
+#include <string.h>
 
-#include "base/parallel.h"
-#include "base/random.h"
+#include "base/numbers.h"
 
-/* Twice the steps, or half or twice the rate or penalty, moved held-out errors by under 1%. */
-enum { STEPS = 4000, BATCH_ROWS = 64, UNITS = NETWORK_UNITS };
-enum { POLL_STEPS = 500 };
-/* The rate falls from the first to 0, which averages out the batches' noise. */
-static const double FIRST_RATE = 0.04, PENALTY = 0.1;
-/* Adam's memories. Its floor is high, so that a weight whose slope is only rounding stays put. */
-static const double MOMENTUM = 0.9, MEMORY = 0.99, LEAST_SLOPE = 1e-3;
-/* The length of a group below which its penalty is smooth. */
-static const double SMOOTHING = 0.05;
+/* Chosen on six of the arena's tables, where a decay ten times as large or as small cost 1 to 10%,
+ * and the others mattered less. The first weights' deviation is over the root of the inputs, and a
+ * number's k-th wave starts near k times the first frequency. */
+static const double WEIGHT_DECAY = 0.02, FIRST_WEIGHTS = 2, FIRST_FREQUENCY = 1.3, WAVE_RATE = 3;
 
-/* A network's unknowns are a matrix with a column per unit. After a row per input come these. */
-enum { BIASES, COEFFICIENTS, INTERCEPT, EXTRA_ROWS };
+/* Where each array starts among a network's values. Sizes are padded for the kernels, with zeros.
+ */
+typedef struct layout {
+    size_t sizes[NETWORK_LAYERS + 1];
+    size_t weights[NETWORK_LAYERS], biases[NETWORK_LAYERS]; /* the weights have a row per input */
+    size_t gains, frequencies, phases, end;
+} layout;
 
-typedef struct training {
-    const network_problem *problem;
-    dense networks; /* each one's unknowns, one below the other */
-    double *held_out;
-} training;
+static layout layout_of(const network_problem *p) {
+    layout at = {.sizes = {round_up(p->inputs + p->waves, 4), p->units, p->units,
+                           round_up(p->on->targets.cols, 4)}};
+    size_t *starts[] = {at.weights,    at.weights + 1, at.weights + 2,  at.biases, at.biases + 1,
+                        at.biases + 2, &at.gains,      &at.frequencies, &at.phases};
+    size_t lengths[] = {at.sizes[0] * p->units,
+                        p->units * p->units,
+                        p->units * at.sizes[3],
+                        p->units,
+                        p->units,
+                        at.sizes[3],
+                        at.sizes[0],
+                        p->waves,
+                        p->waves};
+    for (size_t k = 0; k < COUNT_OF(starts); k++) {
+        *starts[k] = at.end;
+        at.end += round_up(lengths[k], NETWORK_LANES);
+    }
+    return at;
+}
+
+/* The last layer is narrow, so its weights have a row per output instead. */
+static size_t weight_place(const layout *at, size_t layer, size_t from, size_t to) {
+    return at->weights[layer] + (layer + 1 < NETWORK_LAYERS ? from * at->sizes[layer + 1] + to
+                                                            : to * at->sizes[layer] + from);
+}
+
+/* The sign that a weight must have, or 0. Only the first half of each layer's units read
+ * constrained inputs, so that the others stay free. */
+static void keep_signs(const network_problem *p, const layout *at, float *values) {
+    for (size_t l = 0; l < NETWORK_LAYERS && p->directions; l++)
+        for (size_t from = 0; from < (l ? p->units / 2 : p->inputs); from++)
+            for (size_t to = 0; to < at->sizes[l + 1] && (l || p->directions[from]); to++) {
+                float *weight = values + weight_place(at, l, from, to);
+                bool allowed = (l ? 1 : (float)p->directions[from]) * *weight > 0 &&
+                               (l + 1 == NETWORK_LAYERS || to < p->units / 2);
+                *weight = allowed ? *weight : 0;
+            }
+    for (size_t j = 0; j < p->inputs && p->directions; j++)
+        values[at->gains + j] = fmaxf(values[at->gains + j], 0);
+}
+
+static float *floats(job *work, size_t rows, size_t cols) {
+    return scratch_new(work, rows, cols, sizeof(float));
+}
+
+static float draw(random_stream *stream, double deviation) {
+    return (float)(deviation * sqrt(12) * (random_uniform(stream) - 0.5));
+}
+
+trainee trainee_new(job *work, const network_problem *p, const float *points, uint64_t seed) {
+    layout at = layout_of(p);
+    trainee net = {p,
+                   points,
+                   {floats(work, at.end, 1), floats(work, at.end, 1), floats(work, at.end, 1),
+                    floats(work, at.end, 1)},
+                   floats(work, at.end, 1),
+                   .stream = {seed},
+                   .order = scratch_new(work, p->on->targets.rows, 1, sizeof(uint32_t))};
+    float *values = net.state.values;
+    if (!job_ok(work))
+        return net;
+    /* The last layer starts at 0, so the scores start at the offsets. */
+    for (size_t l = 0; l + 1 < NETWORK_LAYERS; l++) {
+        size_t inputs = l ? p->units : p->inputs + p->waves;
+        for (size_t k = 0; k < inputs * p->units; k++)
+            values[at.weights[l] + k] = draw(&net.stream, FIRST_WEIGHTS / sqrt((double)inputs));
+        for (size_t u = 0; u < p->units; u++)
+            values[at.biases[l] + u] = draw(&net.stream, 0.5);
+    }
+    for (size_t f = 0; f < p->inputs + p->waves; f++)
+        values[at.gains + f] = f < p->inputs ? 1 : 0.5f;
+    for (size_t j = 0, k = 0; j < p->inputs; j++)
+        for (size_t own = 1; own <= p->wave_counts[j]; own++, k++) {
+            values[at.frequencies + k] =
+                (float)(FIRST_FREQUENCY * ((double)own + draw(&net.stream, 0.3)));
+            values[at.phases + k] = draw(&net.stream, 2);
+        }
+    keep_signs(p, &at, values);
+    return net;
+}
+
+void trainee_leave_out(trainee *net, size_t first, size_t end) {
+    net->count = 0;
+    for (size_t i = 0; i < net->problem->on->targets.rows; i++)
+        if (i < first || i >= end)
+            net->order[net->count++] = (uint32_t)i;
+    net->used = net->count;
+}
 
 typedef struct batch {
-    dense inputs, hidden; /* the inputs end in a 1 */
-    size_t rows[BATCH_ROWS];
-    double scores[BATCH_ROWS];
+    layout at;
+    size_t *rows;
+    float *features, *sines; /* before their gains; and each wave's sine */
+    float *values[NETWORK_LAYERS + 1], *slopes[NETWORK_LAYERS + 1];
+    float *by_values[2], *turned, *gradients;
+    double *scores, *targets, *weights, *residuals, *curvatures;
 } batch;
 
-static void forward(job *work, const network_problem *problem, dense unknowns, batch *b) {
-    const kernels *cpu = kernels_f64();
-    size_t inputs = problem->inputs.cols;
-    for (size_t i = 0; i < BATCH_ROWS; i++) {
-        dense_assign(dense_block(b->inputs, i, 0, 1, inputs),
-                     as_is(dense_block(problem->inputs, b->rows[i], 0, 1, inputs)));
-        dense_row(b->inputs, i)[inputs] = 1;
-    }
-    dense_clear(b->hidden);
-    cpu->multiply(as_is(b->inputs), unknowns.at, unknowns.step, inputs + 1, BATCH_ROWS, UNITS, 1,
-                  b->hidden.at, b->hidden.step);
-    if (!cpu->apply(CURVE_TANH, 1, b->hidden.at, BATCH_ROWS * b->hidden.step))
-        job_reject(work, "the fit overflows float64; rescale X, y or the sample weights");
-    for (size_t i = 0; i < BATCH_ROWS; i++)
-        b->scores[i] =
-            dense_row(unknowns, inputs + INTERCEPT)[0] +
-            cpu->dot(dense_row(b->hidden, i), dense_row(unknowns, inputs + COEFFICIENTS), UNITS);
+static batch batch_new(job *work, const network_problem *p) {
+    batch b = {layout_of(p), .rows = scratch_new(work, p->batch, 1, sizeof(size_t))};
+    size_t widest = max_size(max_size(b.at.sizes[0], p->units), b.at.sizes[3]),
+           outputs = p->on->targets.cols;
+    float **matrices[] = {&b.features,  &b.sines,        b.values,     b.values + 1,
+                          b.values + 2, b.values + 3,    b.slopes + 1, b.slopes + 2,
+                          b.by_values,  b.by_values + 1, &b.turned};
+    double **columns[] = {&b.scores, &b.targets, &b.weights, &b.residuals, &b.curvatures};
+    for (size_t k = 0; k < COUNT_OF(matrices); k++)
+        *matrices[k] = floats(work, widest, p->batch);
+    for (size_t k = 0; k < COUNT_OF(columns); k++)
+        *columns[k] = scratch_doubles(work, p->batch, outputs);
+    b.gradients = floats(work, b.at.end, 1);
+    return b;
 }
 
-/* Writes the gradient of the batch's mean loss, and spoils its hidden values. */
-static void backward(const network_problem *problem, dense unknowns, batch *b, dense gradient) {
-    const folded_targets *on = problem->on;
-    size_t inputs = problem->inputs.cols;
-    const double *coefficients = dense_row(unknowns, inputs + COEFFICIENTS);
-    dense_clear(gradient);
-    for (size_t i = 0; i < BATCH_ROWS; i++) {
-        double score = b->scores[i] + dense_row(problem->offsets, b->rows[i])[0], residual,
-               curvature;
-        loss_gradients(on->loss, 1, 1, &score, dense_row(on->targets, b->rows[i]), NULL, &residual,
-                       &curvature);
-        double slope = -residual / BATCH_ROWS, *hidden = dense_row(b->hidden, i);
-        dense_row(gradient, inputs + INTERCEPT)[0] += slope;
-        for (size_t u = 0; u < UNITS; u++) {
-            dense_row(gradient, inputs + COEFFICIENTS)[u] += slope * hidden[u];
-            hidden[u] = slope * coefficients[u] * (1 - hidden[u] * hidden[u]);
+static void find_features(const trainee *net, const float *values, const batch *b) {
+    const network_problem *p = net->problem;
+    size_t size = p->batch;
+    float *restrict waves = b->features + p->inputs * size;
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j < p->inputs; j++)
+            b->features[j * size + i] = net->points[b->rows[i] * p->inputs + j];
+    for (size_t j = 0, k = 0; j < p->inputs; j++)
+        for (size_t end = k + p->wave_counts[j]; k < end; k++) {
+            float frequency = values[b->at.frequencies + k], phase = values[b->at.phases + k];
+            for (size_t i = 0; i < size; i++)
+                waves[k * size + i] = frequency * b->features[j * size + i] + phase;
+        }
+    memcpy(b->sines, waves, p->waves * size * sizeof *waves);
+    kernels_f32()->apply(CURVE_COS, 1, waves, p->waves * size);
+    kernels_f32()->apply(CURVE_SIN, 1, b->sines, p->waves * size);
+    for (size_t f = 0; f < b->at.sizes[0]; f++) {
+        float gain = values[b->at.gains + f];
+        for (size_t i = f * size; i < (f + 1) * size; i++)
+            b->values[0][i] = gain * b->features[i];
+    }
+}
+
+/* Leaves the scores, without the offsets, in `scores`. */
+static void forward(const trainee *net, const float *values, const batch *b) {
+    const layout *at = &b->at;
+    size_t size = net->problem->batch, outputs = net->problem->on->targets.cols;
+    find_features(net, values, b);
+    for (size_t l = 0; l < NETWORK_LAYERS; l++) {
+        size_t start = at->weights[l];
+        kernels_f32()->product(values + start, weight_place(at, l, 0, 1) - start,
+                               weight_place(at, l, 1, 0) - start, b->values[l], at->sizes[l + 1],
+                               at->sizes[l], size, b->values[l + 1]);
+        for (size_t u = 0; u < at->sizes[l + 1] && l + 1 < NETWORK_LAYERS; u++)
+            kernels_f32()->squareplus(b->values[l + 1] + u * size, values[at->biases[l] + u],
+                                      (float)unit_sign(u), b->slopes[l + 1] + u * size, size);
+    }
+    for (size_t i = 0; i < size; i++)
+        for (size_t r = 0; r < outputs; r++)
+            b->scores[i * outputs + r] = b->values[NETWORK_LAYERS][r * size + i] +
+                                         values[at->biases[NETWORK_LAYERS - 1] + r];
+}
+
+/* Σ a·b, or Σ a if `b` is NULL. Eight partial sums fix the order, and let the compiler use vectors.
+ */
+static inline float total_of(const float *a, const float *b, size_t count) {
+    float sums[8] = {0};
+    for (size_t i = 0; i < count; i += 8)
+        for (size_t lane = 0; lane < 8; lane++)
+            sums[lane] += b ? a[i + lane] * b[i + lane] : a[i + lane];
+    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
+           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+}
+
+static void turn(const float *restrict from, size_t rows, size_t cols, float *restrict to) {
+    for (size_t j = 0; j < cols; j++)
+        for (size_t i = 0; i < rows; i++)
+            to[j * rows + i] = from[i * cols + j];
+}
+
+/* Writes the mean loss's derivatives with respect to the scores. */
+static void find_errors(const network_problem *p, const batch *b, float *by_scores) {
+    const folded_targets *on = p->on;
+    size_t size = p->batch, outputs = on->targets.cols;
+    for (size_t i = 0; i < size; i++) {
+        b->weights[i] = -on->weights[b->rows[i]] / (double)size;
+        for (size_t r = 0; r < outputs; r++) {
+            b->scores[i * outputs + r] += dense_row(p->offsets, b->rows[i])[r];
+            b->targets[i * outputs + r] = dense_row(on->targets, b->rows[i])[r];
         }
     }
-    kernels_f64()->multiply(transposed(b->inputs), b->hidden.at, b->hidden.step, BATCH_ROWS,
-                            inputs + 1, UNITS, 1, gradient.at, gradient.step);
+    loss_gradients(on->loss, size, outputs, b->scores, b->targets, b->weights, b->residuals,
+                   b->curvatures);
+    /* Rounding to this grid hides the last bits, in which machines differ, and leaves no tiny
+     * values. */
+    for (size_t r = 0; r < b->at.sizes[NETWORK_LAYERS]; r++)
+        for (size_t i = 0; i < size; i++)
+            by_scores[r * size + i] =
+                r < outputs
+                    ? (float)((fmax(-1e3, fmin(b->residuals[i * outputs + r], 1e3)) + 0x1.8p28) -
+                              0x1.8p28)
+                    : 0;
 }
 
-/* The sign that a row of the unknowns must have, or 0. */
-static int sign_of(const network_problem *problem, size_t row) {
-    size_t inputs = problem->inputs.cols;
-    return row < inputs ? problem->directions[row] : row == inputs + COEFFICIENTS;
-}
-
-static void start(const network_problem *problem, random_stream *stream, dense unknowns) {
-    size_t inputs = problem->inputs.cols;
-    for (size_t row = 0; row < inputs + INTERCEPT; row++) {
-        /* Each unit's argument, and the sum of the units, start with a spread below 1. */
-        double size = row < inputs             ? 0.5 / sqrt((double)inputs)
-                      : row == inputs + BIASES ? 1
-                                               : 1.0 / UNITS;
-        for (size_t u = 0; u < UNITS; u++) {
-            double value = size * random_normal(stream);
-            int sign = sign_of(problem, row);
-            dense_row(unknowns, row)[u] = sign ? sign * fabs(value) : value;
+static void backward(const trainee *net, const batch *b) {
+    const network_problem *p = net->problem;
+    const layout *at = &b->at;
+    const kernels *cpu = kernels_f32();
+    const float *values = net->state.values;
+    size_t size = p->batch;
+    float *above = b->by_values[0], *below = b->by_values[1], *gradients = b->gradients;
+    find_errors(p, b, above);
+    for (size_t l = NETWORK_LAYERS; l-- > 0;) {
+        size_t start = at->weights[l], from = at->sizes[l], to = at->sizes[l + 1];
+        bool last = l + 1 == NETWORK_LAYERS;
+        for (size_t u = 0; u < to; u++)
+            gradients[at->biases[l] + u] = total_of(above + u * size, NULL, size);
+        turn(last ? b->values[l] : above, p->units, size, b->turned);
+        cpu->product(last ? above : b->values[l], size, 1, b->turned, last ? to : from, size,
+                     p->units, gradients + start);
+        cpu->product(values + start, weight_place(at, l, 1, 0) - start,
+                     weight_place(at, l, 0, 1) - start, above, from, to, size, below);
+        for (size_t i = 0; i < from * size && l; i++)
+            below[i] *= b->slopes[l][i];
+        float *spare = above;
+        above = below;
+        below = spare;
+    }
+    for (size_t f = 0; f < at->sizes[0]; f++)
+        gradients[at->gains + f] = total_of(above + f * size, b->features + f * size, size);
+    for (size_t j = 0, k = 0; j < p->inputs; j++)
+        for (size_t end = k + p->wave_counts[j]; k < end; k++) {
+            float *by_angle = above + (p->inputs + k) * size,
+                  gain = values[at->gains + p->inputs + k];
+            for (size_t i = 0; i < size; i++)
+                by_angle[i] *= -gain * b->sines[k * size + i];
+            gradients[at->phases + k] = total_of(by_angle, NULL, size);
+            gradients[at->frequencies + k] = total_of(by_angle, b->features + j * size, size);
         }
-    }
 }
 
-typedef struct moments {
-    dense first, second;
-} moments;
-
-static void take_step(const network_problem *problem, dense gradient, double penalty, int step,
-                      moments past, dense unknowns) {
-    size_t inputs = problem->inputs.cols;
-    double rate = FIRST_RATE * (1 - (double)step / STEPS) / (1 - pow(MOMENTUM, step + 1));
-    double unbias = 1 / (1 - pow(MEMORY, step + 1));
-    for (size_t row = 0; row < unknowns.rows; row++) {
-        double *values = dense_row(unknowns, row), *first = dense_row(past.first, row),
-               *second = dense_row(past.second, row);
-        double pull =
-            row < inputs || row == inputs + COEFFICIENTS
-                ? penalty / sqrt(kernels_f64()->dot(values, values, UNITS) + SMOOTHING * SMOOTHING)
-                : 0;
-        int sign = sign_of(problem, row);
-        for (size_t u = 0; u < UNITS; u++) {
-            double slope = dense_row(gradient, row)[u] + pull * values[u];
-            first[u] += (1 - MOMENTUM) * (slope - first[u]);
-            second[u] += (1 - MEMORY) * (slope * slope - second[u]);
-            values[u] -= rate * first[u] / (sqrt(second[u] * unbias) + LEAST_SLOPE);
-            values[u] = sign * values[u] < 0 ? 0 : values[u];
-        }
-    }
+static void take_step(trainee *net, const batch *b, size_t first, size_t end, double rate,
+                      double decay) {
+    adam_state own = {net->state.values + first, net->state.first + first,
+                      net->state.second + first, net->state.average + first};
+    /* The rate rises over the first steps, while the second moments are still too low. */
+    rate *= fmin(1, (double)(net->steps + 1) / 20);
+    adam_step step = {(float)rate, (float)(rate * decay),
+                      net->problem->directions ? 0 : (float)(8 / (8 + (double)net->steps))};
+    kernels_f32()->adam(own, b->gradients + first, step, end - first);
 }
 
-static void train(job *worker, void *context, size_t fold) {
-    const training *all = context;
-    const network_problem *problem = all->problem;
-    const folded_targets *on = problem->on;
-    size_t rows = on->targets.rows, inputs = problem->inputs.cols, height = inputs + EXTRA_ROWS;
-    bool whole = fold == on->split.validated;
-    size_t first = whole ? 0 : left_out_from(&on->split, fold),
-           end = whole ? 0 : on->split.start[fold + 1];
-    dense unknowns = dense_block(all->networks, fold * height, 0, height, UNITS);
-    dense gradient = dense_scratch(worker, height, UNITS);
-    moments past = {dense_scratch(worker, height, UNITS), dense_scratch(worker, height, UNITS)};
-    batch b = {.inputs = dense_scratch(worker, BATCH_ROWS, inputs + 1),
-               .hidden = dense_scratch(worker, BATCH_ROWS, UNITS)};
-    double *sums = scratch_doubles(worker, rows, 1), total = 0;
-    if (!job_ok(worker))
-        return;
-    for (size_t i = 0; i < rows; i++)
-        sums[i] = total += i >= first && i < end ? 0 : on->weights[i];
-    random_stream stream = {on->seed + (fold << 20)};
-    start(problem, &stream, unknowns);
-    double penalty = PENALTY * problem->noise / sqrt(total);
-    for (int step = 0; step < STEPS && (step % POLL_STEPS ? job_ok(worker) : job_poll(worker));
-         step++) {
-        for (size_t i = 0; i < BATCH_ROWS; i++)
-            b.rows[i] = random_pick(&stream, sums, rows);
-        forward(worker, problem, unknowns, &b);
-        backward(problem, unknowns, &b, gradient);
-        take_step(problem, gradient, penalty, step, past, unknowns);
-    }
-    for (size_t row = whole ? 0 : on->split.start[fold]; row < end; row += BATCH_ROWS) {
-        for (size_t i = 0; i < BATCH_ROWS; i++)
-            b.rows[i] = min_size(row + i, end - 1);
-        forward(worker, problem, unknowns, &b);
-        for (size_t i = 0; i < BATCH_ROWS; i++)
-            all->held_out[b.rows[i]] = b.scores[i];
-    }
-}
-
-double monotone_network_solve(job *work, const network_problem *problem, dense units,
-                              double *coefficients, double *held_out) {
+void trainee_learn(job *work, trainee *net, size_t steps) {
+    const network_problem *p = net->problem;
     scratch_mark mark = scratch_top(work);
-    size_t count = units.rows / UNITS, inputs = problem->inputs.cols, height = inputs + EXTRA_ROWS;
-    training all = {problem, dense_scratch(work, count * height, UNITS), held_out};
-    parallel_for(work, count, 4.0 * STEPS * BATCH_ROWS * UNITS * (double)(count * height), train,
-                 &all);
-    double intercept = 0;
-    for (size_t n = 0; n < count && job_ok(work); n++) {
-        dense unknowns = dense_block(all.networks, n * height, 0, height, UNITS);
-        dense_assign(dense_block(units, n * UNITS, 0, UNITS, inputs + 1), transposed(unknowns));
-        for (size_t u = 0; u < UNITS; u++)
-            coefficients[n * UNITS + u] =
-                dense_row(unknowns, inputs + COEFFICIENTS)[u] / (double)count;
-        intercept += dense_row(unknowns, inputs + INTERCEPT)[0] / (double)count;
+    batch b = batch_new(work, p);
+
+    for (size_t done = 0; done < steps && (done % 64 ? job_ok(work) : job_poll(work));
+         done++, net->steps++) {
+        for (size_t i = 0; i < p->batch; i++) {
+            if (net->used == net->count) {
+                random_shuffle(&net->stream, net->order, net->count, sizeof *net->order);
+                net->used = 0;
+            }
+            b.rows[i] = net->order[net->used++];
+        }
+        forward(net, net->state.values, &b);
+        backward(net, &b);
+        take_step(net, &b, 0, b.at.biases[0], p->rate, WEIGHT_DECAY);
+        take_step(net, &b, b.at.biases[0], b.at.gains, p->rate, 0);
+        take_step(net, &b, b.at.gains, b.at.frequencies, p->rate, WEIGHT_DECAY);
+        take_step(net, &b, b.at.frequencies, b.at.end, WAVE_RATE * p->rate, 0);
+        /* An average of weights that have their signs has them too. */
+        keep_signs(p, &b.at, net->state.values);
+        for (size_t k = 0; k < b.at.end && p->directions; k++)
+            net->state.average[k] += (float)(8 / (8 + (double)net->steps)) *
+                                     (net->state.values[k] - net->state.average[k]);
     }
     scratch_release(work, mark);
-    return intercept;
+}
+
+void trainee_add_scores(job *work, const trainee *net, size_t first, double factor, dense scores) {
+    size_t size = net->problem->batch;
+    scratch_mark mark = scratch_top(work);
+    batch b = batch_new(work, net->problem);
+    for (size_t done = 0; done < scores.rows && job_ok(work); done += size) {
+        for (size_t i = 0; i < size; i++)
+            b.rows[i] = first + min_size(done + i, scores.rows - 1);
+        forward(net, net->state.average, &b);
+        for (size_t at = 0; at < min_size(size, scores.rows - done) * scores.cols; at++)
+            scores.at[done * scores.cols + at] += factor * b.scores[at];
+    }
+    scratch_release(work, mark);
+}
+
+void trainee_mark_best(const trainee *net) {
+    memcpy(net->best, net->state.average, layout_of(net->problem).end * sizeof(float));
+}
+
+void trainee_return_to_best(const trainee *net) {
+    size_t bytes = layout_of(net->problem).end * sizeof(float);
+    memcpy(net->state.average, net->best, bytes);
+    memcpy(net->state.values, net->best, bytes);
+}
+
+/* To a 256th of their root mean square, so that a weight takes two bytes and no accuracy is lost.
+ */
+static void round_layer(network_layer *layer) {
+    dense weights = layer->weights;
+    double squares = 0;
+    for (size_t i = 0; i < weights.rows; i++)
+        for (size_t j = 0; j < weights.cols; j++)
+            squares += dense_row(weights, i)[j] * dense_row(weights, i)[j];
+    layer->step =
+        to_float32(fmax(sqrt(squares / (double)(weights.rows * weights.cols)) / 256, 1e-30));
+    for (size_t i = 0; i < weights.rows; i++)
+        for (size_t j = 0; j < weights.cols; j++)
+            dense_row(weights, i)[j] =
+                layer->step * rint(dense_row(weights, i)[j] / layer->step) + 0.0;
+}
+
+void trainee_keep(const trainee *net, network *kept) {
+    layout at = layout_of(net->problem);
+    const float *values = net->state.average;
+    for (size_t k = 0; k < net->problem->waves; k++) {
+        kept->waves[2 * k] = values[at.frequencies + k];
+        kept->waves[2 * k + 1] = values[at.phases + k];
+    }
+    for (size_t l = 0; l < NETWORK_LAYERS; l++) {
+        dense weights = kept->layers[l].weights;
+        for (size_t to = 0; to < weights.cols; to++) {
+            for (size_t from = 0; from + 1 < weights.rows; from++)
+                dense_row(weights, from)[to] = (double)values[weight_place(&at, l, from, to)] *
+                                               (l ? 1 : values[at.gains + from]);
+            dense_row(weights, weights.rows - 1)[to] = values[at.biases[l] + to];
+        }
+        round_layer(&kept->layers[l]);
+    }
 }
