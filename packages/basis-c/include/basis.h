@@ -73,7 +73,10 @@ typedef enum basis_column_type {
     BASIS_CATEGORIES = 3, /* levels or labels, whether they are numbers or texts */
     /* Numbers, whose texts are the exact decimal digits of those that a double would round. Levels,
      * groups and labels go by the digits. As a quantity, a cell is its number in `data`. */
-    BASIS_INTEGERS = 4
+    BASIS_INTEGERS = 4,
+    /* Levels in an order. The texts list the whole scale from its lowest level, used or not. Cells
+     * are codes, or numbers that the texts spell. */
+    BASIS_ORDERED = 5
 } basis_column_type;
 
 /* A cell is texts' entry codes[row], if there are codes and that one is not negative. Otherwise it

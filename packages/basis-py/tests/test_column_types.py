@@ -84,9 +84,13 @@ FORMS = {
     ],
     "categories": [
         with_gaps(PRINTABLE),
-        pd.Categorical(with_gaps(PRINTABLE), ["unused", *sorted(set(PRINTABLE))[::-1]], True),
-        pl.Series(with_gaps(PRINTABLE), dtype=pl.Enum(sorted(set(PRINTABLE)))),
+        pd.Categorical(with_gaps(PRINTABLE), ["unused", *sorted(set(PRINTABLE))[::-1]]),
+        pl.Series(with_gaps(PRINTABLE), dtype=pl.Categorical),
         *of_arrow(with_gaps(PRINTABLE), pa.dictionary(pa.int32(), pa.string())),
+    ],
+    "ordered categories": [
+        pd.Categorical(with_gaps(PRINTABLE), ["unused", *sorted(set(PRINTABLE))], True),
+        pl.Series(with_gaps(PRINTABLE), dtype=pl.Enum(["unused", *sorted(set(PRINTABLE))])),
     ],
     "coded categories": [
         pd.Categorical(with_gaps(COUNTS)),

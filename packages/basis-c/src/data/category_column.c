@@ -34,6 +34,14 @@ static void learn(job *work, const dataset *rows, size_t column, bool complete,
         facts->known->shares[level] = weights[level] / total;
 }
 
+/* Missing cells are no one's name, so their level stays even if its rows are copies. */
+static bool settle(job *work, const dataset *rows, size_t column, bool *stands,
+                   column_schema *facts) {
+    (void)rows, (void)column;
+    stands[0] |= column_level(facts, 0).length == 0;
+    return column_keep_levels(work, facts, stands);
+}
+
 static size_t width(const column_schema *column) {
     return column->levels;
 }
@@ -46,5 +54,6 @@ const column_ops CATEGORY_COLUMN = {.name = "category",
                                     .has_levels = true,
                                     .type = BASIS_CATEGORIES,
                                     .learn = learn,
+                                    .settle = settle,
                                     .width = width,
                                     .input = input};

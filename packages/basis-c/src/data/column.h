@@ -9,7 +9,13 @@
 #include "data/dates.h"
 
 /* Payloads store these numbers. */
-typedef enum { COLUMN_NUMBER, COLUMN_CATEGORY, COLUMN_TIME, COLUMN_KIND_COUNT } column_kind;
+typedef enum {
+    COLUMN_NUMBER,
+    COLUMN_CATEGORY,
+    COLUMN_TIME,
+    COLUMN_ORDERED,
+    COLUMN_KIND_COUNT
+} column_kind;
 
 typedef struct column_schema {
     char *name; /* all columns have one, or none has */
@@ -42,19 +48,23 @@ typedef struct column_ops {
      * `complete` says that X holds only finite numbers. */
     void (*learn)(job *work, const struct dataset *rows, size_t column, bool complete,
                   column_schema *facts);
+    /* With levels: revises that entry once all cells can be read. `stands` is from standing_levels,
+     * and may be spoilt. True if the entry changed. */
+    bool (*settle)(job *work, const struct dataset *rows, size_t column, bool *stands,
+                   column_schema *facts);
 
     /* Encoding. A map that has no coordinates of its own sees `width` inputs for the column. A
      * slope is an input's derivative with respect to a cell that is no gap. */
     size_t (*width)(const column_schema *column);
     double (*input)(const column_schema *column, double cell, size_t j);
-    double (*slope)(const column_schema *column, double cell, size_t j); /* NULL with levels */
+    double (*slope)(const column_schema *column, double cell, size_t j); /* NULL without order */
 
     /* Saving what follows the levels in COLS; both NULL if nothing does. False means invalid. */
     void (*write)(writer *out, const column_schema *column);
     bool (*read)(reader *in, column_schema *column);
 } column_ops;
 
-extern const column_ops NUMBER_COLUMN, CATEGORY_COLUMN, TIME_COLUMN;
+extern const column_ops NUMBER_COLUMN, CATEGORY_COLUMN, TIME_COLUMN, ORDERED_COLUMN;
 extern const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT];
 
 static inline const column_ops *kind_of(const column_schema *column) {
@@ -67,6 +77,11 @@ static inline bool column_has_levels(const column_schema *column) {
 
 static inline bool column_is_quantity(const column_schema *column) {
     return kind_of(column)->is_quantity;
+}
+
+/* Whether cells are the ranks of levels. */
+static inline bool column_is_scale(const column_schema *column) {
+    return column_has_levels(column) && column_is_quantity(column);
 }
 
 /* Whether cells are seconds since 1970. */

@@ -95,7 +95,7 @@ static void list_levels(job *work, const dataset *rows, size_t c, column_schema 
 }
 
 /* Makes the rows readable through the table. */
-static void open_columns(job *work, schema *table, dataset *rows) {
+static void open_columns(job *work, schema *table, dataset *rows, const digest *like) {
     rows->schema = table;
     rows->x = matrix_as_block(work, rows->x);
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
@@ -103,7 +103,11 @@ static void open_columns(job *work, schema *table, dataset *rows) {
         scratch_mark mark = scratch_top(work);
         if (column->has_gaps && !column_has_levels(column))
             column->kind = infer_kind(work, rows, c);
-        if (column_has_levels(column))
+        /* A scale is kept whole for as long as it has every cell. */
+        if (column_is_scale(column) &&
+            !learn_scale(work, rows, c, like ? like->table->column[c].known : NULL, column))
+            column->kind = COLUMN_CATEGORY;
+        if (column_has_levels(column) && !column->known)
             list_levels(work, rows, c, column);
         column->has_gaps &= column_has_levels(column) && column->levels == 0;
         scratch_release(work, mark);
@@ -126,7 +130,7 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
     if (rows->classes)
         table->labels = label_table_new(work, values, rows->outputs);
     if (job_ok(work))
-        open_columns(work, table, rows);
+        open_columns(work, table, rows, like);
     return table;
 }
 
@@ -177,7 +181,8 @@ static bool require_same_columns(job *work, const digest *a, const digest *b) {
                 work,
                 "the partitions of X differ in their columns: one has %s where another has %s",
                 phrase_of_column(one, c).text, phrase_of_column(other, c).text);
-        else if (!x->has_gaps && !y->has_gaps && x->kind != y->kind)
+        else if (!x->has_gaps && !y->has_gaps && x->kind != y->kind &&
+                 !(column_has_levels(x) && column_has_levels(y)))
             job_reject(work,
                        "column %s of X is a %s in one partition and a %s in another; convert "
                        "it, or list it in categorical",
@@ -223,31 +228,44 @@ static void take_rows(job *work, digest *into, const digest *part, const schema 
     into->seen += part->seen;
 }
 
-/* Lists each text of either part once, and points the cells at that list. */
+/* Whether a part has this scale, or no value yet. */
+static bool fits_scale(const column_schema *part, const column_schema *scale) {
+    return part->has_gaps || (column_is_scale(part) && same_levels(part, scale));
+}
+
+/* Lists each text that either part uses once, and points the cells at that list. A scale that both
+ * have stays as it is, and one that they disagree on becomes a category. */
 static void join_levels(job *work, digest *into, size_t c, const column_schema *a,
                         const column_schema *b) {
-    size_t count = 0, i = 0, j = 0, b_levels = b ? b->levels : 0;
-    slice *texts = scratch_new(work, a->levels + b_levels, 1, sizeof *texts);
-    size_t *places = scratch_new(work, a->levels + b_levels, 1, sizeof *places);
+    const column_schema *scale = a->has_gaps && b ? b : a;
+    bool whole = fits_scale(a, scale) && (!b || fits_scale(b, scale));
+    size_t both = a->levels + (b ? b->levels : 0), used = 0, count = 0;
+    placed_slice *sorted = scratch_new(work, both, 1, sizeof *sorted);
+    slice *texts = scratch_new(work, both, 1, sizeof *texts);
+    size_t *places = scratch_new(work, both, 1, sizeof *places);
     if (!job_ok(work))
         return;
     for (size_t row = 0; row < into->rows; row++)
         if (digest_row(into, row)[c] >= 0)
             places[(size_t)digest_row(into, row)[c]] = 1;
-    while (i < a->levels || j < b_levels) {
-        bool first =
-            j == b_levels ||
-            (i < a->levels && slice_compare(a->known->exact[i].text, b->known->exact[j].text) <= 0);
-        slice text = first ? a->known->exact[i].text : b->known->exact[j].text;
-        size_t *place = &places[first ? i++ : a->levels + j++];
-        if (*place && (count == 0 || slice_compare(texts[count - 1], text) != 0))
-            texts[count++] = text;
-        *place = count - 1;
+    for (size_t l = 0; l < both; l++) {
+        slice text = l < a->levels ? a->known->exact[l].text : b->known->exact[l - a->levels].text;
+        if (whole)
+            texts[places[l] = l < a->levels ? l : l - a->levels] = text;
+        else if (places[l])
+            sorted[used++] = (placed_slice){text, l};
+    }
+    sort_placed(sorted, used);
+    for (size_t i = 0; i < used; i++) {
+        if (count == 0 || slice_compare(texts[count - 1], sorted[i].text) != 0)
+            texts[count++] = sorted[i].text;
+        places[sorted[i].place] = count - 1;
     }
     for (size_t row = 0; row < into->rows; row++)
         if (digest_row(into, row)[c] >= 0)
             digest_row(into, row)[c] = (double)places[(size_t)digest_row(into, row)[c]];
-    set_levels(work, &into->table->column[c], texts, count);
+    into->table->column[c].kind = whole ? scale->kind : COLUMN_CATEGORY;
+    set_levels(work, &into->table->column[c], texts, whole ? scale->levels : count);
 }
 
 /* Every row of both, and only the levels that they use. */

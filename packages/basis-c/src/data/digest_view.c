@@ -29,7 +29,7 @@ static basis_column level_column(job *work, const digest *all, size_t c) {
         if (cell == ANONYMOUS_LEVEL)
             next += snprintf(next, ANONYMOUS_TEXT, "\1%zu", i) + 1;
     }
-    return (basis_column){column->name, BASIS_CATEGORIES, .codes = codes, .texts = texts,
+    return (basis_column){column->name, kind_of(column)->type, .codes = codes, .texts = texts,
                           .text_count = count};
 }
 

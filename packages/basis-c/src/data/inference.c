@@ -123,25 +123,47 @@ sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool 
     return cells;
 }
 
-/* Whether a level's rows are all copies of one shows only once every column can be read. Missing
- * cells are no one's name, so their level stays. True if any level went. */
-static bool drop_lone_levels(job *work, schema *table, const dataset *rows) {
+bool learn_scale(job *work, const dataset *rows, size_t column, const level_set *earlier,
+                 column_schema *facts) {
+    basis_column source = matrix_column(rows->x, column);
+    factor found = factor_of(work, &source, rows);
+    size_t listed = earlier ? earlier->count : source.text_count, count = 0;
+    slice *texts = scratch_new(work, listed, 1, sizeof *texts);
+    char room[NUMBER_TEXT];
+    for (size_t l = 0; l < listed && job_ok(work); l++) {
+        texts[count] = earlier ? earlier->exact[l].text : level_text(found.values[l].value, room);
+        check_level(work, rows, column, texts[count]);
+        count += texts[count].length > 0;
+    }
+    level_set *scale = count && count <= MAX_LEVELS ? level_set_new(work, texts, count) : NULL;
+    bool whole = scale && level_set_is_distinct(scale);
+    for (size_t v = 0; v < found.count && whole; v++) {
+        slice text = level_text(found.values[v].value, room);
+        whole = !found.values[v].rows || !text.length || !isnan(level_set_find(work, scale, text));
+    }
+    if (!whole)
+        level_set_free(scale);
+    facts->known = whole ? scale : NULL;
+    facts->levels = whole ? count : 0;
+    return whole;
+}
+
+/* Whether a level's rows are all copies of one shows only once every column can be read. True if
+ * any column changed. */
+static bool settle_levels(job *work, schema *table, const dataset *rows) {
     scratch_mark mark = scratch_top(work);
     bool **stands = standing_levels(work, rows), changed = false;
-    for (size_t c = 0; c < table->columns && job_ok(work); c++) {
-        column_schema *column = &table->column[c];
-        if (!stands[c])
-            continue;
-        stands[c][0] |= column_level(column, 0).length == 0;
-        changed |= column_keep_levels(work, column, stands[c]);
-    }
+    for (size_t c = 0; c < table->columns && job_ok(work); c++)
+        if (stands[c])
+            changed |=
+                kind_of(&table->column[c])->settle(work, rows, c, stands[c], &table->column[c]);
     scratch_release(work, mark);
     return changed;
 }
 
 bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows) {
     rows->schema = table;
-    if (schema_take_names(work, table, rows->x))
+    if (schema_has_names(table) || schema_take_names(work, table, rows->x))
         mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
@@ -153,9 +175,8 @@ bool infer_schema(job *work, schema *table, const entry *categorical, dataset *r
         kind_of(facts)->learn(work, rows, c, complete, facts);
         scratch_release(work, mark);
     }
-    if (!schema_count_inputs(work, table) || !table_attach(work, rows, complete) ||
-        !drop_lone_levels(work, table, rows))
-        return job_ok(work);
-    scratch_release(work, mark);
-    return schema_count_inputs(work, table) && table_attach(work, rows, complete);
+    while (schema_count_inputs(work, table) && table_attach(work, rows, complete) &&
+           settle_levels(work, table, rows))
+        scratch_release(work, mark);
+    return job_ok(work);
 }

@@ -22,6 +22,11 @@ typedef struct sorted_cells {
 sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool only_with_gaps,
                             column_schema *facts);
 
+/* Makes a column's levels those of `earlier` or, if that is NULL, those that X declares in order.
+ * False, leaving it without levels, if they repeat or some cell is not among them. */
+bool learn_scale(job *work, const dataset *rows, size_t column, const struct level_set *earlier,
+                 column_schema *facts);
+
 void mark_categorical(job *work, schema *table, const entry *categorical);
 /* A column without a value is a category, which accepts anything later. */
 column_kind infer_kind(job *work, const dataset *rows, size_t column);

@@ -70,6 +70,10 @@ static int compare_placed(const void *a, const void *b) {
     return slice_compare(((const placed_slice *)a)->text, ((const placed_slice *)b)->text);
 }
 
+void sort_placed(placed_slice *texts, size_t count) {
+    qsort(texts, count, sizeof *texts, compare_placed);
+}
+
 level_set *level_set_new(job *work, const slice *texts, size_t count) {
     level_set *levels = memory_new(work, 1, 1, sizeof *levels);
     if (!levels)
@@ -78,21 +82,24 @@ level_set *level_set_new(job *work, const slice *texts, size_t count) {
     for (size_t l = 0; l < count; l++)
         bytes += texts[l].length + LOOSE_GROWTH;
     *levels = (level_set){.count = count};
-    levels->exact = memory_new(work, count, 2, sizeof *levels->exact);
+    levels->exact = memory_new(work, count, 3, sizeof *levels->exact);
     levels->shares = memory_doubles(work, count, 1);
     char *next = levels->bytes = memory_new(work, bytes, 2, 1);
     if (!next) {
         level_set_free(levels);
         return NULL;
     }
-    levels->loose = levels->exact + count;
+    levels->sorted = levels->exact + count;
+    levels->loose = levels->sorted + count;
     for (size_t l = 0; l < count; l++) {
         size_t length = texts[l].length;
-        levels->exact[l] = (placed_slice){{memcpy(next, texts[l].at, length), length}, l};
+        levels->exact[l] = levels->sorted[l] =
+            (placed_slice){{memcpy(next, texts[l].at, length), length}, l};
         levels->loose[l] = (placed_slice){loose_text(texts[l], next + length), l};
         next += 2 * length + LOOSE_GROWTH;
     }
-    qsort(levels->loose, count, sizeof *levels->loose, compare_placed);
+    sort_placed(levels->sorted, count);
+    sort_placed(levels->loose, count);
     return levels;
 }
 
@@ -105,6 +112,13 @@ void level_set_free(level_set *levels) {
     memory_free(levels);
 }
 
+bool level_set_is_distinct(const level_set *levels) {
+    for (size_t l = 1; l < levels->count; l++)
+        if (compare_placed(&levels->sorted[l - 1], &levels->sorted[l]) == 0)
+            return false;
+    return true;
+}
+
 static double find_only(const placed_slice *sorted, size_t count, slice text) {
     const placed_slice *found =
         bsearch(&(placed_slice){text, 0}, sorted, count, sizeof *sorted, compare_placed);
@@ -114,7 +128,7 @@ static double find_only(const placed_slice *sorted, size_t count, slice text) {
 }
 
 double level_set_find(job *work, const level_set *levels, slice text) {
-    double level = find_only(levels->exact, levels->count, text);
+    double level = find_only(levels->sorted, levels->count, text);
     if (!isnan(level) || !levels->count || text.length > MAX_LEVEL_BYTES)
         return level;
     scratch_mark mark = scratch_top(work);
@@ -127,6 +141,13 @@ double level_set_find(job *work, const level_set *levels, slice text) {
 
 slice column_level(const column_schema *column, double cell) {
     return isnan(cell) ? slice_of("") : column->known->exact[(size_t)cell].text;
+}
+
+bool same_levels(const column_schema *a, const column_schema *b) {
+    bool same = a->levels == b->levels;
+    for (size_t l = 0; l < a->levels && same; l++)
+        same = compare_placed(&a->known->exact[l], &b->known->exact[l]) == 0;
+    return same;
 }
 
 bool column_keep_levels(job *work, column_schema *column, const bool *kept) {
@@ -165,7 +186,7 @@ tally tally_of(job *work, const factor *column) {
         if (column->values[v].rows)
             sorted[used++] =
                 (placed_slice){level_text(column->values[v].value, rooms + v * NUMBER_TEXT), v};
-    qsort(sorted, used, sizeof *sorted, compare_placed);
+    sort_placed(sorted, used);
     for (size_t i = 0; i < used; i++) {
         bool missing = sorted[i].place == column->count;
         if (i == 0 || compare_placed(&sorted[i - 1], &sorted[i]))

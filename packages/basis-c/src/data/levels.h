@@ -13,19 +13,24 @@ typedef struct placed_slice {
 
 typedef struct level_set {
     size_t count;
-    placed_slice *exact; /* ascending, so a level's place is its index */
-    placed_slice *loose; /* the same, folded and with numbers spelt plainly, in their own order */
-    double *shares;      /* of the training rows' weight; they sum to 1 */
+    placed_slice *exact; /* a level's place is its index; ascending, unless the column is ordered */
+    placed_slice *sorted; /* the same, ascending */
+    placed_slice *loose;  /* the same, folded and with numbers spelt plainly, in their own order */
+    double *shares;       /* of the training rows' weight; they sum to 1 */
     char *bytes;
 } level_set;
 
-/* Copies ascending texts. The shares are left at 0. */
+void sort_placed(placed_slice *texts, size_t count);
+
+/* Copies the texts. The shares are left at 0. */
 level_set *level_set_new(job *work, const slice *texts, size_t count);
 void level_set_free(level_set *levels);
+bool level_set_is_distinct(const level_set *levels);
 /* The level that the text is, or else the only one that it loosely equals, or else NAN. */
 double level_set_find(job *work, const level_set *levels, slice text);
 /* The text of a cell, in a column that has levels. That of a gap is empty. */
 slice column_level(const column_schema *column, double cell);
+bool same_levels(const column_schema *a, const column_schema *b);
 /* Drops the other levels, and gives their shares to the rest. True if there were any. */
 bool column_keep_levels(job *work, column_schema *column, const bool *kept);
 

@@ -5,7 +5,7 @@
 #include "data/levels.h"
 
 const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {&NUMBER_COLUMN, &CATEGORY_COLUMN,
-                                                           &TIME_COLUMN};
+                                                           &TIME_COLUMN, &ORDERED_COLUMN};
 
 schema *schema_new(job *work, size_t columns) {
     schema *table = memory_new(work, 1, 1, sizeof *table);
@@ -67,13 +67,11 @@ size_t schema_column_of(const schema *table, size_t input) {
     return low;
 }
 
+/* A number's fill moves only gaps, but other quantities are measured from theirs. */
 static bool columns_agree(const column_schema *a, const column_schema *b) {
-    bool same = a->kind == b->kind && a->has_gaps == b->has_gaps && a->levels == b->levels &&
-                a->cycles == b->cycles && a->scale == b->scale &&
-                (!column_is_time(a) || a->fill == b->fill);
-    for (size_t level = 0; level < a->levels && same; level++)
-        same = slice_compare(a->known->exact[level].text, b->known->exact[level].text) == 0;
-    return same;
+    return a->kind == b->kind && a->has_gaps == b->has_gaps && same_levels(a, b) &&
+           a->cycles == b->cycles && a->scale == b->scale &&
+           (a->kind == COLUMN_NUMBER || !column_is_quantity(a) || a->fill == b->fill);
 }
 
 bool schemas_agree(const schema *a, const schema *b) {

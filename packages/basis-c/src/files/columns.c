@@ -52,7 +52,9 @@ static bool read_levels(reader *in, column_schema *column) {
     for (size_t level = 0; level < count && valid; level++) {
         texts[level] = read_slice(in);
         valid = texts[level].length <= MAX_LEVEL_BYTES &&
-                (level == 0 || slice_compare(texts[level - 1], texts[level]) < 0);
+                (column_is_quantity(column)
+                     ? texts[level].length > 0
+                     : level == 0 || slice_compare(texts[level - 1], texts[level]) < 0);
     }
     column->known = valid ? level_set_new(in->work, texts, count) : NULL;
     scratch_release(in->work, mark);
@@ -62,7 +64,7 @@ static bool read_levels(reader *in, column_schema *column) {
     read_doubles_into(in, column->known->shares, count, "levels");
     for (size_t level = 0; level < count; level++)
         valid &= column->known->shares[level] >= 0 && column->known->shares[level] <= 1;
-    return valid;
+    return valid && level_set_is_distinct(column->known);
 }
 
 static bool read_column(reader *in, column_schema *column) {

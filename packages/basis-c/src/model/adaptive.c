@@ -4,6 +4,7 @@
 #include "data/inference.h"
 #include "data/matrix.h"
 #include "data/names.h"
+#include "data/table.h"
 #include "model/fit.h"
 #include "model/monotonic.h"
 #include "model/training.h"
@@ -97,7 +98,8 @@ static void refuse_late_ambiguity(job *work, const basis_model *stream, const da
                                   const digest *newest) {
     for (size_t c = 0; c < batch->x->cols && job_ok(work); c++) {
         basis_column source = matrix_column(batch->x, c);
-        bool turns = source.type != BASIS_CATEGORIES && (source.data || source.codes) &&
+        bool turns = !COLUMN_KINDS[kind_of_type(source.type)]->has_levels &&
+                     (source.data || source.codes) &&
                      levels_are_ambiguous(&newest->table->column[c]);
         /* Such levels got in earlier only if they were declared to be levels. */
         for (const digest *part = stream->adapting.kept; part && turns; part = part->earlier)
@@ -124,6 +126,8 @@ basis_model *adaptive_add(job *work, const basis_model *stream, const basis_data
             : NULL;
     if (!added)
         return NULL;
+    /* A constrained column that loses its order here would make every later solve fail. */
+    monotonic_attach(work, &stream->given, &(dataset){.schema = added->table});
     next.later_rows += added->seen;
     next.later_share += share_of(work, added, next.kept);
     next.kept = digest_append(work, next.kept, added, limit_of(stream));

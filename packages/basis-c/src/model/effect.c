@@ -149,7 +149,7 @@ static void average_scores(job *work, const basis_model *model, size_t column, d
 /* `errors` has one per slot, `step` apart. */
 static double error_at(const column_schema *column, const column_profile *of, const double *errors,
                        size_t step, double cell) {
-    if (!column_is_quantity(column))
+    if (column_has_levels(column))
         return errors[(size_t)cell * step];
     size_t above = sorted_position(of->quantiles, PROFILE_QUANTILES, cell);
     if (isnan(cell) || above == 0 || above == PROFILE_QUANTILES)

@@ -15,6 +15,23 @@ static size_t column_of(job *work, const schema *table, const entry *key) {
     return schema_find_column(work, table, position ? &spelt : key, "monotonic");
 }
 
+bool monotonic_mark(job *work, const parameters *params, dataset *rows) {
+    if (!parameters_constrain(params))
+        return job_ok(work);
+    int *directions = scratch_new(work, rows->schema->columns, 1, sizeof *directions);
+    FOR_EACH_ENTRY(pair, document_value(params->monotonic)) {
+        size_t column = column_of(work, rows->schema, pair + 1);
+        if (!job_ok(work))
+            return false;
+        if (directions[column])
+            return job_reject(work, "monotonic has column %s twice",
+                              phrase_of_column(rows->schema, column).text);
+        directions[column] = (int)pair_value(pair)->number;
+    }
+    rows->directions = directions;
+    return true;
+}
+
 bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
     if (!parameters_constrain(params))
         return job_ok(work);
@@ -27,26 +44,17 @@ bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
             "monotonic needs the default model: leave method, kernel, gamma, scale, "
             "alpha, readout, activation and sampling unset, and fit at most %d outputs",
             MAX_ENSEMBLE_OUTPUTS);
-    const schema *table = rows->schema;
-    int *directions = scratch_new(work, table->columns, 1, sizeof *directions);
-    FOR_EACH_ENTRY(pair, document_value(params->monotonic)) {
-        size_t column = column_of(work, table, pair + 1);
-        if (!job_ok(work))
-            return false;
-        const column_schema *of = &table->column[column];
+    if (!monotonic_mark(work, params, rows))
+        return false;
+    for (size_t c = 0; c < rows->schema->columns; c++) {
+        const column_schema *of = &rows->schema->column[c];
         /* A column that has had only gaps, as in a stream's first batches, has no effect yet. */
-        if (!column_is_quantity(of) && of->has_gaps && of->levels == 0)
-            continue;
-        if (!column_is_quantity(of))
+        if (rows->directions[c] && !column_is_quantity(of) && !(of->has_gaps && of->levels == 0))
             return job_reject(work,
                               "monotonic has column %s, which is a category and so has no order; "
-                              "give it as numbers, or drop its constraint",
-                              phrase_of_column(table, column).text);
-        if (directions[column])
-            return job_reject(work, "monotonic has column %s twice",
-                              phrase_of_column(table, column).text);
-        directions[column] = (int)pair_value(pair)->number;
+                              "give it as numbers or as an ordered categorical that has every "
+                              "level, or drop its constraint",
+                              phrase_of_column(rows->schema, c).text);
     }
-    rows->directions = directions;
     return true;
 }

@@ -9,5 +9,7 @@
 
 /* Gives the rows their directions, in scratch memory, or refuses a fit that could not obey them. */
 bool monotonic_attach(job *work, const parameters *params, dataset *rows);
+/* Only sets the directions, for which the schema needs nothing but its names. */
+bool monotonic_mark(job *work, const parameters *params, dataset *rows);
 
 #endif

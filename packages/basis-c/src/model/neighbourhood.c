@@ -12,7 +12,8 @@ static void forget_lone_levels(job *work, digest *all) {
     for (size_t i = 0; i < all->rows && stands; i++)
         for (size_t c = 0; c < all->table->columns; c++) {
             double *cell = digest_row(all, i) + c;
-            if (stands[c] && *cell >= 0 && !stands[c][(size_t)*cell])
+            if (stands[c] && !column_is_scale(&all->table->column[c]) && *cell >= 0 &&
+                !stands[c][(size_t)*cell])
                 *cell = ANONYMOUS_LEVEL;
         }
     scratch_release(work, mark);

@@ -230,6 +230,11 @@ digest *pseudo_rows(job *work, const basis_model *stream) {
     digest *from = adaptive_rows(work, stream);
     if (!from)
         return NULL;
+    /* A declared order that the fit did not take for a scale may be one of names. */
+    for (size_t c = 0; c < from->table->columns; c++)
+        if (column_is_scale(&from->table->column[c]) &&
+            !column_is_scale(&stream->schema->column[c]))
+            from->table->column[c].kind = COLUMN_CATEGORY;
     scratch_mark mark = scratch_top(work);
     digest_limit every = {.rows = from->rows};
     blending all = {from, .near = neighbourhood_new(work, from), .discrete = true,

@@ -7,6 +7,8 @@
 #include "data/class_weights.h"
 #include "data/inference.h"
 #include "data/labels.h"
+#include "data/names.h"
+#include "model/monotonic.h"
 
 static const double LEAST_LARGEST_WEIGHT = 1e-210;
 
@@ -180,7 +182,8 @@ schema *training_open(job *work, const parameters *params, const basis_data *dat
                     ? open_labelled(work, params, used, classes, table, rows)
                     : open_rows(work, table, used, rows) && require_weight(work, rows) &&
                           refuse_subnormal_targets(work, rows);
-    if (open && infer_schema(work, table, document_value(params->categorical), rows) &&
+    if (open && schema_take_names(work, table, rows->x) && monotonic_mark(work, params, rows) &&
+        infer_schema(work, table, document_value(params->categorical), rows) &&
         dataset_read_groups(work, rows, data->groups))
         return table;
     schema_release(table);

@@ -285,6 +285,14 @@ static void test_tables(void) {
     const char *weighted =
         "method: elm scale: 1.0 n_components: 4 alpha: 1.0 readout: ridge class_weight: [[low 2]]";
     test_table(BASIS_CLASSIFIER, labelled, weighted, true);
+    /* The second order is no scale, since no two rows share a level. */
+    basis_column scales[] = {
+        draw_labels(24, (const char *[]){"S", "M", "L"}, 3)->columns[0],
+        number_column(NULL, draw_matrix(24, 1).at),
+        split_column(NULL, "a|b|c|d|e|f|g|h|i|j|k|l|m|n|o|p|q|r|s|t|u|v|w|x|", &(size_t){0})};
+    scales[0].type = scales[2].type = BASIS_ORDERED;
+    labelled.x = table_of(scales, 3, 24);
+    test_adapting(BASIS_CLASSIFIER, labelled);
     /* Names and labels in a published format. */
     basis_column size = number_column("size", draw_matrix(24, 1).at);
     labelled.x = table_of(&size, 1, 24);

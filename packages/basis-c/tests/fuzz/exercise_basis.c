@@ -34,9 +34,9 @@ static basis_matrix *probe_table(const schema *table) {
             basis_table_set(x, c, table->column[c].name,
                             kind == COLUMN_TIME ? BASIS_TIMES : BASIS_NUMBERS, NUMBERS,
                             BASIS_FLOAT64, CODES,
-                            kind == COLUMN_TIME       ? "2024-02-29T12:00Z"
-                            : kind == COLUMN_CATEGORY ? " A"
-                                                      : "",
+                            kind == COLUMN_TIME      ? "2024-02-29T12:00Z"
+                            : table->column[c].known ? " A"
+                                                     : "",
                             1);
     }
     return x;

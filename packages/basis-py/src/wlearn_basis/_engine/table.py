@@ -18,6 +18,7 @@ BOOLEANS: int = lib.BASIS_BOOLEANS
 TIMES: int = lib.BASIS_TIMES
 CATEGORIES: int = lib.BASIS_CATEGORIES
 INTEGERS: int = lib.BASIS_INTEGERS
+ORDERED: int = lib.BASIS_ORDERED
 
 # The element types that the engine reads in place.
 DTYPES: dict[np.dtype[Any], int] = {
@@ -37,7 +38,8 @@ _MATRIX = ffi.typeof("basis_matrix *")
 class Column(NamedTuple):
     """A cell is ``texts[code]`` unless its code is negative; then it is its number, if any.
 
-    In a column of INTEGERS, the texts are the exact digits of the numbers beside them.
+    In a column of INTEGERS, the texts are the exact digits of the numbers beside them. In an
+    ORDERED one, they are the whole scale.
     """
 
     type: int = NUMBERS

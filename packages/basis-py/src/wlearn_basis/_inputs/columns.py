@@ -7,7 +7,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._engine.calls import Array, allocate
-from .._engine.table import BOOLEANS, CATEGORIES, DTYPES, INTEGERS, NUMBERS, TIMES, Column
+from .._engine.table import BOOLEANS, CATEGORIES, DTYPES, INTEGERS, NUMBERS, ORDERED, TIMES, Column
 from ..errors import ValidationError
 from .cells import Source, may_be_rounded, read_cells, seconds
 
@@ -94,13 +94,41 @@ def _read_masked(vector: Any, source: Source) -> Column:
 
 
 def _read_categories(series: Any, source: Source) -> Column:
-    native = series.to_native()
+    native, scale = series.to_native(), [] if source.labels else _scale_of(series)
     cells: Sequence[Any] = series.to_list()
     categories = getattr(getattr(native, "dtype", None), "categories", None)
     # The bins of pandas.cut are levels like any other.
     if type(categories).__name__ == "IntervalIndex" and not source.labels:
-        cells = native.cat.rename_categories(str).tolist()
+        cells, scale = native.cat.rename_categories(str).tolist(), list(map(str, scale))
     column = read_cells(cells, source)
+    if scale and column.type == NUMBERS:
+        return _with_scale(column, len(cells), read_cells(scale, source))
     # As texts, the digits of large labels would come back as text.
     levels = column.type == NUMBERS or (column.type == INTEGERS and not source.labels)
     return column._replace(type=CATEGORIES) if levels else column
+
+
+def _scale_of(series: Any) -> list[Any]:
+    """The levels from the lowest on, or none if they have no order."""
+    native, arrow = series.to_native(), nw.dependencies.get_pyarrow()
+    if arrow and isinstance(native, arrow.ChunkedArray):
+        return list(native.combine_chunks().dictionary.to_pylist()) if native.type.ordered else []
+    if nw.dependencies.is_pandas_series(native):
+        ordered = getattr(native.dtype, "ordered", False)
+        return list(native.dtype.categories.tolist()) if ordered else []
+    return list(series.dtype.categories) if series.dtype == nw.Enum else []
+
+
+def _with_scale(column: Column, rows: int, scale: Column) -> Column:
+    """Makes the texts the whole scale. Cells that are numbers stay so, for a model of numbers."""
+    if scale.type != NUMBERS or (scale.numbers is None) == (scale.codes is None):
+        return column._replace(type=CATEGORIES)
+    if scale.numbers is not None:
+        texts = dict.fromkeys(
+            f"{n:.0f}" if n % 1 == 0 else f"{n:.15g}" for n in scale.numbers.tolist()
+        )
+        return Column(ORDERED, column.numbers, np.full(rows, -1, np.int32), list(texts))
+    places = {text: place for place, text in enumerate(scale.texts)}
+    recoded = np.array([*(places[text] for text in column.texts), -1], np.int32)
+    codes = np.full(rows, -1, np.int32) if column.codes is None else recoded[column.codes]
+    return Column(ORDERED, None, codes, scale.texts)
