@@ -213,3 +213,25 @@ def test_an_effect_needs_one_known_column(shop, column, says):
 def test_one_map_needs_rows_for_an_effect():
     with pytest.raises(ValidationError, match="give this one some rows as X"):
         make("regressor").fit(*table()).effect(0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_base_is_the_mean_score_and_contributions_average_zero(seed):
+    random = np.random.default_rng(seed)
+    X = random.uniform(-1, 1, (3000, 4))
+    y = 3 * X[:, 0] + 0.4 * np.sin(14 * X[:, 1]) + X[:, 0] * X[:, 2] + random.normal(0, 0.05, 3000)
+    weights = np.exp(X[:, 0]) if seed == 1 else None
+    model = BasisRegressor(effort="fast", loss="squared_error").fit(X, y, weights)
+    why = model.explain(X)
+    assert why.base_values == pytest.approx(np.average(model.predict(X), weights=weights))
+    assert np.abs(np.average(why.values, axis=0, weights=weights)).max() < 0.03
+
+
+def test_the_base_of_each_class_is_its_mean_score():
+    random = np.random.default_rng(0)
+    x, town = random.lognormal(size=800), random.integers(0, 30, 800)
+    X = {"x": np.where(town % 7, x, np.nan), "town": [f"town {t}" for t in town]}
+    model = BasisClassifier(effort="fast").fit(X, (town + (x > 2)) % 3)
+    why, scores = model.explain(X), model.decision_function(X)
+    assert why.base_values.mean(axis=0) == pytest.approx(scores.mean(axis=0), abs=0.01)
+    assert np.abs(why.values.mean(axis=0)).max() < 0.1 * scores.std()

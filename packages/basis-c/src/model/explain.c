@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/order.h"
 #include "base/parallel.h"
 #include "base/variance.h"
 #include "data/matrix.h"
@@ -14,8 +15,12 @@ enum {
     TASK_ROWS = 96,
     TASK_VALUES = 1 << 18,
     BATCH_VALUES = 1 << 20,
-    /* The mean contributions are then within a tenth of their standard deviation. */
-    TRAINING_ROWS = 128,
+    /* One training row in so many is explained, within these limits, which costs about as much as
+     * four predictions of each. The mean score comes from many more. */
+    ROWS_PER_EXPLAINED = 8,
+    MIN_EXPLAINED = 128,
+    MAX_EXPLAINED = 2048,
+    MAX_SCORED = 1 << 16,
     /* Beyond this, a profile of each unused column would be much of the file. */
     MAX_IDLE_COLUMNS = 256,
     /* What a row costs, in predictions. */
@@ -137,25 +142,37 @@ void model_explain(job *work, const basis_model *model, const basis_matrix *x, d
     explain_rows(work, &all);
 }
 
-/* The mean of the contributions, or of their sizes: columns × scores, in scratch memory. */
-static double *mean_contributions(job *work, const basis_model *model, const dataset *rows,
-                                  bool sizes) {
-    size_t scores = model_scores(model), width = rows->schema->columns * scores;
+/* In scratch memory. The first two are columns × scores, and the last is per score. */
+typedef struct averages {
+    double *values, *sizes, *bases;
+} averages;
+
+/* The means of the contributions, of their sizes, and of the bases. `shares` is NULL, or has a
+ * weight per row and column for the first of these. */
+static averages average_contributions(job *work, const basis_model *model, const dataset *rows,
+                                      const double *shares) {
+    size_t scores = model_scores(model), columns = rows->schema->columns, width = columns * scores;
     size_t batch = min_size(rows->rows, divide_up(BATCH_VALUES, width));
-    double *means = scratch_doubles(work, width, 1);
+    averages mean = {scratch_doubles(work, width, 1), scratch_doubles(work, width, 1),
+                     scratch_doubles(work, scores, 1)};
     explanation all = explanation_new(work, model, rows);
     all.values = scratch_doubles(work, batch, width);
     all.base_values = scratch_doubles(work, batch, scores);
     for (; all.first < rows->rows && job_ok(work); all.first += batch) {
         all.count = min_size(batch, rows->rows - all.first);
         explain_rows(work, &all);
-        for (size_t i = 0; i < all.count; i++)
+        for (size_t i = 0; i < all.count; i++) {
             for (size_t at = 0; at < width; at++) {
                 double value = all.values[i * width + at];
-                means[at] += (sizes ? fabs(value) : value) / (double)rows->rows;
+                mean.values[at] +=
+                    shares ? shares[(all.first + i) * columns + at / scores] * value : 0;
+                mean.sizes[at] += fabs(value) / (double)rows->rows;
             }
+            for (size_t r = 0; r < scores; r++)
+                mean.bases[r] += all.base_values[i * scores + r] / (double)rows->rows;
+        }
     }
-    return means;
+    return mean;
 }
 
 static void normalise(double *shares, size_t count) {
@@ -172,7 +189,7 @@ void model_feature_importances(job *work, const basis_model *model, const basis_
     if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
         return;
     size_t columns = model->schema->columns, scores = model_scores(model);
-    const double *sizes = mean_contributions(work, model, &rows, true);
+    const double *sizes = average_contributions(work, model, &rows, NULL).sizes;
     if (!job_ok(work))
         return;
     for (size_t c = 0; c < columns; c++) {
@@ -201,12 +218,103 @@ static void share_roles(job *work, basis_model *model, const dataset *sample) {
     normalise(model->training.shares, MEMBER_ROLES);
 }
 
+/* Gaps sort last. */
+static double sortable_cell(const dataset *rows, size_t row, size_t column) {
+    double cell = dataset_cell(rows, row, column);
+    return isnan(cell) ? INFINITY : cell;
+}
+
+/* Per row of the sample and column: the share of all rows whose cell is nearest to that row's. A
+ * contribution follows mostly from its own cell, so these weights take most of the luck out of the
+ * sample's mean (post-stratification). In scratch memory. */
+static double *nearest_shares(job *work, const dataset *sample, const dataset *rows,
+                              const double *weights) {
+    size_t columns = rows->schema->columns, count = sample->rows;
+    double *shares = scratch_doubles(work, count, columns);
+    double *cells = scratch_doubles(work, count, 1), *masses = scratch_doubles(work, count, 1);
+    weighted_value *sorted = scratch_new(work, count, 1, sizeof *sorted);
+    for (size_t c = 0; c < columns && job_poll(work); c++) {
+        for (size_t i = 0; i < count; i++)
+            sorted[i] = (weighted_value){sortable_cell(sample, i, c), (double)i};
+        sort_weighted(sorted, count);
+        for (size_t i = 0; i < count; i++) {
+            cells[i] = sorted[i].value;
+            masses[i] = 0;
+        }
+        for (size_t i = 0; i < rows->rows; i++) {
+            double cell = sortable_cell(rows, i, c);
+            size_t at = sorted_position(cells, count - 1, cell);
+            masses[at - (at > 0 && cell - cells[at - 1] < cells[at] - cell)] += weights[i];
+        }
+        /* Rows with equal cells share alike. */
+        for (size_t first = 0, end = 0; first < count; first = end) {
+            double mass = 0;
+            while (end < count && cells[end] == cells[first])
+                mass += masses[end++];
+            for (size_t i = first; i < end; i++)
+                shares[(size_t)sorted[i].weight * columns + c] = mass / (double)(end - first);
+        }
+    }
+    return shares;
+}
+
+/* Per score, in scratch memory. */
+static double *mean_scores(job *work, const basis_model *model, const dataset *rows,
+                           const double *weights) {
+    size_t outputs = model->outputs, batch = min_size(rows->rows, 2 * TASK_ROWS);
+    double *means = scratch_doubles(work, outputs, 1),
+           *scores = scratch_doubles(work, batch, outputs);
+    for (size_t first = 0; first < rows->rows && job_poll(work); first += batch) {
+        size_t count = min_size(batch, rows->rows - first);
+        sum_scores(work, &model->sum, rows, first, dense_of(scores, count, outputs));
+        for (size_t i = 0; i < count; i++)
+            kernels_f64()->add_scaled(means, weights[first + i], scores + i * outputs, outputs);
+    }
+    if (job_ok(work))
+        outputs_to_scores(model, means);
+    if (job_ok(work) && !all_finite(means, model_scores(model)))
+        map_reject_overflow(work);
+    return means;
+}
+
+/* Each column's mean contribution in training, from a sample: columns × scores, in scratch memory.
+ * With the base they must add up to the mean score, which is cheap to get from all the rows. What
+ * they miss of it goes to the columns by the sizes of their contributions, as their errors do. */
+static double *training_means(job *work, const basis_model *model, const dataset *all,
+                              const dataset *sample) {
+    dataset rows = all->rows > MAX_SCORED ? profile_sample(work, all, MAX_SCORED) : *all;
+    size_t columns = rows.schema->columns, scores = model_scores(model);
+    double *weights = scratch_doubles(work, rows.rows, 1);
+    if (!job_ok(work))
+        return NULL;
+    for (size_t i = 0; i < rows.rows; i++)
+        weights[i] = dataset_weight(&rows, i);
+    normalise(weights, rows.rows);
+    averages mean =
+        average_contributions(work, model, sample, nearest_shares(work, sample, &rows, weights));
+    double *totals = mean_scores(work, model, &rows, weights),
+           *parts = scratch_doubles(work, columns, 1);
+    for (size_t r = 0; r < scores && job_ok(work); r++) {
+        double missed = totals[r] - mean.bases[r];
+        for (size_t c = 0; c < columns; c++) {
+            missed -= mean.values[c * scores + r];
+            parts[c] = mean.sizes[c * scores + r];
+        }
+        normalise(parts, columns);
+        for (size_t c = 0; c < columns; c++)
+            mean.values[c * scores + r] += missed * parts[c];
+    }
+    return mean.values;
+}
+
 void explain_training(job *work, basis_model *model, const dataset *rows) {
     scratch_mark mark = scratch_top(work);
     profile *known = &model->training;
     size_t scores = model_scores(model), kept = 0;
-    dataset sample = profile_sample(work, rows, TRAINING_ROWS);
-    const double *means = job_ok(work) ? mean_contributions(work, model, &sample, false) : NULL;
+    size_t most = min_size(MAX_EXPLAINED, BATCH_VALUES / rows->schema->columns);
+    dataset sample = profile_sample(
+        work, rows, max_size(MIN_EXPLAINED, min_size(rows->rows / ROWS_PER_EXPLAINED, most)));
+    const double *means = training_means(work, model, rows, &sample);
     share_roles(work, model, &sample);
     if (!job_ok(work))
         return;
