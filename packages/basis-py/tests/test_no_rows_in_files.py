@@ -159,3 +159,46 @@ def test_a_given_gamma_keeps_rows_as_landmarks():
     X, y = houses(300)
     found = dict(sections(BasisRegressor(gamma=0.5, kernel="laplace", n_components=20).fit(X, y)))
     assert gaps_to_nearest_rows(np.frombuffer(found[b"UNIT"]).reshape(-1, 4), X).max() == 0
+
+
+def pseudo_rows(model, columns):
+    """The cells and the target of each row in a regressor's checkpoint."""
+    kept = dict(sections(model))[b"KEPT"]
+    section = Reader(kept[kept.index(b"ROWS") + 12 :])
+    rows = section.count()
+    section.take("<f8", 2)
+    return section.take("<f8", rows * (columns + 3)).reshape(rows, -1)[:, : columns + 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("column", "factor", "copies"), [(3, 100, 1), (3, -9, 6), (0, 1e3, 1)])
+def test_a_checkpoint_has_no_cell_of_an_outlying_row(column, factor, copies, seed):
+    random = np.random.default_rng(seed)
+    x = 5 + random.normal(size=(300, 3))
+    rows = np.c_[x, 50 + 8 * np.sin(x[:, 0]) + x[:, 1] * x[:, 2] + random.normal(0, 2, 300)]
+    usual = rows[:, column].copy()
+    rows[0, column] *= factor
+    rows = np.repeat(rows, [copies] + [1] * 299, axis=0)
+    model = BasisRegressor(effort="fast").partial_fit(rows[:, :3], rows[:, 3])
+    kept = pseudo_rows(model, 3)
+    assert len(kept) >= 299
+    assert usual.min() < kept[:, column].min() < kept[:, column].max() < usual.max()
+    assert not np.isin(kept, rows).any()
+    assert column < 3 or rows[0, 3].tobytes() not in model.save()
+
+
+def test_a_checkpoint_has_no_target_that_the_model_cannot_predict():
+    rows = np.random.default_rng(0).normal(size=(200, 3))
+    kept = pseudo_rows(BasisRegressor(effort="fast").partial_fit(rows[:, :2], rows[:, 2]), 2)
+    assert np.isclose(kept[:, 2:], rows[:, 2], rtol=1e-12, atol=0).sum() == 0
+
+
+def test_a_checkpoint_keeps_a_long_tail():
+    totals = np.zeros(2)
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(1000, 2))
+        y = np.exp(0.5 * X[:, 0] + random.normal(size=1000))
+        kept = pseudo_rows(BasisRegressor(effort="fast").partial_fit(X, y), 2)
+        totals += kept[:, 2].mean(), y.mean()
+    assert totals[0] == pytest.approx(totals[1], rel=0.05)

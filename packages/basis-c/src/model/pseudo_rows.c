@@ -22,6 +22,7 @@
 #include "model/adaptive.h"
 #include "model/evaluate.h"
 #include "model/neighbourhood.h"
+#include "model/outliers.h"
 
 enum {
     BLENDED = 5, /* the row and four neighbours */
@@ -32,7 +33,7 @@ enum {
     TASK_ROWS = 256,
 };
 
-/* Where the cells stay as they were, this much of the error is another row's. */
+/* Where the prediction stays as it was, y would too, so this much of the error is another row's. */
 static const double BORROWED_ERROR = 0.3;
 
 /* Blends lie nearer their class's centre than rows do, which would make classes look further apart
@@ -44,6 +45,7 @@ typedef struct stretch {
 typedef struct blending {
     const digest *from;
     digest *to;
+    const cell_bounds *bounds;
     neighbourhood near;
     stretch *stretches; /* per class and column of X */
     dense predictions;
@@ -88,6 +90,14 @@ static bool is_common(const blending *all, const column_facts *column, double le
            (double)column->sizes[(size_t)level] >= RARE_SHARE * (double)all->from->rows;
 }
 
+/* Counts stay at 0 or above, and so on. With a `step`, the bounds are multiples of it. */
+static double bounded(const blending *all, size_t c, double cell, double step) {
+    double low = fmax(all->near.facts[c].low, all->bounds[c].low),
+           high = fmin(all->near.facts[c].high, all->bounds[c].high);
+    return step > 0 ? fmax(step * ceil(low / step), fmin(cell, step * floor(high / step)))
+                    : fmax(low, fmin(cell, high));
+}
+
 /* With `sparing`, a rare level or flag is neither given nor taken, and whole numbers stay whole. */
 static double blend_cell(const blending *all, const double *const *sources, const double *shares,
                          size_t count, size_t c, stretch wider, bool sparing,
@@ -111,7 +121,7 @@ static double blend_cell(const blending *all, const double *const *sources, cons
     blend += 2 * wider.excess * (blend / 2 - wider.centre / 2);
     if (sparing && column->step > 0)
         blend = column->step * ceil(blend / column->step - random_uniform(stream));
-    return fmax(column->low, fmin(blend, column->high));
+    return bounded(all, c, blend, sparing ? column->step : 0);
 }
 
 /* Whether these cells are no row's, or are so many rows' that they tell of none. */
@@ -203,16 +213,14 @@ static void move_targets(job *work, const blending *all, const basis_model *mode
         size_t row = all->near.order[place],
                other =
                    all->near.order[place + 1 < from->rows ? place + 1 : place - min_size(place, 1)];
-        bool stayed =
-            row_distance(&all->near, digest_row(from, row), digest_row(all->to, row)) == 0;
-        double borrowed = stayed ? copysign(BORROWED_ERROR, random_uniform(&stream) - 0.5) : 0;
+        double sign = random_uniform(&stream) - 0.5;
         for (size_t r = 0; r < from->targets && *digest_blended(from, row) == 0; r++) {
+            bool stayed = dense_row(moved, row)[r] == dense_row(all->predictions, row)[r];
+            double borrowed = stayed ? copysign(BORROWED_ERROR, sign) : 0;
             double y = dense_row(moved, row)[r] +
                        sqrt(1 - borrowed * borrowed) * error_of(all, row, r) +
                        borrowed * error_of(all, other, r);
-            /* Counts stay at 0 or above, and so on. */
-            digest_row(all->to, row)[columns + r] =
-                fmax(all->near.facts[columns + r].low, fmin(y, all->near.facts[columns + r].high));
+            digest_row(all->to, row)[columns + r] = bounded(all, columns + r, y, 0);
         }
     }
 }
@@ -236,8 +244,9 @@ digest *pseudo_rows(job *work, const basis_model *stream) {
             !column_is_scale(&stream->schema->column[c]))
             from->table->column[c].kind = COLUMN_CATEGORY;
     scratch_mark mark = scratch_top(work);
+    const cell_bounds *bounds = remove_outliers(work, from);
     digest_limit every = {.rows = from->rows};
-    blending all = {from, .near = neighbourhood_new(work, from), .discrete = true,
+    blending all = {from, .bounds = bounds, .near = neighbourhood_new(work, from), .discrete = true,
                     .seed = (uint64_t)stream->given.given.values[PARAM_SEED]};
     all.to = digest_new(work, schema_retain(from->table), from->targets, from->rows);
     all.stretches =
