@@ -12,6 +12,7 @@ import pytest
 import wlearn
 from samples import MAPS, assert_close, each_map, make, manifest_of, output, table
 
+from wlearn_basis import BasisRegressor
 from wlearn_basis._basis import handle
 from wlearn_basis.errors import ValidationError
 
@@ -271,3 +272,28 @@ def test_concurrent_batches_all_count_while_others_predict():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(feed, np.array_split(np.arange(len(y)), 4)))
     assert_close(model.predict(X), ridge_scores(model, X, y), 1e-9)
+
+
+@pytest.mark.parametrize("levels", [3, 10, 200])
+def test_an_exact_stream_refuses_rows_that_are_sorted_by_a_category(levels):
+    random = np.random.default_rng(levels)
+    codes, x = np.sort(random.integers(0, levels, 2000)), random.normal(size=2000)
+    y = random.normal(size=levels)[codes] + x / 10
+
+    def batch(rows):
+        ids = [f"row {row}" for row in rows]
+        return {"shop": [f"shop {code}" for code in codes[rows]], "x": x[rows], "id": ids}, y[rows]
+
+    settings = {"method": "rvfl", "n_components": 8, "scale": 1.0, "alpha": 0.01}
+    model = BasisRegressor(**settings).partial_fit(*batch(range(1000)))
+    before = model.save()
+    with pytest.raises(ValidationError, match=r"'shop' of X has new levels.*shuffling.*'auto'"):
+        model.partial_fit(*batch(range(1000, 2000)))
+    assert model.save() == before
+
+    shuffled, adapting = BasisRegressor(**settings), BasisRegressor(**settings | {"alpha": "auto"})
+    for rows in np.split(np.arange(2000), 2):
+        adapting.partial_fit(*batch(rows))
+    for rows in np.split(random.permutation(2000), 2):
+        shuffled.partial_fit(*batch(rows))
+    assert min(each.score(*batch(range(2000))) for each in (shuffled, adapting)) > 0.9

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "data/levels.h"
+#include "data/names.h"
 #include "data/table.h"
 #include "maps/whitening.h"
 #include "model/adaptive.h"
@@ -78,6 +80,34 @@ static bool open_batch(job *work, const basis_model *stream, const basis_data *d
            dataset_weigh_classes(work, rows, stream->class_weights);
 }
 
+/* A new level with fewer rows in a batch may be a name or a slip. New levels that hold less than
+ * this share of a batch are a category's long tail, which any fit leaves unknown. */
+enum { LATE_LEVEL_ROWS = 4 };
+static const double LATE_SHARE = 0.05;
+
+/* The map has no input for a level that the first batch lacked, and the rows that were summed are
+ * gone, so it cannot get one. Rows that are sorted by a category would give a useless model. */
+static void refuse_late_levels(job *work, const dataset *rows, size_t column) {
+    scratch_mark mark = scratch_top(work);
+    basis_column source = matrix_column(rows->x, column);
+    factor found = factor_of(work, &source, rows);
+    tally all = tally_of(work, &found);
+    size_t late = 0;
+    for (size_t t = 0; t < all.count && job_ok(work); t++)
+        if (all.rows[t] >= LATE_LEVEL_ROWS && all.texts[t].length &&
+            isnan(level_set_find(work, rows->schema->column[column].known, all.texts[t])))
+            late += all.rows[t];
+    if ((double)late > LATE_SHARE * (double)rows->rows)
+        job_reject(
+            work,
+            "column %s of X has new levels in %zu of these %zu rows, but with every setting "
+            "given, the first batch fixes the levels; start again with each level in several "
+            "rows of the first batch, as after shuffling, or leave alpha 'auto' so that the "
+            "stream adapts",
+            phrase_of_column(rows->schema, column).text, late, rows->rows);
+    scratch_release(work, mark);
+}
+
 /* Refuses now what would make the state unusable, or impossible to load. */
 static basis_model *if_finite(job *work, basis_model *stream) {
     const summary *sums = &stream->sums;
@@ -104,6 +134,11 @@ basis_model *stream_add(job *work, const basis_model *stream, const basis_data *
     dataset rows;
     if (!next || !open_batch(work, stream, data, &rows))
         return model_if_ok(work, next);
+    /* The rows that an empty stream gets are those that its levels came from, or a partition of the
+     * table whose survey they came from. */
+    for (size_t c = 0; c < rows.x->cols && stream->sums.weight > 0; c++)
+        if (column_has_levels(&rows.schema->column[c]))
+            refuse_late_levels(work, &rows, c);
     job_stage(work, "fitting", (double)rows.rows);
     summary_add_rows(work, &next->sums, sole_member(next)->map, ALL_FLOAT64, &rows, 0, rows.rows);
     if (rows.rows)

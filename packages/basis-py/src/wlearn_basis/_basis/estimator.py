@@ -94,7 +94,8 @@ class BasisEstimator(BasisModel):
 
         With any automatic setting, the model is a ``fit`` on the rows so far, or on a bounded
         sample of them. With every setting given, the first batch fixes the levels and the map,
-        and the readout is exact. Either is solved when next used.
+        and the readout is exact; a later batch with many rows of new levels is refused. Either is
+        solved when next used.
         A model that came from ``fit``, or was saved without its state, cannot be continued.
 
         Parameters
