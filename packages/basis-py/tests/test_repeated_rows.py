@@ -68,6 +68,15 @@ def test_a_lookup_table_is_learnt(spelling, seed):
     assert BasisClassifier().fit(X, y).score(X, y) == 1
 
 
+@pytest.mark.parametrize("spelling", ["whole", "text"])
+def test_a_key_beside_its_name_is_a_lookup_table_too(spelling):
+    random = np.random.default_rng(0)
+    keys = random.integers(0, 100, 1000)
+    X = {"key": KEYS[spelling](keys), "name": [f"name {99 - key}" for key in keys]}
+    y = random.integers(0, 2, 100)[keys]
+    assert BasisClassifier(effort="fast").fit(X, y).score(X, y) == 1
+
+
 def coverage_with_a_row_id(seed):
     random = np.random.default_rng(seed)
     x = random.normal(size=(2300, 6))

@@ -48,7 +48,7 @@ static size_t common_divisor(size_t a, size_t b) {
 /* How often a column's values occur in the first rows. A gap counts as a value. */
 typedef struct value_counts {
     size_t values, lone, divisor; /* all, those that occur once, and what divides every count */
-    double match;                 /* the chance that two rows have the same */
+    double pairs;                 /* of rows that have the same, each with itself too */
     bool whole, on_grid;          /* the values fill half the steps of their range */
 } value_counts;
 
@@ -70,7 +70,7 @@ static value_counts count_values(job *work, const dataset *rows, size_t column, 
             end++;
         found.lone += end - first == 1;
         found.divisor = common_divisor(found.divisor, end - first);
-        found.match += pow((double)(end - first) / (double)count, 2);
+        found.pairs += (double)(end - first) * (double)(end - first);
         if (first && isfinite(sorted[first].value)) {
             step = fmin(step, sorted[first].value - high);
             high = sorted[first].value;
@@ -130,10 +130,20 @@ static bool is_discrete(value_counts of, size_t rows) {
 static bool chance_explains_matches(job *work, const comparison *of, size_t distinct) {
     const dataset *rows = of->rows;
     double matches = (double)distinct;
+    value_counts key = {0};
     for (size_t c = 0; c < rows->x->cols && matches >= CHANCE_SHARE && job_poll(work); c++) {
         value_counts found = count_values(work, rows, c, rows->rows);
         bool levels = rows->schema && column_has_levels(&rows->schema->column[c]);
-        matches *= of->ids[c] ? 1 : levels || is_discrete(found, rows->rows) ? found.match : 0;
+        if (of->ids[c])
+            continue;
+        if (!levels && !is_discrete(found, rows->rows))
+            return false;
+        /* Codes that are counted alike, such as a product's number and its name, are one key. */
+        bool coded = (levels || found.on_grid) && found.values > FEW_VALUES;
+        if (coded && found.values == key.values && found.pairs == key.pairs)
+            continue;
+        key = coded && found.values > key.values ? found : key;
+        matches *= found.pairs / pow((double)rows->rows, 2);
     }
     return matches >= CHANCE_SHARE;
 }
