@@ -62,6 +62,7 @@ def test_every_library_gives_one_model():
     arrow = pa.Table.from_pandas(X)
     enum = pl.Series([row["grade"] for row in arrow.to_pylist()], dtype=pl.Enum(GRADES))
     forms = [X, arrow, pa.concat_tables([arrow[:100], arrow[100:]]), {"grade": enum, "x": X.x}]
+    forms.append(arrow.to_pandas(types_mapper=pd.ArrowDtype))
     (saved,) = {BasisRegressor(**ONE_MAP).fit(form, y).save() for form in forms}
     assert saved != BasisRegressor(**ONE_MAP).fit(as_text(X), y).save()
 

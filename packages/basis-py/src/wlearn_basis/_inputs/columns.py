@@ -111,6 +111,8 @@ def _read_categories(series: Any, source: Source) -> Column:
 def _scale_of(series: Any) -> list[Any]:
     """The levels from the lowest on, or none if they have no order."""
     native, arrow = series.to_native(), nw.dependencies.get_pyarrow()
+    if arrow and hasattr(getattr(native, "dtype", None), "pyarrow_dtype"):  # pandas, on Arrow
+        native = native.array.__arrow_array__()
     if arrow and isinstance(native, arrow.ChunkedArray):
         return list(native.combine_chunks().dictionary.to_pylist()) if native.type.ordered else []
     if nw.dependencies.is_pandas_series(native):
