@@ -59,6 +59,11 @@ static void add_note(writer *out, const schema *table, note of) {
              "This is one sampled map and not the default model, which is usually more accurate. "
              "Giving any of method, kernel, gamma, scale, alpha, readout, activation or sampling "
              "selects one map, and so do more than 256 outputs or classes."},
+        [NOTE_STRAY_TARGETS] =
+            {"stray_targets", "Some rows were left out, because their y lies far beyond all others "
+                              "and their inputs do not explain it. Give a loss to fit them too."},
+        [NOTE_ROW_ID] = {"row_id", "This column was left out. It numbers the rows of a sorted "
+                                   "table, and says little that the sorted column does not."},
     };
     json_raw(out, NULL, "{");
     json_text(out, "kind", WORDS[of.kind].kind);

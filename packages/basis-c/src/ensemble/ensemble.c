@@ -6,15 +6,19 @@
 #include "ensemble/pairs.h"
 #include "ensemble/periods.h"
 #include "ensemble/record.h"
+#include "ensemble/row_ids.h"
+#include "ensemble/strays.h"
 #include "ensemble/time_order.h"
+#include "ensemble/totals.h"
 #include "learners/effects/trends.h"
 #include "members/effects_member.h"
 #include "training/clusters.h"
 #include "training/rows.h"
 #include "training/screening.h"
 
-/* A few outputs of a regressor are fitted apart, each with its own loss and variances. */
-enum { MAX_OUTPUTS_APART = 4 };
+/* A few outputs of a regressor are fitted apart, each with its own loss and variances. So are more
+ * if they are series, each of which has its own cycles and memory. */
+enum { MAX_OUTPUTS_APART = 4, MAX_SERIES_APART = 32 };
 
 /* Takes the members that have a weight, the effects first. `kernel` gets the heaviest model that
  * starts with one, and `position` that member's place. */
@@ -74,11 +78,18 @@ static void add_error_models(job *work, const training_set *w, const stacked *fi
 static void add_side(job *work, const training_set *w, stacked *fitted, horizon valid,
                      const ensemble *model) {
     keep_monotone(work, w->rows.directions, &fitted->effects.terms);
-    if (job_ok(work))
-        record_fit(work, w, fitted, valid.side, model->training, model->report);
+
     const base_model *kernel = NULL;
     size_t position = 0;
     member_sum own = collect(work, fitted, &kernel, &position);
+    if (!w->rows.classes && valid.side != SIDE_BEYOND && job_ok(work)) {
+        bounds *limits = model->after->limits + w->first_output;
+        for (size_t r = 0; r < w->on.targets.cols; r++)
+            limits[r] = limits_of(w, r, fitted->held_out);
+        keep_totals(work, w, limits, &own, fitted);
+    }
+    if (job_ok(work))
+        record_fit(work, w, fitted, valid.side, model->training, model->report);
     bool judged = w->on.split.count > 0 && job_ok(work);
     double beyond_trend = 0;
     column_variances variances =
@@ -102,49 +113,67 @@ static void add_side(job *work, const training_set *w, stacked *fitted, horizon 
     hand_over(work, w, valid, &own, model);
 }
 
-/* In scratch memory. */
-static misfit misfit_of(job *work, const training_set *w, const additive_model *effects) {
-    dense curvatures, residuals = effects_residuals(work, w, effects, &curvatures);
-    for (size_t i = 0; i < residuals.rows && job_ok(work); i++) {
-        residuals.at[i] = dense_row(residuals, i)[0];
-        curvatures.at[i] = dense_row(curvatures, i)[0];
-    }
-    return (misfit){residuals.at, curvatures.at};
-}
-
 static void screen(job *work, training_set *w, const loss_kind *loss) {
     training_set_use_loss(work, w, loss);
     if (job_ok(work))
         screen_variables(work, w);
 }
 
+/* The training set of these rows, in folds that suit them, and its effects under the plain loss. */
+static additive_model start_fit(job *work, const settings *set, const ensemble_rows *rows,
+                                size_t first, size_t count, training_set *w) {
+    *w = training_set_new(work, set, &rows->working, first, count, rows->together);
+    w->all_rows = rows->all;
+    w->sampled = rows->sampled;
+    screen(work, w, !w->rows.classes ? &SQUARED_LOSS : count == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS);
+    grouping clusters = job_ok(work) && w->on.split.count && !rows->together.groups
+                            ? find_clusters(work, w)
+                            : (grouping){0};
+    if (clusters.groups)
+        *w = training_set_regrouped(work, w, clusters);
+    if (job_ok(work) && !w->rows.classes)
+        training_set_use_loss(work, w, loss_of(set));
+    return job_ok(work) ? fit_effects(work, w) : (additive_model){0};
+}
+
+/* Starts again if some rows are strays. */
+static additive_model drop_strays(job *work, ensemble_rows rows, training_set *w,
+                                  additive_model effects, fit_report *report) {
+    if (w->rows.classes || setting_given(w->set, PARAM_LOSS) || !w->on.split.count)
+        return effects;
+    rows.working = without_strays(work, w, &effects);
+    if (rows.working.rows == w->rows.rows || !job_ok(work))
+        return effects;
+    report_add_note(work, report, (note){NOTE_STRAY_TARGETS, 0, w->rows.rows - rows.working.rows});
+    effects_free(&effects.terms);
+    rows.together = given_groups(work, &rows.working);
+    return start_fit(work, w->set, &rows, w->first_output, w->on.targets.cols, w);
+}
+
+static size_t fit_in_steps(job *work, const settings *set, const ensemble_rows *rows, size_t first,
+                           size_t step, const ensemble *model);
+
 /* Returns what ensemble_fit does. */
 static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *rows, size_t first,
                           size_t count, const ensemble *model) {
     scratch_mark mark = scratch_top(work);
-    training_set w = training_set_new(work, set, &rows->working, first, count, rows->together);
-    w.all_rows = rows->all;
-    w.sampled = rows->sampled;
-    screen(work, &w, !w.rows.classes ? &SQUARED_LOSS : count == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS);
-    grouping clusters = job_ok(work) && w.on.split.count && !rows->together.groups
-                            ? find_clusters(work, &w)
-                            : (grouping){0};
-    if (clusters.groups)
-        w = training_set_regrouped(work, &w, clusters);
-    if (!job_ok(work))
-        return 0;
-    additive_model effects = choose_loss(work, &w);
-    misfit left = misfit_of(work, &w, &effects);
-    for (int added = 0;
-         added < MAX_PERIODS && job_ok(work) && add_period(work, &w, &effects.terms, left);
-         added++) {
+    size_t earlier_notes = model->report->note_count;
+    training_set w;
+    additive_model effects = start_fit(work, set, rows, first, count, &w);
+    effects = job_ok(work) ? drop_strays(work, *rows, &w, effects, model->report) : effects;
+    effects = job_ok(work) ? try_log_link(work, &w, effects) : effects;
+    size_t plain = w.count;
+    effects = job_ok(work) ? add_periods(work, &w, effects) : effects;
+    bool periodic = w.count > plain;
+    effects = job_ok(work) ? drop_row_id(work, &w, effects, model->report) : effects;
+    horizon valid = job_ok(work) ? find_time_order(work, &w, &effects) : (horizon){0};
+    if ((periodic || valid.side != SIDE_BOTH) && !w.rows.classes && count > 1 &&
+        count <= MAX_SERIES_APART) {
         effects_free(&effects.terms);
-        effects = fit_effects(work, &w);
-        left = misfit_of(work, &w, &effects);
+        scratch_release(work, mark);
+        model->report->note_count = earlier_notes;
+        return fit_in_steps(work, set, rows, first, 1, model);
     }
-    horizon valid = job_ok(work)
-                        ? find_time_order(work, &w, rows->all, left.residuals, effects.evidence)
-                        : (horizon){0};
     effects = job_ok(work) ? try_pairs(work, &w, effects, valid) : effects;
     stacked within = stack_learners(work, &w, effects, NULL), beyond = {0};
     add_side(work, &w, &within, valid, model);
@@ -166,20 +195,28 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
     return landmarks;
 }
 
+/* Fits the outputs from `first` on, `step` of them at a time. */
+static size_t fit_in_steps(job *work, const settings *set, const ensemble_rows *rows, size_t first,
+                           size_t step, const ensemble *model) {
+    size_t landmarks = 0;
+    for (; first < rows->all->outputs && job_ok(work); first += step) {
+        size_t own = fit_outputs(work, set, rows, first, step, model);
+        landmarks = landmarks ? landmarks : own;
+    }
+    return landmarks;
+}
+
 size_t ensemble_fit(job *work, const dataset *rows, const settings *set, ensemble model) {
-    size_t outputs = rows->outputs, landmarks = 0;
+    size_t outputs = rows->outputs;
     job_stage(work, "fitting", 0);
     model.sum->intercepts = memory_doubles(work, outputs, 1);
     model.after->links = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof(link_kind));
+    model.after->limits = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof(bounds));
     model.report->baselines = memory_doubles(work, model.training->error_width, 1);
     ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
     /* Two classes need one score: the first class's stays 0. */
     size_t first = rows->classes && outputs == 2, step = outputs - first;
     if (!rows->classes && (outputs <= MAX_OUTPUTS_APART || !loss_of(set)->is_quadratic))
         step = 1;
-    for (; first < outputs && job_ok(work); first += step) {
-        size_t own = fit_outputs(work, set, &chosen, first, step, &model);
-        landmarks = landmarks ? landmarks : own;
-    }
-    return landmarks;
+    return fit_in_steps(work, set, &chosen, first, step, &model);
 }

@@ -2,12 +2,16 @@
 
 #include <float.h>
 
+#include "base/variance.h"
 #include "data/matrix.h"
 #include "validation/mean_test.h"
 
-/* An extreme value is a pile if this many rows have it, and it is this share of them. */
-enum { PILE_ROWS = 3, WIDE_PILE_ROWS = 10 };
-static const double ZERO_PILE_SHARE = 0.01, PILE_SHARE = 0.05;
+/* An extreme value is a pile if this many rows have it, and it is this share of them. Fewer will do
+ * for 0, and for a value that is several times as common as the next. */
+enum { PILE_ROWS = 3, WIDE_PILE_ROWS = 10, SHARP_PILE_RATIO = 3 };
+static const double SHARP_PILE_SHARE = 0.01, PILE_SHARE = 0.05;
+/* Errors below this share of y's deviation mean that y follows a law. */
+static const double LAWFUL_ERROR = 0.1;
 /* The z-score of the gain at which a log link is kept. */
 static const double GAIN_Z = 2;
 
@@ -17,53 +21,83 @@ static const double LEAST_SKEWNESS = 1;
 /* The least share of the overall mean at which a prediction is judged. */
 static const double LEAST_MEAN = 0.05;
 
-typedef struct extremes {
-    double low, high;
-    size_t at_low, at_high;
-} extremes;
+/* One end of y's range, and the value next to it, with the rows that have each. */
+typedef struct range_end {
+    double value, next;
+    size_t count, next_count;
+} range_end;
 
-static extremes extremes_of(const dataset *rows, size_t output) {
-    extremes found = {INFINITY, -INFINITY, 0, 0};
+/* The lower end, or with a sign of −1 the upper one. */
+static range_end end_of(const dataset *rows, size_t output, double sign) {
+    range_end end = {INFINITY, INFINITY, 0, 0};
     for (size_t i = 0; i < rows->rows; i++) {
-        double y = matrix_at(rows->y, dataset_source_row(rows, i), output);
-        found.at_low = y < found.low ? 1 : found.at_low + (y == found.low);
-        found.at_high = y > found.high ? 1 : found.at_high + (y == found.high);
-        found.low = fmin(found.low, y);
-        found.high = fmax(found.high, y);
+        double y = sign * matrix_at(rows->y, dataset_source_row(rows, i), output);
+        if (y < end.value)
+            end = (range_end){y, end.value, 0, end.count};
+        else if (y > end.value && y < end.next)
+            end = (range_end){end.value, y, end.count, 0};
+        end.count += y == end.value;
+        end.next_count += y == end.next;
     }
-    return found;
+    end.value *= sign;
+    return end;
 }
 
-static bool piles_at_zero(extremes of, size_t rows) {
-    return of.low == 0 && (double)of.at_low >= fmax(PILE_ROWS, ZERO_PILE_SHARE * (double)rows);
+static bool piles_at_zero(range_end low, size_t rows) {
+    return low.value == 0 && (double)low.count >= fmax(PILE_ROWS, SHARP_PILE_SHARE * (double)rows);
 }
 
 link_kind link_of(const training_set *w, size_t output) {
     if (w->on.loss->link == LINK_LOG)
         return LINK_LOG;
     bool floored = w->on.loss->link == LINK_IDENTITY && !setting_given(w->set, PARAM_LOSS) &&
-                   piles_at_zero(extremes_of(&w->rows, output), w->rows.rows);
+                   piles_at_zero(end_of(&w->rows, output, 1), w->rows.rows);
     return floored ? LINK_FLOOR : LINK_IDENTITY;
 }
 
-bounds bounds_of(const training_set *w, size_t output) {
-    extremes of = extremes_of(&w->rows, output);
-    double pile = fmax(WIDE_PILE_ROWS, PILE_SHARE * (double)w->rows.rows);
-    bool positive = link_of(w, output) != LINK_IDENTITY;
-    return (bounds){(double)of.at_low >= pile ? of.low
-                    : positive                ? 0
-                                              : -DBL_MAX,
-                    (double)of.at_high >= pile ? of.high : DBL_MAX};
+static bool is_pile(range_end end, size_t rows) {
+    double share = end.count >= SHARP_PILE_RATIO * end.next_count ? SHARP_PILE_SHARE : PILE_SHARE;
+    return (double)end.count >= fmax(WIDE_PILE_ROWS, share * (double)rows);
 }
 
-/* Of targets that have a mean of 0 and a variance of 1. */
-static double skewness(const folded_targets *on) {
-    double weight = 0, third = 0;
-    for (size_t i = 0; i < on->targets.rows; i++) {
-        weight += on->weights[i];
-        third += on->weights[i] * pow(on->targets.at[i], 3);
+bounds bounds_of(const training_set *w, size_t output) {
+    range_end low = end_of(&w->rows, output, 1), high = end_of(&w->rows, output, -1);
+    double least = link_of(w, output) != LINK_IDENTITY ? 0 : -DBL_MAX;
+    return (bounds){is_pile(low, w->rows.rows) ? low.value : least,
+                    is_pile(high, w->rows.rows) ? high.value : DBL_MAX};
+}
+
+/* A law over a few values of x has equally common values of y, and goes on past the last. */
+static bool is_limit(range_end end, size_t rows, bool lawful) {
+    return is_pile(end, rows) && (!lawful || 2 * end.count > SHARP_PILE_RATIO * end.next_count);
+}
+
+bounds limits_of(const training_set *w, size_t r, dense held_out) {
+    running_variance targets = {0};
+    double squares = 0;
+    for (size_t i = 0; i < held_out.rows; i++) {
+        double y = dense_row(w->on.targets, i)[r];
+        variance_add(&targets, y, 1);
+        squares +=
+            pow(y - link_mean(w->on.loss->link, bounded_score(dense_row(held_out, i)[r])), 2);
     }
-    return third / weight;
+    bool lawful =
+        sqrt(squares) <= LAWFUL_ERROR * targets.deviations.scale * sqrt(targets.deviations.sum);
+    range_end low = end_of(&w->rows, w->first_output + r, 1),
+              high = end_of(&w->rows, w->first_output + r, -1);
+    /* The links see to a pile at 0. */
+    bool linked = low.value == 0 && link_of(w, w->first_output + r) != LINK_IDENTITY;
+    return (bounds){!linked && is_limit(low, w->rows.rows, lawful) ? low.value : -DBL_MAX,
+                    is_limit(high, w->rows.rows, lawful) ? high.value : DBL_MAX};
+}
+
+bool has_long_tail(const training_set *w, size_t r) {
+    double weight = 0, third = 0;
+    for (size_t i = 0; i < w->on.targets.rows; i++) {
+        weight += w->on.weights[i];
+        third += w->on.weights[i] * pow(dense_row(w->on.targets, i)[r], 3);
+    }
+    return third / weight >= LEAST_SKEWNESS;
 }
 
 /* How much lower the held-out Poisson deviance is under the log link, which the training set now
@@ -81,18 +115,10 @@ static double gain_z(const training_set *w, const double *logs, const double *pl
     return mean_test_z(test, &w->on.split);
 }
 
-static const loss_kind *given_loss(const training_set *w) {
-    if (w->rows.classes)
-        return w->on.targets.cols == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS;
-    return loss_of(w->set);
-}
-
-additive_model choose_loss(job *work, training_set *w) {
-    training_set_use_loss(work, w, given_loss(w));
-    additive_model plain = fit_effects(work, w);
-    if (!job_ok(work) || w->rows.classes || setting_given(w->set, PARAM_LOSS) ||
-        !w->on.split.count || w->on.targets.cols > 1 ||
-        extremes_of(&w->rows, w->first_output).low < 0 || skewness(&w->on) < LEAST_SKEWNESS)
+additive_model try_log_link(job *work, training_set *w, additive_model plain) {
+    if (w->rows.classes || setting_given(w->set, PARAM_LOSS) || !w->on.split.count ||
+        w->on.targets.cols > 1 || end_of(&w->rows, w->first_output, 1).value < 0 ||
+        !has_long_tail(w, 0))
         return plain;
     double ratio = w->scales[0] / w->centres[0];
     training_set_use_loss(work, w, &POISSON_LOSS);

@@ -1,21 +1,24 @@
-/* Chooses the loss, and fits the effects under it. */
+/* Chooses a regressor's link, and the values that it stays within. */
 #ifndef BASIS_ENSEMBLE_LINK_CHOICE_H
 #define BASIS_ENSEMBLE_LINK_CHOICE_H
 
 #include "learners/effects/effects.h"
 #include "losses/link.h"
+#include "response/response.h"
 
-/* Sets the training set's loss. */
-additive_model choose_loss(job *work, training_set *w);
+/* Takes over the effects, and returns those under the loss that the set then has. */
+additive_model try_log_link(job *work, training_set *w, additive_model plain);
 
 /* For one output of a training set whose loss is set. */
 link_kind link_of(const training_set *w, size_t output);
 
-/* The values that one output piles up at and never passes, or else the largest numbers. */
-typedef struct bounds {
-    double low, high;
-} bounds;
-
+/* The values that one output piles up at and never passes, or else the largest numbers. They bound
+ * its intervals. */
 bounds bounds_of(const training_set *w, size_t output);
+/* Those of them that bound its predictions too, given its held-out scores in the set's units. */
+bounds limits_of(const training_set *w, size_t r, dense held_out);
+
+/* Whether it is skewed upwards. Its targets must have a mean of 0 and a variance of 1. */
+bool has_long_tail(const training_set *w, size_t r);
 
 #endif

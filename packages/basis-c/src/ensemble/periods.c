@@ -19,6 +19,7 @@ enum {
     NEIGHBOURS = 12, /* on each side of a peak */
     REFINING_ROWS = 4096,
     REFINING_STEPS = 15,
+    PERIODS_PER_OUTPUT = 3,
 };
 
 /* The median of two dozen values is itself uncertain, so this is well above what a known one needs.
@@ -32,7 +33,8 @@ typedef struct peak {
 typedef struct scan {
     const training_set *w;
     const effect_sum *effects;
-    misfit left;
+    dense residuals, curvatures; /* both weighted */
+    size_t output;
     peak *peaks;
 } scan;
 
@@ -51,17 +53,18 @@ static double *partial_residuals(job *work, const scan *all, const training_vari
         double at = (of->values[i] - of->low) / (of->high - of->low);
         if (isnan(at))
             continue;
-        scores[0] = 0;
+        scores[all->output] = 0;
         term_add(own, outputs, one_cell(of->values[i]), scores);
         count++, x += at, xx += at * at;
-        y += values[i] = scores[0];
+        y += values[i] = scores[all->output];
         xy += at * values[i];
     }
     double slope = own ? (xy - x * y / count) / (xx - x * x / count) : 0;
     for (size_t i = 0; i < rows; i++) {
         double at = (of->values[i] - of->low) / (of->high - of->low);
         double bend = own && !isnan(at) ? values[i] - y / count - slope * (at - x / count) : 0;
-        values[i] = all->left.residuals[i] + all->left.curvatures[i] * bend;
+        values[i] = dense_row(all->residuals, i)[all->output] +
+                    dense_row(all->curvatures, i)[all->output] * bend;
     }
     return values;
 }
@@ -153,9 +156,9 @@ static double refine(job *work, const scan *all, const training_variable *of, do
     return inner;
 }
 
-bool add_period(job *work, training_set *w, const effect_sum *effects, misfit left) {
+static bool add_period(job *work, training_set *w, scan all) {
     scratch_mark mark = scratch_top(work);
-    scan all = {w, effects, left, scratch_new(work, w->count, 1, sizeof(peak))};
+    all.peaks = scratch_new(work, w->count, 1, sizeof(peak));
     parallel_for(work, w->count, 1e7 * (double)w->count, scan_variable, &all);
     size_t best = 0;
     for (size_t v = 0; v < w->count && job_ok(work); v++)
@@ -171,4 +174,22 @@ bool add_period(job *work, training_set *w, const effect_sum *effects, misfit le
             work, w,
             (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period, NULL});
     return found;
+}
+
+additive_model add_periods(job *work, training_set *w, additive_model effects) {
+    scan all = {w, &effects.terms, .output = 0};
+    all.residuals = effects_residuals(work, w, &effects, &all.curvatures);
+    for (size_t added = 0, own = 0;
+         all.output < searched_outputs(w) && added < MAX_PERIODS && job_ok(work);) {
+        if (own == PERIODS_PER_OUTPUT || !add_period(work, w, all)) {
+            all.output++;
+            own = 0;
+            continue;
+        }
+        added++, own++;
+        effects_free(&effects.terms);
+        effects = fit_effects(work, w);
+        all.residuals = effects_residuals(work, w, &effects, &all.curvatures);
+    }
+    return effects;
 }

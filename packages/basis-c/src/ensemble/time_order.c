@@ -54,8 +54,8 @@ static bool looks_like_time(const training_variable *of, const dataset *given) {
     return whole || rising || falling;
 }
 
-horizon find_time_order(job *work, const training_set *w, const dataset *given,
-                        const double *residuals, const double *evidence) {
+static horizon order_of(job *work, const training_set *w, const double *residuals,
+                        const double *evidence) {
     size_t rows = w->rows.rows;
     horizon found = {0};
     double best = -INFINITY;
@@ -68,7 +68,7 @@ horizon find_time_order(job *work, const training_set *w, const dataset *given,
         correlation near = neighbour_correlation(work, of, rows, residuals);
         bool ordered = time ? fmax(near.z, sqrt(evidence[v])) > TIME_Z
                             : near.z > NUMBER_Z && near.value > NUMBER_CORRELATION &&
-                                  looks_like_time(of, given);
+                                  looks_like_time(of, w->all_rows);
         if (!ordered || near.value + time <= best)
             continue;
         best = near.value + time;
@@ -77,6 +77,20 @@ horizon find_time_order(job *work, const training_set *w, const dataset *given,
         found = (horizon){SIDE_WITHIN, of->of.column, of->low, of->high,
                           (of->high - of->low) * fmin(memory, 1.0 / PERIODS)};
     }
+    return found;
+}
+
+horizon find_time_order(job *work, const training_set *w, const additive_model *effects) {
+    scratch_mark mark = scratch_top(work);
+    dense residuals = effects_residuals(work, w, effects, NULL);
+    double *own = scratch_doubles(work, residuals.rows, 1);
+    horizon found = {0};
+    for (size_t r = 0; r < searched_outputs(w) && found.side == SIDE_BOTH && job_ok(work); r++) {
+        for (size_t i = 0; i < residuals.rows; i++)
+            own[i] = dense_row(residuals, i)[r];
+        found = order_of(work, w, own, effects->evidence);
+    }
+    scratch_release(work, mark);
     return found;
 }
 

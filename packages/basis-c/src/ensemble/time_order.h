@@ -2,13 +2,11 @@
 #ifndef BASIS_ENSEMBLE_TIME_ORDER_H
 #define BASIS_ENSEMBLE_TIME_ORDER_H
 
+#include "learners/effects/effects.h"
 #include "members/horizon.h"
-#include "training/training_set.h"
 
-/* A horizon for the side within, or one for both sides if there is no such column. `given` is the
- * rows in the caller's order. */
-horizon find_time_order(job *work, const training_set *w, const dataset *given,
-                        const double *residuals, const double *evidence);
+/* A horizon for the side within, or one for both sides if there is no such column. */
+horizon find_time_order(job *work, const training_set *w, const additive_model *effects);
 
 /* Groups `rows` into periods along the horizon's column. In scratch memory. */
 grouping group_by_period(job *work, const dataset *rows, horizon along);

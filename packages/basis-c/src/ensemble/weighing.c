@@ -17,6 +17,9 @@ static const double LEAST_WEIGHT = 0.03;
 /* A large model must raise the log likelihood by 1 for each so many numbers that it holds. */
 static const double VALUES_PER_GAIN = 2.5e5;
 
+/* Lines that fewer rows support have all but memorised them, and would leave no honest errors. */
+enum { ROWS_PER_TREND = 6 };
+
 static dense sum_of(job *work, dense first, double factor, dense second, size_t rows) {
     dense sum = scores_scratch(work, rows, first.cols);
     for (size_t i = 0; i < rows && job_ok(work); i++)
@@ -179,9 +182,9 @@ static bool follow_trials(job *work, workbench *bench, stacked *all) {
     return any;
 }
 
-static void apply_weights(job *work, const training_set *w, const double *biases, stacked *all) {
+static void apply_weights(job *work, const training_set *w, const double *biases, bool lined,
+                          stacked *all) {
     effect_sum *terms = &all->effects.terms;
-    bool labels = loss_is_for_labels(w->on.loss);
     double own = 0, total = 0;
     for (stacked_model *each = all->models; each < all->models + all->count; each++) {
         own += each->on_effects ? each->weight : 0;
@@ -189,10 +192,18 @@ static void apply_weights(job *work, const training_set *w, const double *biases
         if (each->weight > 0)
             base_model_scale(work, &each->base, each->weight);
     }
-    /* A classifier's members all level off, and its trends then stand in for them all. */
-    weigh_curves(terms, own, labels ? total : 1, !labels, w->rows.directions);
+    /* Members that were not given the lines all level off, and the trends then stand in for them
+     * all. */
+    weigh_curves(terms, own, lined ? 1 : total, lined, w->rows.directions);
     for (size_t r = 0; r < terms->outputs; r++)
         terms->constant[r] = own * terms->constant[r] + biases[r];
+}
+
+static size_t count_trends(const effect_sum *terms) {
+    size_t count = 0;
+    for (size_t t = 0; t < terms->count; t++)
+        count += terms->terms[t].trend != NULL;
+    return count;
 }
 
 /* The lines were fitted to the validated rows too. That flatters every model but the effects,
@@ -205,9 +216,8 @@ static void take_out_trends(job *work, const training_set *w, learner_input *inp
         dense_assign(input->offsets, as_is(base));
     for (size_t i = 0; i < w->rows.rows && job_continues(work, i); i++)
         add_lines(terms, &w->rows, i, dense_row(input->offsets, i));
-    for (size_t t = 0; t < terms->count; t++)
-        all->optimism +=
-            terms->terms[t].trend ? (double)all->held_out.rows / (double)w->rows.rows : 0;
+    all->optimism +=
+        (double)count_trends(terms) * (double)all->held_out.rows / (double)w->rows.rows;
     all->effects.optimism -= all->optimism;
 }
 
@@ -238,7 +248,9 @@ stacked stack_learners(job *work, const training_set *w, additive_model effects,
         return all;
     learner_input input = {.effects = sum_of(work, effects.held_out, 1, base, rows),
                            .offsets = base};
-    if (!loss_is_for_labels(on->loss))
+    bool lined =
+        !loss_is_for_labels(on->loss) && ROWS_PER_TREND * count_trends(&all.effects.terms) <= rows;
+    if (lined)
         take_out_trends(work, w, &input, &all);
     double *biases = scratch_doubles(work, outputs, 1);
     workbench bench = {w, .input = input};
@@ -250,7 +262,7 @@ stacked stack_learners(job *work, const training_set *w, additive_model effects,
     for (size_t view = 0; view < VIEWS; view++)
         coordinates_free(&bench.spaces[view].axes);
     if (job_ok(work))
-        apply_weights(work, w, biases, &all);
+        apply_weights(work, w, biases, lined, &all);
     return all;
 }
 

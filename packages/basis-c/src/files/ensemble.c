@@ -1,5 +1,6 @@
 #include "files/ensemble.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "files/profile.h"
@@ -56,6 +57,29 @@ static void read_error_model(reader *in, const schema *table, basis_model *model
     response_append(in->work, &model->after, &of);
 }
 
+/* The section LIMS, if any output has a limit. */
+static void write_limits(writer *out, const bounds *limits, size_t outputs) {
+    bool any = false;
+    for (size_t r = 0; r < outputs && limits; r++)
+        any |= limits[r].low > -DBL_MAX || limits[r].high < DBL_MAX;
+    if (!any)
+        return;
+    size_t start = begin_section(out, "LIMS");
+    for (size_t r = 0; r < outputs; r++)
+        write_doubles(out, (double[]){limits[r].low, limits[r].high}, 2);
+    end_section(out, start);
+}
+
+static bounds *read_limits(reader *in, size_t outputs) {
+    bounds *limits = memory_new(in->work, outputs, 1, sizeof *limits);
+    for (size_t r = 0; r < outputs && job_ok(in->work); r++) {
+        limits[r].low = read_finite(in, "limit");
+        limits[r].high = read_finite(in, "limit");
+        require_valid(in, limits[r].low <= limits[r].high, "limit");
+    }
+    return limits;
+}
+
 void ensemble_write(writer *out, const basis_model *model) {
     const settings *set = &model->resolved;
     size_t start = begin_section(out, "ENSM");
@@ -72,6 +96,7 @@ void ensemble_write(writer *out, const basis_model *model) {
         member_write(out, &model->sum.members[k]);
     for (size_t k = 0; k < model->after.error_model_count; k++)
         write_error_model(out, &model->after.error_models[k]);
+    write_limits(out, model->after.limits, model->outputs);
     profile_write(out, model);
     report_write(out, &model->report, model_error_width(model));
 }
@@ -105,6 +130,8 @@ basis_model *ensemble_read(sections *all, const schema *table) {
     while (set.kind == BASIS_REGRESSOR && open_optional(all, "SPRD"))
         read_error_model(in, table, model);
     require_valid(in, response_is_whole(&model->after, outputs), "set of error models");
+    if (set.kind == BASIS_REGRESSOR && open_optional(all, "LIMS"))
+        model->after.limits = read_limits(in, outputs);
     profile_read(all, table, model);
     report_read(all, table, outputs, model_error_width(model), &model->report);
     return model_if_ok(in->work, model);

@@ -24,12 +24,17 @@ static double spans_beyond(const effect *part, double value) {
     return (value > high ? value - high : value < low ? value - low : 0) / span_of(part);
 }
 
+/* A cell far beyond the reach is more likely an accident than a case of the trend. */
+static double followed_spans(const effect *part, double beyond) {
+    double far = fabs(beyond), held = part->fades ? fmax(0, 2 * part->reach - far) : part->reach;
+    return copysign(fmin(far, held), beyond);
+}
+
 void term_add(const effect *part, size_t outputs, variable_cells cells, double *scores) {
     double value = variable_value(&part->of, cells), factor = pair_factor(&part->of, cells);
     term_place at = term_find(part, value);
     const double *values = part->values + at.slot * outputs;
-    double beyond =
-        part->trend ? fmax(-part->reach, fmin(spans_beyond(part, value), part->reach)) : 0;
+    double beyond = part->trend ? followed_spans(part, spans_beyond(part, value)) : 0;
     for (size_t r = 0; r < outputs; r++) {
         scores[r] += factor * values[r];
         if (at.fraction != 0)
@@ -51,8 +56,9 @@ void term_add_derivatives(const effect *part, size_t outputs, variable_cells cel
         return;
     }
     double beyond = fabs(spans_beyond(part, value));
-    for (size_t r = 0; r < outputs && beyond > 0 && beyond < part->reach && part->trend; r++)
-        slopes[r * step] += part->trend[r] / span_of(part);
+    double way = beyond < part->reach ? 1 : part->fades && beyond < 2 * part->reach ? -1 : 0;
+    for (size_t r = 0; r < outputs && beyond > 0 && part->trend; r++)
+        slopes[r * step] += way * part->trend[r] / span_of(part);
     if (beyond > 0)
         return;
     /* At a knot, the mean of the slopes on its two sides. */
@@ -102,7 +108,7 @@ void effects_write(writer *out, const effect_sum *sum) {
         if (part->knots) {
             write_u32(out, part->slots - 1);
             write_doubles(out, part->knots, part->slots - 1);
-            write_f64(out, part->trend ? part->reach : 0);
+            write_f64(out, !part->trend ? 0 : part->fades ? -part->reach : part->reach);
             write_doubles(out, part->trend, part->trend ? sum->outputs : 0);
         }
         write_doubles(out, part->values, part->slots * sum->outputs);
@@ -118,9 +124,10 @@ static void read_curve(reader *in, size_t outputs, effect *part) {
         require_valid(
             in, part->knots[k] > part->knots[k - 1] && isfinite(part->knots[k] - part->knots[0]),
             "knot");
-    part->reach = read_finite(in, "trend");
-    require_valid(in, part->reach == 0 || (part->reach > 0 && part->of.kind == VARIABLE_NUMBER),
-                  "trend");
+    double reach = read_finite(in, "trend");
+    part->reach = fabs(reach);
+    part->fades = reach < 0;
+    require_valid(in, reach == 0 || part->of.kind == VARIABLE_NUMBER, "trend");
     if (part->reach > 0)
         part->trend = read_doubles(in, outputs, 1, "trend");
 }

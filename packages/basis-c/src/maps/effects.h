@@ -13,6 +13,7 @@ typedef struct effect {
     double *values; /* slots × outputs */
     double *trend;  /* per output, the change per span of the knots; NULL if there is none */
     double reach;   /* the spans beyond the knots at which the trend stops */
+    bool fades;     /* whether it then returns to nothing over as many spans again */
     double centre;  /* while fitting: the rows' mean place between the outer knots, 0 to 1 */
 } effect;
 

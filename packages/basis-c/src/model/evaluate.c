@@ -58,11 +58,14 @@ static void finish_row(const basis_model *model, basis_output output, const doub
         softmax(out, outputs, &others);
     if (output == BASIS_PREDICTIONS && model->classes)
         *out = model->classes[largest_position(scores, outputs)];
-    for (size_t r = 0; r < outputs && links && output == BASIS_PREDICTIONS; r++)
-        out[r] = link_mean(links[r], scores[r]);
-    for (size_t r = 0; r < outputs && links && output == BASIS_GRADIENTS; r++)
-        for (size_t j = 0; j < columns; j++)
-            out[r * columns + j] *= link_derivative(links[r], scores[r]);
+    for (size_t r = 0; r < outputs && links && output != BASIS_SCORES; r++) {
+        double mean = link_mean(links[r], scores[r]);
+        double kept = model->after.limits ? limited(model->after.limits[r], mean) : mean;
+        if (output == BASIS_PREDICTIONS)
+            out[r] = kept;
+        for (size_t j = 0; j < columns && output == BASIS_GRADIENTS; j++)
+            out[r * columns + j] *= kept == mean ? link_derivative(links[r], scores[r]) : 0;
+    }
 }
 
 static void evaluate_task(job *worker, void *context, size_t task) {

@@ -45,7 +45,7 @@ typedef struct stretch {
 typedef struct blending {
     const digest *from;
     digest *to;
-    const cell_bounds *bounds;
+    const cell_bounds *limits;
     neighbourhood near;
     stretch *stretches; /* per class and column of X */
     dense predictions;
@@ -90,10 +90,10 @@ static bool is_common(const blending *all, const column_facts *column, double le
            (double)column->sizes[(size_t)level] >= RARE_SHARE * (double)all->from->rows;
 }
 
-/* Counts stay at 0 or above, and so on. With a `step`, the bounds are multiples of it. */
+/* Counts stay at 0 or above, and so on. With a `step`, the limits are multiples of it. */
 static double bounded(const blending *all, size_t c, double cell, double step) {
-    double low = fmax(all->near.facts[c].low, all->bounds[c].low),
-           high = fmin(all->near.facts[c].high, all->bounds[c].high);
+    double low = fmax(all->near.facts[c].low, all->limits[c].low),
+           high = fmin(all->near.facts[c].high, all->limits[c].high);
     return step > 0 ? fmax(step * ceil(low / step), fmin(cell, step * floor(high / step)))
                     : fmax(low, fmin(cell, high));
 }
@@ -244,9 +244,9 @@ digest *pseudo_rows(job *work, const basis_model *stream) {
             !column_is_scale(&stream->schema->column[c]))
             from->table->column[c].kind = COLUMN_CATEGORY;
     scratch_mark mark = scratch_top(work);
-    const cell_bounds *bounds = remove_outliers(work, from);
+    const cell_bounds *limits = remove_outliers(work, from);
     digest_limit every = {.rows = from->rows};
-    blending all = {from, .bounds = bounds, .near = neighbourhood_new(work, from), .discrete = true,
+    blending all = {from, .limits = limits, .near = neighbourhood_new(work, from), .discrete = true,
                     .seed = (uint64_t)stream->given.given.values[PARAM_SEED]};
     all.to = digest_new(work, schema_retain(from->table), from->targets, from->rows);
     all.stretches =

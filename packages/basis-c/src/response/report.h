@@ -14,7 +14,7 @@ typedef struct tried_model {
 } tried_model;
 
 /* Payloads store these numbers. */
-typedef enum { NOTE_ONE_MAP, NOTE_KINDS } note_kind;
+typedef enum { NOTE_ONE_MAP, NOTE_STRAY_TARGETS, NOTE_ROW_ID, NOTE_KINDS } note_kind;
 
 /* A note holds no text, so it cannot quote a cell. */
 typedef struct note {

@@ -25,5 +25,6 @@ void response_free(response *of) {
         error_model_free(&of->error_models[k]);
     memory_free(of->error_models);
     memory_free(of->links);
+    memory_free(of->limits);
     *of = (response){0};
 }

@@ -5,7 +5,16 @@
 #include "losses/loss.h"
 #include "response/error_model.h"
 
+typedef struct bounds {
+    double low, high;
+} bounds;
+
+static inline double limited(bounds within, double value) {
+    return value < within.low ? within.low : value > within.high ? within.high : value;
+}
+
 typedef struct response {
+    bounds *limits;   /* per output, that no prediction passes; may be NULL */
     link_kind *links; /* per output; NULL if all are the identity */
     size_t error_model_count;
     error_model *error_models; /* an output's have shares that add up to 1 */

@@ -46,7 +46,13 @@ static dense standard_points(job *work, const training_set *w) {
             squares += pow(column[i] -= mean, 2) / (double)rows;
         for (size_t i = 0; i < rows; i++)
             column[i] /= sqrt(2 * squares * (double)points.rows);
-        used++;
+        /* A copy of a column would make its ties look like more than chance. */
+        bool copied = false;
+        for (size_t j = 0; j < used && !copied; j++)
+            copied = fabs(kernels_f64()->dot(dense_row(points, j), column, rows)) * 2 *
+                         (double)points.rows >
+                     (1 - 1e-9) * (double)rows;
+        used += !copied;
     }
     points.rows = used;
     return points;

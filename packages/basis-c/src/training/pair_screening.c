@@ -12,6 +12,7 @@
  */
 #include "training/pair_screening.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"

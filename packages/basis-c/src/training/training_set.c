@@ -7,6 +7,9 @@
 #include "maps/pair.h"
 
 static const double MARGIN_SHARE = 0.1;
+/* A weight of this many times the mean is always obeyed. Each truncation lowers the mean further.
+ */
+enum { MIN_WEIGHT_RATIO = 10, TRUNCATIONS = 16 };
 
 training_variable summarise_values(job *work, double *values, size_t count) {
     training_variable found = {.values = values, .low = INFINITY, .high = -INFINITY};
@@ -125,14 +128,25 @@ static void add_column(job *work, training_set *w, size_t column) {
             training_set_add(work, w, (variable){.column = column, .kind = CYCLES[cycle]});
 }
 
-/* Scaled to sum to Kish's effective number of rows, (Σω)²/Σω². */
+/* One row is no surer than its noise, whatever its weight. So weights are truncated at √n/2 times
+ * their truncated mean (Ionides, 2008), and then sum to Kish's effective number of rows, (Σω)²/Σω².
+ */
 static double *effective_weights(job *work, const dataset *rows) {
-    double *weights = scratch_doubles(work, rows->rows, 1), largest = 0, sum = 0, squares = 0;
+    double *weights = scratch_doubles(work, rows->rows, 1), largest = 0, count = (double)rows->rows;
     for (size_t i = 0; i < rows->rows && weights; i++)
         largest = fmax(largest, weights[i] = dataset_weight(rows, i));
-    for (size_t i = 0; i < rows->rows && weights; i++) {
-        sum += weights[i] /= largest;
-        squares += weights[i] * weights[i];
+    double most = 1, sum = 0, squares = 0, share = fmax(MIN_WEIGHT_RATIO, sqrt(count) / 2) / count;
+    for (size_t i = 0; i < rows->rows && weights; i++)
+        weights[i] /= largest;
+    for (int round = 0; round < TRUNCATIONS && weights; round++) {
+        sum = squares = 0;
+        for (size_t i = 0; i < rows->rows; i++) {
+            sum += weights[i] = fmin(weights[i], most);
+            squares += weights[i] * weights[i];
+        }
+        if (share * sum > 0.99 * most)
+            break;
+        most = share * sum;
     }
     for (size_t i = 0; i < rows->rows && weights; i++)
         weights[i] = fmax(weights[i] * (sum / squares), 1e-30);

@@ -43,7 +43,7 @@ training_set training_set_new(job *work, const settings *set, const dataset *row
                               size_t first_output, size_t outputs, grouping together);
 void training_set_use_loss(job *work, training_set *w, const loss_kind *loss);
 /* There is room for this many variables beyond those of the columns. */
-enum { MAX_PERIODS = 3, MAX_PAIRS = 32, SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS };
+enum { MAX_PERIODS = 16, MAX_PAIRS = 32, SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS };
 void training_set_add(job *work, training_set *w, variable of);
 
 /* The same variables and loss, with the rows dealt again by these groups. */
@@ -52,6 +52,12 @@ training_set training_set_regrouped(job *work, const training_set *w, grouping t
 enum { WITH_WEAK = 1, WITH_CONSTRAINED = 2, WITH_PAIRS = 4, VIEWS = 8 };
 /* The same rows with fewer variables, and room for one more. */
 training_set training_set_view(job *work, const training_set *w, unsigned with);
+
+/* The outputs in whose residuals cycles and an order are sought. A row's classes share its one
+ * label, so the first few of them show most of what there is. */
+static inline size_t searched_outputs(const training_set *w) {
+    return w->rows.classes ? min_size(w->on.targets.cols, 3) : w->on.targets.cols;
+}
 
 /* Many columns may each say a little, as in a picture or a spectrum. */
 bool has_weak_variables(const training_set *w);

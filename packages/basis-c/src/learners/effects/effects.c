@@ -175,20 +175,27 @@ dense effects_residuals(job *work, const training_set *w, const additive_model *
     return residuals;
 }
 
+static double row_loss(const training_set *w, const additive_model *effects, size_t row) {
+    double loss = 0;
+    for (size_t r = 0; r < w->on.targets.cols; r++) {
+        double score = dense_row(effects->held_out, row)[r] + effects_base(w, r);
+        loss += effects_loss(w)->deviance(1, &score, dense_row(w->on.targets, row) + r);
+    }
+    return w->on.weights[row] * loss;
+}
+
+double effects_held_out_loss(const training_set *w, const additive_model *effects) {
+    double loss = 0;
+    for (size_t i = 0; i < w->rows.rows; i++)
+        loss += row_loss(w, effects, i);
+    return loss;
+}
+
 double effects_gain(const training_set *w, const additive_model *before,
                     const additive_model *after) {
     mean_test test = {0};
-    for (size_t i = 0; i < w->rows.rows; i++) {
-        double gain = 0;
-        for (size_t r = 0; r < w->on.targets.cols; r++) {
-            double first = dense_row(before->held_out, i)[r] + effects_base(w, r),
-                   second = dense_row(after->held_out, i)[r] + effects_base(w, r);
-            const double *target = dense_row(w->on.targets, i) + r;
-            gain += effects_loss(w)->deviance(1, &first, target) -
-                    effects_loss(w)->deviance(1, &second, target);
-        }
-        mean_test_add(&test, w->on.weights[i] * gain);
-    }
+    for (size_t i = 0; i < w->rows.rows; i++)
+        mean_test_add(&test, row_loss(w, before, i) - row_loss(w, after, i));
     return mean_test_z(test, &w->on.split);
 }
 

@@ -26,4 +26,6 @@ dense effects_residuals(job *work, const training_set *w, const additive_model *
 double effects_gain(const training_set *w, const additive_model *before,
                     const additive_model *after);
 
+double effects_held_out_loss(const training_set *w, const additive_model *effects);
+
 #endif

@@ -12,6 +12,12 @@ static const double STRAIGHTNESS[2] = {0.7, 0.9};
  */
 static const double LOG_TREND_REACH = 0.25, LOG_TIME_REACH = 1;
 
+/* A curve whose bends are a tenth of its line is followed for one span, and a straight one for
+ * five. A code such as −999 for an age then lies where the trend has faded. */
+static const double SPANS_PER_BEND = 0.1, MAX_TRUSTED_SPANS = 5;
+/* A normal column spans about three times the distance between its outer deciles. */
+enum { TAIL_PARTS = 10, USUAL_SPAN = 3 };
+
 /* From 0 at the first knot to 1 at the last. */
 static double position(const effect *part, double value) {
     return (value - part->knots[0]) / (part->knots[part->slots - 2] - part->knots[0]);
@@ -42,16 +48,27 @@ static double onset(double value, const double ends[2]) {
     return fmax(0, fmin((value - ends[0]) / (ends[1] - ends[0]), 1));
 }
 
-static double trend_share(const effect *part, const double *masses, size_t outputs,
-                          double evidence) {
+/* The share of a curve's variance that its line has. */
+static double straightness_of(const effect *part, const double *masses, size_t outputs) {
     double explained = 0, total = 0;
     for (size_t r = 0; r < outputs; r++) {
         line found = fit_line(part, masses, part->values + r, outputs);
         explained += found.explained;
         total += found.total;
     }
-    double straightness = total > 0 ? fmin(explained / total, 1) : 0;
-    return onset(straightness, STRAIGHTNESS) * onset(sqrt(evidence * straightness), TREND_Z);
+    return total > 0 ? fmin(explained / total, 1) : 0;
+}
+
+/* A line is followed as far as the curve's bends are small beside it, and further along a column
+ * whose tail is long, where the next record may lie spans away. */
+static double trusted_spans(const training_variable *of, double straightness) {
+    double points[TAIL_PARTS + 1];
+    size_t last = variable_quantiles(of, TAIL_PARTS + 1, points) - 1;
+    double bulk = last > 2 ? points[last - 1] - points[1] : of->high - of->low;
+    double tail = fmax(1, (of->high - of->low) / (USUAL_SPAN * bulk));
+    return fmin(tail, MAX_TRUSTED_SPANS) *
+           fmin(SPANS_PER_BEND * sqrt(straightness / fmax(1 - straightness, DBL_EPSILON)),
+                MAX_TRUSTED_SPANS);
 }
 
 /* No row lies between an outer knot and the next, so the trend decides the slope there too. */
@@ -77,17 +94,22 @@ void find_trends(job *work, const training_set *w, const design *d, const additi
         effect *part = &sum->terms[t];
         const design_term *on = &d->terms[t];
         double evidence = w->on.split.count ? fit->evidence[t] : INFINITY;
-        double share = part->of.kind == VARIABLE_NUMBER
-                           ? trend_share(part, on->masses, sum->outputs, evidence)
-                           : 0;
+        double straightness =
+            part->of.kind == VARIABLE_NUMBER ? straightness_of(part, on->masses, sum->outputs) : 0;
+        double share = straightness > 0 ? onset(straightness, STRAIGHTNESS) *
+                                              onset(sqrt(evidence * straightness), TREND_Z)
+                                        : 0;
         part->trend = share > 0 ? memory_doubles(work, sum->outputs, 1) : NULL;
         if (!part->trend)
             continue;
         size_t column = part->of.column;
         bool time = column < table->columns && column_is_time(&table->column[column]);
-        part->reach = w->on.loss->link == LINK_IDENTITY ? DBL_MAX
-                      : time                            ? LOG_TIME_REACH
-                                                        : LOG_TREND_REACH;
+        if (w->on.loss->link != LINK_IDENTITY)
+            part->reach = time ? LOG_TIME_REACH : LOG_TREND_REACH;
+        else
+            part->reach = time ? DBL_MAX : trusted_spans(&w->variables[t], straightness);
+        /* A monotone trend can only level off. */
+        part->fades = w->on.loss->link == LINK_IDENTITY && !time && !w->variables[t].direction;
         set_trend(on->masses, sum->outputs, share, part);
     }
 }

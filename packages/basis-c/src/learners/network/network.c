@@ -16,7 +16,7 @@ enum {
     MAX_NETWORKS = 2 * MAX_FOLDS,
     /* Waves and indicators each add a row to the first layer, which takes most of the time. */
     WAVE_BUDGET = 96,
-    MAX_WAVES = 6,
+    WAVES_PER_NUMBER = 6,
     INDICATOR_BUDGET = 192,
     MAX_INDICATED_LEVELS = 32,
     WARP_ROWS = 2048,
@@ -90,7 +90,7 @@ static void choose_inputs(job *work, const learner_input *input, network_state *
     }
     for (size_t j = 0; j < inputs && job_ok(work); j++)
         state->waves += state->wave_counts[j] *=
-            (uint8_t)min_size(MAX_WAVES, WAVE_BUDGET / max_size(numbers, 1));
+            (uint8_t)min_size(WAVES_PER_NUMBER, WAVE_BUDGET / max_size(numbers, 1));
 }
 
 static float *warped_points(job *work, const learner_input *input, const network_state *state,

@@ -1,0 +1,94 @@
+#include "ensemble/row_ids.h"
+
+/* A column with fewer values than this share of the rows leaves long runs, in which a time shows.
+ */
+static const double FINE_SHARE = 0.1;
+/* The z-score of the gain at which the count is kept. */
+static const double GAIN_Z = 3;
+/* Beside a fine column or one with gaps, a count gains a little from its finer ranks alone, so it
+ * must leave no more than this share of the held-out loss. */
+static const double MOST_FINE_LOSS = 0.5;
+/* A sorted column may have one step in so many against its order, as to a code for "unknown". */
+enum { STEPS_PER_EXCEPTION = 10 };
+
+/* How a column runs down the caller's rows. */
+typedef struct course {
+    size_t rises, falls;
+} course;
+
+static course course_of(const dataset *given, size_t column) {
+    course found = {0};
+    double last = NAN;
+    for (size_t i = 0; i < given->rows; i++) {
+        double cell = dataset_cell(given, i, column);
+        found.rises += cell > last;
+        found.falls += cell < last;
+        last = isnan(cell) ? last : cell;
+    }
+    return found;
+}
+
+/* Whole numbers that rise with every row. */
+static bool counts_rows(const training_set *w, const training_variable *of) {
+    const dataset *given = w->all_rows;
+    bool counts = of->of.kind == VARIABLE_NUMBER && !of->direction &&
+                  !column_is_time(&given->schema->column[of->of.column]);
+    for (size_t i = 0; i < given->rows && counts; i++) {
+        double cell = dataset_cell(given, i, of->of.column);
+        counts =
+            cell == floor(cell) && (i == 0 || cell > dataset_cell(given, i - 1, of->of.column));
+    }
+    return counts;
+}
+
+typedef enum { UNSORTED, COARSELY_SORTED, FINELY_SORTED } sorting;
+
+static sorting sorting_of(const training_set *w, const training_variable *of) {
+    course run = course_of(w->all_rows, of->of.column);
+    size_t steps = run.rises + run.falls, rows = w->all_rows->rows;
+    /* Levels are sorted if each comes in one run. */
+    bool sorted = of->levels ? steps <= of->levels && 2 * steps < rows
+                             : STEPS_PER_EXCEPTION * min_size(run.rises, run.falls) < steps;
+    bool fine = of->gaps || (double)steps > FINE_SHARE * (double)rows;
+    return !sorted ? UNSORTED : fine ? FINELY_SORTED : COARSELY_SORTED;
+}
+
+static sorting sorting_beside(job *work, const training_set *w, size_t id) {
+    sorting finest = UNSORTED;
+    for (size_t v = 0; v < w->count && job_poll(work); v++) {
+        const training_variable *of = &w->variables[v];
+        sorting own = of->of.kind <= VARIABLE_LEVEL && !counts_rows(w, of) && v != id
+                          ? sorting_of(w, of)
+                          : UNSORTED;
+        finest = own > finest ? own : finest;
+    }
+    return finest;
+}
+
+additive_model drop_row_id(job *work, training_set *w, additive_model effects, fit_report *report) {
+    size_t id = 0;
+    while (id < w->count && !counts_rows(w, &w->variables[id]))
+        id++;
+    sorting order = id < w->count && w->on.split.count ? sorting_beside(work, w, id) : UNSORTED;
+    if (order == UNSORTED)
+        return effects;
+    training_set rest = *w;
+    rest.variables = scratch_new(work, w->count + SPARE_VARIABLES, 1, sizeof *rest.variables);
+    rest.count = 0;
+    for (size_t v = 0; v < w->count && rest.variables; v++)
+        if (!counts_rows(w, &w->variables[v]))
+            rest.variables[rest.count++] = w->variables[v];
+    additive_model plain = job_ok(work) ? fit_effects(work, &rest) : (additive_model){0};
+    bool kept =
+        !job_ok(work) ||
+        (effects_gain(w, &plain, &effects) > GAIN_Z &&
+         (order == COARSELY_SORTED ||
+          effects_held_out_loss(w, &effects) < MOST_FINE_LOSS * effects_held_out_loss(w, &plain)));
+    effects_free(kept ? &plain.terms : &effects.terms);
+    if (kept)
+        return effects;
+    report_add_note(work, report,
+                    (note){NOTE_ROW_ID, w->variables[id].of.column + 1, w->count - rest.count});
+    *w = rest;
+    return plain;
+}
