@@ -71,7 +71,8 @@ static void test_plan(bool in_time) {
     const folds *split = &set.on.split;
     /* All folds together choose when boosting stops, so it must end before that. */
     effort brief = *set.effort;
-    brief.max_grids = 10;
+    brief.max_grids = brief.max_trees = 10;
+    brief.network_rounds = 1;
     set.effort = &brief;
     CHECK(split->validated > 1 && split->forward == in_time);
     for (size_t fold = 0; fold < split->validated; fold++) {

@@ -131,6 +131,7 @@ function observe(model, { X_test, y_test, columns, coverage, levels }) {
     input_gradient: model.inputGradient(X),
     feature_importances: model.featureImportances(X),
     fit_info: model.fitInfo,
+    report: model.report(),
     ...observeExplanations(model, X),
     ...(y_test && { score: model.score(X, y_test) }),
     ...(coverage && { interval: renamed(model.predictInterval(X, coverage), snakeCase) }),

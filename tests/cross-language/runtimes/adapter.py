@@ -145,6 +145,7 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
         "input_gradient": model.input_gradient(X),
         "feature_importances": model.feature_importances(X),
         "fit_info": model.fit_info,
+        "report": model.report(),
         **observe_explanations(model, X),
     }
     if given.get("y_test"):

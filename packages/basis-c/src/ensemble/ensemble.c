@@ -175,6 +175,10 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
         return fit_in_steps(work, set, rows, first, 1, model);
     }
     effects = job_ok(work) ? try_pairs(work, &w, effects, valid) : effects;
+    if (!job_ok(work)) {
+        effects_free(&effects.terms);
+        return 0;
+    }
     stacked within = stack_learners(work, &w, effects, NULL), beyond = {0};
     add_side(work, &w, &within, valid, model);
     if (valid.side == SIDE_WITHIN && job_ok(work)) {

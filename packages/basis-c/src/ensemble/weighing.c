@@ -170,11 +170,29 @@ static void find_weights(job *work, const folded_targets *on, const learner_inpu
     }
 }
 
-/* Fits in full each learner whose trial has earned a weight. Returns whether there was one. */
+static double held_out_loss(const folded_targets *on, dense scores) {
+    double loss = 0;
+    for (size_t i = 0; i < scores.rows; i++)
+        loss += on->weights[i] *
+                on->loss->deviance(scores.cols, dense_row(scores, i), dense_row(on->targets, i));
+    return loss;
+}
+
+/* A trial may get no weight only because one learner of a like kind is ahead of it, which its full
+ * fit could pass. So it is enough to be among the better half. */
+static bool is_promising(const folded_targets *on, const stacked *all, const stacked_model *trial) {
+    double own = held_out_loss(on, trial->held_out);
+    size_t ahead = 0;
+    for (size_t k = 0; k < all->count; k++)
+        ahead += held_out_loss(on, all->models[k].held_out) < own;
+    return trial->weight > 0 || 2 * ahead < all->count;
+}
+
+/* Fits in full each learner whose trial is promising. Returns whether there was one. */
 static bool follow_trials(job *work, workbench *bench, stacked *all) {
     bool any = false;
     for (stacked_model *each = all->models; each < all->models + all->count && job_ok(work); each++)
-        if (each->on_trial && each->weight > 0) {
+        if (each->on_trial && is_promising(&bench->set->on, all, each)) {
             sum_free(&each->base.members);
             *each = fit_learner(work, bench, each->source, bench->set->effort, NULL, all);
             any = true;

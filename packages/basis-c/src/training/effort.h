@@ -1,4 +1,6 @@
-/* How much work each part of the default model gets. bench/ablations.md has the ablations. */
+/* How much work each part of the default model gets. On 35 raw tables, half the landmarks of
+ * "balanced" cost 1% in error. Three folds of the arena's tables set its trees and networks: `make
+ * bench-arena`. */
 #ifndef BASIS_TRAINING_EFFORT_H
 #define BASIS_TRAINING_EFFORT_H
 

@@ -5,6 +5,8 @@
  * held-out loss falls no more. Each then learns a little longer from all rows, and the model is
  * their mean.
  */
+#include <string.h>
+
 #include "base/parallel.h"
 #include "data/matrix.h"
 #include "learners/learner.h"
@@ -178,12 +180,19 @@ static base_model fit(job *work, const learner_input *input) {
     base_model fitted = base_model_new(work, &NETWORK_MEMBER, w);
     if (!job_ok(work))
         return fitted;
-    scratch_mark mark = scratch_top(work);
     network_state *state = fitted.members.members->state;
     const training_variable **sources;
     state->axes = choose_axes(work, input, &sources);
     choose_inputs(work, input, state);
     size_t inputs = state->axes.encoder.width;
+    /* The warps see every row's level means, so they are the one thing that is tuned on all rows.
+     */
+    if (input->restart && job_ok(work))
+        memcpy(state->warps, input->restart, inputs * sizeof *state->warps);
+    fitted.restart = job_ok(work)
+                         ? scratch_copy(work, (const double *)state->warps, inputs * WARP_VALUES)
+                         : NULL;
+    scratch_mark mark = scratch_top(work);
     int *directions =
         input->space->directions ? scratch_new(work, inputs, 1, sizeof *directions) : NULL;
     for (size_t j = 0; j < input->space->points.cols && directions; j++)
