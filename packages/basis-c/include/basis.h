@@ -241,12 +241,13 @@ typedef enum basis_output {
 /* Results are row-major, in memory that the caller provides. */
 BASIS_API basis_status basis_evaluate(const basis_model *model, basis_output output,
                                       const basis_matrix *x, const basis_run *run, double *result);
-/* Both take `count` increasing probabilities, above 0 and below 1. Intervals are rows x n_outputs x
- * count x 2, the lower bound first, and each holds the one before it. */
+/* Both take `count` increasing probabilities. Coverages are above 0 and below 1. Intervals are rows
+ * x n_outputs x count x 2, the lower bound first, and each holds the one before it. */
 BASIS_API basis_status basis_predict_interval(const basis_model *model, const basis_matrix *x,
                                               const double *coverages, size_t count,
                                               const basis_run *run, double *result);
-/* rows x n_outputs x count. A higher level is never lower. */
+/* rows x n_outputs x count. A higher level is never lower. Levels 0 and 1 give the ends of the
+ * target's range, which may be infinite. */
 BASIS_API basis_status basis_predict_quantiles(const basis_model *model, const basis_matrix *x,
                                                const double *levels, size_t count,
                                                const basis_run *run, double *result);

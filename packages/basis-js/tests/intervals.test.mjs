@@ -46,7 +46,7 @@ test("results are wlearn's Predictions, by row, output and level", async () => {
 
 test('bad levels are refused', async () => {
   const model = (await regressor()).fit(X, y)
-  for (const levels of [undefined, null, [], [0.5, 0.5], [[0.5]], [0.1, '0.9'], 0, [Number.NaN]]) {
+  for (const levels of [undefined, null, [], [0.5, 0.5], [[0.5]], [0.1, '0.9'], 2, [Number.NaN]]) {
     assert.throws(() => model.predictQuantiles(X, levels), refusal(/^levels must be/))
   }
 })

@@ -49,8 +49,7 @@ def test_intervals_surround_the_prediction_and_survive_a_file():
 @pytest.mark.parametrize(
     "coverage",
     [
-        0,
-        1,
+        -0.1,
         90,
         np.nan,
         "0.9",
@@ -72,6 +71,19 @@ def test_bad_coverage_or_levels(coverage):
         model.predict_interval(X, coverage)
     with pytest.raises(ValidationError, match="levels must be"):
         model.predict_quantiles(X, coverage)
+
+
+@pytest.mark.parametrize("method", ["auto", "rff"])
+@pytest.mark.parametrize(("loss", "least"), [("squared_error", -np.inf), ("gamma", 0)])
+def test_levels_0_and_1_are_the_ends_of_the_range(method, loss, least):
+    X, y = table()
+    model = BasisRegressor(method=method, loss=loss, effort="fast").fit(X, np.exp(y))
+    found = validate_prediction(model.predict_quantiles(X, [0, 0.3, 1])).quantiles.reshape(-1, 3)
+    assert np.all(found[:, [0, 2]] == [least, np.inf])
+    assert np.array_equal(found[:, 1], model.predict_quantiles(X, 0.3).quantiles)
+    for coverage in (0, 1):
+        with pytest.raises(ValidationError, match="coverage must be above 0 and below 1"):
+            model.predict_interval(X, coverage)
 
 
 def test_a_file_without_residuals_has_no_intervals():

@@ -19,6 +19,7 @@ function readValue(_, value) {
 
 function writeValue(_, value) {
   if (typeof value === 'bigint') return { integer: String(value) }
+  if (value === Infinity || value === -Infinity) return { real: String(value) }
   return ArrayBuffer.isView(value) ? Array.from(value) : value
 }
 

@@ -34,10 +34,13 @@ def read_value(value: dict[str, Any]) -> Any:
 
 
 def write_array(array: Any) -> list[Any]:
-    return [
-        {"integer": str(cell)} if isinstance(cell, int) and abs(cell) >= 2**53 else cell
-        for cell in np.ravel(array).tolist()
-    ]
+    return [write_cell(cell) for cell in np.ravel(array).tolist()]
+
+
+def write_cell(cell: Any) -> Any:
+    if cell in (np.inf, -np.inf):
+        return {"real": json.dumps(cell)}
+    return {"integer": str(cell)} if isinstance(cell, int) and abs(cell) >= 2**53 else cell
 
 
 def features(rows: Any, columns: list[str] | None) -> Any:

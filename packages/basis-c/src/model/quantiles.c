@@ -1,5 +1,6 @@
 #include "model/quantiles.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -14,6 +15,7 @@ typedef struct request {
     dataset rows;
     size_t count;
     const double *log_odds, *central; /* ln(p/(1 − p)) and 2p − 1 */
+    const double *ends;               /* −1 for level 0, 1 for level 1, and otherwise 0; or NULL */
     double *result;
 } request;
 
@@ -28,6 +30,19 @@ static void add_symmetric_quantiles(const request *all, size_t r, dense predicti
         for (size_t i = 0; i < out.rows; i++)
             dense_row(out, i)[q] = fmax(least, dense_row(predictions, i)[r] + offset);
     }
+}
+
+/* The quantile at level 0 or 1, as `side` is −1 or 1: the bound that no other quantile passes. */
+static double extreme_quantile(const basis_model *model, size_t r, double mean, double side) {
+    if (model->error_quantiles)
+        return side < 0 && response_link(&model->after, r) == LINK_LOG ? 0 : side * INFINITY;
+    double bound = mean;
+    for (size_t k = 0; k < model->after.error_model_count; k++) {
+        const error_model *of = &model->after.error_models[k];
+        if (of->output == r)
+            bound = side < 0 ? fmin(bound, of->low) : fmax(bound, of->high);
+    }
+    return fabs(bound) == DBL_MAX ? side * INFINITY : bound;
 }
 
 static void quantile_task(job *worker, void *context, size_t task) {
@@ -50,6 +65,10 @@ static void quantile_task(job *worker, void *context, size_t task) {
                                           predictions.at + r, outputs, all->log_odds, out);
         if (!dense_is_finite(out))
             map_reject_overflow(worker);
+        for (size_t q = 0; q < all->count; q++)
+            for (size_t i = 0; all->ends && all->ends[q] != 0 && i < rows; i++)
+                dense_row(out, i)[q] =
+                    extreme_quantile(model, r, dense_row(predictions, i)[r], all->ends[q]);
         for (size_t i = 0; i < rows; i++)
             memcpy(all->result + ((first + i) * outputs + r) * all->count, dense_row(out, i),
                    all->count * sizeof(double));
@@ -68,12 +87,14 @@ static void answer(job *work, request *asked, const basis_matrix *x) {
 }
 
 /* wlearn's Prediction needs them in increasing order. */
-static void check_probabilities(job *work, const char *name, const double *values, size_t count) {
+static void check_probabilities(job *work, const char *name, const double *values, size_t count,
+                                bool with_ends) {
     if (count == 0)
         job_reject(work, "%s must be a number or a list of numbers; got an empty list", name);
     for (size_t q = 0; q < count && job_ok(work); q++) {
-        if (!(values[q] > 0 && values[q] < 1))
-            job_reject(work, "%s must be above 0 and below 1; got %g", name, values[q]);
+        if (!(with_ends ? values[q] >= 0 && values[q] <= 1 : values[q] > 0 && values[q] < 1))
+            job_reject(work, "%s must be %s; got %g", name,
+                       with_ends ? "from 0 to 1" : "above 0 and below 1", values[q]);
         else if (q > 0 && values[q] <= values[q - 1])
             job_reject(work, "%s must be in increasing order; got %g after %g", name, values[q],
                        values[q - 1]);
@@ -82,23 +103,26 @@ static void check_probabilities(job *work, const char *name, const double *value
 
 void model_predict_quantiles(job *work, const basis_model *model, const basis_matrix *x,
                              const double *levels, size_t count, double *result) {
-    check_probabilities(work, "levels", levels, count);
+    check_probabilities(work, "levels", levels, count, true);
     double *log_odds = scratch_doubles(work, count, 1), *central = scratch_doubles(work, count, 1);
+    double *ends = scratch_doubles(work, count, 1);
     for (size_t q = 0; q < count && job_ok(work); q++) {
-        log_odds[q] = log(levels[q] / (1 - levels[q]));
-        central[q] = 2 * levels[q] - 1;
+        ends[q] = (levels[q] == 1) - (levels[q] == 0);
+        double level = ends[q] != 0 ? 0.5 : levels[q]; /* whose quantile is then replaced */
+        log_odds[q] = log(level / (1 - level));
+        central[q] = 2 * level - 1;
     }
-    answer(work, &(request){model, {0}, count, log_odds, central, result}, x);
+    answer(work, &(request){model, {0}, count, log_odds, central, ends, result}, x);
 }
 
 void model_predict_interval(job *work, const basis_model *model, const basis_matrix *x,
                             const double *coverages, size_t count, double *result) {
-    check_probabilities(work, "coverage", coverages, count);
+    check_probabilities(work, "coverage", coverages, count, false);
     double *log_odds = scratch_doubles(work, count, 2), *central = scratch_doubles(work, count, 2);
     for (size_t q = 0; q < 2 * count && job_ok(work); q++) {
         double coverage = coverages[q / 2], side = q % 2 ? 1 : -1;
         log_odds[q] = side * log((1 + coverage) / (1 - coverage));
         central[q] = side * coverage;
     }
-    answer(work, &(request){model, {0}, 2 * count, log_odds, central, result}, x);
+    answer(work, &(request){model, {0}, 2 * count, log_odds, central, NULL, result}, x);
 }
