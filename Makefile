@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-js test-tools conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-extras test-js test-tools conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -50,6 +50,9 @@ test-aarch64: $(VENV)/.tools ## Run the C tests on NEON; needs aarch64-linux-gnu
 
 test-py: $(VENV)/.tools ## Run the Python tests on a fresh wheel; ARGS go to pytest
 	$(TOX) -e py $(if $(ARGS),-- $(ARGS))
+
+test-extras: $(VENV)/.tools ## Test the Python extras at their oldest versions; needs python3.10
+	$(TOX) -e extras --skip-missing-interpreters false $(if $(ARGS),-- $(ARGS))
 
 test-js: $(VENV)/.tools js ## Run the JavaScript tests, in Node and in Chromium
 	$(TOX) -e js

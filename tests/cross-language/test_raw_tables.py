@@ -2,6 +2,7 @@
 
 from unicodedata import normalize
 
+import numpy as np
 import pytest
 
 from conformance.cases import BAD_TABLES, MODELS
@@ -25,6 +26,7 @@ SPELLINGS = {
             {"time": "2025-01-03T09:00+09:00"},
         ],
     ),
+    "missing-time": ("sold", [None, "", 0]),
     "missing-number": ("area", [None, {"real": "NaN"}, " "]),
     "id": ("id", ["id-1", "id-2", "never seen", None]),
 }
@@ -68,6 +70,19 @@ def test_ids_that_float64_would_confuse(runtime, reference):
     for writer, reader in ((runtime, reference), (reference, runtime)):
         bundle = writer.fit(training).accepted().bundle
         assert_close([scored(reader, bundle, [each])[0] for each in records], [0, 1, 2], 0.01)
+
+
+@pytest.mark.parametrize("trained_on", ["float32", "json"])
+def test_a_float32_level_is_known_with_the_ten_decimals_of_pandas(trained_on, runtime):
+    doses = np.float32([0.1, -2.7, 31.4, 0.0123]).tolist()
+    forms = {"float32": doses, "json": [round(dose, 10) for dose in doses]}
+    params = {"categorical": [0], "effort": "fast"}
+    X = [[dose] for dose in forms[trained_on]] * 10
+    training = {"kind": "regressor", "params": params, "X": X, "y": [0, 1, 2, 9] * 10}
+    bundle = runtime.fit(training).accepted().bundle
+    for form in forms.values():
+        assert_close(scored(runtime, bundle, [[dose] for dose in form]), [0, 1, 2, 9], 0.01)
+    assert_close(scored(runtime, bundle, [[31.400001]]), scored(runtime, bundle, [[5.5]]), 0)
 
 
 @pytest.mark.parametrize("name", BAD_TABLES)

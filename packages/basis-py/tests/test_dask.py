@@ -333,6 +333,14 @@ def test_arrays_of_unknown_length_and_the_strict_classes():
     assert_close(basis_dask.predict(model, lazy_X[kept]).compute(), expected, 1e-9)
 
 
+def test_predicted_text_is_written_to_parquet(tmp_path):
+    X, y = sales()
+    model = make("classifier").fit(X, np.where(y > 2, "high", "low"))
+    predictions = basis_dask.predict(model, dd.from_pandas(X, npartitions=3))
+    predictions.to_frame("grade").to_parquet(tmp_path)
+    assert pd.read_parquet(tmp_path).grade.tolist() == model.predict(X).tolist()
+
+
 def test_predict_is_lazy_and_keeps_the_model_of_its_call():
     model, X, y = fitted("regressor")
     reads, expected = [], model.predict(X)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -133,9 +132,11 @@ def test_contributions_are_the_true_terms_about_their_means(shop):
 def test_data_holds_the_cells_in_the_order_of_the_model(shop):
     model, X = shop
     row = pd.DataFrame({"id": 7, "member": True, "day": X.day[:1], "size": 2.5, "region": "Mars"})
-    day = X.day[0].to_pydatetime()
-    assert model.explain(row).data.tolist() == [["Mars", 2.5, day, True]]
-    assert isinstance(day, datetime)
+    day = X.day[0]
+    assert model.explain(row).display_data.tolist() == [["Mars", 2.5, f"{day:%Y-%m-%d}", True]]
+    assert model.explain(row).data.tolist() == [[0, 2.5, day.timestamp(), 1]]
+    regions = model.explain(X[:4].assign(region=["West", None, "East", "West"])).data[:, 0]
+    assert np.array_equal(regions, [1, np.nan, 0, 1], equal_nan=True)
     assert np.array_equal(model.explain(records(X)).values, model.explain(X).values)
 
 

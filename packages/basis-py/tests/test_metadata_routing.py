@@ -56,4 +56,5 @@ def test_a_strict_class_must_still_ask_for_weights():
         cross_val_score(model, X, y, **given)
     model.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
     expected = cross_val_score(make("regressor"), X, y, **given)
-    assert np.array_equal(cross_val_score(model, X, y, **given), expected)
+    # This class takes its R² from scikit-learn, which sums in another order.
+    assert cross_val_score(model, X, y, **given) == pytest.approx(expected, rel=1e-14, abs=0)

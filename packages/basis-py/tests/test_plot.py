@@ -6,7 +6,6 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-import shap
 import wlearn
 from matplotlib import pyplot
 from samples import assert_close, fitted, run_python, table
@@ -97,18 +96,6 @@ def test_several_scores_need_a_choice():
     assert_close(sorted(widths), sorted(explained.values[5, :, 2]), 1e-12)
     curve = plot.effects(model, [1], X, output=2)[0].lines[1]
     assert np.array_equal(curve.get_ydata(), model.effect(1, X).values[:, 2])
-
-
-def test_shap_draws_an_explanation():
-    X, y = sales()
-    model = BasisClassifier(effort="fast").fit(X, y > 2)
-    ax = shap.plots.waterfall(shap.Explanation(**vars(model.explain(X)))[0], show=False)
-    drawn = " ".join(text for each in ax.figure.axes for text in labels(each))
-    assert f"{X.region[0]} = region" in drawn
-    score = f"{model.decision_function(X)[0]:.3f}".rstrip("0").lstrip("-")
-    assert any(
-        score in text.get_text() for each in ax.figure.axes for text in each.get_xticklabels()
-    )
 
 
 def test_a_formula_has_a_frontier_and_renders_as_mathematics():

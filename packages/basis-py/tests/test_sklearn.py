@@ -143,6 +143,14 @@ def test_files_are_those_of_the_plain_class(kind):
     assert type(wlearn.load(model.save())) is CLASSES[kind]
 
 
+@pytest.mark.parametrize("cls", [strict.BasisRegressor, strict.SymbolicRegressor])
+def test_wlearns_pipeline_sets_parameters(cls):
+    model = cls()
+    wlearn.Pipeline([("head", model)]).set_params({"head": {"tol": 0.25, "seed": 3}})
+    assert (model.tol, model.random_state) == (0.25, 3)
+    assert model.set_params({"tol": 0.5}, tol=0.125).tol == 0.125
+
+
 def test_validation_waits_for_fit_and_the_file_describes_the_fit():
     X, y = table()
     model = strict.BasisRegressor(**settings("regressor")).fit(X, y)

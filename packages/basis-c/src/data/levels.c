@@ -53,6 +53,22 @@ static size_t write_plain_number(slice text, char *out) {
     return length + fraction.length;
 }
 
+/* pandas' to_json writes ten decimals, so the float32 0.1 becomes 0.1000000015. This gives such a
+ * plain number the digits that level_text() gives its float32, and returns its new length. */
+static size_t shorten_float32(char *plain, size_t length) {
+    slice text = {plain, length};
+    double sign = slice_skip(&text, "-") ? -1 : 1, value = digits_value(slice_skip_digits(&text));
+    slice fraction = slice_after(text, 1);
+    value = sign * (value + digits_value(fraction) / pow(10, (double)fraction.length));
+    double nearest = to_float32(value);
+    if (!(fabs(value - nearest) <= 1e-10) || nearest == floor(nearest))
+        return length;
+    char digits[NUMBER_TEXT];
+    slice shorter = level_text((scalar){SCALAR_NUMBER, nearest, NULL}, digits);
+    size_t written = shorter.length <= length + 1 ? write_plain_number(shorter, plain) : 0;
+    return written ? written : length;
+}
+
 /* `room` has LOOSE_GROWTH bytes more than the text. */
 static slice loose_text(slice text, char *room) {
     char digits[NUMBER_TEXT];
@@ -63,7 +79,7 @@ static slice loose_text(slice text, char *room) {
     else if (slice_is(folded, "true") || slice_is(folded, "false"))
         number = slice_of(slice_is(folded, "true") ? "1" : "0");
     size_t length = write_plain_number(number, room);
-    return length ? (slice){room, length} : folded;
+    return length ? (slice){room, shorten_float32(room, length)} : folded;
 }
 
 static int compare_placed(const void *a, const void *b) {

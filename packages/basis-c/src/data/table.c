@@ -65,11 +65,16 @@ column_reader reader_new(job *work, const dataset *rows, size_t column) {
     for (size_t i = 0; i < rows->rows && source.data && job_continues(work, i); i++) {
         size_t row = dataset_source_row(rows, i);
         double number = column_number(&source, row);
+        /* A plain 0 where another kind belongs is a placeholder, and so a gap. MAPIE tests whether
+         * a model is fitted by predicting a row of zeros. */
+        bool gap = isnan(number) || (number == 0 && given == &NUMBER_COLUMN);
         if (isinf(number))
             reject_cell(work, rows->schema, column, row, "infinity", "every value must be finite");
-        else if (!isnan(number) && given != kind)
+        else if (!gap && given != kind)
             reject_cell(work, rows->schema, column, row, given->bare_number, kind->remedy);
     }
+    if (given != kind)
+        source.data = NULL; /* It holds only gaps. */
     return (column_reader){source, by_code, NAN};
 }
 

@@ -64,7 +64,7 @@ def explanation(
     """
     values = _one_output(explained.values[row], output)
     base = float(_one_output(explained.base_values[row][None], output)[0])
-    pairs = zip(explained.feature_names, explained.data[row], strict=True)
+    pairs = zip(explained.feature_names, explained.display_data[row], strict=True)
     names = [f"{_short(name, 32)} = {_short(_cell(cell), 22)}" for name, cell in pairs]
     labels, steps = _largest(names, values, top)
     ends = base + np.cumsum(steps[::-1])[::-1]
@@ -246,7 +246,7 @@ def _cell(cell: Any) -> str:
         return "missing"
     if isinstance(cell, float):
         return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e12 else f"{cell:.6g}"
-    return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
 
 
 def _signed(value: float) -> str:

@@ -160,7 +160,7 @@ class BasisEstimator(BasisModel):
         fit = self._fitted()
         x = self._read_features(X, fit)
         values, bases = fit.handle.explain(x, self.n_jobs)
-        return Explanation(values, bases, fit.handle.column_names, cells_of(x))
+        return Explanation(values, bases, fit.handle.column_names, *cells_of(x))
 
     def effect(self, column: str | int, X: TableLike | None = None) -> Effect:
         """How the mean score follows one column: a curve or a value per level, with a band.

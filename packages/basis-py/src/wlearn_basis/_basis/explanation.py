@@ -20,13 +20,17 @@ class Explanation:
         A row's values and its base add up to its score.
     feature_names : list of str
     data : ndarray of shape (rows, columns)
-        The cells that were explained.
+        The cells as floats, with NaN for a gap. A time is its seconds since 1970, and a text is its
+        position among the sorted texts of its column in these rows.
+    display_data : ndarray of shape (rows, columns)
+        The cells as they were given, but with times as ISO 8601 text in UTC.
     """
 
     values: Floats
     base_values: Floats
     feature_names: list[str]
-    data: Array
+    data: Floats
+    display_data: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,24 +78,28 @@ def effect_of(reply: dict[str, Any], names: list[str], score_shape: tuple[int, .
     )
 
 
-def cells_of(x: Matrix) -> Array:
-    """A copy of the cells: floats if all are numbers, and otherwise objects."""
+def cells_of(x: Matrix) -> tuple[Floats, Array]:
+    """Copies of the cells, as an explanation's ``data`` and ``display_data``."""
     if not isinstance(x, Table):
-        return np.array(x, float)
-    columns = [_column_cells(column, x.rows) for column in x.columns]
-    return np.stack(columns, axis=1)
+        return np.array(x, float), np.array(x, float)
+    numbers, shown = zip(*(_column_cells(column, x.rows) for column in x.columns), strict=True)
+    return np.stack(numbers, axis=1), np.stack(shown, axis=1)
 
 
-def _column_cells(column: Column, rows: int) -> Array:
-    cells = np.full(rows, np.nan) if column.numbers is None else column.numbers.astype(float)
+def _column_cells(column: Column, rows: int) -> tuple[Floats, Array]:
+    numbers = np.full(rows, np.nan) if column.numbers is None else column.numbers.astype(float)
+    gaps, shown = np.isnan(numbers), numbers
     if column.type == TIMES:
-        cells = _times(cells).astype(object)
+        shown = np.where(gaps, np.array(None), np.datetime_as_string(_times(numbers), "auto"))
     elif column.type == BOOLEANS:
-        cells = np.where(np.isnan(cells), np.array(None), cells != 0)
+        shown = np.where(gaps, np.array(None), numbers != 0)
     if column.codes is None or column.type == INTEGERS:
-        return cells
-    texts = np.array([*column.texts, None], object)[np.maximum(column.codes, -1)]
-    return texts if column.numbers is None else np.where(column.codes < 0, cells, texts)
+        return numbers, shown
+    codes, is_text = np.maximum(column.codes, -1), column.codes >= 0
+    texts = np.array([*column.texts, None], object)
+    ranks = np.append(np.argsort(np.argsort(texts[:-1])), np.nan)
+    shown = texts[codes] if column.numbers is None else np.where(is_text, texts[codes], shown)
+    return np.where(is_text, ranks[codes], numbers), shown
 
 
 def _times(seconds: Array) -> Array:

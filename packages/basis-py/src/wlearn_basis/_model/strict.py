@@ -2,8 +2,10 @@
 
 # mypy: allow-subclassing-any
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +17,10 @@ from .. import errors
 from .._engine.calls import Floats
 from .._engine.table import Matrix, Table
 from .._inputs.frames import as_frame
+from .keywords import as_keywords
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 
@@ -32,6 +38,14 @@ class StrictModel(BaseEstimator):
     def __setattr__(self, name: str, value: Any) -> None:
         # The plain classes would check a parameter here, and might discard the fit.
         object.__setattr__(self, name, value)
+
+    def set_params(self, params: Mapping[str, Any] | None = None, /, **changes: Any) -> Self:
+        """Change parameters, given as keywords or, as wlearn does, as a mapping with ``seed``."""
+        given = as_keywords(params)
+        if "seed" in given:
+            given["random_state"] = given.pop("seed")
+        super().set_params(**given | changes)
+        return self
 
     def _construct(self, keywords: Mapping[str, Any]) -> None:
         for name, value in keywords.items():

@@ -56,4 +56,6 @@ def _indexed(predictions: Array, index: Any) -> Any:
     import pandas as pd
 
     container = pd.Series if predictions.ndim == 1 else pd.DataFrame
-    return container(predictions, index=index, dtype=predictions.dtype)
+    # Arrow cannot tell from an empty column of objects that they will be text.
+    dtype = "string" if predictions.dtype == object else predictions.dtype
+    return container(predictions, index=index, dtype=dtype)
