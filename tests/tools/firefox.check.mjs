@@ -6,6 +6,7 @@ import * as sym from '@wlearn/basis/sym'
 import puppeteer from 'puppeteer-core'
 import { FROM_DISK, PATH } from '../browser/visitor.mjs'
 import { serveRepository } from '../support/chromium.mjs'
+import { fitAndSave } from './program.mjs'
 
 const browser = await puppeteer.launch({
   browser: 'firefox',
@@ -28,14 +29,6 @@ async function open(url) {
 async function status(page) {
   const line = await page.waitForSelector('[role=status][aria-busy=false]')
   return line.evaluate(({ textContent }) => textContent)
-}
-
-/** It runs here, and as text in the browser. WebAssembly gives the same bits on any host. */
-async function fitAndSave({ BasisRegressor, SymbolicRegressor }) {
-  const model = await (BasisRegressor?.create() ?? SymbolicRegressor.create({ generations: 2 }))
-  const X = Array.from({ length: 40 }, (_, row) => [row % 7, row / 8])
-  const y = X.map(([u, v]) => u * v)
-  return [...model.fit(X, y).save()]
 }
 
 for (const [name, library] of Object.entries({ basis, sym })) {

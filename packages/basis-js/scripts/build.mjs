@@ -7,7 +7,7 @@ import { build } from 'esbuild'
 import { describeEngine } from './describe.mjs'
 import { readHeader } from './header.mjs'
 import { thirdPartyNotices } from './notices.mjs'
-import { compileEngine, findZig, linkModule, MAX_MEMORY_BYTES } from './wasm.mjs'
+import { compileEngine, findZig, linkModule, MAX_MEMORY_BYTES, markModule } from './wasm.mjs'
 
 execFileSync('python3', ['../../tools/gen-csrc/gen_csrc.py', 'csrc'], { stdio: 'inherit' })
 const basis = readHeader('csrc/include/basis.h')
@@ -68,6 +68,8 @@ const PACKING = { level: 9, memLevel: 6 }
 
 rmSync('dist', { recursive: true, force: true })
 for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
+  const file = `${files.browser}.wasm`
+  const { mark, marked } = markModule(wasm, file)
   const common = {
     bundle: true,
     target: 'es2022',
@@ -76,6 +78,7 @@ for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
     define: {
       ...constants,
       MAX_MEMORY_BYTES: String(MAX_MEMORY_BYTES),
+      EMBEDDED_BUILD: JSON.stringify(mark),
       EMBEDDED_MODULE: JSON.stringify(gzipSync(wasm, PACKING).toString('base64')),
       EMBEDDED_KINDS: JSON.stringify(facts),
       EMBEDDED_VERSION: JSON.stringify(version),
@@ -91,6 +94,7 @@ for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
     external: ['@wlearn/core'],
     outfile: `dist/${files.node}.cjs`,
   })
+  writeFileSync(`dist/${file}`, marked)
   writeFileSync(
     `dist/${files.browser}-bundler.mjs`,
     `import './optional-core.cjs'\nexport * from './${files.browser}.mjs'\n`,

@@ -1,6 +1,7 @@
 // Compiles the engine with the Zig of the PyPI package ziglang. Zig caches each object by the
 // content of its source, headers and flags, so only what has changed is compiled again.
 import { execFile } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { promisify } from 'node:util'
@@ -110,4 +111,15 @@ export async function linkModule(zig, objects, name, functions) {
   const exported = functions.map((each) => `-Wl,--export=${each}`)
   await cc(zig, ...LINK, ...exported, ...objects, '-o', `build/${name}.wasm`)
   return readFileSync(`build/${name}.wasm`)
+}
+
+/**
+ * Appends an empty custom section, by whose name a bundle knows its own module once compiled.
+ * @param {Buffer} wasm
+ * @param {string} file a short name, since the section's length must fit in one byte
+ */
+export function markModule(wasm, file) {
+  const mark = `${file} ${createHash('sha256').update(wasm).digest('hex').slice(0, 16)}`
+  const section = [Uint8Array.of(0, mark.length + 1, mark.length), Buffer.from(mark)]
+  return { mark, marked: Buffer.concat([wasm, ...section]) }
 }

@@ -122,6 +122,31 @@ test('loadBasis starts the engine, once', () => {
   assert.equal(project.output('start.mjs', program), 'starting\nstarted')
 })
 
+test("a compiled module stands in for the embedded one, if it is this build's own", () => {
+  const program = `import { readFileSync } from 'node:fs'
+    import { BasisRegressor, loadBasis } from '@wlearn/basis'
+    import { loadSym, SymbolicRegressor } from '@wlearn/basis/sym'
+    const bytes = (name) => readFileSync(new URL(import.meta.resolve('@wlearn/basis/dist/' + name)))
+    const [basis, sym] = ['basis.wasm', 'sym.wasm'].map((name) => new WebAssembly.Module(bytes(name)))
+    const { instantiate } = WebAssembly
+    WebAssembly.instantiate = async (module, imports) => {
+      if (!(module instanceof WebAssembly.Module)) throw new Error('compiling is forbidden')
+      return instantiate(module, imports)
+    }
+    for (const wrong of [undefined, sym, bytes('basis.wasm'), null]) {
+      await loadBasis(wrong).catch((error) => console.log(error.name))
+    }
+    loadBasis(basis), loadSym(sym)
+    for (const model of await Promise.all([BasisRegressor.create(), SymbolicRegressor.create()])) {
+      console.log(model.fit([[0], [1], [2], [3]], [5, 5, 5, 5]).predict([[1]])[0].toFixed(3))
+    }`
+  assert.deepEqual(project.output('compiled.mjs', program).split('\n'), [
+    'BackendError',
+    ...Array(3).fill('ValidationError'),
+    ...Array(2).fill('5.000'),
+  ])
+})
+
 test('it installs nothing else, and ships the licences of what it contains', () => {
   const packages = readdirSync(project.path('node_modules')).filter((name) => !name.startsWith('.'))
   assert.deepEqual(

@@ -20,9 +20,12 @@ export function load(bytes: Bytes): Promise<AnyBasisModel> {
   return factory.loaders.load(bytes) as Promise<AnyBasisModel>
 }
 
-/** Starts the engine now, which the first `create` or `load` would otherwise do. */
-export async function loadBasis(): Promise<void> {
-  await startEngine()
+/**
+ * Starts the engine now, which the first `create` or `load` would otherwise do. Where compiling is
+ * forbidden, first pass the `WebAssembly.Module` of `@wlearn/basis/dist/basis.wasm`.
+ */
+export async function loadBasis(module?: object): Promise<void> {
+  await startEngine(module)
 }
 
 /**

@@ -20,9 +20,12 @@ export function load(bytes: Bytes): Promise<AnySymbolicModel> {
   return factory.loaders.load(bytes) as Promise<AnySymbolicModel>
 }
 
-/** Starts the engine now, which the first `create` or `load` would otherwise do. */
-export async function loadSym(): Promise<void> {
-  await startEngine()
+/**
+ * Starts the engine now, which the first `create` or `load` would otherwise do. Where compiling is
+ * forbidden, first pass the `WebAssembly.Module` of `@wlearn/basis/dist/sym.wasm`.
+ */
+export async function loadSym(module?: object): Promise<void> {
+  await startEngine(module)
 }
 
 /**

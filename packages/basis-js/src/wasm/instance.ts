@@ -2,6 +2,7 @@
 import { failure } from '../base/errors.js'
 import { Engine } from './engine.js'
 
+declare const EMBEDDED_BUILD: string
 declare const EMBEDDED_MODULE: string
 declare const EMBEDDED_VERSION: string
 
@@ -15,10 +16,26 @@ let starting: Promise<void> | undefined
 let running: Engine | undefined
 let gunzipNow: ((packed: Uint8Array) => Uint8Array) | undefined
 
-export async function startEngine(): Promise<void> {
+/** `compiled` takes the place of the embedded module, for runtimes that compile nothing. */
+export async function startEngine(compiled?: unknown): Promise<void> {
+  if (compiled !== undefined && !isOfThisBuild(compiled)) {
+    const [file] = EMBEDDED_BUILD.split(' ')
+    throw failure(
+      'ValidationError',
+      `the module must be a WebAssembly.Module of dist/${file}, from this build of @wlearn/basis`,
+    )
+  }
   if (running) return
-  starting ??= start().catch(cannotStart)
+  if (compiled || !starting) starting = start(compiled).catch(cannotStart)
   await starting
+}
+
+// Another build's module could have other functions or layouts, and would then corrupt memory.
+function isOfThisBuild(module: unknown): module is WebAssembly.Module {
+  return (
+    module instanceof WebAssembly.Module &&
+    WebAssembly.Module.customSections(module, EMBEDDED_BUILD).length > 0
+  )
 }
 
 /** Lets runningEngine start the engine itself. A page cannot: it must compile asynchronously. */
@@ -46,8 +63,10 @@ const IMPORTS = {
   },
 }
 
-async function start(): Promise<void> {
-  const { instance } = await WebAssembly.instantiate(await gunzip(packed()), IMPORTS)
+async function start(compiled?: WebAssembly.Module): Promise<void> {
+  const instance = compiled
+    ? await WebAssembly.instantiate(compiled, IMPORTS)
+    : (await WebAssembly.instantiate(await gunzip(packed()), IMPORTS)).instance
   // runningEngine may have got there first, and its instance may hold models by now.
   running ??= new Engine(instance)
 }
