@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-sanitized test-huge test-cross test-aarch64 fuzz test-py test-extras test-js test-tools conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -42,6 +42,9 @@ test-huge: $(VENV)/.tools ## Run the C tests that pass over 2^31 values; takes m
 test-cross: $(VENV)/.tools ## Compile the engine for macOS and Windows, as a build check only
 	$(TOX) -e cross
 
+test-wine: $(VENV)/.tools ## Run the C tests of the Windows build; needs Wine; ARGS go to ctest
+	$(TOX) -e wine -- $(ARGS)
+
 fuzz: $(VENV)/.tools ## Fuzz each payload reader for ten minutes, or ARGS seconds; needs Clang
 	$(TOX) -e fuzz $(if $(ARGS),-- $(ARGS))
 
@@ -54,11 +57,17 @@ test-py: $(VENV)/.tools ## Run the Python tests on a fresh wheel; ARGS go to pyt
 test-extras: $(VENV)/.tools ## Test the Python extras at their oldest versions; needs python3.10
 	$(TOX) -e extras --skip-missing-interpreters false $(if $(ARGS),-- $(ARGS))
 
+test-no-gil: $(VENV)/.tools ## Install from source on free-threaded Python, and test; needs python3.14t
+	$(TOX) -e free-threaded --skip-missing-interpreters false
+
 test-js: $(VENV)/.tools js ## Run the JavaScript tests, in Node and in Chromium
 	$(TOX) -e js
 
-test-tools: js $(OTHER_TOOLS) ## Try the JavaScript package in bundlers, Yarn and Firefox
+test-tools: js $(OTHER_TOOLS) ## Try the JavaScript package in bundlers, Yarn, Firefox and workerd
 	node --test --test-concurrency=2 --test-reporter=spec tests/tools/*.check.mjs
+
+test-webkit: $(VENV)/.tools js ## Try the bundles and pages in WebKit; needs WebKitWebDriver and xvfb-run
+	$(TOX) -e webkit
 
 conformance: $(VENV)/.tools js ## Compare Python, Node and Chromium; ARGS go to pytest
 	$(TOX) -e conformance -- $(ARGS)
@@ -102,11 +111,12 @@ bench-symbolic: $(VENV)/.package $(VENV)/.bench ## Measure the tree search again
 bench-polygrad: $(VENV)/.package $(VENV)/.bench ## Measure family fits on Polygrad against C; ARGS="--device CUDA"
 	$(BIN)/python bench/polygrad_fits.py $(ARGS)
 
-dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheel and the npm tarball into dist/
+dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheels and the npm tarball into dist/
 	rm -rf dist
 	$(INSTALL) -r tools/build-requirements.txt
 	PATH="$(CURDIR)/$(BIN):$$PATH" python tools/build_python.py dist
 	$(NPM) pack --workspace packages/basis-js --pack-destination dist
+	$(BIN)/python tools/cross_wheels.py dist $(ARGS)
 
 clean: ## Delete environments and build products
 	rm -rf $(VENV) .tox build dist node_modules tests/tools/node_modules examples/playground/dist

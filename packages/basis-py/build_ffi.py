@@ -1,6 +1,7 @@
 """Describe wlearn_basis._native: the whole engine, behind the declarations of its headers."""
 
 import re
+import sysconfig
 from pathlib import Path
 
 from cffi import FFI
@@ -40,5 +41,5 @@ ffi.set_source(
     ],
     extra_link_args=["-pthread"],
     libraries=["m"],
-    py_limited_api=True,
+    py_limited_api=not sysconfig.get_config_var("Py_GIL_DISABLED"),
 )

@@ -86,6 +86,15 @@ def test_package_engine_and_metadata_share_one_version(installs, route, wheel, t
     assert versions == 3 * [wheel.name.split("-")[1]]
 
 
+def test_a_source_install_without_a_compiler_says_what_to_do(wheel, tmp_path):
+    (sdist,) = wheel.parent.glob("*.tar.gz")
+    command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", sdist]
+    without = os.environ | {"CC": str(tmp_path / "absent")}
+    result = subprocess.run(command, cwd=tmp_path, env=without, capture_output=True, text=True)
+    assert result.returncode != 0
+    assert "It needs GCC or Clang" in result.stdout + result.stderr
+
+
 def test_wheel_serves_every_python_from_3_10(wheel):
     assert "-cp310-abi3-" in wheel.name
 

@@ -16,6 +16,9 @@ else()
 endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+if(WIN32) # which has no control groups
+  list(FILTER test_sources EXCLUDE REGEX test_cgroups)
+endif()
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
   add_library(${name}_object OBJECT ${source})

@@ -10,6 +10,13 @@
 #include "data/matrix.h"
 #include "linalg/dense.h"
 
+/* MinGW's long double waves use the x87's short value of π, so its doubles are the better oracle.
+ */
+#ifdef _WIN32
+#define sinl(x) sin((double)(x))
+#define cosl(x) cos((double)(x))
+#endif
+
 /* One job for the whole file, so that scratch memory needs no freeing. */
 extern job *test_job;
 void run_tests(void);

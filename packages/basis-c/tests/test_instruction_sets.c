@@ -3,7 +3,7 @@
 #include "support.h"
 
 void run_tests(void) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(_WIN32) /* Zig's runtime for Windows has no such detection. */
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
     const char *expected = avx512 ? "avx512 avx2 scalar" : avx2 ? "avx2 scalar" : "scalar";

@@ -15,7 +15,7 @@ static history watch(const char *params, table rows, bool rigged) {
     basis_sym_search *search = open_search(BASIS_REGRESSOR, params, rows);
     history seen = {0};
     uint64_t hashes[1024];
-    for (uint32_t batch; (batch = next_batch(search)) && fact(search, "standardised");) {
+    for (uint32_t batch; (batch = next_batch(search)) && fact(search, "standardised") != 0;) {
         dense results = zeros((size_t)fact(search, "candidates"), 6);
         for (size_t c = 0; c < results.rows; c++) {
             family_formula formula = candidate_of(search, c);

@@ -42,7 +42,7 @@ static bool uses(const tree_formula *formula, int first_op, int last_op) {
     return false;
 }
 
-static double score(const problem *p, int loss, const tree_formula *formula) {
+static double score(const problem *p, sym_loss loss, const tree_formula *formula) {
     double total = 0, weight = 0, delta = USUAL.huber_delta;
     for (size_t i = 0; i < p->rows; i++) {
         double value = predict(formula, p->x[i]), error = fabs(value - p->y[i]);
