@@ -39,6 +39,9 @@ PYCONFIG = """
 #define SIZEOF_VOID_P __SIZEOF_POINTER__
 #define SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__
 #include <sys/types.h>
+#ifdef __linux__
+#include <alloca.h>
+#endif
 """
 MACOS = ("-Wl,-undefined,dynamic_lookup",)
 WINDOWS = ("-DMS_WINDOWS", "-DMS_WIN32", "-DPy_ENABLE_SHARED", "-DHAVE_DECLSPEC_DLL", "python3.lib")
