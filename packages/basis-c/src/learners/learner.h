@@ -44,7 +44,7 @@ typedef struct learner {
     /* The caller frees the members, even after a failure. */
     base_model (*fit)(job *work, const learner_input *input);
     /* From this many coordinates it is first fitted at a lesser effort, and in full only if that
-     * earns a weight. 0 means never. */
+     * is promising. 0 means never. */
     size_t trial_width;
 } learner;
 

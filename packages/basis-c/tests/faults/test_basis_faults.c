@@ -157,6 +157,22 @@ static void test_ensemble(bool clustered) {
     try_scenario(s);
 }
 
+/* A sorted table with a row id, a stray target, a pile and a ratio reaches the other detectors. */
+static void test_detectors(void) {
+    table rows = draw_table(240, 4, 1, false);
+    for (size_t i = 0; i < rows.x.rows; i++) {
+        double *x = dense_row(rows.x, i), size = exp(2 * x[2]);
+        x[0] = (double)i;
+        x[1] = sqrt((double)i + 0.5);
+        x[2] = size * draw_between(1, 2);
+        x[3] = size * draw_between(1, 2);
+        rows.y.at[i] = i ? fmin(x[2] / x[3] + draw_normal() / 50, 1.3) : -1000;
+    }
+    scenario s = scenario_of(BASIS_REGRESSOR, rows, 1, "effort=fast n_components=8");
+    CHECK(s.model->report.note_count == 2 && s.model->after.limits->high == 1.3);
+    try_scenario(s);
+}
+
 static void test_patches(void) {
     table rows = draw_table(2600, 2, 1, false);
     for (size_t i = 0; i < rows.x.rows; i++)
@@ -321,6 +337,7 @@ void run_tests(void) {
     test_model(CLASSIFIER, 3, "effort=fast n_components=8");
     test_ensemble(false);
     test_ensemble(true);
+    test_detectors();
     test_patches();
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
     test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");
