@@ -8,7 +8,7 @@ from test_explain import brute_force
 
 from wlearn_basis import BasisClassifier, BasisRegressor
 
-LEARNERS = {"effects", "kernel", "networks", "grids", "grids_on_effects", "trees"}
+LEARNERS = {"effects", "class_effects", "kernel", "networks", "grids", "grids_on_effects", "trees"}
 
 
 def draw(rows, seed=0):
@@ -61,7 +61,7 @@ def test_a_file_holds_it_whole(fitted):
     assert np.array_equal(loaded.predict(X[9:10]), fitted.predict(X)[9:10])
 
 
-@pytest.mark.parametrize("name", ["networks", "trees"])
+@pytest.mark.parametrize("name", ["class_effects", "networks", "trees"])
 def test_several_classes_get_the_same_model_on_any_number_of_threads(monkeypatch, name):
     X, y, _ = draw(1500)
     labels = np.digitize(y, [-0.2, 0.4])

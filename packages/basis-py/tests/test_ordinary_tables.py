@@ -214,3 +214,11 @@ def test_one_huge_weight_does_not_silence_the_other_rows(seed):
     weights = np.r_[1e5, np.ones(1999)]
     model = BasisRegressor().fit(X[:2000], y[:2000], sample_weight=weights)
     assert error(model.predict(X[2000:]), truth[2000:]) < 1
+
+
+@seeds
+def test_one_far_row_makes_no_trend(seed):
+    random = np.random.default_rng(seed)
+    X, y = random.lognormal(size=(200, 2)), random.normal(size=200)
+    X[0, 0], y[0] = 60, 10
+    assert BasisRegressor().fit(X, y).predict([[150, 1]])[0] < 12

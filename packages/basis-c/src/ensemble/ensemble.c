@@ -52,7 +52,7 @@ static void hand_over(job *work, const training_set *w, horizon valid, member_su
     }
     for (size_t k = 0; k < own->count && job_ok(work); k++) {
         member *part = &own->members[k];
-        part->first_output = w->first_output;
+        part->first_output += w->first_output;
         part->valid = valid;
         if (!logged)
             part->kind->scale(work, part, w->scales);

@@ -7,19 +7,13 @@
 
 extern const learner EFFECTS_LEARNER, KERNEL_LEARNER, KERNEL_ON_EFFECTS_LEARNER, NETWORK_LEARNER,
     GRIDS_LEARNER, GRIDS_ON_EFFECTS_LEARNER, WIDE_KERNEL_LEARNER, TREES_LEARNER,
-    TREES_ON_EFFECTS_LEARNER, WIDE_TREES_LEARNER;
+    TREES_ON_EFFECTS_LEARNER, WIDE_TREES_LEARNER, CLASS_EFFECTS_LEARNER;
 
-const learner *const LEARNERS[] = {&EFFECTS_LEARNER,
-                                   &KERNEL_LEARNER,
-                                   &KERNEL_ON_EFFECTS_LEARNER,
-                                   &NETWORK_LEARNER,
-                                   &GRIDS_LEARNER,
-                                   &GRIDS_ON_EFFECTS_LEARNER,
-                                   &WIDE_KERNEL_LEARNER,
-                                   &TREES_LEARNER,
-                                   &TREES_ON_EFFECTS_LEARNER,
-                                   &WIDE_TREES_LEARNER,
-                                   NULL};
+const learner *const LEARNERS[] = {
+    &EFFECTS_LEARNER,     &KERNEL_LEARNER,        &KERNEL_ON_EFFECTS_LEARNER,
+    &NETWORK_LEARNER,     &GRIDS_LEARNER,         &GRIDS_ON_EFFECTS_LEARNER,
+    &WIDE_KERNEL_LEARNER, &TREES_LEARNER,         &TREES_ON_EFFECTS_LEARNER,
+    &WIDE_TREES_LEARNER,  &CLASS_EFFECTS_LEARNER, NULL};
 _Static_assert(COUNT_OF(LEARNERS) - 1 <= MAX_STACKED, "the stack has a place for each learner");
 
 static bool is_switched_off(const char *name) {

@@ -28,6 +28,7 @@ typedef struct effort {
     size_t networks,
         network_units; /* under constraints there are networks even if this says none */
     size_t network_rounds, network_steps; /* the most rounds, and the most batches in each */
+    bool class_effects;
     bool grids; /* whether they are fitted even where trees can take their place */
 
     /* Whether a second of each is fitted to what the effects leave. */

@@ -3,8 +3,10 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 
-/* Scanning a border costs about as much as summing this many rows. */
-enum { ROWS_PER_BIN = 100, MIN_BINS = 64 };
+/* A jump within a bin is misplaced for half its rows, which in a clean table can be most of the
+ * error. Bins of 100 rows made a sharp rule on 5000 rows a fifth worse, for a few percent less
+ * time. */
+enum { ROWS_PER_BIN = 12, MIN_BINS = 64 };
 
 typedef struct binning {
     const encoding *space;

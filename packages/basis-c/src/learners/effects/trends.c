@@ -6,6 +6,8 @@
 
 /* A trend sets in between these z-scores, which chance all but never reaches. */
 static const double TREND_Z[2] = {3, 5};
+/* The same for a z-score that no single row can raise. */
+static const double ROBUST_Z[2] = {2, 3};
 /* It also needs a line to explain this much of the curve. */
 static const double STRAIGHTNESS[2] = {0.7, 0.9};
 /* Under any link but the identity a trend grows exponentially, so it stops after this many spans.
@@ -71,6 +73,27 @@ static double trusted_spans(const training_variable *of, double straightness) {
                 MAX_TRUSTED_SPANS);
 }
 
+/* The slope over its standard error by the sandwich formula (White, 1980), from held-out residuals.
+ * A slope that rests on one far row has about 1, however well it fits that row. */
+static double robust_z(const folded_targets *on, const training_variable *of, const effect *part,
+                       const double *masses, dense held_out) {
+    const loss_kind *loss = on->loss->link == LINK_SOFTMAX ? &SQUARED_LOSS : on->loss;
+    double squares = 0;
+    for (size_t r = 0; r < held_out.cols; r++) {
+        line found = fit_line(part, masses, part->values + r, held_out.cols);
+        double information = 0, variance = 0, residual, curvature;
+        for (size_t i = 0; i < held_out.rows; i++) {
+            double x = isnan(of->values[i]) ? 0 : position(part, of->values[i]) - found.centre;
+            loss_gradients(loss, 1, 1, dense_row(held_out, i) + r, dense_row(on->targets, i) + r,
+                           &on->weights[i], &residual, &curvature);
+            information += curvature * x * x;
+            variance += pow(residual * x, 2);
+        }
+        squares += pow(found.slope * information, 2) / fmax(variance, DBL_MIN);
+    }
+    return sqrt(squares);
+}
+
 /* No row lies between an outer knot and the next, so the trend decides the slope there too. */
 static void set_trend(const double *masses, size_t outputs, double share, effect *part) {
     size_t last = part->slots - 2;
@@ -99,6 +122,10 @@ void find_trends(job *work, const training_set *w, const design *d, const additi
         double share = straightness > 0 ? onset(straightness, STRAIGHTNESS) *
                                               onset(sqrt(evidence * straightness), TREND_Z)
                                         : 0;
+        if (share > 0 && w->on.split.count)
+            share = fmin(share,
+                         onset(robust_z(&w->on, &w->variables[t], part, on->masses, fit->held_out),
+                               ROBUST_Z));
         part->trend = share > 0 ? memory_doubles(work, sum->outputs, 1) : NULL;
         if (!part->trend)
             continue;
