@@ -208,7 +208,7 @@ static double forecast_stretch(const folds *split, const errors *of) {
 static double tuning_stretch(const stacked *fitted, const errors *of, double redundancy) {
     double unknowns = fitted->optimism + of->optimism + (double)fitted->count;
     for (const stacked_model *each = fitted->models; each < fitted->models + fitted->count; each++)
-        unknowns += each->weight * (each == fitted->models ? each->optimism : each->base.optimism);
+        unknowns += each->weight * each->optimism;
     return exp(fmin(unknowns * redundancy / (double)of->count, MAX_UNKNOWNS_PER_ROW));
 }
 

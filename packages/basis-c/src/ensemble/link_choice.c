@@ -73,6 +73,8 @@ static bool is_limit(range_end end, size_t rows, bool lawful) {
 }
 
 bounds limits_of(const training_set *w, size_t r, dense held_out) {
+    if (setting_given(w->set, PARAM_LOSS))
+        return (bounds){-DBL_MAX, DBL_MAX};
     running_variance targets = {0};
     double squares = 0;
     for (size_t i = 0; i < held_out.rows; i++) {

@@ -15,7 +15,8 @@ link_kind link_of(const training_set *w, size_t output);
 /* The values that one output piles up at and never passes, or else the largest numbers. They bound
  * its intervals. */
 bounds bounds_of(const training_set *w, size_t output);
-/* Those of them that bound its predictions too, given its held-out scores in the set's units. */
+/* Those of them that bound its predictions too, given its held-out scores in the set's units. A
+ * given loss has none. */
 bounds limits_of(const training_set *w, size_t r, dense held_out);
 
 /* Whether it is skewed upwards. Its targets must have a mean of 0 and a variance of 1. */
