@@ -369,7 +369,6 @@ size_t add_pairs(job *work, training_set *w, dense residuals, const double *prio
         return 0;
     normalise(residuals);
     list_trials(&s, sides, count);
-    /* The largest of so many z-scores that chance would give. */
     /* The largest of so many z-scores that chance gives, and about one of its standard deviations.
      */
     double bar = sqrt(2 * log((double)s.count + 1)) + 0.5;
