@@ -96,13 +96,14 @@ def test_a_true_constraint_keeps_its_interactions_and_the_accuracy(law):
     training, (X, y) = draw(law, 800, 0), draw(law, 2000, 1)
     models = (BasisRegressor(monotonic=rules).fit(*training) for rules in (None, {0: 1, 2: -1}))
     free, constrained = (np.sqrt(np.mean((model.predict(X) - y) ** 2)) for model in models)
-    assert constrained < 1.01 * free
+    # The trees stand aside under constraints, and they are best at steps.
+    assert constrained < (1.04 if law == "steps" else 1.02) * free
 
 
 def test_the_network_is_monotone_and_has_slopes_features_and_a_file():
     X, y = draw("smooth", 300, 0)
     fitted = BasisRegressor(monotonic={0: 1, 2: -1}).fit(X, y + np.sin(6 * X[:, 0]) / 2)
-    assert b"NETW" in fitted.save()
+    assert b"MLPS" in fitted.save()
     model = wlearn.load(fitted.save())
     assert np.array_equal(model.predict(X), fitted.predict(X))
     assert worst_turn(model, pd.DataFrame(2 * X[:20]).add_prefix("x"), "x0", 1) < 1e-14

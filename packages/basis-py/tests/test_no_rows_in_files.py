@@ -83,6 +83,12 @@ def gaps_to_nearest_rows(landmarks, rows):
     return (np.abs(landmarks[:, None] - rows) / rows.std(axis=0)).max(axis=2).min(axis=1)
 
 
+@pytest.fixture
+def without_the_kernels_rivals(monkeypatch):
+    """A kernel that gets no weight is not in the file, and would leave nothing to check."""
+    monkeypatch.setenv("BASIS_WITHOUT", "effects,networks,grids,grids_on_effects,trees")
+
+
 def houses(rows, copies=1):
     random = np.random.default_rng(rows)
     X = np.c_[random.lognormal(7, 0.5, rows).round(), random.normal(size=(rows, 3))]
@@ -94,6 +100,7 @@ def houses(rows, copies=1):
 
 @pytest.mark.parametrize(("rows", "copies"), [(60, 1), (500, 1), (80, 6)])
 @pytest.mark.parametrize("labels", [False, True])
+@pytest.mark.usefixtures("without_the_kernels_rivals")
 def test_no_landmark_of_the_default_model_is_a_row(rows, copies, labels):
     X, y = houses(rows, copies)
     # No one column tells these classes apart, so their kernel must read several.
@@ -132,6 +139,7 @@ def shares_of_landmarks(X, y):
     return np.where(misses.min(axis=1, keepdims=True) < 1e-6, best, np.nan)
 
 
+@pytest.mark.usefixtures("without_the_kernels_rivals")
 def test_the_seed_does_not_tell_the_shares_of_a_blend():
     """With those, the landmarks could be solved for the rows."""
     one, other = (shares_of_landmarks(*houses(rows)) for rows in (300, 301))

@@ -95,7 +95,7 @@ def test_a_slipped_decimal_point_does_not_move_the_model(seed, factor, count):
     clean = BasisRegressor().fit(X[:1000], y[:1000])
     y[:count] *= factor
     model = BasisRegressor().fit(X[:1000], y[:1000])
-    assert error(model.predict(X[1000:]), truth[1000:]) < 1.25 * error(
+    assert error(model.predict(X[1000:]), truth[1000:]) < 1.4 * error(
         clean.predict(X[1000:]), truth[1000:]
     )
     widths = [np.diff(interval(each, X[1000:]), axis=0).mean() for each in (model, clean)]

@@ -129,9 +129,9 @@ def test_the_summary_has_columns_parts_and_the_error_on_new_rows(shop):
         ["number", "no"],
         "time",
     )
-    shares = [float(rows[part][0][:-1]) for part in ("effects", "interactions", "thresholds")]
-    assert sum(shares) == pytest.approx(100, abs=1.5)
-    assert shares[0] > 50
+    for each in model.report()["members"]:
+        name = each["name"] + ", forecasting" * each["forecasts"]
+        assert rows[name] == [f"{each['weight']:.0%}", f"{each['error']:.4g}"]
     X, y = awkward(1000, 1)
     error = np.sqrt(np.mean((model.predict(X) - y) ** 2))
     assert float(rows["RMSE"][0]) == pytest.approx(error, rel=0.25)
@@ -143,10 +143,8 @@ def test_summaries_of_other_models():
     model = BasisClassifier(effort="fast").fit(X[:800], y[:800])
     loss = -np.log(model.predict_proba(X)[np.arange(1600), y.astype(int)][800:]).mean()
     assert float(summary_rows(model)["Log loss"][0]) == pytest.approx(loss, rel=0.15)
-    assert summary_rows(BasisRegressor().fit([[0], [1]], [0, 1]))["RMSE"] == [
-        "too few rows to tell"
-    ]
-    assert summary_rows(fitted("regressor")[0])["rff, 24 components"] == ["100%"]
+    assert summary_rows(BasisRegressor().fit([[0], [1]], [0, 1]))["effects"] == ["100%", "unknown"]
+    assert summary_rows(fitted("regressor")[0])["rff"] == ["100%", "unknown"]
     assert BasisRegressor()._repr_html_() is None
 
 

@@ -8,6 +8,9 @@
 
 enum { MIN_METRIC_ROWS = 512, MAX_METRIC_ROWS = 4096, MAX_BANDWIDTH_STEPS = 4 };
 enum { MIN_TUNING_ROWS = 30 };
+/* One map has no other member to fall back on if its metric learns the groups, so it sees the
+ * fewest rows that will do. */
+enum { GROUPED_ROWS = 128 };
 
 /* The values that the seen rows may hold, and the operations that the final Gram matrix may cost.
  */
@@ -147,7 +150,7 @@ metric_choice tune_metric(job *work, map_tuning *chosen, metric_request request)
     sample drawn = chosen->drawn = sample_draw(work, rows, request.seed, seen, most / 2);
     /* Rows of one group would teach the metric to tell groups apart, so it sees few of each. */
     dataset thinned = request.together.groups
-                          ? few_of_each_group(work, rows, request.together, MIN_METRIC_ROWS)
+                          ? few_of_each_group(work, rows, request.together, request.grouped_rows)
                           : *rows;
     if (thinned.rows < rows->rows)
         drawn = sample_draw(work, &thinned, request.seed, seen, most / 2);
@@ -176,7 +179,7 @@ static metric_choice metric_of_one_map(job *work, map_tuning *chosen) {
         tune_metric(work, chosen,
                     (metric_request){given_groups(work, &chosen->rows), set->values[PARAM_SEED],
                                      MAX_METRIC_ROWS, 1, nystrom, allowed_kernels(set), SCOPE_ALL,
-                                     ridge_kernel ? set->values[PARAM_ALPHA] : NAN});
+                                     ridge_kernel ? set->values[PARAM_ALPHA] : NAN, GROUPED_ROWS});
     chosen->start = nystrom && !chosen->rows.group_count ? ALPHA_ESTIMATED : ALPHA_GUESSED;
     double depth = (double)metric_depth(&found.metric, chosen->rows.inputs);
     if (is_network(set))

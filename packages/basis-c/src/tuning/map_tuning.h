@@ -39,7 +39,9 @@ typedef struct metric_request {
     bool bends;    /* whether a column may get a knee */
     unsigned kernels;
     search_scope scope;
-    double alpha; /* NAN to estimate it */
+    double alpha;        /* NAN to estimate it */
+    size_t grouped_rows; /* that it may see if there are fewer groups, and otherwise it sees one of
+                            each */
 } metric_request;
 
 /* Draws the tuning's sample and learns a metric on it. Sets the kernel, gamma and a first alpha. */

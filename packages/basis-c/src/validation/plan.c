@@ -122,7 +122,7 @@ dataset few_of_each_group(job *work, const dataset *rows, grouping together, siz
     if (!job_ok(work))
         return *rows;
     memset(taken, 0, together.count * sizeof *taken);
-    size_t allowed = together.alike ? 1 : divide_up(wanted, present);
+    size_t allowed = together.alike ? 1 : max_size(1, wanted / present);
     for (size_t i = 0; i < rows->rows; i++)
         if (taken[together.groups[i]]++ < allowed)
             chosen[count++] = i;

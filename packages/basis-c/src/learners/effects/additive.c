@@ -5,7 +5,7 @@
  *
  * θ and γ renew the variances (evidence.h). A term with many levels stays out of B: its own system
  * is diagonal, and sweeps alternate between it and the rest. Each fold is then predicted from the
- * other rows' sums, at the same variances and weights.
+ * other rows' sums, at the same variances and weights, unless the variances are many for the rows.
  *
  * Rows of one group share their noise, and so say less than their number about a term that is also
  * alike within groups. Its variance is divided by Moulton's factor 1 + (size − 1)·ρ_term·ρ_noise.
@@ -25,6 +25,9 @@ enum { SPARSE_SWEEPS = 3 };
 
 /* The share of the targets' variance that each family has at first. */
 static const double FIRST_SHARES[FAMILIES] = {0.5, 0.1, 0.1, 0.2, 0.2};
+/* With more tuned variances per row than this, Akaike's estimate falls far short of how much they
+ * flatter the folds. */
+static const double MOST_TUNED_SHARE = 0.05;
 static const double INTERCEPT_VARIANCE = 1e4;
 /* The largest entry of B, at which its factor still has digits to spare. */
 static const double MAX_PRECISION = 1e11;
@@ -415,6 +418,23 @@ static void predict_fold(job *worker, void *context, size_t fold) {
     keep_scores(&s, s.on->split.start[fold], end, all->fit->held_out);
 }
 
+/* As predict_fold, but with variances that are learnt without the fold too. */
+static void relearn_fold(job *worker, void *context, size_t fold) {
+    const validation *all = context;
+    folded_targets on = *all->whole->on;
+    size_t first = left_out_from(&on.split, fold), end = on.split.start[fold + 1];
+    double *weights = scratch_copy(worker, on.weights, on.targets.rows);
+    if (!weights)
+        return;
+    memset(weights + first, 0, (end - first) * sizeof *weights);
+    on.weights = weights;
+    solver s = solver_new(worker, all->whole->d, &on);
+    learn(worker, &s, false);
+    constrain(worker, &s, s.weights, all->fit->directions);
+    if (job_ok(worker))
+        keep_scores(&s, on.split.start[fold], end, all->fit->held_out);
+}
+
 void additive_solve(job *work, const design *d, const folded_targets *on,
                     const double *slope_priors, effect_sum *sum, additive_fit *fit) {
     scratch_mark mark = scratch_top(work);
@@ -429,9 +449,11 @@ void additive_solve(job *work, const design *d, const folded_targets *on,
         keep_scores(&s, 0, s.rows, fit->held_out);
         fit->tuned = evidence_freedom(d, s.priors, s.outputs);
     }
+    bool relearns = fit->tuned > MOST_TUNED_SHARE * (double)s.rows;
+    fit->tuned = relearns ? 0 : fit->tuned;
     parallel_for(work, on->split.count,
                  (double)on->split.count * ((double)s.rows * (double)(d->count * s.outputs) * 100 +
                                             pow((double)d->features, 3)),
-                 predict_fold, &(validation){&s, fit});
+                 relearns ? relearn_fold : predict_fold, &(validation){&s, fit});
     scratch_release(work, mark);
 }

@@ -10,7 +10,7 @@
 #include "validation/calibration.h"
 #include "validation/fold_ridge.h"
 
-enum { MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64 };
+enum { MAX_COLUMN_SCALES = 1024, MIN_LANDMARKS = 64, GROUPED_METRIC_ROWS = 512 };
 /* In fewer dimensions the metric is quick to learn, and more landmarks find detail that a trial
  * misses. */
 enum { TRIAL_WIDTH = 16 };
@@ -162,7 +162,8 @@ static map_tuning tune_kernel(job *work, const learner_input *input, const datas
                         .bends = true,
                         .kernels = ALL_KERNELS,
                         .scope = rows->inputs > MAX_COLUMN_SCALES ? SCOPE_SHARED : w->effort->scope,
-                        .alpha = NAN});
+                        .alpha = NAN,
+                        .grouped_rows = GROUPED_METRIC_ROWS});
     if (job_ok(work))
         chosen.resolved.values[PARAM_N_COMPONENTS] = count_landmarks(input, rows, &found);
     return chosen;

@@ -66,7 +66,8 @@ static coordinates choose_axes(job *work, const learner_input *input,
     return axes;
 }
 
-/* Waves suit a number that has many values and is free to turn. */
+/* Waves suit a number that has many values. Under constraints the networks are the only smooth
+ * member with all the inputs, and are smoother without them. */
 static void choose_inputs(job *work, const learner_input *input, network_state *state) {
     dense points = input->space->points;
     size_t inputs = state->axes.encoder.width, numbers = 0;
@@ -87,8 +88,7 @@ static void choose_inputs(job *work, const learner_input *input, network_state *
                    c = matrix_at(&x, i, j);
             varied = a != b && b != c && a != c;
         }
-        numbers += state->wave_counts[j] =
-            varied && !(input->space->directions && input->space->directions[j]);
+        numbers += state->wave_counts[j] = varied && !input->space->directions;
     }
     for (size_t j = 0; j < inputs && job_ok(work); j++)
         state->waves += state->wave_counts[j] *=
