@@ -59,6 +59,15 @@ static void test_squareplus(float sign) {
     }
 }
 
+static void test_waves(void) {
+    float *inputs = draw_floats(NETWORK_LANES), cosines[NETWORK_LANES], sines[NETWORK_LANES];
+    kernels_f32()->waves(inputs, 7, 2, cosines, sines, NETWORK_LANES);
+    for (size_t i = 0; i < NETWORK_LANES; i++) {
+        CHECK_BELOW(fabs(cosines[i] - cos(7.0 * inputs[i] + 2)), 1e-5);
+        CHECK_BELOW(fabs(sines[i] - sin(7.0 * inputs[i] + 2)), 1e-5);
+    }
+}
+
 static void test_adam(void) {
     float *values = draw_floats(NETWORK_LANES), *gradients = draw_floats(NETWORK_LANES);
     float now[NETWORK_LANES], first[NETWORK_LANES] = {0}, second[NETWORK_LANES] = {0},
@@ -79,5 +88,6 @@ void run_tests(void) {
     test_product(true);
     test_squareplus(1);
     test_squareplus(-1);
+    test_waves();
     test_adam();
 }

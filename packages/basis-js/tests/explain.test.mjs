@@ -12,7 +12,9 @@ const records = points(200, 4).map(([u, v, when, gap]) => ({
   constant: 1,
 }))
 const prices = records.map(({ area, region }) => (area ?? 80) / 10 + (region === 'North' ? 3 : 0))
-const model = await load((await BasisRegressor.create()).fit(records, prices).save())
+// Prices pile up at 11, where the automatic loss would hold predictions.
+const plain = await BasisRegressor.create({ loss: 'squared_error' })
+const model = await load(plain.fit(records, prices).save())
 
 function totals({ values, baseValues, featureNames, data }) {
   const [cols, scores] = [featureNames.length, baseValues.length / data.length]

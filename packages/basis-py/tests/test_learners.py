@@ -42,7 +42,9 @@ def test_it_learns_interactions_and_knows_its_error(fitted):
 def test_contributions_are_shapley_values(fitted):
     rows, typical = draw(5, 2)[0], np.array([[0, 0, 0, np.nan]])
     values = fitted.explain(rows).values - fitted.explain(typical).values
-    assert_close(values, np.array([brute_force(fitted.predict, row, typical) for row in rows]), 1e-9)
+    assert_close(
+        values, np.array([brute_force(fitted.predict, row, typical) for row in rows]), 1e-9
+    )
 
 
 def test_derivatives_are_differences(fitted):

@@ -1,4 +1,4 @@
-"""Tables that users really bring, each with structure or dirt that a fit must not get silently wrong.
+"""Tables that users really bring, with structure or dirt that a fit must not get silently wrong.
 
 Errors are root mean squares against the truth without its noise.
 """

@@ -46,6 +46,7 @@ const kernels KERNEL_TABLE = {
     .add_gains = add_gains,
     .sum_above = sum_above,
     .product = product,
+    .waves = waves,
     .squareplus = squareplus,
     .adam = adam,
 #else

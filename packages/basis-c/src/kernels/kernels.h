@@ -122,6 +122,9 @@ typedef struct kernels {
      * element (i, k) at a[i·row_step + k·depth_step], and B and C have rows of `cols`. */
     void (*product)(const float *a, size_t row_step, size_t depth_step, const float *b, size_t rows,
                     size_t depth, size_t cols, float *c);
+    /* The cosine and sine of frequency·input + phase, to five digits. */
+    void (*waves)(const float *inputs, float frequency, float phase, float *cosines, float *sines,
+                  size_t count);
     /* Each t = value + bias becomes (t + sign·√(t² + 1))/2, and `slopes` gets its derivative. */
     void (*squareplus)(float *values, float bias, float sign, float *slopes, size_t count);
     void (*adam)(adam_state state, const float *gradients, adam_step step, size_t count);

@@ -22,6 +22,23 @@ static void product(const float *a, size_t row_step, size_t depth_step, const fl
         }
 }
 
+/* From Taylor's series for half the angle, once whole turns are taken out. */
+static void waves(const float *inputs, float frequency, float phase, float *cosines, float *sines,
+                  size_t count) {
+    for (size_t at = 0; at < count; at += LANES) {
+        vec turns = (v_load(inputs + at) * frequency + phase) * 0.15915494f;
+        vec x = (turns - ((turns + ROUNDER) - ROUNDER)) * 3.14159265f, square = x * x;
+        vec sine = v_splat(1), cosine = v_splat(1);
+        UNROLLED for (int n = 10; n > 0; n -= 2) {
+            sine = 1 - sine * square * (1 / (float)(n * (n + 1)));
+            cosine = 1 - cosine * square * (1 / (float)(n * (n - 1)));
+        }
+        sine *= x;
+        v_store(cosines + at, 1 - 2 * sine * sine);
+        v_store(sines + at, 2 * sine * cosine);
+    }
+}
+
 static void squareplus(float *values, float bias, float sign, float *slopes, size_t count) {
     for (size_t at = 0; at < count; at += LANES) {
         vec t = v_load(values + at) + bias, root = sign * v_sqrt(t * t + 1),

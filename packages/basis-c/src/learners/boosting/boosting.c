@@ -142,8 +142,10 @@ static void search(job *worker, booster *b, size_t fold, const workspace *s) {
     gradient_units units =
         s->combined == s->gradients ? s->units : combine_outputs(worker, own, s, channels, penalty);
     sample_rows(b->how, own, s);
-    boosting_step step = {fold,     &b->inputs[fold],          s->searched, s->combined,
-                          channels, penalty / units.curvature, &own->stream};
+    /* Machines differ in the last bits of the units, which must not decide between equal cuts. */
+    boosting_step step = {fold,        &b->inputs[fold], s->searched,
+                          s->combined, channels,         to_float32(penalty / units.curvature),
+                          &own->stream};
     if (job_ok(worker))
         b->how->search(worker, b->how->context, &step, memset(s->shape, 0, b->how->shape_size),
                        s->cells);

@@ -149,14 +149,10 @@ static void find_features(const trainee *net, const float *values, const batch *
         for (size_t j = 0; j < p->inputs; j++)
             b->features[j * size + i] = net->points[b->rows[i] * p->inputs + j];
     for (size_t j = 0, k = 0; j < p->inputs; j++)
-        for (size_t end = k + p->wave_counts[j]; k < end; k++) {
-            float frequency = values[b->at.frequencies + k], phase = values[b->at.phases + k];
-            for (size_t i = 0; i < size; i++)
-                waves[k * size + i] = frequency * b->features[j * size + i] + phase;
-        }
-    memcpy(b->sines, waves, p->waves * size * sizeof *waves);
-    kernels_f32()->apply(CURVE_COS, 1, waves, p->waves * size);
-    kernels_f32()->apply(CURVE_SIN, 1, b->sines, p->waves * size);
+        for (size_t end = k + p->wave_counts[j]; k < end; k++)
+            kernels_f32()->waves(b->features + j * size, values[b->at.frequencies + k],
+                                 values[b->at.phases + k], waves + k * size, b->sines + k * size,
+                                 size);
     for (size_t f = 0; f < b->at.sizes[0]; f++) {
         float gain = values[b->at.gains + f];
         for (size_t i = f * size; i < (f + 1) * size; i++)
