@@ -80,11 +80,20 @@ function packed(): Uint8Array {
   return Uint8Array.from(atob(gzipBase64), (char) => char.charCodeAt(0))
 }
 
+// Response could collect the stream, but in Node it loads a whole HTTP client. So could a Blob, but
+// WebKit cannot read one in a worker of a page that was opened from the disk.
 async function gunzip(bytes: Uint8Array): Promise<ArrayBuffer> {
-  // Response could collect the stream, but in Node it loads a whole HTTP client.
-  const chunks: BlobPart[] = []
-  const collect = new WritableStream({ write: (chunk) => void chunks.push(chunk) })
-  const stream = new Blob([bytes as BlobPart]).stream()
-  await stream.pipeThrough(new DecompressionStream('gzip')).pipeTo(collect)
-  return new Blob(chunks).arrayBuffer()
+  // Gzip ends with the length of its content.
+  const whole = new Uint8Array(new DataView(bytes.buffer).getUint32(bytes.length - 4, true))
+  let filled = 0
+  const collect = new WritableStream<Uint8Array>({
+    write(chunk) {
+      whole.set(chunk, filled)
+      filled += chunk.length
+    },
+  })
+  const { readable, writable } = new DecompressionStream('gzip')
+  const writer = writable.getWriter()
+  await Promise.all([readable.pipeTo(collect), writer.write(bytes as BufferSource), writer.close()])
+  return whole.buffer
 }
