@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 import symbolic
+import symbolic_nist
 from symbolic_problems import all_problems
 
 
@@ -35,3 +36,16 @@ def test_the_cap_ignores_test_errors():
     ours = {"frontier": [[1, 1.0], [5, 0.2], [9, 0.3], [20, 0.1]]}
     results = {"basis": {"tables/t 0": ours}, "operon": {"tables/t 0": {"size": 10}}}
     assert symbolic.within_operons_size(results)["tables/t 0"]["error"] == 0.3
+
+
+def test_a_certified_fit_is_compared_in_all_units(tmp_path, capsys):
+    x, y = np.arange(1.0, 6), np.array([2.1, 3.9, 6.2, 7.8, 10.1])
+    (slope,), (rss,), *_ = np.linalg.lstsq(x[:, None], y)
+    certified = {"b1": [slope, np.sqrt(rss / 4 / (x @ x))]}
+    line = {"name": "line", "template": "b1*x", "log_y": False, "certified": certified}
+    line |= {"rss": rss, "columns": {"x": list(x), "y": list(y)}}
+    wrong = line | {"name": "wrong", "rss": 0.99 * rss, "certified": {"b1": [2, 1]}}
+    (tmp_path / "nist.json").write_text(json.dumps([line, wrong]))
+    symbolic_nist.main(["--data", str(tmp_path), "--seeds", "1"])
+    printed = capsys.readouterr().out
+    assert "| line | 4 | 4 | 4 |" in printed and "| wrong | 4 | 0 | 0 |" in printed

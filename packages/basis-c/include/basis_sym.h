@@ -55,6 +55,8 @@ BASIS_API void basis_sym_model_free(basis_sym_model *model);
  *   n_formulas  the indices that basis_sym_formula takes: outputs, then a tree's frontier
  *   n_frontier  the entries of the frontier
  *   classes     the labels' codes in score order; [] unless a classifier
+ *   converged   false if a template's constants stopped short of a minimum, or the rows do not
+ *               determine one of them. `warning` then says so, for a binding to show after a fit
  *   feature_names, labels  as in basis.h */
 BASIS_API basis_status basis_sym_model_describe(const basis_sym_model *model, char **json);
 

@@ -214,3 +214,12 @@ test('parameters are copied at once, and any value gets a wlearn error', async (
   loop.push(loop)
   await assert.rejects(SymbolicRegressor.create({ operators: loop }), refusal(/at most 500000/))
 })
+
+test("a template's fit warns if its constants do not converge", async (t) => {
+  const warn = t.mock.method(console, 'warn', () => {})
+  const model = await SymbolicRegressor.create({ template: 'a*x0*x1 + b' })
+  assert.deepEqual([model.fit(X, y).fitInfo, warn.mock.callCount()], [{ converged: true }, 0])
+  model.setParams({ template: 'a*b*x0*x1' }).fit(X, y)
+  assert.deepEqual((await load(model.save())).fitInfo, { converged: false })
+  assert.match(warn.mock.calls[0].arguments[0], /^ConvergenceWarning: .* determine 'a', 'b'/)
+})

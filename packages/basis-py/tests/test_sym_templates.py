@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 from sym_samples import each_model, fitted, golden, make, rewritten, value_of_text
 
-from wlearn_basis.errors import ValidationError
+from wlearn_basis.errors import ConvergenceWarning, ValidationError
 from wlearn_basis.sym import SymbolicClassifier, SymbolicRegressor
 
 RNG = np.random.default_rng(0)
@@ -94,7 +94,8 @@ def test_a_robust_loss_keeps_outliers_out_of_constants_and_errors(loss):
 
 
 def test_constants_that_the_rows_cannot_tell_apart_have_infinite_errors():
-    model = SymbolicRegressor(template="p*q*x0 + r").fit(X, A + 0.1 * NOISE)
+    with pytest.warns(ConvergenceWarning):
+        model = SymbolicRegressor(template="p*q*x0 + r").fit(X, A + 0.1 * NOISE)
     errors = [error for _, error in wlearn.load(model.save()).constants().values()]
     assert np.isinf(errors).tolist() == [True, True, False]
 
@@ -143,6 +144,7 @@ def test_a_named_constant_takes_the_job_that_a_function_could_do(template, y, sh
         ("t*T + conc/conc0 + p*c + vmax", None),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*do not determine")
 def test_a_misspelt_column_is_not_fitted_as_a_constant(template, column):
     frame = pd.DataFrame({"conc": A, "T": B, "flow rate": C, "pressure": A * B})
     model = SymbolicRegressor(template=template, population=8)

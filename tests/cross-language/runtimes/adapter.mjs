@@ -82,6 +82,7 @@ function observeFormulas(model, X, y) {
     formula_json: formulas('json'),
     frontier: model.frontier(),
     table: String(model.frontier()),
+    fit_info: model.fitInfo,
   }
   const { backend, template } = model.getParams()
   if (model.frontier().length > 0 && backend === 'c' && model.nClasses <= 2) {

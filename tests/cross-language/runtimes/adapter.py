@@ -92,6 +92,7 @@ def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
         "formula_json": [model.formula("json", index) for index in outputs],
         "frontier": model.frontier(),
         "table": str(model.frontier()),
+        "fit_info": model.fit_info,
     }
     if model.frontier() and model.get_params()["backend"] == "c" and model.n_classes <= 2:
         selected = model.select(0)

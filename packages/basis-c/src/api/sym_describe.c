@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "symbolic/model/formula_json.h"
 #include "symbolic/model/legacy_params.h"
+#include "symbolic/model/reports.h"
 
 /* No range is in the target's units, and every sample passes the parameter rules. */
 /* clang-format off */
@@ -83,6 +84,7 @@ void sym_describe_model(writer *out, const basis_sym_model *model) {
     json_count(out, "n_frontier", sym_frontier_length(model));
     json_labels(out, "classes", model->classes, model->class_count);
     describe_names(out, model->schema);
+    json_convergence(out, model);
     write_text(out, "}");
 }
 

@@ -11,7 +11,10 @@ export abstract class SymbolicEstimator<Params, Y> extends SymbolicModel<Params,
   /** Searches for the formulas. After an error, any earlier fit remains. */
   fit(X: Features, y: Y, options?: FitOptions): this
   fit(X: Features, y: Y, options?: FitOptions): this | Promise<this> {
-    return this.train({ X, y, options }, () => this)
+    return this.train({ X, y, options }, ({ handle: { facts } }) => {
+      if (!facts.converged) console.warn(`ConvergenceWarning: ${facts.warning}`)
+      return this
+    })
   }
 
   /** R², or accuracy, in which a label that the model has never seen counts as a miss. */

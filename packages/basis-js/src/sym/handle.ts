@@ -23,6 +23,8 @@ export interface Facts extends CommonFacts, Selection {
   nOutputs: number
   nFormulas: number
   nFrontier: number
+  converged: boolean
+  warning: string
 }
 
 export type Output = 'predictions' | 'scores' | 'probabilities' | 'features'

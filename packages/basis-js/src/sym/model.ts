@@ -111,6 +111,11 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
     return verifyModel(this, checks, options)
   }
 
+  /** `converged` is false if a template's constants did not settle on one minimum. */
+  get fitInfo(): { converged: boolean } {
+    return { converged: this.fitted().handle.facts.converged }
+  }
+
   /** `nFeaturesIn`, under the name that wlearn-sym gives it. */
   get nFeatures(): number {
     return this.nFeaturesIn

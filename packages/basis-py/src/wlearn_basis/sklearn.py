@@ -5,8 +5,8 @@ fit through ``set_params``, and raise and warn with scikit-learn's classes. They
 files as the plain classes.
 """
 
-from ._basis.strict import BasisClassifier, BasisRegressor, BasisTransformer, ConvergenceWarning
-from ._model.strict import NotFittedError
+from ._basis.strict import BasisClassifier, BasisRegressor, BasisTransformer
+from ._model.strict import ConvergenceWarning, NotFittedError
 from .sym._strict import FormulaTransformer, SymbolicClassifier, SymbolicRegressor
 
 __all__ = [

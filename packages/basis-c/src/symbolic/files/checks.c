@@ -14,12 +14,13 @@ bool payload_check_range(job *work, const char *name, double value, double low, 
                             name, low, high, value);
 }
 
-bool payload_check_start(reader *in, const char *magic, uint32_t version) {
+uint32_t payload_read_version(reader *in, const char *magic, uint32_t first, uint32_t last) {
     char found[4];
     read_bytes(in, found, sizeof found);
     if (memcmp(found, magic, sizeof found) != 0)
         return job_reject(in->work, "the payload does not start with %s", magic);
-    return payload_check_range(in->work, "version", read_u32(in), version, version);
+    uint32_t version = read_u32(in);
+    return payload_check_range(in->work, "version", version, first, last) ? version : 0;
 }
 
 bool payload_check_end(const reader *in) {

@@ -40,12 +40,31 @@ static void write_head_errors(writer *out, const basis_sym_model *model, const f
     }
 }
 
+/* A list of the formulas' indices, which a template's model has even if it is empty. */
+static void write_unconverged(writer *out, const basis_sym_model *model) {
+    json_raw(out, "unconverged", "[");
+    for (size_t i = 0; i < sym_formula_count(model); i++)
+        if (model->trees[i].unconverged)
+            json_count(out, NULL, i);
+    write_text(out, "]");
+}
+
+static void read_unconverged(const entry *list, basis_sym_model *model) {
+    if (!entry_is(list, BASIS_LIST))
+        return;
+    FOR_EACH_ENTRY(index, list) {
+        for (size_t i = 0; i < sym_formula_count(model); i++)
+            model->trees[i].unconverged |= entry_number(index) == (double)i;
+    }
+}
+
 void constants_write(writer *out, const basis_sym_model *model) {
     if (model->constant_names.count) {
         json_raw(out, "constantNames", "[");
         for (size_t i = 0; i < model->constant_names.count; i++)
             json_text(out, NULL, model->constant_names.names[i]);
         write_text(out, "]");
+        write_unconverged(out, model);
     }
     if (!model->has_errors)
         return;
@@ -141,4 +160,5 @@ void constants_read(job *work, const entry *metadata, basis_sym_model *model) {
     model->has_errors = read_errors_of_trees(errors, draft);
     if (model->has_errors)
         memcpy(model->trees, draft->trees, sym_formula_count(model) * sizeof *model->trees);
+    read_unconverged(entry_member(metadata, "unconverged"), model);
 }

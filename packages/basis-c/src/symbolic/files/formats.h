@@ -40,7 +40,8 @@ bool candidate_from_values(job *work, const basis_sym_model *model, const double
 
 /* Fails unless the value is a whole number in the range. */
 bool payload_check_range(job *work, const char *name, double value, double low, double high);
-bool payload_check_start(reader *in, const char *magic, uint32_t version);
+/* Checks the magic, and reads the version after it; 0 after a failure. */
+uint32_t payload_read_version(reader *in, const char *magic, uint32_t first, uint32_t last);
 bool payload_check_end(const reader *in);
 
 #endif

@@ -54,7 +54,7 @@ static size_t read_count(reader *in, const char *name, double low, double high) 
 
 bool sym2_read(job *work, basis_sym_model *model) {
     reader in = {work, model->payload, model->payload_size};
-    payload_check_start(&in, "SYM2", 2);
+    payload_read_version(&in, "SYM2", 2, 2);
     read_count(&in, "kind", 1, 1);
     model->hierarchical = read_count(&in, "semantics", FLAT, HIERARCHICAL) == HIERARCHICAL;
     model->inputs = read_count(&in, "feature count", 1, INT32_MAX);

@@ -1,4 +1,5 @@
-/* SYM1 and SYM3: trees. SYM3 has a shorter header, and the same records with `pow` allowed. */
+/* SYM1 and SYM3: trees. SYM3 has a shorter header, and the same records with `pow` allowed. Its
+ * version 2 also allows the operators of templates, and is written only if a formula has one. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -20,8 +21,8 @@ static bool check_link(job *work, const char *name, int32_t link, bool used, siz
 }
 
 static bool check_node(job *work, const tree_node *node, size_t position, size_t inputs,
-                       bool guarded) {
-    if (!payload_check_range(work, "operator", node->op, 0, guarded ? TREE_MAX : TREE_POW))
+                       tree_op last_op) {
+    if (!payload_check_range(work, "operator", node->op, 0, last_op))
         return false;
     int arity = TREE_OPERATORS[node->op].arity;
     if (arity > 0 && position == 0)
@@ -35,7 +36,7 @@ static bool check_node(job *work, const tree_node *node, size_t position, size_t
            check_link(work, "feature", node->feature, node->op == TREE_VAR, inputs);
 }
 
-static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
+static bool read_formula(reader *in, size_t inputs, tree_op last_op, tree_formula *formula) {
     size_t count = formula->count = read_count(in, "node count", 1, TREE_MAX_NODES);
     read_count(in, "node capacity", (double)count, TREE_MAX_NODES);
     read_doubles_into(in, &formula->train_loss, 1, "losses");
@@ -44,7 +45,7 @@ static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
     read_doubles_into(in, &formula->complexity, 1, "complexities");
     read_bytes(in, formula->nodes, count * sizeof(tree_node));
     for (size_t n = 0; n < count && job_ok(in->work); n++) {
-        check_node(in->work, &formula->nodes[n], n, inputs, formula->guarded);
+        check_node(in->work, &formula->nodes[n], n, inputs, last_op);
         formula->fitted[n] = formula->nodes[n].op == TREE_CONST;
         formula->errors[n] = NAN;
     }
@@ -57,7 +58,8 @@ static bool read_formula(reader *in, size_t inputs, tree_formula *formula) {
 
 bool trees_read(job *work, basis_sym_model *model, bool guarded) {
     reader in = {work, model->payload, model->payload_size};
-    payload_check_start(&in, guarded ? "SYM1" : "SYM3", 1);
+    uint32_t version = payload_read_version(&in, guarded ? "SYM1" : "SYM3", 1, guarded ? 1 : 2);
+    tree_op last_op = guarded ? TREE_MAX : version == 1 ? TREE_POW : TREE_OP_COUNT - 1;
     model->kind = (basis_kind)read_count(&in, "task", BASIS_REGRESSOR, BASIS_TRANSFORMER);
     model->inputs = read_count(&in, "feature count", 1, INT32_MAX);
     bool classifier = model->kind == BASIS_CLASSIFIER;
@@ -78,7 +80,7 @@ bool trees_read(job *work, basis_sym_model *model, bool guarded) {
     model->trees = memory_new(work, count, 1, sizeof *model->trees);
     for (size_t i = 0; i < count && job_ok(work); i++) {
         model->trees[i].guarded = guarded;
-        read_formula(&in, model->inputs, &model->trees[i]);
+        read_formula(&in, model->inputs, last_op, &model->trees[i]);
     }
     return payload_check_end(&in);
 }
@@ -127,8 +129,12 @@ static void write_formula_record(writer *out, const tree_formula *formula) {
 
 basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
                                   const uint8_t *sym1_settings) {
-    const size_t shape[] = {1, draft->kind, draft->inputs, draft->class_count, draft->outputs};
-    size_t count = sym_formula_count(draft);
+    size_t count = sym_formula_count(draft), version = 1;
+    for (size_t i = 0; i < count; i++)
+        if (tree_has_template_operator(&draft->trees[i]))
+            version = 2;
+    const size_t shape[] = {version, draft->kind, draft->inputs, draft->class_count,
+                            draft->outputs};
     writer out = {.work = work};
     write_bytes(&out, sym1_settings ? "SYM1" : "SYM3", 4);
     write_counts(&out, shape, COUNT_OF(shape));

@@ -172,6 +172,9 @@ static basis_sym_model *rebuild_trees(job *work, const basis_sym_refinement *ref
         return NULL;
     if (model->has_errors)
         tree_standard_errors(work, &refinement->settings, &refinement->problem, refined);
+    if (refined->unconverged)
+        refined->unconverged =
+            !tree_has_converged(work, &refinement->settings, &refinement->problem, refined);
     for (size_t i = model->outputs; i < sym_formula_count(model); i++) {
         const tree_formula *own = &model->trees[i];
         if (own->count == old->count && own->train_loss == old->train_loss &&

@@ -64,7 +64,8 @@ static bool values_agree(job *work, const sym_problem *problem, const tree_formu
 static bool sym1_holds(job *work, const sym_problem *problem, const tree_formula *plain,
                        bool output) {
     tree_formula guarded;
-    if ((output && tree_has_operator(plain, TREE_POW)) || !spell_for_sym1(plain, &guarded))
+    if ((output && tree_has_operator(plain, TREE_POW)) || tree_has_template_operator(plain) ||
+        !spell_for_sym1(plain, &guarded))
         return false;
     scratch_mark mark = scratch_top(work);
     bool holds =

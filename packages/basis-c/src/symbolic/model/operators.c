@@ -8,7 +8,7 @@
 unsigned operators_of_preset(sym_strategy strategy, size_t preset) {
     static const unsigned PRESETS[][3] = {
         [STRATEGY_TREE] = {BELOW(TREE_NEG), (BELOW(TREE_MIN) ^ 1u << TREE_ABS) | 1u << TREE_POW,
-                           BELOW(TREE_OP_COUNT)},
+                           BELOW(TREE_SEARCHED_OPS)},
         [STRATEGY_FAMILY] = {BELOW(FAMILY_SIN), BELOW(FAMILY_LOGABS), BELOW(FAMILY_OP_COUNT)}};
     return PRESETS[strategy][preset];
 }
@@ -16,7 +16,8 @@ unsigned operators_of_preset(sym_strategy strategy, size_t preset) {
 static unsigned read_operator(job *work, bool tree, const entry *list, const entry *item) {
     static const char *const SIGNS[TREE_OP_COUNT] = {
         [TREE_ADD] = "+", [TREE_SUB] = "-", [TREE_MUL] = "*", [TREE_DIV] = "/", [TREE_POW] = "^"};
-    unsigned first = tree ? TREE_ADD : 0, end = tree ? TREE_OP_COUNT : (unsigned)FAMILY_OP_COUNT;
+    unsigned first = tree ? TREE_ADD : 0,
+             end = tree ? (unsigned)TREE_SEARCHED_OPS : (unsigned)FAMILY_OP_COUNT;
     phrase names = {""};
     for (unsigned op = first; op < end; op++) {
         const char *name = tree ? TREE_OPERATORS[op].name : FAMILY_OP_NAMES[op];

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LOSS_DIGITS = 4, LOSS_WIDTH = 12 };
+enum { LOSS_DIGITS = 4, LOSS_WIDTH = 12, LISTED_NAMES = 3 };
 
 static bool is_taken(const constant_names *known, const char *name) {
     for (size_t i = 0; i < known->count; i++)
@@ -86,4 +86,41 @@ void write_frontier_table(writer *out, const basis_sym_model *model, column_name
             start_row(out, in_use, index++, formula->complexity, formula->valid_loss);
             write_family_text(out, formula, columns);
         }
+}
+
+/* The template's constants that have no finite standard error in one of the outputs. */
+static phrase undetermined_names(const basis_sym_model *model) {
+    phrase names = {""};
+    size_t listed = 0;
+    for (size_t n = 0; n < model->constant_names.count; n++) {
+        bool undetermined = false;
+        for (size_t i = 0; i < model->outputs; i++)
+            undetermined |= isinf(model->trees[i].errors[n]);
+        if (undetermined && listed++ < LISTED_NAMES)
+            phrase_append(&names, "%s", phrase_quoted(model->constant_names.names[n], "'").text);
+    }
+    if (listed > LISTED_NAMES)
+        phrase_append(&names, "%s", "...");
+    return names;
+}
+
+void json_convergence(writer *out, const basis_sym_model *model) {
+    bool stopped_short = false;
+    for (size_t i = 0; i < model->outputs && model->trees; i++)
+        stopped_short |= model->trees[i].unconverged;
+    phrase undetermined = undetermined_names(model);
+    char warning[JOB_MESSAGE_SIZE + sizeof undetermined];
+    if (undetermined.text[0])
+        snprintf(warning, sizeof warning,
+                 "the template's constants did not converge to one answer, since the rows do not "
+                 "determine %s; fix or remove a constant, or add rows that tell them apart",
+                 undetermined.text);
+    else
+        snprintf(warning, sizeof warning,
+                 "the template's constants did not converge: the loss was still falling when the "
+                 "fit stopped, so do not rely on them or on their standard errors; the best values "
+                 "may be infinite, or at the edge of where the template is defined");
+    bool converged = !stopped_short && !undetermined.text[0];
+    json_boolean(out, "converged", converged);
+    json_text(out, "warning", converged ? "" : warning);
 }

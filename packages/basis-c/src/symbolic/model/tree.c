@@ -6,9 +6,10 @@
 
 /* A power costs what exp(b·log a) does, which is how SYM1 must write it. */
 const tree_operator TREE_OPERATORS[TREE_OP_COUNT] = {
-    {"const", 0, 1}, {"var", 0, 1},  {"add", 2, 1},  {"sub", 2, 1}, {"mul", 2, 2}, {"div", 2, 2},
-    {"neg", 1, 2},   {"abs", 1, 2},  {"sqrt", 1, 3}, {"log", 1, 3}, {"exp", 1, 3}, {"sin", 1, 3},
-    {"cos", 1, 3},   {"tanh", 1, 3}, {"min", 2, 2},  {"max", 2, 2}, {"pow", 2, 8},
+    {"const", 0, 1}, {"var", 0, 1},  {"add", 2, 1},   {"sub", 2, 1}, {"mul", 2, 2}, {"div", 2, 2},
+    {"neg", 1, 2},   {"abs", 1, 2},  {"sqrt", 1, 3},  {"log", 1, 3}, {"exp", 1, 3}, {"sin", 1, 3},
+    {"cos", 1, 3},   {"tanh", 1, 3}, {"min", 2, 2},   {"max", 2, 2}, {"pow", 2, 8}, {"tan", 1, 3},
+    {"atan", 1, 3},  {"erf", 1, 3},  {"log10", 1, 3},
 };
 
 static inline double plain_value(tree_op op, double a, double b) {
@@ -37,6 +38,14 @@ static inline double plain_value(tree_op op, double a, double b) {
         return cos(a);
     case TREE_TANH:
         return tanh(a);
+    case TREE_TAN:
+        return tan(a);
+    case TREE_ATAN:
+        return atan(a);
+    case TREE_ERF:
+        return erf(a);
+    case TREE_LOG10:
+        return log10(a);
     /* What is undefined must stay so, where a comparison or libm's pow would hide it. */
     case TREE_MIN:
         return a < b || isnan(a) ? a : b;
@@ -59,9 +68,26 @@ static inline double guarded_value(tree_op op, double a, double b) {
     return tree_saturate(plain_value(op, a, b));
 }
 
+void tree_constant_values(const tree_formula *formula, double *values) {
+    for (size_t n = 0; n < formula->count; n++) {
+        const tree_node *node = &formula->nodes[n];
+        values[n] = node->op == TREE_CONST ? node->value
+                    : node->op == TREE_VAR ? NAN
+                                           : plain_value((tree_op)node->op, values[node->left],
+                                                         node->right < 0 ? 0 : values[node->right]);
+    }
+}
+
 bool tree_has_operator(const tree_formula *formula, tree_op op) {
     for (size_t n = 0; n < formula->count; n++)
         if (formula->nodes[n].op == (int32_t)op)
+            return true;
+    return false;
+}
+
+bool tree_has_template_operator(const tree_formula *formula) {
+    for (size_t n = 0; n < formula->count; n++)
+        if (formula->nodes[n].op >= (int32_t)TREE_SEARCHED_OPS)
             return true;
     return false;
 }

@@ -26,8 +26,16 @@ typedef enum tree_op {
     TREE_MIN,
     TREE_MAX,
     TREE_POW, /* not in SYM1 */
+    /* Only a template has the rest, and only version 2 of SYM3 stores them. */
+    TREE_TAN,
+    TREE_ATAN,
+    TREE_ERF,
+    TREE_LOG10,
     TREE_OP_COUNT
 } tree_op;
+
+/* The operators below this are those that a search may be given. */
+enum { TREE_SEARCHED_OPS = TREE_POW + 1 };
 
 enum {
     TREE_MAX_NODES = 255,
@@ -41,6 +49,10 @@ enum {
 #define TREE_GUARD 1e-12    /* the least divisor, and what log adds */
 #define TREE_EXP_LIMIT 40.0 /* of exp's argument */
 
+/* The slope of erf at 0, which is 2/√π, and the natural logarithm of 10. */
+#define ERF_SLOPE 1.1283791670955126
+#define LOG_OF_TEN 2.302585092994046
+
 /* The kind, in JSON, of a formula without them. */
 #define PLAIN_TREE_KIND "sym.tree.formula@2"
 
@@ -53,7 +65,7 @@ extern const tree_operator TREE_OPERATORS[TREE_OP_COUNT];
 
 /* Whether the first operand has a domain that ends at zero. */
 static inline bool needs_positive(int op) {
-    return op == TREE_SQRT || op == TREE_LOG || op == TREE_POW;
+    return op == TREE_SQRT || op == TREE_LOG || op == TREE_POW || op == TREE_LOG10;
 }
 
 /* A bit per tree_op. */
@@ -85,6 +97,7 @@ typedef struct tree_formula {
     /* Per node: whether it is a fitted constant, and then its standard error, or NAN if unknown. */
     bool fitted[TREE_MAX_NODES];
     double errors[TREE_MAX_NODES];
+    bool unconverged; /* the fit of a template's constants stopped short of a minimum */
 } tree_formula;
 
 /* b, unless it is nearer to zero than `least`. */
@@ -97,7 +110,10 @@ static inline double tree_saturate(double value) {
     return fabs(value) <= TREE_LIMIT ? value : isfinite(value) ? copysign(TREE_LIMIT, value) : 0;
 }
 
+/* Each node's value; NAN where it reads a column. */
+void tree_constant_values(const tree_formula *formula, double *values);
 bool tree_has_operator(const tree_formula *formula, tree_op op);
+bool tree_has_template_operator(const tree_formula *formula);
 /* The sum of the nodes' costs, a shared node counted once. An abs that keeps the argument of a
  * root, logarithm or power in its domain is free, as SYM1 has it built in. */
 double tree_complexity(const tree_node *nodes, size_t count);

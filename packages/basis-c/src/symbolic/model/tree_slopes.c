@@ -33,6 +33,14 @@ static partials chain(tree_op op, double slope, double a, double b, double value
         return (partials){-slope * sin(a), 0};
     case TREE_TANH:
         return (partials){slope * (1 - value * value), 0};
+    case TREE_TAN:
+        return (partials){slope * (1 + value * value), 0};
+    case TREE_ATAN:
+        return (partials){slope / (1 + a * a), 0};
+    case TREE_ERF:
+        return (partials){slope * ERF_SLOPE * exp(-a * a), 0};
+    case TREE_LOG10:
+        return (partials){slope / (a * LOG_OF_TEN), 0};
     case TREE_POW:
         return (partials){a == 0 ? slope * b * pow(a, b - 1) : slope * value * b / a,
                           slope * value * log(a)};

@@ -3,12 +3,12 @@
 #include "symbolic/templates/constants.h"
 
 #include "base/memory.h"
+#include "symbolic/templates/equivalents.h"
 #include "symbolic/templates/starts.h"
 #include "symbolic/tree_search/draw_rows.h"
 
 enum {
     SAMPLED_ROWS = 2 * TREE_TILE,
-    LINEAR_STEPS = 3,
     TRIAL_STEPS = 12,
     FINAL_STEPS = 400,
     /* Starts per member of the population. A frequency has a minimum in every cycle. */
@@ -23,10 +23,6 @@ enum {
 static const double PROMISING = 2;
 /* Losses that differ by a smaller share belong to the same minimum, or to its mirror image. */
 static const double SAME_LOSS = 1e-7;
-
-static bool has_wave(const tree_formula *formula) {
-    return tree_has_operator(formula, TREE_SIN) || tree_has_operator(formula, TREE_COS);
-}
 
 /* Its weights are the given ones, which may include those of a noise model. */
 static sym_problem sample_problem(job *work, const sym_problem *problem, const double *weights,
@@ -52,54 +48,13 @@ static sym_problem sample_problem(job *work, const sym_problem *problem, const d
     return part;
 }
 
-/* Whether the result is linear in the marked constants together. */
-static bool is_linear(const tree_formula *formula, const bool *marked) {
-    int degrees[TREE_MAX_NODES], last = 0;
-    for (size_t n = 0; n < formula->count; n++) {
-        const tree_node *node = &formula->nodes[n];
-        int a = node->left < 0 ? marked[n] : degrees[node->left],
-            b = node->right < 0 ? 0 : degrees[node->right];
-        last = node->op == TREE_MUL   ? a + b
-               : node->op == TREE_DIV ? a + 2 * b
-               : node->op <= TREE_NEG ? (a > b ? a : b)
-                                      : 2 * (a + b);
-        degrees[n] = last = last > 2 ? 2 : last;
-    }
-    return last < 2;
-}
-
-/* The linear constants go first: a wrong scale would otherwise bend the rest to make up for it. */
-static double fit_start(job *work, const sym_settings *set, const sym_problem *part,
-                        tree_formula *formula) {
-    tree_formula linear = *formula;
-    for (size_t n = 0; n < formula->count; n++)
-        linear.fitted[n] = false;
-    for (size_t n = 0; n < formula->count; n++)
-        if ((linear.fitted[n] = formula->fitted[n]))
-            linear.fitted[n] = is_linear(&linear, linear.fitted);
-    if (!isfinite(tree_fit(work, set, part, part->weights, &linear, LINEAR_STEPS)))
-        return INFINITY;
-    for (size_t n = 0; n < formula->count; n++)
-        formula->nodes[n].value = linear.nodes[n].value;
-    return tree_fit(work, set, part, part->weights, formula, TRIAL_STEPS);
-}
-
-/* Among equal fits, positive and small constants read best, and avoid a frequency's aliases. */
-static double awkwardness(const tree_formula *formula) {
-    double total = 0;
-    for (size_t n = 0; n < formula->count; n++)
-        if (formula->fitted[n])
-            total += (formula->nodes[n].value < 0) + log1p(fabs(formula->nodes[n].value));
-    return total;
-}
-
 /* A formula that is already defined competes with the new starts. */
 static bool try_starts(job *work, const sym_settings *set, const sym_problem *problem,
                        const double *weights, tree_formula *best, random_stream *stream) {
     sym_problem part = sample_problem(work, problem, weights, stream);
     if (!job_ok(work))
         return false;
-    bool waves = has_wave(best);
+    bool waves = tree_has_wave(best);
     size_t starts = sym_size(set, SYM_POPULATION) * (waves ? WAVE_STARTS : STARTS), confirmed = 0;
     double least = INFINITY, rounding = 0;
     for (size_t i = 0; i < part.rows; i++)
@@ -110,35 +65,26 @@ static bool try_starts(job *work, const sym_settings *set, const sym_problem *pr
          start <= starts && (waves || confirmed < CONFIRMATIONS) && job_poll(work); start++) {
         if (start > 0)
             draw_constants(work, &part, &trial, stream);
-        double loss = fit_start(work, set, &part, &trial);
+        double loss = tree_fit(work, set, &part, part.weights, &trial, TRIAL_STEPS);
         if (!(loss < PROMISING * least + rounding))
             continue;
         if (!waves || loss < least)
             loss = tree_fit(work, set, &part, part.weights, &trial, FINAL_STEPS);
         bool same = fabs(loss - least) <= SAME_LOSS * loss + rounding;
         if ((same ? awkwardness(&trial) > awkwardness(best) : loss > least) ||
-            !isfinite(tree_fit(work, set, problem, weights, &trial, 0))) {
+            !isfinite(tree_loss(work, set, problem, weights, &trial))) {
             confirmed += same;
             continue;
         }
         confirmed = same ? confirmed + 1 : 0;
         least = fmin(loss, least), *best = trial;
     }
+    trial = *best;
+    if (isfinite(least))
+        choose_usual_form(work, set, &part, least + SAME_LOSS * least + rounding, &trial);
+    if (isfinite(tree_loss(work, set, problem, weights, &trial)))
+        *best = trial;
     return isfinite(least);
-}
-
-/* Takes whole turns out of phases, and signs out of constants that are only squared. */
-static void tidy(job *work, const sym_settings *set, const sym_problem *problem,
-                 tree_formula *formula) {
-    double loss = tree_fit(work, set, problem, problem->weights, formula, 0);
-    for (size_t n = 0; n < formula->count; n++)
-        for (int form = 0; form < 2 && formula->fitted[n]; form++) {
-            double *value = &formula->nodes[n].value, before = *value;
-            *value = form ? fabs(before) : has_wave(formula) ? remainder(before, 2 * PI) : before;
-            if (*value != before && !(tree_fit(work, set, problem, problem->weights, formula, 0) <=
-                                      (1 + SAME_LOSS) * loss + EXACT_SHARE * EXACT_SHARE))
-                *value = before;
-        }
 }
 
 static bool same_weights(const double *a, const double *b, size_t count) {
@@ -174,8 +120,6 @@ bool search_constants(job *work, const sym_settings *set, const sym_problem *pro
     if (weights && !same_weights(weights, problem->weights, problem->train_rows))
         found = try_starts(work, set, problem, weights, formula, stream) &&
                 settle_constants(work, set, problem, formula);
-    if (found)
-        tidy(work, set, problem, formula);
     scratch_release(work, mark);
     return found && job_ok(work);
 }

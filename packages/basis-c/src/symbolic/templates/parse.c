@@ -165,7 +165,8 @@ static bool is_missing_function(const char *name) {
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (name_distance(name, NAMES[i], &length) == 0)
             return true;
-    for (int op = TREE_ABS; op < TREE_OP_COUNT; op++)
+    /* A slip is not suspected in the rest, since erf is one letter from such names as err. */
+    for (int op = TREE_ABS; op < TREE_SEARCHED_OPS; op++)
         if (name_distance(name, TREE_OPERATORS[op].name, &length) <= 1)
             return true;
     return false;
@@ -191,7 +192,8 @@ static int parse_unknown(parser *p, const char *start) {
         return fail_at(p, start, "a column is not a function; write * for a product");
     if (is_missing_function(p->name) || strchr(p->name, '.'))
         return fail_at(p, start,
-                       "the functions are abs, sqrt, log, exp, sin, cos, tanh, min, max and pow");
+                       "the functions are abs, sqrt, log, log10, exp, sin, cos, tan, atan, tanh, "
+                       "erf, min, max and pow");
     if (p->in_unknown)
         return fail_at(p, start, "an unknown function cannot be the argument of another");
     if (which == MAX_UNKNOWNS)
@@ -245,7 +247,9 @@ static int parse_name(parser *p) {
         return add_node(p, TREE_VAR, -1, -1, column, 0);
     if (quoted)
         return fail_at(p, start, "no column has this name");
-    if (function_named(p->name) >= 0)
+    /* Released templates may have a constant with the name of a later function. */
+    int op = function_named(p->name);
+    if (op >= 0 && op < TREE_SEARCHED_OPS)
         return fail_at(p, start, "a function needs its argument in brackets");
     if (strcmp(p->name, "pi") == 0 || strcmp(p->name, "\xCF\x80") == 0)
         return add_node(p, TREE_CONST, -1, -1, -1, PI);

@@ -18,8 +18,8 @@ typedef struct refitter {
     const double *weights;
 } refitter;
 
-static double refit(const refitter *r, tree_formula *formula, int steps) {
-    return tree_fit(r->work, r->set, r->problem, r->weights, formula, steps);
+static double refit(const refitter *r, tree_formula *formula) {
+    return tree_fit(r->work, r->set, r->problem, r->weights, formula, FIT_STEPS);
 }
 
 /* Where a constant goes if the nudged one goes from `from` to `to`. */
@@ -32,18 +32,19 @@ static double follow(double before, double nudged, double from, double to) {
 }
 
 static bool make_neutral(const refitter *r, tree_formula *formula, size_t at, double neutral) {
-    double allowed = (1 + SAME_LOSS) * refit(r, formula, 0) + EXACT_SHARE * EXACT_SHARE;
+    double allowed = (1 + SAME_LOSS) * tree_loss(r->work, r->set, r->problem, r->weights, formula) +
+                     EXACT_SHARE * EXACT_SHARE;
     tree_formula trial = *formula;
     trial.fitted[at] = false;
     trial.nodes[at].value *= 1 + NUDGE;
-    if (!(refit(r, &trial, FIT_STEPS) <= allowed))
+    if (!(refit(r, &trial) <= allowed))
         return false;
     for (size_t n = 0; n < trial.count; n++)
         if (trial.fitted[n])
             trial.nodes[n].value = follow(formula->nodes[n].value, trial.nodes[n].value,
                                           formula->nodes[at].value, neutral);
     trial.nodes[at].value = neutral;
-    if (!(refit(r, &trial, FIT_STEPS) <= allowed))
+    if (!(refit(r, &trial) <= allowed))
         return false;
     *formula = trial;
     return true;

@@ -19,6 +19,7 @@ static const double LARGEST_EXPONENT = 3;
 typedef struct balance {
     size_t width, count;
     double *forms, *equations; /* each equation is a form that should be 0 */
+    double known[TREE_MAX_NODES];
 } balance;
 
 static double log_uniform(random_stream *stream, double low, double high) {
@@ -45,26 +46,33 @@ static void wish(balance *b, const double *form, const double *other, double siz
     equation[b->width - 1] -= size;
 }
 
-/* An exponent is drawn first, and is then known like a number. */
-static void draw_exponents(tree_formula *formula, bool *open, random_stream *stream) {
-    for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++) {
-        if (node->op != TREE_POW)
-            continue;
-        int at = formula->nodes[node->right].op == TREE_NEG ? formula->nodes[node->right].left
-                                                            : node->right;
-        if (open[at])
-            formula->nodes[at].value = LARGEST_EXPONENT * (2 * random_uniform(stream) - 1);
-        open[at] = false;
+/* An exponent that reads no column is drawn first, and is then known like a number. `known` gets
+ * each node's value, which is NAN if it reads a column. */
+static void draw_exponents(tree_formula *formula, bool *open, double *known,
+                           random_stream *stream) {
+    bool varies[TREE_MAX_NODES], in_exponent[TREE_MAX_NODES] = {0};
+    for (size_t n = 0; n < formula->count; n++) {
+        const tree_node *node = &formula->nodes[n];
+        varies[n] = node->op == TREE_VAR || (node->left >= 0 && varies[node->left]) ||
+                    (node->right >= 0 && varies[node->right]);
     }
+    for (size_t n = formula->count; n-- > 0;) {
+        tree_node *node = &formula->nodes[n];
+        if (node->left >= 0)
+            in_exponent[node->left] |= in_exponent[n];
+        if (node->right >= 0)
+            in_exponent[node->right] |=
+                in_exponent[n] || (node->op == TREE_POW && !varies[node->right]);
+        if (in_exponent[n] && open[n])
+            node->value = LARGEST_EXPONENT * (2 * random_uniform(stream) - 1), open[n] = false;
+    }
+    tree_constant_values(formula, known);
 }
 
-static void add_power(balance *b, const tree_formula *formula, const tree_node *node, double *own) {
-    const tree_node *exponent = &formula->nodes[node->right];
+static void add_power(balance *b, const tree_node *node, double *own) {
     const double *base = b->forms + (size_t)node->left * b->width;
-    double power =
-        exponent->op == TREE_NEG ? -formula->nodes[exponent->left].value : exponent->value;
-    if (power != 0) {
-        combine(own, b->width, power, base, 0, base);
+    if (isfinite(b->known[node->right])) {
+        combine(own, b->width, b->known[node->right], base, 0, base);
         return;
     }
     wish(b, base, NULL, 0);
@@ -96,14 +104,20 @@ static void add_node(balance *b, const sym_problem *problem, const tree_formula 
         combine(own, width, node->op == TREE_SQRT ? 0.5 : 1, first, 0, first);
         break;
     case TREE_POW:
-        add_power(b, formula, node, own);
+        add_power(b, node, own);
         break;
     case TREE_SIN:
     case TREE_COS:
         wish(b, first, NULL, log_uniform(stream, 1, (double)problem->train_rows + 1));
         break;
+    case TREE_TAN:
+        wish(b, first, NULL, log_uniform(stream, LEAST_ARGUMENT, PI));
+        break;
     case TREE_LOG:
+    case TREE_LOG10:
     case TREE_EXP:
+    case TREE_ATAN:
+    case TREE_ERF:
     case TREE_TANH:
         wish(b, first, NULL, log_uniform(stream, LEAST_ARGUMENT, LARGEST_ARGUMENT));
         break;
@@ -128,14 +142,17 @@ void draw_constants(job *work, const sym_problem *problem, tree_formula *formula
                     random_stream *stream) {
     scratch_mark mark = scratch_top(work);
     size_t width = formula->count + 1;
-    balance b = {width, 0, scratch_doubles(work, formula->count, width),
-                 scratch_doubles(work, 2 * width, width)};
+    balance b = {width,
+                 0,
+                 scratch_doubles(work, formula->count, width),
+                 scratch_doubles(work, 2 * width, width),
+                 {0}};
     if (!job_ok(work))
         return;
     bool open[TREE_MAX_NODES];
     double logs[TREE_MAX_NODES] = {0};
     memcpy(open, formula->fitted, sizeof open);
-    draw_exponents(formula, open, stream);
+    draw_exponents(formula, open, b.known, stream);
     for (size_t n = 0; n < formula->count; n++)
         add_node(&b, problem, formula, n, open[n], stream);
     wish(&b, b.forms + (formula->count - 1) * width, NULL,

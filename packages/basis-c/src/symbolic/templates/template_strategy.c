@@ -150,8 +150,13 @@ static void collect(job *work, void *opaque, search_results *into) {
         job_reject(work, "template: no constants were found with which it is defined on every row");
         return;
     }
-    for (size_t i = 0; i < ranked->count; i++)
-        ranked->front[i].formula.objective = ranking_objective(ranked, &ranked->front[i].formula);
+    for (size_t i = 0; i < ranked->count; i++) {
+        tree_formula *formula = &ranked->front[i].formula;
+        formula->objective = ranking_objective(ranked, formula);
+        formula->unconverged =
+            !is_settled(work, state, formula) &&
+            !tree_has_converged(work, state->batch.set, state->batch.problem, formula);
+    }
     into->penalty = callers_loss(state->batch.set, state->batch.problem, ranking_penalty(ranked));
     size_t chosen = ranking_finish(ranked, state->settings.frontier_size, ranking_choice(ranked));
     tree_batch_keep(work, &state->batch, &ranked->front[chosen].formula, true, into);

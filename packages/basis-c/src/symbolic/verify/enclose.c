@@ -43,6 +43,14 @@ static interval enclose_step(const instruction *at, arithmetic kind, interval a,
         return interval_cos(a);
     case TREE_TANH:
         return interval_tanh(a);
+    case TREE_TAN:
+        return interval_tan(a);
+    case TREE_ATAN:
+        return interval_atan(a);
+    case TREE_ERF:
+        return interval_erf(a);
+    case TREE_LOG10:
+        return interval_log10(a);
     case TREE_MIN:
         return (interval){lesser(a.low, b.low), lesser(a.high, b.high)};
     case TREE_MAX:
@@ -83,6 +91,11 @@ static interval slope_in_divisor(interval a, interval b, double least) {
                         following(size.low >= least, size.high <= least), true);
 }
 
+/* Encloses the positive number that this one rounds. */
+static interval irrational(double rounded) {
+    return (interval){rounded * (1 - LIBM_PADDING), rounded * (1 + LIBM_PADDING)};
+}
+
 /* In operand a. *in_b is the slope in b, if there is one. */
 static interval step_slopes(const instruction *at, interval a, interval b, interval value,
                             interval *in_b) {
@@ -119,6 +132,16 @@ static interval step_slopes(const instruction *at, interval a, interval b, inter
         return interval_neg(interval_sin(a));
     case TREE_TANH:
         return interval_add(one, interval_neg(interval_square(value, true)), true);
+    case TREE_TAN: /* It jumps down at a pole. */
+        return isinf(interval_size(value)) ? WHOLE_LINE
+                                           : interval_add(one, interval_square(value, true), true);
+    case TREE_ATAN:
+        return interval_div(one, interval_add(one, interval_square(a, true), true), true);
+    case TREE_ERF:
+        return interval_mul(irrational(ERF_SLOPE),
+                            interval_exp(interval_neg(interval_square(a, true))), true);
+    case TREE_LOG10:
+        return interval_div(irrational(1 / LOG_OF_TEN), a, true);
     case TREE_MIN:
     case TREE_MAX: {
         bool below = a.high <= b.low, above = !below && b.high <= a.low;
@@ -139,7 +162,7 @@ static double rounding_error(int op, interval value) {
     double size = interval_size(value);
     if (op == STEP_FLOAT32)
         return size * 0x1.01p-24 + FLT_TRUE_MIN;
-    if ((op >= TREE_LOG && op <= TREE_TANH) || op == TREE_POW)
+    if (is_transcendental(op))
         return size * LIBM_PADDING + DBL_MIN;
     return (op >= TREE_ADD && op <= TREE_DIV) || op == TREE_SQRT ? size * 0x1.01p-53 + DBL_MIN : 0;
 }

@@ -191,3 +191,20 @@ interval interval_sin(interval a) {
 interval interval_cos(interval a) {
     return wave(cos, a, 0);
 }
+
+interval interval_tan(interval a) {
+    return isinf(interval_size(a)) || passes(a, 0.25) || passes(a, 0.75) ? WHOLE_LINE
+                                                                         : at_ends(tan, a);
+}
+
+interval interval_atan(interval a) {
+    return at_ends(atan, a);
+}
+
+interval interval_erf(interval a) {
+    return within_one(at_ends(erf, a));
+}
+
+interval interval_log10(interval a) {
+    return at_ends(log10, a);
+}

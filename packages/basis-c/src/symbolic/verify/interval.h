@@ -75,5 +75,10 @@ interval interval_pow(interval a, interval b);
 interval interval_sin(interval a);
 interval interval_cos(interval a);
 interval interval_tanh(interval a);
+/* The whole line if a may hold a pole. */
+interval interval_tan(interval a);
+interval interval_atan(interval a);
+interval interval_erf(interval a);
+interval interval_log10(interval a);
 
 #endif

@@ -98,7 +98,8 @@ static int add_unguarded_node(program *code, const tree_node *node, int a, int b
         return protect(code, divide(code, a, b, DBL_TRUE_MIN), -DBL_MAX, DBL_MAX);
     case TREE_SQRT:
     case TREE_LOG:
-        protect(code, a, node->op == TREE_LOG ? DBL_TRUE_MIN : 0, INFINITY);
+    case TREE_LOG10:
+        protect(code, a, node->op == TREE_SQRT ? 0 : DBL_TRUE_MIN, INFINITY);
         return unary(code, node->op, unary(code, TREE_ABS, a));
     case TREE_POW:
         if (code->steps[b].op != TREE_CONST || !is_whole_exponent(code->steps[b].number))

@@ -8,6 +8,10 @@
 /* The trees' operators, unprotected but for div, and two more. */
 enum { STEP_CLAMP = TREE_OP_COUNT, STEP_FLOAT32 };
 
+static inline bool is_transcendental(int op) {
+    return (op >= TREE_LOG && op <= TREE_TANH) || (op >= TREE_POW && op <= TREE_LOG10);
+}
+
 /* Room for two formulas and their difference. */
 enum { PROGRAM_VARIABLES = 2 * TREE_MAX_NODES, PROGRAM_STEPS = 4 * PROGRAM_VARIABLES + 1 };
 

@@ -13,9 +13,9 @@ static double degree_of(const instruction *at, const double *degrees) {
     if (at->a == NO_STEP)
         return at->op == TREE_VAR;
     double a = degrees[at->a], b = at->b == NO_STEP ? 0 : degrees[at->b];
-    return (at->op >= TREE_SQRT && at->op <= TREE_TANH) || at->op == TREE_POW ? INFINITY
-           : at->op == TREE_MUL || at->op == TREE_DIV                         ? a + b
-                                                                              : greater(a, b);
+    return at->op == TREE_SQRT || is_transcendental(at->op) ? INFINITY
+           : at->op == TREE_MUL || at->op == TREE_DIV       ? a + b
+                                                            : greater(a, b);
 }
 
 /* Protections that the box cannot reach are left out. */

@@ -211,8 +211,8 @@ static const char *node_failure(const tree_node *node, const double *workspace, 
     if (!needs_positive(node->op) || a > 0 || (a < 0 && isinf(value)))
         return "a value overflows";
     return node->op == TREE_SQRT  ? "the argument of sqrt is negative"
-           : node->op == TREE_LOG ? "the argument of log is not positive"
-                                  : "the base of a power is not positive";
+           : node->op == TREE_POW ? "the base of a power is not positive"
+                                  : "the argument of log is not positive";
 }
 
 static const char *term_protection(const family_term *term, const family_block *block,

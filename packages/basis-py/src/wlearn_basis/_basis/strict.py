@@ -9,11 +9,9 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
-from sklearn import exceptions
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
-from .. import errors
 from .._engine.table import Matrix
 from .._inputs.tables import TableLike
 from .._model.keywords import keyword_defaults, with_keywords
@@ -24,10 +22,6 @@ from .estimator import BasisEstimator
 
 if TYPE_CHECKING:
     from typing_extensions import Self
-
-
-class ConvergenceWarning(errors.ConvergenceWarning, exceptions.ConvergenceWarning):
-    """Both this package's and scikit-learn's."""
 
 
 @with_keywords
@@ -68,8 +62,6 @@ def _can_continue(model: BasisEstimator) -> bool:
 
 
 class _StrictEstimator(_StrictModel, BasisEstimator):
-    _convergence_warning = ConvergenceWarning
-
     @available_if(_can_continue)  # type: ignore[untyped-decorator]
     def partial_fit(
         self,

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,11 +29,16 @@ class NotFittedError(errors.NotFittedError, exceptions.NotFittedError):
     """Both wlearn's and scikit-learn's."""
 
 
+class ConvergenceWarning(errors.ConvergenceWarning, exceptions.ConvergenceWarning):
+    """Both this package's and scikit-learn's."""
+
+
 class StrictModel(BaseEstimator):
     """Goes before a plain class in the list of bases."""
 
     _not_fitted_error = NotFittedError
     _takes_others = False
+    _convergence_warning: ClassVar[type[errors.ConvergenceWarning]] = ConvergenceWarning
 
     def __setattr__(self, name: str, value: Any) -> None:
         # The plain classes would check a parameter here, and might discard the fit.

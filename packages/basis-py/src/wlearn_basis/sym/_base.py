@@ -5,7 +5,8 @@ from __future__ import annotations
 import copy
 import inspect
 import numbers
-from typing import TYPE_CHECKING, Any, Literal, overload
+import warnings
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
 
 from numpy.typing import ArrayLike
 
@@ -15,7 +16,7 @@ from .._engine.monitor import Progress
 from .._engine.table import Data, Matrix
 from .._engine.values import camel_case
 from .._inputs.tables import TableLike, read_columns, read_optional
-from ..errors import ValidationError
+from ..errors import ConvergenceWarning, ValidationError
 from ._display import formulas_latex
 from ._fit import Fit
 from ._handle import Handle
@@ -44,6 +45,7 @@ _TWICE_SPELT = (
 
 class SymbolicModel(SymbolicSettings):
     _fit_class = Fit
+    _convergence_warning: ClassVar[type[ConvergenceWarning]] = ConvergenceWarning
 
     @classmethod
     def default_search_space(cls, task: str | None = None) -> dict[str, dict[str, Any]]:
@@ -73,7 +75,10 @@ class SymbolicModel(SymbolicSettings):
             fraction of it that is done; raising from it stops the fit.
         """
         started_with = self._fit_params()
-        return self._adopt(self._train(X, y, sample_weight, progress), started_with)
+        fit = self._train(X, y, sample_weight, progress)
+        if not fit.handle.converged:
+            warnings.warn(fit.handle.warning, self._convergence_warning, stacklevel=2)
+        return self._adopt(fit, started_with)
 
     def predict(self, X: TableLike) -> Array:
         """A value or a label per row. For a transformer, the result of ``transform``."""
@@ -178,6 +183,11 @@ class SymbolicModel(SymbolicSettings):
             "feature_names": fit.handle.feature_names,
         }
         return FormulaVerifier.verify(self.formula("json", index), checks, **known | options)
+
+    @property
+    def fit_info(self) -> dict[str, bool]:
+        """``converged`` is false if a template's constants did not settle on one minimum."""
+        return {"converged": self._fitted().handle.converged}
 
     @property
     def n_features(self) -> int:

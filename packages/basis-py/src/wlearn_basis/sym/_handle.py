@@ -31,6 +31,8 @@ class Handle(BaseHandle):
         self.legacy: bool = facts["legacy"]
         self.n_formulas: int = facts["n_formulas"]
         self.n_frontier: int = facts["n_frontier"]
+        self.converged: bool = facts["converged"]
+        self.warning: str = facts["warning"]
         self._row_shapes = {
             PREDICTIONS: (self.n_outputs,) if self.kind == "transformer" else (),
             SCORES: (self.n_outputs,),

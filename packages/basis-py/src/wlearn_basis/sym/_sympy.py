@@ -132,6 +132,10 @@ class _Builder:
             "log": sympy.log,
             "exp": lambda a: exp(_clamp(a, _LARGEST_EXPONENT) if a.is_number else a),
             "pow": _power,
+            "tan": sympy.tan,
+            "atan": sympy.atan,
+            "erf": sympy.erf,
+            "log10": lambda a: sympy.log(a) / sympy.log(10),
         }
         self._terms: Operators = shared | {
             "div": lambda a, b: a / self._nonzero(b, 1e-6),

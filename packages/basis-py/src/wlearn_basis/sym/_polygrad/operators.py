@@ -8,6 +8,8 @@ from .device import Tensor
 FAMILY_GUARD, FAMILY_EXP_LIMIT = 1e-6, 6.0
 TREE_GUARD, TREE_EXP_LIMIT, TREE_LIMIT = 1e-12, 40.0, 1e12
 MARGIN_LIMIT = 60.0
+_FAR_TANGENT = 1e5  # beyond it, atan(z) is ±π/2 − 1/z in float64
+_ERF_LIMIT, _ERF_TERMS = 6.0, 96  # erf is ±1 in float64 beyond the first, where it needs the second
 
 
 def limit(value: Tensor, size: float) -> Tensor:
@@ -65,6 +67,26 @@ def _power(a: Tensor, b: Tensor) -> Tensor:
     return zero.where(at_zero, (a < 0).where(below, size))
 
 
+def _atan(z: Tensor) -> Tensor:
+    """Polygrad's own has seven digits. The tangent of what it misses is as good as that angle."""
+    rough = z.atan()
+    sine, cosine = rough.sin(), _cos(rough)
+    far = z.abs() > _FAR_TANGENT
+    near = far.where(0.0, z)
+    mended = rough + (near * cosine - sine) / (cosine + near * sine)
+    return far.where(z.sign() * (math.pi / 2) - 1 / far.where(z, 1.0), mended)
+
+
+def _erf(z: Tensor) -> Tensor:
+    """Polygrad's own has seven digits. This is 2/√π·exp(−z²)·Σ z·(2z²)ⁿ/(2n + 1)!!."""
+    z = limit(z, _ERF_LIMIT)
+    square = z.square()
+    total = z.const_like(1.0)
+    for n in range(_ERF_TERMS, 0, -1):
+        total = 1 + total * square * (2 / (2 * n + 1))
+    return z * total * (-square).exp() * (2 / math.sqrt(math.pi))
+
+
 UNGUARDED_NODES: dict[str, Callable[..., Tensor]] = {
     **NODES,
     "div": lambda a, b: a / b,
@@ -74,4 +96,8 @@ UNGUARDED_NODES: dict[str, Callable[..., Tensor]] = {
     "min": lambda a, b: a.isnan().where(a, NODES["min"](a, b)),
     "max": lambda a, b: a.isnan().where(a, NODES["max"](a, b)),
     "pow": _power,
+    "tan": lambda a: a.sin() / _cos(a),
+    "atan": _atan,
+    "erf": _erf,
+    "log10": lambda a: a.log() / math.log(10),
 }
