@@ -7,7 +7,14 @@ import { build } from 'esbuild'
 import { describeEngine } from './describe.mjs'
 import { readHeader } from './header.mjs'
 import { thirdPartyNotices } from './notices.mjs'
-import { compileEngine, findZig, linkModule, MAX_MEMORY_BYTES, markModule } from './wasm.mjs'
+import {
+  compileEngine,
+  findZig,
+  linkModule,
+  MAX_MEMORY_BYTES,
+  markModule,
+  withFormulaKernels,
+} from './wasm.mjs'
 
 execFileSync('python3', ['../../tools/gen-csrc/gen_csrc.py', 'csrc'], { stdio: 'inherit' })
 const basis = readHeader('csrc/include/basis.h')
@@ -28,7 +35,7 @@ const symFunctions = [
   ...verify.functions,
 ]
 const basisWasm = await linkModule(zig, objects, 'basis', basis.functions)
-const symWasm = await linkModule(zig, objects, 'sym', symFunctions)
+const symWasm = await linkModule(zig, await withFormulaKernels(zig, objects), 'sym', symFunctions)
 const { version, kinds } = describeEngine(basisWasm, constants)
 const symKinds = describeEngine(symWasm, constants, 'basis_sym_kind_describe').kinds
 

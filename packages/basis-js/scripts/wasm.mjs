@@ -101,6 +101,23 @@ export async function compileEngine(zig) {
 }
 
 /**
+ * The objects for the symbolic module, whose tables have only the kernels that formulas call.
+ * @param {string} zig the result of findZig
+ * @param {string[]} objects the result of compileEngine
+ */
+export async function withFormulaKernels(zig, objects) {
+  const flags = [...COMPILE, ...FOR_SPEED, '-DBASIS_FORMULAS_ONLY']
+  const own = []
+  for (const object of objects) {
+    const table = object.match(/kernels-isa-(simd128_f\d+\.c)\.o$/)?.[1]
+    const path = table ? `build/objects/formulas-${table}.o` : object
+    if (table) await cc(zig, ...flags, '-c', `csrc/src/kernels/isa/${table}`, '-o', path)
+    own.push(path)
+  }
+  return own
+}
+
+/**
  * Links build/NAME.wasm, which holds only what its exports reach.
  * @param {string} zig the result of findZig
  * @param {string[]} objects the result of compileEngine

@@ -36,6 +36,15 @@ const kernels KERNEL_TABLE = {
     .real_size = sizeof(real),
     .lanes = LANES,
     .panel = PANEL,
+#ifdef BASIS_FORMULAS_ONLY
+/* The symbolic module of WebAssembly calls only these. A linker cannot drop a table's entries. */
+#if REAL_BITS == 64
+    .apply = apply,
+    .dot_rows = dot_rows,
+    .dot = dot,
+    .add_scaled = add_scaled,
+#endif
+#else
     .compare = compare,
     .apply = apply,
     .sum_rows = sum_rows,
@@ -57,5 +66,6 @@ const kernels KERNEL_TABLE = {
     .dot = dot,
     .add_scaled = add_scaled,
     .rotate_rows = rotate_rows,
+#endif
 #endif
 };
