@@ -42,7 +42,8 @@ BASIS_API basis_status basis_sym_kind_describe(basis_kind kind, char **json);
 typedef struct basis_sym_model basis_sym_model;
 
 /* Runs a whole search with the built-in scorer, so the backend must be "c". y is one column, also
- * for a transformer. X must hold complete numbers. Names and labels are as in basis.h. */
+ * for a transformer. X must hold complete numbers, except in a column that a template does not
+ * name or that it takes levels from. Names and labels are as in basis.h. */
 BASIS_API basis_status basis_sym_fit(basis_kind kind, const basis_document *params,
                                      const basis_data *data, const basis_run *run,
                                      basis_sym_model **model);
@@ -60,7 +61,7 @@ BASIS_API void basis_sym_model_free(basis_sym_model *model);
  *   feature_names, labels  as in basis.h */
 BASIS_API basis_status basis_sym_model_describe(const basis_sym_model *model, char **json);
 
-/* Results are row-major, in memory that the caller provides.
+/* Cells that no formula reads are ignored. Results are row-major, in the caller's memory.
  *   BASIS_PREDICTIONS    a value or label per row; for a transformer, as BASIS_SCORES
  *   BASIS_SCORES         rows x n_outputs: the formulas' values. BASIS_FEATURES is the same
  *   BASIS_PROBABILITIES  rows x classes */

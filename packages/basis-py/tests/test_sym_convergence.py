@@ -116,7 +116,7 @@ def test_the_first_version_of_sym3_has_none_of_them():
 @pytest.mark.parametrize(
     "template, y",
     [
-        ("p*x0/(q + x0^2)", T + T**3),
+        ("p*x0/(q^2 + x0)", T + T**3),
         ("p*(1 - exp(-q^2*x0))", T + T**2),
         ("p*sqrt(x0 - q)", T - 0.1),
     ],

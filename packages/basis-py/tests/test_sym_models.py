@@ -164,7 +164,7 @@ def test_bad_data_is_named_and_leaves_the_fit(kind, strategy):
     ]:
         with pytest.raises(ValidationError, match=says):
             model.fit(*arguments)
-    for bad, says in [(holed, "row 7, column 2"), (X[:, :2], "2 features")]:
+    for bad, says in [(holed[:, ::-1], "row 7, column 0"), (X[:, :2], "2 features")]:
         with pytest.raises(ValidationError, match=says):
             model.predict(bad)
     assert model.save() == before

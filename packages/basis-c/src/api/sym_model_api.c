@@ -4,10 +4,10 @@
 #include "api/sym_tables.h"
 #include "base/json.h"
 #include "data/labels.h"
-#include "data/table.h"
 #include "files/published/extras.h"
 #include "symbolic/files/bundle.h"
 #include "symbolic/fitting/selection.h"
+#include "symbolic/model/inputs.h"
 #include "symbolic/model/outputs.h"
 #include "symbolic/model/reports.h"
 
@@ -56,7 +56,7 @@ basis_status basis_sym_evaluate(const basis_sym_model *model, basis_output outpu
                                 const basis_matrix *x, const basis_run *run, double *result) {
     job work;
     job_begin(&work, run);
-    const basis_matrix *numbers = table_as_numbers(&work, model->schema, x);
+    const basis_matrix *numbers = model_inputs(&work, model, x);
     if (numbers)
         sym_evaluate(&work, model, output, numbers, result);
     return job_end(&work);
@@ -67,7 +67,7 @@ basis_status basis_sym_score(const basis_sym_model *model, const basis_data *dat
     job work;
     job_begin(&work, run);
     basis_data coded = *data;
-    coded.x = table_as_numbers(&work, model->schema, data->x);
+    coded.x = model_inputs(&work, model, data->x);
     if (model->class_count && data->y)
         coded.y = labels_to_score(&work, data->y, &model->schema->labels, model->classes,
                                   model->class_count);
@@ -77,8 +77,10 @@ basis_status basis_sym_score(const basis_sym_model *model, const basis_data *dat
 
 static column_names names_for(job *work, const basis_sym_model *model,
                               const basis_document *given) {
-    return given ? column_names_read(work, given, model->inputs)
-                 : (column_names){model->inputs, sym_names(work, model->schema, model->inputs)};
+    column_names columns = given ? column_names_read(work, given, model->inputs)
+                                 : column_names_of(work, model->schema, model->inputs);
+    columns.constants = &model->constant_names;
+    return columns;
 }
 
 basis_status basis_sym_formula(const basis_sym_model *model, size_t index, basis_sym_format format,

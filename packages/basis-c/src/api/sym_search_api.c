@@ -8,11 +8,9 @@ basis_status basis_sym_fit(basis_kind kind, const basis_document *params, const 
     job work;
     call_begin(&work, run);
     sym_input input = sym_input_new(&work, kind, params, data);
-    *model =
-        sym_with_schema(job_ok(&work) ? sym_fit(&work, kind, input.params, &input.data,
-                                                sym_names(&work, input.schema, input.data.x->cols))
-                                      : NULL,
-                        input.schema);
+    *model = sym_with_schema(
+        job_ok(&work) ? sym_fit(&work, kind, input.params, &input.data, input.schema) : NULL,
+        input.schema);
     sym_input_free(&input);
     return job_end(&work);
 }
@@ -23,9 +21,8 @@ basis_status basis_sym_search_new(basis_kind kind, const basis_document *params,
     job work;
     call_begin(&work, run);
     sym_input input = sym_input_new(&work, kind, params, data);
-    *search = job_ok(&work) ? search_new(&work, kind, input.params, &input.data,
-                                         sym_names(&work, input.schema, input.data.x->cols))
-                            : NULL;
+    *search =
+        job_ok(&work) ? search_new(&work, kind, input.params, &input.data, input.schema) : NULL;
     if (*search)
         (*search)->schema = schema_retain(input.schema);
     sym_input_free(&input);

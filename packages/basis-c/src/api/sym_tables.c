@@ -1,10 +1,9 @@
 #include "api/sym_tables.h"
 
-#include "base/memory.h"
 #include "data/labels.h"
 #include "data/names.h"
-#include "data/table.h"
 #include "params/parameters.h"
+#include "symbolic/model/inputs.h"
 
 /* A file keeps these parameters as they were given. */
 static void require_storable(job *work, const entry *label, const char *name) {
@@ -87,10 +86,8 @@ sym_input sym_input_new(job *work, basis_kind kind, const basis_document *params
     if (classes)
         read_classes(work, classes, labels);
     bool labelled = data && data->y && kind == BASIS_CLASSIFIER;
-    if (data && schema_take_names(work, input.schema, data->x)) {
+    if (data && schema_take_names(work, input.schema, data->x))
         input.data = *data;
-        input.data.x = table_as_numbers(work, input.schema, data->x);
-    }
     if (labelled && job_ok(work))
         input.data.y = classes ? labels_recall(work, data->y, labels)
                                : labels_learn(work, data->y, "y", labels);
@@ -102,7 +99,7 @@ sym_input sym_input_for(job *work, const basis_sym_model *model, const basis_doc
                         const basis_data *data) {
     const label_table *labels = &model->schema->labels;
     sym_input input = {.schema = schema_retain(model->schema), .data = *data};
-    input.data.x = table_as_numbers(work, model->schema, data->x);
+    input.data.x = model_inputs(work, model, data->x);
     if (model->class_count && data->y)
         input.data.y = labels_recall(work, data->y, labels);
     code_params(work, document_root(work, params, BASIS_OBJECT, "params"),
@@ -119,12 +116,4 @@ basis_sym_model *sym_with_schema(basis_sym_model *model, const schema *table) {
     if (model)
         model->schema = schema_retain(table);
     return model;
-}
-
-const char **sym_names(job *work, const schema *table, size_t inputs) {
-    const char **names =
-        schema_has_names(table) ? scratch_new(work, inputs, 1, sizeof *names) : NULL;
-    for (size_t c = 0; names && c < inputs; c++)
-        names[c] = table->column[c].name;
-    return names;
 }

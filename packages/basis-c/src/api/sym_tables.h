@@ -12,16 +12,14 @@ typedef struct sym_input {
     basis_data data;
 } sym_input;
 
-/* Makes a new schema. Without `data`, any labels get stand-in codes, which serve for checking. */
+/* Makes a new schema, and leaves X for the search to read. Without `data`, any labels get stand-in
+ * codes, which serve for checking. */
 sym_input sym_input_new(job *work, basis_kind kind, const basis_document *params,
                         const basis_data *data);
-/* The same through a model's schema. */
+/* Through a model's schema, with X as its formulas read it. */
 sym_input sym_input_for(job *work, const basis_sym_model *model, const basis_document *params,
                         const basis_data *data);
 void sym_input_free(sym_input *input);
-
-/* The columns' names, in scratch memory; NULL if they have none. */
-const char **sym_names(job *work, const schema *table, size_t inputs);
 
 /* Gives a new model, which may be NULL, its schema. */
 basis_sym_model *sym_with_schema(basis_sym_model *model, const schema *table);

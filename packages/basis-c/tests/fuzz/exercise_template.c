@@ -31,7 +31,7 @@ bool exercise_template(const uint8_t *payload, size_t size) {
     char *text = scratch_new(&work, size + 1, 1, 1);
     if (size > 4)
         memcpy(text, payload + 4, size - 4);
-    char *written = text_of(&work, text, (column_names){4, NAMES});
+    char *written = text_of(&work, text, (column_names){4, NAMES, NULL});
     bool parsed = written != NULL;
     free(written);
     REQUIRE(job_end(&work) == (parsed ? BASIS_OK : BASIS_INVALID));

@@ -9,6 +9,9 @@ export interface TreeNode {
   right: number
   feature: number
   value: number
+  /** For the op `level`: the template's name for it, and the level of each node from `right` on. */
+  name?: string
+  levels?: string[]
 }
 
 interface Merit {

@@ -65,6 +65,7 @@ void constants_write(writer *out, const basis_sym_model *model) {
             json_text(out, NULL, model->constant_names.names[i]);
         write_text(out, "]");
         write_unconverged(out, model);
+        levels_write(out, &model->constant_names);
     }
     if (!model->has_errors)
         return;
@@ -96,19 +97,22 @@ static bool read_tree_errors(const entry *list, tree_formula *formula) {
     return list->type == BASIS_LIST && item == end;
 }
 
-static bool read_names(const entry *list, basis_sym_model *model) {
+static bool read_names(const entry *list, const entry *levels, basis_sym_model *model) {
     constant_names *own = &model->constant_names;
     if (list->type != BASIS_LIST || list->children > MAX_NAMED_CONSTANTS)
         return false;
     FOR_EACH_ENTRY(name, list) {
         if (name->type != BASIS_TEXT || strlen(name->text) >= CONSTANT_NAME_SIZE)
             return false;
-        for (size_t i = 0; i < sym_formula_count(model); i++)
-            if (own->count >= model->trees[i].count ||
-                model->trees[i].nodes[own->count].op != TREE_CONST)
-                return false;
         strcpy(own->names[own->count++], name->text);
     }
+    if (!levels_read(levels, model->inputs, own))
+        return false;
+    size_t named = constant_first_node(own, own->count);
+    for (size_t i = 0; i < sym_formula_count(model); i++)
+        for (size_t n = 0; n < named; n++)
+            if (n >= model->trees[i].count || model->trees[i].nodes[n].op != TREE_CONST)
+                return false;
     return true;
 }
 
@@ -155,8 +159,9 @@ void constants_read(job *work, const entry *metadata, basis_sym_model *model) {
     basis_sym_model *draft = model_draft(work, model);
     if (!draft)
         return;
-    if (names && read_names(names, draft))
+    if (names && read_names(names, entry_member(metadata, "constantLevels"), draft))
         model->constant_names = draft->constant_names;
+    levels_check(work, model);
     model->has_errors = read_errors_of_trees(errors, draft);
     if (model->has_errors)
         memcpy(model->trees, draft->trees, sym_formula_count(model) * sizeof *model->trees);

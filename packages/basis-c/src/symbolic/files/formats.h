@@ -21,6 +21,11 @@ basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
  * of the manifest's metadata. */
 void constants_write(writer *out, const basis_sym_model *model);
 void constants_read(job *work, const entry *metadata, basis_sym_model *model);
+/* The levels of constants such as k[run], likewise. They decide the values, so levels_check refuses
+ * a model whose formulas read other levels than its constants have. */
+void levels_write(writer *out, const constant_names *known);
+bool levels_read(const entry *lists, size_t inputs, constant_names *known);
+void levels_check(job *work, const basis_sym_model *model);
 
 bool sym2_read(job *work, basis_sym_model *model);
 /* The header is to be followed by each head. */

@@ -29,11 +29,23 @@ static bool check_node(job *work, const tree_node *node, size_t position, size_t
         return job_reject(work, "the payload has a formula whose first node is not a leaf");
     if (!isfinite(node->value))
         return job_reject(work, "the payload has a non-finite value in a node");
-    if (node->op != TREE_CONST && node->value != 0)
+    if (node->op != TREE_CONST && node->op != TREE_LEVEL && node->value != 0)
         return job_reject(work, "the payload has a value in a node that is not a constant");
     return check_link(work, "left child", node->left, arity > 0, position) &&
            check_link(work, "right child", node->right, arity > 1, position) &&
            check_link(work, "feature", node->feature, node->op == TREE_VAR, inputs);
+}
+
+static void check_level(job *work, const tree_formula *formula, size_t position) {
+    const tree_node *node = &formula->nodes[position];
+    if (!payload_check_range(work, "level count", node->value, 1, (double)position - node->right))
+        return;
+    bool valid = formula->nodes[node->left].op == TREE_VAR;
+    for (int level = 0; level < node->value; level++)
+        valid &= formula->nodes[node->right + level].op == TREE_CONST;
+    if (!valid)
+        job_reject(work,
+                   "the payload has a level node that reads more than a column and constants");
 }
 
 static bool read_formula(reader *in, size_t inputs, tree_op last_op, tree_formula *formula) {
@@ -45,7 +57,9 @@ static bool read_formula(reader *in, size_t inputs, tree_op last_op, tree_formul
     read_doubles_into(in, &formula->complexity, 1, "complexities");
     read_bytes(in, formula->nodes, count * sizeof(tree_node));
     for (size_t n = 0; n < count && job_ok(in->work); n++) {
-        check_node(in->work, &formula->nodes[n], n, inputs, last_op);
+        if (check_node(in->work, &formula->nodes[n], n, inputs, last_op) &&
+            formula->nodes[n].op == TREE_LEVEL)
+            check_level(in->work, formula, n);
         formula->fitted[n] = formula->nodes[n].op == TREE_CONST;
         formula->errors[n] = NAN;
     }

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "data/table.h"
 #include "symbolic/family_search/readout.h"
 #include "symbolic/family_search/standard_errors.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/fitting/tree_model.h"
 #include "symbolic/model/completion.h"
+#include "symbolic/model/inputs.h"
 #include "symbolic/problem/faint.h"
 
 static bool is_family(const basis_sym_search *search) {
@@ -20,27 +22,35 @@ static void adopt_threads(job *work, const sym_settings *set) {
         work->run.threads = (int)set->values[SYM_N_JOBS];
 }
 
-static bool read_template(job *work, basis_sym_search *search, const entry *params,
-                          const char **names) {
+/* Parses the template, if there is one, since that decides how X is read. */
+static const basis_matrix *read_inputs(job *work, basis_sym_search *search, const entry *params,
+                                       const basis_data *data, const schema *table) {
     const entry *text = sym_given(params, SYM_TEMPLATE);
     if (!text)
-        return true;
-    search->settings.given_template = &search->parsed;
+        return table_as_numbers(work, table, data->x);
+    formula_template *parsed = &search->parsed;
+    search->settings.given_template = parsed;
     search->strategy = &TEMPLATE_STRATEGY;
-    return template_parse(work, text->text, (column_names){search->problem.inputs, names},
-                          &search->parsed);
+    bool *is_read = scratch_new(work, table->columns, 1, sizeof *is_read);
+    column_names columns = column_names_of(work, table, table->columns);
+    if (!job_ok(work) || !template_parse(work, text->text, columns, parsed))
+        return NULL;
+    template_mark_inputs(parsed, is_read);
+    const basis_matrix *x = template_inputs(work, table, data, is_read, &parsed->constants);
+    return x && template_check_size(work, parsed) ? x : NULL;
 }
 
 static basis_sym_search *open_search(job *work, const sym_settings *set, const entry *params,
-                                     const basis_data *data, const char **names) {
+                                     const basis_data *data, const schema *table) {
     basis_sym_search *search = memory_new(work, 1, 1, sizeof *search);
     if (!search)
         return NULL;
     search->settings = *set;
     search->strategy = is_family(search) ? &FAMILY_STRATEGY : &TREE_STRATEGY;
     adopt_threads(work, set);
-    if (!problem_open(work, set, params, data, &search->problem) ||
-        !read_template(work, search, params, names)) {
+    basis_data numbers = *data;
+    numbers.x = read_inputs(work, search, params, data, table);
+    if (!numbers.x || !problem_open(work, set, params, &numbers, &search->problem)) {
         search_free(search);
         return NULL;
     }
@@ -49,10 +59,10 @@ static basis_sym_search *open_search(job *work, const sym_settings *set, const e
 }
 
 basis_sym_search *search_new(job *work, basis_kind kind, const entry *params,
-                             const basis_data *data, const char **names) {
+                             const basis_data *data, const schema *table) {
     sym_settings set;
     return sym_settings_read(work, kind, params, &set)
-               ? open_search(work, &set, params, data, names)
+               ? open_search(work, &set, params, data, table)
                : NULL;
 }
 
@@ -256,11 +266,11 @@ static bool check_built_in_scorer(job *work, const sym_settings *set, const entr
 }
 
 basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data,
-                         const char **names) {
+                         const schema *table) {
     sym_settings set;
     if (!sym_settings_read(work, kind, params, &set) || !check_built_in_scorer(work, &set, params))
         return NULL;
-    basis_sym_search *search = open_search(work, &set, params, data, names);
+    basis_sym_search *search = open_search(work, &set, params, data, table);
     if (!search)
         return NULL;
     job_stage(work, "searching", 0);

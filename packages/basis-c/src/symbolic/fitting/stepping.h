@@ -25,9 +25,9 @@ struct basis_sym_search {
     size_t candidate_values;
 };
 
-/* `names` has one per column, for a template, or is NULL. */
+/* X is as the caller gave it, and `table` has its columns' names. */
 basis_sym_search *search_new(job *work, basis_kind kind, const entry *params,
-                             const basis_data *data, const char **names);
+                             const basis_data *data, const schema *table);
 void search_free(basis_sym_search *search);
 
 /* The values that a scorer gives per candidate. */
@@ -44,6 +44,6 @@ basis_sym_model *search_finish(job *work, basis_sym_search *search);
 
 /* All of the above, with the built-in scorer. */
 basis_sym_model *sym_fit(job *work, basis_kind kind, const entry *params, const basis_data *data,
-                         const char **names);
+                         const schema *table);
 
 #endif

@@ -18,7 +18,15 @@ static void add_text(writer *out, const tree_formula *tree, const family_formula
     free(text);
 }
 
-static void add_tree(writer *out, const tree_formula *formula) {
+static void add_levels(writer *out, const constant_names *known, const tree_node *node) {
+    size_t constant = constant_of_node(known, (size_t)node->right);
+    if (constant == known->count)
+        return;
+    json_text(out, "name", known->names[constant]);
+    json_levels(out, known, constant);
+}
+
+static void add_tree(writer *out, const constant_names *known, const tree_formula *formula) {
     if (!formula->guarded)
         json_text(out, "kind", PLAIN_TREE_KIND);
     json_raw(out, "nodes", "[");
@@ -27,6 +35,8 @@ static void add_tree(writer *out, const tree_formula *formula) {
         write_text(out, "\"op\":\"%s\",\"opId\":%d,\"left\":%d,\"right\":%d,\"feature\":%d",
                    TREE_OPERATORS[node->op].name, node->op, node->left, node->right, node->feature);
         json_real(out, "value", node->value);
+        if (node->op == TREE_LEVEL)
+            add_levels(out, known, node);
         write_text(out, "}");
     }
     write_text(out, "]");
@@ -103,7 +113,7 @@ void write_formula(writer *out, const basis_sym_model *model, size_t index, basi
     if (sym_is_family(model))
         add_family(out, model, index, columns);
     else
-        add_tree(out, &model->trees[index]);
+        add_tree(out, &model->constant_names, &model->trees[index]);
     write_text(out, "}");
 }
 
@@ -140,7 +150,7 @@ void write_frontier(writer *out, const basis_sym_model *model, column_names colu
         json_raw(out, NULL, "{");
         json_count(out, "index", i);
         add_text(out, formula, NULL, columns);
-        add_tree(out, formula);
+        add_tree(out, &model->constant_names, formula);
         write_text(out, "}");
     }
     for (size_t head = 0; head < model->outputs; head++)

@@ -6,8 +6,16 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 
+column_names column_names_of(job *work, const schema *table, size_t inputs) {
+    const char **names =
+        schema_has_names(table) ? scratch_new(work, inputs, 1, sizeof *names) : NULL;
+    for (size_t c = 0; names && c < inputs; c++)
+        names[c] = table->column[c].name;
+    return (column_names){inputs, names, NULL};
+}
+
 column_names column_names_read(job *work, const basis_document *names, size_t inputs) {
-    column_names columns = {inputs, NULL};
+    column_names columns = {inputs, NULL, NULL};
     const entry *list = names ? document_root(work, names, BASIS_LIST, "the column names") : NULL;
     if (list && list->children != inputs)
         job_reject(work, "there are %zu column names for %zu features", list->children, inputs);

@@ -2,6 +2,7 @@
 #ifndef BASIS_SYMBOLIC_MODEL_NAMES_H
 #define BASIS_SYMBOLIC_MODEL_NAMES_H
 
+#include "data/schema.h"
 #include "symbolic/model/decimal.h"
 #include "symbolic/model/sym_model.h"
 
@@ -9,9 +10,12 @@
 
 typedef struct column_names {
     size_t count;
-    const char **names; /* NULL for x0, x1, ... */
+    const char **names;              /* NULL for x0, x1, ... */
+    const constant_names *constants; /* to name those with levels; may be NULL */
 } column_names;
 
+/* The array is in scratch memory. */
+column_names column_names_of(job *work, const schema *table, size_t inputs);
 /* Checks the caller's list, which may be NULL. The array is in scratch memory. */
 column_names column_names_read(job *work, const basis_document *names, size_t inputs);
 

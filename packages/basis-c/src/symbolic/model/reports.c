@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 enum { LOSS_DIGITS = 4, LOSS_WIDTH = 12, LISTED_NAMES = 3 };
 
 static bool is_taken(const constant_names *known, const char *name) {
@@ -30,6 +32,20 @@ static const char *next_name(const constant_names *known, size_t *unnamed, char 
     return name;
 }
 
+/* A template's constant, with its level if it has one. In scratch memory; "" after a failure. */
+static const char *name_of_node(job *work, const constant_names *known, size_t node) {
+    size_t constant = constant_of_node(known, node);
+    if (!known->levels[constant].count)
+        return known->names[constant];
+    const char *level =
+        constant_level(known, constant, node - constant_first_node(known, constant));
+    size_t size = CONSTANT_NAME_SIZE + strlen(level) + 2;
+    char *name = scratch_new(work, size, 1, 1);
+    if (name)
+        snprintf(name, size, "%s[%s]", known->names[constant], level);
+    return name ? name : "";
+}
+
 void write_constants(writer *out, const basis_sym_model *model, size_t index) {
     if (!check_formula_index(out->work, model, index))
         return;
@@ -46,11 +62,13 @@ void write_constants(writer *out, const basis_sym_model *model, size_t index) {
                            model->has_errors ? head->errors->of[a] : NAN);
     } else {
         const tree_formula *formula = &model->trees[index];
+        size_t named = constant_first_node(known, known->count);
         for (size_t n = 0; n < formula->count; n++)
             if (formula->fitted[n])
-                write_constant(
-                    out, n < known->count ? known->names[n] : next_name(known, &unnamed, name),
-                    formula->nodes[n].value, formula->errors[n]);
+                write_constant(out,
+                               n < named ? name_of_node(out->work, known, n)
+                                         : next_name(known, &unnamed, name),
+                               formula->nodes[n].value, formula->errors[n]);
     }
     write_text(out, "]");
 }
@@ -89,15 +107,16 @@ void write_frontier_table(writer *out, const basis_sym_model *model, column_name
 }
 
 /* The template's constants that have no finite standard error in one of the outputs. */
-static phrase undetermined_names(const basis_sym_model *model) {
+static phrase undetermined_names(job *work, const basis_sym_model *model) {
     phrase names = {""};
     size_t listed = 0;
-    for (size_t n = 0; n < model->constant_names.count; n++) {
+    const constant_names *known = &model->constant_names;
+    for (size_t n = 0; n < constant_first_node(known, known->count); n++) {
         bool undetermined = false;
         for (size_t i = 0; i < model->outputs; i++)
             undetermined |= isinf(model->trees[i].errors[n]);
         if (undetermined && listed++ < LISTED_NAMES)
-            phrase_append(&names, "%s", phrase_quoted(model->constant_names.names[n], "'").text);
+            phrase_append(&names, "%s", phrase_quoted(name_of_node(work, known, n), "'").text);
     }
     if (listed > LISTED_NAMES)
         phrase_append(&names, "%s", "...");
@@ -108,7 +127,7 @@ void json_convergence(writer *out, const basis_sym_model *model) {
     bool stopped_short = false;
     for (size_t i = 0; i < model->outputs && model->trees; i++)
         stopped_short |= model->trees[i].unconverged;
-    phrase undetermined = undetermined_names(model);
+    phrase undetermined = undetermined_names(out->work, model);
     char warning[JOB_MESSAGE_SIZE + sizeof undetermined];
     if (undetermined.text[0])
         snprintf(warning, sizeof warning,

@@ -2,6 +2,7 @@
 #ifndef BASIS_SYMBOLIC_MODEL_SYM_MODEL_H
 #define BASIS_SYMBOLIC_MODEL_SYM_MODEL_H
 
+#include "symbolic/model/constant_names.h"
 #include "symbolic/model/family.h"
 #include "symbolic/model/settings.h"
 #include "symbolic/model/tree.h"
@@ -16,14 +17,6 @@ typedef struct family_head {
     family_formula *formulas; /* the selected one, then the archive */
     family_errors *errors;    /* likewise, if the model has them */
 } family_head;
-
-enum { MAX_NAMED_CONSTANTS = 32, CONSTANT_NAME_SIZE = 64 };
-
-/* Those of a template, which are the first nodes of each of its formulas. */
-typedef struct constant_names {
-    size_t count;
-    char names[MAX_NAMED_CONSTANTS][CONSTANT_NAME_SIZE];
-} constant_names;
 
 struct basis_sym_model {
     basis_kind kind;

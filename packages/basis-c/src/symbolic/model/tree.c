@@ -6,10 +6,10 @@
 
 /* A power costs what exp(b·log a) does, which is how SYM1 must write it. */
 const tree_operator TREE_OPERATORS[TREE_OP_COUNT] = {
-    {"const", 0, 1}, {"var", 0, 1},  {"add", 2, 1},   {"sub", 2, 1}, {"mul", 2, 2}, {"div", 2, 2},
-    {"neg", 1, 2},   {"abs", 1, 2},  {"sqrt", 1, 3},  {"log", 1, 3}, {"exp", 1, 3}, {"sin", 1, 3},
-    {"cos", 1, 3},   {"tanh", 1, 3}, {"min", 2, 2},   {"max", 2, 2}, {"pow", 2, 8}, {"tan", 1, 3},
-    {"atan", 1, 3},  {"erf", 1, 3},  {"log10", 1, 3},
+    {"const", 0, 1}, {"var", 0, 1},  {"add", 2, 1},   {"sub", 2, 1},   {"mul", 2, 2}, {"div", 2, 2},
+    {"neg", 1, 2},   {"abs", 1, 2},  {"sqrt", 1, 3},  {"log", 1, 3},   {"exp", 1, 3}, {"sin", 1, 3},
+    {"cos", 1, 3},   {"tanh", 1, 3}, {"min", 2, 2},   {"max", 2, 2},   {"pow", 2, 8}, {"tan", 1, 3},
+    {"atan", 1, 3},  {"erf", 1, 3},  {"log10", 1, 3}, {"level", 2, 1},
 };
 
 static inline double plain_value(tree_op op, double a, double b) {
@@ -149,6 +149,11 @@ static void evaluate_node(const tree_node *node, bool guarded, const double *col
     } else if (node->op == TREE_VAR) {
         const double *column = columns + (size_t)node->feature * step;
         apply_rows(TREE_VAR, guarded, column, column, rows, out);
+    } else if (node->op == TREE_LEVEL) {
+        for (size_t i = 0; i < rows; i++) {
+            int constant = level_constant(node, earlier[(size_t)node->left * TREE_TILE + i]);
+            out[i] = constant < 0 ? NAN : earlier[(size_t)constant * TREE_TILE + i];
+        }
     } else {
         const double *a = earlier + (size_t)node->left * TREE_TILE;
         const double *b = node->right < 0 ? a : earlier + (size_t)node->right * TREE_TILE;

@@ -31,6 +31,9 @@ typedef enum tree_op {
     TREE_ATAN,
     TREE_ERF,
     TREE_LOG10,
+    /* A constant per level of a column. `left` is that column, which holds positions from 0, and
+     * the constants are `value` nodes in a row from `right`. */
+    TREE_LEVEL,
     TREE_OP_COUNT
 } tree_op;
 
@@ -87,6 +90,11 @@ static inline tree_node tree_node_moved(tree_node node, const int *places) {
     node.left = node.left < 0 ? -1 : places[node.left];
     node.right = node.right < 0 ? -1 : places[node.right];
     return node;
+}
+
+/* The node that a TREE_LEVEL takes where its column has this value; −1 if that is no level. */
+static inline int level_constant(const tree_node *node, double level) {
+    return level >= 0 && level < node->value ? node->right + (int)level : -1;
 }
 
 typedef struct tree_formula {

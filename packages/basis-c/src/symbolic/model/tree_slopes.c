@@ -65,6 +65,14 @@ void tree_slopes(const tree_formula *formula, const double *workspace, const dou
             continue;
         size_t own = n * TREE_TILE, a = (size_t)node->left * TREE_TILE;
         size_t b = node->right < 0 ? a : (size_t)node->right * TREE_TILE;
+        if (node->op == TREE_LEVEL) {
+            for (size_t i = 0; i < rows; i++) {
+                int constant = level_constant(node, workspace[a + i]);
+                if (constant >= 0)
+                    slopes[(size_t)constant * TREE_TILE + i] += slopes[own + i];
+            }
+            continue;
+        }
         for (size_t i = 0; i < rows; i++) {
             partials found = chain((tree_op)node->op, slopes[own + i], workspace[a + i],
                                    workspace[b + i], workspace[own + i]);

@@ -148,6 +148,15 @@ static void write_terms(const printer *p, int at, bool subtracted, bool first) {
     }
 }
 
+/* As the template has it. The values are among the constants. */
+static void write_level(const printer *p, const tree_node *node) {
+    const constant_names *known = p->columns.constants;
+    size_t constant = known ? constant_of_node(known, (size_t)node->right) : 0;
+    write_text(p->out, "%s[", known && constant < known->count ? known->names[constant] : "c");
+    write_expression(p, node->left, OF_SUM);
+    write_text(p->out, "]");
+}
+
 static void write_unbracketed(const printer *p, int at) {
     const tree_node *node = node_at(p, at);
     if (node->op == TREE_CONST) {
@@ -164,6 +173,8 @@ static void write_unbracketed(const printer *p, int at) {
         write_magnitude(p, node->right, OF_POWER);
     } else if (node->op == TREE_NEG) {
         write_unbracketed(p, node->left);
+    } else if (node->op == TREE_LEVEL) {
+        write_level(p, node);
     } else if (node->op == TREE_POW) {
         write_expression(p, node->left, OF_ATOM);
         write_exponent(p, node->right);

@@ -202,6 +202,21 @@ basis_matrix problem_training_inputs(const sym_problem *problem) {
                           NULL};
 }
 
+sym_problem problem_part(job *work, const sym_problem *problem, const size_t *rows, size_t count) {
+    sym_problem part = *problem;
+    part.rows = part.train_rows = count;
+    part.columns = scratch_doubles(work, part.inputs, count);
+    part.targets = scratch_doubles(work, count, 1);
+    part.weights = scratch_doubles(work, count, 1);
+    for (size_t i = 0; i < count && job_ok(work); i++) {
+        for (size_t j = 0; j < part.inputs; j++)
+            part.columns[j * count + i] = problem->columns[j * problem->rows + rows[i]];
+        part.targets[i] = problem->targets[rows[i]];
+        part.weights[i] = problem->weights[rows[i]];
+    }
+    return part;
+}
+
 void problem_aim(sym_problem *problem, sym_strategy strategy, size_t head) {
     bool family = strategy == STRATEGY_FAMILY;
     double own = (double)sym_head_class(problem->class_count, head), other = family ? -1 : 0;

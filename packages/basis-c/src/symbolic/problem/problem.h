@@ -32,6 +32,8 @@ bool problem_open(job *work, const sym_settings *set, const entry *params, const
                   sym_problem *problem);
 void problem_free(sym_problem *problem);
 basis_matrix problem_training_inputs(const sym_problem *problem);
+/* Some of the training rows, with their weights as they are, in scratch memory. */
+sym_problem problem_part(job *work, const sym_problem *problem, const size_t *rows, size_t count);
 /* Sets the targets: y, or a class against the rest as 1 and 0 (trees) or 1 and −1 (families). */
 void problem_aim(sym_problem *problem, sym_strategy strategy, size_t head);
 

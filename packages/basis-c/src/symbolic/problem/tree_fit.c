@@ -23,6 +23,8 @@
 static const double FIRST_DAMPING = 1e-3, LEAST_DAMPING = 1e-14, MOST_DAMPING = 1e6;
 /* A step that gains a smaller share of the loss ends the fit. */
 static const double LEAST_GAIN = 1e-13;
+/* If a failed step expected under this share of an undamped one's gain, that is tried once. */
+static const double HIDDEN_GAIN = 0.01;
 /* A linear solve that leaves a smaller share of the loss has cancelled digits, so another follows.
  */
 static const double CANCELLING = 1e-8;
@@ -61,7 +63,10 @@ static bool is_linear(const tree_formula *formula, const bool *marked) {
         const tree_node *node = &formula->nodes[n];
         int a = node->left < 0 ? marked[n] : degrees[node->left],
             b = node->right < 0 ? 0 : degrees[node->right];
-        last = node->op == TREE_MUL   ? a + b
+        for (int level = 0; node->op == TREE_LEVEL && level < node->value; level++)
+            b |= degrees[node->right + level];
+        last = node->op == TREE_LEVEL ? b
+               : node->op == TREE_MUL ? a + b
                : node->op == TREE_DIV ? a + 2 * b
                : node->op <= TREE_NEG ? (a > b ? a : b)
                                       : 2 * (a + b);
@@ -208,6 +213,7 @@ static double descend(const fitter *f, tree_formula *formula, int steps) {
     normal_equations system = new_equations(f), trial = new_equations(f);
     if (!job_ok(f->work) || !project(f, formula, INFINITY, &system))
         return INFINITY;
+    bool undamped = false;
     for (double damping = FIRST_DAMPING; steps > 0 && damping < MOST_DAMPING; steps--) {
         tree_node old[TREE_MAX_NODES];
         copy_nodes(old, formula->nodes, formula->count);
@@ -222,9 +228,13 @@ static double descend(const fitter *f, tree_formula *formula, int steps) {
         }
         copy_nodes(formula->nodes, old, formula->count);
         double step[TREE_MAX_NODES];
-        if (solve_step(f, &system, 0, step) < LEAST_GAIN * system.loss)
+        double gain = solve_step(f, &system, 0, step);
+        if (gain < LEAST_GAIN * system.loss)
             break;
-        damping = fmax(damping, 1e-8) * 10;
+        /* Rounding can hide a damped step's gain, and more damping would only shrink it. */
+        bool hidden = !undamped && solve_step(f, &system, damping, step) < HIDDEN_GAIN * gain;
+        undamped |= hidden;
+        damping = hidden ? LEAST_DAMPING : fmax(damping, 1e-8) * 10;
     }
     return system.loss;
 }

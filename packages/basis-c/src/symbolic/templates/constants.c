@@ -14,7 +14,8 @@ enum {
     /* Starts per member of the population. A frequency has a minimum in every cycle. */
     STARTS = 2,
     WAVE_STARTS = 12,
-    /* Without waves, the search ends once the best loss has come up this often. */
+    /* Without waves, the search ends once fresh starts have reached the best loss this often, if
+     * they are at least half of all: otherwise there are many minima, and a better may be rare. */
     CONFIRMATIONS = 12,
     REWEIGHINGS = 8
 };
@@ -34,18 +35,18 @@ static sym_problem sample_problem(job *work, const sym_problem *problem, const d
                    .row_weights = problem->weights};
     drawn_rows drawn = draw_rows(work, &all, problem->targets, problem->logistic, SAMPLED_ROWS,
                                  SAMPLED_ROWS, stream);
-    sym_problem part = *problem;
-    part.rows = part.train_rows = drawn.count;
-    part.columns = scratch_doubles(work, part.inputs, part.rows);
-    part.targets = scratch_doubles(work, part.rows, 1);
-    part.weights = scratch_doubles(work, part.rows, 1);
-    for (size_t i = 0; i < part.rows && job_ok(work); i++) {
-        for (size_t j = 0; j < part.inputs; j++)
-            part.columns[j * part.rows + i] = problem->columns[j * problem->rows + drawn.rows[i]];
-        part.targets[i] = problem->targets[drawn.rows[i]];
+    sym_problem part = problem_part(work, problem, drawn.rows, drawn.count);
+    for (size_t i = 0; i < part.rows && job_ok(work); i++)
         part.weights[i] = weights[drawn.rows[i]] * drawn_factor(&drawn, i, drawn.count);
-    }
     return part;
+}
+
+/* One term of a sum is often right while another is not, so some starts keep a random half of the
+ * best constants. */
+static void keep_half(const tree_formula *best, tree_formula *trial, random_stream *stream) {
+    for (size_t n = 0; n < best->count; n++)
+        if (best->fitted[n] && random_uniform(stream) < 0.5)
+            trial->nodes[n].value = best->nodes[n].value;
 }
 
 /* A formula that is already defined competes with the new starts. */
@@ -61,10 +62,14 @@ static bool try_starts(job *work, const sym_settings *set, const sym_problem *pr
         rounding +=
             EXACT_SHARE * EXACT_SHARE * part.weights[i] * pow(part.targets[i] / part.unit, 2);
     tree_formula trial = *best;
-    for (size_t start = 0;
-         start <= starts && (waves || confirmed < CONFIRMATIONS) && job_poll(work); start++) {
+    for (size_t start = 0; start <= starts && job_poll(work); start++) {
+        if (!waves && confirmed >= CONFIRMATIONS && 2 * confirmed >= start)
+            break;
+        bool fresh = start <= 2 * CONFIRMATIONS || start % 2 == 0;
         if (start > 0)
             draw_constants(work, &part, &trial, stream);
+        if (!fresh)
+            keep_half(best, &trial, stream);
         double loss = tree_fit(work, set, &part, part.weights, &trial, TRIAL_STEPS);
         if (!(loss < PROMISING * least + rounding))
             continue;
@@ -73,10 +78,10 @@ static bool try_starts(job *work, const sym_settings *set, const sym_problem *pr
         bool same = fabs(loss - least) <= SAME_LOSS * loss + rounding;
         if ((same ? awkwardness(&trial) > awkwardness(best) : loss > least) ||
             !isfinite(tree_loss(work, set, problem, weights, &trial))) {
-            confirmed += same;
+            confirmed += same && fresh;
             continue;
         }
-        confirmed = same ? confirmed + 1 : 0;
+        confirmed = same ? confirmed + fresh : 0;
         least = fmin(loss, least), *best = trial;
     }
     trial = *best;

@@ -9,6 +9,7 @@ typedef struct filler {
     int column;
     filled_template *filled;
     int places[TREE_MAX_NODES]; /* of the template's nodes */
+    int constant_places[MAX_NAMED_CONSTANTS];
     bool too_large;
 } filler;
 
@@ -39,11 +40,22 @@ static int place_function(filler *f, size_t which) {
     return last;
 }
 
+static int place_constant(filler *f, size_t which) {
+    level_list levels = f->given->constants.levels[which];
+    int first = (int)constant_first_node(&f->given->constants, which);
+    if (levels.count && f->constant_places[which] == NOT_YET) {
+        int column = append(f, (tree_node){TREE_VAR, -1, -1, (int)levels.column, 0}, NULL);
+        f->constant_places[which] =
+            append(f, (tree_node){TREE_LEVEL, column, first, -1, (double)levels.count}, NULL);
+    }
+    return levels.count ? f->constant_places[which] : first;
+}
+
 /* Only what the result reads is placed, so an argument that a function ignores costs nothing. */
 static int place_node(filler *f, int at) {
     tree_node node = f->given->nodes[at];
     if (node.op == TEMPLATE_CONSTANT)
-        return node.feature;
+        return place_constant(f, (size_t)node.feature);
     if (f->places[at] != NOT_YET)
         return f->places[at];
     if (node.op == TEMPLATE_UNKNOWN)
@@ -61,6 +73,9 @@ static bool fill_from(filler f, int root) {
     for (size_t n = 0; n < f.given->count; n++)
         f.places[n] = NOT_YET;
     for (size_t i = 0; i < f.given->constants.count; i++)
+        f.constant_places[i] = NOT_YET;
+    size_t named = constant_first_node(&f.given->constants, f.given->constants.count);
+    for (size_t i = 0; i < named; i++)
         append(&f, (tree_node){TREE_CONST, -1, -1, -1, f.filling->constants[i]},
                &f.filling->constants[i]);
     int result = place_node(&f, root);
@@ -85,7 +100,7 @@ bool template_argument(const formula_template *given, template_filling *filling,
 }
 
 void filling_start(template_filling *filling) {
-    for (size_t i = 0; i < MAX_NAMED_CONSTANTS; i++)
+    for (size_t i = 0; i < TREE_MAX_NODES; i++)
         filling->constants[i] = 1;
     for (tree_formula *body = filling->functions; body < filling->functions + MAX_UNKNOWNS;
          body++) {

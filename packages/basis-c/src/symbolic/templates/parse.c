@@ -3,7 +3,8 @@
  *     sum     = product {("+" | "-") product}
  *     product = signed {("*" | "/") signed}
  *     signed  = ("+" | "-") signed | operand [("^" | "**") signed]
- *     operand = number | name | "quoted column" | name "(" sum {"," sum} ")" | "(" sum ")"
+ *     operand = number | name | "quoted column" | name "[" column "]"
+ *             | name "(" sum {"," sum} ")" | "(" sum ")"
  */
 #include <stdio.h>
 #include <string.h>
@@ -127,6 +128,24 @@ static int find_column(parser *p, const char *start) {
     return found;
 }
 
+/* What follows a constant's name: a column in square brackets, or nothing. */
+static level_list parse_levels(parser *p) {
+    if (!take(p, "["))
+        return (level_list){0};
+    skip_spaces(p);
+    const char *start = p->at;
+    if (!take(p, "\""))
+        read_name(p);
+    else if (!read_quoted(p))
+        fail_at(p, start, "the quote is not closed");
+    int column = job_ok(p->work) ? find_column(p, start) : 0;
+    if (column < 0)
+        fail_at(p, start, "expected the name of a column");
+    if (!take(p, "]"))
+        fail_at(p, p->at, "expected ']'");
+    return (level_list){1, (size_t)column, 0};
+}
+
 static int add_constant(parser *p, const char *start) {
     constant_names *known = &p->parsed->constants;
     size_t place = 0;
@@ -140,9 +159,13 @@ static int add_constant(parser *p, const char *start) {
         return fail_at(p, start, "a constant's name has more than 63 bytes");
     if (place == MAX_NAMED_CONSTANTS)
         return fail_at(p, start, "there are more than 32 constants");
+    strcpy(known->names[place], p->name);
+    level_list levels = parse_levels(p), *earlier = &known->levels[place];
     if (place == known->count) {
-        p->first_uses[place] = start;
-        strcpy(known->names[known->count++], p->name);
+        p->first_uses[known->count++] = start;
+        *earlier = levels;
+    } else if (earlier->count != levels.count || earlier->column != levels.column) {
+        return fail_at(p, start, "a constant must have the same column in [] at each use");
     }
     return add_node(p, TEMPLATE_CONSTANT, -1, -1, (int)place, 0);
 }
@@ -243,6 +266,8 @@ static int parse_name(parser *p) {
     if (!quoted && take(p, "("))
         return parse_call(p, start);
     int column = find_column(p, start);
+    if (column >= 0 && take(p, "["))
+        return fail_at(p, start, "only a constant takes [], and this is a column");
     if (column >= 0)
         return add_node(p, TREE_VAR, -1, -1, column, 0);
     if (quoted)
@@ -324,18 +349,41 @@ static void check_spelling(parser *p) {
         }
 }
 
-static void check_whole(parser *p) {
-    template_filling *filling = scratch_new(p->work, 1, 1, sizeof *filling);
-    filled_template *filled = scratch_new(p->work, 1, 1, sizeof *filled);
-    if (!filled)
-        return;
-    filling_start(filling);
+static void check_columns(parser *p) {
+    const formula_template *parsed = p->parsed;
     if (!p->reads_column)
         job_reject(p->work, "template: it reads no column of X%s",
                    p->columns.names ? "" : ", whose columns have no names and so are x0, x1, ...");
-    else if (!template_fill(p->parsed, filling, 0, -1, filled))
-        job_reject(p->work, "template: the formula has more than %d nodes, or %d when written out",
-                   TREE_MAX_NODES, TREE_MAX_WRITTEN);
+    for (const tree_node *node = parsed->nodes; node < parsed->nodes + parsed->count; node++) {
+        size_t constant = constant_by_column(&parsed->constants, (size_t)node->feature);
+        if (node->op == TREE_VAR && constant < parsed->constants.count)
+            fail_at(p, p->first_uses[constant],
+                    "the column in [] is also used as a number; give X a copy of it for that");
+    }
+}
+
+void template_mark_inputs(const formula_template *parsed, bool *is_read) {
+    for (const tree_node *node = parsed->nodes; node < parsed->nodes + parsed->count; node++)
+        if (node->op == TREE_VAR)
+            is_read[node->feature] = true;
+    for (size_t i = 0; i < parsed->constants.count; i++)
+        if (parsed->constants.levels[i].count)
+            is_read[parsed->constants.levels[i].column] = true;
+}
+
+bool template_check_size(job *work, const formula_template *parsed) {
+    template_filling *filling = scratch_new(work, 1, 1, sizeof *filling);
+    filled_template *filled = scratch_new(work, 1, 1, sizeof *filled);
+    if (!filled)
+        return false;
+    filling_start(filling);
+    size_t nodes = constant_first_node(&parsed->constants, parsed->constants.count);
+    if (nodes <= TREE_MAX_NODES && template_fill(parsed, filling, 0, -1, filled))
+        return true;
+    return job_reject(work,
+                      "template: the formula has more than %d nodes, or %d when written out%s",
+                      TREE_MAX_NODES, TREE_MAX_WRITTEN,
+                      nodes > parsed->constants.count ? "; each level's constant is a node" : "");
 }
 
 bool template_parse(job *work, const char *text, column_names columns, formula_template *parsed) {
@@ -353,7 +401,8 @@ bool template_parse(job *work, const char *text, column_names columns, formula_t
     if (*p.at)
         fail_at(&p, p.at, *p.at == ')' ? "this bracket was never opened" : "expected an operator");
     check_spelling(&p);
-    check_whole(&p);
+    check_columns(&p);
+    template_check_size(work, parsed);
     scratch_release(work, mark);
     return job_ok(work);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "symbolic/problem/losses.h"
 
 enum { SWEEPS = 30 };
 
@@ -13,6 +14,9 @@ static const double LEAST_NOISE = 0.05, MOST_NOISE = 4;
 /* Most constants are written so that they are positive. */
 static const double NEGATIVE_CHANCE = 0.25;
 static const double LARGEST_EXPONENT = 3;
+/* The chance that a constant beside a column is taken for a position, and its distance from the
+ * chosen row, as a share of the typical row's. */
+static const double POSITION_CHANCE = 0.5, POSITION_JITTER = 0.05;
 
 /* A form has a coefficient per node, of which only fitted constants' are used, and then an offset.
  */
@@ -20,6 +24,7 @@ typedef struct balance {
     size_t width, count;
     double *forms, *equations; /* each equation is a form that should be 0 */
     double known[TREE_MAX_NODES];
+    bool of_columns_alone[TREE_MAX_NODES]; /* it reads a column, and no fitted constant */
 } balance;
 
 static double log_uniform(random_stream *stream, double low, double high) {
@@ -69,6 +74,37 @@ static void draw_exponents(tree_formula *formula, bool *open, double *known,
     tree_constant_values(formula, known);
 }
 
+/* In x − c, c may be a position among the rows, such as a peak's, which no size would hit. It then
+ * takes a random row's x, and the difference has a size of its own. False if it is not drawn so. */
+static bool draw_position(job *work, const sym_problem *problem, tree_formula *formula, size_t n,
+                          balance *b, bool *open, random_stream *stream) {
+    const tree_node *node = &formula->nodes[n];
+    if (node->op != TREE_ADD && node->op != TREE_SUB)
+        return false;
+    int constant = open[node->left] ? node->left : node->right,
+        other = node->left + node->right - constant;
+    if (!open[constant] || !b->of_columns_alone[other] || random_uniform(stream) >= POSITION_CHANCE)
+        return false;
+    tree_formula operand = *formula;
+    operand.count = (size_t)other + 1;
+    double *values = tree_values(work, problem, &operand);
+    size_t rows = problem->train_rows;
+    double position = values ? values[(size_t)(random_uniform(stream) * (double)rows)] : NAN;
+    if (!isfinite(position))
+        return false;
+    /* It stays off the row itself, where a quotient would have its pole. */
+    for (size_t i = 0; i < rows; i++)
+        values[i] -= position;
+    double size = mean_log_size(values, rows);
+    position += POSITION_JITTER * exp(size) * random_normal(stream);
+    if (!isfinite(position))
+        return false;
+    formula->nodes[constant].value = node->op == TREE_SUB ? position : -position;
+    open[constant] = false;
+    b->forms[n * b->width + b->width - 1] = size;
+    return true;
+}
+
 static void add_power(balance *b, const tree_node *node, double *own) {
     const double *base = b->forms + (size_t)node->left * b->width;
     if (isfinite(b->known[node->right])) {
@@ -97,6 +133,9 @@ static void add_node(balance *b, const sym_problem *problem, const tree_formula 
     case TREE_MUL:
     case TREE_DIV:
         combine(own, width, 1, first, node->op == TREE_MUL ? 1 : -1, second);
+        break;
+    case TREE_LEVEL:
+        combine(own, width, 1, second, 0, second);
         break;
     case TREE_NEG:
     case TREE_ABS:
@@ -142,19 +181,25 @@ void draw_constants(job *work, const sym_problem *problem, tree_formula *formula
                     random_stream *stream) {
     scratch_mark mark = scratch_top(work);
     size_t width = formula->count + 1;
-    balance b = {width,
-                 0,
-                 scratch_doubles(work, formula->count, width),
-                 scratch_doubles(work, 2 * width, width),
-                 {0}};
+    balance b = {width, .forms = scratch_doubles(work, formula->count, width),
+                 .equations = scratch_doubles(work, 2 * width, width)};
     if (!job_ok(work))
         return;
     bool open[TREE_MAX_NODES];
     double logs[TREE_MAX_NODES] = {0};
     memcpy(open, formula->fitted, sizeof open);
     draw_exponents(formula, open, b.known, stream);
+    bool reads_fitted[TREE_MAX_NODES], is_position[TREE_MAX_NODES];
+    for (size_t n = 0; n < formula->count; n++) {
+        const tree_node *node = &formula->nodes[n];
+        reads_fitted[n] = formula->fitted[n] || (node->left >= 0 && reads_fitted[node->left]) ||
+                          (node->right >= 0 && reads_fitted[node->right]);
+        b.of_columns_alone[n] = !reads_fitted[n] && isnan(b.known[n]);
+        is_position[n] = draw_position(work, problem, formula, n, &b, open, stream);
+    }
     for (size_t n = 0; n < formula->count; n++)
-        add_node(&b, problem, formula, n, open[n], stream);
+        if (!is_position[n])
+            add_node(&b, problem, formula, n, open[n], stream);
     wish(&b, b.forms + (formula->count - 1) * width, NULL,
          problem->logistic ? 0 : mean_log_size(problem->targets, problem->train_rows));
     solve(&b, logs);

@@ -25,9 +25,13 @@ typedef struct formula_template {
 /* An error says at which character the text goes wrong. */
 bool template_parse(job *work, const char *text, column_names columns, formula_template *parsed);
 
+/* Until they are learnt, a constant's levels count as one. Call this again once they are. */
+bool template_check_size(job *work, const formula_template *parsed);
+void template_mark_inputs(const formula_template *parsed, bool *is_read);
+
 /* All that a template leaves open. A function's features are the positions of its arguments. */
 typedef struct template_filling {
-    double constants[MAX_NAMED_CONSTANTS];
+    double constants[TREE_MAX_NODES]; /* by node */
     tree_formula functions[MAX_UNKNOWNS];
 } template_filling;
 

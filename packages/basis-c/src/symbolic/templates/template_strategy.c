@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 #include "symbolic/problem/tree_batch.h"
 #include "symbolic/templates/constants.h"
+#include "symbolic/templates/levels.h"
 #include "symbolic/templates/redundant.h"
 #include "symbolic/templates/unknowns.h"
 #include "symbolic/tree_search/budget.h"
@@ -71,10 +72,11 @@ static void add_trial(job *work, template_state *state, const tree_formula *func
     if (!template_fill(set->given_template, trial, 0, -1, &filled) ||
         !(function ? is_settled(work, state, &filled.formula) ||
                          settle_constants(work, set, problem, &filled.formula)
-                   : search_constants(work, set, problem, &filled.formula, &state->stream)))
+                   : search_level_constants(work, set, problem, &filled.formula, &state->stream)))
         return;
     filling_update(&filled);
-    drop_redundant_constants(work, set, problem, set->given_template->constants.count,
+    const constant_names *named = &set->given_template->constants;
+    drop_redundant_constants(work, set, problem, constant_first_node(named, named->count),
                              &filled.formula);
     state->formulas[state->batch.count++] = filled.formula;
 }

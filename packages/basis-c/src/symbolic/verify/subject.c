@@ -59,7 +59,7 @@ static size_t read_op(const part *at, const subject *formula) {
     const entry *name = entry_member(at->object, "op"), *id = entry_member(at->object, "opId");
     size_t count = !of_tree                ? (size_t)FAMILY_OP_COUNT
                    : formula->tree.guarded ? TREE_POW
-                                           : TREE_OP_COUNT;
+                                           : TREE_LEVEL;
     if (id && !name)
         return read_index(at, "opId", count);
     phrase known = {""};
@@ -76,6 +76,9 @@ static size_t read_op(const part *at, const subject *formula) {
 }
 
 static void read_node(const part *at, subject *formula) {
+    if (entry_is_text(entry_member(at->object, "op"), TREE_OPERATORS[TREE_LEVEL].name))
+        job_reject(at->work, "a formula with a constant per level cannot be verified; fit a "
+                             "template that has one level's values written in, and verify that");
     tree_node node = {(int32_t)read_op(at, formula), -1, -1, -1, 0};
     if (node.op == TREE_CONST)
         node.value = read_finite(at, "value", NAN);

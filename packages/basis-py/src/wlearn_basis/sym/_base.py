@@ -66,7 +66,8 @@ class SymbolicModel(SymbolicSettings):
         Parameters
         ----------
         X : array-like, DataFrame, list of records or mapping of columns
-            Complete numbers. Column names appear in the formulas.
+            Complete numbers, but for the columns that a template leaves out or takes levels from.
+            Column names appear in the formulas.
         y : array-like of shape (rows,)
         sample_weight : array-like of shape (rows,), optional
             A row of weight 0 acts as if it were deleted.

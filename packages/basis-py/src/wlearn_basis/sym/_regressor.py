@@ -50,7 +50,8 @@ class SymbolicRegressor(SymbolicEstimator):
         Tree: how the formula is picked from the frontier.
     template : str
         Tree: a formula such as ``"vmax * conc / (km + conc)"``. Names that are not columns are
-        fitted constants, and a call such as ``f(a, b)`` is searched for.
+        fitted constants, ``k[run]`` is one for each level of a column, and a call such as
+        ``f(a, b)`` is searched for.
     terms : int
         Family: the number of terms.
     hierarchical : bool

@@ -9,16 +9,19 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import numpy as np
 from sklearn.base import (
     ClassifierMixin,
     RegressorMixin,
 )
+from sklearn.utils import assert_all_finite
 
 from .._engine.table import Matrix
 from .._engine.values import camel_case
 from .._model.keywords import as_keywords, keyword_defaults
 from .._model.strict import StrictModel, StrictTransformer
 from .._wlrn.bundle import Bundle
+from ..errors import ValidationError
 from . import _classifier, _regressor, _transformer
 from ._base import SymbolicModel
 from ._fit import Fit
@@ -98,6 +101,16 @@ class _StrictSymbolic(StrictModel, SymbolicModel):
     def _engine_params(self) -> Params:
         given = merged({}, without(self._seeded_params(), *RUNTIME_PARAMS))
         return given | select(self._kind, given)
+
+    def _read_features(self, X: Any, fit: Any) -> Matrix:
+        x = super()._read_features(X, fit)
+        # Its contract refuses a gap anywhere in an array, unless the fit takes gaps too.
+        if fit is not None and type(X) is np.ndarray and X.dtype.kind == "f":
+            try:
+                assert_all_finite(X, input_name="X")
+            except ValueError as error:
+                raise ValidationError(f"{error} A frame may have gaps in unused columns.") from None
+        return x
 
     def _read_target(self, y: Any) -> Matrix:
         return super()._read_target(self._one_column(y))

@@ -157,6 +157,8 @@ class _Builder:
                 return _number(node["value"])
             if node["op"] == "var":
                 return self._column(node["feature"])
+            if node["op"] == "level":
+                return sympy.Symbol(f"{node['name']}[{value(node['left']).name}]")
             operands = [value(node[side]) for side in _SIDES if node[side] >= 0]
             result = operators[node["op"]](*operands)
             if self._simplified and result.has(sympy.zoo, sympy.nan, sympy.I):

@@ -19,6 +19,8 @@ class Formula:
         self._json = json = handle.formula_json(index)
         self._features = handle.n_features
         if "nodes" in json:
+            if any(node["op"] == "level" for node in json["nodes"]):
+                raise ValidationError("Polygrad cannot evaluate a constant per level")
             constants = [node["value"] for node in json["nodes"] if node["op"] == "const"]
         else:
             keys = "p0", "p1", "coefficient"
@@ -86,12 +88,14 @@ def _node(
 def evaluate(handle: Handle, x: Matrix, runtime: Any) -> Floats:
     """The formulas' values, of shape (rows, outputs)."""
     if isinstance(x, Table):
-        handle.evaluate(SCORES, x, None)  # which refuses all but complete numbers
-        x = np.array([column.numbers for column in x.columns]).T
+        handle.evaluate(SCORES, x, None)  # which refuses all but numbers in the columns in use
+        blank = np.zeros(len(x))
+        x = np.array([blank if each.numbers is None else each.numbers for each in x.columns]).T
     with np.errstate(over="ignore"):
         columns = x.T.astype(np.float32 if handle.strategy == "family" else np.float64)
     if not len(x) or len(columns) != handle.n_features or not np.isfinite(columns).all():
-        handle.evaluate(SCORES, x, None)  # for the engine's account of what is wrong
+        handle.evaluate(SCORES, x, None)  # for the engine's account of what is wrong, if anything
+        columns[~np.isfinite(columns)] = 0
     formulas = [Formula(handle, index) for index in range(handle.n_outputs)]
     tiling = Tiling(len(x), len(columns) + max(formula.size for formula in formulas))
     parts: list[list[Array]] = [[] for _ in formulas]
