@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 import symbolic
+import symbolic_intervals
 import symbolic_nist
 from symbolic_problems import all_problems
 
@@ -49,3 +50,8 @@ def test_a_certified_fit_is_compared_in_all_units(tmp_path, capsys):
     symbolic_nist.main(["--data", str(tmp_path), "--seeds", "1"])
     printed = capsys.readouterr().out
     assert "| line | 4 | 4 | 4 |" in printed and "| wrong | 4 | 0 | 0 |" in printed
+
+
+def test_a_templates_coverage_is_near_the_nominal_one():
+    shares = symbolic_intervals.on_templates(200, "relative, 5%", repeats=3)
+    assert len(shares) == 6 and abs(np.mean(shares) - symbolic_intervals.COVERAGE) < 0.03

@@ -68,6 +68,11 @@ BASIS_API basis_status basis_sym_model_describe(const basis_sym_model *model, ch
 BASIS_API basis_status basis_sym_evaluate(const basis_sym_model *model, basis_output output,
                                           const basis_matrix *x, const basis_run *run,
                                           double *result);
+/* For a tree regressor, as basis_predict_interval: rows x count x 2, the lower bound first. */
+BASIS_API basis_status basis_sym_predict_interval(const basis_sym_model *model,
+                                                  const basis_matrix *x, const double *coverages,
+                                                  size_t count, const basis_run *run,
+                                                  double *result);
 /* Accuracy, in which a label unknown to the model is a miss, or R². */
 BASIS_API basis_status basis_sym_score(const basis_sym_model *model, const basis_data *data,
                                        const basis_run *run, double *score);

@@ -1,6 +1,6 @@
 /* Noise models and priority sampling, against their definitions. */
 #include "support.h"
-#include "symbolic/problem/noise.h"
+#include "symbolic/model/noise.h"
 #include "symbolic/tree_search/draw_rows.h"
 
 enum { ROWS = 600 };

@@ -12,10 +12,10 @@ export type {
   TransformerParams,
   TransformerSettings,
 } from './basis/params.js'
-export type { IntervalPrediction, QuantilePrediction } from './basis/prediction.js'
 export { type AnyBasisModel, load, loadBasis, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
 export type { Note, Report } from './basis/report.js'
 export { BasisTransformer } from './basis/transformer.js'
 export type { Capabilities } from './wlearn/capabilities.js'
 export * from './wlearn/exports.js'
+export type { IntervalPrediction, QuantilePrediction } from './wlearn/prediction.js'

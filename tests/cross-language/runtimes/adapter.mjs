@@ -67,7 +67,7 @@ async function fit(entries, training) {
   })
 }
 
-function observeFormulas(model, X, y) {
+function observeFormulas(model, X, y, coverage) {
   const formulas = (format) =>
     Array.from({ length: model.nOutputs }, (_, index) => model.formula({ format, index }))
   const seen = {
@@ -90,6 +90,7 @@ function observeFormulas(model, X, y) {
     seen.selected = [selected.decisionFunction(X), [...selected.save().subarray(-64)]]
     selected.dispose()
   }
+  if (coverage) seen.interval = renamed(model.predictInterval(X, coverage), snakeCase)
   seen.constants = model.constants()
   if (template) seen.template_constants = seen.constants
   if (model.capabilities.transformer) return { ...seen, transform: model.transform(X).data }
@@ -115,7 +116,7 @@ function observeExplanations(model, X) {
 
 function observe(model, { X_test, y_test, columns, coverage, levels }) {
   const X = features(X_test, columns)
-  if (model.capabilities.formulas) return observeFormulas(model, X, y_test)
+  if (model.capabilities.formulas) return observeFormulas(model, X, y_test, coverage)
   const seen = {
     params: renamed(model.getParams(), snakeCase),
     resolved_params: renamed(model.resolvedParams, snakeCase),

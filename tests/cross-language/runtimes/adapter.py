@@ -131,7 +131,10 @@ def observe_explanations(model: Any, X: Any) -> dict[str, Any]:
 def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
     X = features(given["X_test"], given.get("columns"))
     if model.capabilities.get("formulas"):
-        return observe_formulas(model, X, given.get("y_test"))
+        seen = observe_formulas(model, X, given.get("y_test"))
+        if given.get("coverage"):
+            seen["interval"] = fields_of(model.predict_interval(X, given["coverage"]))
+        return seen
     seen = {
         "params": given_params(model),
         "resolved_params": model.resolved_params_,

@@ -8,6 +8,7 @@
 #include "symbolic/files/bundle.h"
 #include "symbolic/fitting/selection.h"
 #include "symbolic/model/inputs.h"
+#include "symbolic/model/intervals.h"
 #include "symbolic/model/outputs.h"
 #include "symbolic/model/reports.h"
 
@@ -59,6 +60,17 @@ basis_status basis_sym_evaluate(const basis_sym_model *model, basis_output outpu
     const basis_matrix *numbers = model_inputs(&work, model, x);
     if (numbers)
         sym_evaluate(&work, model, output, numbers, result);
+    return job_end(&work);
+}
+
+basis_status basis_sym_predict_interval(const basis_sym_model *model, const basis_matrix *x,
+                                        const double *coverages, size_t count, const basis_run *run,
+                                        double *result) {
+    job work;
+    job_begin(&work, run);
+    const basis_matrix *numbers = model_inputs(&work, model, x);
+    if (numbers)
+        sym_predict_interval(&work, model, numbers, coverages, count, result);
     return job_end(&work);
 }
 

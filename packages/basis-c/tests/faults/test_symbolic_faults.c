@@ -50,6 +50,8 @@ static basis_status use(const void *context, const basis_run *run) {
     TRY(basis_sym_frontier(s->model, NULL, &texts[3]));
     TRY(basis_sym_frontier_table(s->model, NULL, &texts[4]));
     TRY(basis_sym_constants(s->model, 0, &texts[5]));
+    if (s->model->trees && s->model->trees->uncertainty)
+        TRY(basis_sym_predict_interval(s->model, s->data->x, &(double){0.9}, 1, run, s->out));
     basis_sym_model *selected = NULL;
     TRY(basis_sym_model_select(s->model, 0, &selected));
     basis_sym_model_free(selected);

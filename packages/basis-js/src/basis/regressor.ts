@@ -3,17 +3,17 @@ import { readTargets } from '../inputs/table.js'
 import type { Features, ScoreOptions, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Capabilities, capabilitiesOf } from '../wlearn/capabilities.js'
-import { type Bytes, readBundle } from '../wlrn/read.js'
-import { BasisEstimator } from './estimator.js'
-import { factory } from './factory.js'
-import type { RegressorParams, RegressorSettings } from './params.js'
 import {
   axesOf,
   boundsOf,
   type IntervalPrediction,
   type QuantilePrediction,
   readProbabilities,
-} from './prediction.js'
+} from '../wlearn/prediction.js'
+import { type Bytes, readBundle } from '../wlrn/read.js'
+import { BasisEstimator } from './estimator.js'
+import { factory } from './factory.js'
+import type { RegressorParams, RegressorSettings } from './params.js'
 
 /**
  * A regressor for raw tables, with one output or several. The default model needs no tuning.

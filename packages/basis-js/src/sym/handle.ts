@@ -96,6 +96,22 @@ export class Handle {
     return { data, rows: x.rows, cols }
   }
 
+  intervals(x: Table, coverages: Float64Array): Float64Array {
+    const count = coverages.length
+    return this.#model.call((c, model, arena) =>
+      arena.doubles(x.rows * count * 2, (out) =>
+        c.basis_sym_predict_interval(
+          model,
+          arena.matrix(x),
+          arena.copy(coverages),
+          count,
+          NULL,
+          out,
+        ),
+      ),
+    )
+  }
+
   score(rows: Rows): number {
     return this.#model.call((c, model, arena) =>
       arena.doubles(1, (out) => c.basis_sym_score(model, arena.data(rows), NULL, out)),

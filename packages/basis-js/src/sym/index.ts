@@ -1,5 +1,6 @@
 // The public interface of @wlearn/basis/sym. node.ts and browser.ts add their ways of finding core.
 export * from '../wlearn/exports.js'
+export type { IntervalPrediction } from '../wlearn/prediction.js'
 export { SymbolicClassifier } from './classifier.js'
 export type * from './formula.js'
 export type { Capabilities } from './model.js'

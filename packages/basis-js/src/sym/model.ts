@@ -141,6 +141,7 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
     const transformer = this.kind === 'transformer'
     return {
       ...capabilitiesOf(this.kind),
+      ...(this.kind === 'regressor' && strategy === 'tree' && { predictInterval: true }),
       transformer,
       formulas: true,
       strategies: transformer ? ['tree'] : ['tree', 'family'],

@@ -7,6 +7,7 @@ export interface SymExports extends CommonExports {
   basis_sym_model_free(model: Pointer): void
   basis_sym_model_describe: Call
   basis_sym_evaluate: Call
+  basis_sym_predict_interval: Call
   basis_sym_score: Call
   basis_sym_formula: Call
   basis_sym_frontier: Call

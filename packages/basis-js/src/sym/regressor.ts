@@ -1,5 +1,11 @@
 import type { Features, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
+import {
+  axesOf,
+  boundsOf,
+  type IntervalPrediction,
+  readProbabilities,
+} from '../wlearn/prediction.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { SymbolicEstimator } from './estimator.js'
 import { factory } from './factory.js'
@@ -31,5 +37,17 @@ export class SymbolicRegressor extends SymbolicEstimator<RegressorParams, Target
   /** The formula's value in each row. */
   predict(X: Features): Float64Array {
     return this.fitted().evaluate('predictions', X).data
+  }
+
+  /**
+   * Bounds that hold about the fraction `coverage` of new targets, for a tree. They come from the
+   * noise and the constants' uncertainty, and take the formula's shape as given.
+   */
+  predictInterval(X: Features, coverage: number | ArrayLike<number> = 0.9): IntervalPrediction {
+    const fit = this.fitted()
+    const coverageLevels = readProbabilities(coverage, 'coverage')
+    const x = fit.readQuery(X)
+    const interval = fit.handle.intervals(x, coverageLevels)
+    return { ...axesOf(x.rows, 1), interval, coverageLevels, ...boundsOf(interval) }
   }
 }

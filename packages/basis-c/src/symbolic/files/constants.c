@@ -76,6 +76,8 @@ void constants_write(writer *out, const basis_sym_model *model) {
         else
             write_tree_errors(out, &model->trees[i]);
     write_text(out, "]");
+    if (model->kind == BASIS_REGRESSOR && !sym_is_family(model))
+        uncertainty_write(out, model);
 }
 
 static bool read_error(const entry *item, double *error) {
@@ -166,4 +168,6 @@ void constants_read(job *work, const entry *metadata, basis_sym_model *model) {
     if (model->has_errors)
         memcpy(model->trees, draft->trees, sym_formula_count(model) * sizeof *model->trees);
     read_unconverged(entry_member(metadata, "unconverged"), model);
+    if (model->has_errors)
+        uncertainty_read(work, entry_member(metadata, "uncertainty"), model);
 }

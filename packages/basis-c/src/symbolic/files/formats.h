@@ -26,6 +26,9 @@ void constants_read(job *work, const entry *metadata, basis_sym_model *model);
 void levels_write(writer *out, const constant_names *known);
 bool levels_read(const entry *lists, size_t inputs, constant_names *known);
 void levels_check(job *work, const basis_sym_model *model);
+/* What a tree regressor's intervals need, likewise. Read it once the fitted constants are known. */
+void uncertainty_write(writer *out, const basis_sym_model *model);
+void uncertainty_read(job *work, const entry *list, basis_sym_model *model);
 
 bool sym2_read(job *work, basis_sym_model *model);
 /* The header is to be followed by each head. */

@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/files/unguarded.h"
+#include "symbolic/model/intervals.h"
 
 enum { SYM1_SETTINGS_START = 24 };
 
@@ -168,7 +169,9 @@ basis_sym_model *model_from_trees(job *work, const basis_sym_model *draft,
         return NULL;
     /* With what only the manifest holds. */
     memcpy(model->trees, draft->trees, count * sizeof *model->trees);
+    for (size_t i = 0; i < count; i++)
+        model->trees[i].uncertainty = uncertainty_copy(work, draft->trees[i].uncertainty);
     model->has_errors = draft->has_errors;
     model->constant_names = draft->constant_names;
-    return model;
+    return sym_model_if_ok(work, model);
 }

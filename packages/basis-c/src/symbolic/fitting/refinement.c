@@ -7,6 +7,7 @@
 #include "symbolic/family_search/ranking.h"
 #include "symbolic/family_search/standard_errors.h"
 #include "symbolic/files/formats.h"
+#include "symbolic/fitting/uncertainty.h"
 #include "symbolic/model/outputs.h"
 #include "symbolic/problem/tree_fit.h"
 
@@ -182,7 +183,13 @@ static basis_sym_model *rebuild_trees(job *work, const basis_sym_refinement *ref
             draft->trees[i] = *refined;
     }
     draft->trees[refinement->index] = *refined;
-    return model_from_trees(work, draft, sym1_settings_of(model));
+    basis_sym_model *rebuilt = model_from_trees(work, draft, sym1_settings_of(model));
+    /* The copies of the refined formula still borrow the old one's uncertainty in the draft. */
+    for (size_t i = 0; rebuilt && old->uncertainty && i < sym_formula_count(model); i++)
+        if (draft->trees[i].uncertainty == old->uncertainty)
+            measure_uncertainty(work, &refinement->settings, &refinement->problem,
+                                &rebuilt->trees[i]);
+    return sym_model_if_ok(work, rebuilt);
 }
 
 static bool same_structure(const family_formula *a, const family_formula *b) {

@@ -10,6 +10,7 @@
 #include "base/sizes.h"
 #include "symbolic/files/formats.h"
 #include "symbolic/files/unguarded.h"
+#include "symbolic/fitting/uncertainty.h"
 #include "symbolic/templates/template.h"
 
 /* The factor by which an output's values may grow, and its divisors shrink, before a guard acts. */
@@ -83,6 +84,8 @@ basis_sym_model *tree_model_new(job *work, const sym_settings *set, const sym_pr
         return NULL;
     memcpy(plain, found->outputs.bytes, found->outputs.size);
     memcpy(plain + found->output_count, found->frontier.bytes, found->frontier.size);
+    for (size_t i = 0; i < count; i++)
+        plain[i].uncertainty = NULL;
     bool published = true;
     for (size_t i = 0; i < count && published; i++)
         published = sym1_holds(work, problem, &plain[i], i < found->output_count);
@@ -100,5 +103,7 @@ basis_sym_model *tree_model_new(job *work, const sym_settings *set, const sym_pr
         sym1_write_settings(&settings, set, problem->class_count, found->penalty);
     basis_sym_model *model = job_ok(work) ? model_from_trees(work, draft, settings.bytes) : NULL;
     free(settings.bytes);
-    return model;
+    for (size_t i = 0; model && i < count; i++)
+        measure_uncertainty(work, set, problem, &model->trees[i]);
+    return sym_model_if_ok(work, model);
 }

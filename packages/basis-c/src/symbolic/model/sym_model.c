@@ -41,6 +41,8 @@ void sym_model_free(basis_sym_model *model) {
         memory_free(model->heads[head].formulas);
         memory_free(model->heads[head].errors);
     }
+    for (size_t i = 0; model->trees && i < sym_formula_count(model); i++)
+        memory_free(model->trees[i].uncertainty);
     memory_free(model->trees);
     memory_free(model->payload);
     memory_free(model);

@@ -67,7 +67,8 @@ static inline size_t sym_frontier_length(const basis_sym_model *model) {
 /* Holds a copy of the payload, and no formulas yet. */
 basis_sym_model *sym_model_new(job *work, sym_selection selected, const uint8_t *payload,
                                size_t size);
-/* A copy of a tree model in scratch memory, whose formulas may be edited and written anew. */
+/* A copy of a tree model in scratch memory, whose formulas may be edited and written anew. They
+ * only borrow their uncertainty. */
 basis_sym_model *model_draft(job *work, const basis_sym_model *model);
 /* Gives a new family model the standard errors of the one that it was made from, if any. */
 void model_copy_family_errors(job *work, basis_sym_model *model, const basis_sym_model *source);

@@ -105,6 +105,7 @@ typedef struct tree_formula {
     /* Per node: whether it is a fitted constant, and then its standard error, or NAN if unknown. */
     bool fitted[TREE_MAX_NODES];
     double errors[TREE_MAX_NODES];
+    struct uncertainty *uncertainty; /* for intervals; NULL unless a model owns one for it */
     bool unconverged; /* the fit of a template's constants stopped short of a minimum */
 } tree_formula;
 

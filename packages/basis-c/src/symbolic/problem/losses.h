@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-#include "symbolic/problem/noise.h"
+#include "symbolic/model/noise.h"
 #include "symbolic/problem/problem.h"
 
 /* The losses of a candidate that cannot be evaluated. */

@@ -17,6 +17,7 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
+#include "symbolic/model/intervals.h"
 #include "symbolic/model/tree_slopes.h"
 #include "symbolic/problem/normal_equations.h"
 
@@ -51,10 +52,6 @@ typedef struct normal_equations {
     double loss;
     double *gram; /* the lower triangle of [J r]ᵀ[J r], in rows of count + 1 */
 } normal_equations;
-
-static double size_of(double constant) {
-    return constant == 0 ? 1 : fabs(constant);
-}
 
 /* Whether the result is linear in the marked constants together. */
 static bool is_linear(const tree_formula *formula, const bool *marked) {
@@ -134,7 +131,7 @@ static void add_tile(const fitter *f, const tree_formula *formula, size_t first,
     const double *columns[TREE_MAX_NODES + 1];
     for (size_t a = 0; a < f->count; a++) {
         double *own = f->jacobian + a * TREE_TILE,
-               size = size_of(formula->nodes[f->nodes[a]].value);
+               size = size_of_constant(formula->nodes[f->nodes[a]].value);
         for (size_t i = 0; i < rows; i++)
             own[i] = f->slopes[f->nodes[a] * TREE_TILE + i] * size;
         columns[a] = own;
@@ -178,7 +175,7 @@ static void take_step(const fitter *f, const normal_equations *system, double da
     solve_step(f, system, damping, step);
     for (size_t a = 0; a < f->count; a++) {
         double *value = &formula->nodes[f->nodes[a]].value,
-               moved = *value + step[a] * size_of(*value);
+               moved = *value + step[a] * size_of_constant(*value);
         *value = isfinite(moved) ? moved : *value;
     }
 }
@@ -284,20 +281,27 @@ static double robust_variance(const fitter *f, const tree_formula *formula) {
                : pow(2 * order_quantile(sizes, problem->train_rows, 0.5), 2);
 }
 
-static void find_errors(fitter *f, tree_formula *formula) {
-    normal_equations system = new_equations(f);
+/* s², for the system that this builds; NAN if there are too few rows. */
+static double find_variance(fitter *f, const tree_formula *formula, normal_equations *system) {
     size_t rows = f->problem->train_rows;
     f->curved = f->loss == SYM_LOSS_LOGLOSS;
-    if (!job_ok(f->work) || rows <= f->count || !build(f, formula, INFINITY, &system))
+    if (!job_ok(f->work) || rows <= f->count || !build(f, formula, INFINITY, system))
+        return NAN;
+    return f->curved ? 1 / (double)rows
+                     : (f->loss == SYM_LOSS_MSE ? system->loss : robust_variance(f, formula)) /
+                           (double)(rows - f->count);
+}
+
+static void find_errors(fitter *f, tree_formula *formula) {
+    normal_equations system = new_equations(f);
+    double variance = find_variance(f, formula, &system);
+    if (isnan(variance))
         return;
-    double variance = f->curved ? 1 / (double)rows
-                      : f->loss == SYM_LOSS_MSE
-                          ? system.loss / (double)(rows - f->count)
-                          : robust_variance(f, formula) / (double)(rows - f->count);
     double errors[TREE_MAX_NODES];
     gram_standard_errors(system.gram, f->count, variance, f->factor, errors);
     for (size_t a = 0; a < f->count; a++)
-        formula->errors[f->nodes[a]] = errors[a] * size_of(formula->nodes[f->nodes[a]].value);
+        formula->errors[f->nodes[a]] =
+            errors[a] * size_of_constant(formula->nodes[f->nodes[a]].value);
 }
 
 void tree_standard_errors(job *work, const sym_settings *set, const sym_problem *problem,
@@ -309,6 +313,24 @@ void tree_standard_errors(job *work, const sym_settings *set, const sym_problem 
     if (open_fitter(work, set, problem, noise_weights(work, set, problem, formula), formula, &f))
         find_errors(&f, formula);
     scratch_release(work, mark);
+}
+
+double tree_covariance(job *work, const sym_settings *set, const sym_problem *problem,
+                       const tree_formula *formula, double *factor) {
+    scratch_mark mark = scratch_top(work);
+    fitter f;
+    open_fitter(work, set, problem, noise_weights(work, set, problem, formula), formula, &f);
+    for (size_t n = 0, a = 0; n < formula->count; n++)
+        if (formula->fitted[n])
+            f.nodes[a++] = n;
+    normal_equations system = new_equations(&f);
+    double variance = find_variance(&f, formula, &system);
+    if (!isnan(variance))
+        gram_factor(system.gram, f.count, DBL_EPSILON, f.factor);
+    for (size_t a = 0; a < f.count && !isnan(variance); factor += ++a)
+        memcpy(factor, f.factor + a * (f.count + 1), (a + 1) * sizeof *factor);
+    scratch_release(work, mark);
+    return variance;
 }
 
 static bool has_kink(const fitter *f, const tree_formula *formula) {

@@ -17,6 +17,9 @@ double tree_fit(job *work, const sym_settings *set, const sym_problem *problem,
 /* Sets their standard errors, which are infinite where the rows do not determine a constant. */
 void tree_standard_errors(job *work, const sym_settings *set, const sym_problem *problem,
                           tree_formula *formula);
+/* Writes the rows of JᵀJ's Cholesky factor, and returns s²; NAN if there are too few rows. */
+double tree_covariance(job *work, const sym_settings *set, const sym_problem *problem,
+                       const tree_formula *formula, double *factor);
 /* Whether they are at a minimum of the loss, which may be a local one. */
 bool tree_has_converged(job *work, const sym_settings *set, const sym_problem *problem,
                         const tree_formula *formula);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "symbolic/problem/noise.h"
+#include "symbolic/model/noise.h"
 
 /* The spread of the logarithm of new weights over old ones. At 0.2, the old ones lose 4% of the
  * constants' precision, which is not worth refitting the archive for. */

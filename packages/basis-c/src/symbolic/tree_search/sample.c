@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "base/sizes.h"
-#include "symbolic/problem/noise.h"
+#include "symbolic/model/noise.h"
 #include "symbolic/tree_search/draw_rows.h"
 
 /* A few heavy rows must not make every formula dearer than a constant: the light rows still tell

@@ -11,13 +11,13 @@ from .._engine.handle import PREDICTIONS
 from .._engine.table import Matrix
 from .._inputs.tables import TableLike, read_columns
 from .._model.keywords import with_keywords
-from .estimator import BasisEstimator
-from .prediction import (
+from .._model.prediction import (
     IntervalPrediction,
     interval_prediction,
     quantile_prediction,
     read_probabilities,
 )
+from .estimator import BasisEstimator
 
 
 @with_keywords

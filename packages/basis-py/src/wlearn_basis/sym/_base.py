@@ -214,8 +214,10 @@ class SymbolicModel(SymbolicSettings):
     def capabilities(self) -> dict[str, Any]:
         """What wlearn may ask of this model."""
         selection = select(self._kind, self.get_params())
+        has_intervals = self._kind == "regressor" and selection["strategy"] == "tree"
         return {
             **self._capabilities(),
+            **({"predictInterval": True} if has_intervals else {}),
             "transformer": self._kind == "transformer",
             "formulas": True,
             "strategies": ["tree"] if self._kind == "transformer" else ["tree", "family"],

@@ -5,11 +5,20 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from .._engine.calls import KINDS, Pointer, check, read_bytes, read_json, read_text
+from .._engine.calls import (
+    KINDS,
+    Floats,
+    Pointer,
+    allocate,
+    check,
+    read_bytes,
+    read_json,
+    read_text,
+)
 from .._engine.document import document
-from .._engine.handle import FEATURES, PREDICTIONS, PROBABILITIES, SCORES, BaseHandle
-from .._engine.monitor import Progress, new_object
-from .._engine.table import Data, data_view
+from .._engine.handle import DOUBLES, FEATURES, PREDICTIONS, PROBABILITIES, SCORES, BaseHandle
+from .._engine.monitor import Progress, new_object, run_monitored
+from .._engine.table import Data, Matrix, data_view, view
 from .._engine.values import c_text
 from .._model.params import params_document
 from .._native import ffi, lib
@@ -70,6 +79,16 @@ class Handle(BaseHandle):
     def manifest(self) -> dict[str, Any]:
         manifest: dict[str, Any] = read_json(lib.basis_sym_manifest, self.pointer)
         return manifest
+
+    def intervals(self, x: Matrix, coverages: Floats, n_jobs: int | None) -> Floats:
+        """A row per row of x, shaped as the coverages, then lower and upper."""
+        result, call = allocate((len(x), *coverages.shape, 2)), lib.basis_sym_predict_interval
+        asked, out = ffi.from_buffer(DOUBLES, coverages), ffi.from_buffer(DOUBLES, result)
+        with view(x) as rows:
+            run_monitored(
+                lambda run: call(self.pointer, rows, asked, coverages.size, run, out), n_jobs
+            )
+        return result
 
     def formula_text(self, index: int) -> str:
         form = lib.BASIS_SYM_FORMAT_TEXT

@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from numpy.typing import ArrayLike
+
+from .._inputs.tables import TableLike
+from .._model.prediction import IntervalPrediction, interval_prediction, read_probabilities
 from ._estimator import SymbolicEstimator
 from ._params import given_keywords
 
@@ -148,3 +152,15 @@ class SymbolicRegressor(SymbolicEstimator):
         **others: Any,
     ) -> None:
         super().__init__(params, **given_keywords(locals()))
+
+    def predict_interval(self, X: TableLike, coverage: ArrayLike = 0.9) -> IntervalPrediction:
+        """Bounds that hold about the fraction ``coverage`` of new targets, for a tree.
+
+        They come from the noise and the constants' uncertainty, and take the formula's shape as
+        given. ``coverage`` is a number or an increasing list. The result is wlearn's
+        ``Prediction``, and unpacks into ``lower, upper``.
+        """
+        fit = self._fitted()
+        coverages = read_probabilities(coverage, "coverage")
+        bounds = fit.handle.intervals(self._read_features(X, fit), coverages, self.n_jobs)
+        return interval_prediction(bounds, coverages, 1)

@@ -10,8 +10,8 @@
  * be as likely (Nelder and Pregibon's extended quasi-likelihood). So it compares formulas whatever
  * their noise, and for a power of 0 it is the MSE.
  */
-#ifndef BASIS_SYMBOLIC_PROBLEM_NOISE_H
-#define BASIS_SYMBOLIC_PROBLEM_NOISE_H
+#ifndef BASIS_SYMBOLIC_MODEL_NOISE_H
+#define BASIS_SYMBOLIC_MODEL_NOISE_H
 
 #include <math.h>
 #include <stddef.h>
@@ -35,6 +35,8 @@ typedef struct noise_model {
  * sizes. Weights of 1/y² leave far fewer, and counts of repeats more. */
 #define LEAST_EFFECTIVE_SHARE 0.25
 
+/* d, for a target y and a value f in the unit. */
+double noise_deviance(double power, double floor, double y, double f);
 /* The likeliest; absolute under such weights. A power of 1 must lose `doubt` times less than ½. */
 noise_model noise_fit(const fitted_rows *rows, double doubt);
 /* The same model, with the g of other rows. */

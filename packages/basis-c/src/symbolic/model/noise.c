@@ -1,4 +1,4 @@
-#include "symbolic/problem/noise.h"
+#include "symbolic/model/noise.h"
 
 #include <stdbool.h>
 
@@ -36,7 +36,7 @@ static bool floor_range(const fitted_rows *rows, double *low, double *high) {
     return *high > 0 && effective_rows(rows) >= LEAST_EFFECTIVE_SHARE * count;
 }
 
-static double deviance(double power, double floor, double y, double f) {
+double noise_deviance(double power, double floor, double y, double f) {
     double error = y - f, at_y = y * y + floor * floor, at_f = f * f + floor * floor;
     if (power == 0)
         return error * error;
@@ -61,8 +61,8 @@ static void try_floor(const fitted_rows *rows, double floor, double doubt, best_
         double y = rows->targets[i] / rows->unit, f = rows->values[i] / rows->unit;
         total += rows->weights[i];
         logs += rows->weights[i] * log(y * y + floor * floor);
-        losses[0] += rows->weights[i] * deviance(0.5, floor, y, f);
-        losses[1] += rows->weights[i] * deviance(1, floor, y, f);
+        losses[0] += rows->weights[i] * noise_deviance(0.5, floor, y, f);
+        losses[1] += rows->weights[i] * noise_deviance(1, floor, y, f);
     }
     for (int k = 0; k < 2; k++) {
         double power = k ? 1 : 0.5;
@@ -106,8 +106,9 @@ noise_model noise_on(noise_model model, const fitted_rows *rows) {
 double noise_loss(noise_model model, const fitted_rows *rows) {
     double loss = 0;
     for (size_t i = 0; i < rows->count; i++)
-        loss += rows->weights[i] * deviance(model.power, model.floor, rows->targets[i] / rows->unit,
-                                            rows->values[i] / rows->unit);
+        loss += rows->weights[i] * noise_deviance(model.power, model.floor,
+                                                  rows->targets[i] / rows->unit,
+                                                  rows->values[i] / rows->unit);
     return model.normaliser * loss;
 }
 
