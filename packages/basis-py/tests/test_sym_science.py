@@ -106,11 +106,35 @@ def test_brains_follow_a_power_law():
     assert "body^0.7" in model.formula("text")
 
 
-def test_most_seeds_find_michaelis_menten():
-    fits = (
-        SymbolicRegressor(seed=seed).fit(PUROMYCIN[["conc"]], PUROMYCIN.rate) for seed in range(5)
-    )
-    assert sum(values_of(fit) == pytest.approx([0.06412, 212.68], rel=1e-3) for fit in fits) >= 3
+@pytest.mark.parametrize("seed", range(5))
+def test_every_seed_finds_michaelis_menten(seed):
+    model = SymbolicRegressor(seed=seed).fit(PUROMYCIN[["conc"]], PUROMYCIN.rate)
+    assert values_of(model) == pytest.approx([0.06412, 212.68], rel=1e-3)
+
+
+def assert_found(X, y, most_complexity):
+    model = SymbolicRegressor().fit(X[:400], y[:400])
+    assert_allclose(model.predict(X[400:]), y[400:], 1e-6)
+    assert model.formula()["complexity"] <= most_complexity
+
+
+def test_a_diode_over_forty_decades():
+    rng = np.random.default_rng(10)
+    current, volts, kelvin = 10 ** rng.uniform([-9, -2, 2], [-6, 0, 3], (500, 3)).T
+    volts *= rng.choice([-1, 1], 500)
+    assert_found(np.c_[current, volts, kelvin], current * np.expm1(11604.5 * volts / kelvin), 16)
+
+
+def test_a_sum_of_many_terms_under_a_common_factor():
+    rng = np.random.default_rng(11)
+    charges, places = 10 ** rng.uniform(-9, -6, (500, 2)), rng.uniform(-5, 5, (500, 4))
+    distance = np.hypot(*(places[:, :2] - places[:, 2:]).T)
+    assert_found(np.c_[charges, places], 8.99e9 * charges.prod(1) / distance, 26)
+
+
+def test_a_fast_wave_in_the_product_of_two_columns():
+    X = np.random.default_rng(12).uniform([1, 100, 1], [5, 900, 9], (500, 3))
+    assert_found(X, X[:, 0] * np.sin(X[:, 1] * X[:, 2] / 2) ** 2, 18)
 
 
 def test_the_steepest_fall_ignores_formulas_that_fit_the_noise():

@@ -188,6 +188,21 @@ static void list_waves(enumeration *e, int paired) {
         }
 }
 
+static bool may_be_angle(const enumeration *e, int j) {
+    double spread = e->facts->columns[j].scale * e->facts->columns[j].spread;
+    return spread >= LEAST_ANGLE_SPREAD && spread <= MOST_SPREAD;
+}
+
+/* Two columns that are no angles, such as ω and t, may have one as their product. */
+static void list_phases(enumeration *e, int j) {
+    for (int k = 0; k < j && !may_be_angle(e, j); k++) {
+        monomial both = {{(int8_t)(k + 1), (int8_t)(j + 1)}};
+        double unit = natural_scale(e, both);
+        if (!may_be_angle(e, k) && unit >= LEAST_ANGLE_SPREAD && unit <= MOST_SPREAD)
+            append_wave(e, (atom){.first = both, .a = unit});
+    }
+}
+
 /* Angles are usually given in radians, so these use the caller's units. */
 static void list_products(enumeration *e, int paired) {
     int first = e->atoms->count;
@@ -199,7 +214,8 @@ static void list_products(enumeration *e, int paired) {
         if (e->facts->columns[j].low * unit > -1 && spread > LEAST_LOG_SPREAD &&
             spread < MOST_SPREAD)
             append(e, (atom){PART_LOG, .first = x, .a = unit, .offset = 1});
-        if (spread < LEAST_ANGLE_SPREAD || spread > MOST_SPREAD)
+        list_phases(e, j);
+        if (!may_be_angle(e, j))
             continue;
         append_wave(e, (atom){.first = x, .a = unit});
         for (int k = 0; k < j; k++) {

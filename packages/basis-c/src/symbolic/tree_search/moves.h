@@ -68,12 +68,20 @@ void move_trim(evaluator *ev, const fitness *rule, expression *s);
 void target_logs(const sample *rows, double *logs);
 /* The monomial that best explains log|y|, with its exponents loose or rounded. */
 void start_power_law(evaluator *ev, const sample *rows, expression *s, bool rounded);
-/* That times powers of the few small factors, such as a − b or sin a, that explain most of the
- * rest. False if there is none. */
+/* Multiplies a lone term by the columns that seem to be factors of what it leaves of y: those whose
+ * exponents are whole within their standard errors. */
+void times_common_factor(evaluator *ev, const sample *rows, expression *s);
+/* The power law times powers of the few small factors, such as a − b or sin a, that explain most of
+ * the rest. False if there is none. */
 bool start_product(evaluator *ev, const sample *rows, expression *s);
-/* A few atoms that explain a transform of y; false if there is none. The first plans are the
- * most common forms, and any other number draws one at random. */
-enum { OPENING_PLANS = 20 };
-bool start_sparse(evaluator *ev, const fitness *rule, expression *s, size_t number);
+/* A monomial times a power of a familiar function of another monomial. False if there is none. */
+bool start_single_index(evaluator *ev, const sample *rows, expression *s);
+/* A few atoms that explain a transform of y; false if there is none. The first plans are a straight
+ * line in each transform, the most common forms, and those again after dividing y by its common
+ * factor. Any other number draws one at random, and may divide y by factors of an `earlier` find
+ * too. */
+enum { STRAIGHT_PLANS = 6, COMMON_PLANS = 19, OPENING_PLANS = STRAIGHT_PLANS + 2 * COMMON_PLANS };
+bool start_sparse(evaluator *ev, const fitness *rule, expression *s, size_t number,
+                  const expression *earlier);
 
 #endif

@@ -12,11 +12,13 @@ typedef enum {
     START_SPARSE,
     START_EARLIER_FIND,
     START_PRODUCT,
+    START_SINGLE_INDEX,
     START_KINDS
 } start_kind;
 static const int START_ODDS[START_KINDS] = {[START_POWER_LAW] = 4,    [START_ROUNDED_POWER_LAW] = 3,
                                             [START_CONSTANT] = 1,     [START_SPARSE] = 4,
-                                            [START_EARLIER_FIND] = 8, [START_PRODUCT] = 3};
+                                            [START_EARLIER_FIND] = 8, [START_PRODUCT] = 3,
+                                            [START_SINGLE_INDEX] = 2};
 
 /* A scout's step frees the exponents after its move. It tries functions of one power product in
  * turn more often on a lone monomial, which no other move helps. */

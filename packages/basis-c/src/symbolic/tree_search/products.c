@@ -4,16 +4,18 @@
  *
  * The factors t are taken greedily from what the caller's units make natural: sums and differences
  * of columns and of their squares, a column beside 1, and functions of columns and of their
- * differences or ratios. None has a constant to fit, so one regression on logarithms finds them and
- * their powers.
+ * differences, ratios or products. None has a constant to fit, so one regression on logarithms
+ * finds them and their powers.
  */
 #include "base/memory.h"
 #include "symbolic/tree_search/moves.h"
 
-enum { LEADING_COLUMNS = 8, MOST_TAKEN = 4, MOST_FACTORS = 256 };
+enum { LEADING_COLUMNS = 8, MOST_TAKEN = 4, MOST_FACTORS = 384 };
 
 /* Columns whose sizes differ by more than this factor are taken to have different units. */
 static const double LIKE_SIZES = 1e3;
+/* A product of two columns, such as ω·t, may be a phase up to this size. */
+static const double LARGEST_PHASE = 1e5;
 /* The share of the remaining squares that a factor must remove. Among a few hundred, chance gives a
  * tenth on a tile of rows. */
 static const double LEAST_SHARE = 0.15;
@@ -21,7 +23,7 @@ static const double LEAST_SHARE = 0.15;
 static const double LEAST_LUCK = 0.7;
 
 /* function(a·first^power + b·second^power), where a column of −1 stands for 1. A logarithm is that
- * of a·first / second. */
+ * of a·first / second, and so is a wave with a b of 0 that of a·first·second. */
 typedef struct natural_factor {
     part_kind function;
     int first, second;
@@ -41,7 +43,7 @@ static void add_factor(expression *s, int term, natural_factor t, double exponen
     if (t.function != PART_POWER)
         sum = expression_add(s, expression_add(s, outer, PART_TERM, 1), t.function, 1);
     int first = expression_add(s, sum, PART_TERM, t.a);
-    int second = t.function == PART_LOG ? first : expression_add(s, sum, PART_TERM, t.b);
+    int second = t.b == 0 ? first : expression_add(s, sum, PART_TERM, t.b);
     expression_add_column(s, first, t.first, t.power);
     if (t.second >= 0)
         expression_add_column(s, second, t.second, t.function == PART_LOG ? -1 : t.power);
@@ -71,6 +73,10 @@ static void list_factors(regression *r) {
              angle = pure && a * facts->columns[j].spread < 2 * PI;
         for (int k = -1; k < j; k++) {
             double b = k < 0 ? 1 : facts->columns[k].scale;
+            bool phase = k >= 0 && a * b < LARGEST_PHASE && a * b > 1 / LIKE_SIZES;
+            for (part_kind wave = PART_SIN; phase && wave <= PART_COS; wave++)
+                for (int parts = 1; parts <= 2; parts++)
+                    consider(r, (natural_factor){wave, j, k, a * b / parts, 0, 1});
             if (a > LIKE_SIZES * b || b > LIKE_SIZES * a)
                 continue;
             for (int power = 1; power <= 2; power++)

@@ -29,10 +29,13 @@ static bool has_law(const archive *kept, sym_loss loss) {
     return kept->count > 0 && is_exact(loss, kept->entries[kept->count - 1].loss);
 }
 
-/* A scout's best finds are tried on the main sample. */
-static void report(evaluator *ev, const shared_state *shared, climber *own, const expression *s) {
+/* A scout's best finds are tried on the main sample. So is any `straight` plan's: the scouts weigh
+ * the rows otherwise, and on a small table may prefer another formula of that length. */
+static void report(evaluator *ev, const shared_state *shared, climber *own, const expression *s,
+                   bool straight) {
     if (!is_eligible(&shared->scouts[own->view], s) ||
-        !beats_archives(&shared->scouted[own->view], &own->scouted, SYM_LOSS_MSE, s, SCOUTED_SLACK))
+        !(straight || beats_archives(&shared->scouted[own->view], &own->scouted, SYM_LOSS_MSE, s,
+                                     SCOUTED_SLACK)))
         return;
     archive_add(&own->scouted, SYM_LOSS_MSE, s);
     const fitness *main = &shared->main;
@@ -54,8 +57,8 @@ static bool draw_start(evaluator *ev, const shared_state *shared, const archive 
     int kind = number == 0               ? START_POWER_LAW
                : number <= OPENING_PLANS ? START_SPARSE
                                          : draw_by_odds(ev, START_ODDS, START_KINDS);
-    if (kind == START_PRODUCT) {
-        if (!start_product(ev, rule->rows, s))
+    if (kind == START_PRODUCT || kind == START_SINGLE_INDEX) {
+        if (!(kind == START_PRODUCT ? start_product : start_single_index)(ev, rule->rows, s))
             return false;
         fit_coefficients(ev, rule->rows, s);
     } else if (kind == START_POWER_LAW || kind == START_ROUNDED_POWER_LAW) {
@@ -66,7 +69,7 @@ static bool draw_start(evaluator *ev, const shared_state *shared, const archive 
         expression_clear(s);
         expression_add(s, 0, PART_TERM, 1);
     } else if (kind == START_SPARSE || scouted->count == 0) {
-        if (!start_sparse(ev, rule, s, number - 1))
+        if (!start_sparse(ev, rule, s, number - 1, scouted->count ? draw_entry(ev, scouted) : NULL))
             return false;
     } else {
         /* A good formula often has one true factor beside one that only approximates. */
@@ -151,7 +154,7 @@ static void scout_once(evaluator *ev, const shared_state *shared, climber *own, 
         return;
     rule.price.rate = scout_price(shared, strictness, &s);
     move_trim(ev, &rule, &s);
-    report(ev, shared, own, &s);
+    report(ev, shared, own, &s, number <= STRAIGHT_PLANS);
     for (int step = 0, misses = 0; step < MOST_STEPS && misses < MOST_MISSES; step++) {
         if (is_exact(SYM_LOSS_MSE, s.loss) || ev->spent > deadline ||
             (number <= OPENING_PLANS ||
@@ -162,7 +165,7 @@ static void scout_once(evaluator *ev, const shared_state *shared, climber *own, 
         if (isfinite(next.loss)) {
             move_settle(ev, &rule, &next, 2 * FIT_STEPS);
             move_trim(ev, &rule, &next);
-            report(ev, shared, own, &next);
+            report(ev, shared, own, &next, false);
         }
         if (isfinite(next.loss) && fitness_of(&rule, &next) < fitness_of(&rule, &s) - LEAST_GAIN)
             s = next;

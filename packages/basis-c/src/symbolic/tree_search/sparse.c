@@ -1,10 +1,12 @@
 /* Starting points from linear fits to a transform z of the target:
  *
- *     z = Σ c·t                 or, for a rational form,     z = Σ c·t − z·Σ d·t,
+ *     z = Σ c·t                 or, for a rational form,     z = Σ c·t − z·Σ d·(t − t̄),
  *
  * where t are atoms, z is (y/m)^k or log(y/m), and m is a monomial. Rows are weighted by |dy/dz|,
- * so that residuals stay comparable with those of y. Atoms are chosen by orthogonal least squares,
- * forwards well past the size wanted and then backwards, which undoes early wrong choices. */
+ * so that residuals stay comparable with those of y. A denominator's atoms are centred, which gives
+ * it a mean of 1: otherwise it could vanish, and with an empty numerator fit any z. Atoms are
+ * chosen by orthogonal least squares, forwards well past the size wanted and then backwards, which
+ * undoes early wrong choices. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -33,6 +35,7 @@ typedef struct sparse_plan {
     int degree;
     bool ratios, rational, products;
     double divisor_share; /* the chance that a column of the power law goes into m */
+    bool common_factor;   /* m is that and any borrowed factors, whatever the share */
 } sparse_plan;
 
 typedef struct stepwise {
@@ -42,8 +45,8 @@ typedef struct stepwise {
     /* The first weighs the atoms of the numerator; the second, times −z, the denominator's. */
     double weights[2][SAMPLE_TILE], target[SAMPLE_TILE];
     atom_range ranges[MOST_RANGES];
-    int range_count, numerator_ranges, total;
-    double *lengths, *rest, *along, *products; /* per candidate */
+    int range_count, numerator_ranges, numerator_total, total;
+    double *lengths, *rest, *along, *products, *means; /* per candidate */
 
     int count, chosen[MOST_TERMS];
     double basis[MOST_TERMS][SAMPLE_TILE], residual[SAMPLE_TILE];
@@ -60,7 +63,7 @@ static int atom_of(const stepwise *c, int candidate, bool *below) {
 }
 
 /* Each candidate's product with a vector, or without one its squared length. */
-static void multiply_all(stepwise *c, const double *vector, double *products) {
+static void multiply_uncentred(stepwise *c, const double *vector, double *products) {
     for (int k = 0; k < c->range_count; products += c->ranges[k++].count) {
         const double *weights = c->weights[k >= c->numerator_ranges];
         const double *table = vector ? c->atoms->values : c->atoms->squares;
@@ -73,6 +76,24 @@ static void multiply_all(stepwise *c, const double *vector, double *products) {
     c->evaluator->spent += c->total * (6 + 0.3 * c->n);
 }
 
+/* The same, with the denominator's atoms centred. */
+static void multiply_all(stepwise *c, const double *vector, double *products) {
+    multiply_uncentred(c, vector, products);
+    const double *below = c->weights[1];
+    double overlap = c->evaluator->math->dot(below, vector ? vector : below, (size_t)c->n);
+    for (int j = c->numerator_total; j < c->total; j++)
+        products[j] -= c->means[j] * overlap * (vector ? 1 : c->means[j]);
+}
+
+/* Under the weights of the denominator. The numerator's atoms get 0. */
+static void find_means(stepwise *c) {
+    double square = c->evaluator->math->dot(c->weights[1], c->weights[1], (size_t)c->n);
+    if (c->total > c->numerator_total)
+        multiply_uncentred(c, c->weights[1], c->means);
+    for (int j = 0; j < c->total; j++)
+        c->means[j] = j < c->numerator_total ? 0 : c->means[j] / square;
+}
+
 /* Gram-Schmidt, twice over. */
 static void append(stepwise *c, int candidate) {
     const kernels *math = c->evaluator->math;
@@ -82,7 +103,7 @@ static void append(stepwise *c, int candidate) {
     size_t n = (size_t)c->n;
     double *q = c->basis[k];
     for (size_t i = 0; i < n; i++)
-        q[i] = values[i] * c->weights[below][i];
+        q[i] = (values[i] - c->means[candidate]) * c->weights[below][i];
     for (int pass = 0; pass < 2; pass++)
         for (int j = 0; j < k; j++) {
             double overlap = math->dot(q, c->basis[j], n);
@@ -198,7 +219,8 @@ static void list_ranges(stepwise *c, sparse_plan plan) {
             add_range(c, c->atoms->functions);
         if (plan.products)
             add_range(c, c->atoms->products);
-        c->numerator_ranges = side == 0 ? c->range_count : c->numerator_ranges;
+        if (side == 0)
+            c->numerator_ranges = c->range_count, c->numerator_total = c->total;
     }
 }
 
@@ -218,12 +240,27 @@ static bool transform(stepwise *c, const sample *rows, const double *divisor, do
     return total < LARGEST_SQUARE;
 }
 
-/* 1, or some columns of the power law, as the only term; its sign is that of the first row. */
-static const double *draw_divisor(evaluator *ev, const sample *rows, double share, expression *s) {
+/* A good formula often has a true factor beside one that only approximates, and without the first y
+ * is simpler. */
+static void borrow_factors(evaluator *ev, const expression *earlier, expression *s) {
+    if (earlier && has_one_child(earlier, 0))
+        EACH_CHILD(child, earlier, 1)
+            if (is_factor(&earlier->parts[child]) && draw_coin(ev))
+                expression_graft(s, 1, earlier, child);
+}
+
+/* m as the only term; its sign is that of the first row. */
+static const double *draw_divisor(evaluator *ev, const sample *rows, sparse_plan plan,
+                                  const expression *earlier, expression *s) {
     start_power_law(ev, rows, s, true);
     for (int i = 2; i < s->count; i++)
-        s->parts[i].value = draw_chance(ev, share) ? s->parts[i].value : 0;
+        if (plan.common_factor || !draw_chance(ev, plan.divisor_share))
+            s->parts[i].value = 0;
+    if (plan.common_factor)
+        borrow_factors(ev, earlier, s);
     expression_pack(s);
+    if (plan.common_factor)
+        times_common_factor(ev, rows, s);
     const double *values = evaluate_tile(ev, rows, s, 0);
     s->parts[1].value = values && values[0] * rows->y[0] < 0 ? -1 : 1;
     return evaluate_tile(ev, rows, s, 0);
@@ -234,13 +271,14 @@ static void write_chosen(const stepwise *c, expression *s, double power) {
         expression_add(s, 1, power == 0 ? PART_EXP : PART_POWER, power == 0 ? 1 : 1 / power);
     int term = expression_add(s, outer, PART_TERM, 1);
     int sums[] = {expression_add(s, term, PART_POWER, 1), expression_add(s, term, PART_POWER, -1)};
-    expression_add(s, sums[1], PART_TERM, 1);
+    int constant = expression_add(s, sums[1], PART_TERM, 1);
     for (int k = 0; k < c->count; k++) {
         bool below;
         double rise;
         const atom *chosen = &c->atoms->atoms[atom_of(c, c->chosen[k], &below)];
-        expression_times_atom(
-            s, expression_add(s, sums[below], PART_TERM, coefficient_of(c, k, &rise)), chosen);
+        double coefficient = coefficient_of(c, k, &rise);
+        s->parts[constant].value -= coefficient * c->means[c->chosen[k]];
+        expression_times_atom(s, expression_add(s, sums[below], PART_TERM, coefficient), chosen);
     }
 }
 
@@ -249,30 +287,37 @@ static bool allows_transform(const table_facts *facts, double power) {
 }
 
 static sparse_plan choose_plan(evaluator *ev, size_t number) {
-    static const sparse_plan COMMON[OPENING_PLANS] = {{1, .degree = 4},
-                                                      {1, 4, .ratios = true},
-                                                      {0, 3, .ratios = true},
-                                                      {2, .degree = 4},
-                                                      {-1, 3, .ratios = true},
-                                                      {1, 2, .rational = true},
-                                                      {1, 3, .products = true},
-                                                      {-2, 4, .ratios = true},
-                                                      {2, 4, .ratios = true},
-                                                      {1, 2, true, .rational = true},
-                                                      {0, 5, .ratios = true},
-                                                      {1, 6, .ratios = true},
-                                                      {2, 2, .products = true},
-                                                      {-1, 2, true, .products = true},
-                                                      {2, 2, true, .rational = true},
-                                                      {1, 3, .rational = true, .products = true},
-                                                      {0, 2, true, .products = true},
-                                                      {0, 2, .rational = true},
-                                                      {-2, 2, .products = true},
-                                                      {0, 1, .ratios = true}};
-    static const double POWERS[] = {1, -1, 0.5, 2, -2, 0};
-    if (number < OPENING_PLANS && allows_transform(&ev->data->facts, COMMON[number].power))
-        return COMMON[number];
-    sparse_plan plan;
+    static const sparse_plan COMMON[COMMON_PLANS] = {{1, .degree = 4},
+                                                     {1, 4, .ratios = true},
+                                                     {0, 3, .ratios = true},
+                                                     {2, .degree = 4},
+                                                     {-1, 3, .ratios = true},
+                                                     {1, 2, .rational = true},
+                                                     {1, 3, .products = true},
+                                                     {-2, 4, .ratios = true},
+                                                     {2, 4, .ratios = true},
+                                                     {1, 2, true, .rational = true},
+                                                     {0, 5, .ratios = true},
+                                                     {1, 6, .ratios = true},
+                                                     {2, 2, .products = true},
+                                                     {-1, 2, true, .products = true},
+                                                     {2, 2, true, .rational = true},
+                                                     {1, 3, .rational = true, .products = true},
+                                                     {0, 2, true, .products = true},
+                                                     {0, 2, .rational = true},
+                                                     {-2, 2, .products = true}};
+    static const double POWERS[STRAIGHT_PLANS] = {1, -1, 0.5, 2, -2, 0};
+    sparse_plan plan = {0};
+    if (number < STRAIGHT_PLANS) {
+        /* The plots by which laws are found by hand, such as Arrhenius's or Lineweaver and Burk's.
+         */
+        plan = (sparse_plan){POWERS[number], 1, .ratios = true};
+    } else if (number < OPENING_PLANS) {
+        plan = COMMON[(number - STRAIGHT_PLANS) % COMMON_PLANS];
+        plan.common_factor = number >= STRAIGHT_PLANS + COMMON_PLANS;
+    }
+    if (number < OPENING_PLANS && allows_transform(&ev->data->facts, plan.power))
+        return plan;
     do
         plan.power = DRAW_FROM(ev, POWERS);
     while (!allows_transform(&ev->data->facts, plan.power));
@@ -283,24 +328,31 @@ static sparse_plan choose_plan(evaluator *ev, size_t number) {
                                 : 2 + draw_below(ev, MODEST_DEGREE) + 2 * draw_coin(ev);
     plan.products = plan.degree <= MODEST_DEGREE && draw_coin(ev);
     plan.divisor_share = draw_coin(ev) ? 0 : draw_coin(ev) ? 1 : 0.5;
+    plan.common_factor = draw_coin(ev);
     return plan;
 }
 
-bool start_sparse(evaluator *ev, const fitness *rule, expression *s, size_t number) {
+bool start_sparse(evaluator *ev, const fitness *rule, expression *s, size_t number,
+                  const expression *earlier) {
     sparse_plan plan = choose_plan(ev, number);
     scratch_mark mark = scratch_top(ev->work);
     stepwise *c = scratch_new(ev->work, 1, 1, sizeof *c);
-    const double *divisor = draw_divisor(ev, rule->rows, plan.divisor_share, s);
-    if (c && divisor) {
+    const double *divisor =
+        draw_divisor(ev, rule->rows, plan, number < OPENING_PLANS ? NULL : earlier, s);
+    /* Without a common factor, an opening plan would only repeat itself. */
+    bool repeats = number < OPENING_PLANS && plan.common_factor && is_leaf(s, 1);
+    if (c && divisor && !repeats) {
         c->evaluator = ev, c->atoms = rule->atoms, c->n = rule->rows->tile;
         list_ranges(c, plan);
-        c->lengths = scratch_uninitialised(ev->work, 4, (size_t)c->total, sizeof(double));
+        c->lengths = scratch_uninitialised(ev->work, 5, (size_t)c->total, sizeof(double));
     }
     bool found = c && c->lengths && transform(c, rule->rows, divisor, plan.power);
     if (found) {
         c->rest = c->lengths + c->total;
         c->along = c->rest + c->total;
         c->products = c->along + c->total;
+        c->means = c->products + c->total;
+        find_means(c);
         select_atoms(c, rule->rows->rows);
         write_chosen(c, s, plan.power);
     }
