@@ -7,6 +7,7 @@ import numpy as np
 import symbolic
 import symbolic_intervals
 import symbolic_nist
+import symbolic_small
 from symbolic_problems import all_problems
 
 
@@ -55,3 +56,11 @@ def test_a_certified_fit_is_compared_in_all_units(tmp_path, capsys):
 def test_a_templates_coverage_is_near_the_nominal_one():
     shares = symbolic_intervals.on_templates(200, "relative, 5%", repeats=3)
     assert len(shares) == 6 and abs(np.mean(shares) - symbolic_intervals.COVERAGE) < 0.03
+
+
+def test_a_law_is_tried_on_few_rows():
+    pure, hidden, _ = symbolic_small.SUITES
+    assert len(pure.laws + hidden.laws) == 39
+    law, units = pure.laws[0]
+    assert symbolic_small.is_found(law, 2, 20, 0, 0.01, units=units, generations=2)
+    assert not symbolic_small.is_found(law, 2, 20, 0, 0.01, max_nodes=1, generations=2)

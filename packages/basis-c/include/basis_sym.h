@@ -20,7 +20,8 @@ extern "C" {
  * An object whose keys are snake_case or camelCase; messages repeat the caller's spelling.
  * Null means "not given". classes is a list of labels, and class_weight is "balanced" or a list
  * of [label, weight] pairs. An estimator also accepts "task", if it is its own. A template calls
- * the columns by their names, or x0, x1, ... if they have none. */
+ * the columns by their names, or x0, x1, ... if they have none. units is a list with a text for
+ * each column and then y, or an object by those names, whose one other key is y's. */
 
 /* Applies only the rules that choose the strategy, as construction and loading do.
  *   strategy "tree" | "family", backend "c" | "polygrad" */
@@ -98,6 +99,9 @@ BASIS_API basis_status basis_sym_frontier_table(const basis_sym_model *model,
  * template does not name are c0, c1, ... An error is null if the model's file did not keep it, and
  * 1e999, which is read as infinity, if the rows did not determine the constant. */
 BASIS_API basis_status basis_sym_constants(const basis_sym_model *model, size_t index, char **json);
+/* Their units, as a JSON list of [name, unit]. params are those of the fit; only units is read. */
+BASIS_API basis_status basis_sym_constant_units(const basis_sym_model *model, size_t index,
+                                                const basis_document *params, char **json);
 /* A new model that uses this entry of the frontier: for its class, or as a transformer's one
  * column. */
 BASIS_API basis_status basis_sym_model_select(const basis_sym_model *model, size_t index,

@@ -84,7 +84,7 @@ function observeFormulas(model, X, y, coverage) {
     table: String(model.frontier()),
     fit_info: model.fitInfo,
   }
-  const { backend, template } = model.getParams()
+  const { backend, template, units } = model.getParams()
   if (model.frontier().length > 0 && backend === 'c' && model.nClasses <= 2) {
     const selected = model.select(0)
     seen.selected = [selected.decisionFunction(X), [...selected.save().subarray(-64)]]
@@ -92,6 +92,7 @@ function observeFormulas(model, X, y, coverage) {
   }
   if (coverage) seen.interval = renamed(model.predictInterval(X, coverage), snakeCase)
   seen.constants = model.constants()
+  if (units) seen.constant_units = model.constantUnits()
   if (template) seen.template_constants = seen.constants
   if (model.capabilities.transformer) return { ...seen, transform: model.transform(X).data }
   return {

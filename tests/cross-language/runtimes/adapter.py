@@ -101,6 +101,8 @@ def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
         name: [value, error if np.isfinite(error) else None]
         for name, (value, error) in model.constants().items()
     }
+    if "units" in model.get_params():
+        seen["constant_units"] = model.constant_units()
     if "template" in model.get_params():
         seen["template_constants"] = seen["constants"]
     if isinstance(model, sym.FormulaTransformer):

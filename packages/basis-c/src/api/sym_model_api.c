@@ -126,6 +126,14 @@ basis_status basis_sym_constants(const basis_sym_model *model, size_t index, cha
     return end_text(&out, json);
 }
 
+basis_status basis_sym_constant_units(const basis_sym_model *model, size_t index,
+                                      const basis_document *params, char **json) {
+    job work;
+    writer out = begin_text(&work);
+    write_constant_units(&out, model, index, document_root(&work, params, BASIS_OBJECT, "params"));
+    return end_text(&out, json);
+}
+
 basis_status basis_sym_model_select(const basis_sym_model *model, size_t index,
                                     basis_sym_model **selected) {
     job work;

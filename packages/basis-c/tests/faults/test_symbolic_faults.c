@@ -114,6 +114,7 @@ void run_tests(void) {
     test_model(BASIS_REGRESSOR,
                "population: 8 generations: 1 frontier_size: 2 template: \"a*x0*f(x1)\"");
     test_model(BASIS_REGRESSOR, "population: 8 template: \"a*atan(x0 + b[x1])\"");
+    test_model(BASIS_REGRESSOR, "population: 8 generations: 1 units: [m m s m]");
     test_model(BASIS_CLASSIFIER, "population: 8 generations: 1 class_weight: balanced");
     test_model(BASIS_TRANSFORMER, "population: 8 generations: 1 top_k: 2");
     test_model(BASIS_REGRESSOR, "strategy: family population: 8 generations: 2 terms: 3 "

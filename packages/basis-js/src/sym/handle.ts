@@ -134,6 +134,13 @@ export class Handle {
     )
   }
 
+  constantUnits(index: number, params: Settings): string {
+    return this.#model.call((c, model, arena) => {
+      const stated = documentOf(c, arena, params)
+      return arena.reply((out) => c.basis_sym_constant_units(model, index, stated, out))
+    })
+  }
+
   select(index: number): Handle {
     return this.#model.call(
       (_c, model) => new Handle((c, _arena, out) => c.basis_sym_model_select(model, index, out)),

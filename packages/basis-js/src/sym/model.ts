@@ -176,7 +176,7 @@ export abstract class SymbolicModel<Params, IsTransformer extends boolean> exten
   }
 }
 
-function checkIndex(index: unknown, count: number): asserts index is number {
+export function checkIndex(index: unknown, count: number): asserts index is number {
   if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index >= count) {
     throw invalid(`index must be an integer from 0 to ${count - 1}; got ${show(index)}`)
   }

@@ -13,6 +13,7 @@ export interface SymExports extends CommonExports {
   basis_sym_frontier: Call
   basis_sym_frontier_table: Call
   basis_sym_constants: Call
+  basis_sym_constant_units: Call
   basis_sym_model_select: Call
   basis_sym_save: Call
   basis_sym_manifest: Call

@@ -98,9 +98,14 @@ export type RegressorSettings = Omit<SharedSettings, 'operatorSet'> &
     operatorSet: SharedSettings['operators']
     /** For a tree: a formula whose other names than columns are fitted, and whose `f(a, b)` is searched. */
     template: string
+    /**
+     * For a tree: units such as `'kg*m/s^2'`, by column name and with y's under any other key, or
+     * in the columns' order with y's last. Every formula is then consistent with them.
+     */
+    units: Readonly<Record<string, string>> | readonly string[]
   }
 
-export type ClassifierSettings = Omit<RegressorSettings, 'huberDelta'> & {
+export type ClassifierSettings = Omit<RegressorSettings, 'huberDelta' | 'units'> & {
   /** Every label, in the order of the columns. The default is the sorted labels of y. */
   classes: ArrayLike<Label>
   /** Multiplies the weight of each row by that of its label; labels left out have 1. */

@@ -1,3 +1,4 @@
+import { readOptions } from '../inputs/options.js'
 import type { Features, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import {
@@ -9,6 +10,8 @@ import {
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { SymbolicEstimator } from './estimator.js'
 import { factory } from './factory.js'
+import type { FormulaOptions } from './formula.js'
+import { checkIndex } from './model.js'
 import type { RegressorParams } from './params.js'
 
 /** Searches for a formula that predicts a number. */
@@ -49,5 +52,13 @@ export class SymbolicRegressor extends SymbolicEstimator<RegressorParams, Target
     const x = fit.readQuery(X)
     const interval = fit.handle.intervals(x, coverageLevels)
     return { ...axesOf(x.rows, 1), interval, coverageLevels, ...boundsOf(interval) }
+  }
+
+  /** The unit of each of `constants()`, in the symbols of the fit's `units`. */
+  constantUnits(options?: Pick<FormulaOptions, 'index'>): Record<string, string> {
+    const fit = this.fitted()
+    const { index = 0 } = readOptions(options, ['index'])
+    checkIndex(index, fit.handle.facts.nFormulas)
+    return Object.fromEntries(JSON.parse(fit.handle.constantUnits(index, fit.givenParams())))
   }
 }

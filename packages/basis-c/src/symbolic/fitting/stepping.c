@@ -10,6 +10,7 @@
 #include "symbolic/fitting/tree_model.h"
 #include "symbolic/model/completion.h"
 #include "symbolic/model/inputs.h"
+#include "symbolic/model/units.h"
 #include "symbolic/problem/faint.h"
 
 static bool is_family(const basis_sym_search *search) {
@@ -22,21 +23,31 @@ static void adopt_threads(job *work, const sym_settings *set) {
         work->run.threads = (int)set->values[SYM_N_JOBS];
 }
 
+static void read_units(job *work, basis_sym_search *search, const entry *params,
+                       column_names columns, const bool *needed) {
+    const entry *given = sym_given(params, SYM_UNITS);
+    if (given && job_ok(work))
+        search->settings.units = search->units = units_read(work, given, columns, needed);
+}
+
 /* Parses the template, if there is one, since that decides how X is read. */
 static const basis_matrix *read_inputs(job *work, basis_sym_search *search, const entry *params,
                                        const basis_data *data, const schema *table) {
     const entry *text = sym_given(params, SYM_TEMPLATE);
-    if (!text)
+    column_names columns = column_names_of(work, table, table->columns);
+    if (!text) {
+        read_units(work, search, params, columns, NULL);
         return table_as_numbers(work, table, data->x);
+    }
     formula_template *parsed = &search->parsed;
     search->settings.given_template = parsed;
     search->strategy = &TEMPLATE_STRATEGY;
-    bool *is_read = scratch_new(work, table->columns, 1, sizeof *is_read);
-    column_names columns = column_names_of(work, table, table->columns);
+    bool *is_number = scratch_new(work, table->columns, 1, sizeof *is_number);
     if (!job_ok(work) || !template_parse(work, text->text, columns, parsed))
         return NULL;
-    template_mark_inputs(parsed, is_read);
-    const basis_matrix *x = template_inputs(work, table, data, is_read, &parsed->constants);
+    template_mark_numbers(parsed, is_number);
+    read_units(work, search, params, columns, is_number);
+    const basis_matrix *x = template_inputs(work, table, data, is_number, &parsed->constants);
     return x && template_check_size(work, parsed) ? x : NULL;
 }
 
@@ -80,6 +91,7 @@ void search_free(basis_sym_search *search) {
         search->strategy->stop(search->state);
     drop_batch(search);
     problem_free(&search->problem);
+    memory_free(search->units);
     free(search->found.outputs.bytes);
     free(search->found.frontier.bytes);
     memory_free(search);

@@ -8,7 +8,8 @@
 
 struct basis_sym_search {
     sym_settings settings;
-    formula_template parsed; /* if the settings have one */
+    formula_template parsed;   /* if the settings have one */
+    struct table_units *units; /* likewise */
     sym_problem problem;
     struct schema *schema; /* for the model; only api/ knows it */
     const strategy_calls *strategy;

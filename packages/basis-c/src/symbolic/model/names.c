@@ -1,5 +1,6 @@
 #include "symbolic/model/names.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -28,6 +29,13 @@ column_names column_names_read(job *work, const basis_document *names, size_t in
         columns.names[column++] = name->text;
     }
     return columns;
+}
+
+const char *column_name(column_names columns, size_t column, phrase *spare) {
+    if (columns.names)
+        return columns.names[column];
+    snprintf(spare->text, sizeof spare->text, "x%zu", column);
+    return spare->text;
 }
 
 static void count_name(job *work, column_names columns, size_t source, double uses, double *total) {

@@ -19,6 +19,9 @@ column_names column_names_of(job *work, const schema *table, size_t inputs);
 /* Checks the caller's list, which may be NULL. The array is in scratch memory. */
 column_names column_names_read(job *work, const basis_document *names, size_t inputs);
 
+/* Its name, or x0, x1, ... in `spare`. */
+const char *column_name(column_names columns, size_t column, phrase *spare);
+
 /* All else in a text is bounded by the formats, but a name may be long and repeated often. */
 enum { MAX_NAME_TEXT = 16 << 20 };
 

@@ -62,6 +62,8 @@ static const table_row TABLE[] = {
     {SYM_TOP_K, TREES, {"top_k", "topK", INTEGER(FOR_TRANSFORMERS, NAN, 1, 128)}},
     {SYM_TEMPLATE, TREES, {"template", "template", PARAM_TEXT, FOR_ESTIMATORS, NAN,
         .range_in_words = "a formula as text, such as 'a * x / (b + x)'"}},
+    {SYM_UNITS, TREES, {"units", "units", PARAM_LIST, FOR_REGRESSORS, NAN,
+        .range_in_words = "a list or a mapping of texts, such as 'kg*m/s^2', for the columns and y"}},
 
     {SYM_POPULATION, FAMILIES, {"population", "population", INTEGER(FOR_ESTIMATORS, 128, 4, 4096)}},
     {SYM_GENERATIONS, FAMILIES, {"generations", "generations", INTEGER(FOR_ESTIMATORS, 40, 1, 100000)}},

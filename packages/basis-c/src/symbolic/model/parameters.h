@@ -47,6 +47,7 @@ typedef enum sym_param {
     SYM_FINAL_SELECTOR,
     SYM_TOP_K,
     SYM_TEMPLATE,
+    SYM_UNITS,
     SYM_TERMS,
     SYM_HIERARCHICAL,
     SYM_RIDGE,

@@ -1,9 +1,11 @@
 #include "symbolic/model/reports.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "symbolic/model/dimensions.h"
 
 enum { LOSS_DIGITS = 4, LOSS_WIDTH = 12, LISTED_NAMES = 3 };
 
@@ -46,6 +48,12 @@ static const char *name_of_node(job *work, const constant_names *known, size_t n
     return name ? name : "";
 }
 
+static const char *name_of_constant(job *work, const constant_names *known, size_t node,
+                                    size_t *unnamed, char *spare) {
+    return node < constant_first_node(known, known->count) ? name_of_node(work, known, node)
+                                                           : next_name(known, unnamed, spare);
+}
+
 void write_constants(writer *out, const basis_sym_model *model, size_t index) {
     if (!check_formula_index(out->work, model, index))
         return;
@@ -62,15 +70,61 @@ void write_constants(writer *out, const basis_sym_model *model, size_t index) {
                            model->has_errors ? head->errors->of[a] : NAN);
     } else {
         const tree_formula *formula = &model->trees[index];
-        size_t named = constant_first_node(known, known->count);
         for (size_t n = 0; n < formula->count; n++)
             if (formula->fitted[n])
-                write_constant(out,
-                               n < named ? name_of_node(out->work, known, n)
-                                         : next_name(known, &unnamed, name),
+                write_constant(out, name_of_constant(out->work, known, n, &unnamed, name),
                                formula->nodes[n].value, formula->errors[n]);
     }
     write_text(out, "]");
+}
+
+static void write_unit_pair(writer *out, const char *name, const table_units *units,
+                            const unit *own) {
+    writer plain = {.work = out->work};
+    write_unit(&plain, units, own);
+    char *text = writer_finish(&plain);
+    json_raw(out, NULL, "[");
+    json_text(out, NULL, name);
+    json_text(out, NULL, text ? text : "");
+    write_text(out, "]");
+    free(text);
+}
+
+static void list_constant_units(writer *out, const basis_sym_model *model,
+                                const tree_formula *formula, const table_units *units) {
+    const unit *found = constant_units(out->work, units, formula);
+    if (!found)
+        job_reject(out->work, "this formula is not consistent with the units");
+    char spare[CONSTANT_NAME_SIZE];
+    write_text(out, "[");
+    for (size_t n = 0, unnamed = 0; found && n < formula->count; n++)
+        if (formula->fitted[n])
+            write_unit_pair(out,
+                            name_of_constant(out->work, &model->constant_names, n, &unnamed, spare),
+                            units, &found[n]);
+    write_text(out, "]");
+}
+
+void write_constant_units(writer *out, const basis_sym_model *model, size_t index,
+                          const entry *params) {
+    job *work = out->work;
+    const entry *given = sym_given(params, SYM_UNITS);
+    if (!units_have_their_form(given) || sym_is_family(model))
+        job_reject(work, "constants have units only if the fit was given units");
+    bool *is_number = scratch_new(work, model->inputs, 1, sizeof *is_number);
+    column_names columns = column_names_of(work, model->schema, model->inputs);
+    if (!check_formula_index(work, model, index))
+        return;
+    const tree_formula *formula = &model->trees[index];
+    const constant_names *known = &model->constant_names;
+    for (const tree_node *node = formula->nodes; node < formula->nodes + formula->count; node++)
+        if (node->op == TREE_VAR)
+            is_number[node->feature] =
+                constant_by_column(known, (size_t)node->feature) == known->count;
+    table_units *units = units_read(work, given, columns, is_number);
+    if (units)
+        list_constant_units(out, model, formula, units);
+    memory_free(units);
 }
 
 static void start_row(writer *out, bool in_use, size_t index, double complexity, double loss) {

@@ -6,6 +6,7 @@
 #include "symbolic/model/completion.h"
 #include "symbolic/model/legacy_params.h"
 #include "symbolic/model/operators.h"
+#include "symbolic/model/units.h"
 
 const entry *sym_given(const entry *params, sym_param id) {
     const param_rule *rule = sym_any_rule(id);
@@ -154,6 +155,8 @@ static bool read_member(job *work, const entry *params, const entry *given, sym_
                           rule->name, rule->camel_name);
     if (id == SYM_TEMPLATE)
         return given->type == BASIS_TEXT || reject(work, rule, given->key, given);
+    if (id == SYM_UNITS)
+        return units_have_their_form(given) || reject(work, rule, given->key, given);
     double labels[SYM_MAX_CLASSES];
     if (id == SYM_CLASSES)
         return sym_read_labels(given, labels) || reject(work, rule, given->key, given);

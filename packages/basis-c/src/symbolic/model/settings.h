@@ -19,6 +19,7 @@ typedef struct sym_settings {
     unsigned operators;             /* a bit for each tree_op or family_op in use */
     bool learns_noise;              /* a tree's loss "auto": squared errors, weighted by noise.h */
     const struct formula_template *given_template; /* once a search has parsed it; or NULL */
+    const struct table_units *units;               /* likewise */
 } sym_settings;
 
 /* Applies the selection rules alone. `selected` comes in holding the defaults. */

@@ -115,6 +115,40 @@ double tree_written_nodes(const tree_node *nodes, size_t count) {
     return last;
 }
 
+/* The operand that a node only passes on, beside that constant; or −1. A named constant must not
+ * become the result, which is the last node. */
+static int passed_operand(const tree_formula *formula, const tree_node *node, int constant) {
+    double value = formula->nodes[constant].value;
+    bool adds = value == 0 && (node->op == TREE_ADD || node->op == TREE_SUB);
+    bool scales = value == 1 && (node->op == TREE_MUL || node->op == TREE_DIV);
+    bool commutes = node->op == TREE_ADD || node->op == TREE_MUL;
+    int other = node->right == constant              ? node->left
+                : commutes && node->left == constant ? node->right
+                                                     : -1;
+    return (adds || scales) && other >= 0 && formula->nodes[other].op != TREE_CONST ? other : -1;
+}
+
+void tree_leave_out(tree_formula *formula, int constant) {
+    const tree_formula old = *formula;
+    int places[TREE_MAX_NODES];
+    bool needed = false;
+    for (const tree_node *node = old.nodes; node < old.nodes + old.count; node++)
+        needed |= (node->left == constant || node->right == constant) &&
+                  passed_operand(&old, node, constant) < 0;
+    if (needed)
+        return;
+    formula->count = 0;
+    for (int n = 0; n < (int)old.count; n++) {
+        int passed = passed_operand(&old, &old.nodes[n], constant);
+        places[n] = passed >= 0 ? places[passed] : (int)formula->count;
+        if (passed >= 0 || n == constant)
+            continue;
+        formula->fitted[formula->count] = old.fitted[n];
+        formula->nodes[formula->count++] = tree_node_moved(old.nodes[n], places);
+    }
+    formula->complexity = tree_complexity(formula->nodes, formula->count);
+}
+
 static inline void apply_rows(tree_op op, bool guarded, const double *a, const double *b,
                               size_t rows, double *out) {
     if (guarded)

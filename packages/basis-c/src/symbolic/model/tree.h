@@ -106,6 +106,7 @@ typedef struct tree_formula {
     bool fitted[TREE_MAX_NODES];
     double errors[TREE_MAX_NODES];
     struct uncertainty *uncertainty; /* for intervals; NULL unless a model owns one for it */
+    bool dimensional; /* a constant has a dimension, if there are units; never stored */
     bool unconverged; /* the fit of a template's constants stopped short of a minimum */
 } tree_formula;
 
@@ -128,6 +129,9 @@ bool tree_has_template_operator(const tree_formula *formula);
 double tree_complexity(const tree_node *nodes, size_t count);
 /* The nodes of the formula's text, where a shared one is repeated. */
 double tree_written_nodes(const tree_node *nodes, size_t count);
+
+/* Removes a constant that is only added as 0, or only a factor of 1; otherwise does nothing. */
+void tree_leave_out(tree_formula *formula, int constant);
 
 /* Any number of rows; input j of row i is columns[j·step + i].
  * The workspace holds TREE_TILE doubles per node, and keeps those of the last tile. */

@@ -86,3 +86,12 @@ void tree_batch_score(job *work, void *state, double *results) {
     for (size_t i = 0; i < 2 * batch->count && job_ok(work); i++)
         results[i] = callers_loss(batch->set, batch->problem, batch->losses[i / 2].plain[i % 2]);
 }
+
+void tree_batch_run(job *work, const strategy_calls *strategy, void *state) {
+    while (job_ok(work) && strategy->propose(work, state)) {
+        double results[2 * TREE_BATCH];
+        strategy->score(work, state, results);
+        if (job_ok(work))
+            strategy->accept(state, results);
+    }
+}

@@ -31,5 +31,7 @@ void tree_batch_keep(job *work, const tree_batch *batch, const tree_formula *for
 size_t tree_batch_flatten(const void *state, size_t candidate, double *values);
 const double *tree_batch_targets(const void *state);
 void tree_batch_score(job *work, void *state, double *results);
+/* Runs such a strategy to its end, with the built-in scorer. */
+void tree_batch_run(job *work, const strategy_calls *strategy, void *state);
 
 #endif

@@ -69,6 +69,7 @@ static int place_node(filler *f, int at) {
 static bool fill_from(filler f, int root) {
     tree_formula *formula = &f.filled->formula;
     formula->count = 0;
+    formula->dimensional = false;
     formula->guarded = formula->unconverged = false;
     for (size_t n = 0; n < f.given->count; n++)
         f.places[n] = NOT_YET;

@@ -106,19 +106,12 @@ static bool read_quoted(parser *p) {
     return true;
 }
 
-static const char *column_name(const parser *p, size_t column, phrase *spare) {
-    if (p->columns.names)
-        return p->columns.names[column];
-    snprintf(spare->text, sizeof spare->text, "x%zu", column);
-    return spare->text;
-}
-
 /* −1 if no column has the name. */
 static int find_column(parser *p, const char *start) {
     int found = -1;
     for (size_t j = 0; j < p->columns.count; j++) {
         phrase spare;
-        if (strcmp(column_name(p, j, &spare), p->name) != 0)
+        if (strcmp(column_name(p->columns, j, &spare), p->name) != 0)
             continue;
         if (found >= 0)
             return fail_at(p, start, "several columns have this name");
@@ -339,7 +332,7 @@ static void check_spelling(parser *p) {
     for (size_t i = 0; i < constants->count; i++)
         for (size_t j = 0; j < p->columns.count && job_ok(p->work); j++) {
             phrase spare, fault;
-            const char *column = column_name(p, j, &spare);
+            const char *column = column_name(p->columns, j, &spare);
             if (!may_be_misspelt(constants->names[i], column, p->is_read[j]))
                 continue;
             snprintf(fault.text, sizeof fault.text,
@@ -362,13 +355,10 @@ static void check_columns(parser *p) {
     }
 }
 
-void template_mark_inputs(const formula_template *parsed, bool *is_read) {
+void template_mark_numbers(const formula_template *parsed, bool *is_number) {
     for (const tree_node *node = parsed->nodes; node < parsed->nodes + parsed->count; node++)
         if (node->op == TREE_VAR)
-            is_read[node->feature] = true;
-    for (size_t i = 0; i < parsed->constants.count; i++)
-        if (parsed->constants.levels[i].count)
-            is_read[parsed->constants.levels[i].column] = true;
+            is_number[node->feature] = true;
 }
 
 bool template_check_size(job *work, const formula_template *parsed) {

@@ -50,40 +50,6 @@ static bool make_neutral(const refitter *r, tree_formula *formula, size_t at, do
     return true;
 }
 
-/* The operand that a node only passes on, beside that constant; or −1. A named constant must not
- * become the result, which is the last node. */
-static int passed_operand(const tree_formula *formula, const tree_node *node, int constant) {
-    double value = formula->nodes[constant].value;
-    bool adds = value == 0 && (node->op == TREE_ADD || node->op == TREE_SUB);
-    bool scales = value == 1 && (node->op == TREE_MUL || node->op == TREE_DIV);
-    bool commutes = node->op == TREE_ADD || node->op == TREE_MUL;
-    int other = node->right == constant              ? node->left
-                : commutes && node->left == constant ? node->right
-                                                     : -1;
-    return (adds || scales) && other >= 0 && formula->nodes[other].op != TREE_CONST ? other : -1;
-}
-
-static void leave_out(tree_formula *formula, int constant) {
-    const tree_formula old = *formula;
-    int places[TREE_MAX_NODES];
-    bool needed = false;
-    for (const tree_node *node = old.nodes; node < old.nodes + old.count; node++)
-        needed |= (node->left == constant || node->right == constant) &&
-                  passed_operand(&old, node, constant) < 0;
-    if (needed)
-        return;
-    formula->count = 0;
-    for (int n = 0; n < (int)old.count; n++) {
-        int passed = passed_operand(&old, &old.nodes[n], constant);
-        places[n] = passed >= 0 ? places[passed] : (int)formula->count;
-        if (passed >= 0 || n == constant)
-            continue;
-        formula->fitted[formula->count] = old.fitted[n];
-        formula->nodes[formula->count++] = tree_node_moved(old.nodes[n], places);
-    }
-    formula->complexity = tree_complexity(formula->nodes, formula->count);
-}
-
 void drop_redundant_constants(job *work, const sym_settings *set, const sym_problem *problem,
                               size_t named, tree_formula *formula) {
     /* Offsets go first, since a factor is followed exactly only if nothing else is free. */
@@ -95,7 +61,7 @@ void drop_redundant_constants(job *work, const sym_settings *set, const sym_prob
         for (size_t n = named; n < formula->count && job_ok(work); n++)
             while (n < formula->count && formula->fitted[n] && isinf(formula->errors[n]) &&
                    make_neutral(&r, formula, n, NEUTRAL[k])) {
-                leave_out(formula, (int)n);
+                tree_leave_out(formula, (int)n);
                 tree_standard_errors(work, set, problem, formula);
             }
     scratch_release(work, mark);

@@ -27,7 +27,8 @@ bool template_parse(job *work, const char *text, column_names columns, formula_t
 
 /* Until they are learnt, a constant's levels count as one. Call this again once they are. */
 bool template_check_size(job *work, const formula_template *parsed);
-void template_mark_inputs(const formula_template *parsed, bool *is_read);
+/* Marks the columns that it reads as numbers. */
+void template_mark_numbers(const formula_template *parsed, bool *is_number);
 
 /* All that a template leaves open. A function's features are the positions of its arguments. */
 typedef struct template_filling {

@@ -3,6 +3,7 @@
  * with each function of that search's frontier, all constants refitted together. */
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "symbolic/model/dimensions.h"
 #include "symbolic/problem/tree_batch.h"
 #include "symbolic/templates/constants.h"
 #include "symbolic/templates/levels.h"
@@ -78,7 +79,12 @@ static void add_trial(job *work, template_state *state, const tree_formula *func
     const constant_names *named = &set->given_template->constants;
     drop_redundant_constants(work, set, problem, constant_first_node(named, named->count),
                              &filled.formula);
-    state->formulas[state->batch.count++] = filled.formula;
+    if (!set->units || check_units(work, set->units, &filled.formula))
+        state->formulas[state->batch.count++] = filled.formula;
+    else if (!function)
+        job_reject(work, "template: no units of its constants make it consistent; the terms of a "
+                         "sum must agree, a function's argument must be a pure number, and the "
+                         "result must have y's unit");
 }
 
 static bool is_over(template_state *state, size_t functions) {

@@ -154,12 +154,7 @@ static bool pose_problem(job *work, const sym_settings *set, const sym_problem *
 static void run_search(job *work, const sym_settings *set, const sym_problem *working,
                        search_results *found) {
     void *state = TREE_STRATEGY.start(work, set, working);
-    while (job_ok(work) && TREE_STRATEGY.propose(work, state)) {
-        double results[2 * TREE_BATCH];
-        TREE_STRATEGY.score(work, state, results);
-        if (job_ok(work))
-            TREE_STRATEGY.accept(state, results);
-    }
+    tree_batch_run(work, &TREE_STRATEGY, state);
     if (job_ok(work))
         TREE_STRATEGY.collect(work, state, found);
     if (state)
@@ -175,6 +170,7 @@ size_t search_unknown(job *work, const sym_settings *set, const sym_problem *pro
         problem->logistic || sym_is(set, SYM_LOSS, SYM_LOSS_MSE) ? SYM_LOSS_MSE : SYM_LOSS_MAE;
     /* A given penalty is in the units of y, and decides among the whole formulas. */
     own.values[SYM_COMPLEXITY_PENALTY] = NAN;
+    own.units = NULL; /* they judge the whole formulas too */
     own.learns_noise &= !problem->logistic;
     search_results results = {.outputs = {.work = work}, .frontier = {.work = work}};
     sym_problem working;

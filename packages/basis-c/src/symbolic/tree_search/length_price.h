@@ -4,9 +4,10 @@
 
 /* A description's length is the complexity that files store, with these changes. */
 enum {
-    CONSTANT_LENGTH = 3, /* a fitted constant adapts to the noise, which a variable cannot */
-    WAVE_LENGTH = 2,     /* so, far more, does a frequency */
-    POWER_DISCOUNT = 3   /* a power is one idea, though SYM1 spells it with three nodes */
+    CONSTANT_LENGTH = 3,  /* a fitted constant adapts to the noise, which a variable cannot */
+    DIMENSION_LENGTH = 8, /* once, given units, if any has a dimension: X then lacks a quantity */
+    WAVE_LENGTH = 2,      /* so, far more, does a frequency */
+    POWER_DISCOUNT = 3    /* a power is one idea, though SYM1 spells it with three nodes */
 };
 
 /* What a description's length adds to the misfit.

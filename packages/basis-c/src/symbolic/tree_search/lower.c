@@ -248,7 +248,8 @@ static void build(builder *b, const expression *s, const table_facts *facts, inp
     b->source = s, b->facts = facts, b->units = units, b->formula = formula;
     b->failed = s->broken, b->barred = false;
     formula->count = 0;
-    formula->guarded = false;
+    formula->dimensional = false;
+    formula->guarded = formula->unconverged = false;
     lower_sum(b, 0, 0);
     formula->complexity = tree_complexity(formula->nodes, formula->count);
 }
@@ -261,7 +262,7 @@ bool expression_lower(const expression *s, const table_facts *facts, input_units
 }
 
 double description_length(const tree_formula *formula) {
-    double length = formula->complexity;
+    double length = formula->complexity + DIMENSION_LENGTH * formula->dimensional;
     for (size_t n = 0; n < formula->count; n++) {
         int op = formula->nodes[n].op;
         length += CONSTANT_LENGTH * formula->fitted[n] - POWER_DISCOUNT * (op == TREE_POW) +

@@ -3,13 +3,18 @@
  * and for a transformer another proposes the terms of the chosen formula. */
 #include "symbolic/tree_search/tree_search.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
+#include "symbolic/model/dimensions.h"
 #include "symbolic/tree_search/budget.h"
 #include "symbolic/tree_search/features.h"
 #include "symbolic/tree_search/finish.h"
+#include "symbolic/tree_search/groups.h"
 #include "symbolic/tree_search/lower.h"
+#include "symbolic/tree_search/pure_numbers.h"
 #include "symbolic/tree_search/reweigh.h"
 
 enum { PROPOSED_PER_GENERATION = 3, CONSTANT_FIT_STEPS = 30 };
@@ -175,12 +180,21 @@ static size_t draft_finds(tree_search *search, size_t limit) {
     return count;
 }
 
+static bool finish_draft(evaluator *ev, const tree_settings *settings, candidate *draft) {
+    const sym_settings *set = settings->with_units;
+    if (!finish_formula(ev, &draft->source, settings->max_nodes, &draft->formula) ||
+        (set && !give_units(ev->work, set->units, settings->max_nodes, &draft->formula)))
+        return false;
+    if (set && !is_exact(settings->loss, draft->source.loss))
+        round_pure_numbers(ev->work, set, settings->problem, &draft->formula);
+    return true;
+}
+
 static void finish_task(job *worker, void *context, size_t index) {
     tree_search *search = context;
     candidate *draft = &search->drafts[index];
     evaluator *ev = evaluator_new(worker, &search->data, 0);
-    search->finished[index] =
-        ev && finish_formula(ev, &draft->source, search->settings.max_nodes, &draft->formula);
+    search->finished[index] = ev && finish_draft(ev, &search->settings, draft);
 }
 
 static void finish_drafts(job *work, tree_search *search, size_t count) {
@@ -190,6 +204,38 @@ static void finish_drafts(job *work, tree_search *search, size_t count) {
             search->batch[search->pending] = search->drafts[i].formula;
             search->drafts[search->pending++] = search->drafts[i];
         }
+}
+
+/* The noise is not known yet, so each formula is fitted under its own. */
+static void adopt(evaluator *ev, tree_search *search, const expression *s) {
+    expression copy = *s;
+    move_settle(ev, &search->shared.main, &copy, CONSTANT_FIT_STEPS);
+    if (!is_eligible(&search->shared.main, &copy) || !is_regular(ev, &search->data.main, &copy))
+        return;
+    archive_add(&search->shared.found, search->data.main.loss, &copy);
+    candidate *draft = &search->drafts[search->pending];
+    draft->source = *s;
+    if (search->settings.learns_noise)
+        fit_under_own_noise(ev, &search->data, &draft->source);
+    if (finish_draft(ev, &search->settings, draft))
+        search->batch[search->pending++] = draft->formula;
+}
+
+void tree_search_adopt(job *work, tree_search *search, const tree_search *reduced,
+                       const dimensionless_groups *groups) {
+    sample *full = &search->data.full;
+    if (search->pending == 0) /* the constant must be ranked first */
+        finish_drafts(work, search, draft_finds(search, 1));
+    evaluator *ev = evaluator_new(work, &search->data, 0);
+    const double *weights = scratch_copy(work, full->weights, (size_t)full->rows);
+    for (size_t i = 0; i < reduced->ranked.count && search->pending < TREE_BATCH && job_poll(work);
+         i++) {
+        expression s = reduced->ranked.front[i].source;
+        if (groups_expand(groups, &reduced->data.facts, &search->data.facts, &s))
+            adopt(ev, search, &s);
+        memcpy(full->weights, weights, (size_t)full->rows * sizeof *weights);
+        sample_normalise(full, &search->data.facts);
+    }
 }
 
 static bool is_over(tree_search *search) {

@@ -28,6 +28,9 @@ typedef struct tree_settings {
     double complexity_penalty; /* in loss units; NaN lets the search choose */
     size_t early_stop_rounds;  /* 0 means never */
     double tol;                /* the share of the objective that counts as a gain */
+    /* NULL unless they have units, with which every formula must then be consistent. */
+    const sym_settings *with_units;
+    const sym_problem *problem;
 } tree_settings;
 
 /* For the head that the problem is aimed at. Uses scratch memory. */
@@ -40,6 +43,12 @@ typedef struct tree_search tree_search;
 tree_search *tree_search_new(job *work, const tree_settings *settings, const dataset *training,
                              const double *targets);
 void tree_search_free(tree_search *search);
+
+struct dimensionless_groups;
+/* Before the first generation: proposes the formulas of a search of the groups that has ended, as
+ * formulas of this one. Uses scratch memory. */
+void tree_search_adopt(job *work, tree_search *search, const tree_search *reduced,
+                       const struct dimensionless_groups *groups);
 
 /* Runs a generation and returns its formulas, which last until the next accept; 0 at the end or
  * after a failure. Repeated, it gives the same batch. After a failure the search can only be

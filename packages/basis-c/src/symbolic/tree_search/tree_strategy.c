@@ -1,6 +1,7 @@
 /* The tree search as a strategy. */
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "symbolic/tree_search/groups.h"
 #include "symbolic/tree_search/tree_search.h"
 
 typedef struct tree_state {
@@ -25,7 +26,9 @@ tree_settings tree_settings_of(job *work, const sym_settings *set, const sym_pro
                               .complexity_penalty = ldexp(set->values[SYM_COMPLEXITY_PENALTY],
                                                           -loss_exponent(set, problem)),
                               .early_stop_rounds = sym_size(set, SYM_EARLY_STOP_ROUNDS),
-                              .tol = set->values[SYM_TOL]};
+                              .tol = set->values[SYM_TOL],
+                              .with_units = set->units ? set : NULL,
+                              .problem = problem};
     bool huber = sym_is(set, SYM_LOSS, SYM_LOSS_HUBER);
     if (huber || sym_is(set, SYM_LOSS, SYM_LOSS_MAE))
         settings.outliers =
@@ -36,6 +39,9 @@ tree_settings tree_settings_of(job *work, const sym_settings *set, const sym_pro
                                                           problem->train_rows, problem->unit});
     return settings;
 }
+
+static void search_groups(job *work, const sym_settings *set, const sym_problem *problem,
+                          tree_search *whole);
 
 static void *start(job *work, const sym_settings *set, const sym_problem *problem) {
     size_t rows = problem->train_rows;
@@ -50,6 +56,8 @@ static void *start(job *work, const sym_settings *set, const sym_problem *proble
     tree_settings settings = tree_settings_of(work, set, problem);
     state->batch = (tree_batch){set, problem, .outlier_distance = settings.outliers.distance};
     state->search = tree_search_new(work, &settings, &training, problem->targets);
+    if (state->search && set->units && !problem->logistic)
+        search_groups(work, set, problem, state->search);
     return state;
 }
 
@@ -70,6 +78,33 @@ static void accept(void *opaque, const double *results) {
     double train[TREE_BATCH], valid[TREE_BATCH], outliers[TREE_BATCH];
     tree_batch_read(&state->batch, results, train, valid, outliers);
     tree_search_accept(state->search, train, valid, outliers);
+}
+
+/* Whether errors are absolute or grow with the monomial is not known, so both are tried. The whole
+ * search then judges the finds on its own rows and by its own loss. */
+static void search_groups(job *work, const sym_settings *set, const sym_problem *problem,
+                          tree_search *whole) {
+    dimensionless_groups *groups = scratch_new(work, 1, 1, sizeof *groups);
+    if (!groups || !groups_find(set->units, problem, groups))
+        return;
+    sym_settings own = *set;
+    own.units = NULL;
+    /* These are in y's unit. */
+    own.values[SYM_COMPLEXITY_PENALTY] = NAN;
+    own.values[SYM_LOSS] = sym_is(set, SYM_LOSS, SYM_LOSS_MSE) ? SYM_LOSS_MSE : SYM_LOSS_MAE;
+    own.values[SYM_FRONTIER_SIZE] = TREE_BATCH / 2;
+    for (int absolute = 0; absolute < 2; absolute++) {
+        sym_problem reduced;
+        tree_state *state = groups_pose(work, groups, problem, absolute, &reduced)
+                                ? start(work, &own, &reduced)
+                                : NULL;
+        if (!state)
+            return;
+        tree_batch_run(work, &TREE_STRATEGY, state);
+        if (job_ok(work))
+            tree_search_adopt(work, whole, state->search, groups);
+        stop(state);
+    }
 }
 
 static double progress(const void *opaque) {

@@ -32,10 +32,12 @@ if TYPE_CHECKING:
 
 _FORMATS = ("json", "text", "sympy", "latex")
 _TWICE_SPELT = (
+    "constant_units",
     "decision_function",
     "default_search_space",
     "fit_transform",
     "get_params",
+    "predict_interval",
     "predict_polygrad",
     "predict_proba",
     "refine_polygrad",

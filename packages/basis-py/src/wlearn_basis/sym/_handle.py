@@ -111,6 +111,10 @@ class Handle(BaseHandle):
             for name, value, error in listed
         }
 
+    def constant_units(self, index: int, params: Mapping[str, Any]) -> dict[str, str]:
+        stated = params_document(params)
+        return dict(read_json(lib.basis_sym_constant_units, self.pointer, index, stated))
+
     def select(self, index: int) -> "Handle":
         model = ffi.new("basis_sym_model **")
         check(lib.basis_sym_model_select(self.pointer, index, model))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._inputs.tables import TableLike
 from .._model.prediction import IntervalPrediction, interval_prediction, read_probabilities
+from ._base import check_index
 from ._estimator import SymbolicEstimator
 from ._params import given_keywords
 
@@ -56,6 +57,9 @@ class SymbolicRegressor(SymbolicEstimator):
         Tree: a formula such as ``"vmax * conc / (km + conc)"``. Names that are not columns are
         fitted constants, ``k[run]`` is one for each level of a column, and a call such as
         ``f(a, b)`` is searched for.
+    units : dict or list
+        Tree: units such as ``"kg*m/s^2"``, by column name and with y's under any other key, or in
+        the columns' order with y's last. Every formula is then consistent with them.
     terms : int
         Family: the number of terms.
     hierarchical : bool
@@ -128,6 +132,7 @@ class SymbolicRegressor(SymbolicEstimator):
         huber_delta: float | None = None,
         final_selector: str | None = None,
         template: str | None = None,
+        units: dict[str, str] | Sequence[str] | None = None,
         terms: int | None = None,
         hierarchical: bool | None = None,
         ridge: float | None = None,
@@ -164,3 +169,9 @@ class SymbolicRegressor(SymbolicEstimator):
         coverages = read_probabilities(coverage, "coverage")
         bounds = fit.handle.intervals(self._read_features(X, fit), coverages, self.n_jobs)
         return interval_prediction(bounds, coverages, 1)
+
+    def constant_units(self, index: int = 0) -> dict[str, str]:
+        """The unit of each of ``constants(index)``, in the symbols of the fit's ``units``."""
+        fit = self._fitted()
+        check_index(index, fit.handle.n_formulas)
+        return fit.handle.constant_units(int(index), fit.given_params())
