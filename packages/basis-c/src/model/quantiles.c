@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "data/probabilities.h"
 #include "model/evaluate.h"
 #include "model/intervals.h"
 
@@ -84,21 +85,6 @@ static void answer(job *work, request *asked, const basis_matrix *x) {
         evaluation_open(work, model, BASIS_PREDICTIONS, &(basis_data){.x = x}, &asked->rows))
         parallel_for(work, divide_up(asked->rows.rows, TASK_ROWS),
                      (double)asked->rows.rows * sum_row_flops(&model->sum), quantile_task, asked);
-}
-
-/* wlearn's Prediction needs them in increasing order. */
-static void check_probabilities(job *work, const char *name, const double *values, size_t count,
-                                bool with_ends) {
-    if (count == 0)
-        job_reject(work, "%s must be a number or a list of numbers; got an empty list", name);
-    for (size_t q = 0; q < count && job_ok(work); q++) {
-        if (!(with_ends ? values[q] >= 0 && values[q] <= 1 : values[q] > 0 && values[q] < 1))
-            job_reject(work, "%s must be %s; got %g", name,
-                       with_ends ? "from 0 to 1" : "above 0 and below 1", values[q]);
-        else if (q > 0 && values[q] <= values[q - 1])
-            job_reject(work, "%s must be in increasing order; got %g after %g", name, values[q],
-                       values[q - 1]);
-    }
 }
 
 void model_predict_quantiles(job *work, const basis_model *model, const basis_matrix *x,

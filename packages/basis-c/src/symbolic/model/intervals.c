@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "data/dataset.h"
+#include "data/probabilities.h"
 #include "symbolic/model/noise.h"
 #include "symbolic/model/tree_slopes.h"
 
@@ -132,17 +133,6 @@ static void bound_part(job *worker, void *context, size_t task) {
     }
 }
 
-static void check_coverages(job *work, const double *values, size_t count) {
-    if (count == 0)
-        job_reject(work, "coverage must be a number or a list of numbers; got an empty list");
-    for (size_t q = 0; q < count && job_ok(work); q++)
-        if (!(values[q] > 0 && values[q] < 1))
-            job_reject(work, "coverage must be above 0 and below 1; got %g", values[q]);
-        else if (q > 0 && values[q] <= values[q - 1])
-            job_reject(work, "coverage must be in increasing order; got %g after %g", values[q],
-                       values[q - 1]);
-}
-
 void sym_predict_interval(job *work, const basis_sym_model *model, const basis_matrix *x,
                           const double *coverages, size_t count, double *result) {
     if (model->kind != BASIS_REGRESSOR || sym_is_family(model))
@@ -150,7 +140,7 @@ void sym_predict_interval(job *work, const basis_sym_model *model, const basis_m
     else if (!model->trees->uncertainty)
         job_reject(work, "this model holds no noise to make intervals from; it has that if this "
                          "version fitted it on more rows than constants, and not by log loss");
-    check_coverages(work, coverages, count);
+    check_probabilities(work, "coverage", coverages, count, false);
     double *quantiles = scratch_doubles(work, count, 1);
     dataset rows;
     if (!job_ok(work) || !dataset_open(work, &(basis_data){.x = x}, &rows) ||
