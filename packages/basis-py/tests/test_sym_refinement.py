@@ -16,7 +16,7 @@ from wlearn_basis.sym._polygrad import device
 X, Y, WEIGHTS = sample()
 DRIFTED = law(X, 1.9, 2.5)
 SEARCHES = {
-    "tree": {"population": 64, "generations": 10, "max_nodes": 15},
+    "tree": {"population": 64, "generations": 14, "max_nodes": 15},
     "family": {"strategy": "family", "population": 64, "generations": 20, "terms": 2},
 }
 QUICK = {"epochs": 12, "lr": 0.5}
