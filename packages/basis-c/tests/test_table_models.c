@@ -105,11 +105,11 @@ static void test_whole_model_in_bas4(void) {
     CHECK(strcmp(description(model), description(loaded)) == 0);
     CHECK_HAS(description(loaded), "\"given\":{\"method\":\"auto\",\"n_components\":8,");
     CHECK_HAS(description(loaded), "\"categorical\":[\"region\"]}");
-    dense bounds[] = {zeros(2, 40), zeros(2, 40)};
+    dense ends[] = {zeros(2, 40), zeros(2, 40)};
     for (int i = 0; i < 2; i++)
         CHECK_OK(basis_predict_interval(i ? loaded : model, sales.x, (double[]){0.9}, 1, NULL,
-                                        bounds[i].at));
-    CHECK_BELOW(largest_difference(bounds[0], bounds[1]), 0);
+                                        ends[i].at));
+    CHECK_BELOW(largest_difference(ends[0], ends[1]), 0);
     CHECK_HAS(manifest_text(model), "regressor@4");
     CHECK(!strstr(manifest_text(model), "\"basis\""));
     basis_model_free(loaded);

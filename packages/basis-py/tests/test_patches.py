@@ -61,8 +61,13 @@ def test_files_threads_and_resolved_params_keep_the_model():
 def test_the_gradient_is_that_of_the_output_across_the_ramps(patched):
     model, X = patched
     X = 0.99 * X[:300] + 1e-3
-    slopes = [(output(model, X + h) - output(model, X - h)) / 2e-6 for h in 1e-6 * np.eye(4)]
-    assert_close(model.input_gradient(X), np.stack(slopes, axis=-1), 1e-3)
+    up, down = (
+        np.stack([(output(model, X + h * unit) - output(model, X)) / h for unit in np.eye(4)], -1)
+        for h in (1e-6, -1e-6)
+    )
+    smooth = np.abs(up - down) < 0.1  # a step may cross a tree's cut
+    assert smooth.mean() > 0.995
+    assert_close(model.input_gradient(X)[smooth], ((up + down) / 2)[smooth], 1e-3)
 
 
 def test_features_times_coefficients_are_the_scores(patched):

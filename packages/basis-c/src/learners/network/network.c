@@ -15,6 +15,8 @@
 
 enum {
     MAX_NETWORK_OUTPUTS = 64,
+    /* On fewer rows a kernel is about as good, and networks would be most of the time of a fit. */
+    MIN_NETWORK_ROWS = 128,
     MAX_NETWORKS = 2 * MAX_FOLDS,
     /* Waves and indicators each add a row to the first layer, which takes most of the time. */
     WAVE_BUDGET = 96,
@@ -228,7 +230,7 @@ static base_model fit(job *work, const learner_input *input) {
 }
 
 static bool applies(const training_set *w) {
-    return w->effort->networks > 0 || w->rows.directions;
+    return (w->effort->networks > 0 && w->rows.rows >= MIN_NETWORK_ROWS) || w->rows.directions;
 }
 
 const learner NETWORK_LEARNER = {"networks", .sees = WITH_CONSTRAINED,
