@@ -18,7 +18,7 @@ static training_set draw_set(const parameters *params, schema **columns, bool in
     *columns = training_open(test_job, params, data_of(drawn), NULL, &rows);
     grouping together = in_time ? (grouping){periods, ROWS / 20, .in_time = true} : (grouping){0};
     training_set set = training_set_new(test_job, &params->given, &rows, 0, 1, together);
-    set.all_rows = &set.rows;
+
     training_set_use_loss(test_job, &set, &SQUARED_LOSS);
     return set;
 }
@@ -68,6 +68,7 @@ static void test_plan(bool in_time) {
     parameters params = parameters_read(test_job, BASIS_REGRESSOR, document_value(given));
     schema *columns;
     training_set set = draw_set(&params, &columns, in_time);
+    set.all_rows = &set.rows;
     const folds *split = &set.on.split;
     /* All folds together choose when boosting stops, so it must end before that. */
     effort brief = *set.effort;

@@ -340,7 +340,9 @@ static side *choose_sides(job *work, screening *s, const double *priorities, siz
     const training_set *w = s->w;
     weighted_value *order = scratch_new(work, w->count, 1, sizeof *order);
     side *sides = scratch_new(work, MAX_SIDES, 2, sizeof *sides);
-    for (size_t v = 0; v < w->count && order; v++)
+    if (!job_ok(work))
+        return NULL;
+    for (size_t v = 0; v < w->count; v++)
         if (priorities[v] >= 0 && !w->variables[v].direction && !w->variables[v].weak &&
             !w->variables[v].of.pair)
             order[(*count)++] = (weighted_value){-priorities[v], (double)v};
