@@ -78,7 +78,6 @@ static void add_error_models(job *work, const training_set *w, const stacked *fi
 static void add_side(job *work, const training_set *w, stacked *fitted, horizon valid,
                      const ensemble *model) {
     keep_monotone(work, w->rows.directions, &fitted->effects.terms);
-
     const base_model *kernel = NULL;
     size_t position = 0;
     member_sum own = collect(work, fitted, &kernel, &position);

@@ -53,13 +53,12 @@ static sorting sorting_of(const training_set *w, const training_variable *of) {
     return !sorted ? UNSORTED : fine ? FINELY_SORTED : COARSELY_SORTED;
 }
 
-static sorting sorting_beside(job *work, const training_set *w, size_t id) {
+static sorting finest_sorting(job *work, const training_set *w) {
     sorting finest = UNSORTED;
     for (size_t v = 0; v < w->count && job_poll(work); v++) {
         const training_variable *of = &w->variables[v];
-        sorting own = of->of.kind <= VARIABLE_LEVEL && !counts_rows(w, of) && v != id
-                          ? sorting_of(w, of)
-                          : UNSORTED;
+        sorting own =
+            of->of.kind <= VARIABLE_LEVEL && !counts_rows(w, of) ? sorting_of(w, of) : UNSORTED;
         finest = own > finest ? own : finest;
     }
     return finest;
@@ -69,7 +68,7 @@ additive_model drop_row_id(job *work, training_set *w, additive_model effects, f
     size_t id = 0;
     while (id < w->count && !counts_rows(w, &w->variables[id]))
         id++;
-    sorting order = id < w->count && w->on.split.count ? sorting_beside(work, w, id) : UNSORTED;
+    sorting order = id < w->count && w->on.split.count ? finest_sorting(work, w) : UNSORTED;
     if (order == UNSORTED)
         return effects;
     training_set rest = *w;

@@ -170,21 +170,13 @@ static void find_weights(job *work, const folded_targets *on, const learner_inpu
     }
 }
 
-static double held_out_loss(const folded_targets *on, dense scores) {
-    double loss = 0;
-    for (size_t i = 0; i < scores.rows; i++)
-        loss += on->weights[i] *
-                on->loss->deviance(scores.cols, dense_row(scores, i), dense_row(on->targets, i));
-    return loss;
-}
-
 /* A trial may get no weight only because one learner of a like kind is ahead of it, which its full
  * fit could pass. So it is enough to be among the better half. */
 static bool is_promising(const folded_targets *on, const stacked *all, const stacked_model *trial) {
-    double own = held_out_loss(on, trial->held_out);
+    double own = total_deviance(on, trial->held_out, on->targets);
     size_t ahead = 0;
     for (size_t k = 0; k < all->count; k++)
-        ahead += held_out_loss(on, all->models[k].held_out) < own;
+        ahead += total_deviance(on, all->models[k].held_out, on->targets) < own;
     return trial->weight > 0 || 2 * ahead < all->count;
 }
 

@@ -1,27 +1,10 @@
 #include "training/rows.h"
 
-#include <math.h>
-
 #include "validation/copies.h"
 #include "validation/sample.h"
 
 /* A fit holds about 25 bytes per cell and 50 per score of these rows. */
 enum { WORKING_CELLS = 1 << 23, MIN_WORKING_ROWS = 1 << 14, MAX_WORKING_ROWS = 1 << 19 };
-
-/* Comparisons need gaps to equal each other. No cell is infinite, so none is taken for a gap. */
-static double comparable_cell(const row_encoder *encoder, const dataset *rows, size_t row,
-                              size_t j) {
-    (void)encoder;
-    double cell = dataset_cell(rows, row, j);
-    return isnan(cell) ? INFINITY : cell;
-}
-
-static void comparable_row(const row_encoder *encoder, const dataset *rows, size_t row,
-                           double *cells) {
-    dataset_cells(rows, row, cells);
-    for (size_t j = 0; j < encoder->width; j++)
-        cells[j] = isnan(cells[j]) ? INFINITY : cells[j];
-}
 
 static dataset sampled_rows(job *work, const dataset *rows, size_t count, double seed) {
     sample drawn = sample_draw(work, rows, seed, count - count / 5, count / 5);
@@ -36,18 +19,13 @@ size_t ensemble_row_limit(size_t columns, size_t outputs) {
 
 ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed) {
     size_t columns = rows->schema->columns, most = ensemble_row_limit(columns, rows->outputs);
-    row_encoder cells = {columns, comparable_row, comparable_cell};
     dataset working = *rows;
-    working.encoder = &cells;
-    working.inputs = columns;
     /* Rows of different groups are not copies, and those of one are held out together anyway. */
     if (!rows->group_count)
         working = independent_rows(work, &working);
     bool sampled = working.rows > most;
     if (sampled && job_ok(work))
         working = sampled_rows(work, &working, most, seed);
-    working.encoder = rows->encoder;
-    working.inputs = rows->inputs;
     return (ensemble_rows){rows, working, sampled,
                            job_ok(work) ? given_groups(work, &working) : (grouping){0}};
 }

@@ -37,6 +37,15 @@ static inline double base_mean(const folded_targets *on, size_t output) {
     return link_mean(on->loss->link == LINK_SOFTMAX ? LINK_LOG : on->loss->link, on->base[output]);
 }
 
+/* The weighted loss of scores for the first rows. */
+static inline double total_deviance(const folded_targets *on, dense scores, dense targets) {
+    double total = 0;
+    for (size_t i = 0; i < scores.rows; i++)
+        total += on->weights[i] *
+                 on->loss->deviance(scores.cols, dense_row(scores, i), dense_row(targets, i));
+    return total;
+}
+
 static inline size_t validated_rows(const folds *split) {
     return split->start[split->validated];
 }

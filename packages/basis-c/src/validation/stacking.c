@@ -48,10 +48,7 @@ static double excess_weight(const solver *s) {
 static double objective(const solver *s) {
     const stack *models = s->models;
     stack_scores(models, s->scores);
-    double total = 0;
-    for (size_t i = 0; i < s->scores.rows; i++)
-        total += s->on->weights[i] * s->on->loss->deviance(s->scores.cols, dense_row(s->scores, i),
-                                                           dense_row(s->targets, i));
+    double total = total_deviance(s->on, s->scores, s->targets);
     total = total / s->dispersion + pow(excess_weight(s) / models->total_deviation, 2) / 2;
     for (size_t k = 0; k < models->count; k++)
         total += models->optimism[k] * models->weights[k] +
@@ -184,14 +181,13 @@ static void soften_labels(const solver *s) {
 /* With the dispersion at its best value, which for a number makes it n/2 times that one's
  * logarithm. */
 static double negative_log_likelihood(solver *s) {
-    double count = 0, loss = 0;
+    double count = 0;
     find_gradients(s);
-    for (size_t i = 0; i < s->scores.rows; i++) {
+    if (loss_is_for_labels(s->on->loss))
+        return total_deviance(s->on, s->scores, s->targets);
+    for (size_t i = 0; i < s->scores.rows; i++)
         count += s->on->weights[i] * (double)s->scores.cols;
-        loss += s->on->weights[i] * s->on->loss->deviance(s->scores.cols, dense_row(s->scores, i),
-                                                          dense_row(s->targets, i));
-    }
-    return loss_is_for_labels(s->on->loss) ? loss : count / 2 * log(s->dispersion);
+    return count / 2 * log(s->dispersion);
 }
 
 double stack_solve(job *work, const folded_targets *on, stack *models) {

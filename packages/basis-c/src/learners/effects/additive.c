@@ -250,7 +250,7 @@ static solver solver_new(job *work, const design *d, const folded_targets *on) {
     size_t rows = d->rows, outputs = on->targets.cols;
     solver s = {.d = d,
                 .on = on,
-                .loss = on->loss->link == LINK_SOFTMAX ? &SQUARED_LOSS : on->loss,
+                .loss = additive_loss(on),
                 .rows = rows,
                 .outputs = outputs,
                 .targets = dense_scratch(work, outputs, rows),

@@ -21,4 +21,9 @@ typedef struct additive_fit {
 void additive_solve(job *work, const design *d, const folded_targets *on,
                     const double *slope_priors, effect_sum *sum, additive_fit *fit);
 
+/* Several classes are fitted by least squares on their indicators. */
+static inline const loss_kind *additive_loss(const folded_targets *on) {
+    return on->loss->link == LINK_SOFTMAX ? &SQUARED_LOSS : on->loss;
+}
+
 #endif

@@ -84,11 +84,6 @@ static void drop_negligible(effect_sum *sum, const design *d, const double *evid
     sum->count = kept;
 }
 
-/* Several classes are fitted by least squares on their indicators. */
-static const loss_kind *effects_loss(const training_set *w) {
-    return w->on.loss->link == LINK_SOFTMAX ? &SQUARED_LOSS : w->on.loss;
-}
-
 static double effects_base(const training_set *w, size_t output) {
     return w->on.loss->link == LINK_SOFTMAX ? base_mean(&w->on, output) : w->on.base[output];
 }
@@ -168,8 +163,8 @@ dense effects_residuals(job *work, const training_set *w, const additive_model *
     for (size_t at = 0; at < rows * outputs && job_ok(work); at++)
         scores.at[at] = effects->held_out.at[at] + effects_base(w, at % outputs);
     if (job_ok(work))
-        loss_gradients(effects_loss(w), rows, outputs, scores.at, w->on.targets.at, w->on.weights,
-                       residuals.at, seconds.at);
+        loss_gradients(additive_loss(&w->on), rows, outputs, scores.at, w->on.targets.at,
+                       w->on.weights, residuals.at, seconds.at);
     if (curvatures)
         *curvatures = seconds;
     return residuals;
@@ -179,7 +174,7 @@ static double row_loss(const training_set *w, const additive_model *effects, siz
     double loss = 0;
     for (size_t r = 0; r < w->on.targets.cols; r++) {
         double score = dense_row(effects->held_out, row)[r] + effects_base(w, r);
-        loss += effects_loss(w)->deviance(1, &score, dense_row(w->on.targets, row) + r);
+        loss += additive_loss(&w->on)->deviance(1, &score, dense_row(w->on.targets, row) + r);
     }
     return w->on.weights[row] * loss;
 }

@@ -77,7 +77,7 @@ static double trusted_spans(const training_variable *of, double straightness) {
  * A slope that rests on one far row has about 1, however well it fits that row. */
 static double robust_z(const folded_targets *on, const training_variable *of, const effect *part,
                        const double *masses, dense held_out) {
-    const loss_kind *loss = on->loss->link == LINK_SOFTMAX ? &SQUARED_LOSS : on->loss;
+    const loss_kind *loss = additive_loss(on);
     double squares = 0;
     for (size_t r = 0; r < held_out.cols; r++) {
         line found = fit_line(part, masses, part->values + r, held_out.cols);

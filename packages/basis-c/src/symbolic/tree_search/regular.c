@@ -10,7 +10,9 @@ static const double OVERSHOOT = 2;
 /* The same at the edges, to be divided by that share: the rougher the fit, the less its steepness
  * is to be believed. */
 static const double EDGE_OVERSHOOT = 0.25;
-/* The last step towards an edge over the first: 2.5 for 1/x as x halves, and 1 for a line. */
+/* The last step towards an edge over the first: 2.5 for 1/x as x halves, and 1 for a line.
+ * A large value that does not accelerate is allowed, since columns that nearly cancel give those.
+ */
 static const double ACCELERATION = 1.5;
 /* Leaves a constant target room for rounding. */
 static const double LEAST_ROOM = 1e-9;
