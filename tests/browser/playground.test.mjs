@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { load } from '@wlearn/basis'
 import { pageTest } from './session.mjs'
 import { count, FROM_DISK, onPlot, PATH, press, status } from './visitor.mjs'
 
@@ -22,7 +23,7 @@ async function stroke(page, colour, from, to, steps = 8) {
 
 async function openBlank(page) {
   await page.goto(PATH)
-  await press(page, 'Clear')
+  await page.getByLabel('Data set').selectOption('blank')
 }
 
 function strongestChannel(page, position) {
@@ -135,7 +136,7 @@ pageTest('a drawing outlasts other data sets, and Undo takes back each edit', as
   await stroke(page, 'orange', [0.1, 0.8], [0.31, 0.8])
   assert.equal(await count(page), 18)
   const drawn = await picture(page)
-  for (const [name, expected] of Object.entries({ moons: 360, blank: 18, rings: 360 })) {
+  for (const [name, expected] of Object.entries({ moons: 360, rings: 360, blank: 18 })) {
     await page.getByLabel('Data set').selectOption(name)
     assert.equal(await count(page), expected)
   }
@@ -158,6 +159,7 @@ pageTest(
       globalThis.WebAssembly = undefined
       const { postMessage } = Worker.prototype
       Worker.prototype.postMessage = function (request) {
+        this.terminate = () => {} // however slow this machine is, the answer must come
         globalThis.answered = new Promise((resolve) => this.addEventListener('message', resolve))
         postMessage.call(this, request)
       }
@@ -191,6 +193,59 @@ pageTest(
     assert.deepEqual([await accuracy(page), await width.isDisabled()], [100, true])
   },
 )
+
+pageTest('Clear empties the data set in view, and no other', async (page) => {
+  await openBlank(page)
+  const data = page.getByLabel('Data set')
+  await stroke(page, 'blue', [0.1, 0.2], [0.31, 0.2])
+  await data.selectOption('moons')
+  await page.mouse.click(...(await onPlot(page, [0.5, 0.1])))
+  assert.equal(await count(page), 361)
+  await press(page, 'Clear')
+  assert.equal(await count(page), 0)
+  for (const [name, expected] of Object.entries({ blank: 9, moons: 360 })) {
+    await data.selectOption(name)
+    assert.equal(await count(page), expected)
+  }
+})
+
+pageTest('Download during a fit waits for the new model', async (page) => {
+  await openBlank(page)
+  await stroke(page, 'blue', [0.1, 0.2], [0.18, 0.2])
+  await stroke(page, 'orange', [0.1, 0.8], [0.18, 0.8])
+  assert.equal(await count(page), 8)
+  const [download, during] = await Promise.all([
+    page.waitForEvent('download'),
+    page.locator('form').evaluate((form) => {
+      form.family.value = 'auto'
+      form.model.dispatchEvent(new Event('input'))
+      form.download.click()
+      return document.querySelector('[role=status]').textContent
+    }),
+  ])
+  assert.equal(during, 'Fitting 8 points…')
+  const model = await load(readFileSync(await download.path()))
+  assert.equal(model.getParams().method ?? 'auto', 'auto')
+  // So few points get no kernel, and the model has no width.
+  assert.equal(model.nComponents, 0)
+  assert.equal(await page.locator('#width-value').textContent(), 'automatic')
+})
+
+pageTest('a fit that never ends gives way to the next', async (page) => {
+  await page.goto(PATH)
+  await status(page)
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype
+    Worker.prototype.postMessage = () => {
+      Worker.prototype.postMessage = postMessage
+    }
+  })
+  await page.getByLabel('Method').selectOption('auto')
+  const ended = page.workers()[0].waitForEvent('close')
+  await page.getByLabel('Method').selectOption('nystrom')
+  await ended
+  assert.ok((await accuracy(page)) > 95)
+})
 
 pageTest('the focus ring of the dark button stands clear of it', async (page) => {
   await page.goto(PATH)

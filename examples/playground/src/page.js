@@ -14,17 +14,21 @@ const sets = dataSets()
 const history = []
 /** @type {import('./worker.js').Result | undefined} */
 let shown
+/** Whether Download was pressed before the newest fit had come. */
+let downloadWaits = false
 
 const fitter = new Fitter(show)
 
 /** @type {(outcome: import('./fitter.js').Outcome, isNewest: boolean) => void} */
 function show(outcome, isNewest) {
   shown = typeof outcome === 'string' ? undefined : outcome
-  statusLine.textContent = typeof outcome === 'string' ? outcome : describe(outcome)
-  statusLine.ariaBusy = String(!isNewest)
-  form.download.disabled = !shown
-  showParams(form, isNewest ? shown?.nComponents : undefined)
   draw(sets[form.data.value], shown?.surface)
+  if (!isNewest) return
+  statusLine.textContent = typeof outcome === 'string' ? outcome : describe(outcome)
+  statusLine.ariaBusy = 'false'
+  form.download.disabled = !shown
+  showParams(form, shown?.nComponents)
+  if (downloadWaits) download()
 }
 
 /** @param {import('./worker.js').Result} result */
@@ -44,7 +48,9 @@ function refit() {
     const count = `${points.length} ${points.length === 1 ? 'point' : 'points'}`
     return show(`${count}.\nDraw in at least two colours.`, true)
   }
+  statusLine.textContent = `Fitting ${points.length} points…`
   statusLine.ariaBusy = 'true'
+  showParams(form)
   draw(points, shown?.surface)
   fitter.fit({ points, params: chosenParams(form), colours: COLOURS })
 }
@@ -53,8 +59,15 @@ function refit() {
 function open(name) {
   form.data.value = name
   fitter.forget()
-  show('Fitting…', false)
+  shown = undefined
   refit()
+}
+
+/** A data set that was cleared comes back when it is picked again. */
+function pick() {
+  const name = form.data.value
+  if (sets[name].length === 0) sets[name] = dataSets()[name]
+  open(name)
 }
 
 /** @param {string} name */
@@ -71,13 +84,15 @@ function undo() {
 }
 
 function clear() {
-  if (sets.blank.length > 0) remember('blank')
-  sets.blank = []
-  open('blank')
+  const name = form.data.value
+  if (sets[name].length > 0) remember(name)
+  sets[name] = []
+  refit()
 }
 
 function download() {
-  if (!shown) return
+  downloadWaits = statusLine.ariaBusy === 'true'
+  if (downloadWaits || !shown) return
   const href = URL.createObjectURL(new Blob([shown.file]))
   Object.assign(document.createElement('a'), { href, download: 'playground.wlrn' }).click()
   URL.revokeObjectURL(href)
@@ -93,11 +108,8 @@ watchStrokes(canvas, {
   },
   retract: undo,
 })
-form.data.addEventListener('input', () => open(form.data.value))
-form.model.addEventListener('input', () => {
-  showParams(form)
-  refit()
-})
+form.data.addEventListener('input', pick)
+form.model.addEventListener('input', refit)
 form.undo.addEventListener('click', undo)
 form.clear.addEventListener('click', clear)
 form.download.addEventListener('click', download)

@@ -25,7 +25,7 @@ export function chosenParams(form) {
 
 /**
  * @param {HTMLFormElement} form
- * @param {number} [fittedWidth] the model's own, which may be less than was asked for
+ * @param {number} [fittedWidth] the model's own, which may be less than was asked for, or 0 for none
  */
 export function showParams(form, fittedWidth) {
   const { nComponents, gamma, scale, alpha } = chosenParams(form)
@@ -33,7 +33,7 @@ export function showParams(form, fittedWidth) {
   /** @type {(name: string, value: unknown) => unknown} */
   const figure = (name, value) => value && `${name} ${Number(Number(value).toPrecision(2))}`
   for (const [name, given] of Object.entries({
-    width: width && `${width} components`,
+    width: width ? `${width} components` : undefined,
     detail: figure('gamma', gamma) ?? figure('scale', scale),
     penalty: figure('alpha', alpha),
   })) {
