@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-install test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-install test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-monitoring bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -104,6 +104,9 @@ bench-accuracy: $(VENV)/.package $(VENV)/.bench $(if $(NUMERIC),js) ## Measure a
 
 bench-intervals: $(VENV)/.package $(VENV)/.bench ## Measure intervals against conformalised LightGBM; try ARGS=--help
 	$(BIN)/python bench/intervals.py $(ARGS)
+
+bench-monitoring: $(VENV)/.package $(VENV)/.bench ## Count the notes of check(X) on clean and faulty rows; try ARGS=--help
+	$(BIN)/python bench/monitoring.py $(ARGS)
 
 bench-scale: $(VENV)/.package $(VENV)/.bench ## Measure millions of rows, locally and on Dask
 	$(BIN)/python bench/scale.py $(ARGS)

@@ -63,6 +63,15 @@ def test_forms_of_a_table(form, runtime):
     assert reply.bundle == runtime.fit(training).accepted().bundle
 
 
+def test_what_is_wrong_with_a_record(runtime, reference):
+    bundle = reference.fit(CASE.training).accepted().bundle
+    observe = {"X_test": [HOUSE | {"area": 1e6, "zone": 99, "sold": "2071-01-01"}]}
+    found, expected = (each.load(bundle, observe).accepted().seen for each in (runtime, reference))
+    assert found["check"] == expected["check"]
+    kinds = [note["kind"] for note in found["check"]["notes"]]
+    assert kinds == ["out_of_range", "new_levels", "far_dates"]
+
+
 def test_ids_that_float64_would_confuse(runtime, reference):
     records = [{"id": {"integer": str(each)}} for each in (2**60 + 1, 2**64 - 2, 2**64 - 1)]
     params = {"categorical": ["id"], "effort": "fast"}

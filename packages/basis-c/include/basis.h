@@ -205,6 +205,7 @@ BASIS_API void basis_model_free(basis_model *model);
  *   n_scores     the scores that basis_explain shares out
  *   parts        {effects, interactions, thresholds}: shares of the default model's scores; or {}
  *   held_out_errors  its RMSE per output or its one log loss, each null if rows were few; or null
+ *   has_importances  basis_feature_importances needs no rows
  *   feature_names  a text per column, or null
  *   columns      [{kind: "number" | "category" | "time", levels (a count), gaps}]
  *   classes      the int32 codes of the labels, in score order; [] unless a classifier
@@ -229,16 +230,24 @@ BASIS_API basis_status basis_model_describe(const basis_model *model, char **jso
  *   notes     [{kind, column (a name, a position or null), count, message}] */
 BASIS_API basis_status basis_report(const basis_model *model, char **json);
 
+/* How x differs from the training rows, as JSON. Release it with basis_free.
+ *   rows   their number
+ *   notes  as in basis_report. The kinds are "gaps", "new_levels", "out_of_range", "far_dates" and
+ *          "shift" */
+BASIS_API basis_status basis_check(const basis_model *model, const basis_matrix *x,
+                                   const basis_run *run, char **json);
+
 typedef enum basis_output {
     BASIS_PREDICTIONS = 0,   /* regressor: rows x n_outputs; classifier: a label's code per row */
     BASIS_SCORES = 1,        /* rows x n_outputs */
     BASIS_PROBABILITIES = 2, /* rows x n_outputs */
-    BASIS_FEATURES = 3,      /* rows x output_cols; x may have no rows */
+    BASIS_FEATURES = 3,      /* rows x output_cols */
     BASIS_GRADIENTS = 4      /* rows x n_outputs x n_features: derivatives of the scores, which
                                 are per second for a time, and 0 for a category or a gap */
 } basis_output;
 
-/* Results are row-major, in memory that the caller provides. */
+/* Results are row-major, in memory that the caller provides. Where there is one per row, x may have
+ * no rows. */
 BASIS_API basis_status basis_evaluate(const basis_model *model, basis_output output,
                                       const basis_matrix *x, const basis_run *run, double *result);
 /* Both take `count` increasing probabilities. Coverages are above 0 and below 1. Intervals are rows
@@ -267,7 +276,8 @@ BASIS_API basis_status basis_explain(const basis_model *model, const basis_matri
  *   lower, upper  likewise: a 95% band, or null unless this is the default model */
 BASIS_API basis_status basis_effect(const basis_model *model, const basis_document *column,
                                     const basis_matrix *x, const basis_run *run, char **json);
-/* n_features shares that sum to 1, or are all 0: the mean size of basis_explain's values. */
+/* n_features shares that sum to 1, or are all 0: the mean size of basis_explain's values. With x
+ * NULL they are over the training rows, which only a model with has_importances knows. */
 BASIS_API basis_status basis_feature_importances(const basis_model *model, const basis_matrix *x,
                                                  const basis_run *run, double *result);
 /* Accuracy, in which a label unknown to the model is a miss, or R² averaged over outputs. */

@@ -14,7 +14,7 @@ export type {
 } from './basis/params.js'
 export { type AnyBasisModel, load, loadBasis, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
-export type { Note, Report } from './basis/report.js'
+export type { Check, Note, Report } from './basis/report.js'
 export { BasisTransformer } from './basis/transformer.js'
 export type { Capabilities } from './wlearn/capabilities.js'
 export * from './wlearn/exports.js'

@@ -115,7 +115,6 @@ BAD_X = {
     "sparse": (scipy.sparse.csr_matrix(table()[0]), r"sparse.*toarray\(\)"),
     "vector": (np.zeros(90), r"2-D.*shape \(90,\).*reshape"),
     "cube": (np.zeros((90, 3, 1)), r"2-D.*shape \(90, 3, 1\)"),
-    "empty list": ([], "empty"),
     "no columns": (np.zeros((90, 0)), "0 (column|feature)|no column"),
     "nothing": (None, "2-D.*None"),
     "path": ("table.csv", "2-D.*str"),
@@ -156,6 +155,8 @@ def test_every_spelling_of_a_gap_is_nan(kind, name):
 def test_no_rows(kind):
     with pytest.raises(ValidationError, match="row|empty"):
         make(kind).fit(np.zeros((0, 3)), [])
+    with pytest.raises(ValidationError, match="empty"):
+        make(kind).fit([], [])
 
 
 @each_kind

@@ -105,6 +105,16 @@ function observeFormulas(model, X, y, coverage) {
   }
 }
 
+/** One map, and a file of an older release, lack what only the default model remembers. */
+function unlessRefused(call) {
+  try {
+    return call()
+  } catch (error) {
+    if (error.code === 'ERR_VALIDATION') return null
+    throw error
+  }
+}
+
 function observeExplanations(model, X) {
   const { values, baseValues, featureNames } = model.explain(X)
   const rows = model.resolvedParams.method === 'auto' ? undefined : X
@@ -136,6 +146,9 @@ function observe(model, { X_test, y_test, columns, coverage, levels }) {
     feature_importances: model.featureImportances(X),
     fit_info: model.fitInfo,
     report: model.report(),
+    check: model.check(X),
+    feature_importances_: unlessRefused(() => model.featureImportances()),
+    no_rows: model.predict([]),
     ...observeExplanations(model, X),
     ...(y_test && { score: model.score(X, y_test) }),
     ...(coverage && { interval: renamed(model.predictInterval(X, coverage), snakeCase) }),

@@ -155,6 +155,9 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
         "feature_importances": model.feature_importances(X),
         "fit_info": model.fit_info,
         "report": model.report(),
+        "check": model.check(X),
+        "feature_importances_": getattr(model, "feature_importances_", None),
+        "no_rows": model.predict([]),
         **observe_explanations(model, X),
     }
     if given.get("y_test"):

@@ -115,6 +115,7 @@ static void describe_training(writer *out, const basis_model *model) {
     for (member_role role = 0; role < MEMBER_ROLES && model_is_ensemble(model); role++)
         json_real(out, ROLE_NAMES[role], known->shares[role]);
     write_text(out, "}");
+    json_boolean(out, "has_importances", known->counted_rows > 0);
     json_matrix(out, "held_out_errors", dense_of(known->held_out_errors, 1, known->error_width));
 }
 

@@ -59,6 +59,17 @@ basis_status basis_report(const basis_model *model, char **json) {
     return end_text(&out, json);
 }
 
+basis_status basis_check(const basis_model *model, const basis_matrix *x, const basis_run *run,
+                         char **json) {
+    job work;
+    job_begin(&work, run);
+    writer out = {.work = &work};
+    changes found = model_check(&work, model, x);
+    if (job_ok(&work))
+        describe_changes(&out, model->schema, found);
+    return end_text(&out, json);
+}
+
 basis_status basis_evaluate(const basis_model *model, basis_output output, const basis_matrix *x,
                             const basis_run *run, double *result) {
     job work;

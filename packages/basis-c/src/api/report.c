@@ -1,5 +1,7 @@
 #include "api/report.h"
 
+#include <stdio.h>
+
 #include "api/describe.h"
 #include "base/json.h"
 
@@ -50,6 +52,20 @@ static void add_column(writer *out, const char *key, const schema *table, size_t
         json_count(out, key, column);
 }
 
+/* The column counts from 1, and 0 is none. */
+static void add_any_note(writer *out, const schema *table, const char *kind, size_t column,
+                         size_t count, const char *message) {
+    json_raw(out, NULL, "{");
+    json_text(out, "kind", kind);
+    if (column)
+        add_column(out, "column", table, column - 1);
+    else
+        json_raw(out, "column", "null");
+    json_count(out, "count", count);
+    json_text(out, "message", message);
+    write_text(out, "}");
+}
+
 static void add_note(writer *out, const schema *table, note of) {
     static const struct {
         const char *kind, *message;
@@ -65,15 +81,7 @@ static void add_note(writer *out, const schema *table, note of) {
         [NOTE_ROW_ID] = {"row_id", "This column was left out. It numbers the rows of a sorted "
                                    "table, and says little that the sorted column does not."},
     };
-    json_raw(out, NULL, "{");
-    json_text(out, "kind", WORDS[of.kind].kind);
-    if (of.column)
-        add_column(out, "column", table, of.column - 1);
-    else
-        json_raw(out, "column", "null");
-    json_count(out, "count", of.count);
-    json_text(out, "message", WORDS[of.kind].message);
-    write_text(out, "}");
+    add_any_note(out, table, WORDS[of.kind].kind, of.column, of.count, WORDS[of.kind].message);
 }
 
 void describe_report(writer *out, const basis_model *model) {
@@ -97,5 +105,39 @@ void describe_report(writer *out, const basis_model *model) {
         add_note(out, table, (note){NOTE_ONE_MAP, 0, 1});
     for (size_t k = 0; k < model->report.note_count; k++)
         add_note(out, table, model->report.notes[k]);
+    write_text(out, "]}");
+}
+
+static void add_change(writer *out, const schema *table, size_t rows, change of) {
+    static const struct {
+        const char *kind, *what, *advice;
+    } WORDS[CHANGE_KINDS] = {
+        [CHANGE_GAPS] = {"gaps", "is missing", "Predictions for such rows are less accurate."},
+        [CHANGE_NEW_LEVELS] = {"new_levels", "has a level that the model does not know",
+                               "See whether its codes or their spelling have changed."},
+        [CHANGE_RANGE] = {"out_of_range", "lies far outside its training range",
+                          "See whether its unit has changed, or a number stands for a gap."},
+        [CHANGE_DATES] = {"far_dates", "lies far outside the training period",
+                          "Fit the model again on rows from nearer that time."},
+        [CHANGE_SHIFT] = {"shift", "is distributed otherwise than in training, by a change",
+                          "The held-out score may not hold for these rows."},
+    };
+    char usual[64] = "", message[JOB_MESSAGE_SIZE];
+    if (of.usual < 0.01)
+        snprintf(usual, sizeof usual, ", against under 1%% in training");
+    else if (!isnan(of.usual))
+        snprintf(usual, sizeof usual, ", against %.0f%% in training", 100 * of.usual);
+    snprintf(message, sizeof message, "This column %s in %zu of %zu row%s%s. %s",
+             WORDS[of.kind].what, of.count, rows, rows == 1 ? "" : "s", usual,
+             WORDS[of.kind].advice);
+    add_any_note(out, table, WORDS[of.kind].kind, of.column + 1, of.count, message);
+}
+
+void describe_changes(writer *out, const schema *table, changes found) {
+    write_text(out, "{");
+    json_count(out, "rows", found.rows);
+    json_raw(out, "notes", "[");
+    for (size_t k = 0; k < found.count; k++)
+        add_change(out, table, found.rows, found.each[k]);
     write_text(out, "]}");
 }

@@ -1,5 +1,22 @@
 #include "files/profile.h"
 
+/* The section USUL, unless the model came from a file without it. */
+static void write_usual(writer *out, const basis_model *model) {
+    const profile *known = &model->training;
+    if (!known->counted_rows)
+        return;
+    size_t start = begin_section(out, "USUL");
+    write_u32(out, known->counted_rows);
+    for (const column_profile *of = known->each; of < known->each + known->count; of++) {
+        write_short_values(out, &of->importance, 1, 0);
+        write_short_values(out, (double[]){of->usual.gaps, of->usual.unfamiliar, of->usual.leeway},
+                           3, SHARE_STEP);
+        if (!column_has_levels(&model->schema->column[of->column]))
+            write_short_values(out, of->usual.at_most, PROFILE_QUANTILES, SHARE_STEP);
+    }
+    end_section(out, start);
+}
+
 void profile_write(writer *out, const basis_model *model) {
     const profile *known = &model->training;
     size_t start = begin_section(out, "PROF");
@@ -18,6 +35,7 @@ void profile_write(writer *out, const basis_model *model) {
         write_doubles(out, of->errors, profile_slots(column) * known->error_width);
     }
     end_section(out, start);
+    write_usual(out, model);
 }
 
 static void read_quantiles(reader *in, column_profile *of) {
@@ -29,6 +47,31 @@ static void read_quantiles(reader *in, column_profile *of) {
                       "order of quantiles");
     of->gap_share = read_finite(in, "share of gaps");
     require_valid(in, of->gap_share >= 0 && of->gap_share <= 1, "share of gaps");
+}
+
+static double read_share(reader *in, double step) {
+    double share = 0;
+    read_short_values(in, &share, 1, step);
+    require_valid(in, !signbit(share) && share <= 1, "share");
+    return share;
+}
+
+static void read_usual(reader *in, const schema *table, profile *known) {
+    known->counted_rows = read_u32(in);
+    require_valid(in, known->counted_rows > 0, "number of counted rows");
+    for (size_t index = 0; index < known->count && job_ok(in->work); index++) {
+        column_profile *of = &known->each[index];
+        of->importance = read_share(in, 0);
+        of->usual.gaps = read_share(in, SHARE_STEP);
+        of->usual.unfamiliar = read_share(in, SHARE_STEP);
+        of->usual.leeway = read_share(in, SHARE_STEP);
+        double *at_most = of->usual.at_most;
+        for (size_t q = 0; q < PROFILE_QUANTILES && !column_has_levels(&table->column[of->column]);
+             q++) {
+            at_most[q] = read_share(in, SHARE_STEP);
+            require_valid(in, q == 0 || at_most[q] >= at_most[q - 1], "order of shares");
+        }
+    }
 }
 
 void profile_read(sections *all, const schema *table, basis_model *model) {
@@ -54,4 +97,6 @@ void profile_read(sections *all, const schema *table, basis_model *model) {
         of->means = read_doubles(in, model_scores(model), 1, "mean contributions");
         of->errors = read_doubles(in, profile_slots(column), known->error_width, "standard errors");
     }
+    if (open_optional(all, "USUL"))
+        read_usual(in, table, known);
 }

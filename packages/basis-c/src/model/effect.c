@@ -192,9 +192,9 @@ static column_profile profile_of(job *work, const basis_model *model, size_t col
 effect_curve model_effect(job *work, const basis_model *model, size_t column,
                           const basis_matrix *x) {
     dataset rows;
-    if (x)
-        evaluation_open(work, model, BASIS_SCORES, &(basis_data){.x = x}, &rows);
-    else if (!model_is_ensemble(model))
+    if (x && evaluation_open(work, model, BASIS_SCORES, &(basis_data){.x = x}, &rows))
+        dataset_require_rows(work, &rows);
+    else if (!x && !model_is_ensemble(model))
         job_reject(work, "only the default model remembers how its columns were spread; give this "
                          "one some rows as X");
     if (!job_ok(work))

@@ -26,8 +26,7 @@ bool evaluation_open(job *work, const basis_model *model, basis_output output,
         return false;
     return ((output == BASIS_FEATURES && !model->adapting.awaits_fit) ||
             require_readout(work, model)) &&
-           table_open(work, model->schema, data, rows) &&
-           (output == BASIS_FEATURES || dataset_require_rows(work, rows));
+           table_open(work, model->schema, data, rows);
 }
 
 size_t evaluation_cols(const basis_model *model, basis_output output) {

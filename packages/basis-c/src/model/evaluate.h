@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 
-/* Checks that the model can give this output for this data. */
+/* Checks that the model can give this output for this data, which may have no rows. */
 bool evaluation_open(job *work, const basis_model *model, basis_output output,
                      const basis_data *data, dataset *rows);
 /* The values per row. */

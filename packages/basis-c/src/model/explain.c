@@ -147,8 +147,20 @@ typedef struct averages {
     double *values, *sizes, *bases;
 } averages;
 
-/* The means of the contributions, of their sizes, and of the bases. `shares` is NULL, or has a
- * weight per row and column for the first of these. */
+/* A weight per row and column, or NULL for equal ones. */
+static double weight_at(const double *shares, const dataset *rows, size_t row, size_t column) {
+    return shares ? shares[row * rows->schema->columns + column] : 1 / (double)rows->rows;
+}
+
+static void explain_batch(job *work, explanation *all, size_t first, size_t batch) {
+    all->first = first;
+    all->count = min_size(batch, all->rows->rows - first);
+    explain_rows(work, all);
+}
+
+/* The means of the contributions, of their sizes, and of the bases. With `shares`, which are as
+ * weight_at takes them, sizes are measured from the means. Without them, no means are taken but
+ * those of the sizes. */
 static averages average_contributions(job *work, const basis_model *model, const dataset *rows,
                                       const double *shares) {
     size_t scores = model_scores(model), columns = rows->schema->columns, width = columns * scores;
@@ -158,19 +170,24 @@ static averages average_contributions(job *work, const basis_model *model, const
     explanation all = explanation_new(work, model, rows);
     all.values = scratch_doubles(work, batch, width);
     all.base_values = scratch_doubles(work, batch, scores);
-    for (; all.first < rows->rows && job_ok(work); all.first += batch) {
-        all.count = min_size(batch, rows->rows - all.first);
-        explain_rows(work, &all);
+    for (size_t first = 0; shares && first < rows->rows && job_ok(work); first += batch) {
+        explain_batch(work, &all, first, batch);
         for (size_t i = 0; i < all.count; i++) {
-            for (size_t at = 0; at < width; at++) {
-                double value = all.values[i * width + at];
+            for (size_t at = 0; at < width; at++)
                 mean.values[at] +=
-                    shares ? shares[(all.first + i) * columns + at / scores] * value : 0;
-                mean.sizes[at] += fabs(value) / (double)rows->rows;
-            }
+                    weight_at(shares, rows, first + i, at / scores) * all.values[i * width + at];
             for (size_t r = 0; r < scores; r++)
                 mean.bases[r] += all.base_values[i * scores + r] / (double)rows->rows;
         }
+    }
+    for (size_t first = 0; first < rows->rows && job_ok(work); first += batch) {
+        /* A single batch is still in hand. */
+        if (all.count < rows->rows)
+            explain_batch(work, &all, first, batch);
+        for (size_t i = 0; i < all.count; i++)
+            for (size_t at = 0; at < width; at++)
+                mean.sizes[at] += weight_at(shares, rows, first + i, at / scores) *
+                                  fabs(all.values[i * width + at] - mean.values[at]);
     }
     return mean;
 }
@@ -183,21 +200,41 @@ static void normalise(double *shares, size_t count) {
         shares[j] /= total;
 }
 
-void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
-                               double *result) {
-    dataset rows;
-    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
-        return;
-    size_t columns = model->schema->columns, scores = model_scores(model);
-    const double *sizes = average_contributions(work, model, &rows, NULL).sizes;
-    if (!job_ok(work))
-        return;
+static void sizes_to_importances(const double *sizes, size_t columns, size_t scores,
+                                 double *result) {
     for (size_t c = 0; c < columns; c++) {
         result[c] = 0;
         for (size_t r = 0; r < scores; r++)
             result[c] += sizes[c * scores + r] / (double)scores;
     }
     normalise(result, columns);
+}
+
+static void recall_importances(job *work, const basis_model *model, double *result) {
+    const profile *known = &model->training;
+    if (!known->counted_rows) {
+        job_reject(work,
+                   "only the default model, as this version fits it, remembers the importance "
+                   "of its columns; give this one some rows as X");
+        return;
+    }
+    memset(result, 0, model->schema->columns * sizeof *result);
+    for (const column_profile *of = known->each; of < known->each + known->count; of++)
+        result[of->column] = of->importance;
+    normalise(result, model->schema->columns);
+}
+
+void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
+                               double *result) {
+    dataset rows;
+    if (!x)
+        recall_importances(work, model, result);
+    if (!x || !evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows) ||
+        !dataset_require_rows(work, &rows))
+        return;
+    const double *sizes = average_contributions(work, model, &rows, NULL).sizes;
+    if (job_ok(work))
+        sizes_to_importances(sizes, model->schema->columns, model_scores(model), result);
 }
 
 /* A role's share is that of the standard deviations of its members' scores. */
@@ -277,16 +314,16 @@ static double *mean_scores(job *work, const basis_model *model, const dataset *r
     return means;
 }
 
-/* Each column's mean contribution in training, from a sample: columns × scores, in scratch memory.
+/* Each column's mean contribution in training, and its mean size about that, from a sample.
  * With the base they must add up to the mean score, which is cheap to get from all the rows. What
  * they miss of it goes to the columns by the sizes of their contributions, as their errors do. */
-static double *training_means(job *work, const basis_model *model, const dataset *all,
-                              const dataset *sample) {
+static averages training_means(job *work, const basis_model *model, const dataset *all,
+                               const dataset *sample) {
     dataset rows = all->rows > MAX_SCORED ? profile_sample(work, all, MAX_SCORED) : *all;
     size_t columns = rows.schema->columns, scores = model_scores(model);
     double *weights = scratch_doubles(work, rows.rows, 1);
     if (!job_ok(work))
-        return NULL;
+        return (averages){0};
     for (size_t i = 0; i < rows.rows; i++)
         weights[i] = dataset_weight(&rows, i);
     normalise(weights, rows.rows);
@@ -304,7 +341,7 @@ static double *training_means(job *work, const basis_model *model, const dataset
         for (size_t c = 0; c < columns; c++)
             mean.values[c * scores + r] += missed * parts[c];
     }
-    return mean.values;
+    return mean;
 }
 
 void explain_training(job *work, basis_model *model, const dataset *rows) {
@@ -314,15 +351,18 @@ void explain_training(job *work, basis_model *model, const dataset *rows) {
     size_t most = min_size(MAX_EXPLAINED, BATCH_VALUES / rows->schema->columns);
     dataset sample = profile_sample(
         work, rows, max_size(MIN_EXPLAINED, min_size(rows->rows / ROWS_PER_EXPLAINED, most)));
-    const double *means = training_means(work, model, rows, &sample);
+    averages mean = training_means(work, model, rows, &sample);
+    double *importances = scratch_doubles(work, known->count, 1);
     share_roles(work, model, &sample);
     if (!job_ok(work))
         return;
+    sizes_to_importances(mean.sizes, known->count, scores, importances);
     for (size_t c = 0; c < known->count; c++) {
         column_profile of = known->each[c];
-        bool used = known->count <= MAX_IDLE_COLUMNS;
+        of.importance = to_float32(importances[c]);
+        bool used = known->count <= MAX_IDLE_COLUMNS || of.importance > 0;
         for (size_t r = 0; r < scores; r++)
-            used |= (of.means[r] = means[c * scores + r]) != 0;
+            used |= (of.means[r] = mean.values[c * scores + r]) != 0;
         if (used)
             known->each[kept++] = of;
         else

@@ -17,10 +17,12 @@ dataset dataset_of_cells(job *work, const schema *table, dense cells);
 
 void model_explain(job *work, const basis_model *model, const basis_matrix *x, double *values,
                    double *base_values);
+/* `x` may be NULL. */
 void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
                                double *result);
 
-/* Gives a new ensemble's profile its mean contributions, and the share of each role. */
+/* Gives a new ensemble's profile its mean contributions and importances, and the share of each
+ * role. */
 void explain_training(job *work, basis_model *model, const dataset *rows);
 
 #endif

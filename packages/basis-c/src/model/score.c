@@ -40,7 +40,8 @@ double model_score(job *work, const basis_model *model, const basis_data *data) 
     if (model->classes)
         coded.y =
             labels_to_score(work, data->y, &model->schema->labels, model->classes, model->outputs);
-    if (!evaluation_open(work, model, BASIS_PREDICTIONS, &coded, &rows))
+    if (!evaluation_open(work, model, BASIS_PREDICTIONS, &coded, &rows) ||
+        !dataset_require_rows(work, &rows))
         return 0;
     batches predictions = batches_new(work, model, BASIS_PREDICTIONS, &rows);
     if (rows.outputs != predictions.values.cols)

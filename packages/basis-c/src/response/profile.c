@@ -2,11 +2,22 @@
 
 #include "base/order.h"
 #include "base/random.h"
+#include "data/levels.h"
 
-/* Enough to place the outer levels within a third of their distance from the ends. */
-enum { QUANTILE_ROWS = 1024 };
+/* With these, a share is known to within two points. */
+enum { COUNTED_ROWS = 4096 };
+
+/* In spans of the range. A normal column's margin ends near five standard deviations, and a time's
+ * leaves room for any reasonable forecast. */
+static const double NUMBER_MARGIN = 0.25, TIME_MARGIN = 0.5;
 
 const double PROFILE_LEVELS[PROFILE_QUANTILES] = {0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1};
+
+static dataset unweighted(dataset rows) {
+    rows.weights = NULL;
+    rows.class_weights = rows.row_weights = NULL;
+    return rows;
+}
 
 /* One row from each equal share of the weight, at a random place in it, so that rows in a periodic
  * order are not all met in one phase. */
@@ -24,10 +35,7 @@ dataset profile_sample(job *work, const dataset *rows, size_t most) {
             passed += dataset_weight(rows, row++);
         chosen[i] = row;
     }
-    dataset sample = dataset_subset(work, rows, chosen, most, NULL);
-    sample.weights = NULL;
-    sample.class_weights = sample.row_weights = NULL;
-    return sample;
+    return unweighted(dataset_subset(work, rows, chosen, most, NULL));
 }
 
 void column_profile_measure(job *work, const dataset *rows, column_profile *of) {
@@ -51,19 +59,65 @@ void column_profile_measure(job *work, const dataset *rows, column_profile *of) 
     scratch_release(work, mark);
 }
 
+census_plan column_profile_plan(const column_profile *of, const column_schema *column) {
+    double low = of->quantiles[0], high = of->quantiles[PROFILE_QUANTILES - 1];
+    double margin = (column_is_time(column) ? TIME_MARGIN : NUMBER_MARGIN) * (high - low);
+    return (census_plan){PROFILE_QUANTILES, of->quantiles, low - margin, high + margin};
+}
+
+static double stored_share(double share) {
+    return ceil(fmin(share, 1) / SHARE_STEP) * SHARE_STEP;
+}
+
+/* The share of new rows that will be unfamiliar, as if each of `total` rows were left out in turn
+ * (Good, 1953). A level of two rows would then have one, which is too few to keep it. */
+static double unfamiliar_share(const column_schema *column, const census *found, double total) {
+    double count = found->unfamiliar, placed = share_among(found->placed, found->rows) * total;
+    for (size_t l = 0; l < column->levels && l < found->count && !column_is_scale(column); l++) {
+        double seen = found->at_most[l] - found->below[l];
+        double rows = found->rows == total ? seen : rint(column->known->shares[l] * placed);
+        count += rows <= 2 && column_level(column, (double)l).length ? seen : 0;
+    }
+    return share_among(count, found->rows);
+}
+
+/* Both are samples of `total` rows. `weighted` was drawn by their weights, and is NULL if they have
+ * none. */
+static void measure_usual(job *work, double total, const dataset *plain, const dataset *weighted,
+                          column_profile *of) {
+    const column_schema *column = &plain->schema->column[of->column];
+    scratch_mark mark = scratch_top(work);
+    census_plan plan = column_profile_plan(of, column);
+    census own = census_take(work, plain, of->column, plan);
+    census other = weighted ? census_take(work, weighted, of->column, plan) : own;
+    of->usual.gaps =
+        stored_share(fmax(share_among(own.gaps, own.rows), share_among(other.gaps, other.rows)));
+    of->usual.unfamiliar = stored_share(
+        fmax(unfamiliar_share(column, &own, total), share_among(other.unfamiliar, other.rows)));
+    of->usual.leeway = stored_share(census_distance(&own, &other));
+    for (size_t q = 0; q < own.count && !column_has_levels(column); q++)
+        of->usual.at_most[q] = stored_share(share_among(own.at_most[q], own.placed));
+    scratch_release(work, mark);
+}
+
 profile profile_new(job *work, const dataset *rows, size_t scores, size_t error_width) {
     const schema *table = rows->schema;
     profile all = {.each = memory_new(work, table->columns, 1, sizeof(column_profile)),
                    .error_width = error_width,
                    .held_out_errors = memory_doubles(work, error_width, 1)};
     scratch_mark mark = scratch_top(work);
-    dataset sample = profile_sample(work, rows, QUANTILE_ROWS);
+    dataset sample = profile_sample(work, rows, QUANTILE_ROWS), plain = unweighted(*rows);
+    plain = profile_sample(work, &plain, COUNTED_ROWS);
+    dataset weighted = dataset_is_weighted(rows) ? profile_sample(work, rows, COUNTED_ROWS) : plain;
+    all.counted_rows = rows->group_count ? min_size(plain.rows, rows->group_count) : plain.rows;
     for (size_t c = 0; c < table->columns && job_poll(work); c++) {
         column_profile *of = &all.each[all.count++];
         of->column = c;
         of->means = memory_doubles(work, scores, 1);
         of->errors = memory_doubles(work, profile_slots(&table->column[c]), error_width);
         column_profile_measure(work, &sample, of);
+        measure_usual(work, (double)rows->rows, &plain,
+                      dataset_is_weighted(rows) ? &weighted : NULL, of);
     }
     scratch_release(work, mark);
     return all;

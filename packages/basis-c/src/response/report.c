@@ -9,6 +9,13 @@ void report_add_note(job *work, fit_report *report, note added) {
     report->notes = memory_append(work, report->notes, &report->note_count, &added, sizeof added);
 }
 
+note *report_find_note(const fit_report *report, note_kind kind, size_t column) {
+    for (size_t k = 0; k < report->note_count; k++)
+        if (report->notes[k].kind == kind && report->notes[k].column == column)
+            return &report->notes[k];
+    return NULL;
+}
+
 void report_free(fit_report *report) {
     memory_free(report->baselines);
     memory_free(report->models);

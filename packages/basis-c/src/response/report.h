@@ -33,6 +33,8 @@ typedef struct fit_report {
 
 void report_add_model(job *work, fit_report *report, tried_model added);
 void report_add_note(job *work, fit_report *report, note added);
+/* NULL if it has none of this kind on this column. */
+note *report_find_note(const fit_report *report, note_kind kind, size_t column);
 void report_free(fit_report *report);
 
 /* The section RPRT, unless the report is zeroed. `errors` is the number of baselines. */

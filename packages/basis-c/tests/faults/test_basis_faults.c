@@ -63,6 +63,9 @@ static basis_status use(const void *context, const basis_run *run) {
     TRY(basis_effect(s->model, first_column, model_is_ensemble(s->model) ? NULL : x, run,
                      &curve_text));
     basis_free(curve_text);
+    char *notes = NULL;
+    TRY(basis_check(s->model, x, run, &notes));
+    basis_free(notes);
     TRY(basis_score(s->model, s->data, run, s->out));
     TRY(basis_coefficients(s->model, run, s->out));
     return TRY(s->model->classes

@@ -68,6 +68,7 @@ static void use(const basis_model *model) {
                        PROBE_ROWS * (output == BASIS_GRADIENTS ? model->outputs * columns
                                                                : evaluation_cols(model, output)));
     REQUIRE_FINITE(basis_feature_importances(model, x, NULL, out), out, columns);
+    REQUIRE_FINITE(basis_feature_importances(model, NULL, NULL, out), out, columns);
     REQUIRE_FINITE(basis_coefficients(model, NULL, out), out, (width + 1) * model->outputs);
     free(out);
     char *text;
@@ -78,6 +79,10 @@ static void use(const basis_model *model) {
     if (basis_effect(model, column, model_is_ensemble(model) ? NULL : x, NULL, &text) == BASIS_OK)
         require_plain_json(BASIS_OK, &text);
     basis_document_free(column);
+    if (basis_check(model, x, NULL, &text) == BASIS_OK)
+        require_plain_json(BASIS_OK, &text);
+    if (basis_report(model, &text) == BASIS_OK)
+        require_plain_json(BASIS_OK, &text);
     basis_free(x);
     require_plain_json(basis_model_describe(model, &text), &text);
     require_plain_json(basis_manifest(model, true, &text), &text);

@@ -4,7 +4,7 @@ import type { EstimatorFitOptions, Features, Matrix, SaveOptions } from '../inpu
 import { type Effect, type Explanation, effect, explain } from './explanation.js'
 import type { Facts } from './handle.js'
 import { BasisModel } from './model.js'
-import type { Report } from './report.js'
+import type { Check, Report } from './report.js'
 
 export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends BasisModel<
   Params,
@@ -67,10 +67,19 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
     return effect(this.fitted(), column, X)
   }
 
-  /** Each column's share of the mean absolute contribution over X. They sum to 1, or are all 0. */
-  featureImportances(X: Features): Float64Array {
+  /**
+   * Each column's share of the mean absolute contribution over X. They sum to 1, or are all 0.
+   * Without X they are over the training rows, which the default model remembers.
+   */
+  featureImportances(X?: Features): Float64Array {
     const fit = this.fitted()
-    return fit.handle.importances(fit.readFeatures(X))
+    return fit.handle.importances(fit.readOptionalFeatures(X))
+  }
+
+  /** How X differs from the training rows, as plain data. Ordinary rows get no notes. */
+  check(X: Features): Check {
+    const fit = this.fitted()
+    return JSON.parse(fit.handle.check(fit.readFeatures(X)))
   }
 
   /** What the fit read, tried and kept, as plain data. It is saved with the model. */

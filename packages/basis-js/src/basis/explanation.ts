@@ -44,8 +44,7 @@ export function explain(fit: Fit, X: unknown): Explanation {
 }
 
 export function effect(fit: Fit, column: unknown, X: unknown): Effect {
-  const x = X === undefined || X === null ? undefined : fit.readFeatures(X)
-  const reply = JSON.parse(fit.handle.effect(column, x))
+  const reply = JSON.parse(fit.handle.effect(column, fit.readOptionalFeatures(X)))
   const doubles = (list: number[] | null) => list && Float64Array.from(list)
   const dateAt = (seconds: number | null) =>
     seconds === null ? null : new Date(Math.round(1000 * seconds))

@@ -61,6 +61,10 @@ export class Fit extends Fitted<Handle> {
     return new Fit(this.handle.add({ x, y, weights }))
   }
 
+  readOptionalFeatures(X: unknown): Table | undefined {
+    return X === undefined || X === null ? undefined : this.readFeatures(X)
+  }
+
   /** The labels that the engine's numbers stand for. */
   decode(codes: ArrayLike<number>): Int32Array | Label[] {
     return decodeLabels(codes, this.handle.facts.labels)

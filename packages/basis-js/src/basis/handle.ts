@@ -168,7 +168,14 @@ export class Handle {
     return this.#callSolved((c, model, arena) => arena.reply((out) => c.basis_report(model, out)))
   }
 
-  importances(x: Table): Float64Array {
+  /** As JSON. */
+  check(x: Table): string {
+    return this.#callSolved((c, model, arena) =>
+      arena.reply((out) => c.basis_check(model, arena.matrix(x), NULL, out)),
+    )
+  }
+
+  importances(x: Table | undefined): Float64Array {
     return this.#callSolved((c, model, arena) =>
       arena.doubles(this.facts.nFeatures, (out) =>
         c.basis_feature_importances(model, arena.matrix(x), NULL, out),

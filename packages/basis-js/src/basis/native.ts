@@ -7,6 +7,7 @@ export interface BasisExports extends CommonExports {
   basis_model_free(model: Pointer): void
   basis_model_describe: Call
   basis_report: Call
+  basis_check: Call
   basis_evaluate: Call
   basis_predict_interval: Call
   basis_predict_quantiles: Call

@@ -1,4 +1,4 @@
-// What `report` returns. Whatever a model does not know is null.
+// What `report` and `check` return. Whatever a model does not know is null.
 
 /** Something that deserves a look. It quotes no cell. */
 export interface Note {
@@ -28,5 +28,12 @@ export interface Report {
     /** Whether it serves beyond the training times. */
     forecasts: boolean
   }[]
+  notes: Note[]
+}
+
+/** How some rows differ from the training rows. */
+export interface Check {
+  rows: number
+  /** The kinds are `gaps`, `new_levels`, `out_of_range`, `far_dates` and `shift`. */
   notes: Note[]
 }

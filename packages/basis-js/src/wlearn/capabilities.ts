@@ -24,7 +24,7 @@ export function capabilitiesOf(kind: Kind): Capabilities {
     sampleWeight: true,
     csr: false,
     earlyStopping: false,
-    // The flag promises importances without data, and ours need X.
+    // The flag promises importances without data, which only the default model has.
     featureImportances: false,
   }
 }

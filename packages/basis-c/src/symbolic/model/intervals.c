@@ -143,8 +143,7 @@ void sym_predict_interval(job *work, const basis_sym_model *model, const basis_m
     check_probabilities(work, "coverage", coverages, count, false);
     double *quantiles = scratch_doubles(work, count, 1);
     dataset rows;
-    if (!job_ok(work) || !dataset_open(work, &(basis_data){.x = x}, &rows) ||
-        !dataset_require_rows(work, &rows))
+    if (!job_ok(work) || !dataset_open(work, &(basis_data){.x = x}, &rows))
         return;
     int freedom = (int)fmin(model->trees->uncertainty->values[UNCERTAINTY_FREEDOM], MOST_FREEDOM);
     for (size_t q = 0; q < count && job_poll(work); q++)

@@ -134,8 +134,7 @@ void sym_evaluate(job *work, const basis_sym_model *model, basis_output output,
     else if (output == BASIS_PROBABILITIES && !model->class_count)
         job_reject(work, "only a classifier has probabilities");
     else if (matrix_check_columns(work, x, model->inputs) &&
-             dataset_open(work, &(basis_data){.x = x}, &rows) &&
-             (output == BASIS_FEATURES || dataset_require_rows(work, &rows)))
+             dataset_open(work, &(basis_data){.x = x}, &rows))
         evaluate_rows(work, model, output, &rows, result);
 }
 

@@ -178,13 +178,34 @@ class BasisEstimator(BasisModel):
         reply = fit.handle.effect(column, x, self.n_jobs)
         return effect_of(reply, fit.handle.column_names, fit.handle.score_shape)
 
-    def feature_importances(self, X: TableLike) -> Floats:
+    def feature_importances(self, X: TableLike | None = None) -> Floats:
         """Each column's share of the mean absolute contribution, over the rows of X.
 
-        The shares sum to 1, or are all 0 if no column contributes.
+        The shares sum to 1, or are all 0 if no column contributes. Without X they are over the
+        training rows, which the default model remembers.
         """
         fit = self._fitted()
-        return fit.handle.importances(self._read_features(X, fit), self.n_jobs)
+        x = None if X is None else self._read_features(X, fit)
+        return fit.handle.importances(x, self.n_jobs)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """``feature_importances()`` over the training rows. Only the default model has them."""
+        if not self._fitted().handle.settled(self.n_jobs).has_importances:
+            raise AttributeError(
+                "only the default model, as this version fits it, has feature_importances_; "
+                "call feature_importances(X) on this one"
+            )
+        return self.feature_importances()
+
+    def check(self, X: TableLike) -> dict[str, Any]:
+        """How X differs from the training rows, as plain data: its ``rows``, and ``notes``.
+
+        A note has a ``kind``, a ``column``, a ``count`` of rows and a ``message``. The kinds are
+        "gaps", "new_levels", "out_of_range", "far_dates" and "shift". Ordinary rows get none.
+        """
+        fit = self._fitted()
+        return fit.handle.check(self._read_features(X, fit), self.n_jobs)
 
     def report(self) -> dict[str, Any]:
         """What the fit read, tried and kept, as plain data. It is saved with the model.

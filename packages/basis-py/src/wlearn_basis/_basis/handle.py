@@ -47,6 +47,7 @@ class Handle(BaseHandle):
         self.given: dict[str, Any] = facts["given"]
         self.score_shape = () if facts["n_scores"] == 1 else (facts["n_scores"],)
         self.has_state: bool = facts["has_state"]
+        self.has_importances: bool = facts["has_importances"]
         self._is_solved: bool = facts["solved"]
         self._solution: Handle | None = None
 
@@ -136,23 +137,16 @@ class Handle(BaseHandle):
         return values, bases
 
     def effect(self, column: object, x: Matrix | None, n_jobs: int | None) -> dict[str, Any]:
-        model, wanted = self._solved(n_jobs), document([json_value("", column)])
-        with view(x) as matrix:
-            # run_monitored raises any failure itself, so read_json is left with a success.
-            def call(text: Pointer) -> int:
-                run_monitored(
-                    lambda run: lib.basis_effect(model, wanted, matrix, run, text), n_jobs
-                )
-                return int(lib.BASIS_OK)
+        return self._reply(lib.basis_effect, (document([json_value("", column)]),), x, n_jobs)
 
-            reply: dict[str, Any] = read_json(call)
-        return reply
+    def check(self, x: Matrix, n_jobs: int | None) -> dict[str, Any]:
+        return self._reply(lib.basis_check, (), x, n_jobs)
 
     def report(self, n_jobs: int | None) -> dict[str, Any]:
         report: dict[str, Any] = read_json(lib.basis_report, self._solved(n_jobs))
         return report
 
-    def importances(self, x: Matrix, n_jobs: int | None) -> Floats:
+    def importances(self, x: Matrix | None, n_jobs: int | None) -> Floats:
         result = allocate((self.n_features,))
         model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
         with view(x) as matrix:
@@ -166,6 +160,20 @@ class Handle(BaseHandle):
         model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
         run_monitored(lambda run: lib.basis_coefficients(model, run, out), n_jobs)
         return result
+
+    def _reply(
+        self, function: Any, asked: tuple[Pointer, ...], x: Matrix | None, n_jobs: int | None
+    ) -> dict[str, Any]:
+        """The JSON of a call that reads rows, and so may be long."""
+        model = self._solved(n_jobs)
+        with view(x) as matrix:
+            # run_monitored raises any failure itself, so read_json is left with a success.
+            def call(text: Pointer) -> int:
+                run_monitored(lambda run: function(model, *asked, matrix, run, text), n_jobs)
+                return int(lib.BASIS_OK)
+
+            reply: dict[str, Any] = read_json(call)
+        return reply
 
     def _at_levels(
         self, call: Any, x: Matrix, levels: Floats, each: tuple[int, ...], n_jobs: int | None

@@ -66,6 +66,8 @@ class Model(Lifecycle[FitT]):
         return self.get_params()
 
     def _read_features(self, X: Any, fit: FitT | None) -> Matrix:
+        if fit is not None and isinstance(X, list | tuple) and not X:
+            return np.empty((0, fit.handle.n_features))
         return read_features(X, None if fit is None else fit.handle.feature_names)
 
     def _read_data(self, X: Any, y: Any, sample_weight: Any, fit: FitT) -> Data:
@@ -102,6 +104,6 @@ class Model(Lifecycle[FitT]):
             "sampleWeight": True,
             "csr": False,
             "earlyStopping": False,
-            # The flag promises importances without data, and ours need X.
+            # The flag promises importances without data, which only the default model has.
             "featureImportances": False,
         }

@@ -68,7 +68,14 @@ class StrictModel(BaseEstimator):
         # gives all the cells of a list one type.
         if not isinstance(X, list | tuple | np.ma.MaskedArray) and not as_frame(X, "X"):
             dtype = None if self.__sklearn_tags__().input_tags.string else "numeric"
-            X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self, input_name="X")
+            X = check_array(
+                X,
+                dtype=dtype,
+                ensure_all_finite=False,
+                ensure_min_samples=int(fit is None),
+                estimator=self,
+                input_name="X",
+            )
         x: Matrix = super()._read_features(X, fit)
         by_name = fit is not None and fit.handle.feature_names and isinstance(x, Table) and x.names
         if fit is not None and not by_name and x.shape[1] != fit.handle.n_features:
