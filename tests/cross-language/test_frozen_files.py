@@ -13,6 +13,7 @@ def test_frozen_file(name, runtime):
     case, bundle = read(FROZEN / f"{name}.json"), (FROZEN / f"{name}.wlrn").read_bytes()
     outputs = case["outputs"]
     observe = {"X_test": case["X"], "coverage": 0.9 if "predict_interval" in outputs else None}
+    observe["set_coverage"] = 0.9 if "predict_set" in outputs else None
     reply = runtime.load(bundle, observe).accepted()
     if Parts.of(bundle).payload.startswith(b"BAS3"):  # which is converted on reading
         assert Parts.of(reply.bundle).payload.startswith(b"BAS4")

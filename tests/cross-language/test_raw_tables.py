@@ -72,6 +72,18 @@ def test_what_is_wrong_with_a_record(runtime, reference):
     assert kinds == ["out_of_range", "new_levels", "far_dates"]
 
 
+def test_what_is_wrong_with_a_table(runtime):
+    y = [10 + row * 7 % 60 for row in range(60)]
+    X = [{"cents": 100 * price, "shop": "a"} for price in y]
+    training = {"kind": "regressor", "params": {"effort": "fast"}, "y": [*y, sum(y)]}
+    reply = runtime.fit(training | {"X": [*X, {"shop": "Total"}]}, {"X_test": X[:1]}).accepted()
+    assert [(note["kind"], note["column"]) for note in reply.seen["report"]["notes"]] == [
+        ("leak", "cents"),
+        ("ignored", "shop"),
+        ("totals_row", None),
+    ]
+
+
 def test_ids_that_float64_would_confuse(runtime, reference):
     records = [{"id": {"integer": str(each)}} for each in (2**60 + 1, 2**64 - 2, 2**64 - 1)]
     params = {"categorical": ["id"], "effort": "fast"}

@@ -178,6 +178,7 @@ typedef enum basis_kind {
  * messages repeat the caller's spelling. An estimator also accepts "task", if it is its own.
  *   categorical   a list of column names or positions
  *   monotonic     a list of [column name or position, 1 or -1]
+ *   threshold     a probability, "f1" or "balanced_accuracy"
  *   class_weight  "balanced", or a list of [label, weight]
  * In documents and JSON, a label beyond 2^53 - 1 in size is {"integer": "its digits"}. */
 
@@ -186,7 +187,7 @@ BASIS_API basis_status basis_params_check(basis_kind kind, const basis_document 
 
 /* What the engine knows about one kind of model, as JSON. Release it with basis_free.
  *   params       [{name, type: "choice" | "integer" | "real" | "list", default, auto, nullable,
- *                  choices | low, high}]
+ *                  choices, or low and high, or all three}]
  *   search_space {name: {type, values | low, high, condition}}, in sampling order
  *   portfolio    [{name: value}] */
 BASIS_API basis_status basis_kind_describe(basis_kind kind, char **json);
@@ -205,6 +206,7 @@ BASIS_API void basis_model_free(basis_model *model);
  *   n_scores     the scores that basis_explain shares out
  *   parts        {effects, interactions, thresholds}: shares of the default model's scores; or {}
  *   held_out_errors  its RMSE per output or its one log loss, each null if rows were few; or null
+ *   threshold    for two classes, the probability above which the second is predicted; or null
  *   has_importances  basis_feature_importances needs no rows
  *   feature_names  a text per column, or null
  *   columns      [{kind: "number" | "category" | "time", levels (a count), gaps}]
@@ -260,6 +262,11 @@ BASIS_API basis_status basis_predict_interval(const basis_model *model, const ba
 BASIS_API basis_status basis_predict_quantiles(const basis_model *model, const basis_matrix *x,
                                                const double *levels, size_t count,
                                                const basis_run *run, double *result);
+/* For the default classifier: rows x n_outputs, each 1 if that class is in the row's set, and else
+ * 0. The sets hold the true class about as often as `coverage` says, and always the likeliest one.
+ */
+BASIS_API basis_status basis_predict_set(const basis_model *model, const basis_matrix *x,
+                                         double coverage, const basis_run *run, uint8_t *result);
 /* values is rows x n_features x n_scores, and base_values is rows x n_scores. A row's values and
  * its base add up to its scores, before any link; two classes have one, the second's less the
  * first's. Values are Shapley values against a row of typical cells, less their means in training

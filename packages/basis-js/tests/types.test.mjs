@@ -32,7 +32,8 @@ const LISTS = { categorical: 'readonly (string | number)[]', monotonic: 'Record<
 function sameSettings(kind, rules) {
   const typeOf = ({ name, type, choices, auto, nullable }) =>
     [
-      ...(choices?.map((choice) => `'${choice}'`) ?? [type === 'list' ? LISTS[name] : 'number']),
+      ...(choices?.map((choice) => `'${choice}'`) ?? []),
+      ...(type === 'choice' ? [] : [type === 'list' ? LISTS[name] : 'number']),
       ...(auto ? ["'auto'"] : []),
       ...(nullable ? ['null'] : []),
       // The engine's table does not list the mapping, which it takes as pairs.

@@ -34,6 +34,7 @@ class ModelCase:
     columns: list[str] | None = None
     coverage: float | list[float] | None = None
     levels: list[float] | None = None
+    set_coverage: float | None = None
     cuts: list[int] | None = None  # the rows at which a new batch of partial_fit starts
     adapts: bool = False  # the stream has automatic settings, so its checkpoint holds blends
 
@@ -72,6 +73,7 @@ class ModelCase:
             "columns": self.columns and self.columns[::step],
             "coverage": self.coverage,
             "levels": self.levels,
+            "set_coverage": self.set_coverage,
         }
 
 

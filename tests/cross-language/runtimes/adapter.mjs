@@ -125,7 +125,7 @@ function observeExplanations(model, X) {
   }
 }
 
-function observe(model, { X_test, y_test, columns, coverage, levels }) {
+function observe(model, { X_test, y_test, columns, coverage, levels, set_coverage }) {
   const X = features(X_test, columns)
   if (model.capabilities.formulas) return observeFormulas(model, X, y_test, coverage)
   const seen = {
@@ -158,7 +158,9 @@ function observe(model, { X_test, y_test, columns, coverage, levels }) {
       classes: model.classes,
       predict_proba: model.predictProba(X),
       decision_function: model.decisionFunction(X),
+      threshold: model.threshold ?? null,
     }),
+    ...(set_coverage && { predict_set: model.predictSet(X, set_coverage) }),
   }
 }
 

@@ -172,7 +172,10 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
             "classes": model.classes,
             "predict_proba": model.predict_proba(X),
             "decision_function": model.decision_function(X),
+            "threshold": getattr(model, "threshold_", None),
         }
+    if given.get("set_coverage"):
+        seen["predict_set"] = model.predict_set(X, given["set_coverage"]).astype(int)
     return seen
 
 

@@ -4,6 +4,7 @@
 #include "data/labels.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "model/decisions.h"
 
 /* Bandwidth, metric and alpha tune themselves, so a search spends its trials on the rest. Every
  * sample stays valid when a caller fixes `method` or `sampling`. */
@@ -91,6 +92,9 @@ static void add_resolved(job *work, basis_document *facts, const basis_model *mo
             document_add_setting(work, facts, PARAM_RULES[id].name, &PARAM_RULES[id],
                                  set.values[id]);
     }
+    if (setting_given(given, PARAM_THRESHOLD))
+        document_add_setting(work, facts, "threshold", &PARAM_RULES[PARAM_THRESHOLD],
+                             given->values[PARAM_THRESHOLD]);
     if (model->given.categorical)
         document_add_copy(work, facts, "categorical", document_value(model->given.categorical));
     if (parameters_constrain(&model->given))
@@ -160,6 +164,9 @@ void describe_model(writer *out, const basis_model *model) {
     json_count(out, "n_outputs", model->outputs);
     json_count(out, "n_scores", model_scores(model));
     describe_training(out, model);
+    double threshold = model_threshold(model);
+    json_real(out, "threshold",
+              isnan(threshold) && model->classes && model->outputs == 2 ? 0.5 : threshold);
     json_count(out, "iterations", model->convergence.iterations);
     json_boolean(out, "converged", model->convergence.converged);
     json_boolean(out, "has_state", model_has_state(model));

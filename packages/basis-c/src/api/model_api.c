@@ -6,6 +6,7 @@
 #include "files/digest.h"
 #include "files/payload.h"
 #include "files/published/extras.h"
+#include "model/decisions.h"
 #include "model/evaluate.h"
 #include "model/explain.h"
 #include "model/fit.h"
@@ -93,6 +94,14 @@ basis_status basis_predict_quantiles(const basis_model *model, const basis_matri
     job work;
     job_begin(&work, run);
     model_predict_quantiles(&work, model, x, levels, count, result);
+    return job_end(&work);
+}
+
+basis_status basis_predict_set(const basis_model *model, const basis_matrix *x, double coverage,
+                               const basis_run *run, uint8_t *result) {
+    job work;
+    job_begin(&work, run);
+    model_predict_set(&work, model, x, coverage, result);
     return job_end(&work);
 }
 

@@ -80,6 +80,24 @@ static void add_note(writer *out, const schema *table, note of) {
                               "and their inputs do not explain it. Give a loss to fit them too."},
         [NOTE_ROW_ID] = {"row_id", "This column was left out. It numbers the rows of a sorted "
                                    "table, and says little that the sorted column does not."},
+        [NOTE_LEAK] = {"leak", "This column alone predicts y almost perfectly. If it is y in "
+                               "another form, or is known only after y, drop it and fit again."},
+        [NOTE_NO_SKILL] = {"no_skill",
+                           "On held-out rows, the model is not clearly better than a constant. The "
+                           "columns may say nothing about y, or the rows may be too few."},
+        [NOTE_RARE_CLASSES] = {"rare_classes",
+                               "Some classes have fewer than 10 rows, which is too few to learn "
+                               "them. Merge them with others, or add rows."},
+        [NOTE_TOTALS_ROW] = {"totals_row",
+                             "One row was left out, because it holds the totals of the others."},
+        [NOTE_EMPTY_COLUMN] = {"ignored", "This column was ignored, because it is empty."},
+        [NOTE_CONSTANT_COLUMN] = {"ignored",
+                                  "This column was ignored, because it is the same in every row."},
+        [NOTE_UNIQUE_COLUMN] = {"ignored", "This column was ignored, because no two different rows "
+                                           "share a value, as with names or ids."},
+        [NOTE_IDLE_COLUMNS] = {"ignored",
+                               "Many columns were ignored, because each is empty, is the same in "
+                               "every row, or has no value that two rows share."},
     };
     add_any_note(out, table, WORDS[of.kind].kind, of.column, of.count, WORDS[of.kind].message);
 }

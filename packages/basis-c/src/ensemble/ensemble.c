@@ -1,5 +1,6 @@
 #include "ensemble/ensemble.h"
 
+#include "ensemble/fit_decisions.h"
 #include "ensemble/fit_errors.h"
 #include "ensemble/group_levels.h"
 #include "ensemble/link_choice.h"
@@ -89,6 +90,8 @@ static void add_side(job *work, const training_set *w, stacked *fitted, horizon 
     }
     if (job_ok(work))
         record_fit(work, w, fitted, valid.side, model->training, model->report);
+    if (w->rows.classes && valid.side != SIDE_BEYOND && job_ok(work))
+        fit_decisions(work, w, fitted->held_out, model->after);
     bool judged = w->on.split.count > 0 && job_ok(work);
     double beyond_trend = 0;
     column_variances variances =

@@ -2,7 +2,15 @@
 
 #include <stdio.h>
 
+#include "ensemble/leaks.h"
 #include "ensemble/link_choice.h"
+#include "validation/mean_test.h"
+
+/* A model that leaves more of the constant's error than this has no leak, so most fits seek none.
+ */
+static const double LEAKING_ERROR = 0.7;
+/* One that leaves more than this has no skill, unless its gain has this z-score. */
+static const double SKILFUL_ERROR = 0.9, SKILFUL_Z = 2;
 
 /* For classes the log loss, and otherwise the root mean square, in the units of y. */
 static double held_out_error(const training_set *w, dense scores, size_t r) {
@@ -45,6 +53,35 @@ static double joint_error(const training_set *w, dense scores) {
     return error;
 }
 
+/* Of the held-out loss over that of the constant, for output `r` or for all the classes. */
+static double gain_z(const training_set *w, dense scores, size_t r) {
+    const folded_targets *on = &w->on;
+    size_t width = w->rows.classes ? scores.cols : 1;
+    mean_test test = {0};
+    for (size_t i = 0; i < scores.rows; i++) {
+        const double *target = dense_row(on->targets, i) + r;
+        mean_test_add(&test, on->weights[i] *
+                                 (on->loss->deviance(width, on->base + r, target) -
+                                  on->loss->deviance(width, dense_row(scores, i) + r, target)));
+    }
+    return mean_test_z(test, &on->split);
+}
+
+/* `left` is the share of the constant's error that the model leaves, and NAN if that is unknown. */
+static void note_extremes(job *work, const training_set *w, dense scores, size_t r, double left,
+                          fit_report *report) {
+    /* A table's only column is meant to predict y. */
+    if (left < LEAKING_ERROR && w->rows.schema->columns > 1)
+        note_leaks(work, w, r, report);
+    if (!(left > SKILFUL_ERROR && gain_z(w, scores, r) < SKILFUL_Z))
+        return;
+    note *earlier = report_find_note(report, NOTE_NO_SKILL, 0);
+    if (earlier)
+        earlier->count++;
+    else
+        report_add_note(work, report, (note){NOTE_NO_SKILL, 0, 1});
+}
+
 void record_fit(job *work, const training_set *w, const stacked *fitted, horizon_side side,
                 profile *all, fit_report *report) {
     size_t first = w->rows.classes ? 0 : w->first_output;
@@ -66,5 +103,7 @@ void record_fit(job *work, const training_set *w, const stacked *fitted, horizon
     for (size_t r = 0; r < (w->rows.classes ? 1 : constant.cols); r++) {
         all->held_out_errors[first + r] = held_out_error(w, fitted->held_out, r);
         report->baselines[first + r] = held_out_error(w, constant, r);
+        note_extremes(work, w, fitted->held_out, r,
+                      all->held_out_errors[first + r] / report->baselines[first + r], report);
     }
 }

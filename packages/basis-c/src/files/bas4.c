@@ -7,6 +7,7 @@
 #include "files/published/arrays.h"
 #include "files/single_map.h"
 #include "files/state.h"
+#include "model/decisions.h"
 #include "model/intervals.h"
 
 static basis_document *given_document(job *work, const basis_model *model) {
@@ -22,6 +23,9 @@ void bas4_write(writer *out, const basis_model *model, bool with_state) {
     write_document(out, "GIVN", given_document(out->work, model));
     write_matrix(out, "LABL", dense_of(model->classes, 1, model->outputs));
     write_matrix(out, "ERRS", dense_of(model->error_quantiles, model->outputs, QUANTILE_COUNT));
+    if (threshold_is_tuned(&model->given.given))
+        write_matrix(out, "THRS", dense_of(&(double){model->after.tuned_threshold}, 1, 1));
+    write_matrix(out, "SETS", dense_of(model->after.surprises, 1, QUANTILE_COUNT));
     if (with_state)
         state_write(out, model);
 }
@@ -38,6 +42,19 @@ static void read_given(sections *all, basis_model *model) {
     require_written_as(bytes, given_document(work, model));
 }
 
+static void read_decisions(sections *all, basis_model *model) {
+    reader *in = &all->body;
+    response *after = &model->after;
+    if (threshold_is_tuned(&model->given.given) && open_required(all, "THRS")) {
+        after->tuned_threshold = read_finite(in, "threshold");
+        require_valid(in, after->tuned_threshold > 0 && after->tuned_threshold < 1, "threshold");
+    }
+    if (model->classes && open_optional(all, "SETS")) {
+        after->surprises = read_doubles(in, 1, QUANTILE_COUNT, "quantiles for sets");
+        require_valid(in, error_quantiles_are_valid(after->surprises, 1), "order of quantiles");
+    }
+}
+
 /* What belongs to the model as a whole, after its members. */
 static void read_rest(sections *all, basis_model *model) {
     job *work = all->in->work;
@@ -48,6 +65,7 @@ static void read_rest(sections *all, basis_model *model) {
     if (labels->count &&
         !label_table_covers(labels, model->classes, model->classes ? model->outputs : 0))
         job_reject(work, "the payload's labels are not those of its classes");
+    threshold_check(work, &model->given.given, model->outputs, model_is_ensemble(model));
     if (model_is_ensemble(model)) {
         const settings *given = &model->given.given;
         double landmarks = model->resolved.values[PARAM_N_COMPONENTS];
@@ -57,6 +75,7 @@ static void read_rest(sections *all, basis_model *model) {
             job_reject(work, "the payload's parameters are not those of the default model");
         if (job_ok(work))
             model->resolved = ensemble_settings(given, landmarks, &model->after, model->outputs);
+        read_decisions(all, model);
         adaptation_read(all, model);
         close_section(all);
         return;

@@ -1,8 +1,8 @@
 #include "model/evaluate.h"
 
-#include "base/numbers.h"
 #include "base/parallel.h"
 #include "data/table.h"
+#include "model/decisions.h"
 
 /* Multiples of 24 suit every register tile. A task's results stay in the second-level cache. */
 enum { TASK_ROWS = 192, TASK_VALUES = 1 << 16 };
@@ -56,7 +56,7 @@ static void finish_row(const basis_model *model, basis_output output, const doub
     if (output == BASIS_PROBABILITIES)
         softmax(out, outputs, &others);
     if (output == BASIS_PREDICTIONS && model->classes)
-        *out = model->classes[largest_position(scores, outputs)];
+        *out = model->classes[predicted_class(model, scores)];
     for (size_t r = 0; r < outputs && links && output != BASIS_SCORES; r++) {
         double mean = link_mean(links[r], scores[r]);
         double kept = model->after.limits ? limited(model->after.limits[r], mean) : mean;

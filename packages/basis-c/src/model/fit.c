@@ -9,6 +9,7 @@
 #include "model/explain.h"
 #include "model/intervals.h"
 #include "model/monotonic.h"
+#include "model/table_notes.h"
 #include "model/training.h"
 #include "solvers/reweighted_ridge.h"
 #include "solvers/ridge.h"
@@ -177,6 +178,7 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
         work, rows, &set, (ensemble){&model->sum, &model->after, &model->training, &model->report});
     if (job_ok(work))
         explain_training(work, model, rows);
+    note_table(work, rows, &model->report);
     if (job_ok(work))
         model->resolved = ensemble_settings(given, landmarks ? (double)landmarks : NAN,
                                             &model->after, rows->outputs);
@@ -187,11 +189,21 @@ basis_model *model_fit(job *work, const parameters *params, const basis_data *da
                        const basis_matrix *classes) {
     dataset rows;
     schema *table = training_open(work, params, data, classes, &rows);
+    size_t totals = table && ensemble_is_wanted(&params->given, rows.outputs)
+                        ? find_totals_row(work, &rows)
+                        : SIZE_MAX;
+    /* That row has also brought gaps into the columns, and perhaps a class of its own. */
+    if (totals != SIZE_MAX) {
+        schema_release(table);
+        table = training_open_without(work, params, data, classes, totals, &rows);
+    }
     bool valid = table && check_loss_range(work, &params->given, &rows, true) &&
                  monotonic_attach(work, params, &rows);
     basis_model *model = !valid ? NULL
                          : ensemble_is_wanted(&params->given, rows.outputs)
                              ? fit_ensemble(work, &params->given, &rows)
                              : model_fit_rows(work, &params->given, &rows, (double)rows.rows);
+    if (model && totals != SIZE_MAX)
+        report_add_note(work, &model->report, (note){NOTE_TOTALS_ROW, 0, 1});
     return training_close(work, params, table, model);
 }

@@ -26,8 +26,7 @@ static void add_symmetric_quantiles(const request *all, size_t r, dense predicti
     double least = response_link(&all->model->after, r) == LINK_LOG ? 0 : -INFINITY;
     for (size_t q = 0; q < all->count; q++) {
         double central = all->central[q];
-        double offset =
-            central != 0 ? copysign(interval_half_width(sizes, fabs(central)), central) : 0;
+        double offset = central != 0 ? copysign(error_size_at(sizes, fabs(central)), central) : 0;
         for (size_t i = 0; i < out.rows; i++)
             dense_row(out, i)[q] = fmax(least, dense_row(predictions, i)[r] + offset);
     }

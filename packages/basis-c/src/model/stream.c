@@ -8,6 +8,7 @@
 #include "data/table.h"
 #include "maps/whitening.h"
 #include "model/adaptive.h"
+#include "model/decisions.h"
 #include "model/fit.h"
 #include "model/intervals.h"
 #include "model/monotonic.h"
@@ -52,7 +53,8 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
     schema *table = job_ok(work) ? training_open(work, params, first, classes, &rows) : NULL;
     if (table && parameters_constrain(params) && monotonic_attach(work, params, &rows))
         job_reject(work, "monotonic needs the default model, whose stream has no total_rows");
-    bool planned = job_ok(work) && tuning_check_first_rows(work, &set, &rows, total_rows);
+    bool planned = job_ok(work) && threshold_check(work, &set, rows.outputs, false) &&
+                   tuning_check_first_rows(work, &set, &rows, total_rows);
     basis_model *stream = training_close(
         work, params, table, planned ? model_fit_rows(work, &set, &rows, total_rows) : NULL);
     if (!stream)

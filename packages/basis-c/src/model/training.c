@@ -8,6 +8,8 @@
 #include "data/inference.h"
 #include "data/labels.h"
 #include "data/names.h"
+#include "ensemble/settings.h"
+#include "model/decisions.h"
 #include "model/monotonic.h"
 
 static const double LEAST_LARGEST_WEIGHT = 1e-210;
@@ -142,19 +144,31 @@ bool check_loss_range(job *work, const settings *set, const dataset *rows, bool 
     return job_ok(work);
 }
 
-static bool open_rows(job *work, const schema *table, basis_data data, dataset *rows) {
+static bool leave_out(job *work, size_t source_row, dataset *rows) {
+    size_t *kept = scratch_new(work, rows->rows, 1, sizeof *kept), count = 0;
+    for (size_t i = 0; i < rows->rows && kept; i++)
+        if (dataset_source_row(rows, i) != source_row)
+            kept[count++] = i;
+    *rows = dataset_subset(work, rows, kept, count, NULL);
+    return job_ok(work);
+}
+
+static bool open_rows(job *work, const schema *table, basis_data data, size_t left_out,
+                      dataset *rows) {
     if (!job_ok(work) || !dataset_open_rows(work, &data, rows))
         return false;
     rows->schema = table;
-    return dataset_require_rows(work, rows);
+    return (left_out == SIZE_MAX || leave_out(work, left_out, rows)) &&
+           dataset_require_rows(work, rows);
 }
 
 static bool open_labelled(job *work, const parameters *params, basis_data data,
-                          const basis_matrix *classes, schema *table, dataset *rows) {
+                          const basis_matrix *classes, size_t left_out, schema *table,
+                          dataset *rows) {
     const basis_matrix *codes = classes ? learn_given_classes(work, classes, &table->labels) : NULL;
     data.y = classes ? labels_recall(work, data.y, &table->labels)
                      : labels_learn(work, data.y, "y", &table->labels);
-    if (!open_rows(work, table, data, rows) ||
+    if (!open_rows(work, table, data, left_out, rows) ||
         !(classes ? use_weighted_classes(work, params, classes, codes, rows)
                   : find_weighted_classes(work, params, rows)) ||
         !require_weight(work, rows))
@@ -168,6 +182,11 @@ static bool open_labelled(job *work, const parameters *params, basis_data data,
 
 schema *training_open(job *work, const parameters *params, const basis_data *data,
                       const basis_matrix *classes, dataset *rows) {
+    return training_open_without(work, params, data, classes, SIZE_MAX, rows);
+}
+
+schema *training_open_without(job *work, const parameters *params, const basis_data *data,
+                              const basis_matrix *classes, size_t left_out, dataset *rows) {
     const settings *set = &params->given;
     bool supervised =
         set->kind != BASIS_TRANSFORMER || setting_is(set, PARAM_SAMPLING, SAMPLING_SWIM);
@@ -179,10 +198,11 @@ schema *training_open(job *work, const parameters *params, const basis_data *dat
     if (!table)
         return NULL;
     bool open = supervised && setting_is(set, PARAM_TASK, TASK_CLASSIFICATION)
-                    ? open_labelled(work, params, used, classes, table, rows)
-                    : open_rows(work, table, used, rows) && require_weight(work, rows) &&
+                    ? open_labelled(work, params, used, classes, left_out, table, rows)
+                    : open_rows(work, table, used, left_out, rows) && require_weight(work, rows) &&
                           refuse_subnormal_targets(work, rows);
-    if (open && schema_take_names(work, table, rows->x) && monotonic_mark(work, params, rows) &&
+    if (open && threshold_check(work, set, rows->outputs, ensemble_is_wanted(set, rows->outputs)) &&
+        schema_take_names(work, table, rows->x) && monotonic_mark(work, params, rows) &&
         infer_schema(work, table, document_value(params->categorical), rows) &&
         dataset_read_groups(work, rows, data->groups))
         return table;

@@ -8,6 +8,9 @@
  * NULL finds them in y. */
 schema *training_open(job *work, const parameters *params, const basis_data *data,
                       const basis_matrix *classes, dataset *rows);
+/* The same, as if the caller's row `left_out` were not there. */
+schema *training_open_without(job *work, const parameters *params, const basis_data *data,
+                              const basis_matrix *classes, size_t left_out, dataset *rows);
 /* Hands that schema and the parameters to the model. Either may be NULL after a failure. */
 basis_model *training_close(job *work, const parameters *params, schema *table, basis_model *model);
 

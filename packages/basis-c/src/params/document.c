@@ -85,7 +85,7 @@ void document_add_setting(job *work, basis_document *document, const char *key,
                           const param_rule *rule, double value) {
     if (isnan(value))
         document_add(work, document, key, rule->automatic ? BASIS_TEXT : BASIS_NULL, "auto", 0);
-    else if (rule->type == PARAM_CHOICE)
+    else if (rule_is_choice(rule, value))
         document_add(work, document, key, BASIS_TEXT, rule->choices[(size_t)value], 0);
     else
         document_add(work, document, key, rule->type == PARAM_REAL ? BASIS_REAL : BASIS_INTEGER,

@@ -14,7 +14,8 @@ enum { READOUT_RIDGE, READOUT_LOGISTIC };
 enum { TASK_REGRESSION, TASK_CLASSIFICATION };
 enum { PRECISION_FLOAT64, PRECISION_FLOAT32 };
 enum { CLASS_WEIGHT_BALANCED };
-enum { TARGET_SQUARED_ERROR, TARGET_POISSON }; /* losses/loss.c lists them all */
+enum { THRESHOLD_F1, THRESHOLD_BALANCED_ACCURACY }; /* any other value is a probability */
+enum { TARGET_SQUARED_ERROR, TARGET_POISSON };      /* losses/loss.c lists them all */
 enum { EFFORT_FAST, EFFORT_BALANCED, EFFORT_BEST };
 
 typedef enum param_id {
@@ -35,6 +36,7 @@ typedef enum param_id {
     PARAM_EFFORT,
     PARAM_PRECISION,
     PARAM_CLASS_WEIGHT,
+    PARAM_THRESHOLD,
     PARAM_CATEGORICAL,
     PARAM_MONOTONIC,
     PARAM_N_JOBS,
@@ -71,6 +73,11 @@ static inline bool setting_is(const settings *set, param_id id, int choice) {
 /* Whether the method's units are activations, which have a scale and a sampling, not a gamma. */
 static inline bool is_network(const settings *set) {
     return setting_is(set, PARAM_METHOD, METHOD_ELM) || setting_is(set, PARAM_METHOD, METHOD_RVFL);
+}
+
+/* Whether the threshold names a measure, by which held-out scores are to choose it. */
+static inline bool threshold_is_tuned(const settings *set) {
+    return rule_is_choice(&PARAM_RULES[PARAM_THRESHOLD], set->values[PARAM_THRESHOLD]);
 }
 
 /* A resolved choice or count. */

@@ -19,6 +19,10 @@ size_t rule_choice_count(const param_rule *rule) {
     return count;
 }
 
+bool rule_is_choice(const param_rule *rule, double value) {
+    return value == floor(value) && value >= 0 && value < (double)rule_choice_count(rule);
+}
+
 bool rule_accepts(const param_rule *rule, size_t choices, double value) {
     if (rule->type != PARAM_REAL && value != floor(value))
         return false;
@@ -102,7 +106,7 @@ bool prefers_camel_case(const char *name) {
 void json_setting(writer *out, const char *key, const param_rule *rule, double value) {
     if (isnan(value))
         json_raw(out, key, "null");
-    else if (rule->type == PARAM_CHOICE)
+    else if (rule_is_choice(rule, value))
         json_text(out, key, rule->choices[(size_t)value]);
     else if (rule->type == PARAM_BOOLEAN)
         json_boolean(out, key, value != 0);
@@ -111,12 +115,13 @@ void json_setting(writer *out, const char *key, const param_rule *rule, double v
 }
 
 void json_allowed(writer *out, const param_rule *rule, size_t choices) {
-    if (rule->type == PARAM_CHOICE) {
+    if (rule->type == PARAM_CHOICE || rule->choices[0]) {
         json_raw(out, "choices", "[");
         for (size_t i = 0; i < choices; i++)
             json_text(out, NULL, rule->choices[i]);
         write_text(out, "]");
-    } else if (rule->type == PARAM_INTEGER || rule->type == PARAM_REAL) {
+    }
+    if (rule->type == PARAM_INTEGER || rule->type == PARAM_REAL) {
         json_setting(out, "low", rule, rule->low);
         json_setting(out, "high", rule, rule->high);
     }

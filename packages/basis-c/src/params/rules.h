@@ -36,7 +36,7 @@ typedef struct param_rule {
     bool automatic, nullable; /* which of the two NAN means, if either */
     bool in_payload;          /* describes the fitted model, not just the way to fit it */
     bool nonzero;
-    const char *choices[12]; /* a choice's value is its position */
+    const char *choices[12]; /* a value is a position here, which a number's range must leave out */
     double low, high;        /* inclusive */
     const char *range_in_words;
 } param_rule;
@@ -50,6 +50,8 @@ typedef struct param_value {
 
 bool rule_has_name(const param_rule *rule, const char *name);
 size_t rule_choice_count(const param_rule *rule);
+/* Whether a value that the rule has accepted stands for one of its choices. */
+bool rule_is_choice(const param_rule *rule, double value);
 
 /* In these three, only the first `choices` of the rule's choices are on offer. */
 bool rule_accepts(const param_rule *rule, size_t choices, double value);

@@ -14,7 +14,20 @@ typedef struct tried_model {
 } tried_model;
 
 /* Payloads store these numbers. */
-typedef enum { NOTE_ONE_MAP, NOTE_STRAY_TARGETS, NOTE_ROW_ID, NOTE_KINDS } note_kind;
+typedef enum {
+    NOTE_ONE_MAP,
+    NOTE_STRAY_TARGETS,
+    NOTE_ROW_ID,
+    NOTE_LEAK,
+    NOTE_NO_SKILL,
+    NOTE_RARE_CLASSES,
+    NOTE_TOTALS_ROW,
+    NOTE_EMPTY_COLUMN,
+    NOTE_CONSTANT_COLUMN,
+    NOTE_UNIQUE_COLUMN,
+    NOTE_IDLE_COLUMNS,
+    NOTE_KINDS
+} note_kind;
 
 /* A note holds no text, so it cannot quote a cell. */
 typedef struct note {

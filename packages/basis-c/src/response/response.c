@@ -26,5 +26,6 @@ void response_free(response *of) {
     memory_free(of->error_models);
     memory_free(of->links);
     memory_free(of->limits);
+    memory_free(of->surprises);
     *of = (response){0};
 }

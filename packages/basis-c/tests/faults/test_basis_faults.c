@@ -68,6 +68,8 @@ static basis_status use(const void *context, const basis_run *run) {
     basis_free(notes);
     TRY(basis_score(s->model, s->data, run, s->out));
     TRY(basis_coefficients(s->model, run, s->out));
+    if (s->model->after.surprises)
+        TRY(basis_predict_set(s->model, x, 0.9, run, (uint8_t *)s->out));
     return TRY(s->model->classes
                    ? basis_evaluate(s->model, BASIS_PROBABILITIES, x, run, s->out)
                    : basis_predict_interval(s->model, x, (double[]){0.9}, 1, run, s->out));
@@ -173,6 +175,22 @@ static void test_detectors(void) {
     }
     scenario s = scenario_of(BASIS_REGRESSOR, rows, 1, "effort=fast n_components=8");
     CHECK(s.model->report.note_count == 2 && s.model->after.limits->high == 1.3);
+    try_scenario(s);
+}
+
+/* A leak, a constant column and a row of totals reach the notes, and a threshold is tuned. */
+static void test_notes(void) {
+    table rows = draw_table(80, 3, 2, true);
+    double *totals = dense_row(rows.x, 0);
+    totals[0] = totals[1] = totals[2] = 0;
+    for (size_t i = 1; i < rows.x.rows; i++) {
+        double *x = dense_row(rows.x, i);
+        rows.y.at[i] = (double)(i % 2);
+        totals[0] += x[0] = rows.y.at[i];
+        totals[1] += x[1] = 1;
+    }
+    scenario s = scenario_of(BASIS_CLASSIFIER, rows, 2, "effort=fast n_components=8 threshold=f1");
+    CHECK(s.model->report.note_count == 3);
     try_scenario(s);
 }
 
@@ -341,6 +359,7 @@ void run_tests(void) {
     test_ensemble(false);
     test_ensemble(true);
     test_detectors();
+    test_notes();
     test_patches();
     test_model(CLASSIFIER, 3, "n_components=8 kernel=rbf class_weight=balanced");
     test_model(CLASSIFIER, 3, "readout=logistic sampling=swim n_components=12 max_iter=5");

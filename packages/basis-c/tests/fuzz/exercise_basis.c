@@ -70,6 +70,7 @@ static void use(const basis_model *model) {
     REQUIRE_FINITE(basis_feature_importances(model, x, NULL, out), out, columns);
     REQUIRE_FINITE(basis_feature_importances(model, NULL, NULL, out), out, columns);
     REQUIRE_FINITE(basis_coefficients(model, NULL, out), out, (width + 1) * model->outputs);
+    basis_predict_set(model, x, 0.9, NULL, (uint8_t *)out);
     free(out);
     char *text;
     basis_document *column = basis_document_new();

@@ -37,7 +37,8 @@ void run_tests(void) {
     keep("regressor", fit_table(BASIS_REGRESSOR, "n_components: 2 categorical: [region]", sales));
     keep("in-time", fit_table(BASIS_REGRESSOR, "n_components: 2 effort: fast", draw_sales(100)));
     keep("patch", with_a_patch());
-    keep("classifier", fit_table(BASIS_CLASSIFIER, "n_components: 2 effort: fast", labelled));
+    keep("classifier",
+         fit_table(BASIS_CLASSIFIER, "n_components: 2 effort: fast threshold: f1", labelled));
     keep("transformer", fit_table(BASIS_TRANSFORMER, "method: elm n_components: 1", sales));
 
     basis_document *params =

@@ -1,3 +1,5 @@
+import { invalid } from '../base/errors.js'
+import { show } from '../base/values.js'
 import { readLabels } from '../inputs/labels.js'
 import { readScoreWeights } from '../inputs/options.js'
 import type {
@@ -48,13 +50,24 @@ export class BasisClassifier extends BasisEstimator<
   /** As core's types see it: wlearn fits on numeric labels, and so gets a typed array. */
   predict(X: never): Int32Array
   /**
-   * The label with the largest score in each row, and the first of them on a tie.
+   * The label with the largest score in each row, and the first of them on a tie. With a
+   * `threshold`, it is the second label wherever its probability is above that.
    * Whole numbers within int32 come back as an Int32Array, and other labels as an array.
    */
   predict(X: Features): Int32Array | Label[]
   predict(X: Features): Int32Array | Label[] {
     const fit = this.fitted()
     return fit.decode(fit.evaluate('predictions', X).data)
+  }
+
+  /**
+   * Labels among which the true one is, for about the fraction `coverage` of new rows: rows ×
+   * classes, row-major, with 1 for a label in the set. The likeliest label is always in.
+   */
+  predictSet(X: Features, coverage: number = 0.9): Uint8Array {
+    const fit = this.fitted()
+    if (typeof coverage !== 'number') throw invalid(`coverage must be a number; got ${show(coverage)}`)
+    return fit.handle.sets(fit.readQuery(X), coverage)
   }
 
   /** The softmax of the scores: rows × classes, row-major, in the order of `labels`. */
@@ -87,6 +100,11 @@ export class BasisClassifier extends BasisEstimator<
   get labels(): Int32Array | Label[] {
     const fit = this.fitted()
     return fit.decode(fit.handle.facts.classes)
+  }
+
+  /** For two classes: the probability above which `predict` gives the second. */
+  get threshold(): number | undefined {
+    return this.fitted().handle.settledFacts.threshold ?? undefined
   }
 
   /** The integers that stand for `labels` in wlearn and in the payload. */

@@ -25,6 +25,7 @@ export interface Facts extends CommonFacts {
   outputCols: number
   nOutputs: number
   nScores: number
+  threshold: number | null
   params: Settings
   given: Settings
   iterations: number
@@ -142,6 +143,14 @@ export class Handle {
 
   quantiles(x: Table, levels: Float64Array): Float64Array {
     return this.#atLevels('basis_predict_quantiles', x, levels, 1)
+  }
+
+  sets(x: Table, coverage: number): Uint8Array {
+    return this.#callSolved((c, model, arena) =>
+      arena.flags(x.rows * this.facts.nOutputs, (out) =>
+        c.basis_predict_set(model, arena.matrix(x), coverage, NULL, out),
+      ),
+    )
   }
 
   explain(x: Table): { values: Float64Array; baseValues: Float64Array } {

@@ -11,6 +11,7 @@ export interface BasisExports extends CommonExports {
   basis_evaluate: Call
   basis_predict_interval: Call
   basis_predict_quantiles: Call
+  basis_predict_set: Call
   basis_explain: Call
   basis_effect: Call
   basis_feature_importances: Call

@@ -58,6 +58,11 @@ export type ClassifierSettings = ReadoutSettings & {
   readout: 'ridge' | 'logistic' | 'auto'
   /** Multiplies the weight of each row by that of its label; labels left out have 1. */
   classWeight: 'balanced' | Record<string, number> | null
+  /**
+   * For two classes: the probability above which `predict` gives the second, or the measure by
+   * which held-out rows choose it. Probabilities stay as they are.
+   */
+  threshold: number | 'f1' | 'balanced_accuracy' | null
 }
 
 export type TransformerSettings = MapSettings & {
@@ -89,5 +94,5 @@ type Unstored = 'nJobs' | 'precision' | 'classWeight' | 'categorical'
 type OfDefaultModel = 'effort' | 'loss' | 'monotonic'
 
 /** Parameters that fit the same model again. `'auto'` stays where no one value would. */
-export type Resolved<Settings> = Omit<Settings, Unstored | OfDefaultModel> &
-  Partial<Pick<Settings, keyof Settings & (OfDefaultModel | 'categorical')>>
+export type Resolved<Settings> = Omit<Settings, Unstored | OfDefaultModel | 'threshold'> &
+  Partial<Pick<Settings, keyof Settings & (OfDefaultModel | 'categorical' | 'threshold')>>

@@ -116,6 +116,13 @@ export class Arena {
     return this.#doublesAt(out, count)
   }
 
+  /** A copy of the zeros and ones that `call` writes, a byte each. */
+  flags(count: number, call: (out: Pointer) => Status): Uint8Array {
+    const out = this.allocate(count)
+    this.check(call(out))
+    return this.#engine.bytes(out, count).slice()
+  }
+
   /** `doubles`, of which `call` writes only some; the rest are 0. */
   someDoubles(count: number, call: (out: Pointer) => Status): Float64Array {
     return this.doubles(count, (out) => {

@@ -10,7 +10,7 @@ from ._basis.classifier import BasisClassifier
 from ._basis.explanation import Effect, Explanation
 from ._basis.regressor import BasisRegressor
 from ._basis.transformer import BasisTransformer
-from .errors import ConvergenceWarning
+from .errors import ConvergenceWarning, LeakWarning
 
 __all__ = [
     "BasisClassifier",
@@ -19,6 +19,7 @@ __all__ = [
     "ConvergenceWarning",
     "Effect",
     "Explanation",
+    "LeakWarning",
     "__version__",
     "sym",
 ]

@@ -11,6 +11,7 @@ __all__ = [
     "CancelledError",
     "ConvergenceWarning",
     "DisposedError",
+    "LeakWarning",
     "NotFittedError",
     "ResourceLimitError",
     "ValidationError",
@@ -31,3 +32,7 @@ class DisposedError(errors.DisposedError, AttributeError):
 
 class ConvergenceWarning(UserWarning):
     """An iterative fit stopped before reaching ``tol``."""
+
+
+class LeakWarning(UserWarning):
+    """One column alone predicts y almost perfectly, so it may be y in another form."""

@@ -47,10 +47,11 @@ static param_id next_automatic(basis_kind kind, param_id last) {
     for (param_id id = PARAM_COUNT; (id = next_automatic(kind, id)) != PARAM_COUNT;)
 
 /* A parameter that a published payload has no field for is listed unless it has its default. Class
- * weights have a spelling of their own, and lists of columns and n_jobs are not kept. */
+ * weights have a spelling of their own, a threshold needs BAS4, and lists of columns and n_jobs are
+ * not kept. */
 static bool is_listed(param_id id) {
     return !PARAM_RULES[id].in_payload && PARAM_RULES[id].type != PARAM_LIST &&
-           id != PARAM_CLASS_WEIGHT && id != PARAM_N_JOBS;
+           id != PARAM_CLASS_WEIGHT && id != PARAM_THRESHOLD && id != PARAM_N_JOBS;
 }
 
 static void add_given(job *work, basis_document *fields, const parameters *params) {

@@ -40,7 +40,9 @@ static bool within_limits(const header *head, basis_kind kind) {
 }
 
 bool flat_holds(const basis_model *model) {
-    if (model_is_ensemble(model) || model->after.links || model->adapting.awaits_fit)
+    /* The published reader would ignore a threshold, and predict other labels. */
+    if (setting_given(&model->given.given, PARAM_THRESHOLD) || model_is_ensemble(model) ||
+        model->after.links || model->adapting.awaits_fit)
         return false;
     const feature_map *map = sole_member(model)->map;
     header head = header_of(model);

@@ -1,5 +1,6 @@
 """The classifier."""
 
+import reprlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from .._engine.calls import Array, Floats
 from .._engine.handle import PROBABILITIES, SCORES
 from .._engine.table import Matrix
+from .._engine.values import is_number
 from .._inputs.mappings import ClassWeight
 from .._inputs.tables import TableLike, read_labels
 from .._model.keywords import with_keywords
+from ..errors import ValidationError
 from .estimator import BasisEstimator
 
 
@@ -49,6 +52,9 @@ class BasisClassifier(BasisEstimator):
         The most steps that a logistic fit may take.
     class_weight : "balanced", mapping or None
         Multiplies the weight of each row by that of its label; labels left out have 1.
+    threshold : float, {"f1", "balanced_accuracy"} or None
+        For two classes: the probability above which ``predict`` gives the second, or the measure
+        by which held-out rows choose it. Probabilities stay as they are.
     effort : {"fast", "balanced", "best"}
         How much work the default model gets.
     precision : {"float64", "float32"}
@@ -69,6 +75,7 @@ class BasisClassifier(BasisEstimator):
 
     readout: str = "auto"
     class_weight: ClassWeight = None
+    threshold: float | str | None = None
 
     class_id = "wlearn.basis.classifier"
     type_id = f"{class_id}@1"
@@ -76,8 +83,22 @@ class BasisClassifier(BasisEstimator):
     _kind = "classifier"
 
     def predict(self, X: TableLike) -> Array:
-        """The label with the largest score in each row, and the first of them on a tie."""
+        """The label with the largest score in each row, and the first of them on a tie.
+
+        With a ``threshold``, it is the second label wherever its probability is above that.
+        """
         return self._predict(X)
+
+    def predict_set(self, X: TableLike, coverage: float = 0.9) -> NDArray[np.bool_]:
+        """Labels among which the true one is, for about the fraction ``coverage`` of new rows.
+
+        The shape is (rows, classes), in the order of ``classes_``. The likeliest label is always
+        in, so the sets are right more often than was asked if that label alone already is.
+        """
+        fit = self._fitted()
+        if not is_number(coverage):
+            raise ValidationError(f"coverage must be a number; got {reprlib.repr(coverage)}")
+        return fit.handle.sets(self._read_features(X, fit), float(coverage), self.n_jobs)
 
     def predict_proba(self, X: TableLike) -> Floats:
         """The softmax of the scores, of shape (rows, classes), in the order of ``classes_``."""
@@ -100,6 +121,14 @@ class BasisClassifier(BasisEstimator):
         """The labels as they were given, in the order of the score columns."""
         fit = self._fitted()
         return fit.decode(fit.codes)
+
+    @property
+    def threshold_(self) -> float:
+        """For two classes: the probability above which ``predict`` gives the second."""
+        threshold = self._fitted().handle.settled(self.n_jobs).threshold
+        if threshold is None:
+            raise AttributeError("only a classifier of two classes has threshold_")
+        return threshold
 
     @property
     def classes(self) -> NDArray[np.int32]:

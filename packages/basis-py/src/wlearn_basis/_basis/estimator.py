@@ -17,7 +17,7 @@ from .._inputs.labels import labels_in
 from .._inputs.tables import TableLike, read_classes, read_optional
 from .._model.keywords import with_keywords
 from .._wlrn.files import FilePath, write_atomically
-from ..errors import ConvergenceWarning, ValidationError
+from ..errors import ConvergenceWarning, LeakWarning, ValidationError
 from .base import BasisModel
 from .explanation import Effect, Explanation, cells_of, effect_of
 from .fit import Fit
@@ -81,6 +81,10 @@ class BasisEstimator(BasisModel):
                 self._convergence_warning,
                 stacklevel=2,
             )
+        for note in fit.handle.report(self.n_jobs)["notes"]:
+            if note["kind"] == "leak":
+                message = f"column {note['column']!r} may be a leak. {note['message']}"
+                warnings.warn(message, LeakWarning, stacklevel=2)
         return self._adopt(fit, started_with)
 
     def partial_fit(

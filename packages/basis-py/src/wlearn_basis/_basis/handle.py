@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .._engine.calls import KINDS, Floats, Pointer, allocate, check, read_bytes, read_json
 from .._engine.document import document
 from .._engine.handle import (
@@ -46,6 +49,7 @@ class Handle(BaseHandle):
         self.converged: bool = facts["converged"]
         self.given: dict[str, Any] = facts["given"]
         self.score_shape = () if facts["n_scores"] == 1 else (facts["n_scores"],)
+        self.threshold: float | None = facts["threshold"]
         self.has_state: bool = facts["has_state"]
         self.has_importances: bool = facts["has_importances"]
         self._is_solved: bool = facts["solved"]
@@ -122,6 +126,15 @@ class Handle(BaseHandle):
 
     def quantiles(self, x: Matrix, levels: Floats, n_jobs: int | None) -> Floats:
         return self._at_levels(lib.basis_predict_quantiles, x, levels, (), n_jobs)
+
+    def sets(self, x: Matrix, coverage: float, n_jobs: int | None) -> NDArray[np.bool_]:
+        result = allocate((len(x), self.n_outputs), np.bool_)
+        model, out = self._solved(n_jobs), ffi.from_buffer("uint8_t[]", result)
+        with view(x) as matrix:
+            run_monitored(
+                lambda run: lib.basis_predict_set(model, matrix, coverage, run, out), n_jobs
+            )
+        return result
 
     @property
     def column_names(self) -> list[str]:

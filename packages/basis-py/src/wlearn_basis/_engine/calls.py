@@ -75,9 +75,9 @@ def owned(pointer: Pointer, free: Callable[[Pointer], None]) -> Pointer:
     return ffi.gc(pointer, free)
 
 
-def allocate(shape: tuple[int, ...]) -> Floats:
+def allocate(shape: tuple[int, ...], dtype: type = np.float64) -> Array:
     """An uninitialised array, or ResourceLimitError if filling it would exhaust memory."""
-    size = 8 * math.prod(shape)
+    size = np.dtype(dtype).itemsize * math.prod(shape)
     if size > _UNCHECKED_BYTES:
         check(lib.basis_check_memory(size))
-    return np.empty(shape)
+    return np.empty(shape, dtype)
