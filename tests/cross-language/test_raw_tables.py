@@ -16,18 +16,22 @@ SPELLINGS = {
     "new-level": ("region", ["West", "Centre"]),
     "missing-level": ("region", [None, "", {"real": "NaN"}]),
     "code": ("zone", [30, 30.0, "30"]),
-    "boolean": ("garden", [False, 0]),
+    "boolean": ("garden", [False, 0, "FALSE"]),
+    "number": ("area", [60.5, "60.5", " 6.05e1", "60,5"]),
     "time": (
         "sold",
         [
             "2025-01-03",
             "2025-01-03 00:00:00",
+            "3 January 2025",
+            "2025-W01-5",
+            "20250103T01+01[Europe/Paris]",
             "2025-01-02T19:00:00.000-05:00",
             {"time": "2025-01-03T09:00+09:00"},
         ],
     ),
     "missing-time": ("sold", [None, "", 0]),
-    "missing-number": ("area", [None, {"real": "NaN"}, " "]),
+    "missing-number": ("area", [None, {"real": "NaN"}, " ", "n/a"]),
     "id": ("id", ["id-1", "id-2", "never seen", None]),
 }
 
@@ -82,6 +86,29 @@ def test_what_is_wrong_with_a_table(runtime):
         ("ignored", "shop"),
         ("totals_row", None),
     ]
+
+
+def test_spellings_and_zones_stay_in_the_file(runtime, reference):
+    records = [
+        {
+            "price": f"{row}.{row:03},5 €",
+            "day": f"{row}/02/2024",
+            "wait": f"PT{row % 7}M",
+            "at": f"2024-02-{row:02}T{5 * row % 24:02}:00-05:00[America/New_York]",
+        }
+        for row in range(1, 29)
+    ]
+    params = MODELS["table-rff"].training["params"] | {"categorical": None}
+    y = [f"{row % 5},5" for row in range(28)]
+    training = {"kind": "regressor", "params": params, "X": records, "y": y}
+    spelt = {"price": "1.234", "day": "01/02/2024", "wait": "0 days 00:03:00"}
+    plain = {"price": 1234, "day": "2024-02-01", "wait": "PT180S", "at": "2031-07-01T09:00"}
+    expected = scored(reference, reference.fit(training).accepted().bundle, [plain])
+    instants = ["2031-07-01T13:00Z", {"time": "2031-07-01T15:00+02:00"}]
+    for writer, reader in ((runtime, reference), (reference, runtime)):
+        bundle = writer.fit(training).accepted().bundle
+        for at in instants:
+            assert_close(scored(reader, bundle, [spelt | {"at": at}]), expected, 1e-9)
 
 
 def test_ids_that_float64_would_confuse(runtime, reference):

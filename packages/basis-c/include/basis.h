@@ -67,20 +67,24 @@ typedef enum basis_dtype {
 
 /* What the numbers of a column are. */
 typedef enum basis_column_type {
-    BASIS_NUMBERS = 0, /* durations too, in seconds */
+    BASIS_NUMBERS = 0,
     BASIS_BOOLEANS = 1,
-    BASIS_TIMES = 2,      /* seconds since 1970 in UTC; a time without a zone counts as UTC */
+    BASIS_TIMES = 2,      /* instants, as seconds since 1970 in UTC */
     BASIS_CATEGORIES = 3, /* levels or labels, whether they are numbers or texts */
     /* Numbers, whose texts are the exact decimal digits of those that a double would round. Levels,
      * groups and labels go by the digits. As a quantity, a cell is its number in `data`. */
     BASIS_INTEGERS = 4,
     /* Levels in an order. The texts list the whole scale from its lowest level, used or not. Cells
      * are codes, or numbers that the texts spell. */
-    BASIS_ORDERED = 5
+    BASIS_ORDERED = 5,
+    BASIS_DURATIONS = 6, /* seconds */
+    /* Times without a zone, as seconds since 1970 on the clock that the column had in training. */
+    BASIS_LOCAL_TIMES = 7
 } basis_column_type;
 
 /* A cell is texts' entry codes[row], if there are codes and that one is not negative. Otherwise it
  * is the number at data + row * stride. It is missing if that is NaN, or if data is NULL.
+ * Texts may spell numbers, dates or durations, as docs/tables.md lists them.
  * All text is UTF-8, in which U+0000 is the bytes C0 80 and a lone surrogate has three bytes. */
 typedef struct basis_column {
     const char *name; /* all columns have one, or none has */
@@ -91,6 +95,11 @@ typedef struct basis_column {
     const int32_t *codes;
     const char *texts; /* text_count distinct ones, each ended by a NUL; some may be unused */
     size_t text_count;
+    /* NULL, or the zone of the instants, and of texts that end in a [Zone]: its first offset from
+     * UTC, then for each change of its clocks the instant and the new offset, in whole seconds. A
+     * model follows the clock of the zone that a column had in training. */
+    const double *zone;
+    size_t zone_changes;
 } basis_column;
 
 /* A borrowed view in native byte order, read tile by tile and never copied whole: one block of
@@ -114,6 +123,8 @@ BASIS_API basis_matrix *basis_table_new(size_t rows, size_t cols);
 BASIS_API void basis_table_set(basis_matrix *table, size_t col, const char *name,
                                basis_column_type type, const void *data, basis_dtype dtype,
                                const int32_t *codes, const char *texts, size_t text_count);
+BASIS_API void basis_table_set_zone(basis_matrix *table, size_t col, const double *zone,
+                                    size_t zone_changes);
 
 /* Rows to learn from or to score. A classifier's y is one column of labels of one type: whole
  * numbers, booleans or texts, or any numbers in BASIS_CATEGORIES. weights may be NULL; so may y
@@ -209,7 +220,7 @@ BASIS_API void basis_model_free(basis_model *model);
  *   threshold    for two classes, the probability above which the second is predicted; or null
  *   has_importances  basis_feature_importances needs no rows
  *   feature_names  a text per column, or null
- *   columns      [{kind: "number" | "category" | "time", levels (a count), gaps}]
+ *   columns      [{kind: "number" | "category" | "time" | "duration", levels (a count), gaps}]
  *   classes      the int32 codes of the labels, in score order; [] unless a classifier
  *   labels       null if the codes are the labels, or else the label of each code from 0 on
  *   params       the parameters that describe the model, each "auto" resolved if giving that

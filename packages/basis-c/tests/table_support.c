@@ -70,6 +70,17 @@ basis_data draw_sales(size_t rows) {
     return (basis_data){.x = table_of(columns, 3, rows), .y = view_of(y)};
 }
 
+basis_data spelt_table(void) {
+    size_t rows;
+    basis_column columns[] = {
+        split_column("mass", "1.234,5 kg|2 kg|?|7,25 kg|", &rows),
+        split_column("day", "13/01/2024|01/02/2024|02/03/2024|~|", &rows),
+        split_column(
+            "at", "2024-01-01T09:00-05:00|2024-07-01T09:00-04:00|~|2024-08-01T10:00-04:00|", &rows),
+        split_column("wait", "PT1M|PT2M|0 days 00:03:00|PT1H|", &rows)};
+    return (basis_data){.x = table_of(columns, 4, rows), .y = split_table("1,234|2,500|3|4|")};
+}
+
 const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t count) {
     const char **cells = scratch_new(test_job, rows, 1, sizeof *cells);
     for (size_t row = 0; row < rows; row++)

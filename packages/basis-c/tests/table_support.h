@@ -15,6 +15,9 @@ const basis_matrix *split_table(const char *cells);
 
 /* The columns price (with gaps), region and day (ISO text), and a target that needs all three. */
 basis_data draw_sales(size_t rows);
+/* Only text, y too: numbers with a unit, dates with the day first, times in a zone, and durations.
+ */
+basis_data spelt_table(void);
 /* Each in turn. */
 const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t count);
 

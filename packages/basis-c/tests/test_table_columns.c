@@ -61,7 +61,7 @@ static unsigned cycles_of(size_t count, double step) {
 
 static void test_kinds(void) {
     CHECK(column_of(split_table("2024-01-05|~| 2024-02-01T10:00Z||")).kind == COLUMN_TIME);
-    CHECK(column_of(split_table("1|2|1|2|1|2|")).levels == 2);
+    CHECK(column_of(split_table("1|2|1|2|NA|")).kind == COLUMN_NUMBER);
     CHECK(column_of(split_table("~| ||")).levels == 0);
     basis_column mixed = split_table("1|~|~|x|x|")->columns[0],
                  blank = split_table(" |~|~|")->columns[0];
@@ -77,17 +77,28 @@ static void test_kinds(void) {
 }
 
 static void test_ambiguity(void) {
-    CHECK_REFUSED(try_map(split_table("1,234.50|12|999.10|7|"), MAP),
-                  "numbers, but it has the text '1,234.50' at row 0");
-    CHECK_REFUSED(try_map(split_table("3.5|4.5|?|7|8|"), MAP), "'?' at row 2; convert it");
+    CHECK_REFUSED(try_map(split_table("1,234|12|999|7|"), MAP), "'1,234' at row 0 is 1234 if");
+    CHECK_REFUSED(try_map(split_table("3.5|4.5|<1|7|8|"), MAP), "'<1' at row 2; convert it");
     CHECK_REFUSED(try_map(split_table("2024-01-05|2024-01-06|07/01/2024|"), MAP),
-                  "dates, but it has the text '07/01/2024'");
-    CHECK_OK(try_map(split_table("3.5|4.5|?|7|8|"), MAP " categorical: [0]"));
+                  "'07/01/2024' at row 2 is 2024-01-07 with the day first");
+    CHECK_OK(try_map(split_table("3.5|4.5|<1|7|8|"), MAP " categorical: [0]"));
     CHECK_OK(try_map(split_table("17-000003|17-000004|17-000005|A12|"), MAP));
     CHECK_REFUSED(try_map(split_table("a|"), MAP " categorical: [1]"), "X has 1 columns");
     CHECK_REFUSED(try_map(draw_sales(9).x, MAP " categorical: [Price]"),
                   "'Price', which is not a column");
     CHECK_REFUSED(try_map(draw_sales(9).x, MAP " categorical: [0.5]"), "each item of categorical");
+}
+
+static void test_a_zone_is_checked(void) {
+    basis_column times = number_column(NULL, (double[]){1.7e9, 1.8e9});
+    times.type = BASIS_TIMES;
+    times.zone_changes = 2;
+    times.zone = (double[]){3600, 1e9, 7200, 2e9, 3600};
+    dataset rows = inferred((basis_data){.x = table_of(&times, 1, 2)});
+    CHECK(dataset_cell(&rows, 0, 0) == 1.7e9 + 7200);
+    schema_release((schema *)rows.schema);
+    times.zone = (double[]){3600, 2e9, 7200, 1e9, 3600};
+    CHECK_REFUSED(try_map(table_of(&times, 1, 2), MAP), "in ascending order");
 }
 
 static const basis_matrix *record(double price, const char *region, const char *day) {
@@ -132,8 +143,8 @@ static void test_records(void) {
     columns[0] = number_column("unused", (double[]){1.7e12});
     columns[2].type = BASIS_TIMES;
     CHECK_REFUSED(try_predict(model, table_of(columns, 4, 1)), "a time at row 0, column 'price'");
-    columns[2] = text_column("price", (const char *[]){"3.5"}, 1);
-    CHECK_REFUSED(try_predict(model, table_of(columns, 4, 1)), "'3.5' at row 0, column 'price'");
+    columns[2] = text_column("price", (const char *[]){"3.5.1"}, 1);
+    CHECK_REFUSED(try_predict(model, table_of(columns, 4, 1)), "'3.5.1' at row 0, column 'price'");
     columns[1] = number_column("day", (double[]){1.7e12});
     columns[2] = (basis_column){.name = "price", .type = BASIS_TIMES};
     CHECK_REFUSED(try_predict(model, table_of(columns, 4, 1)), "a number at row 0, column 'day'");
@@ -259,6 +270,7 @@ void run_tests(void) {
     test_inputs();
     test_kinds();
     test_ambiguity();
+    test_a_zone_is_checked();
     test_records();
     test_default_model_and_derivatives();
     test_what_does_not_count();

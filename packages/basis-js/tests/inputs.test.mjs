@@ -111,7 +111,7 @@ const withRecord = (record) => records.with(7, record)
 
 for (const [name, args, message] of [
   ['infinity', [withCell(1 / 0), y], /^X has infinity at row 7, column 1;/],
-  ['numeric text', [withCell('1'), y], /^column 1 of X is ambiguous: .* '1' at row 7;/],
+  ['a stray word', [withCell('one'), y], /^column 1 of X is ambiguous: .* 'one' at row 7;/],
   ['a date among numbers', [withCell(new Date(0)), y], /^column 1 .* '1970-01-01T.*' at row 7;/],
   ['three dimensions', [withCell([1]), y], /^X has the value \[1\] at row 7, column 1;/],
   ['a missing row', [X.with(7, undefined), y], /^X is ragged: row 7 is undefined/],

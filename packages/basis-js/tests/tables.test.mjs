@@ -210,11 +210,32 @@ test('a column keeps its kind, and the error names the cell', () => {
   }
 })
 
-test('numbers left as text are refused, unless they are declared to be levels', async () => {
-  const rows = prices.map((price, row) => ({ rent: `$${price.toFixed(1)}`, floor: row % 3 }))
-  const fitted = await regressor(SMALL)
-  assert.throws(() => fitted.fit(rows, prices), refusal(/'rent'.*categorical/))
-  assert.ok(fitted.setParams({ categorical: ['rent'] }).fit(rows, prices).isFitted)
+test('numbers as text give the model of the numbers, in X and in y', async () => {
+  const rows = (spell) => prices.map((price, row) => ({ rent: spell(price), floor: row % 3 }))
+  const typed = (await regressor(SMALL)).fit(rows(Number), prices)
+  assert.deepEqual(
+    (await regressor(SMALL)).fit(rows(String), prices.map(String)).save(),
+    typed.save(),
+  )
+  assert.deepEqual(
+    typed.predict([{ rent: '15000', floor: '2' }]),
+    typed.predict([{ rent: 15000, floor: 2 }]),
+  )
+})
+
+test('the zone that texts name sets the clock on which a Date is read', async () => {
+  const clocks = prices.map((_, row) =>
+    new Date(1.7e12 + 5 * 3.6e6 * row).toISOString().slice(0, -1),
+  )
+  const local = (await regressor(SMALL)).fit({ at: clocks }, prices)
+  const zoned = (await regressor(SMALL)).fit(
+    { at: clocks.map((at) => `${at}[Europe/Paris]`) },
+    prices,
+  )
+  assert.deepEqual(
+    zoned.predict({ at: [new Date('2030-03-31T00:59:59Z'), new Date('2030-03-31T01:00Z')] }),
+    local.predict({ at: ['2030-03-31T01:59:59', '2030-03-31T03:00'] }),
+  )
 })
 
 test('formulas take named columns of complete numbers only', async () => {

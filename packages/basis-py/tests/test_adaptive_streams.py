@@ -198,14 +198,21 @@ def test_counts_may_start_with_zeros():
 NUMBERS = np.arange(64) + 0.5
 
 
+DAYS = list(map(str, np.arange(63).astype("M8[D]")))
+
+
 @pytest.mark.parametrize(
-    "cells",
-    [
-        list(map(str, NUMBERS)),
-        ["N/A", *NUMBERS[1:]],
-        ["unknown", *map(str, np.arange(63).astype("M8[D]"))],
-    ],
+    "cells", [list(map(str, NUMBERS)), ["N/A", *NUMBERS[1:]], ["unknown", "?", *DAYS[1:]]]
 )
+def test_single_rows_of_text_and_gaps_are_read_as_a_fit_reads_them(cells):
+    X = [{"size": cell} for cell in cells]
+    stream = streamed(BasisRegressor(method="rvfl"), X, NUMBERS, size=1)
+    assert np.array_equal(
+        stream.predict(X), BasisRegressor(method="rvfl").fit(X, NUMBERS).predict(X)
+    )
+
+
+@pytest.mark.parametrize("cells", [["pending", *NUMBERS[1:]], ["pending", *DAYS]])
 def test_single_rows_cannot_turn_numbers_or_dates_into_levels(cells):
     X = [{"size": cell} for cell in cells]
     with pytest.raises(ValidationError, match="column 'size' of X is ambiguous"):

@@ -103,8 +103,7 @@ def with_cell(value, dtype=float):
 
 BAD_X = {
     "infinity": (with_cell(-np.inf, "f4"), "inf.*row 41, column 2|row 41, column 2.*inf"),
-    "text": (with_cell("n/a", object).tolist(), "(?=.*column 2).*'n/a'.* at row 41"),
-    "digits": (table()[0].astype(str), "(?=.*column 0).* at row 0"),
+    "text": (with_cell("high", object).tolist(), "(?=.*column 2).*'high'.* at row 41"),
     "complex": (with_cell(1j, complex), "complex number"),
     "huge": (with_cell(10**400, object), "1000.* at row 41, column 2"),
     "nested": (with_cell([1, 2], object), r"\[1, 2\] at row 41, column 2"),

@@ -41,7 +41,7 @@ PRINTABLE = [word.replace("\0", "") for word in WORDS]
 DAYS = [datetime.date(1969, 12, 1) + datetime.timedelta(int(row) * 3) for row in ROWS]
 SPANS = [datetime.timedelta(seconds=int(row - 9) * 40_000.25) for row in ROWS]
 MOMENTS = [datetime.datetime(2024, 3, 25) + span for span in SPANS]
-ZONED = pd.Series(with_gaps(MOMENTS)).dt.tz_localize("UTC").dt.tz_convert("Europe/Berlin")
+ZONED = pd.Series(with_gaps(MOMENTS)).dt.tz_localize("UTC")
 CLOCK = [datetime.time(row % 24, row) for row in ROWS]
 IDS = [uuid.UUID(int=(0xABC + count) << 116) for count in COUNTS]
 BINS = pd.cut(pd.Series(with_gaps(COUNTS), dtype=float), [-1, 2, 5, 9])
@@ -116,7 +116,7 @@ FORMS = {
         np.array(with_gaps(MOMENTS), "M8[ns]"),
         ZONED,
         ZONED.astype(object),
-        *of_arrow(with_gaps(MOMENTS), pa.timestamp("ms"), pa.timestamp("ns", "Asia/Tokyo")),
+        *of_arrow(with_gaps(MOMENTS), pa.timestamp("ms"), pa.timestamp("ns", "UTC")),
     ],
     "times of day": [
         with_gaps(map(str, CLOCK)),
@@ -124,8 +124,8 @@ FORMS = {
         *of_arrow(with_gaps(CLOCK), pa.time64("us")),
     ],
     "durations": [
-        with_gaps(span.total_seconds() for span in SPANS),
         with_gaps(SPANS),
+        with_gaps(map(str, SPANS)),
         np.array(with_gaps(SPANS), "m8[ms]"),
         pd.Series(with_gaps(SPANS)).astype(object),
         *of_arrow(with_gaps(SPANS), pa.duration("ns")),

@@ -104,7 +104,7 @@ def test_column_types_that_hold_numbers(dtype, alone):
     ("column", "message"),
     [
         (["a", "b", "c"], "'a'.* at row 0, column 'v'"),
-        (["1", "2", "3"], "'1'.* at row 0, column 'v'"),
+        (["1", "2", "3b"], "'3b'.* at row 2, column 'v'"),
         ([datetime.datetime(2024, 5, 1)] * 3, "time.* at row 0, column 'v'"),
         ([None, datetime.date(2024, 5, 1), None], "time.* at row 1, column 'v'"),
         ([1.0, 2.0, np.inf], "infinity at row 2, column 'v'"),
@@ -120,7 +120,7 @@ def test_a_cell_that_is_no_finite_number_is_named(frame, column, message):
     ("column", "message"),
     [
         (pd.array([1, np.inf, pd.NA], "Float64"), r"infinity at row 1 \(index 20\), column 'v'"),
-        (np.array([1, 2, "?"], object), r"'\?'.* at row 2 \(index 30\), column 'v'"),
+        (np.array([1, 2, "x"], object), r"'x'.* at row 2 \(index 30\), column 'v'"),
         (pd.Categorical(["a", "b", "a"]), r"'a'.* at row 0 \(index 10\), column 'v'"),
         (pd.date_range("2024", periods=3, tz="UTC"), r"time.* \(index 10\), column 'v'"),
     ],

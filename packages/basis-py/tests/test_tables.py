@@ -273,7 +273,7 @@ def test_the_machines_time_zone_changes_nothing(monkeypatch):
         hourly,
         hourly.assign(day=pd.Series([day.to_pydatetime() for day in hourly.day], dtype=object)),
         hourly.assign(day=hourly.day.astype(str)),
-        hourly.assign(day=hourly.day.dt.tz_localize("UTC").dt.tz_convert("Asia/Kolkata")),
+        hourly.assign(day=hourly.day.dt.tz_localize("UTC")),
     ]
     results = set()
     try:
@@ -322,31 +322,3 @@ def test_a_csv_in_another_spelling_gives_the_same_model(columns):
 
 def test_a_csv_in_another_letter_case_gets_the_same_predictions(model):
     assert np.array_equal(model.predict(saved(region=X.region.str.upper())), model.predict(X))
-
-
-@pytest.mark.parametrize(
-    ("name", "column"),
-    [
-        ("size", sizes(lambda size: f"{1000 * size:,.2f}")),
-        ("size", sizes(lambda size: str(size).replace(".", ","))),
-        ("size", sizes("{:.0%}".format)),
-        ("size", sizes("${}".format)),
-        ("size", sizes("{} kg".format)),
-        ("size", sizes(str, "?")),
-        ("size", sizes(str, "-")),
-        ("day", days("%d/%m/%Y")),
-        ("day", days("%m/%d/%y %I:%M %p")),
-        ("day", days("%d.%m.%Y")),
-        ("day", days("%Y/%m/%d")),
-        ("day", days("%d-%b-%y")),
-        ("day", days("%B %d, %Y")),
-        ("day", days("%Y-%m-%d").where(X.index != 9, "unknown")),
-    ],
-)
-def test_an_ambiguous_csv_is_refused_by_column(model, name, column):
-    table = saved(**{name: column})
-    with pytest.raises(ValidationError, match=f"(?s)(?=.*'{name}').*categorical"):
-        BasisRegressor().fit(table, Y)
-    with pytest.raises(ValidationError, match=f"'{name}'"):
-        model.predict(table)
-    assert make("regressor", categorical=[name]).fit(table, Y).is_fitted

@@ -143,7 +143,7 @@ void describe_effect(writer *out, const schema *table, size_t column, const effe
         if (column_has_levels(of))
             json_level(out, of->known->exact[p].text);
         else
-            json_real(out, NULL, found->cells[p]);
+            json_real(out, NULL, zone_instant(of->zone, found->cells[p]));
     write_text(out, "]");
     json_matrix(out, "shares", dense_of(found->shares, found->count, 1));
     json_matrix(out, "values", found->values);

@@ -70,8 +70,14 @@ basis_matrix *basis_table_new(size_t rows, size_t cols) {
 void basis_table_set(basis_matrix *table, size_t col, const char *name, basis_column_type type,
                      const void *data, basis_dtype dtype, const int32_t *codes, const char *texts,
                      size_t text_count) {
-    ((owned_table *)table)->columns[col] =
-        (basis_column){name, type, data, dtype, cell_size(dtype), codes, texts, text_count};
+    ((owned_table *)table)->columns[col] = (basis_column){
+        name, type, data, dtype, cell_size(dtype), codes, texts, text_count, NULL, 0};
+}
+
+void basis_table_set_zone(basis_matrix *table, size_t col, const double *zone,
+                          size_t zone_changes) {
+    ((owned_table *)table)->columns[col].zone = zone;
+    ((owned_table *)table)->columns[col].zone_changes = zone_changes;
 }
 
 basis_data *basis_data_new(const basis_matrix *x, const basis_matrix *y,

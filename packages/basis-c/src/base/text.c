@@ -68,11 +68,29 @@ slice slice_trimmed(slice text) {
 }
 
 bool slice_skip(slice *text, const char *start) {
-    size_t length = strlen(start);
-    if (length > text->length || memcmp(text->at, start, length) != 0)
-        return false;
+    size_t length = 0;
+    for (; start[length]; length++)
+        if (length == text->length || text->at[length] != start[length])
+            return false;
     *text = slice_after(*text, length);
     return true;
+}
+
+bool slice_is_any(slice text, const char *const *words) {
+    while (*words && !slice_is(text, *words))
+        words++;
+    return *words != NULL;
+}
+
+bool slice_is_any_case(slice text, const char *const *words) {
+    for (; *words; words++) {
+        size_t same = 0;
+        while (same < text.length && (*words)[same] && ascii_lower(text.at[same]) == (*words)[same])
+            same++;
+        if (same == text.length && !(*words)[same])
+            return true;
+    }
+    return false;
 }
 
 bool slice_skip_any(slice *text, const char *const *starts) {

@@ -21,6 +21,18 @@ static inline slice slice_after(slice text, size_t count) {
     return (slice){text.at + count, text.length - count};
 }
 
+/* For lists of words, which end in NULL. */
+typedef const char *const word_list[];
+
+static inline char ascii_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+/* An ASCII letter, or a byte of any other character. */
+static inline bool may_be_letter(char c) {
+    return (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || (c & 0x80);
+}
+
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -45,6 +57,10 @@ bool slice_skip_any(slice *text, const char *const *starts);
 bool slice_skip_space(slice *text);
 /* Returns the run of digits, which may be empty. */
 slice slice_skip_digits(slice *text);
+/* Whether the text is one of a list that ends in NULL. */
+bool slice_is_any(slice text, const char *const *words);
+/* The same for a list in lower case, and a text whose ASCII letters have any case. */
+bool slice_is_any_case(slice text, const char *const *words);
 /* The value of a run of digits. */
 double digits_value(slice digits);
 

@@ -7,6 +7,8 @@
 
 #include "base/bytes.h"
 #include "data/dates.h"
+#include "data/spellings.h"
+#include "data/zones.h"
 
 /* Payloads store these numbers. */
 typedef enum {
@@ -14,6 +16,7 @@ typedef enum {
     COLUMN_CATEGORY,
     COLUMN_TIME,
     COLUMN_ORDERED,
+    COLUMN_DURATION,
     COLUMN_KIND_COUNT
 } column_kind;
 
@@ -26,6 +29,8 @@ typedef struct column_schema {
     double fill;     /* a typical value for a gap; NAN if none is known */
     double scale;
     struct level_set *known; /* see levels.h; NULL unless its kind has levels */
+    spelling spelt;          /* of its texts, unless its kind has levels */
+    time_zone zone;          /* whose clock the cells of a time are on */
     size_t first_input;
 } column_schema;
 
@@ -37,13 +42,13 @@ typedef struct column_ops {
      */
     bool has_levels, is_quantity;
 
-    /* Recognising and reading. A column is of this kind if it has this type. It is also of this
-     * kind if it has no bare numbers and `parse` reads all its texts. Without `parse`, only blank
-     * text is accepted in a kind that has no levels. */
+    /* Reading. A column is of this kind if it has this type, or if readings.h finds it so. */
     basis_column_type type;
-    double (*parse)(slice text); /* NAN if the text is no cell of this kind */
-    const char *bare_number;     /* what a message calls a number of this type */
-    const char *remedy;          /* for a cell of another kind */
+    /* NAN if a trimmed text is no cell of this column. `named` is the zone that the text may name.
+     * NULL if the kind has levels. */
+    double (*parse)(slice text, const column_schema *column, time_zone named);
+    const char *bare_number; /* what a message calls a number of this type */
+    const char *remedy;      /* for a cell of another kind */
     /* Fills in the schema's entry from the training rows, whose cells cannot be read yet.
      * `complete` says that X holds only finite numbers. */
     void (*learn)(job *work, const struct dataset *rows, size_t column, bool complete,
@@ -64,7 +69,8 @@ typedef struct column_ops {
     bool (*read)(reader *in, column_schema *column);
 } column_ops;
 
-extern const column_ops NUMBER_COLUMN, CATEGORY_COLUMN, TIME_COLUMN, ORDERED_COLUMN;
+extern const column_ops NUMBER_COLUMN, CATEGORY_COLUMN, TIME_COLUMN, ORDERED_COLUMN,
+    DURATION_COLUMN;
 extern const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT];
 
 static inline const column_ops *kind_of(const column_schema *column) {
@@ -84,9 +90,9 @@ static inline bool column_is_scale(const column_schema *column) {
     return column_has_levels(column) && column_is_quantity(column);
 }
 
-/* Whether cells are seconds since 1970. */
+/* Whether cells are seconds since 1970, on the clock of the column's zone. */
 static inline bool column_is_time(const column_schema *column) {
-    return kind_of(column)->type == BASIS_TIMES;
+    return column->kind == COLUMN_TIME;
 }
 
 #endif

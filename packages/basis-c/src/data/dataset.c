@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "data/levels.h"
+#include "data/recognition.h"
 #include "data/table.h"
 
 double dataset_cell(const dataset *rows, size_t row, size_t column) {
@@ -92,10 +93,12 @@ static bool check_shape(job *work, const basis_matrix *matrix, const char *name,
     return job_ok(work);
 }
 
-static bool check_companion(job *work, const basis_matrix *matrix, const char *name, size_t rows,
-                            size_t max_cols) {
-    return check_shape(work, matrix, name, rows, max_cols) &&
-           matrix_check_finite(work, matrix, name);
+/* Replaces the matrix with one of numbers, if it has text. */
+static bool read_companion(job *work, const basis_matrix **matrix, const char *name,
+                           const basis_matrix *x, size_t max_cols) {
+    return check_shape(work, *matrix, name, x->rows, max_cols) &&
+           (*matrix = matrix_read_numbers(work, *matrix, name, x)) &&
+           matrix_check_finite(work, *matrix, name);
 }
 
 bool dataset_check_width(job *work, const basis_matrix *x) {
@@ -139,10 +142,10 @@ bool dataset_open_rows(job *work, const basis_data *data, dataset *rows) {
                       .inputs = x->cols,
                       .outputs = data->y ? data->y->cols : 0};
     return dataset_check_width(work, x) &&
-           (!data->y || check_companion(work, data->y, "y", x->rows, MAX_OUTPUTS)) &&
+           (!data->y || read_companion(work, &rows->y, "y", x, MAX_OUTPUTS)) &&
            (!data->weights ||
-            (check_companion(work, data->weights, CALLERS_NAME("sample_weight", "sampleWeight"),
-                             x->rows, 1) &&
+            (read_companion(work, &rows->weights, CALLERS_NAME("sample_weight", "sampleWeight"), x,
+                            1) &&
              drop_weightless_rows(work, rows)));
 }
 

@@ -75,7 +75,8 @@ static inline size_t dataset_group(const dataset *rows, size_t row) {
     return rows->groups ? rows->groups[source] : source;
 }
 
-/* Per column: a number, seconds or a level's index; NAN for a gap, or for an unknown level. */
+/* Per column: a number, seconds or a level's index; NAN for a gap, or for an unknown level. A time
+ * is on the local clock of its column. */
 void dataset_cells(const dataset *rows, size_t row, double *cells);
 double dataset_cell(const dataset *rows, size_t row, size_t column);
 /* What a map sees. */

@@ -1,8 +1,10 @@
-/* Times as seconds since 1970 in UTC, on the Gregorian calendar. No machine's zone is involved. */
+/* Times as seconds since 1970 on some clock, and the Gregorian calendar. Every day has 24 hours. */
 #ifndef BASIS_DATA_DATES_H
 #define BASIS_DATA_DATES_H
 
 #include "base/text.h"
+
+#define DAY_SECONDS 86400.0
 
 typedef enum { CYCLE_DAY, CYCLE_WEEK, CYCLE_YEAR, CYCLE_COUNT } time_cycle;
 
@@ -14,7 +16,9 @@ double time_phase(double seconds, time_cycle cycle);
 /* The phase's derivative. */
 double time_phase_rate(double seconds, time_cycle cycle);
 
-/* NAN unless the text is YYYY-MM, YYYY-MM-DD with an optional time and offset, or hh:mm[:ss]. */
-double time_of_iso(slice text);
+/* The days from 1970 to the first of a month, which may be the thirteenth. */
+double days_before(double year, double month);
+/* Of a day that is counted from 1970. Monday is 0. */
+double weekday_of(double days);
 
 #endif

@@ -6,6 +6,8 @@
 #include "data/labels.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "data/readings.h"
+#include "data/recognition.h"
 #include "data/table.h"
 #include "data/thinning.h"
 
@@ -66,16 +68,40 @@ scalar label_of_class(const label_table *labels, double code) {
     return labels->count ? labels->values[(size_t)code] : (scalar){SCALAR_NUMBER, code, NULL};
 }
 
-/* The same names, and the kinds that are known. */
+/* The same names, and the kinds and spellings that are known. */
 static schema *table_like(job *work, const schema *other) {
     schema *table = schema_new(work, other->columns);
-    for (size_t c = 0; c < other->columns && job_ok(work); c++)
+    for (size_t c = 0; c < other->columns && job_ok(work); c++) {
         table->column[c] =
             (column_schema){.name = text_copy(work, other->column[c].name, "a column's name"),
                             .kind = other->column[c].kind,
                             .has_gaps = other->column[c].has_gaps,
                             .scale = 1};
+        column_take_spelling(work, &table->column[c], &other->column[c]);
+    }
     return table;
+}
+
+/* Whether all its levels are such as "NA", which are gaps if the other rows have numbers or times.
+ */
+static bool may_be_gaps(const column_schema *column) {
+    for (size_t l = 0; l < column->levels; l++)
+        if (!is_gap_text(column->known->exact[l].text))
+            return false;
+    return column->has_gaps || (column->kind == COLUMN_CATEGORY && column->levels);
+}
+
+/* Whether a column of both parts is as the second has it. */
+static bool yields_to(const column_schema *first, const column_schema *second) {
+    return first->has_gaps ||
+           (!second->has_gaps && !column_has_levels(second) && may_be_gaps(first));
+}
+
+/* Whether no part has settled the column's kind. */
+static bool is_undecided(const digest *parts, size_t c) {
+    while (parts && may_be_gaps(&parts->table->column[c]))
+        parts = parts->earlier;
+    return !parts;
 }
 
 static void set_levels(job *work, column_schema *column, const slice *texts, size_t count) {
@@ -98,11 +124,14 @@ static void list_levels(job *work, const dataset *rows, size_t c, column_schema 
 static void open_columns(job *work, schema *table, dataset *rows, const digest *like) {
     rows->schema = table;
     rows->x = matrix_as_block(work, rows->x);
+    table_conventions conventions = {.rows = rows};
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
         column_schema *column = &table->column[c];
         scratch_mark mark = scratch_top(work);
         if (column->has_gaps && !column_has_levels(column))
-            column->kind = infer_kind(work, rows, c);
+            recognise_column(work, &conventions, c, column);
+        else if (!column_has_levels(column))
+            recognise_spelling(work, rows, c, column);
         /* A scale is kept whole for as long as it has every cell. */
         if (column_is_scale(column) &&
             !learn_scale(work, rows, c, like ? like->table->column[c].known : NULL, column))
@@ -121,8 +150,10 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
     scalar *values = scratch_new(work, rows->classes ? rows->outputs : 0, 1, sizeof *values);
     if (!job_ok(work))
         return table;
-    for (size_t c = 0; c < table->columns && !like; c++)
-        table->column[c] = (column_schema){.has_gaps = true, .scale = 1};
+    for (size_t c = 0; c < table->columns; c++)
+        if (is_undecided(like, c))
+            table->column[c] =
+                (column_schema){.name = table->column[c].name, .has_gaps = true, .scale = 1};
     if (like || schema_take_names(work, table, rows->x))
         mark_categorical(work, table, categorical);
     for (size_t c = 0; c < rows->outputs && rows->classes; c++)
@@ -167,6 +198,22 @@ digest *digest_read(job *work, const dataset *given, const label_table *labels,
     return made;
 }
 
+/* One part may have shown less of a spelling than another. */
+static bool spellings_agree(const spelling *a, const spelling *b) {
+    return (!a->unit[0] || !b->unit[0] || strcmp(a->unit, b->unit) == 0) &&
+           (a->form == FORM_PLAIN || b->form == FORM_PLAIN ||
+            convention_of(a->form) == convention_of(b->form));
+}
+
+/* Keeps whichever tells more. */
+static void join_spellings(job *work, column_schema *column, const column_schema *other) {
+    spelling both = column->spelt.unit[0] ? column->spelt : other->spelt;
+    both.form = column->spelt.form > other->spelt.form ? column->spelt.form : other->spelt.form;
+    if (!column->zone.values || other->zone.changes > column->zone.changes)
+        column_take_spelling(work, column, other);
+    column->spelt = both;
+}
+
 static bool require_same_columns(job *work, const digest *a, const digest *b) {
     const schema *one = a->table, *other = b->table;
     if (one->columns != other->columns || a->targets != b->targets)
@@ -181,12 +228,18 @@ static bool require_same_columns(job *work, const digest *a, const digest *b) {
                 work,
                 "the partitions of X differ in their columns: one has %s where another has %s",
                 phrase_of_column(one, c).text, phrase_of_column(other, c).text);
-        else if (!x->has_gaps && !y->has_gaps && x->kind != y->kind &&
-                 !(column_has_levels(x) && column_has_levels(y)))
+        else if (yields_to(x, y) || yields_to(y, x))
+            continue;
+        else if (x->kind != y->kind && !(column_has_levels(x) && column_has_levels(y)))
             job_reject(work,
                        "column %s of X is a %s in one partition and a %s in another; convert "
                        "it, or list it in categorical",
                        phrase_of_column(one, c).text, kind_of(x)->name, kind_of(y)->name);
+        else if (!spellings_agree(&x->spelt, &y->spelt) || !zones_are_compatible(x->zone, y->zone))
+            job_reject(work,
+                       "column %s of X has one spelling, unit or time zone in one partition, and "
+                       "another in another; convert it",
+                       phrase_of_column(one, c).text);
     }
     return job_ok(work);
 }
@@ -219,8 +272,10 @@ static void take_rows(job *work, digest *into, const digest *part, const schema 
     for (size_t i = 0; i < part->rows; i++) {
         double *row = memcpy(digest_row(into, into->rows++), digest_row(part, i),
                              digest_width(part) * sizeof *row);
-        for (size_t c = 0; c < columns && before; c++)
-            if (before->column[c].levels && row[c] >= 0)
+        for (size_t c = 0; c < columns; c++)
+            if (part->table->column[c].levels && !column_has_levels(&into->table->column[c]))
+                row[c] = NAN;
+            else if (before && part->table->column[c].levels && row[c] >= 0)
                 row[c] += (double)before->column[c].levels;
         if (own->count)
             row[columns] = (double)places[(size_t)row[columns]];
@@ -276,10 +331,12 @@ static digest *join(job *work, const digest *first, const digest *second) {
     schema *table = table_like(work, first->table);
     for (size_t c = 0; c < first->table->columns && job_ok(work); c++) {
         column_schema *column = &table->column[c];
-        if (column->has_gaps && second) {
+        if (second && yields_to(&first->table->column[c], &second->table->column[c])) {
             column->kind = second->table->column[c].kind;
             column->has_gaps = second->table->column[c].has_gaps;
         }
+        if (second)
+            join_spellings(work, column, &second->table->column[c]);
         if (column->has_gaps)
             column->kind = COLUMN_NUMBER;
     }

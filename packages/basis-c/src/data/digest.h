@@ -1,7 +1,7 @@
 /* A bounded, weighted sample that stands for any number of rows, and merges with another.
  *
- * Up to its capacity it holds every row, so a fit on it is the fit on them. Cells stay as the
- * caller gave them, and nothing about a column is settled but its kind. A digest never changes once
+ * Up to its capacity it holds every row, so a fit on it is the fit on them. Nothing about a
+ * column is settled but its kind, its spelling and its zone. A digest never changes once
  * made. */
 #ifndef BASIS_DATA_DIGEST_H
 #define BASIS_DATA_DIGEST_H

@@ -71,7 +71,8 @@ static basis_column label_column(job *work, const label_table *labels, const dou
         numbers[i] = codes[i] < 0 ? labels->values[l].number : NAN;
     }
     return (basis_column){
-        NULL, type, numbers, BASIS_FLOAT64, sizeof *numbers, count ? codes : NULL, texts, count};
+        NULL,  type, numbers, BASIS_FLOAT64, sizeof *numbers, count ? codes : NULL, texts,
+        count, NULL, 0};
 }
 
 static const basis_matrix *targets_of(job *work, const digest *all) {
@@ -118,4 +119,10 @@ const basis_matrix *digest_classes(job *work, const digest *all, bool keep_all) 
     columns[0] = label_column(work, labels, NULL, 0, labels->count);
     columns[1] = (basis_column){.data = totals, .stride = sizeof *totals};
     return matrix_of_columns(work, columns, labels->count, 2);
+}
+
+void digest_lend_spellings(job *work, const digest *all, schema *fitted) {
+    for (size_t c = 0; c < fitted->columns; c++)
+        if (fitted->column[c].kind == all->table->column[c].kind)
+            column_take_spelling(work, &fitted->column[c], &all->table->column[c]);
 }

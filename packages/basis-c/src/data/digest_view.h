@@ -11,4 +11,8 @@ basis_data digest_data(job *work, const digest *all, bool in_all);
  * `keep_all`, a label that has had no rows is still a class. */
 const basis_matrix *digest_classes(job *work, const digest *all, bool keep_all);
 
+/* Those rows have no text but levels, so the new schema of a fit on them takes the spellings and
+ * the zones from here. */
+void digest_lend_spellings(job *work, const digest *all, schema *fitted);
+
 #endif

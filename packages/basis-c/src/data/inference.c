@@ -3,96 +3,15 @@
 #include "base/memory.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "data/recognition.h"
 #include "data/repeats.h"
-#include "data/spellings.h"
 #include "data/table.h"
-
-/* Up to this many values lose little as levels, whatever they were meant to be. */
-enum { FEW_VALUES = 20 };
 
 void mark_categorical(job *work, schema *table, const entry *list) {
     const bool *listed = list ? listed_columns(work, table, list) : NULL;
     for (size_t c = 0; c < table->columns && listed; c++)
         if (listed[c])
             table->column[c].kind = COLUMN_CATEGORY;
-}
-
-bool levels_are_ambiguous(const column_schema *column) {
-    size_t readable = 0;
-    for (size_t l = 0; l < column->levels && column->levels > FEW_VALUES; l++) {
-        slice text = column->known->exact[l].text;
-        readable += reads_as_number(text) || reads_as_date(text) || !isnan(time_of_iso(text));
-    }
-    return readable > FEW_VALUES && 2 * readable > column->levels;
-}
-
-/* Numbers or dates in a spelling that could be misread would lose their order as levels. */
-static void refuse_ambiguity(job *work, const dataset *rows, size_t column, const factor *found,
-                             bool numbers_are_times) {
-    size_t values = 0, cells = 0, numbers = 0, dates = 0;
-    const factor_value *example = NULL, *word = NULL, *iso = NULL;
-    for (const factor_value *one = found->values; one < found->values + found->count; one++) {
-        bool is_text = one->value.type == SCALAR_TEXT;
-        slice text = is_text ? slice_trimmed(slice_of(one->value.text)) : slice_of("");
-        if (!one->rows || (is_text && !text.length))
-            continue;
-        bool is_iso = !isnan(time_of_iso(text));
-        bool date = is_text ? is_iso || reads_as_date(text) : numbers_are_times;
-        bool number = !date && (!is_text || reads_as_number(text));
-        values++;
-        cells += one->rows;
-        dates += date;
-        numbers += number;
-        const factor_value **first = is_iso ? &iso : date || number ? &example : &word;
-        if (is_text)
-            *first = earlier_value(*first, one);
-    }
-    size_t readable = numbers + dates;
-    if (2 * readable <= values ||
-        (readable <= FEW_VALUES && (readable < 3 || 2 * readable <= cells)))
-        return;
-    const factor_value *shown = word ? word : example ? example : iso;
-    job_reject(work,
-               "column %s of X is ambiguous: most of its values read as %s, but it has the text %s "
-               "at row %zu; convert it to %s, or list it in categorical",
-               phrase_of_column(rows->schema, column).text, dates > numbers ? "dates" : "numbers",
-               phrase_of_scalar(shown->value).text, shown->first_row,
-               dates > numbers ? "dates or ISO 8601 text" : "numbers");
-}
-
-static bool has_numbers(const dataset *rows, const basis_column *source) {
-    for (size_t row = 0; row < rows->rows && source->data; row++)
-        if (!isnan(column_number(source, dataset_source_row(rows, row))))
-            return true;
-    return false;
-}
-
-/* Whether the kind reads every text that a row has. */
-static bool parses_all(const column_ops *kind, const factor *texts) {
-    for (size_t v = 0; v < texts->count; v++) {
-        slice text = slice_trimmed(slice_of(texts->values[v].value.text));
-        if (texts->values[v].rows && text.length && (!kind->parse || isnan(kind->parse(text))))
-            return false;
-    }
-    return true;
-}
-
-column_kind infer_kind(job *work, const dataset *rows, size_t column) {
-    basis_column source = matrix_column(rows->x, column);
-    column_kind declared = kind_of_type(source.type);
-    if (COLUMN_KINDS[declared]->has_levels)
-        return declared;
-    factor texts = factor_of_texts(work, &source, rows);
-    bool numbers = has_numbers(rows, &source);
-    /* A kind that parses nothing passes only where all the text is blank. */
-    if (parses_all(&CATEGORY_COLUMN, &texts))
-        return numbers ? declared : COLUMN_CATEGORY;
-    for (column_kind kind = 0; kind < COLUMN_KIND_COUNT; kind++)
-        if ((kind == declared || !numbers) && parses_all(COLUMN_KINDS[kind], &texts))
-            return kind;
-    factor found = numbers ? factor_of(work, &source, rows) : texts;
-    refuse_ambiguity(work, rows, column, &found, source.type == BASIS_TIMES);
-    return COLUMN_CATEGORY;
 }
 
 void check_level(job *work, const dataset *rows, size_t column, slice text) {
@@ -104,9 +23,8 @@ void check_level(job *work, const dataset *rows, size_t column, slice text) {
                    phrase_of_column(rows->schema, column).text);
 }
 
-sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool only_with_gaps,
+sorted_cells learn_quantity(job *work, const dataset *rows, column_reader from, bool only_with_gaps,
                             column_schema *facts) {
-    column_reader from = reader_new(work, rows, column);
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)
         facts->has_gaps |= isnan(reader_cell(&from, dataset_source_row(rows, row)));
     size_t wanted = only_with_gaps && !facts->has_gaps ? 0 : rows->rows;
@@ -167,11 +85,12 @@ bool infer_schema(job *work, schema *table, const entry *categorical, dataset *r
         mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
+    table_conventions conventions = {.rows = rows};
     scratch_mark mark = scratch_top(work);
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
         column_schema *facts = &table->column[c];
         if (!column_has_levels(facts))
-            facts->kind = infer_kind(work, rows, c);
+            recognise_column(work, &conventions, c, facts);
         kind_of(facts)->learn(work, rows, c, complete, facts);
         scratch_release(work, mark);
     }

@@ -3,7 +3,7 @@
 #define BASIS_DATA_INFERENCE_H
 
 #include "base/order.h"
-#include "data/dataset.h"
+#include "data/table.h"
 #include "params/document.h"
 
 /* Fills in a new schema, and makes the open rows readable through it. `categorical` is that
@@ -19,7 +19,7 @@ typedef struct sorted_cells {
 
 /* Finds whether a column has gaps, and makes its median the fill. Returns its other cells. With
  * `only_with_gaps`, a column that has none is spared the sorting, and gets no fill. */
-sorted_cells learn_quantity(job *work, const dataset *rows, size_t column, bool only_with_gaps,
+sorted_cells learn_quantity(job *work, const dataset *rows, column_reader from, bool only_with_gaps,
                             column_schema *facts);
 
 /* Makes a column's levels those of `earlier` or, if that is NULL, those that X declares in order.
@@ -28,10 +28,6 @@ bool learn_scale(job *work, const dataset *rows, size_t column, const struct lev
                  column_schema *facts);
 
 void mark_categorical(job *work, schema *table, const entry *categorical);
-/* A column without a value is a category, which accepts anything later. */
-column_kind infer_kind(job *work, const dataset *rows, size_t column);
 void check_level(job *work, const dataset *rows, size_t column, slice text);
-/* Whether so many read as numbers or dates that infer_kind would refuse a column of them. */
-bool levels_are_ambiguous(const column_schema *column);
 
 #endif

@@ -107,7 +107,7 @@ static const basis_matrix *own_codes(job *work, const basis_matrix *y, const lab
 static factor read_labels(job *work, const basis_matrix *y, const char *name, bool fractions) {
     basis_column column = matrix_column(y, 0);
     factor found = factor_of(work, &column, &(dataset){.x = y, .rows = y->rows});
-    if (column.type == BASIS_TIMES)
+    if (column_holds_times(&column))
         job_reject(work, "%s holds times; %s", name, LABEL_TYPES);
     if (found.missing.rows)
         job_reject(work, "%s has %s at row %zu; every row needs a label", name,

@@ -5,7 +5,7 @@
 
 #include "base/folding.h"
 #include "base/memory.h"
-#include "data/dates.h"
+#include "data/timestamps.h"
 
 /* A loose spelling outgrows its text most when "0000-01" becomes seconds. */
 enum { LOOSE_GROWTH = 8 };

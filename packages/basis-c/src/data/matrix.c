@@ -144,7 +144,7 @@ static phrase phrase_of_text_cell(const basis_column *column, size_t code) {
 static bool is_flaw(const basis_matrix *matrix, size_t row, size_t col, matrix_flaw *flaw) {
     basis_column column = matrix_column(matrix, col);
     double value = column_number(&column, row);
-    if (isfinite(value) && column.type != BASIS_TIMES)
+    if (isfinite(value) && !column_holds_times(&column))
         return false;
     bool text = column_has_text(&column, row);
     phrase what = text           ? phrase_of_text_cell(&column, (size_t)column.codes[row])

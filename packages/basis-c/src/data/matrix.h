@@ -18,6 +18,10 @@ static inline bool column_has_text(const basis_column *column, size_t row) {
     return column->codes && column->codes[row] >= 0 && column->type != BASIS_INTEGERS;
 }
 
+static inline bool column_holds_times(const basis_column *column) {
+    return column->type == BASIS_TIMES || column->type == BASIS_LOCAL_TIMES;
+}
+
 static inline const void *column_cell(const basis_column *column, size_t row) {
     return (const char *)column->data + (ptrdiff_t)row * column->stride;
 }

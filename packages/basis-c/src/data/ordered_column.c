@@ -24,9 +24,10 @@ static void learn_as_category(job *work, const dataset *rows, size_t column, col
 static void learn(job *work, const dataset *rows, size_t column, bool complete,
                   column_schema *facts) {
     (void)complete;
-    sorted_cells cells = learn_scale(work, rows, column, NULL, facts)
-                             ? learn_quantity(work, rows, column, false, facts)
-                             : (sorted_cells){0};
+    sorted_cells cells =
+        learn_scale(work, rows, column, NULL, facts)
+            ? learn_quantity(work, rows, reader_new(work, rows, column), false, facts)
+            : (sorted_cells){0};
     for (size_t i = 0; i < cells.count; i++) /* the weights are running sums */
         facts->known->shares[(size_t)cells.at[i].value] =
             fmin(1, facts->known->shares[(size_t)cells.at[i].value] +

@@ -4,8 +4,8 @@
 #include "data/labels.h"
 #include "data/levels.h"
 
-const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {&NUMBER_COLUMN, &CATEGORY_COLUMN,
-                                                           &TIME_COLUMN, &ORDERED_COLUMN};
+const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {
+    &NUMBER_COLUMN, &CATEGORY_COLUMN, &TIME_COLUMN, &ORDERED_COLUMN, &DURATION_COLUMN};
 
 schema *schema_new(job *work, size_t columns) {
     schema *table = memory_new(work, 1, 1, sizeof *table);
@@ -45,6 +45,7 @@ void schema_release(schema *table) {
     for (size_t c = 0; c < table->columns; c++) {
         memory_free(table->column[c].name);
         level_set_free(table->column[c].known);
+        zone_free(table->column[c].zone);
     }
     label_table_free(&table->labels);
     memory_free(table->column);
@@ -53,9 +54,16 @@ void schema_release(schema *table) {
 
 bool schema_is_numeric(const schema *table) {
     for (size_t c = 0; c < table->columns; c++)
-        if (table->column[c].kind != COLUMN_NUMBER || table->column[c].has_gaps)
+        if (table->column[c].kind != COLUMN_NUMBER || table->column[c].has_gaps ||
+            !spelling_is_plain(&table->column[c].spelt))
             return false;
     return true;
+}
+
+void column_take_spelling(job *work, column_schema *column, const column_schema *from) {
+    zone_free(column->zone);
+    column->spelt = from->spelt;
+    column->zone = zone_copy(work, from->zone);
 }
 
 size_t schema_column_of(const schema *table, size_t input) {
@@ -70,7 +78,7 @@ size_t schema_column_of(const schema *table, size_t input) {
 /* A number's fill moves only gaps, but other quantities are measured from theirs. */
 static bool columns_agree(const column_schema *a, const column_schema *b) {
     return a->kind == b->kind && a->has_gaps == b->has_gaps && same_levels(a, b) &&
-           a->cycles == b->cycles && a->scale == b->scale &&
+           a->cycles == b->cycles && zones_are_equal(a->zone, b->zone) && a->scale == b->scale &&
            (a->kind == COLUMN_NUMBER || !column_is_quantity(a) || a->fill == b->fill);
 }
 

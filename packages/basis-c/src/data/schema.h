@@ -25,7 +25,10 @@ bool schema_count_inputs(job *work, schema *table);
 schema *schema_retain(const schema *table);
 void schema_release(schema *table);
 
-/* Whether the inputs are just the columns. */
+/* Gives a column of a new schema the spelling and the zone of another. */
+void column_take_spelling(job *work, column_schema *column, const column_schema *from);
+
+/* Whether the inputs are just the columns, and a file need say nothing more about them. */
 bool schema_is_numeric(const schema *table);
 /* Whether two give every input and every code the same meaning. */
 bool schemas_agree(const schema *a, const schema *b);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "data/recognition.h"
 
 double reader_cell(const column_reader *from, size_t source_row) {
     const basis_column *source = &from->source;
@@ -39,42 +40,85 @@ column_kind kind_of_type(basis_column_type type) {
     for (column_kind kind = 0; kind < COLUMN_KIND_COUNT; kind++)
         if (COLUMN_KINDS[kind]->type == type)
             return kind;
-    return COLUMN_NUMBER;
+    return type == BASIS_TIMES ? COLUMN_TIME : COLUMN_NUMBER;
 }
 
-column_reader reader_new(job *work, const dataset *rows, size_t column) {
-    basis_column source = matrix_column(rows->x, column);
-    const column_ops *kind = kind_of(&rows->schema->column[column]);
-    if (kind->has_levels)
-        return read_levels(work, rows, column, &source);
-    factor found = factor_of_texts(work, &source, rows);
-    double *by_code = source.codes ? scratch_doubles(work, found.count, 1) : NULL;
+time_zone column_zone(job *work, const basis_column *source) {
+    time_zone zone = {source->zone, source->zone ? source->zone_changes : 0};
+    if (zone_is_valid(zone))
+        return zone;
+    job_reject(work,
+               "a column's zone must have at most %d changes, in ascending order and whole "
+               "seconds, and offsets of less than a day",
+               MAX_ZONE_CHANGES);
+    return (time_zone){0};
+}
+
+static const double *read_texts(job *work, const dataset *rows, size_t column,
+                                const basis_column *source) {
+    const column_schema *facts = &rows->schema->column[column];
+    double *by_code = scratch_doubles(work, source->text_count, 1);
+    scratch_mark mark = scratch_top(work);
+    factor found = factor_of_texts(work, source, rows);
+    time_zone named = column_zone(work, source);
     const factor_value *wrong = NULL;
     for (size_t v = 0; v < found.count && job_continues(work, v); v++) {
         const factor_value *one = &found.values[v];
         slice text = slice_trimmed(slice_of(one->value.text));
-        by_code[v] = kind->parse ? kind->parse(text) : NAN;
-        if (one->rows && text.length && isnan(by_code[v])) /* blank text is a gap */
+        bool gap = !one->rows || is_gap_text(text);
+        by_code[v] = gap ? NAN : kind_of(facts)->parse(text, facts, named);
+        if (!gap && !isfinite(by_code[v]))
             wrong = earlier_value(wrong, one);
     }
     if (wrong)
         reject_cell(work, rows->schema, column, wrong->first_row,
-                    phrase_of_scalar(wrong->value).text, kind->remedy);
+                    phrase_of_scalar(wrong->value).text,
+                    isinf(by_code[wrong - found.values]) ? "every value must be finite"
+                                                         : kind_of(facts)->remedy);
+    scratch_release(work, mark);
+    return by_code;
+}
+
+/* Replaces instants with the times that the zone's clocks show. */
+static void put_on_clock(job *work, const dataset *rows, time_zone zone, basis_column *source) {
+    double *clocks = scratch_doubles(work, rows->x->rows, 1);
+    time_zone given = column_zone(work, source);
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
+        size_t row = dataset_source_row(rows, i);
+        double instant = column_number(source, row);
+        clocks[row] = zone_clock(zone, instant, zone_offset(given, instant));
+    }
+    source->data = clocks;
+    source->dtype = BASIS_FLOAT64;
+    source->stride = sizeof *clocks;
+}
+
+column_reader reader_new(job *work, const dataset *rows, size_t column) {
+    basis_column source = matrix_column(rows->x, column);
+    const column_schema *facts = &rows->schema->column[column];
+    const column_ops *kind = kind_of(facts);
+    if (kind->has_levels)
+        return read_levels(work, rows, column, &source);
+    const double *by_code = source.codes ? read_texts(work, rows, column, &source) : NULL;
     const column_ops *given = COLUMN_KINDS[kind_of_type(source.type)];
-    given = given->has_levels ? &NUMBER_COLUMN : given;
+    /* Older files hold a column of durations as one of numbers, in seconds. */
+    if (given->has_levels || (given == &DURATION_COLUMN && kind == &NUMBER_COLUMN))
+        given = &NUMBER_COLUMN;
     for (size_t i = 0; i < rows->rows && source.data && job_continues(work, i); i++) {
         size_t row = dataset_source_row(rows, i);
         double number = column_number(&source, row);
-        /* A plain 0 where another kind belongs is a placeholder, and so a gap. MAPIE tests whether
-         * a model is fitted by predicting a row of zeros. */
-        bool gap = isnan(number) || (number == 0 && given == &NUMBER_COLUMN);
+        /* A plain 0 is the same duration in any unit. Among times it is a placeholder, and so a
+         * gap: MAPIE tests whether a model is fitted by predicting a row of zeros. */
+        bool suits_any_kind = isnan(number) || (number == 0 && given == &NUMBER_COLUMN);
         if (isinf(number))
             reject_cell(work, rows->schema, column, row, "infinity", "every value must be finite");
-        else if (!gap && given != kind)
+        else if (!suits_any_kind && given != kind)
             reject_cell(work, rows->schema, column, row, given->bare_number, kind->remedy);
     }
-    if (given != kind)
+    if (given != kind && kind != &DURATION_COLUMN)
         source.data = NULL; /* It holds only gaps. */
+    if (source.data && source.type == BASIS_TIMES && facts->zone.values)
+        put_on_clock(work, rows, facts->zone, &source);
     return (column_reader){source, by_code, NAN};
 }
 
@@ -148,6 +192,7 @@ bool table_open(job *work, const schema *table, const basis_data *data, dataset 
 
 const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x) {
     x = job_ok(work) ? schema_align(work, table, x) : NULL;
+    x = x ? matrix_read_numbers(work, x, "X", x) : NULL;
     x = x ? matrix_as_block(work, x) : NULL;
     matrix_flaw flaw;
     if (x && matrix_find_flaw(work, x, &flaw))

@@ -17,6 +17,9 @@ double reader_cell(const column_reader *from, size_t source_row);
 /* Refuses a cell that is not of its column's kind. Its arrays are in scratch memory. */
 column_reader reader_new(job *work, const dataset *rows, size_t column);
 
+/* The zone that the caller gave, once it is known to be valid. */
+time_zone column_zone(job *work, const basis_column *source);
+
 /* The kind that a type declares. Booleans and integers are numbers. */
 column_kind kind_of_type(basis_column_type type);
 

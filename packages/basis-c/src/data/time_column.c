@@ -1,8 +1,9 @@
-/* A column of dates and times, whose cells are seconds since 1970 in UTC. Its inputs are the trend
- * (seconds − fill)/scale, a sine and a cosine per cycle, and a flag for gaps if training had any.
- */
+/* A column of dates and times, whose cells are seconds since 1970 on the clock of its zone. Its
+ * inputs are the trend (seconds − fill)/scale, a sine and a cosine per cycle, and a flag for gaps
+ * if training had any. */
 #include "base/random.h"
 #include "data/inference.h"
+#include "data/timestamps.h"
 
 /* Hours, weekdays and months. */
 static const unsigned CYCLE_PARTS[CYCLE_COUNT] = {24, 7, 12};
@@ -26,7 +27,7 @@ static bool supports_cycle(const weighted_value *sorted, size_t count, time_cycl
 static void learn(job *work, const dataset *rows, size_t column, bool complete,
                   column_schema *facts) {
     (void)complete;
-    sorted_cells times = learn_quantity(work, rows, column, false, facts);
+    sorted_cells times = learn_quantity(work, rows, reader_new(work, rows, column), false, facts);
     if (!times.count)
         return;
     /* The trend of evenly spread times then has a standard deviation of 1. */
@@ -34,6 +35,20 @@ static void learn(job *work, const dataset *rows, size_t column, bool complete,
     facts->scale = scale > 0 ? scale : 1;
     for (time_cycle cycle = 0; cycle < CYCLE_COUNT && job_poll(work); cycle++)
         facts->cycles |= (unsigned)supports_cycle(times.at, times.count, cycle) << cycle;
+}
+
+/* A time without an offset or a zone is on the column's own clock. */
+static double parse(slice text, const column_schema *column, time_zone named) {
+    timestamp stamp;
+    double clock = timestamp_of(text, &stamp) ? timestamp_clock(&stamp, column->spelt.form) : NAN;
+    if (isnan(stamp.offset) && stamp.names_zone) {
+        if (!named.values)
+            return NAN;
+        stamp.offset = clock - zone_instant(named, clock);
+    }
+    if (!isnan(stamp.offset))
+        clock = zone_clock(column->zone, clock - stamp.offset, stamp.offset);
+    return clock + stamp.fraction;
 }
 
 static size_t width(const column_schema *column) {
@@ -83,8 +98,8 @@ static bool read_time(reader *in, column_schema *column) {
 const column_ops TIME_COLUMN = {
     .name = "time",
     .is_quantity = true,
-    .type = BASIS_TIMES,
-    .parse = time_of_iso,
+    .type = BASIS_LOCAL_TIMES,
+    .parse = parse,
     .bare_number = "a time",
     .remedy = "that column held times in training, so give a date, or ISO 8601 "
               "text such as '2024-01-31T09:30:00Z'",

@@ -4,6 +4,7 @@
 #include "data/labels.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "files/spellings.h"
 
 /* The least that a column and a level take in a payload, in doubles. */
 static const double COLUMN_SIZE = 1.5, LEVEL_SIZE = 1.5;
@@ -40,6 +41,7 @@ void columns_write(writer *out, const schema *table) {
     }
     if (table->labels.count)
         write_document(out, "TEXT", labels_document(out->work, table));
+    spellings_write(out, table);
 }
 
 static bool read_levels(reader *in, column_schema *column) {
@@ -107,6 +109,8 @@ schema *columns_read(sections *all) {
             job_reject(work, "the payload's column %zu is invalid", c);
     if (job_ok(work) && schema_count_inputs(work, table))
         read_names_and_labels(all, table);
+    if (job_ok(work))
+        spellings_read(all, table);
     if (job_ok(work))
         return table;
     schema_release(table);

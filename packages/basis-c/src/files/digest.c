@@ -41,7 +41,9 @@ static void read_rows(reader *in, digest *rows, size_t count) {
     read_bytes(in, rows->values, count * digest_width(rows) * sizeof(double));
     bool valid = rows->seen >= (double)count && rows->seen <= MAX_REAL;
     for (size_t c = 0; c < rows->table->columns; c++)
-        valid &= !rows->table->column[c].has_gaps || rows->table->column[c].kind == COLUMN_NUMBER;
+        valid &=
+            !rows->table->column[c].has_gaps || (rows->table->column[c].kind == COLUMN_NUMBER &&
+                                                 spelling_is_plain(&rows->table->column[c].spelt));
     for (size_t l = 0; l < digest_total_count(rows); l++)
         valid &= rows->totals[l] >= 0;
     double total = 0;

@@ -1,9 +1,9 @@
 #include "model/adaptive.h"
 
 #include "data/digest_view.h"
-#include "data/inference.h"
 #include "data/matrix.h"
 #include "data/names.h"
+#include "data/recognition.h"
 #include "data/table.h"
 #include "model/fit.h"
 #include "model/monotonic.h"
@@ -92,7 +92,7 @@ static double share_of(job *work, const digest *newer, const digest *older) {
     return share;
 }
 
-/* A first batch of one row, such as "3.5" or "N/A", makes its column a category. So the batch with
+/* A first batch of one row, such as "pending", makes its column a category. So the batch with
  * which that column becomes ambiguous is refused, as a fit on all the rows would be. */
 static void refuse_late_ambiguity(job *work, const basis_model *stream, const dataset *batch,
                                   const digest *newest) {
@@ -100,10 +100,10 @@ static void refuse_late_ambiguity(job *work, const basis_model *stream, const da
         basis_column source = matrix_column(batch->x, c);
         bool turns = !COLUMN_KINDS[kind_of_type(source.type)]->has_levels &&
                      (source.data || source.codes) &&
-                     levels_are_ambiguous(&newest->table->column[c]);
+                     levels_are_ambiguous(work, &newest->table->column[c]);
         /* Such levels got in earlier only if they were declared to be levels. */
         for (const digest *part = stream->adapting.kept; part && turns; part = part->earlier)
-            turns = !levels_are_ambiguous(&part->table->column[c]);
+            turns = !levels_are_ambiguous(work, &part->table->column[c]);
         const bool *listed =
             turns ? listed_columns(work, newest->table, document_value(stream->given.categorical))
                   : NULL;
@@ -192,6 +192,8 @@ basis_model *adaptive_solve(job *work, const basis_model *stream) {
     basis_data data = digest_data(work, rows, setting_given(&stream->given.given, PARAM_ALPHA));
     const basis_matrix *classes = digest_classes(work, rows, true);
     basis_model *fitted = job_ok(work) ? model_fit(work, &stream->given, &data, classes) : NULL;
+    if (fitted)
+        digest_lend_spellings(work, rows, fitted->schema);
     digest_release(rows);
     if (fitted)
         adaptive_attach(work, fitted, digest_retain(stream->adapting.kept));

@@ -74,7 +74,10 @@ basis_model *partitions_fit(job *work, const parameters *params, const digest *a
     const basis_matrix *classes = digest_classes(work, all, false);
     if (!job_ok(work))
         return NULL;
-    return ensemble_is_wanted(&params->given, outputs_of(all))
-               ? model_fit(work, params, &data, classes)
-               : stream_start(work, params, &data, classes, all->seen, mode);
+    basis_model *model = ensemble_is_wanted(&params->given, outputs_of(all))
+                             ? model_fit(work, params, &data, classes)
+                             : stream_start(work, params, &data, classes, all->seen, mode);
+    if (model)
+        digest_lend_spellings(work, all, model->schema);
+    return model_if_ok(work, model);
 }

@@ -313,6 +313,7 @@ static void test_tables(void) {
     labelled.y = draw_labels(24, (const char *[]){"low", "high"}, 2);
     test_adapting(BASIS_REGRESSOR, draw_sales(70));
     test_adapting(BASIS_CLASSIFIER, labelled);
+    test_adapting(BASIS_REGRESSOR, spelt_table());
     sales.groups = labelled.y;
     test_table(BASIS_REGRESSOR, sales, "method: rff n_components: 2", false);
     test_table(BASIS_REGRESSOR, sales,
@@ -330,6 +331,7 @@ static void test_tables(void) {
     scales[0].type = scales[2].type = BASIS_ORDERED;
     labelled.x = table_of(scales, 3, 24);
     test_adapting(BASIS_CLASSIFIER, labelled);
+    test_adapting(BASIS_REGRESSOR, spelt_table());
     /* Names and labels in a published format. */
     basis_column size = number_column("size", draw_matrix(24, 1).at);
     labelled.x = table_of(&size, 1, 24);

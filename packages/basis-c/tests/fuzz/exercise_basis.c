@@ -32,8 +32,10 @@ static basis_matrix *probe_table(const schema *table) {
                             BASIS_FLOAT64, NULL, NULL, 0);
         else
             basis_table_set(x, c, table->column[c].name,
-                            kind == COLUMN_TIME ? BASIS_TIMES : BASIS_NUMBERS, NUMBERS,
-                            BASIS_FLOAT64, CODES,
+                            kind == COLUMN_TIME       ? BASIS_TIMES
+                            : kind == COLUMN_DURATION ? BASIS_DURATIONS
+                                                      : BASIS_NUMBERS,
+                            NUMBERS, BASIS_FLOAT64, CODES,
                             kind == COLUMN_TIME      ? "2024-02-29T12:00Z"
                             : table->column[c].known ? " A"
                                                      : "",

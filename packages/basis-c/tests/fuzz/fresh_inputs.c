@@ -51,6 +51,7 @@ void run_tests(void) {
     basis_document_free(params);
     params = parse_document("{n_components: 2 effort: fast}");
     keep("adapting-regressor", adapted(BASIS_REGRESSOR, params, draw_sales(12), NULL));
+    keep("spellings", adapted(BASIS_REGRESSOR, params, spelt_table(), NULL));
     basis_document_free(params);
 
     basis_column large =

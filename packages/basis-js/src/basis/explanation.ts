@@ -31,7 +31,7 @@ interface EffectAt<Kind, Point> {
 
 /** How the mean score follows one column. */
 export type Effect =
-  EffectAt<'number', number> | EffectAt<'category', string> | EffectAt<'time', Date>
+  EffectAt<'number' | 'duration', number> | EffectAt<'category', string> | EffectAt<'time', Date>
 
 export function explain(fit: Fit, X: unknown): Explanation {
   const { facts } = fit.handle

@@ -2,6 +2,7 @@
 import { invalid } from '../base/errors.js'
 import { show, tagOf } from '../base/values.js'
 import type { Grid } from './grid.js'
+import { zoneOfTexts } from './zones.js'
 
 /** As basis_column. Without data or codes, every cell is missing. */
 export interface Column {
@@ -9,6 +10,7 @@ export interface Column {
   data?: Float64Array | undefined
   codes?: Int32Array | undefined
   texts?: Map<string, number> | undefined
+  zone?: Float64Array | undefined
 }
 
 const NO_TEXT = -1
@@ -47,7 +49,7 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
   // A column's numbers have one type, so among other numbers a date goes as its ISO text.
   if (times && (numbers || booleans)) return readColumn(respelt(grid, dateAsText), col, owner)
   const type = times ? BASIS_TIMES : booleans && !numbers ? BASIS_BOOLEANS : BASIS_NUMBERS
-  const column = { type, data, codes, texts }
+  const column = { type, data, codes, texts, zone: texts && zoneOfTexts(texts.keys()) }
   return rounded ? withDigits(column, grid, col) : column
 }
 
@@ -71,8 +73,9 @@ export function isHuge(cell: unknown): cell is number | bigint {
 }
 
 function codeOf(texts: Map<string, number>, text: string): number {
-  if (!texts.has(text)) texts.set(text, texts.size)
-  return texts.get(text) as number
+  const code = texts.get(text) ?? texts.size
+  if (code === texts.size) texts.set(text, code)
+  return code
 }
 
 export function respelt(grid: Grid, spell: (cell: unknown) => unknown): Grid {

@@ -3,7 +3,7 @@
 /** Booleans count as 0 and 1. */
 export type Numeric = number | boolean | bigint
 
-/** Text is a level or an ISO 8601 date. `null`, `undefined`, NaN and blank text are missing. */
+/** Text is a level, or spells a number, a date or a duration. `null`, `undefined`, NaN and blank text are missing. */
 export type Cell = Numeric | string | Date | null | undefined
 
 /** Row-major: the cell at row r and column c is `data[r * cols + c]`. */
@@ -23,7 +23,7 @@ export type Table<Value> =
 export type Features = Table<Cell>
 
 /** One value per row, or a row of values for each. */
-export type Targets = ArrayLike<Numeric> | Table<Numeric>
+export type Targets = ArrayLike<Numeric | string> | Table<Numeric | string>
 
 /** A number is whole, except in a model that Python fitted on a pandas categorical. */
 export type Label = number | bigint | string | boolean
@@ -33,7 +33,7 @@ export type Labels = ArrayLike<Label> | readonly ArrayLike<Label>[] | Matrix<Arr
 
 export interface ScoreOptions {
   /** Not normalised. A row of weight 0 acts as if it were deleted. */
-  sampleWeight?: ArrayLike<Numeric> | null | undefined
+  sampleWeight?: ArrayLike<Numeric | string> | null | undefined
 }
 
 export interface FitOptions extends ScoreOptions {

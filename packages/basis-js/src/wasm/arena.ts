@@ -186,6 +186,10 @@ export class Arena {
       dataAt += 8 * (data?.length ?? 0)
       codesAt += 4 * (codes?.length ?? 0)
     })
+    // These allocate, which may detach the views above.
+    columns.forEach(({ zone }, col) => {
+      if (zone) c.basis_table_set_zone(table, col, this.copy(zone), zone.length >> 1)
+    })
     return table
   }
 

@@ -20,6 +20,7 @@ export interface CommonExports {
   basis_matrix_new(data: Pointer, dtype: number, rows: number, cols: number): Pointer
   basis_table_new(rows: number, cols: number): Pointer
   basis_table_set(...args: number[]): void
+  basis_table_set_zone(...args: number[]): void
   basis_data_new(...matrices: Pointer[]): Pointer
   basis_document_new(): Pointer
   basis_document_free(document: Pointer): void

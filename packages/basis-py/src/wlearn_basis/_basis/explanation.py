@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.calls import Array, Floats
-from .._engine.table import BOOLEANS, INTEGERS, TIMES, Column, Matrix, Table
+from .._engine.table import BOOLEANS, INTEGERS, LOCAL_TIMES, TIMES, Column, Matrix, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +40,9 @@ class Effect:
     Attributes
     ----------
     name : str
-    kind : {"number", "category", "time"}
+    kind : {"number", "category", "time", "duration"}
     points : ndarray of shape (points,)
-        Numbers, levels as text, or times in UTC. A gap is NaN, None or NaT.
+        Numbers, levels as text, times in UTC, or durations in seconds. A gap is NaN, None or NaT.
     shares : ndarray of shape (points,)
         The share of the rows that each point stands for.
     values : ndarray of shape (points,), or (points, outputs) for several scores
@@ -89,7 +89,7 @@ def cells_of(x: Matrix) -> tuple[Floats, Array]:
 def _column_cells(column: Column, rows: int) -> tuple[Floats, Array]:
     numbers = np.full(rows, np.nan) if column.numbers is None else column.numbers.astype(float)
     gaps, shown = np.isnan(numbers), numbers
-    if column.type == TIMES:
+    if column.type in (TIMES, LOCAL_TIMES):
         shown = np.where(gaps, np.array(None), np.datetime_as_string(_times(numbers), "auto"))
     elif column.type == BOOLEANS:
         shown = np.where(gaps, np.array(None), numbers != 0)

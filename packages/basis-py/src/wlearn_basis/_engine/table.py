@@ -19,6 +19,8 @@ TIMES: int = lib.BASIS_TIMES
 CATEGORIES: int = lib.BASIS_CATEGORIES
 INTEGERS: int = lib.BASIS_INTEGERS
 ORDERED: int = lib.BASIS_ORDERED
+DURATIONS: int = lib.BASIS_DURATIONS
+LOCAL_TIMES: int = lib.BASIS_LOCAL_TIMES
 
 # The element types that the engine reads in place.
 DTYPES: dict[np.dtype[Any], int] = {
@@ -46,6 +48,7 @@ class Column(NamedTuple):
     numbers: Array | None = None  # of one of DTYPES
     codes: Array | None = None  # contiguous int32
     texts: Sequence[str] = ()
+    zone: Array | None = None  # contiguous float64, as basis_column has it
 
 
 @dataclass(frozen=True)
@@ -122,9 +125,20 @@ def _fields(name: str | None, column: Column) -> dict[str, Any]:
         fields["stride"] = column.numbers.strides[0]
     if column.codes is not None:
         fields["codes"] = ffi.from_buffer("int32_t[]", column.codes)
-        fields["texts"] = ffi.new("char[]", b"\0".join(map(c_text, column.texts)))
+        fields["texts"] = ffi.new("char[]", _joined(column.texts))
         fields["text_count"] = len(column.texts)
+    if column.zone is not None:
+        fields["zone"] = ffi.from_buffer("double[]", column.zone)
+        fields["zone_changes"] = len(column.zone) // 2
     return fields
+
+
+def _joined(texts: Sequence[str]) -> bytes:
+    """Encoding a million texts at once is much quicker, and right unless one has a NUL itself."""
+    whole = "\0".join(texts)
+    if whole.isascii() and whole.count("\0") < len(texts):
+        return whole.encode()
+    return b"\0".join(map(c_text, texts))
 
 
 def _with_index(error: ValidationError, index: Any) -> ValidationError:

@@ -5,7 +5,7 @@ import decimal
 import numbers
 import reprlib
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import compress
 from typing import Any, NamedTuple
@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._engine.calls import Array, Floats
-from .._engine.table import BOOLEANS, INTEGERS, NUMBERS, TIMES, Column
+from .._engine.table import BOOLEANS, DURATIONS, INTEGERS, LOCAL_TIMES, NUMBERS, TIMES, Column
 from ..errors import ValidationError
+from .zones import zone_changes, zone_key, zone_of_texts
 
 _EPOCH = datetime.datetime(1970, 1, 1)
 _FINER_THAN_SECONDS = ("ms", "us", "ns", "ps", "fs")
@@ -59,9 +60,7 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
         if reader is None or (source.labels and not _can_be_label(cell_type)):
             raise source.refusal(alike[0], rows[0])
         if reader.name == "text":
-            distinct = dict.fromkeys(alike)
-            coded = {cell: texts.setdefault(reader.read(cell), len(texts)) for cell in distinct}
-            codes[rows] = np.fromiter(map(coded.__getitem__, alike), np.int32, len(alike))
+            codes[rows] = _code_texts(alike if cell_type is str else map(reader.read, alike), texts)
         elif reader.name != "gap":
             try:
                 values[rows] = read = np.fromiter(map(reader.read, alike), np.float64, len(alike))
@@ -70,13 +69,36 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
                 raise source.refusal(cells[largest], largest) from None
             if not np.isnan(read).all():
                 firsts.setdefault(reader, rows[np.isnan(read).argmin()])
+    listed = list(texts)
     if not firsts:
-        return Column(NUMBERS, None, codes, list(texts)) if texts else Column()
+        zone = None if source.labels else zone_of_texts(listed)
+        return Column(NUMBERS, None, codes, listed, zone) if texts else Column()
     column_type = _common_type(firsts, cells, source)
-    column = (
-        Column(column_type, values, codes, list(texts)) if texts else Column(column_type, values)
-    )
+    column = Column(column_type, values, codes, listed) if texts else Column(column_type, values)
+    if column_type == TIMES:
+        return _with_zone(column, cells, source)
     return _with_digits(column, cells, source) if column_type == NUMBERS else column
+
+
+def _code_texts(cells: Iterable[str], texts: dict[str, int]) -> list[int]:
+    return [texts.setdefault(cell, len(texts)) for cell in cells]
+
+
+def _with_zone(column: Column, cells: Sequence[Any], source: Source) -> Column:
+    """A column has one zone or none. Among times of several, each goes as text with its offset."""
+    assert column.numbers is not None
+    rows = np.flatnonzero(~np.isnan(column.numbers)).tolist()
+    distinct = {id(zone): zone for zone in (getattr(cells[row], "tzinfo", None) for row in rows)}
+    zones = {zone and zone_key(zone): zone for zone in distinct.values()}
+    if len(zones) > 1:
+        texts = list(cells)
+        for row in rows:
+            texts[row] = str(getattr(cells[row], "start_time", cells[row]))
+        return read_cells(texts, source)
+    (zone,) = zones.values()
+    if zone is None:
+        return column._replace(type=LOCAL_TIMES)
+    return column._replace(zone=zone_changes(zone))
 
 
 def may_be_rounded(numbers: Array) -> Array:
@@ -133,8 +155,8 @@ def _reader_of(cell_type: type) -> _Reader | None:
         (bytes, _Reader("text", lambda cell: cell.decode(errors="surrogateescape"))),
         (uuid.UUID, _Reader("text", str)),
         (bool | np.bool_, _Reader("boolean", float, BOOLEANS)),
-        (np.timedelta64, _Reader("duration", _numpy_seconds)),
-        (datetime.timedelta, _Reader("duration", _duration)),
+        (np.timedelta64, _Reader("duration", _numpy_seconds, DURATIONS)),
+        (datetime.timedelta, _Reader("duration", _duration, DURATIONS)),
         (np.datetime64, _Reader("time", _numpy_seconds, TIMES)),
         (datetime.datetime, _Reader("time", _instant, TIMES)),
         (datetime.date, _Reader("time", _midnight, TIMES)),

@@ -7,9 +7,21 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._engine.calls import Array, allocate
-from .._engine.table import BOOLEANS, CATEGORIES, DTYPES, INTEGERS, NUMBERS, ORDERED, TIMES, Column
+from .._engine.table import (
+    BOOLEANS,
+    CATEGORIES,
+    DTYPES,
+    DURATIONS,
+    INTEGERS,
+    LOCAL_TIMES,
+    NUMBERS,
+    ORDERED,
+    TIMES,
+    Column,
+)
 from ..errors import ValidationError
 from .cells import Source, may_be_rounded, read_cells, seconds
+from .zones import zone_changes
 
 
 def read_series(values: Any, source: Source) -> Column | None:
@@ -34,6 +46,10 @@ def read_series(values: Any, source: Source) -> Column | None:
         )
     if dtype in (nw.Categorical, nw.Enum):
         return _read_categories(series, source)
+    if isinstance(dtype, nw.Datetime) and dtype.time_zone and not source.labels:
+        # NumPy gets the instants in UTC. Only pandas can hold a zone that has no name.
+        zone = getattr(getattr(values, "dtype", None), "tz", None) or dtype.time_zone
+        return Column(TIMES, seconds(series.to_numpy()), zone=zone_changes(zone))
     if dtype in (nw.Datetime, nw.Duration) or dtype.is_float() or _fits_numpy(series):
         return read_vector(series.to_numpy(), source)
     return read_cells(series.to_list(), source)
@@ -51,7 +67,7 @@ def read_vector(vector: Array, source: Source) -> Column:
     if kind in "fiu":
         return Column(NUMBERS, as_numbers(vector))
     if kind in "mM" and not source.labels:
-        return Column(TIMES if kind == "M" else NUMBERS, seconds(vector))
+        return Column(LOCAL_TIMES if kind == "M" else DURATIONS, seconds(vector))
     return read_cells(list(vector) if kind in "mMV" else vector.tolist(), source)
 
 

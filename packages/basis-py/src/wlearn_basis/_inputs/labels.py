@@ -58,7 +58,7 @@ def label_array(labels: Sequence[Any]) -> Array:
 
 def labels_in(table: Table) -> list[Any]:
     """The cells of a table's one column, as Python values."""
-    column_type, numbers, codes, texts = table.columns[0]
+    column_type, numbers, codes, texts, _ = table.columns[0]
     cells: list[Any] = [math.nan] * len(table) if numbers is None else numbers.tolist()
     if column_type == BOOLEANS:
         cells = [cell if math.isnan(cell) else bool(cell) for cell in cells]
