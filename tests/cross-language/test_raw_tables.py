@@ -111,6 +111,18 @@ def test_spellings_and_zones_stay_in_the_file(runtime, reference):
             assert_close(scored(reader, bundle, [spelt | {"at": at}]), expected, 1e-9)
 
 
+def test_levels_match_in_any_letter_case_and_unicode_form(runtime, reference):
+    # Azerbaijani, Hausa, Armenian, Georgian, Arabic, Bengali, Tamil, Greek, Korean and Adlam.
+    names = ["gəncə", "ƙano", "երևան", "თბილისი", "أسوان", "নোয়াখালী", "கோவை", "ᾠδή", "서울", "𞤢𞤣"]
+    y = list(range(len(names)))
+    X = [[name] for name in names]
+    training = {"kind": "regressor", "params": {"effort": "fast"}, "X": X * 10, "y": y * 10}
+    bundle = reference.fit(training).accepted().bundle
+    for form in ("NFC", "NFD"):
+        others = [[normalize(form, name.upper())] for name in names]
+        assert_close(scored(runtime, bundle, others), y, 0.01)
+
+
 def test_ids_that_float64_would_confuse(runtime, reference):
     records = [{"id": {"integer": str(each)}} for each in (2**60 + 1, 2**64 - 2, 2**64 - 1)]
     params = {"categorical": ["id"], "effort": "fast"}

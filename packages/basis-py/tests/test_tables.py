@@ -157,6 +157,14 @@ def test_levels_match_in_either_normal_form():
     assert np.array_equal(fitted.predict(apart), fitted.predict(composed))
 
 
+def test_levels_that_fold_alike_stay_apart_in_the_file():
+    names = ["\u018fli", "\u0259li", "\u0198ano"]
+    fitted = wlearn.load(make("regressor").fit({"name": names * 30}, [0, 1, 5] * 30).save())
+    predicted = fitted.predict({"name": [*names, "\u0199ANO"]})
+    assert predicted == pytest.approx([0, 1, 5, 5], abs=0.01)
+    assert fitted.predict({"name": ["\u018fLI"]}) == fitted.predict({"name": ["never seen"]})
+
+
 def test_a_lazy_frame_says_to_collect_it(model):
     with pytest.raises(ValidationError, match=r"X\.collect\(\)"):
         model.predict(pl.from_pandas(X).lazy())

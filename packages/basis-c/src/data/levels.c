@@ -7,8 +7,14 @@
 #include "base/memory.h"
 #include "data/timestamps.h"
 
-/* A loose spelling outgrows its text most when "0000-01" becomes seconds. */
-enum { LOOSE_GROWTH = 8 };
+/* The bytes that a text's loose spelling may take. Only other characters than ASCII grow when they
+ * are folded, and a date grows most when "2024Q1" becomes seconds. */
+static size_t loose_room(slice text) {
+    size_t bytes = text.length + 8;
+    for (size_t i = 0; i < text.length; i++)
+        bytes += text.at[i] & 0x80 ? FOLD_GROWTH - 1 : 0;
+    return bytes;
+}
 
 slice level_text(scalar value, char room[NUMBER_TEXT]) {
     if (value.text)
@@ -69,10 +75,9 @@ static size_t shorten_float32(char *plain, size_t length) {
     return written ? written : length;
 }
 
-/* `room` has LOOSE_GROWTH bytes more than the text. */
 static slice loose_text(slice text, char *room) {
     char digits[NUMBER_TEXT];
-    slice folded = {room, slice_fold(text, room)}, number = folded;
+    slice folded = slice_fold(text, room), number = folded;
     double seconds = time_of_iso(text);
     if (seconds == floor(seconds))
         number = level_text((scalar){SCALAR_NUMBER, seconds, NULL}, digits);
@@ -96,11 +101,11 @@ level_set *level_set_new(job *work, const slice *texts, size_t count) {
         return NULL;
     size_t bytes = 0;
     for (size_t l = 0; l < count; l++)
-        bytes += texts[l].length + LOOSE_GROWTH;
+        bytes += texts[l].length + loose_room(texts[l]);
     *levels = (level_set){.count = count};
     levels->exact = memory_new(work, count, 3, sizeof *levels->exact);
     levels->shares = memory_doubles(work, count, 1);
-    char *next = levels->bytes = memory_new(work, bytes, 2, 1);
+    char *next = levels->bytes = memory_new(work, bytes, 1, 1);
     if (!next) {
         level_set_free(levels);
         return NULL;
@@ -112,7 +117,7 @@ level_set *level_set_new(job *work, const slice *texts, size_t count) {
         levels->exact[l] = levels->sorted[l] =
             (placed_slice){{memcpy(next, texts[l].at, length), length}, l};
         levels->loose[l] = (placed_slice){loose_text(texts[l], next + length), l};
-        next += 2 * length + LOOSE_GROWTH;
+        next += length + loose_room(texts[l]);
     }
     sort_placed(levels->sorted, count);
     sort_placed(levels->loose, count);
@@ -148,7 +153,7 @@ double level_set_find(job *work, const level_set *levels, slice text) {
     if (!isnan(level) || !levels->count || text.length > MAX_LEVEL_BYTES)
         return level;
     scratch_mark mark = scratch_top(work);
-    char *room = scratch_uninitialised(work, text.length + LOOSE_GROWTH, 1, 1);
+    char *room = scratch_uninitialised(work, loose_room(text), 1, 1);
     if (room)
         level = find_only(levels->loose, levels->count, loose_text(text, room));
     scratch_release(work, mark);

@@ -7,20 +7,21 @@
 #include "base/sizes.h"
 #include "data/dates.h"
 
-/* English, German, French, Spanish, Portuguese, Italian and Dutch, folded. */
+/* English, German, French, Spanish, Portuguese, Italian and Dutch, with accents as folding leaves
+ * them. */
 static const char *const MONTHS[] = {
-    " january januar jänner janvier enero janeiro gennaio januari",
-    " february februar février fevrier febrero fevereiro febbraio februari",
-    " march märz mrz mars marzo março maart mrt",
+    " january januar ja\u0308nner janvier enero janeiro gennaio januari",
+    " february februar fe\u0301vrier fevrier febrero fevereiro febbraio februari",
+    " march ma\u0308rz mrz mars marzo marc\u0327o maart mrt",
     " april avril abril aprile",
     " may mai mayo maio maggio mei",
     " june juni juin junio junho giugno",
     " july juli juillet julio julho luglio",
-    " august août aout agosto augustus",
+    " august aou\u0302t aout agosto augustus",
     " september septembre septiembre setembro settembre",
     " october oktober octobre octubre outubro ottobre",
     " november novembre noviembre novembro",
-    " december dezember décembre decembre diciembre dezembro dicembre"};
+    " december dezember de\u0301cembre decembre diciembre dezembro dicembre"};
 static const char WEEKDAYS[] = " monday tuesday wednesday thursday friday saturday sunday";
 static word_list FILLERS = {"st", "nd", "rd", "th", "er", "of", "de", "del", "at", "t", NULL};
 static word_list YEAR_SIGNS = {"年", "년", NULL};
@@ -271,8 +272,8 @@ static void read_other_forms(slice text, timestamp *found) {
 /* Empty if it is too long to be a date. */
 static slice folded_date(slice text, char room[FOLD_GROWTH * LONGEST_DATE]) {
     char plain[LONGEST_SPELLING];
-    return (slice){
-        room, text.length > LONGEST_DATE ? 0 : slice_fold(plain_characters(text, plain), room)};
+    return text.length > LONGEST_DATE ? slice_of("")
+                                      : slice_fold(plain_characters(text, plain), room);
 }
 
 bool timestamp_of(slice text, timestamp *found) {
