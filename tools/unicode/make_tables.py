@@ -87,8 +87,8 @@ def header() -> str:
     assert len(seconds) <= 256
     tables = [
         array(
-            "Characters that become one other. The byte is twice their count, plus 1 if they lie 2\n"
-            " * apart.",
+            "Characters that become one other. The byte is twice their count, plus 1 if they\n"
+            " * lie 2 apart.",
             "RUNS",
             (first << 8 | count << 1 | step - 1 for first, count, step, _ in singles),
         ),

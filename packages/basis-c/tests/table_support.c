@@ -78,7 +78,7 @@ basis_data spelt_table(void) {
         split_column(
             "at", "2024-01-01T09:00-05:00|2024-07-01T09:00-04:00|~|2024-08-01T10:00-04:00|", &rows),
         split_column("wait", "PT1M|PT2M|0 days 00:03:00|PT1H|", &rows)};
-    return (basis_data){.x = table_of(columns, 4, rows), .y = split_table("1,234|2,500|3|4|")};
+    return (basis_data){.x = table_of(columns, 4, rows), .y = split_table("1,5|2,500|3|4|")};
 }
 
 const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t count) {

@@ -18,6 +18,8 @@ export function thirdPartyNotices(zig) {
     'emmalloc, in wasi-libc, used under the MIT License above': emmalloc.split('\n *\n')[0],
     'cloudlibc, in wasi-libc': read(`${wasi}/libc-bottom-half/cloudlibc/LICENSE`),
     'musl, in wasi-libc': read(`${zig}/lib/libc/musl/COPYRIGHT`),
+    'Tables derived from the Unicode Character Database':
+      'Copyright © Unicode, Inc. Used under the Unicode License: https://www.unicode.org/license.txt',
   }
   return Object.entries(notices)
     .map(([title, text]) => `${title}\n${'='.repeat(title.length)}\n\n${text}\n`)

@@ -290,6 +290,30 @@ def test_text_gaps_and_dates_equal_the_local_fit(kind):
     assert predictions.tolist() == model.predict(frame).tolist()
 
 
+def spelt_partitions(*stamps):
+    """Only the second shows that points group thousands, and the first has no size at all."""
+    sizes = [["NA"] * 40, [f"{row}.000,5" for row in range(1, 41)], ["7,5"] * 40]
+    parts = [
+        pd.DataFrame({"size": cells, "at": at}) for cells, at in zip(sizes, stamps, strict=True)
+    ]
+    frame = pd.concat(parts, ignore_index=True).assign(y=np.sin(np.arange(120)))
+    return frame, dd.from_pandas(frame, npartitions=3)
+
+
+def test_partitions_that_each_show_part_of_a_spelling_or_a_zone():
+    starts = ("2024-01-05", "2024-03-08", "2024-07-01")
+    stamps = [pd.date_range(at, periods=40, freq="5h", tz="America/Chicago") for at in starts]
+    frame, parts = spelt_partitions(*(each.astype(str) for each in stamps))
+    model = basis_dask.fit(make("regressor"), parts[["size", "at"]], parts.y)
+    local = make("regressor").fit(frame[["size", "at"]], frame.y)
+    record = [{"size": "1.234", "at": "2025-07-01T14:00Z"}]
+    assert_close(model.predict(record), local.predict(record), 1e-9)
+
+    _, parts = spelt_partitions("13/01/2024", "14/01/2024", "01/15/2024")
+    with pytest.raises(ValidationError, match="column 'at' of X has one spelling"):
+        basis_dask.fit(make("regressor"), parts[["size", "at"]], parts.y)
+
+
 def test_a_parquet_table_persisted_whole_or_apart(tmp_path):
     X, y = sales(2000)
     dd.from_pandas(X.assign(y=y), npartitions=8).to_parquet(tmp_path)

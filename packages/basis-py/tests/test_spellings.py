@@ -86,8 +86,7 @@ def test_a_spelling_gives_the_typed_model_and_stays_in_the_file(name, column):
     assert alone == pytest.approx(expected[:25], abs=1e-12)
     if name == "size":
         known = X["size"].notna()
-        fits = [fit(X[known], y[known]).save() for y in (column, X["size"])]
-        assert fits[0] == fits[1]
+        assert np.array_equal(*(fit(X[known], y[known]).predict(X) for y in (column, X["size"])))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_a_spelling_gives_the_typed_model_and_stays_in_the_file(name, column):
         ([f"{code / 10}" for code in range(2500, 2700)] + [f"V{n}" for n in range(9)], "category"),
         ([f"{house} {street}" for house in range(1, 9) for street in "ABCDEFG"], "category"),
         ([f"1.{minor}.{patch}" for minor in range(4) for patch in range(14)], "category"),
-        (["9:30 AM", "12:05 pm"], "time"),
+        (["9:30 AM", "12:05 pm", "4 PM"], "time"),
         (["2024Q1", "2024Q2"], "time"),
         (["0:51:08", "26:00:00"], "duration"),
         (["20240301", "20240302"], "number"),
@@ -156,7 +155,8 @@ def test_other_columns_decide_what_one_cannot(cells, beside, typed):
     plain = {"v": typed, "beside": beside}
     assert np.array_equal(fit(plain | {"v": cells}).predict(plain), fit(plain).predict(plain))
     if not isinstance(typed[0], str):
-        assert fit({"beside": beside}, cells).save() == fit({"beside": beside}, typed).save()
+        other = {"beside": beside}
+        assert np.array_equal(*(fit(other, y).predict(other) for y in (cells, typed)))
 
 
 @pytest.mark.parametrize(
@@ -184,6 +184,15 @@ def test_a_cell_is_read_as_its_column_was_in_training(trained, accepted, refused
 def test_a_gap_in_y_is_named():
     with pytest.raises(ValidationError, match=r"y has '\?' at row 2"):
         fit({"v": [1, 2, 3]}, ["1,5", "2", "?"])
+
+
+@pytest.mark.parametrize("stream", [BasisRegressor, lambda: make("regressor")])
+def test_a_later_y_has_the_decimal_mark_of_the_first(stream):
+    rows = {"v": np.arange(40.0)}
+    model = wlearn.load(stream().partial_fit(rows, ["1.000,5", "2.000"] * 20).save())
+    assert model.score(rows, ["1.001", "2.000"] * 20) == model.score(rows, [1001, 2000] * 20)
+    model.partial_fit(rows, ["1.500"] * 40)
+    assert model.predict(rows).mean() == pytest.approx(1500, rel=0.1)  # and not 750
 
 
 def test_durations_keep_their_unit():

@@ -4,8 +4,8 @@
 /* clang-format off */
 #include <stdint.h>
 
-/* Characters that become one other. The byte is twice their count, plus 1 if they lie 2
- * apart. */
+/* Characters that become one other. The byte is twice their count, plus 1 if they
+ * lie 2 apart. */
 static const uint32_t RUNS[] = {
     0xb502, 0xc602, 0xd002, 0xd802, 0xde02, 0x11002, 0x12602, 0x13102, 0x13202, 0x13f05, 0x14a02,
     0x15202, 0x16602, 0x17f02, 0x18102, 0x18205, 0x18602, 0x18702, 0x18904, 0x18b02, 0x18e02,

@@ -95,9 +95,9 @@ static bool check_shape(job *work, const basis_matrix *matrix, const char *name,
 
 /* Replaces the matrix with one of numbers, if it has text. */
 static bool read_companion(job *work, const basis_matrix **matrix, const char *name,
-                           const basis_matrix *x, size_t max_cols) {
+                           const basis_matrix *x, size_t max_cols, spelling_form *form) {
     return check_shape(work, *matrix, name, x->rows, max_cols) &&
-           (*matrix = matrix_read_numbers(work, *matrix, name, x)) &&
+           (*matrix = matrix_read_numbers(work, *matrix, name, x, form)) &&
            matrix_check_finite(work, *matrix, name);
 }
 
@@ -134,18 +134,24 @@ bool dataset_read_groups(job *work, dataset *rows, const basis_matrix *groups) {
 }
 
 bool dataset_open_rows(job *work, const basis_data *data, dataset *rows) {
+    return dataset_open_later_rows(work, data, NULL, rows);
+}
+
+bool dataset_open_later_rows(job *work, const basis_data *data, const schema *earlier,
+                             dataset *rows) {
     const basis_matrix *x = data->x;
     *rows = (dataset){.x = x,
                       .y = data->y,
                       .weights = data->weights,
                       .rows = x->rows,
                       .inputs = x->cols,
-                      .outputs = data->y ? data->y->cols : 0};
+                      .outputs = data->y ? data->y->cols : 0,
+                      .target_form = earlier ? earlier->target_form : FORM_PLAIN};
     return dataset_check_width(work, x) &&
-           (!data->y || read_companion(work, &rows->y, "y", x, MAX_OUTPUTS)) &&
+           (!data->y || read_companion(work, &rows->y, "y", x, MAX_OUTPUTS, &rows->target_form)) &&
            (!data->weights ||
             (read_companion(work, &rows->weights, CALLERS_NAME("sample_weight", "sampleWeight"), x,
-                            1) &&
+                            1, &(spelling_form){FORM_PLAIN}) &&
              drop_weightless_rows(work, rows)));
 }
 

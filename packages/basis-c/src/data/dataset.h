@@ -22,6 +22,8 @@ struct dataset {
     size_t outputs;      /* columns of y, or the number of classes */
     const size_t *index; /* the caller's row behind each of ours; NULL if they are the same */
 
+    spelling_form target_form; /* of y's texts, here or in earlier rows */
+
     const double *classes;       /* ascending; NULL unless y holds labels */
     const double *class_weights; /* a factor per class, or NULL */
     const double *row_weights;   /* per row of this set, replacing all other weights; or NULL */
@@ -39,6 +41,9 @@ struct dataset {
 /* Checks shapes, y and weights, and drops the rows of weight zero, which may leave none. X's cells
  * are left to table.h. Like all that follow, it keeps its arrays in the job's scratch memory. */
 bool dataset_open_rows(job *work, const basis_data *data, dataset *rows);
+/* The same for rows that follow those of a schema, whose y may have shown its decimal mark. */
+bool dataset_open_later_rows(job *work, const basis_data *data, const schema *earlier,
+                             dataset *rows);
 /* The same for an X that must be complete numbers, and needs no schema. */
 bool dataset_open(job *work, const basis_data *data, dataset *rows);
 /* Fails unless X has a number of columns that a schema may have. */

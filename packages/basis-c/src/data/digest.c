@@ -79,6 +79,8 @@ static schema *table_like(job *work, const schema *other) {
                             .scale = 1};
         column_take_spelling(work, &table->column[c], &other->column[c]);
     }
+    if (table)
+        table->target_form = other->target_form;
     return table;
 }
 
@@ -154,6 +156,7 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
         if (is_undecided(like, c))
             table->column[c] =
                 (column_schema){.name = table->column[c].name, .has_gaps = true, .scale = 1};
+    table->target_form = rows->target_form;
     if (like || schema_take_names(work, table, rows->x))
         mark_categorical(work, table, categorical);
     for (size_t c = 0; c < rows->outputs && rows->classes; c++)
@@ -340,6 +343,8 @@ static digest *join(job *work, const digest *first, const digest *second) {
         if (column->has_gaps)
             column->kind = COLUMN_NUMBER;
     }
+    if (table && second && table->target_form == FORM_PLAIN)
+        table->target_form = second->table->target_form;
     if (table)
         table->labels = merge_labels(work, &first->table->labels,
                                      second ? &second->table->labels : &(label_table){0});

@@ -122,6 +122,7 @@ const basis_matrix *digest_classes(job *work, const digest *all, bool keep_all) 
 }
 
 void digest_lend_spellings(job *work, const digest *all, schema *fitted) {
+    fitted->target_form = all->table->target_form;
     for (size_t c = 0; c < fitted->columns; c++)
         if (fitted->column[c].kind == all->table->column[c].kind)
             column_take_spelling(work, &fitted->column[c], &all->table->column[c]);

@@ -81,6 +81,7 @@ static bool settle_levels(job *work, schema *table, const dataset *rows) {
 
 bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows) {
     rows->schema = table;
+    table->target_form = rows->target_form;
     if (schema_has_names(table) || schema_take_names(work, table, rows->x))
         mark_categorical(work, table, categorical);
     rows->x = matrix_as_block(work, rows->x);

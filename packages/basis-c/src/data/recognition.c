@@ -244,7 +244,8 @@ void recognise_spelling(job *work, const dataset *rows, size_t column, column_sc
 }
 
 static basis_column read_numbers(job *work, table_conventions *table, basis_column source,
-                                 const dataset *rows, phrase column, const char *name) {
+                                 const dataset *rows, phrase column, const char *name,
+                                 spelling_form *form) {
     double *numbers = scratch_uninitialised(work, rows->rows, 1, sizeof *numbers);
     int32_t *codes = scratch_uninitialised(work, rows->rows, 1, sizeof *codes);
     scratch_mark mark = scratch_top(work);
@@ -254,6 +255,7 @@ static basis_column read_numbers(job *work, table_conventions *table, basis_colu
     if (found.kind == COLUMN_NUMBER) {
         settle_doubt(work, table, column, name, "", &found);
         facts.spelt = found.spelt;
+        *form = *form == FORM_PLAIN ? found.spelt.form : *form;
     }
     /* In a formula's X, nothing would remember that a lone "1.234" is 1234, or that 5 is in kg. */
     if (rows->x == table->rows->x && found.kind == COLUMN_NUMBER &&
@@ -284,8 +286,9 @@ static basis_column read_numbers(job *work, table_conventions *table, basis_colu
 }
 
 const basis_matrix *matrix_read_numbers(job *work, const basis_matrix *matrix, const char *name,
-                                        const basis_matrix *beside) {
-    table_conventions table = {.rows = &(dataset){.x = beside, .rows = beside->rows}};
+                                        const basis_matrix *beside, spelling_form *form) {
+    table_conventions table = {&(dataset){.x = beside, .rows = beside->rows}, *form != FORM_PLAIN,
+                               *form != FORM_PLAIN ? convention_of(*form) : 0};
     basis_column *columns = NULL;
     for (size_t c = 0; matrix->columns && c < matrix->cols && job_ok(work); c++) {
         const basis_column *source = &matrix->columns[c];
@@ -296,7 +299,8 @@ const basis_matrix *matrix_read_numbers(job *work, const basis_matrix *matrix, c
         if (columns)
             columns[c] = read_numbers(
                 work, &table, *source, &(dataset){.x = matrix, .rows = matrix->rows},
-                source->name ? phrase_quoted(source->name, "'") : phrase_of_column(NULL, c), name);
+                source->name ? phrase_quoted(source->name, "'") : phrase_of_column(NULL, c), name,
+                form);
     }
     return columns        ? matrix_of_columns(work, columns, matrix->rows, matrix->cols)
            : job_ok(work) ? matrix

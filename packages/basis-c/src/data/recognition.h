@@ -21,10 +21,11 @@ void recognise_spelling(job *work, const dataset *rows, size_t column, column_sc
 /* Whether a category's levels are many, and a fit would not take a column of them for text. */
 bool levels_are_ambiguous(job *work, const column_schema *column);
 
-/* For y, weights and the X of a formula, which have no schema: the matrix with numbers in place of
- * the texts that spell numbers or durations. Other texts stay, for messages to name. `beside` is
- * the table's X. In scratch memory, and NULL after a failure. */
+/* For y, weights and the X of a formula, whose columns have no schema: the matrix with numbers in
+ * place of the texts that spell numbers or durations. Other texts stay, for messages to name. A
+ * doubt is settled by `form` or, while that is plain, by the table's X, which is `beside`. A plain
+ * `form` becomes the first other one that is found. In scratch memory, and NULL after a failure. */
 const basis_matrix *matrix_read_numbers(job *work, const basis_matrix *matrix, const char *name,
-                                        const basis_matrix *beside);
+                                        const basis_matrix *beside, spelling_form *form);
 
 #endif

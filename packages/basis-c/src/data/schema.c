@@ -16,7 +16,7 @@ schema *schema_new(job *work, size_t columns) {
     }
     for (size_t c = 0; c < columns; c++)
         column[c] = (column_schema){.fill = NAN, .scale = 1, .first_input = c};
-    *table = (schema){1, columns, column, columns, {0}};
+    *table = (schema){1, columns, column, columns, {0}, FORM_PLAIN};
     return table;
 }
 

@@ -17,6 +17,7 @@ typedef struct schema {
     column_schema *column;
     size_t inputs; /* at least 1: if no column has any, there is one that is always 0 */
     label_table labels;
+    spelling_form target_form; /* of the numbers in y, if it came as text */
 } schema;
 
 /* Unnamed columns of complete numbers. Call schema_count_inputs after making them anything else. */

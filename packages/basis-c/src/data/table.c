@@ -183,7 +183,7 @@ bool table_attach(job *work, dataset *rows, bool complete) {
 bool table_open(job *work, const schema *table, const basis_data *data, dataset *rows) {
     basis_data aligned = *data;
     aligned.x = job_ok(work) ? schema_align(work, table, data->x) : NULL;
-    if (!aligned.x || !dataset_open_rows(work, &aligned, rows))
+    if (!aligned.x || !dataset_open_later_rows(work, &aligned, table, rows))
         return false;
     rows->schema = table;
     rows->x = matrix_as_block(work, rows->x);
@@ -192,7 +192,7 @@ bool table_open(job *work, const schema *table, const basis_data *data, dataset 
 
 const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x) {
     x = job_ok(work) ? schema_align(work, table, x) : NULL;
-    x = x ? matrix_read_numbers(work, x, "X", x) : NULL;
+    x = x ? matrix_read_numbers(work, x, "X", x, &(spelling_form){FORM_PLAIN}) : NULL;
     x = x ? matrix_as_block(work, x) : NULL;
     matrix_flaw flaw;
     if (x && matrix_find_flaw(work, x, &flaw))

@@ -167,6 +167,13 @@ static slice skip_word(slice *text) {
     return word;
 }
 
+static bool starts_with_clock(slice text) {
+    size_t digits = slice_skip_digits(&text).length;
+    return digits >= 1 && digits <= 2 &&
+           (slice_skip(&text, ":") ||
+            slice_is_any(slice_trimmed(text), (word_list){"am", "pm", NULL}));
+}
+
 typedef struct date_field {
     double value;
     size_t digits; /* 0 for the name of a month */
@@ -179,7 +186,7 @@ static size_t read_fields(slice *text, date_field fields[3]) {
     size_t count = 0;
     while (text->length) {
         slice rest = *text, digits = slice_skip_digits(&rest);
-        if (digits.length && (count == 3 || (digits.length <= 2 && slice_skip(&rest, ":"))))
+        if (count == 3 ? digits.length > 0 : starts_with_clock(*text))
             break;
         slice word = digits.length ? slice_of("") : skip_word(&rest);
         size_t month = month_of(word);
@@ -249,18 +256,18 @@ static void order_fields(const date_field *f, size_t count, double days[DATE_ORD
 static void read_other_forms(slice text, timestamp *found) {
     double days[DATE_ORDERS] = {0}, seconds = 0;
     date_field fields[3];
-    size_t hour_digits = digits_ahead(text);
+
     if (slice_skip(&text, "q")) {
         double month = 3 * read_field(&text, 1, 1, 4) - 2;
         slice_skip_any(&text, (word_list){" ", "-", "/", NULL});
         double year = read_field(&text, 4, 0, 9999);
         days[0] = days[1] = days[2] =
             is_likely_year(year) && !text.length ? day_of(year, month, 1) : NAN;
-    } else if (hour_digits > 2 || hour_digits == text.length || text.at[hour_digits] != ':') {
+    } else if (!starts_with_clock(text)) {
         size_t count = read_fields(&text, fields);
         order_fields(fields, count < 3 && text.length ? 0 : count, days);
         found->has_short_year = count > 1 && fields[0].digits != 4 && fields[count - 1].digits != 4;
-    } else if (digits_value((slice){text.at, hour_digits}) > 23) {
+    } else if (digits_value((slice){text.at, digits_ahead(text)}) > 23) {
         seconds = NAN;
     }
     if (text.length)

@@ -74,7 +74,8 @@ static bool read_zone(reader *in, column_schema *column) {
     return column_is_time(column) && zone_is_valid(column->zone) && (changes || values[0] != 0);
 }
 
-/* Both sections are entries up to their end, each after the position of its column. */
+/* Both sections are entries up to their end, each after the position of its column. y counts as
+ * a column of numbers after the last. */
 static const struct {
     const char *tag, *name;
     bool (*applies)(const column_schema *);
@@ -84,14 +85,16 @@ static const struct {
                  {"ZONE", "zones", has_zone, write_zone, read_zone}};
 
 void spellings_write(writer *out, const schema *table) {
+    const column_schema target = {.spelt.form = table->target_form};
     for (size_t s = 0; s < 2; s++) {
         size_t start = 0, count = 0;
-        for (size_t c = 0; c < table->columns; c++) {
-            if (!SECTIONS[s].applies(&table->column[c]))
+        for (size_t c = 0; c <= table->columns; c++) {
+            const column_schema *column = c < table->columns ? &table->column[c] : &target;
+            if (!SECTIONS[s].applies(column))
                 continue;
             start = count++ ? start : begin_section(out, SECTIONS[s].tag);
             write_u32(out, c);
-            SECTIONS[s].write(out, &table->column[c]);
+            SECTIONS[s].write(out, column);
         }
         if (count)
             end_section(out, start);
@@ -99,13 +102,19 @@ void spellings_write(writer *out, const schema *table) {
 }
 
 void spellings_read(sections *all, schema *table) {
+    column_schema target = {.kind = COLUMN_NUMBER};
     for (size_t s = 0; s < 2; s++) {
         bool more = open_optional(all, SECTIONS[s].tag);
         for (size_t least = 0; more; more = all->body.left && job_ok(all->in->work)) {
-            size_t c = read_below(&all->body, table->columns, SECTIONS[s].name);
-            require_valid(&all->body, c >= least && SECTIONS[s].read(&all->body, &table->column[c]),
+            size_t c = read_below(&all->body, table->columns + 1, SECTIONS[s].name);
+            column_schema *column = c < table->columns ? &table->column[c] : &target;
+            require_valid(&all->body,
+                          c >= least && SECTIONS[s].read(&all->body, column) &&
+                              !target.spelt.unit[0],
                           SECTIONS[s].name);
             least = c + 1;
         }
     }
+    zone_free(target.zone); /* which only an invalid file has */
+    table->target_form = target.spelt.form;
 }

@@ -72,7 +72,7 @@ static bool open_batch(job *work, const basis_model *stream, const basis_data *d
     if (!training_code_batch(work, stream, &coded))
         return false;
     coded.x = schema_align(work, stream->adapting.kept->table, data->x);
-    return coded.x && dataset_open_rows(work, &coded, rows) &&
+    return coded.x && dataset_open_later_rows(work, &coded, stream->adapting.kept->table, rows) &&
            training_check_batch(work, stream, rows) &&
            check_loss_range(work, &stream->given.given, rows, false);
 }

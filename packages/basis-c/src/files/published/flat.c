@@ -47,7 +47,8 @@ bool flat_holds(const basis_model *model) {
     const feature_map *map = sole_member(model)->map;
     header head = header_of(model);
     return within_limits(&head, model->resolved.kind) && schema_is_numeric(model->schema) &&
-           !map->metric.warps && !whitening_is_derived(map);
+           model->schema->target_form == FORM_PLAIN && !map->metric.warps &&
+           !whitening_is_derived(map);
 }
 
 void flat_write(writer *out, const basis_model *model) {
