@@ -291,7 +291,10 @@ BASIS_API basis_status basis_explain(const basis_model *model, const basis_matri
  *   points        numbers, seconds or levels; null for a gap
  *   shares        of the rows, per point
  *   values        points x n_scores, as one list; their mean by those shares is 0
- *   lower, upper  likewise: a 95% band, or null unless this is the default model */
+ *   lower, upper  likewise: a 95% band, or null unless this is the default model
+ * A list of two columns gives their joint effect, at each point of the first with each of the
+ * second. It has no band, and `axes`, a list of two {column, kind, points}, in place of those
+ * three. */
 BASIS_API basis_status basis_effect(const basis_model *model, const basis_document *column,
                                     const basis_matrix *x, const basis_run *run, char **json);
 /* n_features shares that sum to 1, or are all 0: the mean size of basis_explain's values. With x

@@ -35,6 +35,17 @@ test("the guide's Node program scores a record with the file that its Python sav
   assert.match(project.output('score.mjs', codeBlocks('docs/tables.md', 'js')[0]), /^Gentoo/)
 })
 
+test('Node flags the loans that Python does, in the guide to production', () => {
+  const count = 'print(model.predict(X_new).sum(), "of")'
+  const program = `${codeBlocks('docs/production.md', 'python')[0]}\n${count}`
+  const printed = execFileSync('python3', ['-c', program], {
+    cwd: project.folder,
+    encoding: 'utf8',
+  })
+  const output = project.output('loans.mjs', codeBlocks('docs/production.md', 'js')[0])
+  assert.ok(output.includes(`: ${printed.trim().split('\n').pop()} 2465 loans`), output)
+})
+
 for (const page of ['docs/reference.md', 'docs/uncertainty.md']) {
   test(`the examples in ${page} run`, () => {
     const { status, stderr } = new Project()

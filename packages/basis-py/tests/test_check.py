@@ -48,6 +48,7 @@ FAULTS = {
     "no dates": ("joined", NEW["joined"].mask(NEW.index < 100), "gaps", 100),
     "new level": ("town", NEW["town"].mask(NEW.index < 100, "Derry"), "new_levels", 100),
     "other unit": ("income", NEW["income"] * 1000, "out_of_range", 500),
+    "a smaller unit": ("income", NEW["income"] / 1000, "out_of_range", 500),
     "one wild cell": ("age", NEW["age"].mask(NEW.index == 7, 9999), "out_of_range", 1),
     "later": ("joined", NEW["joined"] + pd.DateOffset(years=5), "far_dates", 500),
     "earlier": ("joined", NEW["joined"] - pd.DateOffset(years=5), "far_dates", 500),

@@ -115,3 +115,12 @@ def test_sets_are_refused_without_held_out_scores_or_a_coverage():
     for coverage in (0, 1, np.nan, "0.9", [0.8, 0.9]):
         with pytest.raises(ValidationError, match="coverage"):
             model.predict_set(X, coverage)
+
+
+def test_f1_is_that_of_a_rare_text_label_wherever_it_sorts():
+    def flagged(rare, usual):
+        model = BasisClassifier(effort="fast", threshold="f1").fit(X, np.where(Y, rare, usual))
+        return model.predict(NEW) == rare
+
+    assert f1_score(NEW_Y, flagged("bad", "good")) > f1_score(NEW_Y, flagged("late", "fine")) - 0.03
+    assert flagged(0, 1).sum() < flagged("bad", "good").sum() / 2  # among numbers, 1 is sought

@@ -1,5 +1,6 @@
 """The pictures and the notebook summaries: what they show, and that names stay text."""
 
+import pickle
 import xml.etree.ElementTree as ElementTree
 
 import matplotlib
@@ -91,11 +92,37 @@ def test_several_scores_need_a_choice():
     with pytest.raises(
         ValidationError, match="output must be the position of a score, from 0 to 2"
     ):
-        plot.explanation(explained)
+        plot.effects(model, 0, X)
     widths = [bar.get_width() for bar in plot.explanation(explained, 5, output=2).patches]
     assert_close(sorted(widths), sorted(explained.values[5, :, 2]), 1e-12)
     curve = plot.effects(model, [1], X, output=2)[0].lines[1]
     assert np.array_equal(curve.get_ydata(), model.effect(1, X).values[:, 2])
+
+
+def test_a_waterfall_names_what_the_score_comes_to():
+    X, y = table()
+    amounts = BasisRegressor(effort="fast", loss="gamma").fit(X, 1e5 * np.exp(y))
+    title = plot.explanation(amounts.explain(X), 3).get_title()
+    assert title == f"Prediction: {amounts.predict(X)[3]:,.0f}"
+    for labels in (np.where(y > 0, LEVEL, "!"), np.array(["a", "b", "c"])[np.digitize(y, [0, 1])]):
+        model = BasisClassifier(effort="fast").fit(X, labels)
+        chances = model.predict_proba(X)[3]
+        at = 1 if len(chances) == 2 else chances.argmax()
+        ax = plot.explanation(pickle.loads(pickle.dumps(model.explain(X))), 3)
+        ax.figure.canvas.draw()
+        assert ax.get_title() == f"Probability of {model.classes_[at]}: {100 * chances[at]:.3g}%"
+
+
+def test_a_pair_of_columns_gets_a_map(shop):
+    model, X = shop
+    by_level, by_day = plot.effects(model, [(PRICE, "region"), ("day", MARKUP)])
+    assert (by_level.get_xlabel(), by_day.get_ylabel()) == (PRICE, MARKUP)
+    effect = model.effect((PRICE, "region"))
+    assert labels(by_level) == effect.points[1].tolist()
+    assert np.array_equal(by_level.collections[0].get_array(), effect.values[:-1].T)  # no gap
+    (ax,) = plot.effects(model, [(PRICE, "region")], X[X.region != "West"])
+    blank = ax.collections[0].get_array().mask.all(axis=1)
+    assert effect.points[1][blank].tolist() == ["West"]
 
 
 def test_a_formula_has_a_frontier_and_renders_as_mathematics():

@@ -35,6 +35,7 @@ class ModelCase:
     coverage: float | list[float] | None = None
     levels: list[float] | None = None
     set_coverage: float | None = None
+    pair: list[str | int] | None = None
     cuts: list[int] | None = None  # the rows at which a new batch of partial_fit starts
     adapts: bool = False  # the stream has automatic settings, so its checkpoint holds blends
 
@@ -73,6 +74,7 @@ class ModelCase:
             "columns": self.columns and self.columns[::step],
             "coverage": self.coverage,
             "levels": self.levels,
+            "pair": self.pair,
             "set_coverage": self.set_coverage,
         }
 

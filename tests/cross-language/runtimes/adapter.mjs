@@ -115,17 +115,18 @@ function unlessRefused(call) {
   }
 }
 
-function observeExplanations(model, X) {
+function observeExplanations(model, X, pair) {
   const { values, baseValues, featureNames } = model.explain(X)
   const rows = model.resolvedParams.method === 'auto' ? undefined : X
   const length = Math.min(model.nFeaturesIn, EFFECT_COLUMNS)
   return {
     explain: [values, baseValues, featureNames],
     effects: Array.from({ length }, (_, column) => model.effect(column, rows)),
+    ...(pair && { joint_effect: model.effect(pair, rows) }),
   }
 }
 
-function observe(model, { X_test, y_test, columns, coverage, levels, set_coverage }) {
+function observe(model, { X_test, y_test, columns, coverage, levels, set_coverage, pair }) {
   const X = features(X_test, columns)
   if (model.capabilities.formulas) return observeFormulas(model, X, y_test, coverage)
   const seen = {
@@ -149,7 +150,7 @@ function observe(model, { X_test, y_test, columns, coverage, levels, set_coverag
     check: model.check(X),
     feature_importances_: unlessRefused(() => model.featureImportances()),
     no_rows: model.predict([]),
-    ...observeExplanations(model, X),
+    ...observeExplanations(model, X, pair),
     ...(y_test && { score: model.score(X, y_test) }),
     ...(coverage && { interval: renamed(model.predictInterval(X, coverage), snakeCase) }),
     ...(levels && { quantiles: renamed(model.predictQuantiles(X, levels), snakeCase) }),

@@ -112,21 +112,25 @@ def observe_formulas(model: Any, X: Any, y: Any) -> dict[str, Any]:
     return seen | ({"score": model.score(X, y)} if y else {})
 
 
-def observe_explanations(model: Any, X: Any) -> dict[str, Any]:
+def write_points(kind: str, points: Any) -> list[Any]:
+    spelt = [np.datetime_as_string(at) + "Z" if kind == "time" else at for at in points]
+    return [None if gap else at for at, gap in zip(spelt, pd.isna(points), strict=True)]
+
+
+def observe_explanations(model: Any, X: Any, pair: list[Any] | None) -> dict[str, Any]:
     explanation = model.explain(X)
-    seen = {
+    seen: dict[str, Any] = {
         "explain": [explanation.values, explanation.base_values, explanation.feature_names],
         "effects": [],
     }
     rows = None if model.resolved_params_["method"] == "auto" else X
     for column in range(min(model.n_features_in_, EFFECT_COLUMNS)):
         effect = model.effect(column, rows)
-        points = [
-            np.datetime_as_string(at) + "Z" if effect.kind == "time" else at for at in effect.points
-        ]
-        gaps = pd.isna(effect.points)
-        listed = [None if gap else at for at, gap in zip(points, gaps, strict=True)]
-        seen["effects"].append(vars(effect) | {"points": listed})
+        seen["effects"].append(vars(effect) | {"points": write_points(effect.kind, effect.points)})
+    if pair:
+        joint = model.effect(pair, rows)
+        points = list(map(write_points, joint.kinds, joint.points))
+        seen["joint_effect"] = vars(joint) | {"points": points}
     return seen
 
 
@@ -158,7 +162,7 @@ def observe(model: Any, given: dict[str, Any]) -> dict[str, Any]:
         "check": model.check(X),
         "feature_importances_": getattr(model, "feature_importances_", None),
         "no_rows": model.predict([]),
-        **observe_explanations(model, X),
+        **observe_explanations(model, X, given.get("pair")),
     }
     if given.get("y_test"):
         seen["score"] = model.score(X, given["y_test"])

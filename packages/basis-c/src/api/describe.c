@@ -133,22 +133,36 @@ static void json_level(writer *out, slice level) {
     scratch_release(out->work, mark);
 }
 
-void describe_effect(writer *out, const schema *table, size_t column, const effect_curve *found) {
-    const column_schema *of = &table->column[column];
-    write_text(out, "{");
-    json_count(out, "column", column);
+static void describe_axis(writer *out, const schema *table, const effect_axis *axis) {
+    const column_schema *of = &table->column[axis->column];
+    json_count(out, "column", axis->column);
     json_text(out, "kind", kind_of(of)->name);
     json_raw(out, "points", "[");
-    for (size_t p = 0; p < found->count; p++)
+    for (size_t p = 0; p < axis->count; p++)
         if (column_has_levels(of))
-            json_level(out, of->known->exact[p].text);
+            json_level(out, column_level(of, axis->cells[p]));
         else
-            json_real(out, NULL, zone_instant(of->zone, found->cells[p]));
+            json_real(out, NULL, zone_instant(of->zone, axis->cells[p]));
     write_text(out, "]");
-    json_matrix(out, "shares", dense_of(found->shares, found->count, 1));
+}
+
+void describe_effect(writer *out, const schema *table, const effect_grid *found) {
+    write_text(out, "{");
+    if (found->axis_count == 1) {
+        describe_axis(out, table, found->axes);
+        json_matrix(out, "lower", found->lower);
+        json_matrix(out, "upper", found->upper);
+    } else {
+        json_raw(out, "axes", "[");
+        for (size_t k = 0; k < found->axis_count; k++) {
+            json_raw(out, NULL, "{");
+            describe_axis(out, table, &found->axes[k]);
+            write_text(out, "}");
+        }
+        write_text(out, "]");
+    }
+    json_matrix(out, "shares", dense_of(found->shares, found->values.rows, 1));
     json_matrix(out, "values", found->values);
-    json_matrix(out, "lower", found->lower);
-    json_matrix(out, "upper", found->upper);
     write_text(out, "}");
 }
 

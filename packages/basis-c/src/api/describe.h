@@ -10,7 +10,7 @@ void describe_model(writer *out, const basis_model *model);
 
 /* The members feature_names and labels. */
 void describe_names(writer *out, const schema *table);
-void describe_effect(writer *out, const schema *table, size_t column, const effect_curve *found);
+void describe_effect(writer *out, const schema *table, const effect_grid *found);
 
 /* The members of an open object that say how a column is read. */
 void describe_column(writer *out, const column_schema *column);

@@ -119,12 +119,19 @@ basis_status basis_effect(const basis_model *model, const basis_document *column
     job_begin(&work, run);
     writer out = {.work = &work};
     const entry *list = document_root(&work, column, BASIS_LIST, "the column");
-    if (list && list->children != 1)
-        job_reject(&work, "effect takes one column; got %zu", list->children);
-    size_t place = job_ok(&work) ? schema_find_column(&work, model->schema, list + 1, "effect") : 0;
-    effect_curve found = job_ok(&work) ? model_effect(&work, model, place, x) : (effect_curve){0};
+    size_t count = list ? list->children : 0, places[2] = {0};
+    if (count < 1 || count > 2)
+        job_reject(&work, "effect takes one column or two; got %zu", count);
+    /* Whatever holds other entries is refused as no column, so they lie side by side. */
+    for (size_t k = 0; k < count && job_ok(&work); k++)
+        places[k] = schema_find_column(&work, model->schema, list + 1 + k, "effect");
+    if (count == 2 && job_ok(&work) && places[0] == places[1])
+        job_reject(&work, "effect has column %s twice",
+                   phrase_of_column(model->schema, places[0]).text);
+    effect_grid found =
+        job_ok(&work) ? model_effect(&work, model, places, count, x) : (effect_grid){0};
     if (job_ok(&work))
-        describe_effect(&out, model->schema, place, &found);
+        describe_effect(&out, model->schema, &found);
     return end_text(&out, json);
 }
 

@@ -130,24 +130,25 @@ static void add_change(writer *out, const schema *table, size_t rows, change of)
     static const struct {
         const char *kind, *what, *advice;
     } WORDS[CHANGE_KINDS] = {
-        [CHANGE_GAPS] = {"gaps", "is missing", "Predictions for such rows are less accurate."},
-        [CHANGE_NEW_LEVELS] = {"new_levels", "has a level that the model does not know",
+        [CHANGE_GAPS] = {"gaps", "is missing in", "Predictions for such rows are less accurate."},
+        [CHANGE_NEW_LEVELS] = {"new_levels", "has a level that the model does not know in",
                                "See whether its codes or their spelling have changed."},
-        [CHANGE_RANGE] = {"out_of_range", "lies far outside its training range",
+        [CHANGE_RANGE] = {"out_of_range", "lies outside its training range in",
                           "See whether its unit has changed, or a number stands for a gap."},
-        [CHANGE_DATES] = {"far_dates", "lies far outside the training period",
+        [CHANGE_DATES] = {"far_dates", "lies far outside the training period in",
                           "Fit the model again on rows from nearer that time."},
-        [CHANGE_SHIFT] = {"shift", "is distributed otherwise than in training, by a change",
+        [CHANGE_SHIFT] = {"shift", "has shifted since training, by a change in about",
                           "The held-out score may not hold for these rows."},
     };
     char usual[64] = "", message[JOB_MESSAGE_SIZE];
-    if (of.usual < 0.01)
+    if (of.usual == 0 && of.kind == CHANGE_GAPS)
+        snprintf(usual, sizeof usual, ", against none in training");
+    else if (of.usual < 0.01)
         snprintf(usual, sizeof usual, ", against under 1%% in training");
     else if (!isnan(of.usual))
         snprintf(usual, sizeof usual, ", against %.0f%% in training", 100 * of.usual);
-    snprintf(message, sizeof message, "This column %s in %zu of %zu row%s%s. %s",
-             WORDS[of.kind].what, of.count, rows, rows == 1 ? "" : "s", usual,
-             WORDS[of.kind].advice);
+    snprintf(message, sizeof message, "This column %s %zu of %zu row%s%s. %s", WORDS[of.kind].what,
+             of.count, rows, rows == 1 ? "" : "s", usual, WORDS[of.kind].advice);
     add_any_note(out, table, WORDS[of.kind].kind, of.column + 1, of.count, message);
 }
 

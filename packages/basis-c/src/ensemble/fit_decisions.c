@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "params/scalar.h"
 #include "validation/conformal.h"
 #include "validation/sample.h"
 
@@ -14,11 +15,21 @@ static double *plain_weights(job *work, const training_set *w, size_t count) {
     return weights;
 }
 
+/* F1 is that of the second class, which among numbers and booleans is the positive one. The order
+ * of texts is an accident, as with "bad" and "good", so there a rare first class is what is sought.
+ */
+static size_t sought_class(const training_set *w, const double all[2]) {
+    const label_table *labels = &w->rows.schema->labels;
+    return !(labels->count && labels->values->type == SCALAR_TEXT && 2 * all[0] < all[1]);
+}
+
 /* Each has the weight of the first class's rows, and of the second's. */
-static double merit(const settings *set, const double flagged[2], const double all[2]) {
-    return setting_is(set, PARAM_THRESHOLD, THRESHOLD_F1)
-               ? 2 * flagged[1] / (flagged[0] + flagged[1] + all[1])
-               : flagged[1] / all[1] - flagged[0] / all[0];
+static double merit(const training_set *w, const double flagged[2], const double all[2]) {
+    if (!setting_is(w->set, PARAM_THRESHOLD, THRESHOLD_F1))
+        return flagged[1] / all[1] - flagged[0] / all[0];
+    size_t sought = sought_class(w, all);
+    double hits = sought ? flagged[1] : all[0] - flagged[0];
+    return 2 * hits / (2 * hits + flagged[0] + all[1] - flagged[1]);
 }
 
 /* Flags the rows one by one, from the highest score down. */
@@ -39,8 +50,8 @@ static double tune_threshold(job *work, const training_set *w, dense held_out,
         size_t row = (size_t)ranked[place].weight;
         double score = ranked[place].value, next = place ? ranked[place - 1].value : -INFINITY;
         flagged[dataset_class(&w->rows, row)] += weights[row];
-        if (next < score && merit(w->set, flagged, all) > best) {
-            best = merit(w->set, flagged, all);
+        if (next < score && merit(w, flagged, all) > best) {
+            best = merit(w, flagged, all);
             threshold = (link_mean(LINK_LOGIT, score) + link_mean(LINK_LOGIT, next)) / 2;
         }
     }

@@ -182,7 +182,12 @@ static void check_column(job *work, const basis_model *model, const dataset *row
                      column, (size_t)found.unfamiliar, e.measured ? e.usual.unfamiliar : NAN};
     /* Either of those is a shift too, and says more. */
     double moved = all->count > before || in_time ? 0 : moved_in_all(&e, &found);
-    if (moved > 0)
+    bool ranged = moved > 0 && e.profiled && !column_has_levels(e.column);
+    double outside = ranged ? found.below[0] + found.placed - found.at_most[found.count - 1] : 0;
+    /* Values that have shrunk, as percentages do into fractions, may all stay within the margin. */
+    if (2 * outside > found.placed)
+        all->each[all->count++] = (change){CHANGE_RANGE, column, (size_t)outside, NAN};
+    else if (moved > 0)
         all->each[all->count++] = (change){CHANGE_SHIFT, column, (size_t)rint(moved), NAN};
     scratch_release(work, mark);
 }

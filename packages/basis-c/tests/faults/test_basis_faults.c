@@ -19,7 +19,7 @@ typedef struct scenario {
     double *out;
 } scenario;
 
-static basis_document *first_column;
+static basis_document *first_column, *two_columns;
 
 /* A call that succeeds must have made the undisturbed model. */
 static basis_status save_and_free(basis_status status, basis_model *model, const scenario *s) {
@@ -73,6 +73,14 @@ static basis_status use(const void *context, const basis_run *run) {
     return TRY(s->model->classes
                    ? basis_evaluate(s->model, BASIS_PROBABILITIES, x, run, s->out)
                    : basis_predict_interval(s->model, x, (double[]){0.9}, 1, run, s->out));
+}
+
+static basis_status joint_effect(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    char *text = NULL;
+    basis_status status = basis_effect(s->model, two_columns, s->data->x, run, &text);
+    basis_free(text);
+    return status;
 }
 
 static basis_status start_stream(const void *context, const basis_run *run) {
@@ -191,6 +199,7 @@ static void test_notes(void) {
     }
     scenario s = scenario_of(BASIS_CLASSIFIER, rows, 2, "effort=fast n_components=8 threshold=f1");
     CHECK(s.model->report.note_count == 3);
+    fail_each_in_turn(joint_effect, &s, model_is_intact);
     try_scenario(s);
 }
 
@@ -353,6 +362,7 @@ void run_tests(void) {
     fail_each_in_turn(state_params, lists, NULL);
     basis_document_free(lists);
     first_column = parse_document("[0]");
+    two_columns = parse_document("[0 2]");
     test_tables();
     test_thinning();
     test_log_link();
@@ -374,4 +384,5 @@ void run_tests(void) {
     test_stream(REGRESSOR, BASIS_STREAM_FAST, "method=rff gamma=1.0 n_components=12 alpha=0.1");
     test_threads(6000, "method=rff gamma=1.0 n_components=64 alpha=1.0");
     basis_document_free(first_column);
+    basis_document_free(two_columns);
 }

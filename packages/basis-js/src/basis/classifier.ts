@@ -66,7 +66,8 @@ export class BasisClassifier extends BasisEstimator<
    */
   predictSet(X: Features, coverage: number = 0.9): Uint8Array {
     const fit = this.fitted()
-    if (typeof coverage !== 'number') throw invalid(`coverage must be a number; got ${show(coverage)}`)
+    if (typeof coverage !== 'number')
+      throw invalid(`coverage must be a number; got ${show(coverage)}`)
     return fit.handle.sets(fit.readQuery(X), coverage)
   }
 

@@ -1,7 +1,7 @@
 // What the regressor and the classifier share: scores that are linear in their features.
 import { readWithState } from '../inputs/options.js'
 import type { EstimatorFitOptions, Features, Matrix, SaveOptions } from '../inputs/types.js'
-import { type Effect, type Explanation, effect, explain } from './explanation.js'
+import { type Effect, type Explanation, effect, explain, type JointEffect } from './explanation.js'
 import type { Facts } from './handle.js'
 import { BasisModel } from './model.js'
 import type { Check, Report } from './report.js'
@@ -63,7 +63,10 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
    * How the mean score follows one column, given by name or position. X has rows to average over,
    * which also set the curve's range. The default model can do without.
    */
-  effect(column: string | number, X?: Features): Effect {
+  effect(column: string | number, X?: Features): Effect
+  /** The joint effect of two columns, on a grid. */
+  effect(columns: readonly [string | number, string | number], X?: Features): JointEffect
+  effect(column: unknown, X?: Features): Effect | JointEffect {
     return effect(this.fitted(), column, X)
   }
 

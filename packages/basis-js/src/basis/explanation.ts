@@ -33,6 +33,27 @@ interface EffectAt<Kind, Point> {
 export type Effect =
   EffectAt<'number' | 'duration', number> | EffectAt<'category', string> | EffectAt<'time', Date>
 
+/** How the mean score follows two columns together, their own effects included. */
+export interface JointEffect {
+  /** These three are as in `Effect`, for each column. Of very many levels, the 65 commonest. */
+  names: [string, string]
+  kinds: [Effect['kind'], Effect['kind']]
+  points: [Effect['points'], Effect['points']]
+  /**
+   * First points × second points, row-major: the share of the rows of X nearest to each. Without X,
+   * the columns count as independent.
+   */
+  shares: Float64Array
+  /** First points × second points × scores. Their mean by those shares is 0. */
+  values: Float64Array
+}
+
+interface Axis {
+  column: number
+  kind: Effect['kind']
+  points: unknown[]
+}
+
 export function explain(fit: Fit, X: unknown): Explanation {
   const { facts } = fit.handle
   const contributions = fit.handle.explain(fit.readQuery(X))
@@ -43,20 +64,20 @@ export function explain(fit: Fit, X: unknown): Explanation {
   return { ...contributions, featureNames: columnNames(facts), data }
 }
 
-export function effect(fit: Fit, column: unknown, X: unknown): Effect {
-  const reply = JSON.parse(fit.handle.effect(column, fit.readOptionalFeatures(X)))
+export function effect(fit: Fit, column: unknown, X: unknown): Effect | JointEffect {
+  const columns = Array.isArray(column) && column.length > 1 ? column : [column]
+  const reply = JSON.parse(fit.handle.effect(columns, fit.readOptionalFeatures(X)))
   const doubles = (list: number[] | null) => list && Float64Array.from(list)
-  const dateAt = (seconds: number | null) =>
-    seconds === null ? null : new Date(Math.round(1000 * seconds))
-  return {
-    name: columnNames(fit.handle.facts)[reply.column] as string,
-    kind: reply.kind,
-    points: reply.kind === 'time' ? reply.points.map(dateAt) : reply.points,
-    shares: Float64Array.from(reply.shares),
-    values: Float64Array.from(reply.values),
-    lower: doubles(reply.lower),
-    upper: doubles(reply.upper),
-  }
+  const dateAt = (seconds: unknown) =>
+    seconds === null ? null : new Date(Math.round(1000 * Number(seconds)))
+  const axes: Axis[] = reply.axes ?? [reply]
+  const names = axes.map((axis) => columnNames(fit.handle.facts)[axis.column])
+  const kinds = axes.map((axis) => axis.kind)
+  const points = axes.map((axis) => (axis.kind === 'time' ? axis.points.map(dateAt) : axis.points))
+  const grid = { shares: doubles(reply.shares), values: doubles(reply.values) }
+  if (reply.axes) return { names, kinds, points, ...grid } as JointEffect
+  const band = { lower: doubles(reply.lower), upper: doubles(reply.upper) }
+  return { name: names[0], kind: kinds[0], points: points[0], ...grid, ...band } as Effect
 }
 
 function columnNames({ featureNames, nFeatures }: Facts): string[] {

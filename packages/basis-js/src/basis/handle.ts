@@ -164,10 +164,10 @@ export class Handle {
   }
 
   /** As JSON. */
-  effect(column: unknown, x: Table | undefined): string {
+  effect(columns: readonly unknown[], x: Table | undefined): string {
     return this.#callSolved((c, model, arena) =>
       arena.reply((out) =>
-        c.basis_effect(model, documentOf(c, arena, [column]), arena.matrix(x), NULL, out),
+        c.basis_effect(model, documentOf(c, arena, columns), arena.matrix(x), NULL, out),
       ),
     )
   }

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from . import sym
 from ._basis.classifier import BasisClassifier
-from ._basis.explanation import Effect, Explanation
+from ._basis.explanation import Effect, Explanation, JointEffect
 from ._basis.regressor import BasisRegressor
 from ._basis.transformer import BasisTransformer
 from .errors import ConvergenceWarning, LeakWarning
@@ -19,6 +19,7 @@ __all__ = [
     "ConvergenceWarning",
     "Effect",
     "Explanation",
+    "JointEffect",
     "LeakWarning",
     "__version__",
     "sym",

@@ -10,14 +10,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._basis.estimator import BasisEstimator
-from ._basis.explanation import Effect, Explanation
+from ._basis.explanation import Effect, Explanation, JointEffect
 from ._engine.calls import Array, Floats
 from ._inputs.tables import TableLike
 from .errors import ValidationError
 from .sym._base import SymbolicModel
 
 try:
-    from matplotlib import dates, pyplot
+    from matplotlib import colors, dates, pyplot
 except ImportError as error:
     raise ImportError('plots need Matplotlib: pip install "wlearn-basis[plot]"') from error
 
@@ -32,9 +32,12 @@ _INCHES_PER_BAR = 0.3
 _PANELS_ACROSS = 3
 _MAX_LEVELS = 12
 _MAX_DOTS = 8
+_POINTS_NEAR = 5
 
 
-def importances(model: BasisEstimator, X: TableLike, *, top: int = 20, ax: Axes = None) -> Axes:
+def importances(
+    model: BasisEstimator, X: TableLike | None = None, *, top: int = 20, ax: Axes = None
+) -> Axes:
     """Bars of ``feature_importances(X)``: the ``top`` largest, and one for all the others."""
     shares = model.feature_importances(X)
     labels, sizes = _largest([_short(name, 40) for name in _names(model)], shares, top)
@@ -60,8 +63,12 @@ def explanation(
 ) -> Axes:
     """A waterfall from one row's base value to its score, for the result of ``explain``.
 
-    With several outputs or more than two classes, ``output`` says which to draw.
+    Its title has the prediction, or the class and its probability. With several outputs or more
+    than two classes, ``output`` says which to draw; for classes, the likeliest is the default.
     """
+    outcomes = explained._outcomes
+    if output is None and outcomes and outcomes.classes is not None and len(outcomes.classes) > 2:
+        output = int(outcomes.values[row].argmax())
     values = _one_output(explained.values[row], output)
     base = float(_one_output(explained.base_values[row][None], output)[0])
     pairs = zip(explained.feature_names, explained.display_data[row], strict=True)
@@ -78,13 +85,15 @@ def explanation(
     ax.margins(x=0.2)
     ax.locator_params(axis="x", nbins=5)
     ax.set_xlabel(f"From the base value {base:.5g} to the score {ends[0]:.5g}")
+    if outcomes:
+        ax.set_title(_outcome(np.ravel(outcomes.values[row]), outcomes.classes, output), **_AS_TEXT)
     _label_bars(ax, labels)
     return ax
 
 
 def effects(
     model: BasisEstimator,
-    columns: str | int | Sequence[str | int] | None = None,
+    columns: str | int | Sequence[str | int | tuple[str | int, str | int]] | None = None,
     X: TableLike | None = None,
     *,
     output: int | None = None,
@@ -95,6 +104,7 @@ def effects(
 
     One column takes and returns one axes, and a list of them an array of axes. Without
     ``columns``, the ``top`` largest effects are drawn, or one for each of the axes given.
+    A pair in the list, as in ``[("longitude", "latitude")]``, gets a map of its joint effect.
     With several outputs or more than two classes, ``output`` says which to draw.
     """
     panels = None if ax is None else np.ravel(ax)
@@ -112,6 +122,9 @@ def effects(
     if len(panels) < len(found):
         raise ValidationError(f"ax has {len(panels)} axes, but there are {len(found)} columns")
     for panel, effect in zip(panels, found, strict=False):
+        if isinstance(effect, JointEffect):
+            _draw_map(panel, effect, output)
+            continue
         (_draw_levels if effect.kind == "category" else _draw_curve)(panel, effect, output)
         panel.set_title(_short(effect.name, 34), fontsize="medium", **_AS_TEXT)
         panel.spines[["top", "right"]].set_visible(False)
@@ -149,6 +162,16 @@ def frontier(model: SymbolicModel, *, ax: Axes = None) -> Axes:
     return ax
 
 
+def _outcome(values: Floats, classes: Array | None, output: int | None) -> str:
+    if classes is None:
+        value = values[output or 0]
+        return (
+            f"Prediction: {value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"Prediction: {value:.5g}"
+        )
+    at = 1 if len(classes) == 2 else output or 0
+    return f"Probability of {_short(str(classes[at]), 40)}: {100 * values[at]:.3g}%"
+
+
 def _complexities_and_losses(entries: list[dict[str, Any]]) -> list[list[float]]:
     return [[entry[key] for entry in entries] for key in ("complexity", "validLoss")]
 
@@ -174,12 +197,58 @@ def _draw_curve(ax: Axes, effect: Effect, output: int | None) -> None:
         ax.axhspan(lower[-1], upper[-1], color=_ORANGE, alpha=0.1, linewidth=0)
         ax.axhline(values[-1], color=_ORANGE, linestyle="--", linewidth=1, label="missing")
         ax.legend(frameon=False, fontsize="small")
-    if effect.kind == "time":
-        locator = dates.AutoDateLocator(minticks=3, maxticks=6)
-        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
-    else:
-        ax.locator_params(axis="x", nbins=5)
+    _space_ticks(ax.xaxis, effect.kind)
     ax.set_ylabel("Effect on the score")
+
+
+def _space_ticks(axis: Any, kind: str) -> None:
+    if kind == "time":
+        locator = dates.AutoDateLocator(minticks=3, maxticks=6)
+        axis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    else:
+        axis.get_major_locator().set_params(nbins=5)
+
+
+def _draw_map(ax: Axes, effect: JointEffect, output: int | None) -> None:
+    """The first column runs across. Combinations that no row of X is near are left blank."""
+    sides = [_map_side(axis, effect, side) for side, axis in enumerate((ax.xaxis, ax.yaxis))]
+    (across, x), (up, y) = sides
+    if not (len(across) and len(up)):
+        return
+    flat = effect.values.reshape(effect.shares.size, -1)
+    values = _one_output(flat, output).reshape(effect.shares.shape)
+    shown = np.ma.masked_where(~_near_rows(effect), values)[np.ix_(across, up)].T
+    reach = np.abs(shown.filled(0)).max() or 1
+    palette = colors.LinearSegmentedColormap.from_list("effect", [_BLUE, "#E8E8E8", _ORANGE])
+    mesh = ax.pcolormesh(x, y, shown, cmap=palette, vmin=-reach, vmax=reach)
+    ax.figure.colorbar(mesh, ax=ax, label="Effect on the score")
+
+
+def _near_rows(effect: JointEffect) -> Array:
+    """A fine grid has holes by chance, so a row also counts for the points beside its own."""
+    near = effect.shares > 0
+    for side, kind in enumerate(effect.kinds):
+        if kind != "category" and near.shape[side] > _MAX_DOTS:
+            near = np.apply_along_axis(np.convolve, side, near, np.ones(_POINTS_NEAR), "same") > 0
+    return near
+
+
+def _map_side(axis: Any, effect: JointEffect, side: int) -> tuple[Array, Array]:
+    """Labels one axis. Returns the points that it shows, and the edges of their cells."""
+    kind, points = effect.kinds[side], effect.points[side]
+    axis.set_label_text(_short(effect.names[side], 34), **_AS_TEXT)
+    if kind == "category":
+        shown = np.sort(np.argsort(-effect.shares.sum(axis=1 - side), kind="stable")[:_MAX_LEVELS])
+        labels = [_short(_cell(level), 20) for level in points[shown]]
+        style = {} if side else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        axis.set_ticks(range(len(shown)), labels, fontsize="small", **style, **_AS_TEXT)
+        return shown, np.arange(len(shown) + 1) - 0.5
+    shown = np.flatnonzero(~np.isnan(points))
+    at = dates.date2num(points[shown]) if kind == "time" else points[shown]
+    _space_ticks(axis, kind)
+    # A few values, such as 0 and 1, each get a whole cell. A range ends where its values do.
+    margin = 0 if len(at) > _MAX_DOTS else np.diff(at).min(initial=np.ptp(at) or 1) / 2
+    return shown, np.r_[at[0] - margin, (at[:-1] + at[1:]) / 2, at[-1] + margin]
 
 
 def _draw_levels(ax: Axes, effect: Effect, output: int | None) -> None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import reprlib
 import warnings
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from numpy.typing import ArrayLike
 
 from .._engine.calls import Floats
-from .._engine.handle import FEATURES, GRADIENTS
+from .._engine.handle import FEATURES, GRADIENTS, PREDICTIONS, PROBABILITIES
 from .._engine.monitor import Progress
 from .._engine.table import Data, Table
 from .._inputs.labels import labels_in
@@ -19,7 +19,7 @@ from .._model.keywords import with_keywords
 from .._wlrn.files import FilePath, write_atomically
 from ..errors import ConvergenceWarning, LeakWarning, ValidationError
 from .base import BasisModel
-from .explanation import Effect, Explanation, cells_of, effect_of
+from .explanation import Effect, Explanation, JointEffect, Outcomes, cells_of, effect_of
 from .fit import Fit
 from .handle import Handle
 from .params import describe_kind
@@ -164,15 +164,28 @@ class BasisEstimator(BasisModel):
         fit = self._fitted()
         x = self._read_features(X, fit)
         values, bases = fit.handle.explain(x, self.n_jobs)
-        return Explanation(values, bases, fit.handle.column_names, *cells_of(x))
+        classes = fit.decode(fit.codes) if fit.handle.classes else None
+        results = fit.handle.evaluate(
+            PREDICTIONS if classes is None else PROBABILITIES, x, self.n_jobs
+        )
+        outcomes = Outcomes(results, classes)
+        return Explanation(values, bases, fit.handle.column_names, *cells_of(x), outcomes)
 
-    def effect(self, column: str | int, X: TableLike | None = None) -> Effect:
+    @overload
+    def effect(self, column: str | int, X: TableLike | None = None) -> Effect: ...
+
+    @overload
+    def effect(
+        self, column: tuple[str | int, str | int], X: TableLike | None = None
+    ) -> JointEffect: ...
+
+    def effect(self, column: object, X: TableLike | None = None) -> Effect | JointEffect:
         """How the mean score follows one column: a curve or a value per level, with a band.
 
         Parameters
         ----------
-        column : str or int
-            Its name or position.
+        column : str or int, or a pair of them
+            Its name or position. A pair gives the two columns' joint effect, on a grid.
         X : table, optional
             Rows to average over, which also set the curve's range. The default model can do
             without, since it remembers how each column was spread.

@@ -1,7 +1,7 @@
 """What ``explain`` and ``effect`` return."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import InitVar, dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,21 @@ from .._engine.calls import Array, Floats
 from .._engine.table import BOOLEANS, INTEGERS, LOCAL_TIMES, TIMES, Column, Matrix, Table
 
 
+class Outcomes(NamedTuple):
+    """What the explained scores come to."""
+
+    values: Floats  # a regressor's predictions, or a classifier's probabilities
+    classes: Array | None
+
+
+class _WithOutcomes:
+    # In a slot, since shap would refuse a keyword that it does not know among ``vars``.
+    __slots__ = ("_outcomes",)
+    _outcomes: Outcomes | None
+
+
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(_WithOutcomes):
     """Each column's contribution to each row's score. ``shap.Explanation(**vars(it))`` takes it.
 
     Attributes
@@ -31,6 +44,13 @@ class Explanation:
     feature_names: list[str]
     data: Floats
     display_data: Array
+    outcomes: InitVar[Outcomes | None] = None
+
+    def __post_init__(self, outcomes: Outcomes | None) -> None:
+        object.__setattr__(self, "_outcomes", outcomes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (*vars(self).values(), self._outcomes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,22 +80,48 @@ class Effect:
     upper: Floats | None
 
 
-def effect_of(reply: dict[str, Any], names: list[str], score_shape: tuple[int, ...]) -> Effect:
-    kind = reply["kind"]
-    points = np.array(reply["points"], object if kind == "category" else float)
+@dataclass(frozen=True, eq=False)
+class JointEffect:
+    """How the mean score follows two columns together, their own effects included.
+
+    Attributes
+    ----------
+    names, kinds, points : pairs
+        As in ``Effect``, for each column. One with very many levels has only its 65 commonest.
+    shares : ndarray of shape (first points, second points)
+        The share of the rows of X nearest to each. Without X, the columns count as independent.
+    values : ndarray shaped as ``shares``, with a last axis for several scores
+        Their mean by those shares is 0.
+    """
+
+    names: tuple[str, ...]
+    kinds: tuple[str, ...]
+    points: tuple[Array, ...]
+    shares: Floats
+    values: Floats
+
+
+def effect_of(
+    reply: dict[str, Any], names: list[str], score_shape: tuple[int, ...]
+) -> Effect | JointEffect:
+    axes = reply.get("axes", [reply])
+    own, kinds, points = zip(
+        *((names[axis["column"]], axis["kind"], _points(axis)) for axis in axes), strict=True
+    )
+    shape = tuple(map(len, points))
 
     def shaped(key: str) -> Any:
-        return None if reply[key] is None else np.reshape(reply[key], (len(points), *score_shape))
+        return None if reply[key] is None else np.reshape(reply[key], (*shape, *score_shape))
 
-    return Effect(
-        names[reply["column"]],
-        kind,
-        _times(points) if kind == "time" else points,
-        np.array(reply["shares"], float),
-        shaped("values"),
-        shaped("lower"),
-        shaped("upper"),
-    )
+    shares = np.array(reply["shares"], float).reshape(shape)
+    if len(axes) == 2:
+        return JointEffect(own, kinds, points, shares, shaped("values"))
+    return Effect(own[0], kinds[0], points[0], shares, *map(shaped, ("values", "lower", "upper")))
+
+
+def _points(axis: dict[str, Any]) -> Array:
+    points = np.array(axis["points"], object if axis["kind"] == "category" else float)
+    return _times(points) if axis["kind"] == "time" else points
 
 
 def cells_of(x: Matrix) -> tuple[Floats, Array]:

@@ -150,7 +150,9 @@ class Handle(BaseHandle):
         return values, bases
 
     def effect(self, column: object, x: Matrix | None, n_jobs: int | None) -> dict[str, Any]:
-        return self._reply(lib.basis_effect, (document([json_value("", column)]),), x, n_jobs)
+        listed = column if isinstance(column, list | tuple) and len(column) > 1 else [column]
+        wanted = document([json_value("", each) for each in listed])
+        return self._reply(lib.basis_effect, (wanted,), x, n_jobs)
 
     def check(self, x: Matrix, n_jobs: int | None) -> dict[str, Any]:
         return self._reply(lib.basis_check, (), x, n_jobs)
