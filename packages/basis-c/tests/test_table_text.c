@@ -124,13 +124,14 @@ static void test_numerals(void) {
                  {"$ (30)", -30, -30},
                  {"5,5€", NAN, 5.5},
                  {"(12)", -12, -12},
-                 {"12-", -12, -12},
+                 {"12.50-", -12.5, NAN},
                  {"90 km/h", 90, 90},
                  {"1,5E-05", NAN, 1.5e-5},
                  {"−3", -3, -3},
                  {"１２．５", 12.5, NAN},
                  {"٣٤", 34, 34},
                  {"True", 1, 1},
+                 {"\u200E-6.2\x1A", -6.2, NAN},
                  {"-inf", -INFINITY, -INFINITY},
                  {"1e99999999999", INFINITY, INFINITY}};
     numeral found;
@@ -154,6 +155,7 @@ static void test_numerals(void) {
                             "-",
                             "$",
                             "18-24",
+                            "1935-",
                             "1,23,4",
                             "1,234,56",
                             "1,234,56,789",
@@ -220,6 +222,7 @@ static void test_dates(void) {
                  {"1/2-2024", FORM_DAY_FIRST, ""},
                  {"13/1/2024 10:00 EST", FORM_PLAIN, ""},
                  {"24:00", FORM_PLAIN, ""},
+                 {"3/-9/1848", FORM_MONTH_FIRST, ""},
                  {"Mon Jan 15 2024 10:00:00 GMT+0100 (CET)", FORM_PLAIN, "2024-01-15T10"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_value(cases[i].text, clock_of(cases[i].text, cases[i].form), iso(cases[i].iso));

@@ -1,5 +1,6 @@
 #include "base/decimals.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A double holds 15 digits and 10^22 exactly, so their product or quotient is rounded only once.
@@ -31,4 +32,17 @@ double decimal_value(slice digits, long exponent) {
         plain[count + i] = (char)('0' + size % 10);
     plain[count + EXPONENT_DIGITS] = 0;
     return strtod(plain, NULL);
+}
+
+long skip_exponent(slice *text) {
+    slice rest = *text;
+    if (!slice_skip(&rest, "e") && !slice_skip(&rest, "E"))
+        return 0;
+    bool negative = !slice_skip(&rest, "+") && slice_skip(&rest, "-");
+    slice digits = slice_skip_digits(&rest);
+    if (!digits.length)
+        return 0;
+    long size = (long)fmin(digits_value(digits), 99999);
+    *text = rest;
+    return negative ? -size : size;
 }

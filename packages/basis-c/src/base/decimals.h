@@ -8,4 +8,7 @@
  * separators, are passed over. */
 double decimal_value(slice digits, long exponent);
 
+/* Takes the like of e-5 from the start of a text. 0 if there is none. */
+long skip_exponent(slice *text);
+
 #endif

@@ -40,18 +40,6 @@ static slice skip_body(slice *text) {
     return (slice){start, (size_t)(text->at - start)};
 }
 
-static long skip_exponent(slice *text) {
-    slice rest = *text;
-    if (!slice_skip(&rest, "e") && !slice_skip(&rest, "E"))
-        return 0;
-    bool negative = !slice_skip(&rest, "+") && slice_skip(&rest, "-");
-    if (!starts_with_digit(rest))
-        return 0;
-    long size = (long)fmin(digits_value(slice_skip_digits(&rest)), 99999);
-    *text = rest;
-    return negative ? -size : size;
-}
-
 /* The number of digits after the decimal mark, or −1 unless those before it are in no groups, in
  * groups of three, or in India's groups of two and then three. */
 static long decimal_places(slice body, char mark) {
@@ -144,7 +132,8 @@ bool numeral_of(slice text, numeral *found) {
     found->ends_in_zero = body.at[body.length - 1] == '0';
     bool only_digits = !text.length && !found->has_point && !found->has_comma && !found->unit[0];
     long exponent = skip_exponent(&text);
-    if (slice_is(text, "-")) /* as SAP writes it */
+    /* Ledgers put the minus last, but "1935-" is a period that has no end. */
+    if (slice_is(text, "-") && (found->has_point || found->has_comma))
         negations++;
     else if (text.length && !read_suffix(text, found))
         return false;

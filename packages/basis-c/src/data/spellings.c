@@ -10,8 +10,16 @@ bool is_gap_text(slice text) {
     return !text.length || (!is_digit(text.at[text.length - 1]) && slice_is_any_case(text, GAPS));
 }
 
+/* The marks of direction around numbers in Arabic and Hebrew, and the last byte of a DOS file. */
+static bool is_invisible(int32_t point) {
+    return point == 0x200E || point == 0x200F || (point >= 0x202A && point <= 0x202E) ||
+           point == 0x1A;
+}
+
 /* 0 if there is none. */
 static char ascii_twin(int32_t point) {
+    if (point == ' ')
+        return ' ';
     if (point >= 0xFF01 && point <= 0xFF5E) /* full-width */
         return (char)(point - 0xFF01 + '!');
     if ((point >= 0x660 && point <= 0x669) || (point >= 0x6F0 && point <= 0x6F9)) /* Arabic */
@@ -29,7 +37,10 @@ slice plain_characters(slice text, char room[LONGEST_SPELLING]) {
         return text;
     for (length = 0; text.length;) {
         const char *start = text.at;
-        char twin = slice_skip_space(&text) ? ' ' : ascii_twin(slice_take_character(&text));
+        int32_t point = slice_skip_space(&text) ? ' ' : slice_take_character(&text);
+        char twin = ascii_twin(point);
+        if (is_invisible(point))
+            continue;
         if (twin)
             room[length++] = twin;
         while (!twin && start < text.at)

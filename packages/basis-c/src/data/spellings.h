@@ -36,7 +36,8 @@ bool is_gap_text(slice text);
 enum { LONGEST_SPELLING = 320 };
 
 /* The text with ASCII in place of every other space, minus sign, apostrophe, full-width character
- * and Arabic digit. It lies in `room` unless it was ASCII, and is empty if it is too long. */
+ * and Arabic digit, and without invisible marks. It lies in `room` unless it was ASCII, and is
+ * empty if it is too long. */
 slice plain_characters(slice text, char room[LONGEST_SPELLING]);
 
 #endif

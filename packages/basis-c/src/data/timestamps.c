@@ -199,6 +199,8 @@ static size_t read_fields(slice *text, date_field fields[3]) {
         } else if (!word.length && strchr(" /.,-':", rest.at[0])) {
             mark = rest.at[0];
             rest = slice_after(rest, 1);
+            if (mark == '/' && slice_skip(&rest, "-")) /* 3/-9/1848 has a code for an unknown day */
+                return 0;
         } else if (!slice_is_any(word, FILLERS) && !abbreviates(word, WEEKDAYS)) {
             return 0;
         }
