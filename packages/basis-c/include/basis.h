@@ -284,6 +284,11 @@ BASIS_API basis_status basis_predict_set(const basis_model *model, const basis_m
  * if the model knows those. */
 BASIS_API basis_status basis_explain(const basis_model *model, const basis_matrix *x,
                                      const basis_run *run, double *values, double *base_values);
+/* cells is rows x n_features. It gets what the model reads in each column that has no levels: a
+ * number, seconds (since 1970 in UTC for a time), or NaN for a gap. Other columns are left alone.
+ */
+BASIS_API basis_status basis_read_cells(const basis_model *model, const basis_matrix *x,
+                                        double *cells);
 /* How the mean of those scores follows one column, as JSON. Release it with basis_free. `column` is
  * a list of one name or position. The mean is over some rows of x, which the default model can do
  * without: give NULL.

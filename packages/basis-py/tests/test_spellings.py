@@ -53,6 +53,7 @@ def test_a_table_of_nothing_but_text_gives_the_same_file():
     typed = BasisRegressor(effort="fast").fit(table, Y, sample_weight=1 + table["count"] / 4)
     assert BasisRegressor(effort="fast").fit(text, y, sample_weight=weights).save() == typed.save()
     assert np.array_equal(typed.predict(text), typed.predict(table))
+    assert np.array_equal(*(typed.explain(each[:9]).data for each in (text, table)), equal_nan=True)
     assert typed.score(text, y) == typed.score(table, Y)
 
 

@@ -3,6 +3,7 @@
 #include "api/describe.h"
 #include "api/report.h"
 #include "data/names.h"
+#include "data/table.h"
 #include "files/digest.h"
 #include "files/payload.h"
 #include "files/published/extras.h"
@@ -140,6 +141,13 @@ basis_status basis_feature_importances(const basis_model *model, const basis_mat
     job work;
     job_begin(&work, run);
     model_feature_importances(&work, model, x, result);
+    return job_end(&work);
+}
+
+basis_status basis_read_cells(const basis_model *model, const basis_matrix *x, double *cells) {
+    job work;
+    job_begin(&work, NULL);
+    table_read_quantities(&work, model->schema, x, cells);
     return job_end(&work);
 }
 

@@ -190,6 +190,17 @@ bool table_open(job *work, const schema *table, const basis_data *data, dataset 
     return table_attach(work, rows, schema_is_numeric(table) && matrix_is_complete(work, rows->x));
 }
 
+void table_read_quantities(job *work, const schema *table, const basis_matrix *x, double *cells) {
+    dataset rows;
+    if (!table_open(work, table, &(basis_data){.x = x}, &rows))
+        return;
+    for (size_t row = 0; row < rows.rows; row++)
+        for (size_t c = 0; c < table->columns; c++)
+            if (!column_has_levels(&table->column[c]))
+                cells[row * table->columns + c] =
+                    zone_instant(table->column[c].zone, dataset_cell(&rows, row, c));
+}
+
 const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x) {
     x = job_ok(work) ? schema_align(work, table, x) : NULL;
     x = x ? matrix_read_numbers(work, x, "X", x, &(spelling_form){FORM_PLAIN}) : NULL;

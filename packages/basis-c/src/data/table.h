@@ -35,6 +35,9 @@ bool table_open(job *work, const schema *table, const basis_data *data, dataset 
  * only finite numbers. */
 bool table_attach(job *work, dataset *rows, bool complete);
 
+/* As basis_read_cells. */
+void table_read_quantities(job *work, const schema *table, const basis_matrix *x, double *cells);
+
 /* For formulas: X's columns in the schema's order, if they are complete numbers; or else NULL. */
 const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x);
 

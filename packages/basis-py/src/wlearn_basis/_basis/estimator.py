@@ -169,7 +169,9 @@ class BasisEstimator(BasisModel):
             PREDICTIONS if classes is None else PROBABILITIES, x, self.n_jobs
         )
         outcomes = Outcomes(results, classes)
-        return Explanation(values, bases, fit.handle.column_names, *cells_of(x), outcomes)
+        data, shown = cells_of(x)
+        fit.handle.read_cells(x, data, self.n_jobs)
+        return Explanation(values, bases, fit.handle.column_names, data, shown, outcomes)
 
     @overload
     def effect(self, column: str | int, X: TableLike | None = None) -> Effect: ...

@@ -33,8 +33,8 @@ class Explanation(_WithOutcomes):
         A row's values and its base add up to its score.
     feature_names : list of str
     data : ndarray of shape (rows, columns)
-        The cells as floats, with NaN for a gap. A time is its seconds since 1970, and a text is its
-        position among the sorted texts of its column in these rows.
+        The cells as floats, with NaN for a gap. A time is its seconds since 1970, and a level is
+        its position among the sorted texts of its column in these rows.
     display_data : ndarray of shape (rows, columns)
         The cells as they were given, but with times as ISO 8601 text in UTC.
     """
@@ -127,7 +127,7 @@ def _points(axis: dict[str, Any]) -> Array:
 def cells_of(x: Matrix) -> tuple[Floats, Array]:
     """Copies of the cells, as an explanation's ``data`` and ``display_data``."""
     if not isinstance(x, Table):
-        return np.array(x, float), np.array(x, float)
+        return np.array(x, float, order="C"), np.array(x, float)
     numbers, shown = zip(*(_column_cells(column, x.rows) for column in x.columns), strict=True)
     return np.stack(numbers, axis=1), np.stack(shown, axis=1)
 

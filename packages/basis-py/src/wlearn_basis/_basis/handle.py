@@ -149,6 +149,13 @@ class Handle(BaseHandle):
             run_monitored(lambda run: lib.basis_explain(model, matrix, run, *out), n_jobs)
         return values, bases
 
+    def read_cells(self, x: Matrix, cells: Floats, n_jobs: int | None) -> None:
+        """Overwrites the columns that have no levels with the values that the model reads."""
+        with view(x) as matrix:
+            check(
+                lib.basis_read_cells(self._solved(n_jobs), matrix, ffi.from_buffer(DOUBLES, cells))
+            )
+
     def effect(self, column: object, x: Matrix | None, n_jobs: int | None) -> dict[str, Any]:
         listed = column if isinstance(column, list | tuple) and len(column) > 1 else [column]
         wanted = document([json_value("", each) for each in listed])
