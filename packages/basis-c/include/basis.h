@@ -203,6 +203,13 @@ BASIS_API basis_status basis_params_check(basis_kind kind, const basis_document 
  *   portfolio    [{name: value}] */
 BASIS_API basis_status basis_kind_describe(basis_kind kind, char **json);
 
+/* How to fit one column as a file holds it, when nobody has said. Release the JSON with basis_free.
+ *   task    "regression" or "classification"
+ *   gaps    the rows that have no target
+ *   labels  if texts name the classes, each other row's label: without outer spaces, and a number
+ *           if all are numbers. Otherwise null */
+BASIS_API basis_status basis_inspect_target(const basis_matrix *y, char **json);
+
 /* ---- Models ---- */
 
 typedef struct basis_model basis_model;
@@ -238,6 +245,8 @@ BASIS_API basis_status basis_model_describe(const basis_model *model, char **jso
  *   metric    "rmse" or "log_loss", in which all the errors are
  *   score     the error on held-out rows; a list for several outputs
  *   baseline  the best constant's error on those rows, likewise
+ *   link      "identity", "log", "logit" or "softmax": the scale of scores, contributions and
+ *             effects; null if the outputs differ
  *   columns   [{name (or position), kind, levels, gaps}]
  *   members   [{name, weight, error, output (the first), forecasts (beyond the training times)}]
  *   notes     [{kind, column (a name, a position or null), count, message}] */

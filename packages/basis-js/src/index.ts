@@ -15,6 +15,7 @@ export type {
 export { type AnyBasisModel, load, loadBasis, registerBasisLoaders } from './basis/registry.js'
 export { BasisRegressor } from './basis/regressor.js'
 export type { Check, Note, Report } from './basis/report.js'
+export { inspectTarget, type Target } from './basis/target.js'
 export { BasisTransformer } from './basis/transformer.js'
 export type { Capabilities } from './wlearn/capabilities.js'
 export * from './wlearn/exports.js'

@@ -85,3 +85,19 @@ def test_a_developer_can_turn_learners_off(monkeypatch):
     monkeypatch.setenv("BASIS_WITHOUT", "kernel,grid,effects")
     rest = [each["name"] for each in BasisRegressor().fit(X, y).report()["members"]]
     assert rest == [name for name in names if name not in {"kernel", "effects"}] != names
+
+
+@pytest.mark.parametrize(
+    ("link", "model", "y", "invert"),
+    [
+        ("identity", BasisRegressor(method="rff"), [1, 2, 4, 3], lambda score: score),
+        ("log", BasisRegressor(method="rff", loss="poisson"), [1, 2, 4, 3], np.exp),
+        ("logit", BasisClassifier(method="rff"), [0, 0, 1, 1], lambda odds: odds > 0),
+        ("softmax", BasisClassifier(method="rff"), [0, 1, 2, 2], lambda each: each.argmax(axis=1)),
+    ],
+)
+def test_the_link_turns_contributions_into_predictions(link, model, y, invert):
+    X = np.arange(20.0)[:, None]
+    why = model.fit(X, np.repeat(y, 5)).explain(X)
+    assert model.report()["link"] == link
+    np.testing.assert_allclose(model.predict(X), invert(why.base_values + why.values.sum(axis=1)))

@@ -68,6 +68,9 @@ class Runtime:
     def verify(self, formula: dict[str, Any], options: dict[str, Any]) -> Reply:
         return self._ask({"verify": [formula, options]}, None)
 
+    def inspect_target(self, y: list[Any]) -> Reply:
+        return self._ask({"target": y}, None)
+
     def close(self) -> None:
         self._process.communicate()
 

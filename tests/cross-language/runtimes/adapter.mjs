@@ -173,6 +173,9 @@ export async function answer(entries, line) {
       await entries.sym.loadSym()
       return JSON.stringify({ seen: entries.sym.FormulaVerifier.verify(...request.verify) })
     }
+    if (request.target) {
+      return JSON.stringify({ seen: await entries.basis.inspectTarget(request.target) })
+    }
     model = await (request.fit
       ? fit(entries, request.fit)
       : load(entries, fromBase64(request.load)))

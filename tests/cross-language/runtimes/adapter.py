@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import wlearn
 
-from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer, sym
+from wlearn_basis import BasisClassifier, BasisRegressor, BasisTransformer, inspect_target, sym
 
 CLASSES: dict[tuple[str, str], Any] = {
     ("basis", "regressor"): BasisRegressor,
@@ -189,6 +189,8 @@ def answer(line: str) -> str:
         if "verify" in request:
             formula, given = request["verify"]
             return json.dumps({"seen": sym.FormulaVerifier.verify(formula, given, z3=False)})
+        if "target" in request:
+            return json.dumps({"seen": inspect_target(request["target"])})
         if "fit" in request:
             model = fit(request["fit"])
         else:

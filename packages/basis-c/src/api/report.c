@@ -102,12 +102,23 @@ static void add_note(writer *out, const schema *table, note of) {
     add_any_note(out, table, WORDS[of.kind].kind, of.column, of.count, WORDS[of.kind].message);
 }
 
+/* The scale that the scores of all outputs share, as JSON. */
+static const char *link_of_scores(const basis_model *model) {
+    if (model->classes)
+        return model_scores(model) == 1 ? "\"logit\"" : "\"softmax\"";
+    size_t logs = 0;
+    for (size_t r = 0; r < model->outputs; r++)
+        logs += response_link(&model->after, r) == LINK_LOG;
+    return logs == 0 ? "\"identity\"" : logs == model->outputs ? "\"log\"" : "null";
+}
+
 void describe_report(writer *out, const basis_model *model) {
     const schema *table = model->schema;
     write_text(out, "{");
     json_text(out, "metric", model->classes ? "log_loss" : "rmse");
     add_errors(out, "score", model->training.held_out_errors, model_error_width(model));
     add_errors(out, "baseline", model->report.baselines, model_error_width(model));
+    json_raw(out, "link", link_of_scores(model));
     json_raw(out, "columns", "[");
     for (size_t c = 0; c < table->columns; c++) {
         json_raw(out, NULL, "{");

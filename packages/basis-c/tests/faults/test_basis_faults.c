@@ -66,6 +66,10 @@ static basis_status use(const void *context, const basis_run *run) {
     char *notes = NULL;
     TRY(basis_check(s->model, x, run, &notes));
     basis_free(notes);
+    char *target = NULL;
+    if (s->data->y->cols == 1)
+        TRY(basis_inspect_target(s->data->y, &target));
+    basis_free(target);
     TRY(basis_score(s->model, s->data, run, s->out));
     TRY(basis_coefficients(s->model, run, s->out));
     if (s->model->after.surprises)

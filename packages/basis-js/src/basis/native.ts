@@ -3,6 +3,7 @@ import type { Call, CommonExports, Pointer } from '../wasm/engine.js'
 
 export interface BasisExports extends CommonExports {
   basis_params_check: Call
+  basis_inspect_target: Call
   basis_fit: Call
   basis_model_free(model: Pointer): void
   basis_model_describe: Call

@@ -17,6 +17,8 @@ export interface Report {
   score: number | (number | null)[] | null
   /** The best constant's error on those rows. */
   baseline: number | (number | null)[] | null
+  /** The scale of scores, contributions and effects; null if the outputs differ. */
+  link: 'identity' | 'log' | 'logit' | 'softmax' | null
   columns: { name: string | number; kind: string; levels: number; gaps: boolean }[]
   /** One with a weight of 0 was tried and dropped. */
   members: {

@@ -9,6 +9,7 @@ from . import sym
 from ._basis.classifier import BasisClassifier
 from ._basis.explanation import Effect, Explanation, JointEffect
 from ._basis.regressor import BasisRegressor
+from ._basis.target import inspect_target
 from ._basis.transformer import BasisTransformer
 from .errors import ConvergenceWarning, LeakWarning
 
@@ -22,6 +23,7 @@ __all__ = [
     "JointEffect",
     "LeakWarning",
     "__version__",
+    "inspect_target",
     "sym",
 ]
 __version__ = version("wlearn-basis")
