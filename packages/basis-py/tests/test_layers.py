@@ -17,6 +17,7 @@ LAYERS = [
     {"_model"},
     {"_basis", "sym"},
     {"dask", "plot", "sklearn", "__init__"},
+    {"cli"},
 ]
 MODULES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path

@@ -198,6 +198,8 @@ def _draw_curve(ax: Axes, effect: Effect, output: int | None) -> None:
         ax.axhline(values[-1], color=_ORANGE, linestyle="--", linewidth=1, label="missing")
         ax.legend(frameon=False, fontsize="small")
     _space_ticks(ax.xaxis, effect.kind)
+    if effect.kind == "number" and not np.any(points % 1):
+        ax.locator_params(axis="x", integer=True)  # there is no year 2007.5
     ax.set_ylabel("Effect on the score")
 
 

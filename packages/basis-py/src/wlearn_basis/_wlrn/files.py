@@ -3,18 +3,27 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
 def write_atomically(path: FilePath, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     """Write beside the file, then rename over it. Symbolic links and permissions are kept."""
     target = Path(path)
     if target.exists() and not target.is_file():
         # Renaming would replace a pipe or a device instead of writing to it.
-        target.write_bytes(data)
+        with target.open("wb") as file:
+            yield file
         return
     target = target.resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
@@ -22,7 +31,7 @@ def write_atomically(path: FilePath, data: bytes) -> None:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
