@@ -23,9 +23,15 @@ NUMERIC := $(filter --data% --studies%,$(ARGS))
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile
 
-demo: $(VENV)/.package $(VENV)/.demo js ## Fit a raw table, and score JSON records in Node
+demo: $(VENV)/.package $(VENV)/.demo js ## Fit a CSV file with the command, then use the Python and Node libraries
+	mkdir -p build/demo
+	$(BIN)/wlearn-basis fit examples/penguins.csv --target body_mass_g --output build/demo/penguins.wlrn
+	$(BIN)/wlearn-basis predict build/demo/penguins.wlrn examples/penguins.csv --interval --output build/demo/predictions.csv
+	head -4 build/demo/predictions.csv
+	$(BIN)/wlearn-basis report build/demo/penguins.wlrn --html build/demo/report.html
 	$(BIN)/python examples/demo.py
 	node examples/demo.mjs build/demo
+	@echo "Open build/demo/report.html, or examples/table/index.html to fit a file of your own."
 
 test: $(VENV)/.tools js ## Run the tests and lint checks
 	$(BIN)/tox run-parallel --parallel-no-spinner --parallel 2
@@ -66,7 +72,7 @@ test-no-gil: $(VENV)/.tools ## Install from source on free-threaded Python, and 
 test-js: $(VENV)/.tools js ## Run the JavaScript tests, in Node and in Chromium
 	$(TOX) -e js
 
-test-tools: js $(OTHER_TOOLS) ## Try the JavaScript package in bundlers, Yarn, Firefox and workerd
+test-tools: js $(OTHER_TOOLS) ## Try the JavaScript package in bundlers, Yarn, Firefox and workerd, and the pages in depth
 	node --test --test-concurrency=2 --test-reporter=spec tests/tools/*.check.mjs
 
 test-webkit: $(VENV)/.tools js ## Try the bundles and pages in WebKit; needs WebKitWebDriver and xvfb-run
@@ -84,7 +90,7 @@ format: $(VENV)/.tools $(NODE_TOOLS) ## Reformat the Python, JavaScript and C so
 develop: $(VENV)/.package $(VENV)/.test ## Put an editable build and pytest in .venv
 	$(BIN)/python tools/gen-csrc/gen_csrc.py --check packages/basis-py/csrc
 
-js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist and the playground, compiling only the C that changed
+js: $(VENV)/.wasm $(NODE_TOOLS) ## Build packages/basis-js/dist and the example pages, compiling only the C that changed
 	$(NPM) run build
 
 bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed; try ARGS=--help
@@ -125,7 +131,7 @@ dist: $(VENV)/.wasm $(NODE_TOOLS) ## Build the sdist, the wheels and the npm tar
 	$(BIN)/python tools/cross_wheels.py dist $(ARGS)
 
 clean: ## Delete environments and build products
-	rm -rf $(VENV) .tox build dist node_modules tests/tools/node_modules examples/playground/dist
+	rm -rf $(VENV) .tox build dist node_modules tests/tools/node_modules examples/*/dist
 	rm -rf $(addprefix packages/basis-js/,build csrc dist)
 	rm -rf $(addprefix packages/basis-py/,build csrc src/*.egg-info src/wlearn_basis/*.so)
 
@@ -135,7 +141,7 @@ $(VENV)/.tools:
 	touch $@
 
 $(VENV)/.package: $(VENV)/.tools $(ENGINE) $(PACKAGING)
-	$(INSTALL) --editable 'packages/basis-py[sklearn]'
+	$(INSTALL) --editable 'packages/basis-py[cli,sklearn]'
 	touch $@
 
 $(VENV)/.test: $(VENV)/.tools pyproject.toml

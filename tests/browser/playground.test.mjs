@@ -1,4 +1,4 @@
-// The playground, used as a visitor would use it. BASIS_SCREENSHOT=file keeps a picture of it.
+// The playground, used as a visitor would use it. BASIS_SCREENSHOTS=folder keeps a picture.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
@@ -38,7 +38,8 @@ function strongestChannel(page, position) {
 pageTest('it opens from the disk with a fitted model', async (page) => {
   await page.goto(FROM_DISK)
   assert.ok((await accuracy(page)) > 95)
-  if (process.env.BASIS_SCREENSHOT) await page.screenshot({ path: process.env.BASIS_SCREENSHOT })
+  const folder = process.env.BASIS_SCREENSHOTS
+  if (folder) await page.screenshot({ path: `${folder}/playground.png` })
 })
 
 pageTest('every method learns every data set, each with a surface of its own', async (page) => {
@@ -108,7 +109,7 @@ pageTest('a drawing becomes a surface, and a file that Python opens', async (pag
 pageTest("the install line is the README's", async (page) => {
   await page.goto(PATH)
   const readme = readFileSync(new URL('../../README.md', import.meta.url), 'utf8')
-  assert.ok(readme.includes(`after \`${await page.locator('#install').textContent()}\``))
+  assert.ok(readme.includes(`\n${await page.locator('#install').textContent()}\n`))
 })
 
 pageTest('a stroke has the same points however few events report it', async (page) => {

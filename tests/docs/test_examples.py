@@ -1,8 +1,11 @@
 """The Python in the manual runs: a page's blocks in order, in one process, in an empty folder."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 import wlearn
@@ -30,6 +33,31 @@ def test_page_runs(page, tmp_path):
     assert len(python_blocks(page)) == page.read_text(encoding="utf-8").count("```python")
     result = run_page(page, tmp_path)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md"])
+def test_commands_print_what_the_page_shows(page, tmp_path):
+    """Figures may differ between machines, and so may the order of nearly equal columns."""
+
+    def words(text):
+        return sorted(re.sub(r"[\d.,]*\d", "0", text).split())
+
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    text = (ROOT / page).read_text(encoding="utf-8")
+    blocks = "".join(re.findall(r"(?ms)^```console\n(.*?)^```$", text))
+    steps = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks)
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    assert steps
+    for command, shown in steps:
+        printed = subprocess.check_output(
+            command,
+            shell=True,
+            cwd=tmp_path,
+            env={**os.environ, "PATH": path},
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        assert words(printed) == words(shown), printed
 
 
 def test_a_broken_block_fails_at_its_line(tmp_path):

@@ -1,9 +1,10 @@
-// The bundles and the playground in a stock Firefox, which Puppeteer can drive and Playwright cannot.
+// The bundles and the pages in a stock Firefox, which Puppeteer can drive and Playwright cannot.
 import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import * as basis from '@wlearn/basis'
 import * as sym from '@wlearn/basis/sym'
 import puppeteer from 'puppeteer-core'
+import { TABLE_FROM_DISK } from '../browser/analyst.mjs'
 import { FROM_DISK, PATH } from '../browser/visitor.mjs'
 import { serveRepository } from '../support/chromium.mjs'
 import { fitAndSave } from './program.mjs'
@@ -41,6 +42,20 @@ for (const [name, library] of Object.entries({ basis, sym })) {
 
 test('the playground opens from the disk with a fitted model', async () => {
   assert.match(await status(await open(FROM_DISK)), /^360 points.*\n.*accuracy (99|100)/)
+})
+
+test('the table page opens from the disk, draws its charts, and answers a change', async () => {
+  const page = await open(TABLE_FROM_DISK)
+  await page.waitForSelector('#results:not([hidden])')
+  const drawn = await page.$$eval('.charts img', (images) =>
+    Promise.all(images.map((image) => image.decode().then(() => image.naturalWidth > 0))),
+  )
+  assert.deepEqual(drawn, Array(7).fill(true))
+  const answer = async () =>
+    (await page.waitForSelector('#answer[aria-busy=false] strong')).evaluate((it) => it.textContent)
+  const before = await answer()
+  await page.select('#cells select', 'Gentoo')
+  assert.ok((await answer()) > before)
 })
 
 test('the playground takes a stroke, a tap and an Undo, and no swipe', async () => {

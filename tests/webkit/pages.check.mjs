@@ -1,4 +1,4 @@
-// The bundles, the manual's pages and the playground in WebKit. Run by `make test-webkit`.
+// The bundles, the manual's pages and the examples in WebKit. Run by `make test-webkit`.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import * as basis from '@wlearn/basis'
 import * as sym from '@wlearn/basis/sym'
+import { TABLE_FROM_DISK } from '../browser/analyst.mjs'
 import { FROM_DISK, PATH } from '../browser/visitor.mjs'
 import { codeBlocks } from '../support/blocks.mjs'
 import { serveRepository } from '../support/chromium.mjs'
@@ -70,6 +71,11 @@ for (const [manual, pattern, needsPenguins] of [
 test('the playground opens from the disk with a fitted model', async () => {
   await browser.goto(FROM_DISK)
   await shows(/360 points.*accuracy (99|100)/)
+})
+
+test('the table page opens from the disk with a report and an answer', async () => {
+  await browser.goto(TABLE_FROM_DISK)
+  await shows(/\(RMSE\) is [23]\d\d.*90% likely from 3,\d{3} to 4,\d{3}/s)
 })
 
 test('the playground fits two strokes, and takes an Undo', async () => {
