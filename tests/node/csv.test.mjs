@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { columnsOf, readTable, toCsv } from '../../examples/table/src/csv.js'
 
-const read = (text, wanted, more) =>
-  readTable(new File([text], 't.csv'), { encoding: 'utf-8', separator: '', ...more }, wanted)
+const read = async (text, wanted, more) =>
+  readTable(Buffer.from(text), { encoding: 'utf-8', separator: '', ...more }, wanted)
 
 const NAMES = ['area', 'town', 'price']
 const ROWS = Array.from({ length: 12 }, (_, at) => [`${at},5`, 'Köln', `${at},25`])

@@ -86,8 +86,17 @@ pageTest('a bad file gets a message, and its remedy works', async (page) => {
   assert.ok(await page.locator('#predictions').isHidden())
   await choose(page, 'Choose a file to score', PENGUINS.replace(/,(\d{3}),/g, ',$1000,'))
   await said(page, 'scoring')
-  assert.match(await page.locator('#scored').innerText(), /flipper_length_mm: .*outside its training range/)
+  assert.match(
+    await page.locator('#scored').innerText(),
+    /flipper_length_mm: .*outside its training range/,
+  )
 
+  await page.evaluate(() => {
+    const dataTransfer = new DataTransfer()
+    dataTransfer.items.add(new File(Array(201).fill(new Blob([new Uint8Array(1e6)])), 'huge.csv'))
+    document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }))
+  })
+  assert.match(await said(page), /reads up to 200 MB/)
   await choose(page, 'Choose a CSV file', Buffer.from('größe,y\n1,2\n', 'latin1'))
   assert.match(await said(page), /not text in utf-8/)
   await page.getByLabel('Encoding').selectOption('windows-1252')

@@ -29,7 +29,9 @@ function levels(points) {
   const y = (/** @type {unknown} */ _, /** @type {number} */ at) => at
   const label =
     shown.length < points.length ? `${LEVELS} commonest of ${points.length} levels` : null
-  const tickFormat = (/** @type {number} */ at) => names[at].replace(/^(.{15}).{2,}/su, '$1…')
+  // Long names often differ only at their ends.
+  const tickFormat = (/** @type {number} */ at) =>
+    names[at].replace(/^(.{9}).{2,}(.{6})$/su, '$1…$2')
   return plot({
     ...FRAME,
     marginLeft: 14 + 7 * Math.min(16, Math.max(...names.map(({ length }) => length))),

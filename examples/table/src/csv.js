@@ -13,8 +13,6 @@ import Papa from 'papaparse'
 // A title and its notes take a few lines. The command looks as far for a header.
 const HEADER_ROWS = 50
 const SEPARATORS = [',', ';', '\t', '|']
-// Parsed cells take about ten times a file's size, and a tab may not have much more memory.
-const MAX_MEGABYTES = 200
 // A sign before a number, an amount or nothing at all cannot start a formula that does anything.
 // The command has the same rule.
 const FORMULA = /^\s*(?:[=@]|[+-](?![\d\s.,'%$€£¥:]*(?:[eE][+-]?\d+)?$))/
@@ -38,9 +36,9 @@ function positionOf(names, name) {
 /** @type {(row: string[], wanted: string[]) => boolean} */
 const hasAny = (row, wanted) => wanted.some((name) => row.map(folded).includes(folded(name)))
 
-/** @type {(file: File, reading: Reading, wanted?: string[]) => Promise<Sheet>} */
-export async function readTable(file, reading, wanted = []) {
-  const text = await textOf(file, reading.encoding)
+/** @type {(bytes: BufferSource, reading: Reading, wanted?: string[]) => Sheet} */
+export function readTable(bytes, reading, wanted = []) {
+  const text = textOf(bytes, reading.encoding)
   const sheet = parse(text, reading.separator || separatorOf(text, wanted))
   const start = (reading.headerRow ?? headerRowOf(sheet.slice(0, HEADER_ROWS), wanted)) - 1
   const header = sheet[start] ?? []
@@ -79,17 +77,11 @@ export function columnsOf(table, names) {
 export function toCsv({ names, rows }) {
   const text = Papa.unparse([names, ...rows], { escapeFormulae: FORMULA })
   // Without a byte-order mark, Excel does not read the file as UTF-8.
-  return new Blob(['\ufeff', text, '\r\n'], { type: 'text/csv' })
+  return `\ufeff${text}\r\n`
 }
 
-/** @type {(file: File, encoding: string) => Promise<string>} */
-async function textOf(file, encoding) {
-  if (file.size > MAX_MEGABYTES * 1e6) {
-    throw new Error(
-      `This page reads up to ${MAX_MEGABYTES} MB. The command wlearn-basis reads more.`,
-    )
-  }
-  const bytes = await file.arrayBuffer()
+/** @type {(bytes: BufferSource, encoding: string) => string} */
+function textOf(bytes, encoding) {
   try {
     const text = new TextDecoder(encoding, { fatal: true }).decode(bytes)
     if (!text.includes('\0')) return text.replace(/\r\n?/g, '\n')

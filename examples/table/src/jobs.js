@@ -78,6 +78,7 @@ export class Jobs {
       if (!keep) engine.end()
       this.#show(done)
     } catch (error) {
+      if (this.#running !== engine) return
       this.cancel(/** @type {Error} */ (error).message)
       this.#line.className = 'error'
     }

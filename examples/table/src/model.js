@@ -43,7 +43,7 @@ function chartsOf(model, columns) {
   const labels = labelsOf(model)
   const charts = columns.slice(0, CHARTS).flatMap(({ name }) => {
     const effect = effectOf(model, name)
-    if (!effect) return []
+    if (!effect?.points.length) return []
     const width = effect.values.length / effect.points.length
     return Array.from({ length: width }, (_, at) => {
       const [values, lower, upper] = [effect.values, effect.lower, effect.upper].map((cells) =>

@@ -12,6 +12,8 @@ const [fitting, scoring] = [new Jobs(element('source')), new Jobs(element('scori
 
 const SAMPLE = new File([sample], 'penguins.csv')
 const SAMPLE_TARGET = 'body_mass_g'
+// Parsed cells take about ten times a file's size, and a tab may not have much more memory.
+const MAX_MEGABYTES = 200
 
 let file = SAMPLE
 /** @type {string[]} the columns that have a name */
@@ -25,6 +27,15 @@ function reading() {
   const given = headerRow.value &&
     headerRow.validity.valid && { headerRow: headerRow.valueAsNumber }
   return { encoding: charset.value, separator: separator.value, ...given }
+}
+
+/**
+ * In WebKit, a worker of a page on the disk cannot read a file itself.
+ * @param {File} chosen
+ */
+function bytesOf(chosen) {
+  if (chosen.size <= MAX_MEGABYTES * 1e6) return chosen.arrayBuffer()
+  throw new Error(`This page reads up to ${MAX_MEGABYTES} MB. The command wlearn-basis reads more.`)
 }
 
 const checkboxes = () => Array.from(element('inputs').querySelectorAll('input'))
@@ -59,7 +70,7 @@ async function open(chosen) {
   element('credit').hidden = file !== SAMPLE
   choicesForm.hidden = true
   await fitting.run(`Reading ${file.name}…`, async (engine) => {
-    const preview = await engine.call('open', { file, reading: reading() })
+    const preview = await engine.call('open', { bytes: await bytesOf(file), reading: reading() })
     names = preview.names.filter(Boolean)
     const size = `${counted(preview.count, 'row')}, ${counted(names.length, 'column')}`
     fill('preview', 'preview.html', { preview, title: file.name, size })
@@ -81,7 +92,11 @@ function fit() {
   return fitting.run(`Fitting ${target}…`, async (engine) => {
     if (inputs.length === 0) throw new Error('No column is left to predict from.')
     const choices = { target, inputs, task, effort }
-    const result = await engine.call('fit', { file, reading: reading(), choices })
+    const result = await engine.call('fit', {
+      bytes: await bytesOf(file),
+      reading: reading(),
+      choices,
+    })
     const charts = result.view.charts.map((chart) => ({ ...chart, image: pictureOf(chart) }))
     fill('report', 'report.html', { ...result.view, charts })
     offer('model', new Blob([result.file]))
@@ -93,7 +108,7 @@ function fit() {
     const seconds = ((performance.now() - started) / 1000).toFixed(1)
     const done =
       `${classifies ? 'Classification' : 'Regression'} of ${target}, ` +
-      `from ${counted(rows - leftOut, 'row')}, in ${seconds} s.` +
+      `from ${counted(rows - leftOut, 'row')}, in ${seconds}\u00a0s.` +
       (leftOut ? ` Left out ${counted(leftOut, 'row')} with no ${target}.` : '')
     return { done, keep: true }
   })
@@ -105,11 +120,14 @@ function score(second) {
   forgetScores()
   // This file's header is found by the model's columns.
   const { headerRow: _, ...rest } = reading()
-  const request = { file: second, reading: rest, model: model.file }
+  const request = { reading: rest, model: model.file }
   scoring.run(`Predicting for ${second.name}…`, async (engine) => {
-    const { preview, notes, csv } = await engine.call('score', request)
+    const { preview, notes, csv } = await engine.call('score', {
+      ...request,
+      bytes: await bytesOf(second),
+    })
     fill('scored', 'preview.html', { preview, notes, title: second.name })
-    offer('predictions', csv)
+    offer('predictions', new Blob([csv], { type: 'text/csv' }))
     return { done: `Predicted ${counted(preview.count, 'row')}.` }
   })
 }
@@ -165,6 +183,7 @@ choicesForm.addEventListener('change', () => {
 })
 
 open(SAMPLE).then(() => {
+  if (choicesForm.hidden) return
   choicesForm.column.value = SAMPLE_TARGET
   return fit()
 })

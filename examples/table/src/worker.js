@@ -73,12 +73,12 @@ function placingErrors(numbers, run) {
 }
 
 const calls = {
-  /** @param {{file: File, reading: Reading}} request */
-  open: async ({ file, reading }) => previewOf(await readTable(file, reading)),
+  /** @param {{bytes: ArrayBuffer, reading: Reading}} request */
+  open: async ({ bytes, reading }) => previewOf(readTable(bytes, reading)),
 
-  /** @param {{file: File, reading: Reading, choices: Choices}} request */
-  async fit({ file, reading, choices: { target, inputs, task, effort } }) {
-    const table = await readTable(file, reading)
+  /** @param {{bytes: ArrayBuffer, reading: Reading, choices: Choices}} request */
+  async fit({ bytes, reading, choices: { target, inputs, task, effort } }) {
+    const table = readTable(bytes, reading)
     const found = await inspectTarget(columnsOf(table, [target])[target])
     const gaps = new Set(found.gaps)
     const kept = [...table.rows.keys()].filter((row) => !gaps.has(row))
@@ -123,11 +123,11 @@ const calls = {
     }
   },
 
-  /** @param {{file: File, reading: Reading, model: Uint8Array}} request */
-  async score({ file, reading, model: bytes }) {
-    const model = /** @type {Model} */ (await load(bytes))
+  /** @param {{bytes: ArrayBuffer, reading: Reading, model: Uint8Array}} request */
+  async score({ bytes, reading, model: saved }) {
+    const model = /** @type {Model} */ (await load(saved))
     const inputs = model.report().columns.map(({ name }) => String(name))
-    const table = await readTable(file, reading, inputs)
+    const table = readTable(bytes, reading, inputs)
     const X = columnsOf(table, inputs)
     const results = placingErrors(table.numbers, () => resultsOf(model, X))
     let stem = 'prediction'

@@ -336,7 +336,9 @@ class Page(HTMLParser):
 def test_the_html_report_stands_alone_and_keeps_names_as_text(run):
     name, label = '<script>"$x$\x1b[2J', "<b>big</b>"
     table = pd.DataFrame({name: HOUSES.area, "size": np.where(HOUSES.area > 90, label, "0")})
-    table.to_csv("t.csv", index=False)
+    table.assign(owner=[f"person {chr(65 + at)}x{at}" for at in range(60)], empty="").to_csv(
+        "t.csv", index=False
+    )
     assert "\x1b" not in run("fit", "t.csv", "-t", "size", "-o", "m.wlrn", "--set=effort=fast").out
     run("report", "m.wlrn", "--html", "r.html")
     page = Page(Path("r.html").read_text(encoding="utf-8"))

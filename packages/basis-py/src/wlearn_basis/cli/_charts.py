@@ -27,6 +27,8 @@ def effect_charts(model: BasisEstimator, columns: list[dict[str, Any]]) -> list[
             effect = model.effect(column["name"])
         except ValidationError:
             continue  # one map keeps too little for it, and not every kind of column has one
+        if not len(effect.points):
+            continue  # such as a column of names, which has no levels
         sizes = effect.shares @ np.abs(effect.values.reshape(len(effect.points), -1))
         labels = getattr(model, "classes_", [f"output {at + 1}" for at in range(len(sizes))])
         for at, size in enumerate(sizes):

@@ -15,8 +15,8 @@ from ._rows import Rows, as_list
 from ._terminal import tell
 from ._writing import write
 
-# As Python objects, a part of this many cells takes about 100 MB.
-PART_CELLS = 1_000_000
+# As Python objects, a part of this many cells takes about 80 MB.
+PART_CELLS = 250_000
 
 
 def run(options: Namespace) -> None:

@@ -49,8 +49,9 @@ def _encoded(text: str) -> bytes:
 
 def _separated(separator: str, names: list[str], parts: Iterable[Rows], file: IO[bytes]) -> None:
     def guarded(cell: object) -> str:
-        # Some versions of Python leave a lone CR unquoted, where it starts a new row.
-        text = _text(cell).replace("\r\n", "\n").replace("\r", "\n")
+        text = cell if isinstance(cell, str) else _text(cell)
+        if "\r" in text:  # some versions of Python leave it unquoted, where it starts a new row
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
         return f"'{text}" if _FORMULA.match(text) else text
 
     for rows in chain([[names]], map(_rows_of, parts)):
