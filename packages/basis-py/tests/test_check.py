@@ -109,6 +109,18 @@ def test_weights_do_not_make_ordinary_rows_look_shifted():
     )
 
 
+def test_copies_and_ids_do_not_make_ordinary_rows_look_new():
+    X, y = customers(150, 0)
+    X["shop"] = np.random.default_rng(0).integers(100, size=150).astype(str)
+    copies = np.repeat(np.arange(150), 6)
+    model = BasisRegressor(effort="fast", categorical=["shop"])
+    model.fit(X.iloc[copies].assign(id=range(900)), y[copies])
+    assert noted(model, NEW.assign(id=NEW.index + 900, shop=(NEW.index % 100).astype(str))) == []
+    steps = np.arange(200)[:, None]
+    used = BasisRegressor(effort="fast").fit(steps, np.sqrt(steps[:, 0]))
+    assert [column for _, column in noted(used, steps + 1000)] == [0]
+
+
 def test_tied_values_may_come_back_in_another_precision():
     doses = np.random.default_rng(0).choice([0.1, 0.7, 1.3], (600, 1))
     model = BasisRegressor(effort="fast").fit(doses, np.arange(600) % 7)

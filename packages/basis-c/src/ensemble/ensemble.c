@@ -220,6 +220,7 @@ size_t ensemble_fit(job *work, const dataset *rows, const settings *set, ensembl
     model.after->limits = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof(bounds));
     model.report->baselines = memory_doubles(work, model.training->error_width, 1);
     ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
+    profile_count(work, model.training, rows, chosen.sampled ? rows : &chosen.working);
     /* Two classes need one score: the first class's stays 0. */
     size_t first = rows->classes && outputs == 2, step = outputs - first;
     if (!rows->classes && (outputs <= MAX_OUTPUTS_APART || !loss_of(set)->is_quadratic))

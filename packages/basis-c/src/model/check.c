@@ -37,12 +37,14 @@ typedef struct expectation {
 static expectation expectation_of(const basis_model *model, size_t c) {
     const column_schema *column = &model->schema->column[c];
     const column_profile *profiled = profile_find(&model->training, c);
+    /* The default model has a profile of each column that matters to it. */
+    bool by_median = !model_is_ensemble(model) && !isnan(column->fill);
     expectation e = {column,
                      profiled,
                      profiled && model->training.counted_rows,
                      .rows = ASSUMED_ROWS,
                      .bar = log((double)model->schema->columns / FALSE_ALARMS),
-                     .plan = {isnan(column->fill) ? 0u : 1u, &column->fill, -INFINITY, INFINITY}};
+                     .plan = {by_median ? 1u : 0u, &column->fill, -INFINITY, INFINITY}};
     if (profiled) {
         e.plan = column_profile_plan(profiled, column);
     } else if (column_is_time(column)) {
@@ -199,8 +201,6 @@ changes model_check(job *work, const basis_model *model, const basis_matrix *x) 
     size_t columns = model->schema->columns;
     changes all = {rows.rows, 0, scratch_new(work, columns, 2, sizeof(change))};
     for (size_t c = 0; c < columns && job_poll(work); c++)
-        /* Every new row has a new id. */
-        if (!report_find_note(&model->report, NOTE_ROW_ID, c + 1))
-            check_column(work, model, &rows, c, &all);
+        check_column(work, model, &rows, c, &all);
     return all;
 }

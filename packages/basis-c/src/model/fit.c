@@ -178,6 +178,8 @@ static basis_model *fit_ensemble(job *work, const settings *given, const dataset
         work, rows, &set, (ensemble){&model->sum, &model->after, &model->training, &model->report});
     if (job_ok(work))
         explain_training(work, model, rows);
+    if (job_ok(work))
+        profile_excuse_ids(&model->training, rows);
     note_table(work, rows, &model->report);
     if (job_ok(work))
         model->resolved = ensemble_settings(given, landmarks ? (double)landmarks : NAN,

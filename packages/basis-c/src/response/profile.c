@@ -11,6 +11,9 @@ enum { COUNTED_ROWS = 4096 };
  * leaves room for any reasonable forecast. */
 static const double NUMBER_MARGIN = 0.25, TIME_MARGIN = 0.5;
 
+/* A count of the rows that the model leans on more than this is no mere id. */
+static const double MOST_ID_IMPORTANCE = 0.1;
+
 const double PROFILE_LEVELS[PROFILE_QUANTILES] = {0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1};
 
 static dataset unweighted(dataset rows) {
@@ -81,8 +84,8 @@ static double unfamiliar_share(const column_schema *column, const census *found,
     return share_among(count, found->rows);
 }
 
-/* Both are samples of `total` rows. `weighted` was drawn by their weights, and is NULL if they have
- * none. */
+/* `plain` is a sample of `total` distinct rows. `weighted` was drawn from all rows by their
+ * weights, and is NULL if that is no different. */
 static void measure_usual(job *work, double total, const dataset *plain, const dataset *weighted,
                           column_profile *of) {
     const column_schema *column = &plain->schema->column[of->column];
@@ -106,21 +109,46 @@ profile profile_new(job *work, const dataset *rows, size_t scores, size_t error_
                    .error_width = error_width,
                    .held_out_errors = memory_doubles(work, error_width, 1)};
     scratch_mark mark = scratch_top(work);
-    dataset sample = profile_sample(work, rows, QUANTILE_ROWS), plain = unweighted(*rows);
-    plain = profile_sample(work, &plain, COUNTED_ROWS);
-    dataset weighted = dataset_is_weighted(rows) ? profile_sample(work, rows, COUNTED_ROWS) : plain;
-    all.counted_rows = rows->group_count ? min_size(plain.rows, rows->group_count) : plain.rows;
+    dataset sample = profile_sample(work, rows, QUANTILE_ROWS);
     for (size_t c = 0; c < table->columns && job_poll(work); c++) {
         column_profile *of = &all.each[all.count++];
         of->column = c;
         of->means = memory_doubles(work, scores, 1);
         of->errors = memory_doubles(work, profile_slots(&table->column[c]), error_width);
         column_profile_measure(work, &sample, of);
-        measure_usual(work, (double)rows->rows, &plain,
-                      dataset_is_weighted(rows) ? &weighted : NULL, of);
     }
     scratch_release(work, mark);
     return all;
+}
+
+void profile_count(job *work, profile *all, const dataset *rows, const dataset *distinct) {
+    scratch_mark mark = scratch_top(work);
+    bool differ = dataset_is_weighted(rows) || distinct->rows < rows->rows;
+    dataset plain = unweighted(*distinct);
+    plain = profile_sample(work, &plain, COUNTED_ROWS);
+    dataset weighted = differ ? profile_sample(work, rows, COUNTED_ROWS) : plain;
+    all->counted_rows = rows->group_count ? min_size(plain.rows, rows->group_count) : plain.rows;
+    for (size_t c = 0; c < all->count && job_poll(work); c++)
+        measure_usual(work, (double)distinct->rows, &plain, differ ? &weighted : NULL,
+                      &all->each[c]);
+    scratch_release(work, mark);
+}
+
+/* Whole numbers that rise with every row. */
+static bool numbers_rows(const dataset *rows, size_t column) {
+    const column_schema *of = &rows->schema->column[column];
+    bool rises = !column_has_levels(of) && !column_is_time(of);
+    for (size_t i = 1; i < rows->rows && rises; i++) {
+        double cell = dataset_cell(rows, i, column);
+        rises = cell == floor(cell) && cell > dataset_cell(rows, i - 1, column);
+    }
+    return rises;
+}
+
+void profile_excuse_ids(profile *all, const dataset *rows) {
+    for (column_profile *of = all->each; of < all->each + all->count; of++)
+        if (of->importance < MOST_ID_IMPORTANCE && numbers_rows(rows, of->column))
+            of->usual.unfamiliar = of->usual.leeway = 1;
 }
 
 void column_profile_free(column_profile *of) {

@@ -17,7 +17,8 @@ extern const double PROFILE_LEVELS[PROFILE_QUANTILES];
 typedef struct usual_shares {
     double gaps, unfamiliar;           /* as in a census */
     double at_most[PROFILE_QUANTILES]; /* of the cells that are no gap; zeros for a category */
-    double leeway; /* how far weights move any share, since new rows may follow either form */
+    double leeway; /* how far weights and copies move any share, since new rows may follow either
+                      form */
 } usual_shares;
 
 #define SHARE_STEP 0x1p-12
@@ -43,9 +44,12 @@ typedef struct profile {
     size_t counted_rows;
 } profile;
 
-/* Has the quantiles and usual shares of every column, from samples of the rows, and zeros for the
- * rest. */
+/* Has the quantiles of every column in a sample of the rows, and zeros for the rest. */
 profile profile_new(job *work, const dataset *rows, size_t scores, size_t error_width);
+/* Sets the usual shares. `distinct` has the same rows without their copies. */
+void profile_count(job *work, profile *all, const dataset *rows, const dataset *distinct);
+/* Once it has importances: makes any value usual in a column that only numbers the rows. */
+void profile_excuse_ids(profile *all, const dataset *rows);
 void profile_free(profile *all);
 /* NULL if the column has none. */
 column_profile *profile_find(const profile *all, size_t column);
