@@ -84,6 +84,7 @@ def test_a_model_that_is_no_better_than_a_constant(seed):
 def test_a_weak_signal_in_many_rows_is_skill():
     x = RANDOM.normal(size=(2000, 2))
     assert noted(fitted(x, 0.3 * x[:, 0] + RANDOM.normal(size=2000))) == []
+    assert noted(fitted(x, np.exp(x[:, 0] + 1.5 * RANDOM.normal(size=2000)))) == []
 
 
 def test_ignored_columns_say_why():

@@ -9,8 +9,9 @@
 /* A model that leaves more of the constant's error than this has no leak, so most fits seek none.
  */
 static const double LEAKING_ERROR = 0.7;
-/* One that leaves more than this has no skill, unless its gain has this z-score. */
-static const double SKILFUL_ERROR = 0.9, SKILFUL_Z = 2;
+/* One that leaves more than this has no skill, unless its gain has this z-score. The stack was
+ * weighed on the same rows, so pure noise passes the usual 2 about once in eight fits. */
+static const double SKILFUL_ERROR = 0.9, SKILFUL_Z = 3;
 
 /* For classes the log loss, and otherwise the root mean square, in the units of y. */
 static double held_out_error(const training_set *w, dense scores, size_t r) {
@@ -67,13 +68,29 @@ static double gain_z(const training_set *w, dense scores, size_t r) {
     return mean_test_z(test, &on->split);
 }
 
+/* Of the tendency for a regressor's score and its target to be above the mean together. Under heavy
+ * tails a few rows decide the loss, and only this can show skill. */
+static double agreement_z(const training_set *w, dense scores, size_t r) {
+    double mean = base_mean(&w->on, r), high_scores = 0, high_targets = 0;
+    for (size_t i = 0; i < scores.rows; i++) {
+        high_scores += (dense_row(scores, i)[r] > w->on.base[r]) / (double)scores.rows;
+        high_targets += (dense_row(w->on.targets, i)[r] > mean) / (double)scores.rows;
+    }
+    mean_test test = {0};
+    for (size_t i = 0; i < scores.rows; i++)
+        mean_test_add(&test, ((dense_row(scores, i)[r] > w->on.base[r]) - high_scores) *
+                                 ((dense_row(w->on.targets, i)[r] > mean) - high_targets));
+    return mean_test_z(test, &w->on.split);
+}
+
 /* `left` is the share of the constant's error that the model leaves, and NAN if that is unknown. */
 static void note_extremes(job *work, const training_set *w, dense scores, size_t r, double left,
                           fit_report *report) {
     /* A table's only column is meant to predict y. */
     if (left < LEAKING_ERROR && w->rows.schema->columns > 1)
         note_leaks(work, w, r, report);
-    if (!(left > SKILFUL_ERROR && gain_z(w, scores, r) < SKILFUL_Z))
+    if (!(left > SKILFUL_ERROR && gain_z(w, scores, r) < SKILFUL_Z) ||
+        (!w->rows.classes && agreement_z(w, scores, r) > SKILFUL_Z))
         return;
     note *earlier = report_find_note(report, NOTE_NO_SKILL, 0);
     if (earlier)
