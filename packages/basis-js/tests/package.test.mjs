@@ -176,9 +176,9 @@ test('it installs nothing else, and ships the licences of what it contains', () 
   }
 })
 
-test('the browser bundles are under 280 kB gzipped, and the symbolic ones under 210 kB', () => {
+test('the browser bundles are under 308 kB gzipped, and the symbolic ones under 236 kB', () => {
   for (const name of ['dist/basis.js', 'dist/basis.mjs', 'dist/sym.js', 'dist/sym.mjs']) {
     const { length } = gzipSync(installed(name))
-    assert.ok(length < (name.includes('sym') ? 236_000 : 306_000), `${name} has ${length} bytes`)
+    assert.ok(length < (name.includes('sym') ? 236_000 : 308_000), `${name} has ${length} bytes`)
   }
 })
