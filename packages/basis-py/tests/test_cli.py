@@ -22,6 +22,9 @@ from python_calamine import CalamineWorkbook
 from wlearn_basis import BasisClassifier, BasisRegressor
 from wlearn_basis.cli import _predict, _view, main
 
+# The argument that silences this is newer than the last python-calamine for Python 3.10.
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+
 MAP = {"method": "rff", "n_components": 16, "gamma": 0.1, "alpha": 0.1}
 QUICK = [f"--set={name}={value}" for name, value in MAP.items()]
 COMMAND = [sys.executable, "-m", "wlearn_basis.cli"]
@@ -309,7 +312,7 @@ def test_text_stays_text_in_every_output(run, model):
     guarded = [row["'=remark"] for row in records(Path("p.csv").read_text(encoding="utf-8"))]
     assert guarded == [f"'{each}" for each in formulas] + harmless
     book = CalamineWorkbook.from_path("p.xlsx")
-    header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    header, *rows = book.get_sheet_by_index(0).to_python()
     for found in (
         pd.DataFrame(rows, columns=header),
         pd.read_parquet("p.parquet"),

@@ -111,10 +111,9 @@ def _workbook(file: IO[bytes], name: str, sheet: str | None) -> Sheet:
         chosen = sheet or book.sheet_names[0]
         if chosen not in book.sheet_names:
             raise ValidationError(f"{name} has no sheet {chosen!r}; it has {book.sheet_names}")
-        found = book.get_sheet_by_name(chosen, load_merged_cells=False)
+        rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise ValidationError(f"{name} does not read as a workbook: {error}") from None
-    rows = found.to_python(skip_empty_area=False)
     return enumerate((list(map(_workbook_cell, row)) for row in rows), 1)
 
 
