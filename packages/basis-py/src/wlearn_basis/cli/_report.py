@@ -10,7 +10,7 @@ from ._files import check_output, created, load_model, shown
 from ._terminal import printable, show
 from ._view import render, view_of, words
 
-_LISTED_COLUMNS = 30
+_LISTED_COLUMNS, _LISTED_CLASSES = 30, 12
 
 
 def run(options: Namespace) -> None:
@@ -37,6 +37,11 @@ def report_lines(model: Any, target: str = "y") -> list[str]:
         return _formula_lines(model, target)
     view, say = view_of(model), words()
     lines = [" ".join(say.score(view["metric"], each).split()) for each in view["scores"]]
+    # A slip such as "Yes" beside "yes" is a class of its own, and shows here.
+    if labels := list(map(str, getattr(model, "classes_", []))):
+        more = len(labels) - _LISTED_CLASSES
+        listed = ", ".join(labels[:_LISTED_CLASSES]) + (f" and {more:,} more" if more > 0 else "")
+        lines.insert(0, f"Classes: {listed}.")
     table = [("Column", "Importance", "Read as")]
     for column in view["columns"][:_LISTED_COLUMNS]:
         table.append((printable(column["name"]), say.share(column["share"]), say.kind(column)))
