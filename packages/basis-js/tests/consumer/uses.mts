@@ -51,8 +51,7 @@ try {
   await BasisRegressor.create({ n_components: 8 })
   // @ts-expect-error
   regressor.setParams({ readout: 'logistic' })
-  // @ts-expect-error
-  regressor.fit(X, ['a', 'b'])
+  regressor.fit(X, ['1,5', '2,5'])
   // @ts-expect-error
   regressor.fit([1, 2], [1, 2])
   // @ts-expect-error
