@@ -18,9 +18,10 @@ SEASONS: dict[str, Callable[[Any], Any]] = {
     "daily": lambda dates: dates.strftime("%w"),
     "weekly": lambda dates: dates.strftime("%V"),
     "monthly": lambda dates: dates.strftime("%m"),
+    "quarterly": lambda dates: dates.strftime("%m"),
 }
 # For the frequencies that Holt-Winters is run on: the step in pandas' words, and a season's steps.
-STEPS = {"daily": ("D", 7), "monthly": ("MS", 12)}
+STEPS = {"daily": ("D", 7), "monthly": ("MS", 12), "quarterly": ("3MS", 4)}
 
 
 def lightgbm(split: Split) -> Measures:
@@ -46,7 +47,7 @@ def seasonal_naive(split: Split) -> Measures:
 
 
 def holt_winters(split: Split) -> Measures:
-    """With a damped trend. It gives no result on rows that are neither daily nor monthly."""
+    """With a damped trend. It gives no result on rows that come hourly or weekly."""
     from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
     if split.spec["frequency"] not in STEPS:

@@ -48,11 +48,15 @@ def text_split(spec: Spec, fold: int) -> Split:
 
 
 def forecast_split(spec: Spec, fold: int) -> Split:
-    """The last fifth of the dates is the test set."""
+    """The last fifth of the dates is the test set. Each later fold first drops a fifth of them."""
     X, y = _read(spec)
     dates = X[spec["date_column"]]
     distinct = dates.drop_duplicates().sort_values()
-    return _divided(X, y, np.asarray(dates >= distinct.iloc[len(distinct) * 4 // 5]), spec)
+    for _ in range(fold):
+        distinct = distinct.iloc[: len(distinct) * 4 // 5]
+    kept = np.asarray(dates <= distinct.iloc[-1])
+    test = np.asarray(dates >= distinct.iloc[len(distinct) * 4 // 5])
+    return _divided(X[kept], y[kept], test[kept], spec)
 
 
 def random_split(spec: Spec, fold: int) -> Split:
@@ -69,8 +73,8 @@ def _within(data: Path | None, name: str) -> Path:
 
 def _read(spec: Spec) -> tuple[Any, Any]:
     """Labels become 0, 1 and so on, in the order of their text."""
-    if "file" in spec:
-        X = pd.read_parquet(spec["file"])
+    if "file" in spec or "load" in spec:
+        X = pd.read_parquet(spec["file"]) if "file" in spec else spec["load"]()
         y = X.pop(spec["target"])
     else:
         X, y = fetch_openml(data_id=spec["openml"], as_frame=True, return_X_y=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import forecast_peers
 import raw_tables
+import series_tables
 import suite_tables
 import table_contenders
 from scoring import Spec, Split
@@ -29,6 +30,13 @@ class Suite(NamedTuple):
 YARDSTICK = "default_lightgbm"
 DEFAULT_LIGHTGBM = Peer("lightgbm", table_contenders.default_lightgbm)
 
+FORECASTERS = {
+    "lightgbm": Peer("lightgbm", forecast_peers.lightgbm),
+    "seasonal_naive": Peer("pandas", forecast_peers.seasonal_naive),
+    "holt_winters": Peer("statsmodels", forecast_peers.holt_winters),
+    "prophet": Peer("prophet", forecast_peers.prophet),
+}
+
 SUITES = {
     "arena": Suite(
         partial(suite_tables.listed, "arena"),
@@ -46,13 +54,9 @@ SUITES = {
         partial(suite_tables.listed, "forecast"),
         suite_tables.forecast_split,
         1,
-        {
-            "lightgbm": Peer("lightgbm", forecast_peers.lightgbm),
-            "seasonal_naive": Peer("pandas", forecast_peers.seasonal_naive),
-            "holt_winters": Peer("statsmodels", forecast_peers.holt_winters),
-            "prophet": Peer("prophet", forecast_peers.prophet),
-        },
+        FORECASTERS,
     ),
+    "series": Suite(lambda data: series_tables.TABLES, suite_tables.forecast_split, 3, FORECASTERS),
     "random": Suite(
         suite_tables.random_list,
         suite_tables.random_split,

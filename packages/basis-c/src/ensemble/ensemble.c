@@ -1,5 +1,7 @@
 #include "ensemble/ensemble.h"
 
+#include <float.h>
+
 #include "ensemble/fit_decisions.h"
 #include "ensemble/fit_errors.h"
 #include "ensemble/group_levels.h"
@@ -11,34 +13,15 @@
 #include "ensemble/strays.h"
 #include "ensemble/time_order.h"
 #include "ensemble/totals.h"
-#include "learners/effects/trends.h"
-#include "members/effects_member.h"
 #include "training/clusters.h"
 #include "training/rows.h"
 #include "training/screening.h"
+#include "ensemble/forecast.h"
+#include "ensemble/special_days.h"
 
 /* A few outputs of a regressor are fitted apart, each with its own loss and variances. So are more
  * if they are series, each of which has its own cycles and memory. */
 enum { MAX_OUTPUTS_APART = 4, MAX_SERIES_APART = 32 };
-
-/* Takes the members that have a weight, the effects first. `kernel` gets the heaviest model that
- * starts with one, and `position` that member's place. */
-static member_sum collect(job *work, stacked *fitted, const base_model **kernel, size_t *position) {
-    member_sum own = {0};
-    member effects = effects_member_of(work, &fitted->effects.terms);
-    double heaviest = 0;
-    sum_append(work, &own, &effects);
-    for (stacked_model *each = fitted->models; each < fitted->models + fitted->count; each++) {
-        if (each->base.noise_ratio > 0 && each->weight > heaviest) {
-            heaviest = each->weight;
-            *kernel = &each->base;
-            *position = own.count;
-        }
-        for (size_t k = 0; k < each->base.members.count && each->weight > 0; k++)
-            sum_append(work, &own, &each->base.members.members[k]);
-    }
-    return own;
-}
 
 /* Moves the members into the model, in the units of y. */
 static void hand_over(job *work, const training_set *w, horizon valid, member_sum *own,
@@ -63,12 +46,11 @@ static void hand_over(job *work, const training_set *w, horizon valid, member_su
 }
 
 /* Gives each of a regressor's outputs the distribution of its errors. */
-static void add_error_models(job *work, const training_set *w, const stacked *fitted,
-                             const member_sum *own, const column_variances *variances,
+static void add_error_models(job *work, const fitted_side *side, const column_variances *variances,
                              error_model common, response *after) {
-    dense trained = training_scores(work, w, own);
-    for (size_t r = 0; r < w->on.targets.cols && job_ok(work); r++) {
-        error_model made = fit_error_model(work, w, r, fitted, trained, variances);
+    dense trained = training_scores(work, &side->set, &side->members);
+    for (size_t r = 0; r < side->set.on.targets.cols && job_ok(work); r++) {
+        error_model made = fit_error_model(work, side, r, trained, variances);
         made.valid = common.valid;
         made.distant = common.distant;
         response_append(work, after, &made);
@@ -76,17 +58,16 @@ static void add_error_models(job *work, const training_set *w, const stacked *fi
 }
 
 /* Adds all that applies on one side of a horizon to the model. */
-static void add_side(job *work, const training_set *w, stacked *fitted, horizon valid,
-                     const ensemble *model) {
-    keep_monotone(work, w->rows.directions, &fitted->effects.terms);
-    const base_model *kernel = NULL;
-    size_t position = 0;
-    member_sum own = collect(work, fitted, &kernel, &position);
+static void add_side(job *work, fitted_side *side, horizon valid, const ensemble *model) {
+    const training_set *w = &side->set;
+    stacked *fitted = &side->fitted;
+    member_sum *own = &side->members;
+    main_kernel kernel = side->kernel;
     if (!w->rows.classes && valid.side != SIDE_BEYOND && job_ok(work)) {
         bounds *limits = model->after->limits + w->first_output;
         for (size_t r = 0; r < w->on.targets.cols; r++)
             limits[r] = limits_of(w, r, fitted->held_out);
-        keep_totals(work, w, limits, &own, fitted);
+        keep_totals(work, w, limits, own, fitted);
     }
     if (job_ok(work))
         record_fit(work, w, fitted, valid.side, model->training, model->report);
@@ -95,24 +76,49 @@ static void add_side(job *work, const training_set *w, stacked *fitted, horizon 
     bool judged = w->on.split.count > 0 && job_ok(work);
     double beyond_trend = 0;
     column_variances variances =
-        judged ? fit_variances(work, w, &own, &beyond_trend) : (column_variances){0};
+        judged ? fit_variances(work, w, own, &beyond_trend) : (column_variances){0};
     if (judged && !w->rows.classes && job_ok(work)) {
         error_model common = {.valid = valid};
-        if (kernel) {
-            common.distant = fit_kernel_variance(work, w, fitted, &own.members[position],
-                                                 kernel->noise_ratio, beyond_trend);
-            common.distant.member = model->sum->count + position;
+        if (kernel.model) {
+            common.distant = fit_kernel_variance(work, w, fitted, &own->members[kernel.position],
+                                                 kernel.model->noise_ratio, beyond_trend);
+            common.distant.member = model->sum->count + kernel.position;
         }
-        add_error_models(work, w, fitted, &own, &variances, common, model->after);
+        add_error_models(work, side, &variances, common, model->after);
     }
     if (w->rows.classes && valid.side != SIDE_BEYOND)
         model->sum->variances = variances;
     else
         memory_free(variances.each);
-    bool grouped = w->on.split.groups && !w->on.split.forward && job_ok(work);
-    member levels = grouped ? fit_group_levels(work, w, &own) : (member){0};
-    sum_append(work, &own, &levels);
-    hand_over(work, w, valid, &own, model);
+    bool grouped = w->on.split.groups && valid.side != SIDE_BEYOND && job_ok(work);
+    member levels = grouped ? fit_group_levels(work, w, own) : (member){0};
+    sum_append(work, own, &levels);
+    hand_over(work, w, valid, own, model);
+}
+
+/* Takes over the effects. */
+static fitted_side fit_side(job *work, const training_set *w, additive_model effects,
+                            const stacked *earlier) {
+    fitted_side side = {.set = *w, .fitted = {effects, .count = 0}};
+    if (job_ok(work))
+        side.fitted = stack_learners(work, w, effects, earlier);
+    return side;
+}
+
+static void add_stacked_side(job *work, fitted_side *side, horizon valid, const ensemble *model) {
+    if (!job_ok(work))
+        return;
+    side->members = stacked_members(work, &side->set, &side->fitted, &side->kernel);
+    add_side(work, side, valid, model);
+}
+
+/* Labels have no level to carry forward. Their learners are weighed by forecasting later periods.
+ */
+static fitted_side fit_forward(job *work, const training_set *w, horizon along,
+                               const stacked *earlier) {
+    training_set later = training_set_regrouped(work, w, group_by_period(work, &w->rows, along));
+    return fit_side(work, &later, job_ok(work) ? fit_effects(work, &later) : (additive_model){0},
+                    earlier);
 }
 
 static void screen(job *work, training_set *w, const loss_kind *loss) {
@@ -167,6 +173,7 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
     size_t plain = w.count;
     effects = job_ok(work) ? add_periods(work, &w, effects) : effects;
     bool periodic = w.count > plain;
+    effects = job_ok(work) ? add_special_days(work, &w, effects) : effects;
     effects = job_ok(work) ? drop_row_id(work, &w, effects, model->report) : effects;
     horizon valid = job_ok(work) ? find_time_order(work, &w, &effects) : (horizon){0};
     if ((periodic || valid.side != SIDE_BOTH) && !w.rows.classes && count > 1 &&
@@ -177,26 +184,25 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
         return fit_in_steps(work, set, rows, first, 1, model);
     }
     effects = job_ok(work) ? try_pairs(work, &w, effects, valid) : effects;
-    if (!job_ok(work)) {
-        effects_free(&effects.terms);
-        return 0;
-    }
-    stacked within = stack_learners(work, &w, effects, NULL), beyond = {0};
-    add_side(work, &w, &within, valid, model);
-    if (valid.side == SIDE_WITHIN && job_ok(work)) {
-        valid.side = SIDE_BEYOND;
-        training_set later =
-            training_set_regrouped(work, &w, group_by_period(work, &w.rows, valid));
-        if (job_ok(work)) {
-            beyond = stack_learners(work, &later, fit_effects(work, &later), &within);
-            add_side(work, &later, &beyond, valid, model);
-        }
+    bool ordered = valid.side == SIDE_WITHIN && job_ok(work), levelled = ordered && can_forecast(&w);
+    /* The levels are those of the last times, so they say nothing of the times before the first. */
+    valid.first = levelled ? -DBL_MAX : valid.first;
+    horizon later = valid;
+    later.side = SIDE_BEYOND;
+    fitted_side beyond = levelled ? fit_forecast(work, &w, &effects, later) : (fitted_side){0};
+        fitted_side within = fit_side(work, &w, effects, NULL);
+     add_stacked_side(work, &within, valid, model);
+    if (levelled && job_ok(work)) {
+        add_side(work, &beyond, later, model);
+    } else if (ordered && job_ok(work)) {
+        beyond = fit_forward(work, &w, later, &within.fitted);
+        add_stacked_side(work, &beyond, later, model);
     }
     size_t landmarks = 0;
-    for (size_t k = 0; k < within.count && !landmarks; k++)
-        landmarks = within.models[k].base.landmarks;
-    stacked_free(&within);
-    stacked_free(&beyond);
+    for (size_t k = 0; k < within.fitted.count && !landmarks; k++)
+        landmarks = within.fitted.models[k].base.landmarks;
+    side_free(&within);
+    side_free(&beyond);
     scratch_release(work, mark);
     return landmarks;
 }

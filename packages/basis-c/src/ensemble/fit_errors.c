@@ -237,8 +237,22 @@ dense training_scores(job *work, const training_set *w, const member_sum *sum) {
     return scores;
 }
 
-error_model fit_error_model(job *work, const training_set *w, size_t r, const stacked *fitted,
-                            dense trained, const column_variances *variances) {
+/* The sizes were fitted to errors about a known level. A forecast also errs in the level. */
+static void use_forecasts(job *work, const fitted_side *side, errors *of) {
+    const training_set *w = &side->set;
+    errors ahead = errors_of(work, w, 0, dense_of((double *)side->forecasts, of->count, 1));
+    for (size_t i = 0; i < of->count && job_ok(work); i++) {
+        double unit = side->relative ? ahead.means[i] + *w->centres / *w->scales : 1;
+        of->sizes[i] = hypot(of->sizes[i], unit * side->error_sizes[i]);
+    }
+    of->means = ahead.means;
+    of->values = ahead.values;
+}
+
+error_model fit_error_model(job *work, const fitted_side *side, size_t r, dense trained,
+                            const column_variances *variances) {
+    const training_set *w = &side->set;
+    const stacked *fitted = &side->fitted;
     scratch_mark mark = scratch_top(work);
     bounds within = bounds_of(w, w->first_output + r);
     error_model made = {
@@ -257,13 +271,14 @@ error_model fit_error_model(job *work, const training_set *w, size_t r, const st
              c++)
             if (variances->each[c].column == each->of.column)
                 add_unknown_levels(work, w, each, variances->each[c].unknown, &of);
+    if (side->forecasts && job_ok(work))
+        use_forecasts(work, side, &of);
     if (job_ok(work)) {
         const folds *split = &w->on.split;
         of.redundancy = redundancy_of(work, split, &of);
         /* Most of what is tuned concerns differences within a period, so periods count in full. */
         double stretch =
-            split->forward
-                ? forecast_stretch(split, &of) * tuning_stretch(fitted, &of, 1)
+            side->forecasts ? tuning_stretch(fitted, &of, 1) : split->forward ? forecast_stretch(split, &of) * tuning_stretch(fitted, &of, 1)
                 : learning_shrinkage(w, &of, &own) * tuning_stretch(fitted, &of, of.redundancy);
         fit_shapes(work, w, &of, stretch, &made);
     }

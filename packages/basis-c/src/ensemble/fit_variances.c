@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "data/matrix.h"
 #include "learners/learner.h"
+#include "members/effects_member.h"
 
 enum { PROBE_ROWS = 48 };
 
@@ -35,6 +36,8 @@ static dense scores_at(job *work, const probing *all, dense cells) {
 }
 
 static const effect *trend_of(const member_sum *sum, size_t column) {
+    if (sum->members->kind != &EFFECTS_MEMBER)
+        return NULL;
     const effect_sum *terms = sum->members->state;
     for (const effect *each = terms->terms; each < terms->terms + terms->count; each++)
         if (each->of.column == column && each->trend)

@@ -20,6 +20,7 @@ enum {
     REFINING_ROWS = 4096,
     REFINING_STEPS = 15,
     PERIODS_PER_OUTPUT = 3,
+    CALENDAR_HARMONICS = 6,
 };
 
 /* The median of two dozen values is itself uncertain, so this is well above what a known one needs.
@@ -83,6 +84,18 @@ static double local_median(const double *power, size_t at, size_t end) {
     return near[count / 2].value;
 }
 
+/* Whether a cycle of the calendar has this one as a harmonic, as nearly as the range can tell. The
+ * calendar's own curve then fits it, and with the exact period. */
+static bool is_in_calendar(const column_schema *column, double range, double cycles) {
+    for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++) {
+        double own = range / CYCLE_SECONDS[cycle], harmonic = rint(cycles / own);
+        if (column->cycles >> cycle & 1 && harmonic >= 1 && harmonic <= CALENDAR_HARMONICS &&
+            fabs(cycles - harmonic * own) < 1)
+            return true;
+    }
+    return false;
+}
+
 static void scan_variable(job *worker, void *context, size_t v) {
     const scan *all = context;
     const training_variable *of = &all->w->variables[v];
@@ -115,7 +128,8 @@ static void scan_variable(job *worker, void *context, size_t v) {
         bool slow = k < SLOW_CYCLES * OVERSAMPLING && k + 1 < end && power[k] > power[k - 1] &&
                     power[k] >= power[k + 1];
         double usual = slow || k == top ? local_median(power, k, end) : 0;
-        if (usual > 0 && power[k] / (bar * usual) > all->peaks[v].strength)
+        if (usual > 0 && power[k] / (bar * usual) > all->peaks[v].strength &&
+            !is_in_calendar(&all->w->rows.schema->column[of->of.column], of->high - of->low, (double)k / OVERSAMPLING))
             all->peaks[v] = (peak){(double)k / OVERSAMPLING, power[k] / (bar * usual)};
     }
 }
@@ -172,7 +186,7 @@ static bool add_period(job *work, training_set *w, scan all) {
     if (found)
         training_set_add(
             work, w,
-            (variable){of->of.column, VARIABLE_PHASE, of->low - period / 64, period, NULL});
+            (variable){of->of.column, VARIABLE_PHASE, .origin = of->low - period / 64, .period = period});
     return found;
 }
 

@@ -1,8 +1,11 @@
 #include "ensemble/time_order.h"
 
 #include "base/numbers.h"
+#include "forecast/series.h"
 
 enum { PERIODS = 25, MIN_ROWS = 2 * PERIODS, ROWS_PER_CELL = 4 };
+/* Dates are surely times, so fewer of them will do. */
+enum { MIN_DATES = 8, MIN_DATED_ROWS = 20 };
 
 /* A date needs only to matter. A plain number must show a correlation that no one would ignore. */
 static const double TIME_Z = 3, NUMBER_Z = 5, NUMBER_CORRELATION = 0.2;
@@ -42,9 +45,7 @@ static correlation neighbour_correlation(job *work, const training_variable *of,
 
 /* Times are counted in whole steps, or else the rows come in their order. */
 static bool looks_like_time(const training_variable *of, const dataset *given) {
-    bool whole = true, rising = true, falling = true;
-    for (size_t i = 0; i < of->distinct_count; i++)
-        whole &= of->distinct[i].value == floor(of->distinct[i].value);
+    bool whole = variable_is_whole(of), rising = true, falling = true;
     for (size_t i = 1; i < given->rows && !whole && (rising || falling); i++) {
         double step =
             dataset_cell(given, i, of->of.column) - dataset_cell(given, i - 1, of->of.column);
@@ -54,28 +55,44 @@ static bool looks_like_time(const training_variable *of, const dataset *given) {
     return whole || rising || falling;
 }
 
+static double least_step(const training_variable *of) {
+    double least = of->high - of->low;
+    for (size_t i = 1; i < of->distinct_count; i++)
+        least = fmin(least, of->distinct[i].value - of->distinct[i - 1].value);
+    return least;
+}
+
+/* The ramp ends at the next step of the time, which is the first that is surely a forecast. */
+static horizon horizon_along(const training_variable *of) {
+    return (horizon){SIDE_WITHIN, of->of.column, of->low, of->high, least_step(of)};
+}
+
+/* The series of a panel may each move a lot, and yet cancel out. */
+static bool is_panel(job *work, const training_set *w, const training_variable *time) {
+    series_keys keys = find_series_keys(work, w, time);
+    return keys.unique && keys.count;
+}
+
 static horizon order_of(job *work, const training_set *w, const double *residuals,
                         const double *evidence) {
     size_t rows = w->rows.rows;
     horizon found = {0};
     double best = -INFINITY;
-    for (size_t v = 0; v < w->count && rows >= MIN_ROWS && job_ok(work); v++) {
+    for (size_t v = 0; v < w->count && job_ok(work); v++) {
         const training_variable *of = &w->variables[v];
-        if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
-            of->distinct_count < PERIODS)
-            continue;
         bool time = column_is_time(&w->rows.schema->column[of->of.column]);
+        if (of->of.kind != VARIABLE_NUMBER || of->weak || of->direction ||
+            of->distinct_count < (time ? MIN_DATES : PERIODS) ||
+            rows < (time ? MIN_DATED_ROWS : MIN_ROWS))
+            continue;
         correlation near = neighbour_correlation(work, of, rows, residuals);
-        bool ordered = time ? fmax(near.z, sqrt(evidence[v])) > TIME_Z
+        bool ordered = time ? fmax(near.z, sqrt(evidence[v])) > TIME_Z || is_panel(work, w, of)
                             : near.z > NUMBER_Z && near.value > NUMBER_CORRELATION &&
                                   looks_like_time(of, w->all_rows);
         if (!ordered || near.value + time <= best)
             continue;
         best = near.value + time;
-        /* The ramp is as long as the errors' memory. */
-        double memory = ROWS_PER_CELL / (double)rows / fmax(1 - near.value, 1e-6);
-        found = (horizon){SIDE_WITHIN, of->of.column, of->low, of->high,
-                          (of->high - of->low) * fmin(memory, 1.0 / PERIODS)};
+        found = horizon_along(of);
     }
     return found;
 }

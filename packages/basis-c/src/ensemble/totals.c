@@ -9,24 +9,12 @@
 
 #include <float.h>
 
-#include "base/parallel.h"
 
-enum { TASK_ROWS = 1536, BISECTIONS = 24 };
+enum {  BISECTIONS = 24 };
 /* Targets are of order 1, so no shift is larger. */
 static const double MAX_SHIFT = 4;
 
-typedef struct scoring {
-    const training_set *w;
-    const member_sum *sum;
-    dense scores;
-} scoring;
 
-static void score_rows(job *worker, void *context, size_t task) {
-    const scoring *all = context;
-    size_t first = task * TASK_ROWS, count = min_size(TASK_ROWS, all->scores.rows - first);
-    sum_scores(worker, all->sum, &all->w->rows, first,
-               dense_block(all->scores, first, 0, count, all->scores.cols));
-}
 
 static double find_shift(const training_set *w, size_t r, bounds within, dense scores) {
     const folded_targets *on = &w->on;
@@ -53,9 +41,9 @@ static double find_shift(const training_set *w, size_t r, bounds within, dense s
 
 void keep_totals(job *work, const training_set *w, const bounds *limits, const member_sum *sum,
                  stacked *fitted) {
-    size_t rows = w->rows.rows, outputs = w->on.targets.cols;
+    size_t outputs = w->on.targets.cols;
     scratch_mark mark = scratch_top(work);
-    scoring all = {w, sum, {0}};
+    dense scores = {0};
     for (size_t r = 0; r < outputs && job_ok(work); r++) {
         bounds within = limits[r];
         link_kind link = link_of(w, w->first_output + r);
@@ -64,12 +52,8 @@ void keep_totals(job *work, const training_set *w, const bounds *limits, const m
              !has_long_tail(w, r)) ||
             !(w->scales[r] > 0))
             continue;
-        if (!all.scores.at) {
-            all.scores = scores_scratch(work, rows, outputs);
-            parallel_for(work, divide_up(rows, TASK_ROWS), (double)rows * sum_row_flops(sum),
-                         score_rows, &all);
-        }
-        double shift = job_ok(work) ? find_shift(w, r, within, all.scores) : 0;
+        scores = scores.at ? scores : sum_all_scores(work, sum, &w->rows, outputs);
+        double shift = job_ok(work) ? find_shift(w, r, within, scores) : 0;
         ((effect_sum *)sum->members->state)->constant[r] += shift;
         for (size_t i = 0; i < fitted->held_out.rows; i++)
             dense_row(fitted->held_out, i)[r] += shift;

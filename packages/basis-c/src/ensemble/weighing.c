@@ -9,6 +9,7 @@
 
 #include "learners/effects/trends.h"
 #include "validation/calibration.h"
+#include "members/effects_member.h"
 
 /* Held-out rows tell similar models apart poorly, so weights are drawn towards equal ones. */
 static const double WEIGHT_DEVIATION = 0.2, TOTAL_DEVIATION = 0.2;
@@ -280,4 +281,21 @@ void stacked_free(stacked *all) {
     effects_free(&all->effects.terms);
     for (size_t k = 0; k < all->count; k++)
         sum_free(&all->models[k].base.members);
+}
+
+member_sum stacked_members(job *work, const training_set *w, stacked *fitted, main_kernel *kernel) {
+    keep_monotone(work, w->rows.directions, &fitted->effects.terms);
+    member_sum own = {0};
+    member effects = effects_member_of(work, &fitted->effects.terms);
+    double heaviest = 0;
+    sum_append(work, &own, &effects);
+    for (stacked_model *each = fitted->models; each < fitted->models + fitted->count; each++) {
+        if (each->base.noise_ratio > 0 && each->weight > heaviest) {
+            heaviest = each->weight;
+            *kernel = (main_kernel){&each->base, own.count};
+        }
+        for (size_t k = 0; k < each->base.members.count && each->weight > 0; k++)
+            sum_append(work, &own, &each->base.members.members[k]);
+    }
+    return own;
 }

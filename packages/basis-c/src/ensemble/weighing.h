@@ -31,4 +31,13 @@ stacked stack_learners(job *work, const training_set *w, additive_model effects,
                        const stacked *earlier);
 void stacked_free(stacked *all);
 
+/* The heaviest model that starts with a kernel, if there is one, and that member's place. */
+typedef struct main_kernel {
+    const base_model *model;
+    size_t position;
+} main_kernel;
+
+/* Takes the members that have a weight, the effects first. */
+member_sum stacked_members(job *work, const training_set *w, stacked *fitted, main_kernel *kernel);
+
 #endif

@@ -15,4 +15,4 @@ static void gradients(size_t count, const double *targets, double *residuals, do
     }
 }
 
-const loss_kind GAMMA_LOSS = {LINK_LOG, TARGETS_POSITIVE, false, deviance, gradients};
+const loss_kind GAMMA_LOSS = {LINK_LOG, TARGETS_POSITIVE, false, 2, deviance, gradients};

@@ -24,5 +24,5 @@ static void gradients(size_t count, const double *targets, double *residuals, do
     }
 }
 
-const loss_kind LOGISTIC_LOSS = {LINK_LOGIT, TARGETS_LABELS, false, logistic_deviance, gradients};
-const loss_kind SOFTMAX_LOSS = {LINK_SOFTMAX, TARGETS_LABELS, false, softmax_deviance, gradients};
+const loss_kind LOGISTIC_LOSS = {LINK_LOGIT, TARGETS_LABELS, false, 0, logistic_deviance, gradients};
+const loss_kind SOFTMAX_LOSS = {LINK_SOFTMAX, TARGETS_LABELS, false, 0, softmax_deviance, gradients};

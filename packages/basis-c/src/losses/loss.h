@@ -14,6 +14,7 @@ typedef struct loss_kind {
     target_range targets;
     /* Whether the loss is a parabola in the score, so that one Newton step reaches its minimum. */
     bool is_quadratic;
+    double power; /* the variance of y grows as its mean to this power */
     /* Half of one row's deviance, up to a term in its targets alone. */
     double (*deviance)(size_t outputs, const double *scores, const double *targets);
     /* Takes each score's mean in `residuals`. Replaces it by minus the deviance's derivative with

@@ -15,4 +15,4 @@ static void gradients(size_t count, const double *targets, double *residuals, do
     }
 }
 
-const loss_kind POISSON_LOSS = {LINK_LOG, TARGETS_NOT_NEGATIVE, false, deviance, gradients};
+const loss_kind POISSON_LOSS = {LINK_LOG, TARGETS_NOT_NEGATIVE, false, 1, deviance, gradients};

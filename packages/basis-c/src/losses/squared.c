@@ -15,4 +15,4 @@ static void gradients(size_t count, const double *targets, double *residuals, do
     }
 }
 
-const loss_kind SQUARED_LOSS = {LINK_IDENTITY, TARGETS_ANY, true, deviance, gradients};
+const loss_kind SQUARED_LOSS = {LINK_IDENTITY, TARGETS_ANY, true, 0, deviance, gradients};

@@ -12,17 +12,30 @@ variable_cells variable_cells_of(const variable *of, const dataset *rows, size_t
         {first, of->pair ? dataset_cell(rows, row, of->pair->sides[1].column) : first}};
 }
 
+static size_t calendar_levels(const variable *of) {
+    return of->kind == VARIABLE_WEEKDAY     ? WEEKDAYS
+           : of->kind == VARIABLE_MONTH_DAY ? MONTH_DAYS
+           : of->kind == VARIABLE_HOLIDAY   ? of->holiday_count + 1
+                                            : 0;
+}
+
 bool variable_has_levels(const variable *of) {
     return of->pair ? of->pair->form >= PAIR_CROSS
-                    : of->kind == VARIABLE_LEVEL || of->kind == VARIABLE_WEEKDAY;
+                    : of->kind == VARIABLE_LEVEL || calendar_levels(of);
 }
 
 size_t variable_levels(const schema *columns, const variable *of) {
     if (of->pair)
         return of->pair->levels;
     return of->kind == VARIABLE_LEVEL     ? columns->column[of->column].levels
-           : of->kind == VARIABLE_WEEKDAY ? WEEKDAYS
-                                          : 0;
+           : calendar_levels(of);
+}
+
+static double holiday_level(const variable *of, calendar_day today) {
+    for (size_t h = 0; h < of->holiday_count; h++)
+        if (holiday_falls_on(of->holidays[h], today))
+            return (double)h + 1;
+    return 0;
 }
 
 double variable_value(const variable *of, variable_cells cells) {
@@ -36,6 +49,10 @@ double variable_value(const variable *of, variable_cells cells) {
         double turns = (cell - of->origin) / of->period;
         return turns - floor(turns);
     }
+    if (of->kind == VARIABLE_MONTH_DAY)
+        return calendar_day_of(cell).month_day;
+    if (of->kind == VARIABLE_HOLIDAY)
+        return holiday_level(of, calendar_day_of(cell));
     if (of->kind == VARIABLE_WEEKDAY) /* half a second keeps midnight on its own day */
         return fmin(floor(WEEKDAYS * time_phase(floor(cell) + 0.5, CYCLE_WEEK)), WEEKDAYS - 1);
     return time_phase(cell, of->kind == VARIABLE_TIME_OF_DAY ? CYCLE_DAY : CYCLE_YEAR);
@@ -69,14 +86,31 @@ void variable_write(writer *out, const variable *of) {
         write_doubles(out, (double[]){of->origin, of->period}, 2);
     if (of->pair)
         pair_write(out, of->pair);
+    if (of->kind == VARIABLE_HOLIDAY)
+        write_varint(out, (uint32_t)of->holiday_count);
+    for (const holiday *rule = of->holidays; rule < of->holidays + of->holiday_count; rule++)
+        write_varint(out, (uint32_t)rule->kind * YEAR_DAYS + rule->day);
+}
+
+static void read_holidays(reader *in, variable *of) {
+    size_t count = read_varint(in);
+    require_valid(in, count <= MAX_HOLIDAYS, "number of holidays");
+    while (of->holiday_count < count && job_ok(in->work)) {
+        uint32_t code = read_varint(in);
+        require_valid(in, code < HOLIDAY_KINDS * YEAR_DAYS, "holiday");
+        of->holidays[of->holiday_count++] =
+            (holiday){(uint16_t)(code / YEAR_DAYS), (uint16_t)(code % YEAR_DAYS)};
+    }
 }
 
 variable variable_read(reader *in, const schema *table, variable_scope scope) {
     variable of = {.column =
                        read_below(in, table->columns + (scope == READS_PREDICTION), "column")};
-    of.kind = (variable_kind)read_below(in, scope == READS_PAIR ? VARIABLE_KINDS : VARIABLE_PAIR,
-                                        "kind of variable");
-    if (of.kind == VARIABLE_PAIR) {
+    of.kind = (variable_kind)read_below(in, VARIABLE_KINDS, "kind of variable");
+    require_valid(in, of.kind != VARIABLE_PAIR || scope == READS_PAIR, "kind of variable");
+    if (of.kind == VARIABLE_HOLIDAY)
+        read_holidays(in, &of);
+    if (of.kind == VARIABLE_PAIR && job_ok(in->work)) {
         of.pair = pair_read(in, table);
         require_valid(in, of.pair && of.pair->sides[0].column == of.column, "pair");
         return of;

@@ -6,6 +6,7 @@
 
 #include "data/dataset.h"
 #include "sections/sections.h"
+#include "data/calendar.h"
 
 /* Payloads store these numbers. */
 typedef enum variable_kind {
@@ -16,14 +17,20 @@ typedef enum variable_kind {
     VARIABLE_TIME_OF_YEAR,
     VARIABLE_PHASE, /* of a number that has a period, in [0, 1) */
     VARIABLE_PAIR,  /* of two other variables; see pair.h */
+    VARIABLE_MONTH_DAY, /* a level per day, as calendar_day has it */
+    VARIABLE_HOLIDAY,   /* 0 on an ordinary day, or else 1 + the first of its rules that applies */
     VARIABLE_KINDS
 } variable_kind;
+
+enum { MAX_HOLIDAYS = 32 };
 
 typedef struct variable {
     size_t column; /* of a pair, its first */
     variable_kind kind;
     double origin, period; /* of a phase */
     struct variable_pair *pair;
+    size_t holiday_count;
+    holiday holidays[MAX_HOLIDAYS];
 } variable;
 
 /* The cells that a variable reads. For one column, both are that column's. */
@@ -31,7 +38,7 @@ typedef struct variable_cells {
     double at[2];
 } variable_cells;
 
-enum { WEEKDAYS = 7 };
+
 
 static inline variable_cells one_cell(double cell) {
     return (variable_cells){{cell, cell}};

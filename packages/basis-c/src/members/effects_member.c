@@ -103,7 +103,7 @@ static void read_terms(reader *in, const member_context *context, member *part) 
 const member_kind EFFECTS_MEMBER = {"EFCT",      ROLE_EFFECTS,      sizeof(effect_sum), clear,
                                     write_terms, read_terms,        row_flops,          add_scores,
                                     scale,       add_contributions, add_derivatives,    width,
-                                    features,    coefficients};
+                                    features, coefficients, NULL};
 
 member effects_member_of(job *work, effect_sum *terms) {
     member part = member_new(work, &EFFECTS_MEMBER, terms->outputs);

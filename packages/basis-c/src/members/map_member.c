@@ -149,7 +149,7 @@ const member_kind KERNEL_MEMBER = {
     "KERN",       ROLE_INTERACTIONS,     sizeof(map_state), map_state_clear,
     kernel_write, kernel_read,           row_flops,         add_scores,
     scale,        map_add_contributions, add_derivatives,   width,
-    features,     coefficients};
+    features,     coefficients, NULL};
 
 const member_kind TANH_MEMBER = {"NETW",
                                  ROLE_INTERACTIONS,
@@ -164,4 +164,4 @@ const member_kind TANH_MEMBER = {"NETW",
                                  add_derivatives,
                                  width,
                                  features,
-                                 coefficients};
+                                 coefficients, NULL};

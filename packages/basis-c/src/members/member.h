@@ -18,6 +18,7 @@ typedef struct member_context {
     const schema *table;
     const member *earlier; /* the members before this one */
     size_t earlier_count;
+    bool nested; /* whether they all lie in another member's section */
 } member_context;
 
 /* Rows are the caller's, from `first` on. Results span the member's own outputs. */
@@ -48,6 +49,9 @@ typedef struct member_kind {
     size_t (*width)(const member *part);
     void (*features)(job *work, const member *part, const dataset *rows, size_t first, dense out);
     void (*coefficients)(job *work, const member *part, dense slopes, double *intercepts);
+    /* The mean size of the error that its own doubt adds to a row with this prediction, in the
+     * units of y. NULL unless it has one output, and knows that better than the error model. */
+    double (*error_size)(const member *part, const dataset *rows, size_t row, double prediction);
 } member_kind;
 
 struct member {

@@ -112,4 +112,4 @@ const member_kind PATCH_MEMBER = {"PTCH",
                                   add_derivatives,
                                   width,
                                   features,
-                                  coefficients};
+                                  coefficients, NULL};

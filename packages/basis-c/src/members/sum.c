@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "members/map_member.h"
+#include "base/parallel.h"
 
 void sum_append(job *work, member_sum *sum, member *part) {
     size_t before = sum->count;
@@ -111,6 +112,29 @@ void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t fi
         for (size_t r = 0; r < scores.cols; r++)
             dense_row(scores, i)[r] += sum->intercepts[r];
     }
+}
+
+enum { TASK_ROWS = 1536 };
+
+typedef struct scoring {
+    const member_sum *sum;
+    const dataset *rows;
+    dense scores;
+} scoring;
+
+static void score_rows(job *worker, void *context, size_t task) {
+    const scoring *all = context;
+    size_t first = task * TASK_ROWS, count = min_size(TASK_ROWS, all->scores.rows - first);
+    sum_scores(worker, all->sum, all->rows, first,
+               dense_block(all->scores, first, 0, count, all->scores.cols));
+}
+
+dense sum_all_scores(job *work, const member_sum *sum, const dataset *rows, size_t outputs) {
+    scoring all = {sum, rows,
+                   dense_of(scratch_doubles(work, rows->rows, outputs), rows->rows, outputs)};
+    parallel_for(work, divide_up(rows->rows, TASK_ROWS), (double)rows->rows * sum_row_flops(sum),
+                 score_rows, &all);
+    return all.scores;
 }
 
 static void add_member_derivatives(job *work, const member *part, const dataset *rows, size_t first,

@@ -27,6 +27,9 @@ size_t sum_width(const member_sum *sum);
 size_t sum_units(const member_sum *sum);
 double sum_row_flops(const member_sum *sum);
 
+/* The scores of every row, in parallel and in scratch memory. */
+dense sum_all_scores(job *work, const member_sum *sum, const dataset *rows, size_t outputs);
+
 /* These take and give what member_kind's do, for all outputs, and overwrite their results. */
 void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t first, dense scores);
 void sum_derivatives(job *work, const member_sum *sum, const dataset *rows, size_t first,

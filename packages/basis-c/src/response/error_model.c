@@ -87,6 +87,10 @@ void error_model_add_quantiles(job *work, const error_model *of, const member_su
                           kernel_variance_at(of->distant, likeness[i]);
         double own = MEAN_ERROR_SIZE * sqrt(variance) * (link == LINK_LOG ? m : 1);
         double size = of->scale * hypot(usual_size(of, rows, first + i, m), own);
+        for (const member *part = sum->members; part < sum->members + sum->count; part++)
+            if (part->kind->error_size && part->first_output == of->output &&
+                part->valid.side == of->valid.side)
+                size = hypot(size, part->kind->error_size(part, rows, first + i, mean));
         for (size_t q = 0; q < out.cols; q++) {
             double value = mean + size * shape_at(of, m, log_odds[q]);
             dense_row(out, i)[q] +=

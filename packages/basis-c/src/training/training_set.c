@@ -82,6 +82,13 @@ double variable_margin(const training_variable *of) {
     return MARGIN_SHARE * (of->high - of->low);
 }
 
+bool variable_is_whole(const training_variable *of) {
+    for (size_t i = 0; i < of->distinct_count; i++)
+        if (of->distinct[i].value != floor(of->distinct[i].value))
+            return false;
+    return true;
+}
+
 void training_set_add(job *work, training_set *w, variable of) {
     size_t rows = w->rows.rows;
     scratch_mark mark = scratch_top(work);
@@ -131,7 +138,7 @@ static void add_column(job *work, training_set *w, size_t column) {
 /* One row is no surer than its noise, whatever its weight. So weights are truncated at √n/2 times
  * their truncated mean (Ionides, 2008), and then sum to Kish's effective number of rows, (Σω)²/Σω².
  */
-static double *effective_weights(job *work, const dataset *rows) {
+double *effective_weights(job *work, const dataset *rows) {
     double *weights = scratch_doubles(work, rows->rows, 1), largest = 0, count = (double)rows->rows;
     for (size_t i = 0; i < rows->rows && weights; i++)
         largest = fmax(largest, weights[i] = dataset_weight(rows, i));
@@ -253,6 +260,24 @@ void training_set_use_loss(job *work, training_set *w, const loss_kind *loss) {
     }
     for (size_t r = 0; r < targets.cols; r++)
         standardise(w, r, &base[r]);
+}
+
+training_set training_set_retargeted(job *work, const training_set *w, const loss_kind *loss,
+                                     double *targets, const double *weights) {
+    training_set next = *w;
+    double *base = scratch_doubles(work, 3, 1);
+    if (!base)
+        return next;
+    next.rows.row_weights = weights;
+    next.centres = base + 1;
+    next.scales = base + 2;
+    next.on.loss = loss;
+    next.on.base = base;
+    next.on.targets = dense_of(targets, w->rows.rows, 1);
+    next.on.weights = effective_weights(work, &next.rows);
+    if (job_ok(work))
+        standardise(&next, 0, base);
+    return next;
 }
 
 bool has_weak_variables(const training_set *w) {

@@ -42,8 +42,13 @@ typedef struct training_set {
 training_set training_set_new(job *work, const settings *set, const dataset *rows,
                               size_t first_output, size_t outputs, grouping together);
 void training_set_use_loss(job *work, training_set *w, const loss_kind *loss);
+/* The same rows, folds and variables with one target and one weight of the caller's for each row.
+ * It keeps both arrays, and overwrites the targets. */
+training_set training_set_retargeted(job *work, const training_set *w, const loss_kind *loss,
+                                     double *targets, const double *weights);
 /* There is room for this many variables beyond those of the columns. */
-enum { MAX_PERIODS = 16, MAX_PAIRS = 32, SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS };
+enum { MAX_PERIODS = 16, MAX_PAIRS = 32, CALENDAR_VARIABLES = 2 };
+enum { SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS + CALENDAR_VARIABLES };
 void training_set_add(job *work, training_set *w, variable of);
 
 /* The same variables and loss, with the rows dealt again by these groups. */
@@ -73,5 +78,11 @@ size_t variable_borders(const training_variable *of, size_t bins, double *border
 /* How far beyond its range a variable is followed, so that new rows just outside are no special
  * case. */
 double variable_margin(const training_variable *of);
+
+/* Whether all its sampled values are whole numbers. */
+bool variable_is_whole(const training_variable *of);
+
+/* The rows' weights, made to sum to their effective number. In scratch memory. */
+double *effective_weights(job *work, const dataset *rows);
 
 #endif

@@ -19,6 +19,10 @@ typedef struct grouping {
 folds folds_deal(job *work, const dataset *rows, grouping together, size_t wanted, uint64_t seed,
                  size_t *order);
 
+/* Rearranges `items` by their keys, keeping the order of equals. Returns where each key's run ends,
+ * in scratch memory. */
+size_t *sort_by_key(job *work, size_t *items, size_t count, const size_t *keys, size_t key_count);
+
 /* The caller's groups, in scratch memory. Refuses a single one. */
 grouping given_groups(job *work, const dataset *rows);
 /* About `wanted` rows or one of each group, whichever is more. Leaving out one of them is then much
