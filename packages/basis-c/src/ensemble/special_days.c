@@ -22,7 +22,7 @@ enum {
     RULES = HOLIDAY_KINDS * YEAR_DAYS,
 };
 
-static const double DAY_SECONDS = 86400, MAX_SURPRISE = 3;
+static const double  MAX_SURPRISE = 3;
 /* Chance lifts one of the thousand or so rules above this in one table of 25. A holiday that is as
  * surprising as can be counted passes it in its second year. */
 static const double HOLIDAY_Z = 4.1;
