@@ -9,9 +9,9 @@ static double difference(const loss_kind *loss, size_t outputs, double *scores,
                          const double *targets, size_t r) {
     const double step = 1e-4, own = scores[r];
     scores[r] = own + step;
-    double above = loss->deviance(outputs, scores, targets);
+    double above = loss_deviance(loss, outputs, scores, targets);
     scores[r] = own - step;
-    double below = loss->deviance(outputs, scores, targets);
+    double below = loss_deviance(loss, outputs, scores, targets);
     scores[r] = own;
     return (above - below) / (2 * step);
 }

@@ -58,7 +58,9 @@ SPECIAL_DAYS = {
     "first": lambda d: d.day == 1,
     "fifteenth": lambda d: d.day == 15,
     "last": lambda d: d.is_month_end,
-    "thanksgiving": lambda d: (d.month == 11) & (d.day_of_week == 3) & (d.day >= 22) & (d.day <= 28),
+    "thanksgiving": lambda d: (
+        (d.month == 11) & (d.day_of_week == 3) & (d.day >= 22) & (d.day <= 28)
+    ),
     "last monday of may": lambda d: (d.month == 5) & (d.day_of_week == 0) & (d.day >= 25),
     "good friday": lambda d: np.array([(easter(x.year) - x.date()).days == 2 for x in d]),
     "ascension": lambda d: np.array([(x.date() - easter(x.year)).days == 39 for x in d]),
@@ -98,7 +100,9 @@ def panel():
             y = size * share * np.exp(drift + rng.normal(0, 0.2, 12)[months.month - 1])
             parts.append(pd.DataFrame({"month": months, "region": region, "item": product, "y": y}))
     table = pd.concat(parts, ignore_index=True)
-    table = table.assign(weather=rng.integers(0, 5, len(table))).set_index(table.region + table.item)
+    table = table.assign(weather=rng.integers(0, 5, len(table))).set_index(
+        table.region + table.item
+    )
     ended = (table.index == "bv") & (table.month >= "2013")
     past = table[(table.month < "2018") & (table.index != "cw") & ~ended]
     model = BasisRegressor(effort="fast").fit(past.drop(columns="y"), past.y)
@@ -151,7 +155,9 @@ def test_a_forecast_explains_itself_and_survives_its_file():
     assert loaded.save() == model.save()
     np.testing.assert_array_equal(loaded.predict(rows), model.predict(rows))
     np.testing.assert_array_equal(loaded.predict_interval(rows), model.predict_interval(rows))
-    np.testing.assert_allclose([model.predict(rows[i : i + 1])[0] for i in (0, 9)], model.predict(rows)[[0, 9]])
+    np.testing.assert_allclose(
+        [model.predict(rows[i : i + 1])[0] for i in (0, 9)], model.predict(rows)[[0, 9]]
+    )
 
 
 @pytest.mark.parametrize("loss", ["squared_error", "poisson", "gamma"])

@@ -95,10 +95,10 @@ static void add_resolved(job *work, basis_document *facts, const basis_model *mo
     if (setting_given(given, PARAM_THRESHOLD))
         document_add_setting(work, facts, "threshold", &PARAM_RULES[PARAM_THRESHOLD],
                              given->values[PARAM_THRESHOLD]);
-    if (model->given.categorical)
-        document_add_copy(work, facts, "categorical", document_value(model->given.categorical));
-    if (parameters_constrain(&model->given))
-        document_add_copy(work, facts, "monotonic", document_value(model->given.monotonic));
+    for (param_id id = 0; id < PARAM_COUNT; id++)
+        if (id != PARAM_CLASS_WEIGHT && parameter_document(&model->given, id) &&
+            (id != PARAM_MONOTONIC || parameters_constrain(&model->given)))
+            document_add_copy(work, facts, PARAM_RULES[id].name, parameter_document(&model->given, id));
     document_close(work, facts);
 }
 

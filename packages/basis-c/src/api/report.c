@@ -127,6 +127,8 @@ void describe_report(writer *out, const basis_model *model) {
         write_text(out, "}");
     }
     write_text(out, "]");
+    if (model->report.tweedie_power > 0)
+        json_real(out, CALLERS_NAME("tweedie_power", "tweediePower"), model->report.tweedie_power);
     add_models(out, model);
     json_raw(out, "notes", "[");
     /* A caller who names a method has asked for one map, and needs no note. */

@@ -117,3 +117,21 @@ double *read_doubles(reader *in, size_t rows, size_t cols, const char *name) {
         read_doubles_into(in, values, rows * cols, name);
     return values;
 }
+
+void write_varint(writer *out, uint32_t value) {
+    for (; value >= 128; value >>= 7)
+        write_bytes(out, &(uint8_t){(uint8_t)(value | 128)}, 1);
+    write_bytes(out, &(uint8_t){(uint8_t)value}, 1);
+}
+
+uint32_t read_varint(reader *in) {
+    uint32_t value = 0;
+    uint8_t byte = 128;
+    for (int shift = 0; byte >= 128 && job_ok(in->work); shift += 7) {
+        read_bytes(in, &byte, 1);
+        if ((shift >= 21 && byte >= 128) || (shift > 0 && byte == 0))
+            job_reject(in->work, "the payload has an invalid varint");
+        value |= (uint32_t)(byte & 127) << shift;
+    }
+    return job_ok(in->work) ? value : 0;
+}

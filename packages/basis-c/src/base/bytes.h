@@ -38,4 +38,8 @@ bool reader_holds(reader *in, double count);
 void read_doubles_into(reader *in, double *values, size_t count, const char *name);
 double *read_doubles(reader *in, size_t rows, size_t cols, const char *name);
 
+/* Below 2²⁸. Seven bits a byte, the lowest first; a set top bit means that more follow. */
+void write_varint(writer *out, uint32_t value);
+uint32_t read_varint(reader *in);
+
 #endif

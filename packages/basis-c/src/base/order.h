@@ -18,4 +18,7 @@ double order_quantile(const weighted_value *values, size_t count, double level);
 /* The value that sorting would put at `rank`, in linear time on average. It reorders them. */
 double select_smallest(double *values, size_t count, size_t rank);
 
+/* A normal standard deviation, over the median size of the deviations. */
+#define DEVIATIONS_PER_MEDIAN 1.4826
+
 #endif

@@ -5,6 +5,7 @@
 #include "data/inference.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "data/lexicon.h"
 
 /* A value that only one row has is no level, and missing cells are the level "". */
 static void learn(job *work, const dataset *rows, size_t column, bool complete,
@@ -57,3 +58,20 @@ const column_ops CATEGORY_COLUMN = {.name = "category",
                                     .settle = settle,
                                     .width = width,
                                     .input = input};
+
+static void write_words(writer *out, const column_schema *column) {
+    lexicon_write(out, column->words);
+}
+
+static bool read_words(reader *in, column_schema *column) {
+    return (column->words = lexicon_read(in)) != NULL;
+}
+
+/* A category becomes a text once the default model has found that its words help. */
+const column_ops TEXT_COLUMN = {.name = "text",
+                                .has_levels = true,
+                                .type = BASIS_CATEGORIES,
+                                .width = width,
+                                .input = input,
+                                .write = write_words,
+                                .read = read_words};

@@ -17,6 +17,7 @@ typedef enum {
     COLUMN_TIME,
     COLUMN_ORDERED,
     COLUMN_DURATION,
+    COLUMN_TEXT,
     COLUMN_KIND_COUNT
 } column_kind;
 
@@ -31,7 +32,9 @@ typedef struct column_schema {
     struct level_set *known; /* see levels.h; NULL unless its kind has levels */
     spelling spelt;          /* of its texts, unless its kind has levels */
     time_zone zone;          /* whose clock the cells of a time are on */
+    struct lexicon *words;   /* see lexicon.h; NULL unless a text */
     size_t first_input;
+    size_t first_score; /* the cell of its first word score */
 } column_schema;
 
 struct dataset;
@@ -70,7 +73,7 @@ typedef struct column_ops {
 } column_ops;
 
 extern const column_ops NUMBER_COLUMN, CATEGORY_COLUMN, TIME_COLUMN, ORDERED_COLUMN,
-    DURATION_COLUMN;
+    DURATION_COLUMN, TEXT_COLUMN;
 extern const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT];
 
 static inline const column_ops *kind_of(const column_schema *column) {

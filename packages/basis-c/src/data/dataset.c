@@ -10,8 +10,9 @@
 
 double dataset_cell(const dataset *rows, size_t row, size_t column) {
     size_t source = dataset_source_row(rows, row);
-    return rows->readers ? reader_cell(&rows->readers[column], source)
-                         : matrix_at(rows->x, source, column);
+    if (rows->readers)
+        return reader_cell(&rows->readers[column], source);
+    return column < rows->x->cols ? matrix_at(rows->x, source, column) : NAN;
 }
 
 void dataset_cells(const dataset *rows, size_t row, double *cells) {
@@ -19,6 +20,11 @@ void dataset_cells(const dataset *rows, size_t row, double *cells) {
         matrix_read_row(rows->x, dataset_source_row(rows, row), cells);
     for (size_t column = 0; rows->readers && column < rows->x->cols; column++)
         cells[column] = dataset_cell(rows, row, column);
+}
+
+void dataset_cells_and_scores(const dataset *rows, size_t row, double *cells) {
+    for (size_t c = 0; c < schema_cells(rows->schema); c++)
+        cells[c] = dataset_cell(rows, row, c);
 }
 
 void dataset_inputs(const dataset *rows, size_t row, double *inputs) {

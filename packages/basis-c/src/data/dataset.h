@@ -16,6 +16,13 @@ struct row_encoder {
     double (*cell)(const row_encoder *, const dataset *, size_t row, size_t j);
 };
 
+/* What the caller has said about columns. Each is counted from 1, and 0 is none. */
+typedef struct column_roles {
+    size_t time, exposure;
+    bool timeless;
+    const bool *as_words, *as_levels; /* per column */
+} column_roles;
+
 struct dataset {
     const basis_matrix *x, *y, *weights;
     size_t rows, inputs; /* the encoder's width, if there is one */
@@ -33,6 +40,8 @@ struct dataset {
     const row_encoder *encoder;          /* NULL if the inputs are X's own numbers */
 
     const int *directions; /* per column: 1 or −1 if the model must be monotone in it; or NULL */
+
+    const struct column_roles *roles; /* NULL unless the rows are to be fitted by the default model */
 
     const size_t *groups; /* by the caller's row */
     size_t group_count;   /* 0 without groups */
@@ -84,6 +93,9 @@ static inline size_t dataset_group(const dataset *rows, size_t row) {
  * is on the local clock of its column. */
 void dataset_cells(const dataset *rows, size_t row, double *cells);
 double dataset_cell(const dataset *rows, size_t row, size_t column);
+/* The word scores too, which dataset_cell gives beyond the columns. Rows that are made of cells need
+ * not have them, and then have NAN, which counts as a text without words. */
+void dataset_cells_and_scores(const dataset *rows, size_t row, double *cells);
 /* What a map sees. */
 void dataset_inputs(const dataset *rows, size_t row, double *inputs);
 double dataset_input(const dataset *rows, size_t row, size_t j);

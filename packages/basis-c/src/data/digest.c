@@ -147,7 +147,7 @@ static void open_columns(job *work, schema *table, dataset *rows, const digest *
 }
 
 static schema *table_for(job *work, dataset *rows, const label_table *labels,
-                         const entry *categorical, const digest *like) {
+                         const parameters *params, const digest *like) {
     schema *table = like ? table_like(work, like->table) : schema_new(work, rows->x->cols);
     scalar *values = scratch_new(work, rows->classes ? rows->outputs : 0, 1, sizeof *values);
     if (!job_ok(work))
@@ -158,7 +158,7 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
                 (column_schema){.name = table->column[c].name, .has_gaps = true, .scale = 1};
     table->target_form = rows->target_form;
     if (like || schema_take_names(work, table, rows->x))
-        mark_categorical(work, table, categorical);
+        mark_categorical(work, table, params);
     for (size_t c = 0; c < rows->outputs && rows->classes; c++)
         values[c] = label_of_class(labels, rows->classes[c]);
     if (rows->classes)
@@ -182,12 +182,12 @@ static void add_row(digest *into, const dataset *rows, size_t row) {
 }
 
 digest *digest_read(job *work, const dataset *given, const label_table *labels,
-                    const entry *categorical, const digest *like, digest_limit limit) {
+                    const parameters *params, const digest *like, digest_limit limit) {
     scratch_mark mark = scratch_top(work);
     dataset rows = *given;
     size_t count = limit.rows ? rows.rows : 0,
            room = min_size(count, limit.rows + max_size(limit.rows, LEAST_CHUNK));
-    digest *all = digest_new(work, table_for(work, &rows, labels, categorical, like),
+    digest *all = digest_new(work, table_for(work, &rows, labels, params, like),
                              rows.classes ? 1 : rows.outputs, room);
     for (size_t row = 0; row < count && job_continues(work, row); row++) {
         add_row(all, &rows, row);

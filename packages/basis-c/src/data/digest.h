@@ -8,6 +8,7 @@
 
 #include "data/dataset.h"
 #include "params/scalar.h"
+#include "params/parameters.h"
 
 /* The cell of a level that one row had, and whose text has been forgotten. */
 enum { ANONYMOUS_LEVEL = -1 };
@@ -69,7 +70,7 @@ digest *digest_if_ok(job *work, digest *made);
  * classes. `like` is NULL, or has the names, with which X is aligned, and the kinds so far. With a
  * limit of 0, the rows give only their columns. */
 digest *digest_read(job *work, const dataset *rows, const label_table *labels,
-                    const entry *categorical, const digest *like, digest_limit limit);
+                    const parameters *params, const digest *like, digest_limit limit);
 /* One digest of both, without their earlier rows. `second` may be NULL. */
 digest *digest_merge(job *work, const digest *first, const digest *second, digest_limit limit);
 /* Takes over `added`, and puts the older rows behind it. Over many calls, each row is copied a

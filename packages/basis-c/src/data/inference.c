@@ -7,18 +7,16 @@
 #include "data/repeats.h"
 #include "data/table.h"
 
-void mark_categorical(job *work, schema *table, const entry *list) {
-    const bool *listed = list ? listed_columns(work, table, list) : NULL;
+void mark_categorical(job *work, schema *table, const parameters *params) {
+    const bool *listed = params->categorical || params->text ? declared_levels(work, table, params) : NULL;
     for (size_t c = 0; c < table->columns && listed; c++)
         if (listed[c])
             table->column[c].kind = COLUMN_CATEGORY;
 }
 
 void check_level(job *work, const dataset *rows, size_t column, slice text) {
-    if (text.length > MAX_LEVEL_BYTES)
-        job_reject(work, "column %s of X has a level of %zu bytes, and the limit is %d; shorten it",
-                   phrase_of_column(rows->schema, column).text, text.length, MAX_LEVEL_BYTES);
-    else if (!slice_is_utf8(text))
+    check_text_length(work, rows, column, text);
+    if (!slice_is_utf8(text))
         job_reject(work, "column %s of X has text that is not UTF-8",
                    phrase_of_column(rows->schema, column).text);
 }
@@ -79,11 +77,11 @@ static bool settle_levels(job *work, schema *table, const dataset *rows) {
     return changed;
 }
 
-bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows) {
+bool infer_schema(job *work, schema *table, const parameters *params, dataset *rows) {
     rows->schema = table;
     table->target_form = rows->target_form;
     if (schema_has_names(table) || schema_take_names(work, table, rows->x))
-        mark_categorical(work, table, categorical);
+        mark_categorical(work, table, params);
     rows->x = matrix_as_block(work, rows->x);
     bool complete = matrix_is_complete(work, rows->x);
     table_conventions conventions = {.rows = rows};

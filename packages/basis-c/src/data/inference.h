@@ -5,10 +5,11 @@
 #include "base/order.h"
 #include "data/table.h"
 #include "params/document.h"
+#include "params/parameters.h"
 
 /* Fills in a new schema, and makes the open rows readable through it. `categorical` is that
  * parameter's list, or NULL. */
-bool infer_schema(job *work, schema *table, const entry *categorical, dataset *rows);
+bool infer_schema(job *work, schema *table, const parameters *params, dataset *rows);
 
 /* The rest are its steps, for the kinds of column and for rows that come in parts. */
 
@@ -27,7 +28,7 @@ sorted_cells learn_quantity(job *work, const dataset *rows, column_reader from, 
 bool learn_scale(job *work, const dataset *rows, size_t column, const struct level_set *earlier,
                  column_schema *facts);
 
-void mark_categorical(job *work, schema *table, const entry *categorical);
+void mark_categorical(job *work, schema *table, const parameters *params);
 void check_level(job *work, const dataset *rows, size_t column, slice text);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "data/factor.h"
 
-enum { MAX_LEVELS = 1 << 20, MAX_LEVEL_BYTES = 1 << 16 };
+enum { MAX_LEVELS = 1 << 20, MAX_LEVEL_BYTES = 1 << 20 };
 
 typedef struct placed_slice {
     slice text;

@@ -181,15 +181,24 @@ size_t schema_find_column(job *work, const schema *table, const entry *column, c
     return found;
 }
 
-bool *listed_columns(job *work, const schema *table, const entry *list) {
+bool *listed_columns(job *work, const schema *table, const parameters *params, param_id id) {
+    const entry *list = parameter_document(params, id);
     const placed_scalar *sorted = list ? sorted_columns(work, table) : NULL;
     bool *listed = scratch_new(work, table->columns, 1, sizeof *listed);
     if (list && listed) {
         FOR_EACH_ENTRY(item, list) {
-            listed[find_column(work, table, sorted, item, "categorical")] = true;
+            listed[find_column(work, table, sorted, item, PARAM_RULES[id].name)] = true;
         }
     }
     return listed;
+}
+
+bool *declared_levels(job *work, const schema *table, const parameters *params) {
+    bool *listed = listed_columns(work, table, params, PARAM_CATEGORICAL);
+    const bool *texts = listed_columns(work, table, params, PARAM_TEXT_COLUMNS);
+    for (size_t c = 0; c < table->columns && job_ok(work); c++)
+        listed[c] |= texts[c];
+    return job_ok(work) ? listed : NULL;
 }
 
 phrase phrase_of_column(const schema *table, size_t column) {

@@ -4,6 +4,7 @@
 
 #include "data/dataset.h"
 #include "params/document.h"
+#include "params/parameters.h"
 
 /* Takes X's names, if it has any. They must be distinct. */
 bool schema_take_names(job *work, schema *table, const basis_matrix *x);
@@ -17,8 +18,10 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
 /* The column that a name or a position stands for. Messages begin with `asker`. 0 after a failure.
  */
 size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker);
-/* Per column, in scratch memory: whether `categorical`, which may be NULL, lists it. */
-bool *listed_columns(job *work, const schema *table, const entry *categorical);
+/* Per column, in scratch memory: whether this parameter lists it. */
+bool *listed_columns(job *work, const schema *table, const parameters *params, param_id id);
+/* The same for `categorical` and `text` together, whose cells are levels whatever they look like. */
+bool *declared_levels(job *work, const schema *table, const parameters *params);
 
 /* A column's name in quotes, or else its position. */
 phrase phrase_of_column(const schema *table, size_t column);

@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "data/labels.h"
 #include "data/levels.h"
+#include "data/lexicon.h"
 
 const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {
-    &NUMBER_COLUMN, &CATEGORY_COLUMN, &TIME_COLUMN, &ORDERED_COLUMN, &DURATION_COLUMN};
+    &NUMBER_COLUMN, &CATEGORY_COLUMN, &TIME_COLUMN, &ORDERED_COLUMN, &DURATION_COLUMN, &TEXT_COLUMN};
 
 schema *schema_new(job *work, size_t columns) {
     schema *table = memory_new(work, 1, 1, sizeof *table);
@@ -16,7 +17,7 @@ schema *schema_new(job *work, size_t columns) {
     }
     for (size_t c = 0; c < columns; c++)
         column[c] = (column_schema){.fill = NAN, .scale = 1, .first_input = c};
-    *table = (schema){1, columns, column, columns, {0}, FORM_PLAIN};
+    *table = (schema){1, columns, column, .inputs = columns};
     return table;
 }
 
@@ -27,6 +28,11 @@ bool schema_count_inputs(job *work, schema *table) {
         inputs += kind_of(&table->column[c])->width(&table->column[c]);
     }
     table->inputs = inputs ? inputs : 1;
+    table->word_scores = 0;
+    for (column_schema *each = table->column; each < table->column + table->columns; each++) {
+        each->first_score = table->columns + table->word_scores;
+        table->word_scores += each->words ? each->words->scores : 0;
+    }
     return inputs <= MAX_INPUTS
                ? job_ok(work)
                : job_reject(work, "X has more than %d columns and levels in all", MAX_INPUTS);
@@ -45,6 +51,7 @@ void schema_release(schema *table) {
     for (size_t c = 0; c < table->columns; c++) {
         memory_free(table->column[c].name);
         level_set_free(table->column[c].known);
+        lexicon_free(table->column[c].words);
         zone_free(table->column[c].zone);
     }
     label_table_free(&table->labels);

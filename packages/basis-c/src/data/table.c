@@ -4,6 +4,9 @@
 #include "data/levels.h"
 #include "data/names.h"
 #include "data/recognition.h"
+#include "base/parallel.h"
+#include "base/sizes.h"
+#include "data/lexicon.h"
 
 double reader_cell(const column_reader *from, size_t source_row) {
     const basis_column *source = &from->source;
@@ -164,16 +167,70 @@ void inputs_pull_back(const dataset *rows, size_t row, const double *by_input, d
     }
 }
 
+void check_text_length(job *work, const dataset *rows, size_t column, slice text) {
+    if (text.length > MAX_LEVEL_BYTES)
+        job_reject(work, "column %s of X has a text of %zu bytes, and the limit is %d; shorten it",
+                   phrase_of_column(rows->schema, column).text, text.length, MAX_LEVEL_BYTES);
+    }
+
+slice column_text(job *work, const dataset *rows, size_t column, scalar value, char *room) {
+    slice text = level_text(value, room);
+    check_text_length(work, rows, column, text);
+    return job_ok(work) ? text : slice_of("");
+}
+
+enum { TASK_TEXTS = 512 };
+
+typedef struct word_scoring {
+    const dataset *rows;
+    size_t column;
+    factor found;
+    double *by_code; /* scores × values */
+} word_scoring;
+
+static void score_texts(job *worker, void *context, size_t task) {
+    const word_scoring *all = context;
+    text_reader from = {.words = all->rows->schema->column[all->column].words};
+    size_t count = all->found.count, end = min_size(count, (task + 1) * TASK_TEXTS);
+    for (size_t v = task * TASK_TEXTS; v < end && job_ok(worker); v++) {
+        char room[NUMBER_TEXT];
+        double scores[MAX_WORD_SCORES] = {0};
+        if (!all->found.values[v].rows)
+            continue;
+        text_read(worker, &from,
+                  column_text(worker, all->rows, all->column, all->found.values[v].value, room));
+        for (size_t t = 0; t < from.list.count; t++)
+            text_add_token(&from, from.list.tokens[t], 1, scores);
+        for (size_t k = 0; k < from.words->scores; k++)
+            all->by_code[k * count + v] = scores[k];
+    }
+    text_reader_free(&from);
+}
+
+/* Each distinct text is scored once. */
+static void read_word_scores(job *work, const dataset *rows, size_t column, column_reader *readers) {
+    basis_column source = matrix_column(rows->x, column);
+    size_t scores = rows->schema->column[column].words->scores;
+    word_scoring all = {rows, column, factor_of(work, &source, rows), NULL};
+    all.by_code = scratch_doubles(work, scores, all.found.count);
+    parallel_for(work, divide_up(all.found.count, TASK_TEXTS), 1e4 * (double)all.found.count,
+                 score_texts, &all);
+    for (size_t k = 0; k < scores && job_ok(work); k++)
+        readers[k] = (column_reader){{.codes = all.found.codes}, all.by_code + k * all.found.count, 0};
+}
+
 bool table_attach(job *work, dataset *rows, bool complete) {
     const schema *table = rows->schema;
     rows->inputs = table->inputs;
     if (complete && schema_is_numeric(table))
         return job_ok(work);
-    column_reader *readers = scratch_new(work, table->columns, 1, sizeof *readers);
+    column_reader *readers = scratch_new(work, schema_cells(table), 1, sizeof *readers);
     rows->readers = readers;
     rows->encoder = &SCHEMA_ENCODER;
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
         readers[c] = reader_new(work, rows, c);
+        if (table->column[c].words)
+ read_word_scores(work, rows, c, readers + table->column[c].first_score);
         if (column_is_quantity(&table->column[c]) && isnan(table->column[c].fill))
             refuse_gaps(work, rows, c);
     }

@@ -3,6 +3,7 @@
 #define BASIS_DATA_TABLE_H
 
 #include "data/dataset.h"
+#include "params/scalar.h"
 
 /* How one column's cells are read. A cell with a code is by_code's entry; another is the source's
  * number or, without one, `missing`. */
@@ -40,5 +41,10 @@ void table_read_quantities(job *work, const schema *table, const basis_matrix *x
 
 /* For formulas: X's columns in the schema's order, if they are complete numbers; or else NULL. */
 const basis_matrix *table_as_numbers(job *work, const schema *table, const basis_matrix *x);
+
+/* Refuses a text that is longer than a level may be. */
+void check_text_length(job *work, const dataset *rows, size_t column, slice text);
+/* What the words of a column's value are read from, as level_text has it. Empty after a failure. */
+slice column_text(job *work, const dataset *rows, size_t column, scalar value, char *room);
 
 #endif

@@ -2,22 +2,26 @@
 
 #include <float.h>
 
+#include "data/table.h"
+#include "ensemble/exposure.h"
 #include "ensemble/fit_decisions.h"
 #include "ensemble/fit_errors.h"
+#include "ensemble/forecast.h"
 #include "ensemble/group_levels.h"
 #include "ensemble/link_choice.h"
 #include "ensemble/pairs.h"
 #include "ensemble/periods.h"
 #include "ensemble/record.h"
 #include "ensemble/row_ids.h"
+#include "ensemble/special_days.h"
 #include "ensemble/strays.h"
+#include "ensemble/texts.h"
 #include "ensemble/time_order.h"
 #include "ensemble/totals.h"
+#include "solvers/fitted_loss.h"
 #include "training/clusters.h"
 #include "training/rows.h"
 #include "training/screening.h"
-#include "ensemble/forecast.h"
-#include "ensemble/special_days.h"
 
 /* A few outputs of a regressor are fitted apart, each with its own loss and variances. So are more
  * if they are series, each of which has its own cycles and memory. */
@@ -59,6 +63,10 @@ static void add_error_models(job *work, const fitted_side *side, const column_va
 
 /* Adds all that applies on one side of a horizon to the model. */
 static void add_side(job *work, fitted_side *side, horizon valid, const ensemble *model) {
+    if (side->set.rows.roles->exposure)
+        expose_side(work, side->set.all_rows->y, side);
+    if (!job_ok(work))
+        return;
     const training_set *w = &side->set;
     stacked *fitted = &side->fitted;
     member_sum *own = &side->members;
@@ -121,26 +129,19 @@ static fitted_side fit_forward(job *work, const training_set *w, horizon along,
                     earlier);
 }
 
-static void screen(job *work, training_set *w, const loss_kind *loss) {
-    training_set_use_loss(work, w, loss);
-    if (job_ok(work))
-        screen_variables(work, w);
-}
-
 /* The training set of these rows, in folds that suit them, and its effects under the plain loss. */
 static additive_model start_fit(job *work, const settings *set, const ensemble_rows *rows,
                                 size_t first, size_t count, training_set *w) {
-    *w = training_set_new(work, set, &rows->working, first, count, rows->together);
+    *w = training_set_screened(work, set, &rows->working, first, count, rows->together);
     w->all_rows = rows->all;
     w->sampled = rows->sampled;
-    screen(work, w, !w->rows.classes ? &SQUARED_LOSS : count == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS);
     grouping clusters = job_ok(work) && w->on.split.count && !rows->together.groups
                             ? find_clusters(work, w)
                             : (grouping){0};
     if (clusters.groups)
         *w = training_set_regrouped(work, w, clusters);
     if (job_ok(work) && !w->rows.classes)
-        training_set_use_loss(work, w, loss_of(set));
+        training_set_use_loss(work, w, rows->loss);
     return job_ok(work) ? fit_effects(work, w) : (additive_model){0};
 }
 
@@ -170,6 +171,7 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
     additive_model effects = start_fit(work, set, rows, first, count, &w);
     effects = job_ok(work) ? drop_strays(work, *rows, &w, effects, model->report) : effects;
     effects = job_ok(work) ? try_log_link(work, &w, effects) : effects;
+    effects = job_ok(work) ? narrow_loss(work, &w, effects) : effects;
     size_t plain = w.count;
     effects = job_ok(work) ? add_periods(work, &w, effects) : effects;
     bool periodic = w.count > plain;
@@ -184,14 +186,15 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
         return fit_in_steps(work, set, rows, first, 1, model);
     }
     effects = job_ok(work) ? try_pairs(work, &w, effects, valid) : effects;
-    bool ordered = valid.side == SIDE_WITHIN && job_ok(work), levelled = ordered && can_forecast(&w);
+    bool ordered = valid.side == SIDE_WITHIN && job_ok(work),
+         levelled = ordered && can_forecast(&w);
     /* The levels are those of the last times, so they say nothing of the times before the first. */
     valid.first = levelled ? -DBL_MAX : valid.first;
     horizon later = valid;
     later.side = SIDE_BEYOND;
     fitted_side beyond = levelled ? fit_forecast(work, &w, &effects, later) : (fitted_side){0};
-        fitted_side within = fit_side(work, &w, effects, NULL);
-     add_stacked_side(work, &within, valid, model);
+    fitted_side within = fit_side(work, &w, effects, NULL);
+    add_stacked_side(work, &within, valid, model);
     if (levelled && job_ok(work)) {
         add_side(work, &beyond, later, model);
     } else if (ordered && job_ok(work)) {
@@ -218,18 +221,46 @@ static size_t fit_in_steps(job *work, const settings *set, const ensemble_rows *
     return landmarks;
 }
 
-size_t ensemble_fit(job *work, const dataset *rows, const settings *set, ensemble model) {
+/* The working rows, with their word scores and, under an exposure, their rates. */
+static ensemble_rows choose_rows(job *work, dataset *rows, const settings *set,
+                                 const loss_kind *loss, profile *training) {
+    if (rows->roles->exposure)
+        *rows = exposed_rows(work, rows);
+    if (!job_ok(work))
+        return (ensemble_rows){0};
+    ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
+    chosen.loss = loss;
+    profile_count(work, training, rows, chosen.sampled ? rows : &chosen.working);
+    if (rows->roles->exposure && job_ok(work))
+        chosen.working = rates_of(work, &chosen.working, loss);
+    if (job_ok(work))
+        find_texts(work, set, &chosen);
+    if (rows->schema->word_scores)
+        table_attach(work, rows, false);
+    /* The other rows have neither held-out word scores nor rates, so no learner may go back to
+     * them. */
+    chosen.sampled &= !rows->schema->word_scores && !rows->roles->exposure;
+    return chosen;
+}
+
+size_t ensemble_fit(job *work, dataset *rows, const settings *set, ensemble model) {
     size_t outputs = rows->outputs;
     job_stage(work, "fitting", 0);
     model.sum->intercepts = memory_doubles(work, outputs, 1);
     model.after->links = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof(link_kind));
     model.after->limits = rows->classes ? NULL : memory_new(work, outputs, 1, sizeof(bounds));
     model.report->baselines = memory_doubles(work, model.training->error_width, 1);
-    ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
-    profile_count(work, model.training, rows, chosen.sampled ? rows : &chosen.working);
+    /* An exposure implies a log link. */
+    settings own = *set;
+    if (rows->roles->exposure)
+        setting_fill(&own, PARAM_LOSS, TARGET_POISSON);
+    set = &own;
+    loss_kind loss = loss_for_rows(set, rows);
+    model.report->tweedie_power = loss_of(set) == &TWEEDIE_LOSS ? loss.power : 0;
+    ensemble_rows chosen = choose_rows(work, rows, set, &loss, model.training);
     /* Two classes need one score: the first class's stays 0. */
     size_t first = rows->classes && outputs == 2, step = outputs - first;
     if (!rows->classes && (outputs <= MAX_OUTPUTS_APART || !loss_of(set)->is_quadratic))
         step = 1;
-    return fit_in_steps(work, set, &chosen, first, step, &model);
+    return job_ok(work) ? fit_in_steps(work, set, &chosen, first, step, &model) : 0;
 }

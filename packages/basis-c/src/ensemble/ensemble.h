@@ -18,7 +18,8 @@ typedef struct ensemble {
     fit_report *report;
 } ensemble;
 
-/* Returns the landmarks of the first model that it tried that has any, or 0. */
-size_t ensemble_fit(job *work, const dataset *rows, const settings *set, ensemble model);
+/* Returns the landmarks of the first model that it tried that has any, or 0. Columns may turn
+ * out to be texts, which changes the rows' schema and their readers. */
+size_t ensemble_fit(job *work, dataset *rows, const settings *set, ensemble model);
 
 #endif

@@ -68,8 +68,8 @@ void fit_decisions(job *work, const training_set *w, dense held_out, response *a
     const double *weights = plain_weights(work, w, held_out.rows);
     dense surprises = scores_scratch(work, held_out.rows, 1);
     for (size_t i = 0; i < held_out.rows && job_ok(work); i++)
-        surprises.at[i] = w->on.loss->deviance(held_out.cols, dense_row(held_out, i),
-                                               dense_row(w->on.targets, i));
+        surprises.at[i] = loss_deviance(w->on.loss, held_out.cols, dense_row(held_out, i),
+                                        dense_row(w->on.targets, i));
     after->surprises = error_quantiles_new(work, surprises, weights);
     if (threshold_is_tuned(w->set))
         after->tuned_threshold = tune_threshold(work, w, held_out, weights);

@@ -240,7 +240,7 @@ dense training_scores(job *work, const training_set *w, const member_sum *sum) {
 /* The sizes were fitted to errors about a known level. A forecast also errs in the level. */
 static void use_forecasts(job *work, const fitted_side *side, errors *of) {
     const training_set *w = &side->set;
-    errors ahead = errors_of(work, w, 0, dense_of((double *)side->forecasts, of->count, 1));
+    errors ahead = errors_of(work, w, 0, dense_of(side->forecasts, of->count, 1));
     for (size_t i = 0; i < of->count && job_ok(work); i++) {
         double unit = side->relative ? ahead.means[i] + *w->centres / *w->scales : 1;
         of->sizes[i] = hypot(of->sizes[i], unit * side->error_sizes[i]);
@@ -278,7 +278,9 @@ error_model fit_error_model(job *work, const fitted_side *side, size_t r, dense 
         of.redundancy = redundancy_of(work, split, &of);
         /* Most of what is tuned concerns differences within a period, so periods count in full. */
         double stretch =
-            side->forecasts ? tuning_stretch(fitted, &of, 1) : split->forward ? forecast_stretch(split, &of) * tuning_stretch(fitted, &of, 1)
+            side->forecasts ? tuning_stretch(fitted, &of, 1)
+            : split->forward
+                ? forecast_stretch(split, &of) * tuning_stretch(fitted, &of, 1)
                 : learning_shrinkage(w, &of, &own) * tuning_stretch(fitted, &of, of.redundancy);
         fit_shapes(work, w, &of, stretch, &made);
     }

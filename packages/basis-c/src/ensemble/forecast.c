@@ -222,7 +222,8 @@ static void judge_forecasts(job *work, const forecast_state *state, const histor
 }
 
 bool can_forecast(const training_set *w) {
-    return !w->rows.classes && w->on.targets.cols == 1 && *w->scales > 0;
+    return !w->rows.classes && w->on.targets.cols == 1 && *w->scales > 0 &&
+           !loss_is_robust(w->on.loss);
 }
 
 fitted_side fit_forecast(job *work, const training_set *w, const additive_model *effects,

@@ -111,8 +111,8 @@ static double gain_z(const training_set *w, const double *logs, const double *pl
         const double *y = &w->on.targets.at[i];
         double straight = log(fmax(1 + ratio * plain[i], LEAST_MEAN)),
                bent = fmax(logs[i], log(LEAST_MEAN));
-        mean_test_add(&test, w->on.weights[i] * (POISSON_LOSS.deviance(1, &straight, y) -
-                                                 POISSON_LOSS.deviance(1, &bent, y)));
+        mean_test_add(&test, w->on.weights[i] * (loss_deviance(&POISSON_LOSS, 1, &straight, y) -
+                                                 loss_deviance(&POISSON_LOSS, 1, &bent, y)));
     }
     return mean_test_z(test, &w->on.split);
 }
@@ -130,4 +130,21 @@ additive_model try_log_link(job *work, training_set *w, additive_model plain) {
     if (!better)
         training_set_use_loss(work, w, &SQUARED_LOSS);
     return better ? logged : plain;
+}
+
+additive_model narrow_loss(job *work, training_set *w, additive_model effects) {
+    /* Where most rows are fitted exactly, the others must still be able to pull. */
+    static const double LEAST_SCALE = 0.01;
+    size_t rows = w->rows.rows;
+    loss_kind *loss = loss_is_robust(w->on.loss) ? scratch_new(work, 1, 1, sizeof *loss) : NULL;
+    double *errors = loss ? scratch_doubles(work, rows, 1) : NULL;
+    if (!errors)
+        return effects;
+    for (size_t i = 0; i < rows; i++)
+        errors[i] = w->on.targets.at[i] - effects.held_out.at[i];
+    *loss = *w->on.loss;
+    loss->scale = fmax(robust_deviation(work, errors, rows, 1, 0), LEAST_SCALE);
+    w->on.loss = loss;
+    effects_free(&effects.terms);
+    return fit_effects(work, w);
 }

@@ -22,4 +22,8 @@ bounds limits_of(const training_set *w, size_t r, dense held_out);
 /* Whether it is skewed upwards. Its targets must have a mean of 0 and a variance of 1. */
 bool has_long_tail(const training_set *w, size_t r);
 
+/* A robust loss starts with the spread of y as its scale. This narrows it to that of the effects'
+ * errors. It takes over the effects, and returns them refitted. */
+additive_model narrow_loss(job *work, training_set *w, additive_model effects);
+
 #endif

@@ -24,8 +24,8 @@ static double held_out_error(const training_set *w, dense scores, size_t r) {
         double mean = link == LINK_LOG     ? exp(score[r])
                       : link == LINK_FLOOR ? fmax(score[r], -w->centres[r] / w->scales[r])
                                            : score[r];
-        sum += on->weights[i] *
-               (labels ? on->loss->deviance(scores.cols, score, target) : pow(target[r] - mean, 2));
+        sum += on->weights[i] * (labels ? loss_deviance(on->loss, scores.cols, score, target)
+                                        : pow(target[r] - mean, 2));
         weight += on->weights[i];
     }
     return !scores.rows ? NAN : labels ? sum / weight : w->scales[r] * sqrt(sum / weight);
@@ -61,9 +61,10 @@ static double gain_z(const training_set *w, dense scores, size_t r) {
     mean_test test = {0};
     for (size_t i = 0; i < scores.rows; i++) {
         const double *target = dense_row(on->targets, i) + r;
-        mean_test_add(&test, on->weights[i] *
-                                 (on->loss->deviance(width, on->base + r, target) -
-                                  on->loss->deviance(width, dense_row(scores, i) + r, target)));
+        mean_test_add(&test,
+                      on->weights[i] *
+                          (loss_deviance(on->loss, width, on->base + r, target) -
+                           loss_deviance(on->loss, width, dense_row(scores, i) + r, target)));
     }
     return mean_test_z(test, &on->split);
 }

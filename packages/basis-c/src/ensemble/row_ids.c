@@ -31,7 +31,7 @@ static course course_of(const dataset *given, size_t column) {
 /* Whole numbers that rise with every row. */
 static bool counts_rows(const training_set *w, const training_variable *of) {
     const dataset *given = w->all_rows;
-    bool counts = of->of.kind == VARIABLE_NUMBER && !of->direction &&
+    bool counts = of->of.kind == VARIABLE_NUMBER && given->roles->time != of->of.column + 1 && !of->direction &&
                   !column_is_time(&given->schema->column[of->of.column]);
     for (size_t i = 0; i < given->rows && counts; i++) {
         double cell = dataset_cell(given, i, of->of.column);

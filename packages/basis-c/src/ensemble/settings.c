@@ -25,3 +25,10 @@ settings ensemble_settings(const settings *given, double landmarks, const respon
                      after->links[0] == LINK_LOG ? TARGET_POISSON : TARGET_SQUARED_ERROR);
     return set;
 }
+
+bool reject_one_map(job *work, const char *name) {
+    return job_reject(work,
+                      "%s needs the default model: leave method, kernel, gamma, scale, alpha, "
+                      "readout, activation and sampling unset, and fit at most %d outputs",
+                      name, MAX_ENSEMBLE_OUTPUTS);
+}

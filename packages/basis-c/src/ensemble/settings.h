@@ -14,4 +14,7 @@ bool ensemble_is_wanted(const settings *given, size_t outputs);
 settings ensemble_settings(const settings *given, double landmarks, const response *after,
                            size_t outputs);
 
+/* For a parameter that only the default model has. Returns false. */
+bool reject_one_map(job *work, const char *name);
+
 #endif

@@ -13,7 +13,7 @@ typedef struct fitted_side {
     /* Per validated row of a forecast, and otherwise NULL: its score as it was forecast from some
      * earlier time, and the mean size of the error that the wait adds, relative to the row's mean
      * if `relative` is set. */
-    const double *forecasts, *error_sizes;
+    double *forecasts, *error_sizes;
     bool relative;
 } fitted_side;
 

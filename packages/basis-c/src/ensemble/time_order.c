@@ -5,7 +5,7 @@
 
 enum { PERIODS = 25, MIN_ROWS = 2 * PERIODS, ROWS_PER_CELL = 4 };
 /* Dates are surely times, so fewer of them will do. */
-enum { MIN_DATES = 8, MIN_DATED_ROWS = 20 };
+enum { MIN_DATES = 8, MIN_DATED_ROWS = 20, MIN_GIVEN_TIMES = 4 };
 
 /* A date needs only to matter. A plain number must show a correlation that no one would ignore. */
 static const double TIME_Z = 3, NUMBER_Z = 5, NUMBER_CORRELATION = 0.2;
@@ -97,7 +97,19 @@ static horizon order_of(job *work, const training_set *w, const double *residual
     return found;
 }
 
+/* The caller's word is taken, if the column has a few times and the rows can be held out. */
+static horizon given_order(const training_set *w, size_t column) {
+    for (const training_variable *of = w->variables; of < w->variables + w->count; of++)
+        if (of->of.kind == VARIABLE_NUMBER && of->of.column == column &&
+            of->distinct_count >= MIN_GIVEN_TIMES && w->on.split.count)
+            return horizon_along(of);
+    return (horizon){0};
+}
+
 horizon find_time_order(job *work, const training_set *w, const additive_model *effects) {
+    const column_roles *roles = w->rows.roles;
+    if (roles->time || roles->timeless)
+        return roles->time ? given_order(w, roles->time - 1) : (horizon){0};
     scratch_mark mark = scratch_top(work);
     dense residuals = effects_residuals(work, w, effects, NULL);
     double *own = scratch_doubles(work, residuals.rows, 1);

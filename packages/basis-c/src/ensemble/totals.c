@@ -9,12 +9,9 @@
 
 #include <float.h>
 
-
-enum {  BISECTIONS = 24 };
+enum { BISECTIONS = 24 };
 /* Targets are of order 1, so no shift is larger. */
 static const double MAX_SHIFT = 4;
-
-
 
 static double find_shift(const training_set *w, size_t r, bounds within, dense scores) {
     const folded_targets *on = &w->on;
@@ -44,7 +41,7 @@ void keep_totals(job *work, const training_set *w, const bounds *limits, const m
     size_t outputs = w->on.targets.cols;
     scratch_mark mark = scratch_top(work);
     dense scores = {0};
-    for (size_t r = 0; r < outputs && job_ok(work); r++) {
+    for (size_t r = 0; r < outputs && !loss_is_robust(w->on.loss) && job_ok(work); r++) {
         bounds within = limits[r];
         link_kind link = link_of(w, w->first_output + r);
         within.low = link == LINK_FLOOR ? 0 : within.low;

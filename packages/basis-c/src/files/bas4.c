@@ -85,7 +85,7 @@ static void read_rest(sections *all, basis_model *model) {
             read_doubles(&all->body, model->outputs, QUANTILE_COUNT, "intervals");
         intervals_check(work, model);
     }
-    if (!loss_of(&model->given.given)->is_quadratic)
+    if (loss_of(&model->given.given)->link == LINK_LOG)
         model_use_link(work, model, loss_of(&model->given.given)->link);
     state_read(all, model);
     if (model->after.links && model_has_state(model))

@@ -13,14 +13,13 @@ enum { MIN_RUN = 3, RUNS_PER_SERIES = 32 };
 /* In usual shifts. A random walk's shifts are normal, and never come near it. */
 static const double BREAK_SIZE = 6;
 static const double LEAST_LASTING_SHARE = 0.9, SEASONAL_SHARE = 0.4;
-/* A normal deviation over the median of its size. */
-static const double DEVIATIONS_PER_MEDIAN = 1.4826;
 
 typedef struct shifts {
     const history_point *points;
     size_t count, run;
-    double *values;        /* per point, with noise of a more even size */
-    double *sizes, *middles; /* per point: its shift less the usual one, and the mean of both runs */
+    double *values; /* per point, with noise of a more even size */
+    double *sizes,
+        *middles; /* per point: its shift less the usual one, and the mean of both runs */
 } shifts;
 
 static double median_size(const double *values, size_t count, double *room) {

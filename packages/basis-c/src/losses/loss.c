@@ -3,7 +3,8 @@
 #include "base/sizes.h"
 
 /* In the order of the choices of the parameter `loss`. */
-static const loss_kind *const REGRESSION_LOSSES[] = {&SQUARED_LOSS, &POISSON_LOSS, &GAMMA_LOSS};
+static const loss_kind *const REGRESSION_LOSSES[] = {&SQUARED_LOSS, &POISSON_LOSS, &GAMMA_LOSS,
+                                                     &TWEEDIE_LOSS, &HUBER_LOSS,   &ABSOLUTE_LOSS};
 
 const loss_kind *loss_of(const settings *set) {
     return setting_given(set, PARAM_LOSS) ? REGRESSION_LOSSES[setting_size(set, PARAM_LOSS)]
@@ -27,7 +28,7 @@ void loss_gradients(const loss_kind *loss, size_t rows, size_t outputs, const do
     for (size_t first = 0; first < rows; first += run) {
         size_t count = min_size(run, rows - first), at = first * outputs;
         link_means(loss->link, count, outputs, scores + at, residuals + at);
-        loss->gradients(count * outputs, targets + at, residuals + at, curvatures + at);
+        loss->gradients(loss, count * outputs, targets + at, residuals + at, curvatures + at);
         /* With a constant number of outputs, the compiler vectorises the usual case. */
         if (weights && outputs == 1)
             weigh_rows(count, 1, weights + first, residuals + at, curvatures + at);

@@ -31,7 +31,7 @@ static void encode_row(const row_encoder *encoder, const dataset *rows, size_t r
     const coordinate *each = ((const coordinates *)encoder)->each;
     variable_cells cells = {{0}};
     for (size_t j = 0; j < encoder->width; j++) {
-        if (j == 0 || each[j].of.column != each[j - 1].of.column || each[j].of.pair)
+        if (j == 0 || each[j].of.column != each[j - 1].of.column || each[j].of.pair || each[j - 1].of.pair || each[j].of.kind == VARIABLE_WORDS || each[j - 1].of.kind == VARIABLE_WORDS)
             cells = variable_cells_of(&each[j].of, rows, row);
         inputs[j] = coordinate_value(&each[j], cells);
     }

@@ -1,15 +1,24 @@
 #include "maps/variable.h"
 
 #include "maps/pair.h"
+#include "data/lexicon.h"
 
 size_t variable_column(const variable *of, int side) {
     return of->pair ? of->pair->sides[side].column : of->column;
 }
 
+static double cell_of(const variable *of, const dataset *rows, size_t row) {
+    return dataset_cell(rows, row,
+                        of->kind == VARIABLE_WORDS
+                            ? rows->schema->column[of->column].first_score + of->word_score
+                            : of->column);
+}
+
 variable_cells variable_cells_of(const variable *of, const dataset *rows, size_t row) {
-    double first = dataset_cell(rows, row, of->column);
+    if (!of->pair)
+        return one_cell(cell_of(of, rows, row));
     return (variable_cells){
-        {first, of->pair ? dataset_cell(rows, row, of->pair->sides[1].column) : first}};
+        {cell_of(&of->pair->sides[0], rows, row), cell_of(&of->pair->sides[1], rows, row)}};
 }
 
 static size_t calendar_levels(const variable *of) {
@@ -43,6 +52,8 @@ double variable_value(const variable *of, variable_cells cells) {
     if (of->pair)
         return pair_value_of(of->pair, variable_value(&of->pair->sides[0], cells),
                              variable_value(&of->pair->sides[1], one_cell(cells.at[1])));
+    if (of->kind == VARIABLE_WORDS)
+        return isnan(cell) ? 0 : cell;
     if (of->kind <= VARIABLE_LEVEL || isnan(cell))
         return cell;
     if (of->kind == VARIABLE_PHASE) {
@@ -61,7 +72,7 @@ double variable_value(const variable *of, variable_cells cells) {
 double variable_derivative(const variable *of, variable_cells cells, int side) {
     if (of->pair)
         return pair_derivative(of->pair, cells, side);
-    if (side || variable_has_levels(of))
+    if (side || variable_has_levels(of) || of->kind == VARIABLE_WORDS)
         return 0;
     return 1 / (of->kind == VARIABLE_NUMBER ? 1
                 : of->kind == VARIABLE_PHASE
@@ -86,8 +97,10 @@ void variable_write(writer *out, const variable *of) {
         write_doubles(out, (double[]){of->origin, of->period}, 2);
     if (of->pair)
         pair_write(out, of->pair);
+    if (of->kind == VARIABLE_WORDS)
+        write_u32(out, of->word_score);
     if (of->kind == VARIABLE_HOLIDAY)
-        write_varint(out, (uint32_t)of->holiday_count);
+ write_varint(out, (uint32_t)of->holiday_count);
     for (const holiday *rule = of->holidays; rule < of->holidays + of->holiday_count; rule++)
         write_varint(out, (uint32_t)rule->kind * YEAR_DAYS + rule->day);
 }
@@ -122,6 +135,10 @@ variable variable_read(reader *in, const schema *table, variable_scope scope) {
     }
     const column_schema *column =
         of.column < table->columns ? &table->column[of.column] : &(column_schema){0};
+    if (of.kind == VARIABLE_WORDS) {
+        of.word_score = read_below(in, column->words ? column->words->scores : 0, "word score");
+        return job_ok(in->work) ? of : (variable){0};
+    }
     bool plain = of.kind == VARIABLE_NUMBER || of.kind == VARIABLE_PHASE;
     require_valid(in,
                   of.kind == VARIABLE_LEVEL ? column_has_levels(column)

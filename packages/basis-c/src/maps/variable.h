@@ -19,6 +19,7 @@ typedef enum variable_kind {
     VARIABLE_PAIR,  /* of two other variables; see pair.h */
     VARIABLE_MONTH_DAY, /* a level per day, as calendar_day has it */
     VARIABLE_HOLIDAY,   /* 0 on an ordinary day, or else 1 + the first of its rules that applies */
+    VARIABLE_WORDS,     /* one of a text's word scores */
     VARIABLE_KINDS
 } variable_kind;
 
@@ -29,6 +30,7 @@ typedef struct variable {
     variable_kind kind;
     double origin, period; /* of a phase */
     struct variable_pair *pair;
+    size_t word_score;
     size_t holiday_count;
     holiday holidays[MAX_HOLIDAYS];
 } variable;

@@ -1,11 +1,11 @@
 #include "members/member.h"
 
 extern const member_kind EFFECTS_MEMBER, KERNEL_MEMBER, PATCH_MEMBER, TANH_MEMBER, GRID_MEMBER,
-    TREE_MEMBER, NETWORK_MEMBER, FORECAST_MEMBER;
+    TREE_MEMBER, NETWORK_MEMBER, FORECAST_MEMBER, EXPOSURE_MEMBER;
 
-static const member_kind *const KINDS[] = {&EFFECTS_MEMBER, &KERNEL_MEMBER, &PATCH_MEMBER,
-                                           &TANH_MEMBER,    &GRID_MEMBER,   &TREE_MEMBER,
-                                           &NETWORK_MEMBER, &FORECAST_MEMBER};
+static const member_kind *const KINDS[] = {&EFFECTS_MEMBER, &KERNEL_MEMBER,   &PATCH_MEMBER,
+                                           &TANH_MEMBER,    &GRID_MEMBER,     &TREE_MEMBER,
+                                           &NETWORK_MEMBER, &FORECAST_MEMBER, &EXPOSURE_MEMBER};
 
 const char *const ROLE_NAMES[MEMBER_ROLES] = {"effects", "interactions", "thresholds"};
 

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "data/matrix.h"
+#include "data/lexicon.h"
 
 void shapley_add(dense worth, const size_t *columns, size_t players, dense contributions) {
     /* 1/(n·C(n − 1, |S|)) */
@@ -27,19 +28,38 @@ void shapley_add(dense worth, const size_t *columns, size_t players, dense contr
     }
 }
 
+/* A row's cells, with its word scores. */
+typedef struct row_cells {
+    const schema *table;
+    double *at;
+} row_cells;
+
+static size_t score_count(const column_schema *column) {
+    return column->words ? column->words->scores : 0;
+}
+
+static void copy_column(row_cells from, size_t c, double *to) {
+    const column_schema *column = &from.table->column[c];
+    to[c] = from.at[c];
+    for (size_t k = 0; k < score_count(column); k++)
+        to[column->first_score + k] = from.at[column->first_score + k];
+}
+
 /* Lists the columns that are read, and in which the row differs from the typical one. */
-static size_t find_players(const bool *is_read, const double *own, const double *usual,
-                           size_t columns, size_t *players) {
+static size_t find_players(const bool *is_read, row_cells own, const double *usual,
+                           size_t *players) {
     size_t count = 0;
-    for (size_t c = 0; c < columns; c++)
-        if (is_read[c] && own[c] != usual[c] && !(isnan(own[c]) && isnan(usual[c])))
+    for (size_t c = 0; c < own.table->columns; c++) {
+        bool same = own.at[c] == usual[c] || (isnan(own.at[c]) && isnan(usual[c]));
+        if (is_read[c] && (!same || own.table->column[c].words))
             players[count++] = c;
+    }
     return count;
 }
 
 /* A row of the typical cells with some of the row's own, for each set or each step of each order.
  * `joined` gets the column that each step adds. */
-static void mix_rows(const double *own, const double *usual, size_t *players, size_t count,
+static void mix_rows(row_cells own, const double *usual, size_t *players, size_t count,
                      dense mixed, size_t *joined) {
     dense_assign(mixed, (strided){usual, 0, 1});
     random_stream stream = {0};
@@ -47,7 +67,8 @@ static void mix_rows(const double *own, const double *usual, size_t *players, si
         double *cells = dense_row(mixed, at);
         if (count <= MAX_EXACT_PLAYERS) {
             for (size_t p = 0; p < count; p++)
-                cells[players[p]] = (at >> p & 1 ? own : usual)[players[p]];
+                if (at >> p & 1)
+ copy_column(own, players[p], cells);
             continue;
         }
         size_t order = (at - 1) / count, step = (at - 1) % count;
@@ -56,7 +77,7 @@ static void mix_rows(const double *own, const double *usual, size_t *players, si
         if (step)
             memcpy(cells, dense_row(mixed, at - 1), mixed.cols * sizeof *cells);
         joined[at] = players[order % 2 ? count - 1 - step : step];
-        cells[joined[at]] = own[joined[at]];
+        copy_column(own, joined[at], cells);
     }
 }
 
@@ -66,26 +87,28 @@ void shapley_by_scoring(job *work, const member *part, const coordinates *axes, 
     size_t columns = rows->schema->columns,
            *players = scratch_new(work, columns, 1, sizeof *players);
     bool *is_read = scratch_new(work, columns, 1, sizeof *is_read);
-    double *own = scratch_doubles(work, columns, 1), *usual = scratch_doubles(work, columns, 1);
+    size_t width = schema_cells(rows->schema);
+ row_cells own = {rows->schema, scratch_doubles(work, width, 1)};
+ double *usual = scratch_doubles(work, width, 1);
     if (!job_ok(work))
         return;
     for (size_t at = 0; at < 2 * axes->encoder.width; at++)
         is_read[variable_column(&axes->each[at / 2].of, (int)(at % 2))] = true;
-    dataset_cells(typical, 0, usual);
+    dataset_cells_and_scores(typical, 0, usual);
     scratch_mark mark = scratch_top(work);
     for (size_t i = 0; i < contributions.rows / columns && job_poll(work); i++) {
-        dataset_cells(rows, first + i, own);
-        size_t count = find_players(is_read, own, usual, columns, players);
+        dataset_cells_and_scores(rows, first + i, own.at);
+        size_t count = find_players(is_read, own, usual, players);
         bool exact = count <= MAX_EXACT_PLAYERS;
         size_t total = exact ? (size_t)1 << count : 1 + shapley_orders(count) * count;
-        dense mixed = dense_scratch(work, total, columns),
+        dense mixed = dense_scratch(work, total, width),
               worth = dense_scratch(work, total, part->outputs);
         dense out = dense_block(contributions, i * columns, 0, columns, part->outputs);
         size_t *joined = scratch_new(work, total, 1, sizeof *joined);
         if (!job_ok(work))
             return;
         mix_rows(own, usual, players, count, mixed, joined);
-        basis_matrix x = matrix_of_rows(mixed.at, total, columns, mixed.step);
+        basis_matrix x = matrix_of_rows(mixed.at, total, width, mixed.step);
         part->kind->add_scores(
             work, part,
             &(dataset){.x = &x, .rows = total, .inputs = columns, .schema = rows->schema}, 0,

@@ -10,6 +10,7 @@
 #include "model/training.h"
 #include "training/rows.h"
 #include "tuning/map_tuning.h"
+#include "model/roles.h"
 
 /* A stream is fitted many times, and saved with its rows, so it keeps a part of what a fit holds.
  */
@@ -53,6 +54,7 @@ basis_model *adaptive_start(job *work, const parameters *params, const basis_dat
         return NULL;
     /* So that a constraint that cannot hold is refused now, and not at the first solve. */
     monotonic_attach(work, params, &rows);
+    roles_attach(work, params, &rows);
     basis_model like = {.given = *params,
                         .schema = table,
                         .outputs = rows.outputs,
@@ -60,7 +62,7 @@ basis_model *adaptive_start(job *work, const parameters *params, const basis_dat
     rows.readers = NULL;
     basis_model *stream =
         unfitted(work, &like,
-                 digest_read(work, &rows, &table->labels, document_value(params->categorical), NULL,
+                 digest_read(work, &rows, &table->labels, params, NULL,
                              (digest_limit){0}));
     schema_release(table);
     return stream;
@@ -105,7 +107,7 @@ static void refuse_late_ambiguity(job *work, const basis_model *stream, const da
         for (const digest *part = stream->adapting.kept; part && turns; part = part->earlier)
             turns = !levels_are_ambiguous(work, &part->table->column[c]);
         const bool *listed =
-            turns ? listed_columns(work, newest->table, document_value(stream->given.categorical))
+            turns ? declared_levels(work, newest->table, &stream->given)
                   : NULL;
         if (listed && !listed[c])
             job_reject(work,
@@ -122,7 +124,7 @@ basis_model *adaptive_add(job *work, const basis_model *stream, const basis_data
     digest *added =
         open_batch(work, stream, data, &rows)
             ? digest_read(work, &rows, &stream->schema->labels,
-                          document_value(stream->given.categorical), next.kept, limit_of(stream))
+                          &stream->given, next.kept, limit_of(stream))
             : NULL;
     if (!added)
         return NULL;

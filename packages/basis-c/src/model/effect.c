@@ -79,9 +79,9 @@ static dense background_of(job *work, const basis_model *model, const dataset *g
                            size_t least) {
     size_t count = max_size(least, min_size(SCORED_ROWS / max_size(points, 1), MAX_BACKGROUND));
     dataset sample = given ? profile_sample(work, given, count) : (dataset){.rows = count};
-    dense cells = dense_scratch(work, sample.rows, model->schema->columns);
+    dense cells = dense_scratch(work, sample.rows, schema_cells(model->schema));
     for (size_t i = 0; i < cells.rows && given && job_ok(work); i++)
-        dataset_cells(&sample, i, dense_row(cells, i));
+        dataset_cells_and_scores(&sample, i, dense_row(cells, i));
     if (!given && job_ok(work))
         draw_background(model, cells);
     return cells;

@@ -9,8 +9,10 @@
 #include "model/explain.h"
 #include "model/intervals.h"
 #include "model/monotonic.h"
+#include "model/roles.h"
 #include "model/table_notes.h"
 #include "model/training.h"
+#include "solvers/fitted_loss.h"
 #include "solvers/reweighted_ridge.h"
 #include "solvers/ridge.h"
 #include "tuning/recipe.h"
@@ -147,8 +149,9 @@ static settings with_secret(settings set, const dataset *rows) {
 basis_model *model_fit_rows(job *work, const settings *given, const dataset *rows,
                             double total_rows) {
     newton_step first = {.rows = *rows};
-    if (!loss_of(given)->is_quadratic)
-        reweighted_start(work, rows, loss_of(given), &first);
+    loss_kind loss = loss_for_rows(given, rows);
+    if (!loss.is_quadratic)
+        reweighted_start(work, rows, &loss, &first);
     settings set = with_secret(*given, rows);
     recipe made = recipe_new(work, &set, &first.rows, total_rows);
     basis_model *model =
@@ -167,7 +170,7 @@ basis_model *model_fit_rows(job *work, const settings *given, const dataset *row
     return model_if_ok(work, model);
 }
 
-static basis_model *fit_ensemble(job *work, const settings *given, const dataset *rows) {
+static basis_model *fit_ensemble(job *work, const settings *given, dataset *rows) {
     basis_model *model = model_new_ensemble(work, given, rows->outputs);
     if (!model)
         return NULL;
@@ -200,7 +203,7 @@ basis_model *model_fit(job *work, const parameters *params, const basis_data *da
         table = training_open_without(work, params, data, classes, totals, &rows);
     }
     bool valid = table && check_loss_range(work, &params->given, &rows, true) &&
-                 monotonic_attach(work, params, &rows);
+                 monotonic_attach(work, params, &rows) && roles_attach(work, params, &rows);
     basis_model *model = !valid ? NULL
                          : ensemble_is_wanted(&params->given, rows.outputs)
                              ? fit_ensemble(work, &params->given, &rows)

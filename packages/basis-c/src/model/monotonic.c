@@ -39,11 +39,7 @@ bool monotonic_attach(job *work, const parameters *params, dataset *rows) {
         return job_reject(work, "monotonic needs a regressor or two classes, but y has %zu classes",
                           rows->outputs);
     if (!ensemble_is_wanted(&params->given, rows->outputs))
-        return job_reject(
-            work,
-            "monotonic needs the default model: leave method, kernel, gamma, scale, "
-            "alpha, readout, activation and sampling unset, and fit at most %d outputs",
-            MAX_ENSEMBLE_OUTPUTS);
+        return reject_one_map(work, "monotonic");
     if (!monotonic_mark(work, params, rows))
         return false;
     for (size_t c = 0; c < rows->schema->columns; c++) {

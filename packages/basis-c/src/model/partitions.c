@@ -46,7 +46,7 @@ digest *partition_survey(job *work, const parameters *params, const basis_data *
         limit.by_weight_alone = !stream_adapts(set) && !params->categorical &&
                                 rows.rows > limit.rows && !rows.x->columns &&
                                 matrix_is_complete(work, rows.x);
-        made = digest_read(work, &rows, &labels, document_value(params->categorical), NULL, limit);
+        made = digest_read(work, &rows, &labels, params, NULL, limit);
     }
     label_table_free(&labels);
     return made;

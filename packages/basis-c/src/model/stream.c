@@ -12,6 +12,7 @@
 #include "model/fit.h"
 #include "model/intervals.h"
 #include "model/monotonic.h"
+#include "model/roles.h"
 #include "model/training.h"
 #include "solvers/ridge.h"
 #include "tuning/map_tuning.h"
@@ -51,6 +52,10 @@ basis_model *stream_start(job *work, const parameters *params, const basis_data 
         return adaptive_start(work, params, first, classes);
     dataset rows;
     schema *table = job_ok(work) ? training_open(work, params, first, classes, &rows) : NULL;
+    if (table && roles_attach(work, params, &rows) &&
+        (params->exposure || params->text || rows.roles->time))
+        job_reject(
+            work, "text, time and exposure need the default model, whose stream has no total_rows");
     if (table && parameters_constrain(params) && monotonic_attach(work, params, &rows))
         job_reject(work, "monotonic needs the default model, whose stream has no total_rows");
     bool planned = job_ok(work) && threshold_check(work, &set, rows.outputs, false) &&

@@ -75,7 +75,7 @@ size_t find_totals_row(job *work, const dataset *rows) {
 /* NOTE_KINDS if a model can use the column. */
 static note_kind why_ignored(job *work, const dataset *rows, size_t c) {
     const column_schema *column = &rows->schema->column[c];
-    if (!column_has_levels(column) && !column_is_quantity(column))
+    if (column->words)
         return NOTE_KINDS;
     double first = dataset_cell(rows, 0, c);
     for (size_t i = 1; i < rows->rows; i++) {

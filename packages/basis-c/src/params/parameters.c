@@ -46,9 +46,9 @@ static void require_column(job *work, const entry *item, const char *role) {
                    phrase_of_value(entry_as_param(item)).text);
 }
 
-static basis_document *read_categorical(job *work, const entry *list) {
+static basis_document *read_columns(job *work, const entry *list, const char *role) {
     FOR_EACH_ENTRY(item, list) {
-        require_column(work, item, "item of categorical");
+        require_column(work, item, role);
     }
     return document_of(work, list);
 }
@@ -71,30 +71,59 @@ static basis_document *read_monotonic(job *work, const entry *list) {
     return pairs;
 }
 
-static const basis_document *list_of(const parameters *params, param_id id) {
-    return id == PARAM_CLASS_WEIGHT  ? params->class_weights
-           : id == PARAM_CATEGORICAL ? params->categorical
-           : id == PARAM_MONOTONIC   ? params->monotonic
-                                     : NULL;
+/* Where a parameter is kept whose value is no number; NULL for the others. */
+static basis_document **place_of(parameters *params, param_id id) {
+    return id == PARAM_CLASS_WEIGHT   ? &params->class_weights
+           : id == PARAM_CATEGORICAL  ? &params->categorical
+           : id == PARAM_MONOTONIC    ? &params->monotonic
+           : id == PARAM_TEXT_COLUMNS ? &params->text
+           : id == PARAM_TIME         ? &params->time
+           : id == PARAM_EXPOSURE     ? &params->exposure
+                                      : NULL;
+}
+
+const entry *parameter_document(const parameters *params, param_id id) {
+    basis_document **place = place_of((parameters *)params, id);
+    return place ? document_value(*place) : NULL;
+}
+
+/* Whether the value has the shape of what the parameter keeps in a document. */
+static bool is_document(job *work, param_id id, const entry *value) {
+    if (id == PARAM_CLASS_WEIGHT || id == PARAM_MONOTONIC)
+        return is_pair_list(work, value);
+    if (PARAM_RULES[id].type == PARAM_LIST)
+        return entry_is(value, BASIS_LIST);
+    if (entry_is(value, BASIS_TEXT))
+        return !PARAM_RULES[id].automatic || strcmp(value->text, "auto") != 0;
+    return entry_is(value, BASIS_INTEGER) ||
+           (id == PARAM_TIME && entry_is(value, BASIS_BOOLEAN) && value->number == 0);
+}
+
+static basis_document *read_document_of(job *work, param_id id, const entry *value) {
+    if (PARAM_RULES[id].type == PARAM_TEXT) {
+        if (value->type != BASIS_BOOLEAN)
+            require_column(work, value, id == PARAM_TIME ? "time" : "exposure");
+        return document_of(work, value);
+    }
+    return id == PARAM_CLASS_WEIGHT ? read_class_weights(work, value)
+           : id == PARAM_MONOTONIC
+               ? read_monotonic(work, value)
+               : read_columns(work, value,
+                              id == PARAM_CATEGORICAL ? "item of categorical" : "item of text");
 }
 
 void parameters_assign(job *work, parameters *params, const char *name, const entry *value) {
-    bool weights = rule_has_name(&PARAM_RULES[PARAM_CLASS_WEIGHT], name);
-    bool categorical = rule_has_name(&PARAM_RULES[PARAM_CATEGORICAL], name);
-    bool monotonic = rule_has_name(&PARAM_RULES[PARAM_MONOTONIC], name);
-    bool listed = weights || monotonic ? is_pair_list(work, value)
-                                       : categorical && entry_is(value, BASIS_LIST);
-    if (!settings_assign(work, &params->given, name, entry_as_param(listed ? NULL : value)) ||
-        !(weights || categorical || monotonic))
+    param_id id = 0;
+    while (id < PARAM_COUNT && !rule_has_name(&PARAM_RULES[id], name))
+        id++;
+    basis_document **place = id < PARAM_COUNT && param_applies(id, params->given.kind) ? place_of(params, id) : NULL;
+    bool kept = place && is_document(work, id, value);
+    if (kept)
+        params->given.values[id] = NAN;
+    if (!(kept || settings_assign(work, &params->given, name, entry_as_param(value))) || !place)
         return;
-    basis_document **list = weights     ? &params->class_weights
-                            : monotonic ? &params->monotonic
-                                        : &params->categorical;
-    document_free(*list);
-    *list = !listed     ? NULL
-            : weights   ? read_class_weights(work, value)
-            : monotonic ? read_monotonic(work, value)
-                        : read_categorical(work, value);
+    document_free(*place);
+    *place = kept ? read_document_of(work, id, value) : NULL;
 }
 
 parameters parameters_read(job *work, basis_kind kind, const entry *object) {
@@ -112,15 +141,17 @@ parameters parameters_read(job *work, basis_kind kind, const entry *object) {
 }
 
 parameters parameters_copy(job *work, const parameters *params) {
-    return (parameters){params->given, document_of(work, document_value(params->class_weights)),
-                        document_of(work, document_value(params->categorical)),
-                        document_of(work, document_value(params->monotonic))};
+    parameters copy = {.given = params->given};
+    for (param_id id = 0; id < PARAM_COUNT; id++)
+        if (place_of(&copy, id))
+            *place_of(&copy, id) = document_of(work, parameter_document(params, id));
+    return copy;
 }
 
 void parameters_free(parameters *params) {
-    document_free(params->class_weights);
-    document_free(params->categorical);
-    document_free(params->monotonic);
+    for (param_id id = 0; id < PARAM_COUNT; id++)
+        if (place_of(params, id))
+            document_free(*place_of(params, id));
 }
 
 void document_add_parameters(job *work, basis_document *document, const char *key,
@@ -131,8 +162,8 @@ void document_add_parameters(job *work, basis_document *document, const char *ke
         const param_rule *rule = &PARAM_RULES[id];
         double value = params->given.values[id], usual = defaults.values[id];
         bool changed = isnan(value) ? !isnan(usual) : value != usual;
-        if (list_of(params, id))
-            document_add_copy(work, document, rule->name, document_value(list_of(params, id)));
+        if (parameter_document(params, id))
+            document_add_copy(work, document, rule->name, parameter_document(params, id));
         else if (param_applies(id, defaults.kind) && id != PARAM_N_JOBS &&
                  (with_defaults || changed))
             document_add_setting(work, document, rule->name, rule, value);

@@ -10,6 +10,9 @@ typedef struct parameters {
     basis_document *class_weights; /* a list of [label, weight], or NULL */
     basis_document *categorical;   /* a list of names and positions, or NULL */
     basis_document *monotonic;     /* a list of [name or position, 1 or −1], or NULL */
+basis_document *text;          /* as categorical */
+    basis_document *time;          /* a name, a position or false; or NULL */
+    basis_document *exposure;      /* a name or a position, or NULL */
 } parameters;
 
 /* Applies every rule that needs no data. `object` may be NULL. Free the result even on failure. */
@@ -17,6 +20,9 @@ parameters parameters_read(job *work, basis_kind kind, const entry *object);
 void parameters_assign(job *work, parameters *params, const char *name, const entry *value);
 parameters parameters_copy(job *work, const parameters *params);
 void parameters_free(parameters *params);
+
+/* The value of a parameter that is a list or a column; NULL if it is unset, or is any other. */
+const entry *parameter_document(const parameters *params, param_id id);
 
 static inline bool parameters_constrain(const parameters *params) {
     return params->monotonic && document_value(params->monotonic)->children > 0;

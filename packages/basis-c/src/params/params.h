@@ -39,6 +39,9 @@ typedef enum param_id {
     PARAM_THRESHOLD,
     PARAM_CATEGORICAL,
     PARAM_MONOTONIC,
+    PARAM_TEXT_COLUMNS,
+    PARAM_TIME,
+    PARAM_EXPOSURE,
     PARAM_N_JOBS,
     PARAM_COUNT
 } param_id;

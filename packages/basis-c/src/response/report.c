@@ -42,6 +42,8 @@ void report_write(writer *out, const fit_report *report, size_t errors) {
         write_u32(out, report->notes[k].count);
     }
     end_section(out, start);
+    if (report->tweedie_power > 0)
+        write_matrix(out, "TWDE", dense_of(&(double){report->tweedie_power}, 1, 1));
 }
 
 static void read_model(reader *in, size_t outputs, tried_model *each) {
@@ -75,5 +77,9 @@ void report_read(sections *all, const schema *table, size_t outputs, size_t erro
         each->kind = (note_kind)read_below(in, NOTE_KINDS, "kind of note");
         each->column = read_below(in, table->columns + 1, "column");
         each->count = read_u32(in);
+    }
+    if (open_optional(all, "TWDE")) {
+        report->tweedie_power = read_finite(in, "power");
+        require_valid(in, report->tweedie_power > 1 && report->tweedie_power < 2, "power");
     }
 }

@@ -38,7 +38,8 @@ typedef struct note {
 
 /* Zeroed for one map, and for a file that an older release wrote. */
 typedef struct fit_report {
-    double *baselines; /* the best constant's errors, as many as the profile has held-out ones */
+    double *baselines;    /* the best constant's errors, as many as the profile has held-out ones */
+    double tweedie_power; /* 0 under any other loss */
     size_t model_count, note_count;
     tried_model *models;
     note *notes;
@@ -50,7 +51,7 @@ void report_add_note(job *work, fit_report *report, note added);
 note *report_find_note(const fit_report *report, note_kind kind, size_t column);
 void report_free(fit_report *report);
 
-/* The section RPRT, unless the report is zeroed. `errors` is the number of baselines. */
+/* The sections RPRT and TWDE, unless the report is zeroed. `errors` is the number of baselines. */
 void report_write(writer *out, const fit_report *report, size_t errors);
 void report_read(sections *all, const schema *table, size_t outputs, size_t errors,
                  fit_report *report);

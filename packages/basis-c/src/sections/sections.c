@@ -166,23 +166,6 @@ basis_document *read_document(reader *in) {
     return document;
 }
 
-void write_varint(writer *out, uint32_t value) {
-    for (; value >= 128; value >>= 7)
-        write_bytes(out, &(uint8_t){(uint8_t)(value | 128)}, 1);
-    write_bytes(out, &(uint8_t){(uint8_t)value}, 1);
-}
-
-uint32_t read_varint(reader *in) {
-    uint32_t value = 0;
-    uint8_t byte = 128;
-    for (int shift = 0; byte >= 128 && job_ok(in->work); shift += 7) {
-        read_bytes(in, &byte, 1);
-        require_valid(in, (shift < 21 || byte < 128) && (shift == 0 || byte > 0), "varint");
-        value |= (uint32_t)(byte & 127) << shift;
-    }
-    return job_ok(in->work) ? value : 0;
-}
-
 void write_short_values(writer *out, const double *values, size_t count, double step) {
     for (size_t i = 0; i < count; i++)
         if (step != 0)

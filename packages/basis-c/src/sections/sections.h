@@ -51,8 +51,4 @@ void write_short_values(writer *out, const double *values, size_t count, double 
 void read_short_values(reader *in, double *values, size_t count, double step);
 
 double read_short_step(reader *in);
-/* Below 2²⁸. Seven bits a byte, the lowest first; a set top bit means that more follow. */
-void write_varint(writer *out, uint32_t value);
-uint32_t read_varint(reader *in);
-
 #endif

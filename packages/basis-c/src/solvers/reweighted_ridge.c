@@ -6,6 +6,7 @@
 
 #include "base/order.h"
 #include "data/matrix.h"
+#include "solvers/fitted_loss.h"
 #include "solvers/ridge.h"
 
 enum { MAX_STEPS = 50 };
@@ -48,7 +49,7 @@ static double *step_targets(const newton_step *step, size_t row) {
 /* The target and the curvature of a row's Newton step from a score. */
 static weighted_value newton_target(const loss_kind *loss, double y, double score) {
     double residual = link_mean(loss->link, score), curvature;
-    loss->gradients(1, &y, &residual, &curvature);
+    loss->gradients(loss, 1, &y, &residual, &curvature);
     return (weighted_value){score + residual / curvature, curvature};
 }
 
@@ -94,7 +95,8 @@ static double approach(const dataset *rows, double limit, const double *fitted, 
 
 ridge_system reweighted_fit(job *work, const feature_map *map, const dataset *rows, size_t output,
                             const settings *set, newton_step *step, summary *sums, readout *layer) {
-    const loss_kind *loss = loss_of(set);
+    loss_kind fitted_loss = loss_for_rows(set, rows);
+    const loss_kind *loss = &fitted_loss;
     double *weights = begin_step(work, rows, 1, step), overall = mean_of(rows, output);
     double *scores = scratch_doubles(work, rows->rows, 1),
            *fitted = scratch_doubles(work, rows->rows, 1);

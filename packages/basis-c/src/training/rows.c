@@ -27,5 +27,5 @@ ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed) {
     if (sampled && job_ok(work))
         working = sampled_rows(work, &working, most, seed);
     return (ensemble_rows){rows, working, sampled,
-                           job_ok(work) ? given_groups(work, &working) : (grouping){0}};
+                           .together = job_ok(work) ? given_groups(work, &working) : (grouping){0}};
 }

@@ -9,7 +9,8 @@ typedef struct ensemble_rows {
     const dataset *all;
     dataset working;
     bool sampled;
-    grouping together; /* the caller's groups, by working row */
+    const loss_kind *loss; /* a regressor's, once it is known */
+    grouping together;     /* the caller's groups, by working row */
 } ensemble_rows;
 
 /* Beyond this many rows, the default model is fitted on a sample. */

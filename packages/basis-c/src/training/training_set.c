@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/variance.h"
+#include "data/lexicon.h"
 #include "maps/pair.h"
 
 static const double MARGIN_SHARE = 0.1;
@@ -124,12 +125,16 @@ static void add_column(job *work, training_set *w, size_t column) {
                                                       [CYCLE_WEEK] = VARIABLE_WEEKDAY,
                                                       [CYCLE_YEAR] = VARIABLE_TIME_OF_YEAR};
     const column_schema *of = &w->rows.schema->column[column];
+    if (w->rows.roles->exposure == column + 1)
+        return;
     if (column_is_quantity(of))
         training_set_add(work, w, (variable){.column = column, .kind = VARIABLE_NUMBER});
     if (w->rows.directions && w->rows.directions[column])
         return;
     if (column_has_levels(of))
         training_set_add(work, w, (variable){.column = column, .kind = VARIABLE_LEVEL});
+    for (size_t k = 0; of->words && k < of->words->scores; k++)
+        training_set_add(work, w, (variable){column, VARIABLE_WORDS, .word_score = k});
     for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
         if (of->cycles >> cycle & 1)
             training_set_add(work, w, (variable){.column = column, .kind = CYCLES[cycle]});
@@ -163,7 +168,8 @@ double *effective_weights(job *work, const dataset *rows) {
 training_set training_set_new(job *work, const settings *set, const dataset *rows,
                               size_t first_output, size_t outputs, grouping together) {
     const schema *columns = rows->schema;
-    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order), room = SPARE_VARIABLES;
+    size_t *order = scratch_new(work, rows->rows, 1, sizeof *order),
+           room = SPARE_VARIABLES + columns->word_scores;
     for (size_t j = 0; j < columns->columns; j++)
         room += columns->column[j].cycles ? 1 + CYCLE_COUNT : 2;
     training_set w = {
@@ -225,7 +231,34 @@ training_set training_set_view(job *work, const training_set *w, unsigned with) 
     return kept;
 }
 
-static void standardise(training_set *w, size_t r, double *base) {
+double robust_deviation(job *work, const double *values, size_t count, size_t step, double centre) {
+    scratch_mark mark = scratch_top(work);
+    double *sizes = scratch_doubles(work, count, 1), deviation = 0;
+    size_t apart = 0;
+    for (size_t i = 0; i < count && sizes; i++)
+        if (values[i * step] != centre)
+            sizes[apart++] = fabs(values[i * step] / 2 - centre / 2);
+    if (apart)
+        deviation = 2 * DEVIATIONS_PER_MEDIAN * select_smallest(sizes, apart, apart / 2);
+    scratch_release(work, mark);
+    return deviation;
+}
+
+/* A few wild values would decide a mean and a standard deviation. */
+static void measure_robustly(job *work, training_set *w, size_t r) {
+    dense targets = w->on.targets;
+    weighted_value *sorted = scratch_new(work, targets.rows, 1, sizeof *sorted);
+    for (size_t i = 0; i < targets.rows && sorted; i++)
+        sorted[i] = (weighted_value){dense_row(targets, i)[r], w->on.weights[i]};
+    if (!sorted)
+        return;
+    order_values(sorted, targets.rows);
+    w->centres[r] = order_quantile(sorted, targets.rows, 0.5);
+    w->scales[r] =
+        robust_deviation(work, targets.at + r, targets.rows, targets.step, w->centres[r]);
+}
+
+static void standardise(job *work, training_set *w, size_t r, double *base) {
     folded_targets *on = &w->on;
     running_variance halves = {0};
     for (size_t i = 0; i < on->targets.rows; i++)
@@ -237,6 +270,8 @@ static void standardise(training_set *w, size_t r, double *base) {
                    : squared
                        ? halves.deviations.scale * (2 * sqrt(halves.deviations.sum / halves.weight))
                        : mean;
+    if (loss_is_robust(on->loss))
+        measure_robustly(work, w, r);
     /* A class may have no rows, or all the weight. */
     double least = 1e-3 / halves.weight;
     *base = labels ? link_score(on->loss->link, fmax(least, fmin(mean, 1 - least))) : 0;
@@ -259,7 +294,7 @@ void training_set_use_loss(job *work, training_set *w, const loss_kind *loss) {
         memcpy(dense_row(targets, i), all + w->first_output, targets.cols * sizeof *all);
     }
     for (size_t r = 0; r < targets.cols; r++)
-        standardise(w, r, &base[r]);
+        standardise(work, w, r, &base[r]);
 }
 
 training_set training_set_retargeted(job *work, const training_set *w, const loss_kind *loss,
@@ -268,6 +303,7 @@ training_set training_set_retargeted(job *work, const training_set *w, const los
     double *base = scratch_doubles(work, 3, 1);
     if (!base)
         return next;
+    next.sampled = false; /* the other rows have no such targets */
     next.rows.row_weights = weights;
     next.centres = base + 1;
     next.scales = base + 2;
@@ -276,7 +312,7 @@ training_set training_set_retargeted(job *work, const training_set *w, const los
     next.on.targets = dense_of(targets, w->rows.rows, 1);
     next.on.weights = effective_weights(work, &next.rows);
     if (job_ok(work))
-        standardise(&next, 0, base);
+        standardise(work, &next, 0, base);
     return next;
 }
 

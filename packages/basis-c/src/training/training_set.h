@@ -85,4 +85,8 @@ bool variable_is_whole(const training_variable *of);
 /* The rows' weights, made to sum to their effective number. In scratch memory. */
 double *effective_weights(job *work, const dataset *rows);
 
+/* The standard deviation of normal values that lie as far from `centre` as these, at the median.
+ * They lie `step` apart. Those at the centre itself do not count, so it is 0 only if all are. */
+double robust_deviation(job *work, const double *values, size_t count, size_t step, double centre);
+
 #endif

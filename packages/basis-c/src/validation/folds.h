@@ -42,7 +42,7 @@ static inline double total_deviance(const folded_targets *on, dense scores, dens
     double total = 0;
     for (size_t i = 0; i < scores.rows; i++)
         total += on->weights[i] *
-                 on->loss->deviance(scores.cols, dense_row(scores, i), dense_row(targets, i));
+                 loss_deviance(on->loss, scores.cols, dense_row(scores, i), dense_row(targets, i));
     return total;
 }
 

@@ -43,14 +43,23 @@ export type ReadoutSettings = MapSettings & {
    * a classifier that is the probability of the second of two classes. It needs the default model.
    */
   monotonic: Readonly<Record<string, 1 | -1>> | null
+  /** Columns to read as words, whatever they look like. Otherwise the values decide. */
+  text: readonly (string | number)[] | null
+  /** The column that orders the rows, beyond whose last value the model forecasts; or `false`. */
+  time: string | number | false
   /** The arithmetic of fitting. It is never inferred from the input. */
   precision: 'float64' | 'float32'
 }
 
 export type RegressorSettings = ReadoutSettings & {
   readout: 'ridge' | 'auto'
-  /** `poisson` and `gamma` use a log link, for counts and for amounts. */
-  loss: 'squared_error' | 'poisson' | 'gamma' | 'auto'
+  /**
+   * `poisson`, `gamma` and `tweedie` use a log link: for counts, for amounts, and for amounts that
+   * are often 0. `huber` and `absolute_error` estimate the middle of y, and need the default model.
+   */
+  loss: 'squared_error' | 'poisson' | 'gamma' | 'tweedie' | 'huber' | 'absolute_error' | 'auto'
+  /** A column, such as years insured, to which predictions are exactly proportional. */
+  exposure: string | number | null
 }
 
 export type ClassifierSettings = ReadoutSettings & {
@@ -91,7 +100,7 @@ export type ClassifierParams = Optional<Omit<ClassifierSettings, 'classWeight'>>
 export type TransformerParams = Optional<TransformerSettings>
 
 type Unstored = 'nJobs' | 'precision' | 'classWeight' | 'categorical'
-type OfDefaultModel = 'effort' | 'loss' | 'monotonic'
+type OfDefaultModel = 'effort' | 'loss' | 'monotonic' | 'text' | 'time' | 'exposure'
 
 /** Parameters that fit the same model again. `'auto'` stays where no one value would. */
 export type Resolved<Settings> = Omit<Settings, Unstored | OfDefaultModel | 'threshold'> &

@@ -249,8 +249,9 @@ static double held_out_loss(const booster *b) {
     double loss = 0;
     for (const run *own = b->runs; own < b->runs + on->split.validated; own++)
         for (size_t i = own->judged; i < own->end; i++)
-            loss += on->weights[i] * on->loss->deviance(on->targets.cols, dense_row(own->scores, i),
-                                                        dense_row(on->targets, i));
+            loss += on->weights[i] * loss_deviance(on->loss, on->targets.cols,
+                                                   dense_row(own->scores, i),
+                                                   dense_row(on->targets, i));
     return loss;
 }
 

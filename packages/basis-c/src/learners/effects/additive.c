@@ -68,8 +68,8 @@ static void reweigh(solver *s, bool first) {
     for (size_t i = 0; i < s->rows && !s->loss->is_quadratic; i++) {
         double step = first ? 0 : s->targets.at[i] - s->residuals.at[i] - s->expansion[i];
         double *score = &s->expansion[i], residual, curvature;
-        *score =
-            first ? s->on->base[0] : *score + fmax(-MAX_SCORE_STEP, fmin(step, MAX_SCORE_STEP));
+        double most = s->loss->link == LINK_IDENTITY ? INFINITY : MAX_SCORE_STEP;
+        *score = first ? s->on->base[0] : *score + fmax(-most, fmin(step, most));
         loss_gradients(s->loss, 1, 1, score, dense_row(s->on->targets, i), NULL, &residual,
                        &curvature);
         curvature = fmax(curvature, LEAST_CURVATURE);
@@ -202,6 +202,13 @@ static double measure_priors(job *work, solver *s) {
     return 1 + total / (double)s->outputs;
 }
 
+/* Under a robust loss, a wild row counts as one at the knee. */
+static double noise_factor(const solver *s, size_t row) {
+    double weight = s->weights[row];
+    return loss_is_robust(s->loss) && weight > 0 ? weight / sqrt(s->on->weights[row])
+                                                 : sqrt(weight);
+}
+
 static void measure_noise(solver *s, double freedom) {
     double squares = 0, count = 0;
     for (size_t i = 0; i < s->rows; i++)
@@ -209,7 +216,7 @@ static void measure_noise(solver *s, double freedom) {
     s->noise_likeness = 0;
     for (size_t r = 0; r < s->outputs; r++) {
         for (size_t i = 0; i < s->rows; i++)
-            s->spare[i] = sqrt(s->weights[i]) * dense_row(s->residuals, r)[i];
+            s->spare[i] = noise_factor(s, i) * dense_row(s->residuals, r)[i];
         squares += kernels_f64()->dot(s->spare, s->spare, s->rows) / (double)s->outputs;
         s->noise_likeness +=
             intraclass_correlation(&s->on->split, s->rows, s->spare, 1) / (double)s->outputs;
@@ -285,16 +292,20 @@ static void fix_variances(solver *s, const double *slope_priors) {
 
 /* The variances need only be right within a factor, which a few rounds reach. */
 enum { ROUNDS = 9 };
+/* Reweighting for a robust loss converges slowly, where Newton's method is quick. */
+enum { ROBUST_ROUNDS = 16 };
 
 static void learn(job *work, solver *s, bool fixed) {
-    for (int round = 0; round < ROUNDS && job_ok(work); round++) {
-        if (round == 0 || (!s->loss->is_quadratic && round % 2 == 0)) {
+    bool robust = loss_is_robust(s->loss);
+    int rounds = robust ? ROBUST_ROUNDS : ROUNDS;
+    for (int round = 0; round < rounds && job_ok(work); round++) {
+        if (round == 0 || robust || (!s->loss->is_quadratic && round % 2 == 0)) {
             reweigh(s, round == 0);
             design_gram(work, s->d, s->weights, 0, s->rows, s->gram);
         }
         factor(work, s, NULL);
-        sweep(work, s, s->weights, round + 1 < ROUNDS ? 1 : SPARSE_SWEEPS);
-        if (fixed || round + 1 == ROUNDS || !job_ok(work))
+        sweep(work, s, s->weights, round + 1 < rounds ? 1 : SPARSE_SWEEPS);
+        if (fixed || round + 1 == rounds || !job_ok(work))
             continue;
         measure_noise(s, measure_priors(work, s));
         evidence_update(s->d, s->priors);

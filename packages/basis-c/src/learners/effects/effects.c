@@ -174,7 +174,7 @@ static double row_loss(const training_set *w, const additive_model *effects, siz
     double loss = 0;
     for (size_t r = 0; r < w->on.targets.cols; r++) {
         double score = dense_row(effects->held_out, row)[r] + effects_base(w, r);
-        loss += additive_loss(&w->on)->deviance(1, &score, dense_row(w->on.targets, row) + r);
+        loss += loss_deviance(additive_loss(&w->on), 1, &score, dense_row(w->on.targets, row) + r);
     }
     return w->on.weights[row] * loss;
 }

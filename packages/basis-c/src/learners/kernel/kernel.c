@@ -43,15 +43,18 @@ typedef struct regression {
     dataset *by_fold; /* as fold_ridge.h has them */
 } regression;
 
-/* The residuals from `offsets`. Under a log link they are those of one Newton step from the
- * effects, and so are the weights. */
+/* The residuals from `offsets`. Under any loss of a regressor but the squared error, they are those
+ * of one Newton step from the effects, and so are the weights. */
 static void find_targets(job *work, const folded_targets *on, dense effects, dense offsets,
                          dense targets, double *weights) {
     bool newton = !on->loss->is_quadratic && !loss_is_for_labels(on->loss);
+    /* One step under a narrow knee would hardly leave the effects. */
+    loss_kind loss = *on->loss;
+    loss.knee = loss_is_robust(&loss) ? HUBER_LOSS.knee : 0;
     double *curvatures = scratch_doubles(work, targets.cols, 1);
     for (size_t i = 0; i < targets.rows && job_ok(work); i++) {
         double *row = dense_row(targets, i);
-        loss_gradients(on->loss, 1, targets.cols, dense_row(newton ? effects : offsets, i),
+        loss_gradients(&loss, 1, targets.cols, dense_row(newton ? effects : offsets, i),
                        dense_row(on->targets, i), NULL, row, curvatures);
         double curvature = newton ? fmax(curvatures[0], LEAST_CURVATURE) : 1;
         weights[i] = on->weights[i] * curvature;

@@ -139,7 +139,8 @@ static double held_out_loss(const committee *all, dense offsets, dense means, do
     for (size_t i = 0; i < means.rows; i++) {
         for (size_t r = 0; r < means.cols; r++)
             spare[r] = dense_row(means, i)[r] + dense_row(offsets, i)[r];
-        loss += on->weights[i] * on->loss->deviance(means.cols, spare, dense_row(on->targets, i));
+        loss +=
+            on->weights[i] * loss_deviance(on->loss, means.cols, spare, dense_row(on->targets, i));
     }
     return loss;
 }

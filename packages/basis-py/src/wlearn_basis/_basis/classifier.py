@@ -65,6 +65,10 @@ class BasisClassifier(BasisEstimator):
     monotonic : mapping from column names or positions to 1 or -1, optional
         The probability of the second of two classes never falls (1), or never rises (-1), as that
         column grows. It holds for every input, and needs the default model.
+    text : list of column names or positions, optional
+        Columns to read as words, whatever they look like. Otherwise the values decide.
+    time : "auto", False, or a column's name or position, default "auto"
+        The column that orders the rows, beyond whose last value the model forecasts.
     seed : int
         Fixes every random draw.
     n_jobs : int or None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import reprlib
 import warnings
-from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, overload
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
 
 from numpy.typing import ArrayLike
 
@@ -39,6 +39,8 @@ class BasisEstimator(BasisModel):
     effort: str = "balanced"
     precision: str = "float64"
     monotonic: Mapping[Any, int] | None = None
+    text: Sequence[str | int] | None = None
+    time: str | int | Literal[False] = "auto"
     if TYPE_CHECKING:
         # wlearn passes this. The engine checks it, and the model does not keep it.
         task: InitVar[str | None] = None

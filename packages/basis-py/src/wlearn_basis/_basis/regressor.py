@@ -52,8 +52,9 @@ class BasisRegressor(BasisEstimator):
         Stored in the file; ridge does not iterate.
     max_iter : int
         Stored in the file; ridge does not iterate.
-    loss : {"auto", "squared_error", "poisson", "gamma"}
-        "poisson" and "gamma" use a log link, for counts and for amounts.
+    loss : {"auto", "squared_error", "poisson", "gamma", "tweedie", "huber", "absolute_error"}
+        "poisson", "gamma" and "tweedie" use a log link: for counts, for amounts, and for amounts
+        that are often 0. The last two estimate the middle of y, and need the default model.
         With "auto", the default model takes the link that has the lower out-of-sample error.
     effort : {"fast", "balanced", "best"}
         How much work the default model gets.
@@ -65,6 +66,12 @@ class BasisRegressor(BasisEstimator):
     monotonic : mapping from column names or positions to 1 or -1, optional
         The prediction never falls (1), or never rises (-1), as that column grows. It holds for
         every input, and needs the default model.
+    text : list of column names or positions, optional
+        Columns to read as words, whatever they look like. Otherwise the values decide.
+    time : "auto", False, or a column's name or position, default "auto"
+        The column that orders the rows, beyond whose last value the model forecasts.
+    exposure : a column's name or position, optional
+        A column, such as years insured, to which predictions are exactly proportional.
     seed : int
         Fixes every random draw.
     n_jobs : int or None
@@ -75,6 +82,7 @@ class BasisRegressor(BasisEstimator):
 
     readout: str = "ridge"
     loss: str = "auto"
+    exposure: str | int | None = None
 
     class_id = "wlearn.basis.regressor"
     type_id = f"{class_id}@1"
