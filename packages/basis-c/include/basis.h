@@ -248,6 +248,9 @@ BASIS_API basis_status basis_model_describe(const basis_model *model, char **jso
  *   link      "identity", "log", "logit" or "softmax": the scale of scores, contributions and
  *             effects; null if the outputs differ
  *   columns   [{name (or position), kind, levels, gaps}]
+ *   time      the column beyond whose last value the model forecasts
+ *   series    the columns that tell its series apart
+ *   tweedie_power  only under that loss
  *   members   [{name, weight, error, output (the first), forecasts (beyond the training times)}]
  *   notes     [{kind, column (a name, a position or null), count, message}] */
 BASIS_API basis_status basis_report(const basis_model *model, char **json);
@@ -298,6 +301,10 @@ BASIS_API basis_status basis_explain(const basis_model *model, const basis_matri
  */
 BASIS_API basis_status basis_read_cells(const basis_model *model, const basis_matrix *x,
                                         double *cells);
+/* Each word's share of its text's value in basis_explain, as JSON. Release it with basis_free. Each
+ * row is a list of {column (a name or a position), word, value (a list for several scores)}. */
+BASIS_API basis_status basis_explain_words(const basis_model *model, const basis_matrix *x,
+                                           const basis_run *run, char **json);
 /* How the mean of those scores follows one column, as JSON. Release it with basis_free. `column` is
  * a list of one name or position. The mean is over some rows of x, which the default model can do
  * without: give NULL.
@@ -306,6 +313,8 @@ BASIS_API basis_status basis_read_cells(const basis_model *model, const basis_ma
  *   shares        of the rows, per point
  *   values        points x n_scores, as one list; their mean by those shares is 0
  *   lower, upper  likewise: a 95% band, or null unless this is the default model
+ * With x, a column of free text has the kind "words". Its points are then x's strongest words, with
+ * the share of the rows that have each and its mean value in basis_explain_words.
  * A list of two columns gives their joint effect, at each point of the first with each of the
  * second. It has no band, and `axes`, a list of two {column, kind, points}, in place of those
  * three. */

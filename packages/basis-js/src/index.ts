@@ -1,6 +1,6 @@
 // The public interface. node.ts and browser.ts add their own ways of finding @wlearn/core.
 export { BasisClassifier } from './basis/classifier.js'
-export type { Effect, Explanation, JointEffect } from './basis/explanation.js'
+export type { Effect, Explanation, JointEffect, WordShare } from './basis/explanation.js'
 export type {
   ClassifierParams,
   ClassifierSettings,

@@ -177,3 +177,19 @@ def test_a_classifier_learns_special_days():
     y = np.random.default_rng(0).random(3600) < np.where(X.date.dt.is_month_end, 0.9, 0.2)
     chances = BasisClassifier(effort="fast").fit(X[:2920], y[:2920]).predict_proba(X[2920:])[:, 1]
     assert chances[X.date[2920:].dt.is_month_end].min() > 0.6
+
+
+def test_the_report_names_the_time_and_the_series():
+    report = panel()[0].report()
+    assert (report["time"], sorted(report["series"])) == ("month", ["item", "region"])
+
+
+def test_time_names_the_column_or_turns_forecasting_off():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"year": np.arange(2000, 2016).repeat(5), "firm": list("abcde") * 16})
+    truth = 50 + (X.year - 2000) * np.tile([3, -2, 0, 1, 2], 16)
+    model = fitted(X, truth + rng.normal(0, 0.3, 80), 70, time="year")
+    assert BasisRegressor.load(model.save()).get_params()["time"] == "year"
+    assert rmse(model.predict(X[70:]), truth[70:]) < 1.5
+    X, _, t = days(200)
+    assert fitted(X, t + noise(0, 1, 200), 200, time=False).report()["time"] is None

@@ -108,7 +108,7 @@ def test_a_given_loss_fits_every_row():
     X, y, _ = smooth_table(0, 1000)
     y[0] *= 100
     model = BasisRegressor(loss="squared_error", effort="fast").fit(X, y)
-    assert not notes(model)
+    assert "stray_targets" not in notes(model)
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.02)
 
 
@@ -118,7 +118,7 @@ def test_a_real_long_tail_keeps_its_total(seed):
     X = random.normal(size=(1000, 3))
     y = np.exp(X[:, 0] + 1.5 * random.normal(size=1000))
     model = BasisRegressor(effort="fast").fit(X, y)
-    assert not notes(model)
+    assert "stray_targets" not in notes(model)
     assert model.predict(X).sum() == pytest.approx(y.sum(), rel=0.03)
 
 

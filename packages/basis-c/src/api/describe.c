@@ -98,12 +98,12 @@ static void add_resolved(job *work, basis_document *facts, const basis_model *mo
     for (param_id id = 0; id < PARAM_COUNT; id++)
         if (id != PARAM_CLASS_WEIGHT && parameter_document(&model->given, id) &&
             (id != PARAM_MONOTONIC || parameters_constrain(&model->given)))
-            document_add_copy(work, facts, PARAM_RULES[id].name, parameter_document(&model->given, id));
+            document_add_copy(work, facts, PARAM_RULES[id].name,
+                              parameter_document(&model->given, id));
     document_close(work, facts);
 }
 
-/* A list, row after row; null for a matrix that is not there. */
-static void json_matrix(writer *out, const char *key, dense values) {
+void json_matrix(writer *out, const char *key, dense values) {
     json_raw(out, key, values.at ? "[" : "null");
     for (size_t i = 0; i < values.rows; i++)
         for (size_t j = 0; j < values.cols; j++)
@@ -136,7 +136,8 @@ static void json_level(writer *out, slice level) {
 static void describe_axis(writer *out, const schema *table, const effect_axis *axis) {
     const column_schema *of = &table->column[axis->column];
     json_count(out, "column", axis->column);
-    json_text(out, "kind", kind_of(of)->name);
+    /* The points of a text are its levels. */
+    json_text(out, "kind", of->words ? CATEGORY_COLUMN.name : kind_of(of)->name);
     json_raw(out, "points", "[");
     for (size_t p = 0; p < axis->count; p++)
         if (column_has_levels(of))
@@ -193,4 +194,11 @@ void describe_model(writer *out, const basis_model *model) {
     document_add_parameters(out->work, given, "given", &model->given, true);
     json_take_members(out, given);
     write_text(out, "}");
+}
+
+void describe_column_name(writer *out, const char *key, const schema *table, size_t column) {
+    if (schema_has_names(table))
+        json_text(out, key, table->column[column].name);
+    else
+        json_count(out, key, column);
 }

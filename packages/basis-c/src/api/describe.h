@@ -15,4 +15,9 @@ void describe_effect(writer *out, const schema *table, const effect_grid *found)
 /* The members of an open object that say how a column is read. */
 void describe_column(writer *out, const column_schema *column);
 
+/* By its name, or else by its position. */
+void describe_column_name(writer *out, const char *key, const schema *table, size_t column);
+/* A list, row after row; null for a matrix that is not there. */
+void json_matrix(writer *out, const char *key, dense values);
+
 #endif

@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "api/describe.h"
 #include "api/report.h"
+#include "api/words.h"
 #include "data/names.h"
 #include "data/table.h"
 #include "files/digest.h"
@@ -114,6 +115,15 @@ basis_status basis_explain(const basis_model *model, const basis_matrix *x, cons
     return job_end(&work);
 }
 
+basis_status basis_explain_words(const basis_model *model, const basis_matrix *x,
+                                 const basis_run *run, char **json) {
+    job work;
+    job_begin(&work, run);
+    writer out = {.work = &work};
+    describe_word_shares(&out, model, x);
+    return end_text(&out, json);
+}
+
 basis_status basis_effect(const basis_model *model, const basis_document *column,
                           const basis_matrix *x, const basis_run *run, char **json) {
     job work;
@@ -129,6 +139,10 @@ basis_status basis_effect(const basis_model *model, const basis_document *column
     if (count == 2 && job_ok(&work) && places[0] == places[1])
         job_reject(&work, "effect has column %s twice",
                    phrase_of_column(model->schema, places[0]).text);
+    if (count == 1 && x && job_ok(&work) && model->schema->column[places[0]].words) {
+        describe_strong_words(&out, model, places[0], x);
+        return end_text(&out, json);
+    }
     effect_grid found =
         job_ok(&work) ? model_effect(&work, model, places, count, x) : (effect_grid){0};
     if (job_ok(&work))

@@ -4,6 +4,7 @@
 
 #include "api/describe.h"
 #include "base/json.h"
+#include "members/forecast_member.h"
 
 /* One number, or a list for several outputs. */
 static void add_errors(writer *out, const char *key, const double *errors, size_t count) {
@@ -44,21 +45,13 @@ static void add_models(writer *out, const basis_model *model) {
     write_text(out, "]");
 }
 
-/* By its name, or else by its position. */
-static void add_column(writer *out, const char *key, const schema *table, size_t column) {
-    if (schema_has_names(table))
-        json_text(out, key, table->column[column].name);
-    else
-        json_count(out, key, column);
-}
-
 /* The column counts from 1, and 0 is none. */
 static void add_any_note(writer *out, const schema *table, const char *kind, size_t column,
                          size_t count, const char *message) {
     json_raw(out, NULL, "{");
     json_text(out, "kind", kind);
     if (column)
-        add_column(out, "column", table, column - 1);
+        describe_column_name(out, "column", table, column - 1);
     else
         json_raw(out, "column", "null");
     json_count(out, "count", count);
@@ -112,6 +105,22 @@ static const char *link_of_scores(const basis_model *model) {
     return logs == 0 ? "\"identity\"" : logs == model->outputs ? "\"log\"" : "null";
 }
 
+/* The column beyond whose last value the model forecasts, and those that tell its series apart. */
+static void add_time(writer *out, const basis_model *model) {
+    const member *part = model->sum.members, *end = part + model->sum.count;
+    while (part < end && part->valid.side != SIDE_BEYOND)
+        part++;
+    if (part == end)
+        json_raw(out, "time", "null");
+    else
+        describe_column_name(out, "time", model->schema, part->valid.column);
+    const forecast_state *state = part < end && part->kind == &FORECAST_MEMBER ? part->state : NULL;
+    json_raw(out, "series", "[");
+    for (size_t k = 0; state && k < state->key_count; k++)
+        describe_column_name(out, NULL, model->schema, state->key_columns[k]);
+    write_text(out, "]");
+}
+
 void describe_report(writer *out, const basis_model *model) {
     const schema *table = model->schema;
     write_text(out, "{");
@@ -122,13 +131,14 @@ void describe_report(writer *out, const basis_model *model) {
     json_raw(out, "columns", "[");
     for (size_t c = 0; c < table->columns; c++) {
         json_raw(out, NULL, "{");
-        add_column(out, "name", table, c);
+        describe_column_name(out, "name", table, c);
         describe_column(out, &table->column[c]);
         write_text(out, "}");
     }
     write_text(out, "]");
     if (model->report.tweedie_power > 0)
         json_real(out, CALLERS_NAME("tweedie_power", "tweediePower"), model->report.tweedie_power);
+    add_time(out, model);
     add_models(out, model);
     json_raw(out, "notes", "[");
     /* A caller who names a method has asked for one map, and needs no note. */

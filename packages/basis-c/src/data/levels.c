@@ -95,6 +95,12 @@ void sort_placed(placed_slice *texts, size_t count) {
     qsort(texts, count, sizeof *texts, compare_placed);
 }
 
+size_t placed_position(const placed_slice *sorted, size_t count, slice text) {
+    const placed_slice *found =
+        bsearch(&(placed_slice){text, 0}, sorted, count, sizeof *sorted, compare_placed);
+    return (size_t)(found - sorted);
+}
+
 level_set *level_set_new(job *work, const slice *texts, size_t count) {
     level_set *levels = memory_new(work, 1, 1, sizeof *levels);
     if (!levels)

@@ -21,6 +21,8 @@ typedef struct level_set {
 } level_set;
 
 void sort_placed(placed_slice *texts, size_t count);
+/* Of a text that is among some sorted, distinct ones. */
+size_t placed_position(const placed_slice *sorted, size_t count, slice text);
 
 /* Copies the texts. The shares are left at 0. */
 level_set *level_set_new(job *work, const slice *texts, size_t count);

@@ -27,6 +27,8 @@ lexicon *lexicon_new(job *work, size_t count, size_t scores) {
 
 void lexicon_index(job *work, lexicon *words) {
     size_t buckets = (size_t)1 << (TOKEN_BITS - words->shift);
+    for (size_t t = 0; t < words->count; t++)
+        words->rarest = fmax(words->rarest, words->rarities[t]);
     words->starts = memory_new(work, buckets + 1, 1, sizeof *words->starts);
     for (size_t bucket = 0, t = 0; bucket <= buckets && words->starts; bucket++) {
         while (t < words->count && words->hashes[t] >> words->shift < bucket)
@@ -48,7 +50,8 @@ void lexicon_free(lexicon *words) {
 /* The count if the token is unknown. A bucket holds about one, but a crafted file's may hold all.
  */
 static size_t find_token(const lexicon *words, uint32_t hash) {
-    size_t low = words->starts[hash >> words->shift], high = words->starts[(hash >> words->shift) + 1];
+    size_t low = words->starts[hash >> words->shift],
+           high = words->starts[(hash >> words->shift) + 1];
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (words->hashes[middle] == hash)
@@ -68,11 +71,13 @@ void text_read(job *work, text_reader *from, slice text) {
     size_t kept = 0;
     for (token *each = list->tokens; each && each < list->tokens + list->count; each++) {
         size_t t = find_token(words, each->hash);
+        if (t == words->count)
+            squares[each->hash & 1] += words->rarest * words->rarest;
         if (t == words->count || from->met[t / MASK_BITS] >> t % MASK_BITS & 1)
             continue;
         from->met[t / MASK_BITS] |= (uint64_t)1 << t % MASK_BITS;
         squares[each->hash & 1] += words->rarities[t] * words->rarities[t];
-        list->tokens[kept++] = (token){(uint32_t)t, each->word, each->is_pair};
+        list->tokens[kept++] = (token){(uint32_t)t, each->word, each->partner};
     }
     list->count = kept;
     for (size_t k = 0; k < kept; k++)

@@ -2,8 +2,10 @@
  *
  *     score_k = Σ step_k·weight_tk·rarity_t / norm,    norm = √Σ rarity_t²,
  *
- * over the distinct known tokens t of the text. Runs of letters have a norm of their own, since they
- * would outnumber the words. Learners see the scores as they see numbers. */
+ * over the distinct known tokens t of the text. Each unknown token adds the largest rarity to the
+ * norm, so that a text of new words does not make its few known ones shout. Runs of letters have a
+ * norm of their own, since they would outnumber the words. Learners see the scores as they see
+ * numbers. */
 #ifndef BASIS_DATA_LEXICON_H
 #define BASIS_DATA_LEXICON_H
 
@@ -19,11 +21,12 @@ typedef struct lexicon {
     uint8_t *rarities; /* above 0 */
     int8_t *weights;   /* count × scores */
     double steps[MAX_WORD_SCORES];
+    double rarest;    /* the largest rarity */
     uint32_t *starts; /* where the hashes with each value of their top bits start */
     unsigned shift;   /* which leaves those bits */
 } lexicon;
 
-/* With zeroed tokens. Call lexicon_index once their hashes are set. */
+/* With zeroed tokens. Call lexicon_index once their hashes and rarities are set. */
 lexicon *lexicon_new(job *work, size_t count, size_t scores);
 void lexicon_index(job *work, lexicon *words);
 void lexicon_free(lexicon *words);

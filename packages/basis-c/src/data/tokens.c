@@ -17,9 +17,10 @@ static uint64_t hash_step(uint64_t hash, uint64_t value) {
     return (hash ^ value) * 0x100000001B3u;
 }
 
-static void add_token(token_list *list, uint64_t hash, bool is_run, bool is_pair) {
+static void add_token(token_list *list, uint64_t hash, bool is_run, size_t partner) {
     uint32_t bits = (uint32_t)(random_hash(hash) >> (64 - TOKEN_BITS)) & ~1u;
-    list->tokens[list->count++] = (token){bits | is_run, (uint32_t)list->word_count, is_pair};
+    list->tokens[list->count++] =
+        (token){bits | is_run, (uint32_t)list->word_count, (uint32_t)partner};
 }
 
 static void add_runs(token_list *list, slice word) {
@@ -32,7 +33,7 @@ static void add_runs(token_list *list, slice word) {
             uint64_t hash = FIRST_HASH;
             for (size_t k = LONGEST_RUN - length; k < LONGEST_RUN; k++)
                 hash = hash_step(hash, (uint64_t)window[k]);
-            add_token(list, hash, true, false);
+            add_token(list, hash, true, list->word_count);
         }
     }
 }
@@ -40,6 +41,11 @@ static void add_runs(token_list *list, slice word) {
 /* Words on the two sides of these are no pair, so the order of tags does not matter. */
 static bool ends_phrase(int32_t point) {
     return point > 0 && point < 128 && strchr(",;|.!?\n", point);
+}
+
+/* Such as "!", "#" or an emoji, at the start of this text. A comma only parts tags. */
+static bool is_symbol(slice text, int32_t point) {
+    return point > ' ' && point != ',' && !slice_skip_space(&text);
 }
 
 static bool make_room(job *work, size_t bytes, token_list *list) {
@@ -53,7 +59,7 @@ static bool make_room(job *work, size_t bytes, token_list *list) {
     return job_ok(work);
 }
 
-/* Moves past the first word of a text that starts with one. */
+/* Moves past the word or the symbol that a text starts with. */
 static uint64_t take_word(slice *text, character_class kind) {
     uint64_t hash = hash_step(FIRST_HASH, (uint64_t)slice_take_character(text));
     while (text->length && kind == CHARACTER_OF_WORD) {
@@ -71,25 +77,29 @@ void tokenise(job *work, slice text, bool with_runs, token_list *list) {
     list->count = list->word_count = 0;
     if (!job_ok(work) || !make_room(work, FOLD_GROWTH * text.length, list))
         return;
-    uint64_t before = 0;
+    uint64_t before = 0; /* the hash of the word that the next one pairs with */
+    size_t partner = 0;
     for (text = slice_fold(text, list->folded); text.length;) {
         slice word = text, rest = text;
         int32_t point = slice_take_character(&rest);
         character_class kind = character_class_of(point);
-        if (kind == CHARACTER_SEPARATOR) {
-            before = ends_phrase(point) ? 0 : before;
+        before = ends_phrase(point) ? 0 : before;
+        if (kind == CHARACTER_SEPARATOR && !is_symbol(text, point)) {
             text = rest;
             continue;
         }
         uint64_t hash = take_word(&text, kind);
         word.length -= text.length;
-        add_token(list, hash, false, false);
-        if (before)
-            add_token(list, hash_step(random_hash(before), hash), false, true);
+        add_token(list, hash, false, list->word_count);
+        if (before && kind != CHARACTER_SEPARATOR)
+            add_token(list, hash_step(random_hash(before), hash), false, partner);
         if (with_runs && kind == CHARACTER_OF_WORD)
             add_runs(list, word);
+        if (kind != CHARACTER_SEPARATOR) {
+            before = hash;
+            partner = list->word_count;
+        }
         list->words[list->word_count++] = word;
-        before = hash;
     }
 }
 

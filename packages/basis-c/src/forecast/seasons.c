@@ -12,6 +12,8 @@ static const double LEVEL_YEARS = 0.5;
 /* Each month has this share of an average month's weight at no departure, so none is ever 0. */
 static const double PRIOR_SHARE = 0.01;
 
+/* Seasons count as real at either this correlation between years, or this z-score. */
+static const double ECHO_CORRELATION = 0.4, ECHO_Z = 2;
 /* Updates must lower the squared departures to this share. */
 static const double NEEDED_SHARE = 0.9;
 
@@ -34,10 +36,53 @@ static void find_seasons(const history *past, size_t first, size_t end, double *
     }
 }
 
+/* Sums over the pairs of a series' change from one month to the next, and that of a year before. */
+typedef struct echoes {
+    double products, product_squares, squares, earlier_squares;
+} echoes;
+
+static void add_echoes(const history *past, size_t s, echoes *all) {
+    /* By the month of the year: the latest change that led into it, and which month that was. */
+    double changes[MONTHS] = {0}, when[MONTHS] = {0}, before = NAN;
+    for (size_t first = past->starts[s], end = first; first < past->starts[s + 1]; first = end) {
+        size_t month = month_of(past, &past->points[first]);
+        fading_line run = {0};
+        for (; end < past->starts[s + 1] && month_of(past, &past->points[end]) == month; end++)
+            line_add(&run, 1, &past->points[end]);
+        double value = past->multiplies ? sqrt(run.value) : run.value, change = value - before;
+        bool broken = past->points[first - (first > past->starts[s])].segment !=
+                      past->points[end - 1].segment;
+        before = value;
+        /* The root keeps one step in the level from outweighing all the other months. */
+        change = copysign(sqrt(fabs(change)), change);
+        if (isnan(change) || broken)
+            continue;
+        if (when[month] > 0 && run.time - when[month] < 1.5 * past->year) {
+            all->products += change * changes[month];
+            all->product_squares += pow(change * changes[month], 2);
+            all->squares += change * change;
+            all->earlier_squares += changes[month] * changes[month];
+        }
+        changes[month] = change;
+        when[month] = run.time;
+    }
+}
+
+/* Over a year or two, any drift looks like a season. Only a season repeats its changes. */
+static bool seasons_repeat(const history *past) {
+    echoes all = {0};
+    for (size_t s = 0; s < past->series_count; s++)
+        add_echoes(past, s, &all);
+    return all.products > fmin(ECHO_CORRELATION * sqrt(all.squares * all.earlier_squares),
+                               ECHO_Z * sqrt(all.product_squares));
+}
+
 void history_measure_seasons(job *work, history *past, const folded_targets *on, double *profile) {
     scratch_mark mark = scratch_top(work);
     double *seasons = scratch_doubles(work, past->starts[past->series_count], 1);
     history_measure(work, past, on, profile);
+    if (past->year > 0 && job_ok(work) && !seasons_repeat(past))
+        past->year = 0;
     for (int round = 0; round < ROUNDS && past->year > 0 && job_ok(work); round++) {
         history_smooth(work, past, fmax(LEVEL_YEARS * past->year, 2 * past->step));
         for (size_t s = 0; s < past->series_count && job_ok(work); s++)

@@ -133,10 +133,14 @@ static void explain_rows(job *work, explanation *all) {
 void model_explain(job *work, const basis_model *model, const basis_matrix *x, double *values,
                    double *base_values) {
     dataset rows;
-    if (!evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
-        return;
-    explanation all = explanation_new(work, model, &rows);
-    all.count = rows.rows;
+    if (evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows))
+        explain_dataset(work, model, &rows, values, base_values);
+}
+
+void explain_dataset(job *work, const basis_model *model, const dataset *rows, double *values,
+                     double *base_values) {
+    explanation all = explanation_new(work, model, rows);
+    all.count = rows->rows;
     all.values = values;
     all.base_values = base_values;
     explain_rows(work, &all);

@@ -17,6 +17,9 @@ dataset dataset_of_cells(job *work, const schema *table, dense cells);
 
 void model_explain(job *work, const basis_model *model, const basis_matrix *x, double *values,
                    double *base_values);
+/* The same for rows that are open. */
+void explain_dataset(job *work, const basis_model *model, const dataset *rows, double *values,
+                     double *base_values);
 /* `x` may be NULL. */
 void model_feature_importances(job *work, const basis_model *model, const basis_matrix *x,
                                double *result);

@@ -53,10 +53,11 @@ export abstract class BasisEstimator<Params, Kept, Y, BatchOptions> extends Basi
   /**
    * Each column's contribution to the score of each row. With the base value they add up to
    * `decisionFunction`, or to a regressor's prediction before its link. They are Shapley values
-   * against a typical row, and need no training data.
+   * against a typical row, and need no training data. With `words`, the contribution of each free
+   * text is also shared out among its words.
    */
-  explain(X: Features): Explanation {
-    return explain(this.fitted(), X)
+  explain(X: Features, options?: { words?: boolean | undefined }): Explanation {
+    return explain(this.fitted(), X, Boolean(options?.words))
   }
 
   /**

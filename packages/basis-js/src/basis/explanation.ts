@@ -13,6 +13,16 @@ export interface Explanation {
   featureNames: string[]
   /** The cells that were explained, a list per row. */
   data: Cell[][]
+  /** If they were asked for: per row, the words of its free texts. */
+  words?: WordShare[][]
+}
+
+/** The values of one text's words add up to its contribution. */
+export interface WordShare {
+  column: string | number
+  word: string
+  /** A list for several scores. */
+  value: number | number[]
 }
 
 interface EffectAt<Kind, Point> {
@@ -31,7 +41,7 @@ interface EffectAt<Kind, Point> {
 
 /** How the mean score follows one column. */
 export type Effect =
-  EffectAt<'number' | 'duration', number> | EffectAt<'category', string> | EffectAt<'time', Date>
+  EffectAt<'number' | 'duration', number> | EffectAt<'category' | 'words', string> | EffectAt<'time', Date>
 
 /** How the mean score follows two columns together, their own effects included. */
 export interface JointEffect {
@@ -54,14 +64,16 @@ interface Axis {
   points: unknown[]
 }
 
-export function explain(fit: Fit, X: unknown): Explanation {
+export function explain(fit: Fit, X: unknown, withWords: boolean): Explanation {
   const { facts } = fit.handle
-  const contributions = fit.handle.explain(fit.readQuery(X))
+  const x = fit.readQuery(X)
+  const contributions = fit.handle.explain(x)
+  const words = withWords && { words: JSON.parse(fit.handle.wordShares(x)) }
   const { rows, cols, cell } = gridOf(X, 'X', facts)
   const data = Array.from({ length: rows }, (_, row) =>
     Array.from({ length: cols }, (_, col) => cell(row, col) as Cell),
   )
-  return { ...contributions, featureNames: columnNames(facts), data }
+  return { ...contributions, featureNames: columnNames(facts), data, ...words }
 }
 
 export function effect(fit: Fit, column: unknown, X: unknown): Effect | JointEffect {

@@ -164,6 +164,13 @@ export class Handle {
   }
 
   /** As JSON. */
+  wordShares(x: Table): string {
+    return this.#callSolved((c, model, arena) =>
+      arena.reply((out) => c.basis_explain_words(model, arena.matrix(x), NULL, out)),
+    )
+  }
+
+  /** As JSON. */
   effect(columns: readonly unknown[], x: Table | undefined): string {
     return this.#callSolved((c, model, arena) =>
       arena.reply((out) =>

@@ -14,6 +14,7 @@ export interface BasisExports extends CommonExports {
   basis_predict_quantiles: Call
   basis_predict_set: Call
   basis_explain: Call
+  basis_explain_words: Call
   basis_effect: Call
   basis_feature_importances: Call
   basis_score: Call

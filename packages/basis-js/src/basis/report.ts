@@ -20,6 +20,11 @@ export interface Report {
   /** The scale of scores, contributions and effects; null if the outputs differ. */
   link: 'identity' | 'log' | 'logit' | 'softmax' | null
   columns: { name: string | number; kind: string; levels: number; gaps: boolean }[]
+  /** The column beyond whose last value the model forecasts, and those that tell its series apart. */
+  time: string | number | null
+  series: (string | number)[]
+  /** Only under that loss. */
+  tweediePower?: number
   /** One with a weight of 0 was tried and dropped. */
   members: {
     name: string

@@ -25,7 +25,8 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
   let times = false
   let rounded = false
   for (let row = 0; row < rows; row++) {
-    const value = cell(row, col)
+    const given = cell(row, col)
+    const value = owner === 'X' && typeof given === 'object' && isTags(given) ? joined(given) : given
     if (isMissing(value)) continue
     if (typeof value === 'string') {
       codes ??= new Int32Array(rows).fill(NO_TEXT)
@@ -80,6 +81,19 @@ function codeOf(texts: Map<string, number>, text: string): number {
 
 export function respelt(grid: Grid, spell: (cell: unknown) => unknown): Grid {
   return { ...grid, cell: (row, col) => spell(grid.cell(row, col)) }
+}
+
+function isTags(value: unknown): value is Iterable<string | null> {
+  const listed = Array.isArray(value) || tagOf(value) === 'Set'
+  return listed && [...(value as Iterable<unknown>)].every((tag) => typeof tag === 'string' || tag === null)
+}
+
+/** Tags as one text, which does not depend on their order. They are sorted as Python sorts them. */
+function joined(tags: Iterable<string | null>): string {
+  // Surrogates stand for code points above all the others.
+  const key = (tag: string) => tag.replace(/[\ud800-\udbff]/g, '\uffff$&')
+  const texts = [...tags].filter((tag) => tag !== null)
+  return texts.sort((a, b) => (key(a) < key(b) ? -1 : 1)).join(', ')
 }
 
 function isMissing(value: unknown): boolean {

@@ -20,7 +20,8 @@ export type Table<Value> =
   | { readonly [name: string]: ArrayLike<Value> }
   | Matrix<ArrayLike<Value>>
 
-export type Features = Table<Cell>
+/** A list of texts in one cell is its tags. */
+export type Features = Table<Cell | readonly string[]>
 
 /** One value per row, or a row of values for each. */
 export type Targets = ArrayLike<Numeric | string> | Table<Numeric | string>

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._basis.estimator import BasisEstimator
-from ._basis.explanation import Effect, Explanation, JointEffect
+from ._basis.explanation import Effect, Explanation, JointEffect, times_of
+from ._basis.regressor import BasisRegressor
 from ._engine.calls import Array, Floats
 from ._inputs.tables import TableLike
 from .errors import ValidationError
@@ -21,7 +23,7 @@ try:
 except ImportError as error:
     raise ImportError('plots need Matplotlib: pip install "wlearn-basis[plot]"') from error
 
-__all__ = ["effects", "explanation", "frontier", "importances"]
+__all__ = ["effects", "explanation", "forecast", "frontier", "importances"]
 
 Axes: TypeAlias = Any
 
@@ -125,10 +127,51 @@ def effects(
         if isinstance(effect, JointEffect):
             _draw_map(panel, effect, output)
             continue
-        (_draw_levels if effect.kind == "category" else _draw_curve)(panel, effect, output)
+        listed = effect.kind in ("category", "words")
+        (_draw_levels if listed else _draw_curve)(panel, effect, output)
         panel.set_title(_short(effect.name, 34), fontsize="medium", **_AS_TEXT)
         panel.spines[["top", "right"]].set_visible(False)
     return panels[0] if single else panels
+
+
+def forecast(
+    model: BasisRegressor,
+    X: TableLike,
+    y: ArrayLike,
+    future: TableLike,
+    *,
+    coverage: float = 0.9,
+    ax: Axes = None,
+) -> Axes:
+    """One series' history ``X`` and ``y``, and its forecast with a band for the rows ``future``."""
+    time = model.report()["time"]
+    if time is None:
+        raise ValidationError("this model found no time order; name the column with time=")
+    predicted = model.predict(future)
+    if predicted.ndim > 1:
+        raise ValidationError("a forecast is drawn for one output, but this model has several")
+    (past, before), (times, after) = (_in_time_order(model, rows, time) for rows in (X, future))
+    low, high = np.asarray(model.predict_interval(future, coverage))[:, after]
+    ax = ax or pyplot.subplots(figsize=(9, 3.8), layout="constrained")[1]
+    ax.plot(past, np.asarray(y, float)[before], color=_GREY, linewidth=1, label="History")
+    ax.plot(times, predicted[after], color=_BLUE, linewidth=1.2, label="Forecast")
+    band = f"{100 * coverage:g}% interval"
+    ax.fill_between(times, low, high, color=_BLUE, alpha=0.2, linewidth=0, label=band)
+    _space_ticks(ax.xaxis, "time" if past.dtype.kind == "M" else "number")
+    ax.legend(frameon=False)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _in_time_order(model: BasisRegressor, X: TableLike, time: str | int) -> tuple[Array, Array]:
+    """The rows' times in order, and the rows' positions."""
+    column = time if isinstance(time, int) else _names(model).index(time)
+    cells = model.explain(X).data[:, column]
+    order = np.argsort(cells)
+    if np.any(np.diff(cells[order]) == 0):
+        raise ValidationError("several rows have the same time; give the rows of one series")
+    is_date = model.report()["columns"][column]["kind"] == "time"
+    return times_of(cells[order]) if is_date else cells[order], order
 
 
 def frontier(model: SymbolicModel, *, ax: Axes = None) -> Axes:
@@ -255,7 +298,9 @@ def _map_side(axis: Any, effect: JointEffect, side: int) -> tuple[Array, Array]:
 
 def _draw_levels(ax: Axes, effect: Effect, output: int | None) -> None:
     values, lower, upper = _band(effect, output)
-    shown = np.argsort(-effect.shares, kind="stable")[:_MAX_LEVELS]
+    words = effect.kind == "words"
+    merits = np.abs(values) * np.sqrt(effect.shares) if words else effect.shares
+    shown = np.argsort(-merits, kind="stable")[:_MAX_LEVELS]
     shown = shown[np.argsort(-values[shown], kind="stable")]
     places = np.arange(len(shown))
     ax.axvline(0, color=_GREY, linewidth=0.5)
@@ -263,7 +308,7 @@ def _draw_levels(ax: Axes, effect: Effect, output: int | None) -> None:
     ax.plot(values[shown], places, "o", color=_BLUE)
     ax.locator_params(axis="x", nbins=5)
     omitted = f"\n({len(shown)} commonest of {len(values)} levels)" * (len(shown) < len(values))
-    ax.set_xlabel(f"Effect on the score{omitted}")
+    ax.set_xlabel("Effect on the score" + ("\n(the strongest words)" if words else omitted))
     _label_bars(ax, [_short(_cell(level), 20) for level in effect.points[shown]], "small")
 
 

@@ -157,11 +157,12 @@ class BasisEstimator(BasisModel):
         """
         return self._evaluate(GRADIENTS, X)
 
-    def explain(self, X: TableLike) -> Explanation:
+    def explain(self, X: TableLike, *, words: bool = False) -> Explanation:
         """Each column's contribution to the score of each row.
 
         With the base value they add up to ``decision_function``, or to a regressor's prediction
         before its link. They are Shapley values against a typical row, and need no training data.
+        With ``words``, the contribution of each free text is also shared out among its words.
         """
         fit = self._fitted()
         x = self._read_features(X, fit)
@@ -170,7 +171,9 @@ class BasisEstimator(BasisModel):
         results = fit.handle.evaluate(
             PREDICTIONS if classes is None else PROBABILITIES, x, self.n_jobs
         )
-        outcomes = Outcomes(results, classes)
+        outcomes = Outcomes(
+            results, classes, fit.handle.word_shares(x, self.n_jobs) if words else None
+        )
         data, shown = cells_of(x)
         fit.handle.read_cells(x, data, self.n_jobs)
         return Explanation(values, bases, fit.handle.column_names, data, shown, outcomes)
@@ -192,7 +195,8 @@ class BasisEstimator(BasisModel):
             Its name or position. A pair gives the two columns' joint effect, on a grid.
         X : table, optional
             Rows to average over, which also set the curve's range. The default model can do
-            without, since it remembers how each column was spread.
+            without, since it remembers how each column was spread. For a column of free text, the
+            result has the strongest words of X.
         """
         fit = self._fitted()
         x = None if X is None else self._read_features(X, fit)

@@ -10,10 +10,11 @@ from .._engine.table import BOOLEANS, INTEGERS, LOCAL_TIMES, TIMES, Column, Matr
 
 
 class Outcomes(NamedTuple):
-    """What the explained scores come to."""
+    """What the explained scores come to, and what their words add."""
 
     values: Floats  # a regressor's predictions, or a classifier's probabilities
     classes: Array | None
+    words: list[list[dict[str, Any]]] | None = None
 
 
 class _WithOutcomes:
@@ -37,6 +38,9 @@ class Explanation(_WithOutcomes):
         its position among the sorted texts of its column in these rows.
     display_data : ndarray of shape (rows, columns)
         The cells as they were given, but with times as ISO 8601 text in UTC.
+    words : list, or None unless it was asked for
+        For each row, a list of each distinct word's ``column``, ``word`` and ``value``. The values
+        of one text add up to its contribution.
     """
 
     values: Floats
@@ -49,6 +53,10 @@ class Explanation(_WithOutcomes):
     def __post_init__(self, outcomes: Outcomes | None) -> None:
         object.__setattr__(self, "_outcomes", outcomes)
 
+    @property
+    def words(self) -> list[list[dict[str, Any]]] | None:
+        return self._outcomes.words if self._outcomes else None
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (*vars(self).values(), self._outcomes)
 
@@ -60,13 +68,13 @@ class Effect:
     Attributes
     ----------
     name : str
-    kind : {"number", "category", "time", "duration"}
+    kind : {"number", "category", "time", "duration", "words"}
     points : ndarray of shape (points,)
         Numbers, levels as text, times in UTC, or durations in seconds. A gap is NaN, None or NaT.
     shares : ndarray of shape (points,)
         The share of the rows that each point stands for.
     values : ndarray of shape (points,), or (points, outputs) for several scores
-        Their mean by those shares is 0.
+        Their mean by those shares is 0. A word has its mean contribution where it occurs.
     lower, upper : ndarray shaped as ``values``, or None
         A 95% band. Only the default model has one.
     """
@@ -120,8 +128,8 @@ def effect_of(
 
 
 def _points(axis: dict[str, Any]) -> Array:
-    points = np.array(axis["points"], object if axis["kind"] == "category" else float)
-    return _times(points) if axis["kind"] == "time" else points
+    points = np.array(axis["points"], object if axis["kind"] in ("category", "words") else float)
+    return times_of(points) if axis["kind"] == "time" else points
 
 
 def cells_of(x: Matrix) -> tuple[Floats, Array]:
@@ -136,7 +144,7 @@ def _column_cells(column: Column, rows: int) -> tuple[Floats, Array]:
     numbers = np.full(rows, np.nan) if column.numbers is None else column.numbers.astype(float)
     gaps, shown = np.isnan(numbers), numbers
     if column.type in (TIMES, LOCAL_TIMES):
-        shown = np.where(gaps, np.array(None), np.datetime_as_string(_times(numbers), "auto"))
+        shown = np.where(gaps, np.array(None), np.datetime_as_string(times_of(numbers), "auto"))
     elif column.type == BOOLEANS:
         shown = np.where(gaps, np.array(None), numbers != 0)
     if column.codes is None or column.type == INTEGERS:
@@ -148,5 +156,5 @@ def _column_cells(column: Column, rows: int) -> tuple[Floats, Array]:
     return np.where(is_text, ranks[codes], numbers), shown
 
 
-def _times(seconds: Array) -> Array:
+def times_of(seconds: Array) -> Array:
     return np.round(seconds * 1000).astype("datetime64[ms]")

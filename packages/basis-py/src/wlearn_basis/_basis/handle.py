@@ -149,6 +149,9 @@ class Handle(BaseHandle):
             run_monitored(lambda run: lib.basis_explain(model, matrix, run, *out), n_jobs)
         return values, bases
 
+    def word_shares(self, x: Matrix, n_jobs: int | None) -> Any:
+        return self._reply(lib.basis_explain_words, (), x, n_jobs)
+
     def read_cells(self, x: Matrix, cells: Floats, n_jobs: int | None) -> None:
         """Overwrites the columns that have no levels with the values that the model reads."""
         with view(x) as matrix:

@@ -59,7 +59,10 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
         reader = _reader_of(cell_type)
         if reader is None or (source.labels and not _can_be_label(cell_type)):
             raise source.refusal(alike[0], rows[0])
-        if reader.name == "text":
+        if reader.name == "tags":
+            tags = [_joined(cell, row, source) for row, cell in zip(rows, alike, strict=True)]
+            codes[rows] = _code_texts(tags, texts)
+        elif reader.name == "text":
             codes[rows] = _code_texts(alike if cell_type is str else map(reader.read, alike), texts)
         elif reader.name != "gap":
             try:
@@ -78,6 +81,14 @@ def read_cells(cells: Sequence[Any], source: Source) -> Column:
     if column_type == TIMES:
         return _with_zone(column, cells, source)
     return _with_digits(column, cells, source) if column_type == NUMBERS else column
+
+
+def _joined(cell: Any, row: int, source: Source) -> str:
+    """Tags as one text, which does not depend on their order."""
+    tags = [tag for tag in cell if tag is not None] if getattr(cell, "ndim", 1) == 1 else [cell]
+    if source.name != "X" or not all(isinstance(tag, str) for tag in tags):
+        raise source.refusal(cell, row)
+    return ", ".join(sorted(tags))
 
 
 def _code_texts(cells: Iterable[str], texts: dict[str, int]) -> list[int]:
@@ -154,6 +165,7 @@ def _reader_of(cell_type: type) -> _Reader | None:
         (str, _Reader("text", str.__str__)),
         (bytes, _Reader("text", lambda cell: cell.decode(errors="surrogateescape"))),
         (uuid.UUID, _Reader("text", str)),
+        (list | tuple | set | frozenset | np.ndarray, _Reader("tags", list)),
         (bool | np.bool_, _Reader("boolean", float, BOOLEANS)),
         (np.timedelta64, _Reader("duration", _numpy_seconds, DURATIONS)),
         (datetime.timedelta, _Reader("duration", _duration, DURATIONS)),

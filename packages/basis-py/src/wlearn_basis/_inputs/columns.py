@@ -40,7 +40,8 @@ def read_series(values: Any, source: Source) -> Column | None:
     if not isinstance(series, nw.Series):
         return None
     dtype = series.dtype
-    if dtype.is_nested():
+    tags = isinstance(dtype, nw.List | nw.Array) and dtype.inner in (nw.String, nw.Categorical)
+    if dtype.is_nested() and not (tags and source.name == "X"):
         raise ValidationError(
             f"{source.name} has several values per row in column {source.column or 0!r}"
         )
