@@ -159,3 +159,43 @@ def test_bad_table(name, runtime, reference):
     assert reply.code == "ERR_VALIDATION", reply
     assert case["says"] in reply.message
     assert reply.message == expected.message
+
+
+def shop_table():
+    """Four years of months for two shops, with a note whose first word matters."""
+    rng = np.random.default_rng(0)
+    records = [
+        {
+            "month": f"{2020 + t // 12}-{t % 12 + 1:02}-01",
+            "shop": shop,
+            "hours": float(rng.integers(4, 9)),
+            "note": f"{rng.choice(['Żółw', 'hare'])} no {t}{shop}!",
+        }
+        for t in range(48)
+        for shop in "ab"
+    ]
+    sizes = [(2 + (each["shop"] == "a")) * (1 + ("hare" in each["note"])) for each in records]
+    y = [
+        size * each["hours"] * (10 + at / 9)
+        for at, (size, each) in enumerate(zip(sizes, records, strict=True))
+    ]
+    return records, (np.array(y) * rng.uniform(0.98, 1.02, 96)).tolist()
+
+
+@pytest.mark.parametrize(
+    "params",
+    [{"time": "month"}, {"loss": "tweedie", "exposure": "hours"}, {"loss": "huber", "time": False}],
+    ids=["forecast", "exposure", "robust"],
+)
+def test_words_forecasts_and_losses(params, runtime, reference):
+    records, y = shop_table()
+    params = params | {"effort": "fast", "text": ["note"]}
+    training = {"kind": "regressor", "params": params, "X": records, "y": y}
+    later = {"month": "2024-05-01", "shop": "a", "hours": 6}
+    notes = ["HARE", ["no", "hare"], "Z\u0307o\u0301\u0142w \U0001f422", None]
+    X = [later | {"note": note} for note in notes] + [later | {"shop": "new", "note": ""}]
+    bundle = reference.fit(training).accepted().bundle
+    expected = scored(reference, bundle, X)
+    assert expected[0] > 1.5 * expected[2]
+    assert_close(scored(runtime, bundle, X), expected, 1e-9)
+    assert_close(scored(reference, runtime.fit(training).accepted().bundle, X), expected, 1e-2)

@@ -156,3 +156,31 @@ basis_model *adapted(basis_kind kind, const basis_document *params, basis_data d
     basis_model_free(added);
     return solved;
 }
+
+basis_data draw_panel(size_t times, bool daily) {
+    enum { NOTE_BYTES = 16 };
+    size_t series = daily ? 1 : 4, rows = series * times;
+    dense numbers = zeros(4, rows), y = zeros(rows, 1);
+    const char **notes = scratch_new(test_job, rows, 2, sizeof *notes), **regions = notes + rows;
+    char *room = scratch_new(test_job, rows, NOTE_BYTES, 1);
+    for (size_t i = 0; i < rows; i++) {
+        size_t t = i / series;
+        bool good = draw_normal() > 0;
+        snprintf(room + i * NOTE_BYTES, NOTE_BYTES, "%s %c%c", good ? "up" : "no",
+                 (int)('a' + i % 23), (int)('a' + i % 19));
+        notes[i] = room + i * NOTE_BYTES;
+        regions[i] = i % series % 2 ? "north" : "south";
+        AT(numbers, 0, i) = (double)(i % series / 2);
+        AT(numbers, 1, i) = (double)t * (daily ? 1 : 30.4375) * 86400;
+        AT(numbers, 2, i) = draw_between(1, 2);
+        double season = daily ? 3 * (t % 365 == 100) : sin(PI / 6 * (double)(t * (1 + i % series)));
+        y.at[i] = AT(numbers, 2, i) * (t > times / 2 ? 9 : 3) *
+                  exp(season + 0.4 * good + draw_normal() / 50);
+    }
+    basis_column columns[] = {
+        text_column("note", notes, rows), number_column("shop", dense_row(numbers, 0)),
+        text_column("region", regions, rows), number_column("day", dense_row(numbers, 1)),
+        number_column("hours", dense_row(numbers, 2))};
+    columns[3].type = BASIS_TIMES;
+    return (basis_data){.x = table_of(columns, 5, rows), .y = view_of(y)};
+}

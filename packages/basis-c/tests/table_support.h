@@ -18,6 +18,9 @@ basis_data draw_sales(size_t rows);
 /* Only text, y too: numbers with a unit, dates with the day first, times in a zone, and durations.
  */
 basis_data spelt_table(void);
+/* Sales by note (free text), shop, region, day and hours open. They have a season, a step and, if
+ * the rows are days apart and not months, a holiday. */
+basis_data draw_panel(size_t times, bool daily);
 /* Each in turn. */
 const basis_matrix *draw_labels(size_t rows, const char *const *labels, size_t count);
 

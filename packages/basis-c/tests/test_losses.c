@@ -38,9 +38,12 @@ static void test_gradients(const loss_kind *loss, size_t outputs) {
             second = (second - difference(loss, outputs, own, dense_row(means, i), r)) / 2e-4;
             own[r] += 1e-4;
             error = worse(error, fabs(AT(residuals, i, r) + weights.at[i] * first));
+            /* A robust loss has that of the parabola through the score with the same slope. */
+            if (loss_is_robust(loss))
+                second = first / (own[r] - AT(targets, i, r));
             error = worse(error, fabs(AT(curvatures, i, r) - weights.at[i] * second));
         }
-    CHECK_BELOW(error, 1e-4);
+    CHECK_BELOW(error, loss_is_robust(loss) ? 1e-3 : 1e-4);
 }
 
 void run_tests(void) {

@@ -186,3 +186,15 @@ def test_matplotlib_is_needed_only_for_plots():
             print(error)
     """
     assert "wlearn-basis[plot]" in run_python(program)
+
+
+def test_a_forecast_is_drawn_in_time_order():
+    dates = pd.date_range("2022-01-01", periods=260)
+    X, y = pd.DataFrame({"day": dates}), np.arange(260) + np.sin(np.arange(260) ** 2)
+    model = BasisRegressor(effort="fast").fit(X[:200], y[:200])
+    history, future = plot.forecast(model, X[:200][::-1], y[:200][::-1], X[200:]).lines
+    np.testing.assert_array_equal(history.get_ydata(), y[:200])
+    np.testing.assert_array_equal(future.get_xdata(), dates[200:])
+    np.testing.assert_array_equal(future.get_ydata(), model.predict(X[200:]))
+    with pytest.raises(ValidationError, match="rows of one series"):
+        plot.forecast(model, X.iloc[[0, 0]], y[:2], X[200:])

@@ -18,11 +18,11 @@ typedef struct schema {
     size_t inputs; /* at least 1: if no column has any, there is one that is always 0 */
     label_table labels;
     spelling_form target_form; /* of the numbers in y, if it came as text */
-    size_t word_scores; /* of all columns. They follow the columns among a row's cells */
+    size_t word_scores;        /* of all columns. They follow the columns among a row's cells */
 } schema;
 
-static inline size_t schema_cells(const schema *table) {
-    return table->columns + table->word_scores;
+static inline size_t schema_cells(const schema *of) {
+    return of->columns + of->word_scores;
 }
 
 /* Unnamed columns of complete numbers. Call schema_count_inputs after making them anything else. */

@@ -15,8 +15,7 @@ static double deviance(const loss_kind *loss, size_t outputs, const double *scor
 static void gradients(const loss_kind *loss, size_t count, const double *targets, double *residuals,
                       double *curvatures) {
     for (size_t at = 0; at < count; at++) {
-        /* In float32, since the power would otherwise be most of a tree's time. */
-        double mean = residuals[at], factor = powf((float)mean, (float)(1 - loss->power));
+        double mean = residuals[at], factor = pow(mean, 1 - loss->power);
         curvatures[at] = factor * mean;
         residuals[at] = factor * (targets[at] - mean);
     }

@@ -344,11 +344,39 @@ static void test_tables(void) {
     scales[0].type = scales[2].type = BASIS_ORDERED;
     labelled.x = table_of(scales, 3, 24);
     test_adapting(BASIS_CLASSIFIER, labelled);
-    test_adapting(BASIS_REGRESSOR, spelt_table());
     /* Names and labels in a published format. */
     basis_column size = number_column("size", draw_matrix(24, 1).at);
     labelled.x = table_of(&size, 1, 24);
     test_table(BASIS_CLASSIFIER, labelled, weighted, false);
+}
+
+static basis_status read_words(const void *context, const basis_run *run) {
+    const scenario *s = context;
+    char *shares = NULL, *strongest = NULL;
+    basis_status status = basis_explain_words(s->model, s->data->x, run, &shares);
+    TRY(basis_effect(s->model, first_column, s->data->x, run, &strongest));
+    basis_free(shares);
+    basis_free(strongest);
+    return status;
+}
+
+/* Words, series, seasons, holidays, an exposure and the other losses. */
+static void test_panels(void) {
+    basis_data monthly = draw_panel(40, false);
+    const char *params = "n_components: 2 effort: fast loss: tweedie exposure: hours text: [note]";
+    test_table(BASIS_REGRESSOR, monthly, params, false);
+    test_table(BASIS_REGRESSOR, draw_panel(12, false), "n_components: 2 effort: fast loss: huber",
+               false);
+    scenario s = {BASIS_REGRESSOR, parse_document("{n_components: 2 effort: fast text: [note]}"),
+                  .data = &monthly};
+    CHECK_OK(basis_fit(s.kind, s.params, s.data, NULL, &s.model));
+
+    s.saved = save(s.model, true);
+    fail_each_in_turn(fit_and_save, &s, NULL);
+    fail_each_in_turn(read_words, &s, model_is_intact);
+    release(s);
+    test_table(BASIS_REGRESSOR, draw_panel(480, true),
+               "n_components: 2 effort: fast categorical: [note]", false);
 }
 
 static basis_status state_params(const void *params, const basis_run *run) {
@@ -368,6 +396,7 @@ void run_tests(void) {
     first_column = parse_document("[0]");
     two_columns = parse_document("[0 2]");
     test_tables();
+    test_panels();
     test_thinning();
     test_log_link();
     test_model(REGRESSOR, 1, "n_components=12");

@@ -81,6 +81,8 @@ static void use(const basis_model *model) {
     basis_document_add(column, NULL, BASIS_END, NULL, 0);
     if (basis_effect(model, column, model_is_ensemble(model) ? NULL : x, NULL, &text) == BASIS_OK)
         require_plain_json(BASIS_OK, &text);
+    if (basis_explain_words(model, x, NULL, &text) == BASIS_OK)
+        require_plain_json(BASIS_OK, &text);
     basis_document_free(column);
     if (basis_check(model, x, NULL, &text) == BASIS_OK)
         require_plain_json(BASIS_OK, &text);

@@ -36,6 +36,12 @@ void run_tests(void) {
     labelled.y = draw_labels(32, (const char *[]){"low", "high"}, 2);
     keep("regressor", fit_table(BASIS_REGRESSOR, "n_components: 2 categorical: [region]", sales));
     keep("in-time", fit_table(BASIS_REGRESSOR, "n_components: 2 effort: fast", draw_sales(100)));
+    keep("panel",
+         fit_table(BASIS_REGRESSOR,
+                   "n_components: 2 effort: fast loss: tweedie exposure: hours text: [note]",
+                   draw_panel(40, false)));
+    keep("holidays", fit_table(BASIS_REGRESSOR, "n_components: 2 effort: fast categorical: [note]",
+                               draw_panel(480, true)));
     keep("patch", with_a_patch());
     keep("classifier",
          fit_table(BASIS_CLASSIFIER, "n_components: 2 effort: fast threshold: f1", labelled));

@@ -41,7 +41,9 @@ interface EffectAt<Kind, Point> {
 
 /** How the mean score follows one column. */
 export type Effect =
-  EffectAt<'number' | 'duration', number> | EffectAt<'category' | 'words', string> | EffectAt<'time', Date>
+  | EffectAt<'number' | 'duration', number>
+  | EffectAt<'category' | 'words', string>
+  | EffectAt<'time', Date>
 
 /** How the mean score follows two columns together, their own effects included. */
 export interface JointEffect {

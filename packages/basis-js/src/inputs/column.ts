@@ -26,7 +26,8 @@ export function readColumn(grid: Grid, col: number, owner: string): Column {
   let rounded = false
   for (let row = 0; row < rows; row++) {
     const given = cell(row, col)
-    const value = owner === 'X' && typeof given === 'object' && isTags(given) ? joined(given) : given
+    const value =
+      owner === 'X' && typeof given === 'object' && isTags(given) ? joined(given) : given
     if (isMissing(value)) continue
     if (typeof value === 'string') {
       codes ??= new Int32Array(rows).fill(NO_TEXT)
@@ -85,7 +86,10 @@ export function respelt(grid: Grid, spell: (cell: unknown) => unknown): Grid {
 
 function isTags(value: unknown): value is Iterable<string | null> {
   const listed = Array.isArray(value) || tagOf(value) === 'Set'
-  return listed && [...(value as Iterable<unknown>)].every((tag) => typeof tag === 'string' || tag === null)
+  return (
+    listed &&
+    [...(value as Iterable<unknown>)].every((tag) => typeof tag === 'string' || tag === null)
+  )
 }
 
 /** Tags as one text, which does not depend on their order. They are sorted as Python sorts them. */
