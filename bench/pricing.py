@@ -23,7 +23,7 @@ SMALL_TREES = {"n_estimators": 60, "learning_rate": 0.03, "num_leaves": 8, "min_
 
 
 def predictions(X: Any, y: Any, train: Any, loss: str, power: float) -> dict[str, Any]:
-    """For all the rows. The peers fit the rate, with the weights that make that the same problem."""
+    """For all the rows. The peers fit the rate, with weights that make it the same problem."""
     exposure = X.exposure.to_numpy()
     factors = X.drop(columns="exposure")
     factors = factors.astype({name: "category" for name in factors if name != "veh_value"})

@@ -163,13 +163,13 @@ def test_bad_table(name, runtime, reference):
 
 def shop_table():
     """Four years of months for two shops, with a note whose first word matters."""
-    rng = np.random.default_rng(0)
+    rng, animals = np.random.default_rng(0), ["Żółw", "hare"]
     records = [
         {
             "month": f"{2020 + t // 12}-{t % 12 + 1:02}-01",
             "shop": shop,
             "hours": float(rng.integers(4, 9)),
-            "note": f"{rng.choice(['Żółw', 'hare'])} no {t}{shop}!",
+            "note": f"{rng.choice(animals)} no {t}{shop}!",
         }
         for t in range(48)
         for shop in "ab"

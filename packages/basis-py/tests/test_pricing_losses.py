@@ -13,7 +13,7 @@ from wlearn_basis.errors import ValidationError
 def policies(rows, seed=0, shape=1.0):
     rng = np.random.default_rng(seed)
     X = pd.DataFrame({"age": rng.normal(size=rows), "area": rng.choice(list("abc"), rows)})
-    # Older people hold their policies longer, so ignoring the exposure would bend the effect of age.
+    # Older people hold policies longer, so ignoring the exposure would bend the effect of age.
     X["years"] = rng.uniform(0.05, 1, rows) * np.where(X.age > 0, 2, 1)
     rate = 0.3 * np.exp(-0.5 * X.age + 0.6 * (X.area == "c"))
     claims = rng.poisson(rate * X.years)

@@ -3,6 +3,8 @@
 import itertools
 from functools import cache
 
+import dask
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -10,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 from wlearn_basis import BasisClassifier, BasisRegressor
+from wlearn_basis import dask as basis_dask
 from wlearn_basis.errors import ValidationError
 
 WORTH = {"excellent": 3, "lovely": 2, "mediocre": -1, "dreadful": -3}
@@ -189,3 +192,11 @@ def test_a_text_past_the_limit_is_refused():
     assert predicted("lovely " * 140_000)[0] > 1
     with pytest.raises(ValidationError, match="'review' of X has a text of 1400000 bytes"):
         predicted("lovely." * 200_000)
+
+
+def test_dask_reads_words():
+    X, worth, _ = reviews(900)
+    frame = dd.from_pandas(X[:700].assign(y=worth[:700]), npartitions=3)
+    with dask.config.set(scheduler="synchronous"):
+        model = basis_dask.fit(BasisRegressor(effort="fast"), frame[["review", "x"]], frame.y)
+    assert np.abs(model.predict(X[700:]) - worth[700:]).mean() < 0.3
