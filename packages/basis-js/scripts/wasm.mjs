@@ -37,6 +37,7 @@ const HOT = [
   'learners/effects/additive.c',
   'learners/effects/design.c',
   'learners/network/training.c',
+  'members/cell_sums.c',
   'members/tree_member.c',
   'validation/fold_ridge.c',
   'symbolic/family_search/grow.c',

@@ -23,14 +23,24 @@ size_t largest_position(const double *values, size_t count) {
     return largest;
 }
 
+/* The steps depend only on the count, so there is no branch to guess. */
 size_t sorted_position(const double *sorted, size_t count, double value) {
     size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (sorted[middle] < value)
-            low = middle + 1;
-        else
-            count = middle;
+    for (; count > 1; count -= count / 2)
+        low += sorted[low + count / 2 - 1] < value ? count / 2 : 0;
+    return low + (count && sorted[low] < value);
+}
+
+void sorted_positions(const double *sorted, size_t count, const double *values, size_t value_count,
+                      uint32_t *positions) {
+    memset(positions, 0, value_count * sizeof *positions);
+    while (count) {
+        uint32_t half = (uint32_t)((count + 1) / 2), rest = (uint32_t)count / 2;
+        const double *probes = sorted + half - 1;
+        /* Either way `rest` entries are left. If the count is even, the lower part keeps the probe
+         * to make that so. */
+        for (size_t i = 0; i < value_count; i++)
+            positions[i] += half & -(uint32_t)(probes[positions[i]] < values[i]);
+        count = rest;
     }
-    return low;
 }

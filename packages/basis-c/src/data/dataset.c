@@ -15,6 +15,22 @@ double dataset_cell(const dataset *rows, size_t row, size_t column) {
     return column < rows->x->cols ? matrix_at(rows->x, source, column) : NAN;
 }
 
+void dataset_column(const dataset *rows, size_t first, size_t count, size_t column, double *cells) {
+    column_reader from = rows->readers ? rows->readers[column] : (column_reader){.missing = NAN};
+    if (!rows->readers && column < rows->x->cols)
+        from.source = matrix_column(rows->x, column);
+    if (from.source.codes && !from.source.data && from.source.type != BASIS_INTEGERS)
+        for (size_t i = 0; i < count; i++) {
+            int32_t code = from.source.codes[dataset_source_row(rows, first + i)];
+            cells[i] = code >= 0 ? from.by_code[code] : from.missing;
+        }
+    else if (from.source.data && !from.source.codes && !rows->index)
+        column_numbers(&from.source, first, count, cells);
+    else
+        for (size_t i = 0; i < count; i++)
+            cells[i] = reader_cell(&from, dataset_source_row(rows, first + i));
+}
+
 void dataset_cells(const dataset *rows, size_t row, double *cells) {
     if (!rows->readers)
         matrix_read_row(rows->x, dataset_source_row(rows, row), cells);

@@ -41,7 +41,8 @@ struct dataset {
 
     const int *directions; /* per column: 1 or −1 if the model must be monotone in it; or NULL */
 
-    const struct column_roles *roles; /* NULL unless the rows are to be fitted by the default model */
+    const struct column_roles
+        *roles; /* NULL unless the rows are to be fitted by the default model */
 
     const size_t *groups; /* by the caller's row */
     size_t group_count;   /* 0 without groups */
@@ -93,8 +94,10 @@ static inline size_t dataset_group(const dataset *rows, size_t row) {
  * is on the local clock of its column. */
 void dataset_cells(const dataset *rows, size_t row, double *cells);
 double dataset_cell(const dataset *rows, size_t row, size_t column);
-/* The word scores too, which dataset_cell gives beyond the columns. Rows that are made of cells need
- * not have them, and then have NAN, which counts as a text without words. */
+/* One column's cells for `count` rows from `first` on. */
+void dataset_column(const dataset *rows, size_t first, size_t count, size_t column, double *cells);
+/* The word scores too, which dataset_cell gives beyond the columns. Rows that are made of cells
+ * need not have them, and then have NAN, which counts as a text without words. */
 void dataset_cells_and_scores(const dataset *rows, size_t row, double *cells);
 /* What a map sees. */
 void dataset_inputs(const dataset *rows, size_t row, double *inputs);

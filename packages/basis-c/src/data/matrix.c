@@ -54,6 +54,14 @@ double column_number(const basis_column *column, size_t row) {
     return value;
 }
 
+void column_numbers(const basis_column *column, size_t first, size_t count, double *values) {
+    if (column->data && !column->codes)
+        read_cells(column_cell(column, first), column->dtype, column->stride, count, values);
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = column_number(column, first + i);
+}
+
 void matrix_read_row(const basis_matrix *matrix, size_t row, double *values) {
     if (matrix->columns) {
         for (size_t col = 0; col < matrix->cols; col++)

@@ -12,6 +12,8 @@ double matrix_at(const basis_matrix *matrix, size_t row, size_t col);
 /* One column of a block, or of typed columns. */
 basis_column matrix_column(const basis_matrix *matrix, size_t col);
 double column_number(const basis_column *column, size_t row);
+/* The same for `count` rows from `first` on. */
+void column_numbers(const basis_column *column, size_t first, size_t count, double *values);
 
 /* Digits only make a number exact, and are no text. */
 static inline bool column_has_text(const basis_column *column, size_t row) {

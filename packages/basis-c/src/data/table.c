@@ -1,12 +1,12 @@
 #include "data/table.h"
 
 #include "base/memory.h"
-#include "data/levels.h"
-#include "data/names.h"
-#include "data/recognition.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
+#include "data/levels.h"
 #include "data/lexicon.h"
+#include "data/names.h"
+#include "data/recognition.h"
 
 double reader_cell(const column_reader *from, size_t source_row) {
     const basis_column *source = &from->source;
@@ -96,6 +96,19 @@ static void put_on_clock(job *work, const dataset *rows, time_zone zone, basis_c
     source->stride = sizeof *clocks;
 }
 
+/* A quick look, which spares most columns the search for a cell to refuse. */
+static bool may_have_infinity(const basis_column *source, size_t rows) {
+    double numbers[256];
+    bool found = false, whole = source->dtype != BASIS_FLOAT64 && source->dtype != BASIS_FLOAT32;
+    for (size_t first = 0; first < rows && !whole; first += COUNT_OF(numbers)) {
+        size_t count = min_size(COUNT_OF(numbers), rows - first);
+        column_numbers(source, first, count, numbers);
+        for (size_t i = all_finite(numbers, count) ? count : 0; i < count; i++)
+            found |= isinf(numbers[i]) != 0;
+    }
+    return found;
+}
+
 column_reader reader_new(job *work, const dataset *rows, size_t column) {
     basis_column source = matrix_column(rows->x, column);
     const column_schema *facts = &rows->schema->column[column];
@@ -107,7 +120,9 @@ column_reader reader_new(job *work, const dataset *rows, size_t column) {
     /* Older files hold a column of durations as one of numbers, in seconds. */
     if (given->has_levels || (given == &DURATION_COLUMN && kind == &NUMBER_COLUMN))
         given = &NUMBER_COLUMN;
-    for (size_t i = 0; i < rows->rows && source.data && job_continues(work, i); i++) {
+    bool suspect =
+        source.data && (given != kind || rows->index || may_have_infinity(&source, rows->rows));
+    for (size_t i = 0; i < rows->rows && suspect && job_continues(work, i); i++) {
         size_t row = dataset_source_row(rows, i);
         double number = column_number(&source, row);
         /* A plain 0 is the same duration in any unit. Among times it is a placeholder, and so a
@@ -171,7 +186,7 @@ void check_text_length(job *work, const dataset *rows, size_t column, slice text
     if (text.length > MAX_LEVEL_BYTES)
         job_reject(work, "column %s of X has a text of %zu bytes, and the limit is %d; shorten it",
                    phrase_of_column(rows->schema, column).text, text.length, MAX_LEVEL_BYTES);
-    }
+}
 
 slice column_text(job *work, const dataset *rows, size_t column, scalar value, char *room) {
     slice text = level_text(value, room);
@@ -208,7 +223,8 @@ static void score_texts(job *worker, void *context, size_t task) {
 }
 
 /* Each distinct text is scored once. */
-static void read_word_scores(job *work, const dataset *rows, size_t column, column_reader *readers) {
+static void read_word_scores(job *work, const dataset *rows, size_t column,
+                             column_reader *readers) {
     basis_column source = matrix_column(rows->x, column);
     size_t scores = rows->schema->column[column].words->scores;
     word_scoring all = {rows, column, factor_of(work, &source, rows), NULL};
@@ -216,7 +232,8 @@ static void read_word_scores(job *work, const dataset *rows, size_t column, colu
     parallel_for(work, divide_up(all.found.count, TASK_TEXTS), 1e4 * (double)all.found.count,
                  score_texts, &all);
     for (size_t k = 0; k < scores && job_ok(work); k++)
-        readers[k] = (column_reader){{.codes = all.found.codes}, all.by_code + k * all.found.count, 0};
+        readers[k] =
+            (column_reader){{.codes = all.found.codes}, all.by_code + k * all.found.count, 0};
 }
 
 bool table_attach(job *work, dataset *rows, bool complete) {
@@ -230,7 +247,7 @@ bool table_attach(job *work, dataset *rows, bool complete) {
     for (size_t c = 0; c < table->columns && job_ok(work); c++) {
         readers[c] = reader_new(work, rows, c);
         if (table->column[c].words)
- read_word_scores(work, rows, c, readers + table->column[c].first_score);
+            read_word_scores(work, rows, c, readers + table->column[c].first_score);
         if (column_is_quantity(&table->column[c]) && isnan(table->column[c].fill))
             refuse_gaps(work, rows, c);
     }

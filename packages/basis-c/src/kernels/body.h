@@ -24,6 +24,7 @@ PRAGMA(GCC target(KERNEL_TARGET))
 #include "kernels/network.h"
 #include "kernels/tiles.h"
 
+#include "kernels/scoring.h"
 #include "kernels/symmetric.h"
 
 #include "kernels/leave_one_out.h"
@@ -66,6 +67,12 @@ const kernels KERNEL_TABLE = {
     .dot = dot,
     .add_scaled = add_scaled,
     .rotate_rows = rotate_rows,
+    .find_boxes = find_boxes,
+    .find_leaves = find_leaves,
+    .add_cells = add_cells,
+    .apply_ramps = apply_ramps,
+    .apply_layer = apply_layer,
+    .apply_asinh = apply_asinh,
 #endif
 #endif
 };

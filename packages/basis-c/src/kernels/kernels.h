@@ -85,6 +85,34 @@ typedef struct adam_state {
 /* The float32 functions below take columns and counts in multiples of this, and rows in fours. */
 enum { NETWORK_LANES = 32 };
 
+/* The bins of one input for a tile of rows. They are stored less 128, since processors compare
+ * signed bytes. */
+enum { BINNED_ROWS = 192 };
+typedef struct bin_column {
+    int8_t bins[BINNED_ROWS];
+    int8_t bits[BINNED_ROWS]; /* 1 << bin % 8; only cuts by a set read them */
+} bin_column;
+
+static inline int8_t signed_bin(size_t bin) {
+    return (int8_t)((int)bin - 128);
+}
+
+/* Takes the rows whose bin in that column is above the border. */
+typedef struct border_cut {
+    uint32_t column;
+    uint8_t border;
+} border_cut;
+
+/* A tree starts as leaf 0. Its cut number k sends the rows of `leaf` whose bin is above the border,
+ * or in the set, to the new leaf k + 1. */
+typedef struct tree_cut {
+    uint64_t set; /* a bit per bin; 0 for a cut at a border */
+    uint16_t input;
+    uint8_t border; /* 255 for a cut by a set */
+    uint8_t leaf;
+    uint16_t next[2]; /* set by trees_link: the cut for each side, or MAX_LEAVES + its leaf */
+} tree_cut;
+
 typedef struct kernels {
     size_t real_size, lanes, panel;
 
@@ -129,7 +157,7 @@ typedef struct kernels {
     void (*squareplus)(float *values, float bias, float sign, float *slopes, size_t count);
     void (*adam)(adam_state state, const float *gradients, adam_step step, size_t count);
 
-    /* The rest exist in float64 alone. */
+    /* The rest exist in float64 alone. From find_boxes on, they read and write whole vectors. */
 
     /* Copies whole rows of a panel from rows that lie `step` apart. */
     void (*pack_rows)(double *panel, const double *from, size_t step, size_t rows);
@@ -146,6 +174,25 @@ typedef struct kernels {
     void (*add_scaled)(double *y, double factor, const double *x, size_t count);
     /* Rotates rows (i, i + 1) of a panel for i = 0 to count − 1, by pairs (cosine, sine). */
     void (*rotate_rows)(double *panel, const double *rotations, size_t count);
+
+    /* These two write a byte for each row, and may fill all BINNED_ROWS. Cut i of a grid sets bit i
+     * of the box. */
+    void (*find_boxes)(const border_cut *cuts, size_t depth, const bin_column *columns, size_t rows,
+                       uint8_t *boxes);
+    void (*find_leaves)(const tree_cut *cuts, size_t count, const bin_column *columns, size_t rows,
+                        uint8_t *leaves);
+    /* Adds step × the values of each row's box or leaf, of which there are `count`, to its sums.
+     * With several outputs, a row of sums is padded to whole vectors. `table` is room for all
+     * values. */
+    void (*add_cells)(const int8_t *values, size_t count, size_t outputs, double step,
+                      const uint8_t *cells, size_t rows, double *table, double *sums);
+    /* (t ± √(t² + 1))/2 of each sum t, with + in the even places. */
+    void (*apply_ramps)(const double *sums, size_t count, double *units);
+    /* out = A·W + b, or the ramps of that. `weights` has the `depth` rows of W and then b. */
+    void (*apply_layer)(strided a, size_t rows, size_t depth, const double *weights, size_t step,
+                        size_t cols, bool ramps, double *out, size_t out_step);
+    /* To 4 units in the last place. Not in place. */
+    void (*apply_asinh)(const double *values, size_t count, double *results);
 } kernels;
 
 /* NULL if BASIS_ISA names a set that this host lacks; the API checks that before any work. */

@@ -3,15 +3,20 @@
 #include "base/numbers.h"
 #include "maps/pair.h"
 
-term_place term_find(const effect *part, double value) {
+/* `above` is the value's position among the knots, if there are any. */
+static inline term_place place_at(const effect *part, double value, size_t above) {
     size_t last = part->slots - 1;
     if (!part->knots || isnan(value))
         return (term_place){(uint32_t)(value < (double)last ? (size_t)value : last), 0};
-    size_t above = sorted_position(part->knots, last, value);
     if (above == 0 || above == last || part->knots[above] == value)
         return (term_place){(uint32_t)min_size(above, last - 1), 0};
     double low = part->knots[above - 1], high = part->knots[above];
     return (term_place){(uint32_t)above - 1, (value - low) / (high - low)};
+}
+
+term_place term_find(const effect *part, double value) {
+    return place_at(part, value,
+                    part->knots ? sorted_position(part->knots, part->slots - 1, value) : 0);
 }
 
 static double span_of(const effect *part) {
@@ -30,17 +35,43 @@ static double followed_spans(const effect *part, double beyond) {
     return copysign(fmin(far, held), beyond);
 }
 
-void term_add(const effect *part, size_t outputs, variable_cells cells, double *scores) {
-    double value = variable_value(&part->of, cells), factor = pair_factor(&part->of, cells);
-    term_place at = term_find(part, value);
+static inline void add_at(const effect *part, size_t outputs, double value, term_place at,
+                          double factor, double *scores) {
     const double *values = part->values + at.slot * outputs;
-    double beyond = part->trend ? followed_spans(part, spans_beyond(part, value)) : 0;
     for (size_t r = 0; r < outputs; r++) {
         scores[r] += factor * values[r];
         if (at.fraction != 0)
             scores[r] += at.fraction * (values[outputs + r] - values[r]);
-        if (beyond != 0)
+    }
+    if (part->trend && (value < part->knots[0] || value > part->knots[part->slots - 2])) {
+        double beyond = followed_spans(part, spans_beyond(part, value));
+        for (size_t r = 0; r < outputs && beyond != 0; r++)
             scores[r] += beyond * part->trend[r];
+    }
+}
+
+void term_add(const effect *part, size_t outputs, variable_cells cells, double *scores) {
+    double value = variable_value(&part->of, cells);
+    add_at(part, outputs, value, term_find(part, value), pair_factor(&part->of, cells), scores);
+}
+
+void term_add_tile(const effect *part, row_tile *tile, dense scores) {
+    const double *values = row_tile_values(tile, &part->of);
+    uint32_t above[BINNED_ROWS];
+    sorted_positions(part->knots, part->knots ? part->slots - 1 : 0, values, tile->count, above);
+    if (scores.cols == 1 && !part->of.pair) {
+        for (size_t i = 0; i < tile->count; i++)
+            add_at(part, 1, values[i], place_at(part, values[i], above[i]), 1,
+                   dense_row(scores, i));
+        return;
+    }
+    for (size_t i = 0; i < tile->count; i++) {
+        double factor =
+            part->of.pair
+                ? pair_factor(&part->of, (variable_cells){{tile->cells[0][i], tile->cells[1][i]}})
+                : 1;
+        add_at(part, scores.cols, values[i], place_at(part, values[i], above[i]), factor,
+               dense_row(scores, i));
     }
 }
 

@@ -4,7 +4,7 @@
 #define BASIS_MAPS_EFFECTS_H
 
 #include "linalg/dense.h"
-#include "maps/variable.h"
+#include "maps/row_tile.h"
 
 typedef struct effect {
     variable of;
@@ -32,6 +32,8 @@ typedef struct term_place {
 term_place term_find(const effect *part, double value);
 /* Adds the term at these cells to each output's score. */
 void term_add(const effect *part, size_t outputs, variable_cells cells, double *scores);
+/* The same for each row of a tile. */
+void term_add_tile(const effect *part, row_tile *tile, dense scores);
 /* Adds its derivatives with respect to one cell, which lie `step` apart. */
 void term_add_derivatives(const effect *part, size_t outputs, variable_cells cells, int side,
                           double *slopes, size_t step);

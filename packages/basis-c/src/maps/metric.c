@@ -8,6 +8,23 @@ double warp_value(column_warp warp, double x) {
     return warp.gain * (warp.knee > 0 ? asinh((x - warp.centre) / warp.knee) : x - warp.centre);
 }
 
+void warp_values(column_warp warp, double *values, size_t count) {
+    if (warp.gain == 0 || !(warp.knee > 0)) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = warp.gain == 0 ? 0 : warp.gain * (values[i] - warp.centre);
+        return;
+    }
+    const kernels *cpu = kernels_f64();
+    double scaled[BINNED_ROWS], curved[BINNED_ROWS];
+    for (size_t i = 0; i < count; i++)
+        scaled[i] = (values[i] - warp.centre) / warp.knee;
+    for (size_t i = count; i & (cpu->lanes - 1); i++)
+        scaled[i] = 0;
+    cpu->apply_asinh(scaled, count, curved);
+    for (size_t i = 0; i < count; i++)
+        values[i] = warp.gain * curved[i];
+}
+
 double warp_derivative(column_warp warp, double x) {
     return warp.knee > 0 ? warp.gain / hypot(x - warp.centre, warp.knee) : warp.gain;
 }

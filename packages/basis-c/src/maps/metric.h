@@ -28,6 +28,8 @@ static inline size_t metric_depth(const input_metric *metric, size_t inputs) {
 }
 
 double warp_value(column_warp warp, double x);
+/* In place, for at most BINNED_ROWS values. The last bits may differ from those of warp_value. */
+void warp_values(column_warp warp, double *values, size_t count);
 double warp_derivative(column_warp warp, double x);
 
 /* Writes v for `count` rows, each metric_depth() long. */

@@ -20,17 +20,3 @@ void thresholds_free(thresholds *sum) {
     memory_free(sum->gains);
     *sum = (thresholds){0};
 }
-
-void thresholds_add(const thresholds *sum, dense inputs, dense scores) {
-    size_t outputs = sum->outputs;
-    for (size_t g = 0; g < sum->grids; g++) {
-        const cut *cuts = sum->cuts + g * sum->depth;
-        const int8_t *values = sum->values + (g * outputs << sum->depth);
-        for (size_t i = 0; i < inputs.rows; i++) {
-            size_t box = grid_box(cuts, sum->depth, dense_row(inputs, i));
-            for (size_t r = 0; r < outputs; r++)
-                dense_row(scores, i)[r] +=
-                    sum->steps[g] * values[box * outputs + r] * sum->gains[r];
-        }
-    }
-}

@@ -31,7 +31,4 @@ static inline size_t grid_box(const cut *cuts, size_t depth, const double *input
 thresholds thresholds_new(job *work, size_t grids, size_t depth, size_t outputs);
 void thresholds_free(thresholds *sum);
 
-/* Adds the sum at each row of inputs to that row of scores. */
-void thresholds_add(const thresholds *sum, dense inputs, dense scores);
-
 #endif

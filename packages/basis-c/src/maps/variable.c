@@ -1,17 +1,19 @@
 #include "maps/variable.h"
 
-#include "maps/pair.h"
 #include "data/lexicon.h"
+#include "maps/pair.h"
 
 size_t variable_column(const variable *of, int side) {
     return of->pair ? of->pair->sides[side].column : of->column;
 }
 
+size_t variable_cell_column(const variable *of, const schema *table) {
+    return of->kind == VARIABLE_WORDS ? table->column[of->column].first_score + of->word_score
+                                      : of->column;
+}
+
 static double cell_of(const variable *of, const dataset *rows, size_t row) {
-    return dataset_cell(rows, row,
-                        of->kind == VARIABLE_WORDS
-                            ? rows->schema->column[of->column].first_score + of->word_score
-                            : of->column);
+    return dataset_cell(rows, row, variable_cell_column(of, rows->schema));
 }
 
 variable_cells variable_cells_of(const variable *of, const dataset *rows, size_t row) {
@@ -36,8 +38,7 @@ bool variable_has_levels(const variable *of) {
 size_t variable_levels(const schema *columns, const variable *of) {
     if (of->pair)
         return of->pair->levels;
-    return of->kind == VARIABLE_LEVEL     ? columns->column[of->column].levels
-           : calendar_levels(of);
+    return of->kind == VARIABLE_LEVEL ? columns->column[of->column].levels : calendar_levels(of);
 }
 
 static double holiday_level(const variable *of, calendar_day today) {
@@ -100,7 +101,7 @@ void variable_write(writer *out, const variable *of) {
     if (of->kind == VARIABLE_WORDS)
         write_u32(out, of->word_score);
     if (of->kind == VARIABLE_HOLIDAY)
- write_varint(out, (uint32_t)of->holiday_count);
+        write_varint(out, (uint32_t)of->holiday_count);
     for (const holiday *rule = of->holidays; rule < of->holidays + of->holiday_count; rule++)
         write_varint(out, (uint32_t)rule->kind * YEAR_DAYS + rule->day);
 }

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
+#include "data/calendar.h"
 #include "data/dataset.h"
 #include "sections/sections.h"
-#include "data/calendar.h"
 
 /* Payloads store these numbers. */
 typedef enum variable_kind {
@@ -15,8 +15,8 @@ typedef enum variable_kind {
     VARIABLE_TIME_OF_DAY, /* in [0, 1) */
     VARIABLE_WEEKDAY,     /* seven levels */
     VARIABLE_TIME_OF_YEAR,
-    VARIABLE_PHASE, /* of a number that has a period, in [0, 1) */
-    VARIABLE_PAIR,  /* of two other variables; see pair.h */
+    VARIABLE_PHASE,     /* of a number that has a period, in [0, 1) */
+    VARIABLE_PAIR,      /* of two other variables; see pair.h */
     VARIABLE_MONTH_DAY, /* a level per day, as calendar_day has it */
     VARIABLE_HOLIDAY,   /* 0 on an ordinary day, or else 1 + the first of its rules that applies */
     VARIABLE_WORDS,     /* one of a text's word scores */
@@ -40,8 +40,6 @@ typedef struct variable_cells {
     double at[2];
 } variable_cells;
 
-
-
 static inline variable_cells one_cell(double cell) {
     return (variable_cells){{cell, cell}};
 }
@@ -53,6 +51,8 @@ static inline variable_cells mixed_cells(variable_cells own, variable_cells usua
 
 /* The column of its first (0) or second (1) cell. */
 size_t variable_column(const variable *of, int side);
+/* Where a dataset has the cell of a variable that is no pair. Word scores follow the columns. */
+size_t variable_cell_column(const variable *of, const schema *table);
 variable_cells variable_cells_of(const variable *of, const dataset *rows, size_t row);
 
 bool variable_has_levels(const variable *of);

@@ -22,6 +22,10 @@ typedef struct column_variances {
 double column_variances_at(const column_variances *all, const dataset *rows, size_t row,
                            double *derivatives);
 
+/* For `count` rows from `first` on, in scratch memory. */
+double *column_variances_of_rows(job *work, const column_variances *all, const dataset *rows,
+                                 size_t first, size_t count);
+
 void column_variances_write(writer *out, const column_variances *all);
 /* Free the result even after a failure. */
 column_variances column_variances_read(reader *in, const schema *table);

@@ -22,10 +22,12 @@ static void add_scores(job *work, const member *part, const dataset *rows, size_
     for (size_t i = 0; i < scores.rows; i++)
         for (size_t r = 0; r < sum->outputs; r++)
             dense_row(scores, i)[r] += sum->constant[r];
-    for (const effect *each = sum->terms; each < sum->terms + sum->count; each++)
-        for (size_t i = 0; i < scores.rows; i++)
-            term_add(each, sum->outputs, variable_cells_of(&each->of, rows, first + i),
-                     dense_row(scores, i));
+    row_tile tile;
+    for (size_t done = 0; done < scores.rows; done += tile.count) {
+        row_tile_open(&tile, rows, first + done, scores.rows - done);
+        for (const effect *each = sum->terms; each < sum->terms + sum->count; each++)
+            term_add_tile(each, &tile, dense_block(scores, done, 0, tile.count, scores.cols));
+    }
 }
 
 static void add_derivatives(job *work, const member *part, const dataset *rows, size_t first,
@@ -100,10 +102,10 @@ static void read_terms(reader *in, const member_context *context, member *part) 
     *(effect_sum *)part->state = effects_read(in, context->table, part->outputs, READS_PAIR);
 }
 
-const member_kind EFFECTS_MEMBER = {"EFCT",      ROLE_EFFECTS,      sizeof(effect_sum), clear,
-                                    write_terms, read_terms,        row_flops,          add_scores,
-                                    scale,       add_contributions, add_derivatives,    width,
-                                    features, coefficients, NULL};
+const member_kind EFFECTS_MEMBER = {
+    "EFCT",          ROLE_EFFECTS, sizeof(effect_sum), clear,        write_terms,
+    read_terms,      row_flops,    add_scores,         scale,        add_contributions,
+    add_derivatives, width,        features,           coefficients, NULL};
 
 member effects_member_of(job *work, effect_sum *terms) {
     member part = member_new(work, &EFFECTS_MEMBER, terms->outputs);

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "data/table.h"
 #include "maps/gradient.h"
+#include "maps/row_tile.h"
 #include "maps/whitening.h"
 #include "members/map_file.h"
 #include "members/map_shapley.h"
@@ -17,23 +18,77 @@ static double row_flops(const member *part) {
     return map_row_flops(state->map) + 2 * (double)state->map->width * (double)part->outputs;
 }
 
+/* The points of a tile's rows, a row each. */
+static void read_points(job *work, const map_state *state, row_tile *tile, double *warped,
+                        double *points) {
+    const feature_map *map = state->map;
+    dense mixing = map->metric.mixing, out = dense_of(points, tile->count, map->depth);
+    if (!state->axes.each) {
+        metric_read_rows(work, &map->metric, tile->rows, tile->first, tile->count, points);
+        return;
+    }
+    strided by_row = {warped, 1, tile->count};
+    row_tile_warped(tile, &state->axes, map->metric.warps, warped);
+    if (!mixing.at) {
+        dense_assign(out, by_row);
+        return;
+    }
+    dense_clear(out);
+    kernels_f64()->multiply(by_row, mixing.at, mixing.step, map->inputs, out.rows, out.cols, 1,
+                            points, out.step);
+}
+
+void map_visit_features(job *work, const map_state *state, const dataset *rows, size_t first,
+                        size_t count, feature_visitor visit, void *context) {
+    const feature_map *map = state->map;
+    scratch_mark mark = scratch_top(work);
+    size_t raw_rows = min_size(map_tile_rows(map), count);
+    /* Coordinates are read by column, which pays only on many rows. */
+    size_t read_rows = state->axes.each ? min_size(BINNED_ROWS, count) : raw_rows;
+    double *warped = state->axes.each
+                         ? scratch_uninitialised(work, read_rows, map->inputs, sizeof *warped)
+                         : NULL;
+    double *points = scratch_uninitialised(work, read_rows, map->depth, sizeof *points);
+    dense raw = {scratch_doubles(work, raw_rows, map_step(map)), 0, map->width, map_step(map)};
+    row_tile tile;
+    for (size_t done = 0; done < count && job_ok(work); done += tile.count) {
+        row_tile_open(&tile, rows, first + done, min_size(read_rows, count - done));
+        read_points(work, state, &tile, warped, points);
+        for (size_t at = 0; at < tile.count && job_ok(work); at += raw.rows) {
+            raw.rows = min_size(raw_rows, tile.count - at);
+            dense inputs = dense_of(points + at * map->depth, raw.rows, map->depth);
+            if (!map_apply_units(work, map, map->shape.curve, map->shape.gain, inputs, raw))
+                break;
+            dense_assign(dense_block(raw, 0, map->units, raw.rows, map->width - map->units),
+                         as_is(inputs));
+            visit(work, context, done + at, raw);
+        }
+    }
+    scratch_release(work, mark);
+}
+
+typedef struct map_scoring {
+    const readout *layer;
+    double *own;
+    dense scores;
+} map_scoring;
+
+static void add_readout(job *work, void *context, size_t done, dense raw) {
+    const map_scoring *all = context;
+    readout_scores(work, all->layer, raw, all->own);
+    for (size_t i = 0; i < raw.rows; i++)
+        for (size_t r = 0; r < all->scores.cols; r++)
+            dense_row(all->scores, done + i)[r] += all->own[i * all->scores.cols + r];
+}
+
 static void add_scores(job *work, const member *part, const dataset *rows, size_t first,
                        dense scores) {
     const map_state *state = part->state;
     scratch_mark mark = scratch_top(work);
-    size_t tile_rows = min_size(map_tile_rows(state->map), scores.rows);
-    dataset view = map_view(state, rows);
-    feature_tile tile = tile_new(work, state->map, tile_rows);
-    double *own = scratch_uninitialised(work, tile_rows, scores.cols, sizeof *own);
-    for (size_t done = 0; done < scores.rows; done += tile_rows) {
-        size_t count = min_size(tile_rows, scores.rows - done);
-        if (!tile_fill(work, state->map, &view, first + done, count, &tile) ||
-            !readout_scores(work, &state->layer, tile.raw, own))
-            break;
-        for (size_t i = 0; i < count; i++)
-            for (size_t r = 0; r < scores.cols; r++)
-                dense_row(scores, done + i)[r] += own[i * scores.cols + r];
-    }
+    double *own = scratch_uninitialised(work, min_size(map_tile_rows(state->map), scores.rows),
+                                        scores.cols, sizeof *own);
+    map_visit_features(work, state, rows, first, scores.rows, add_readout,
+                       &(map_scoring){&state->layer, own, scores});
     scratch_release(work, mark);
 }
 
@@ -145,11 +200,21 @@ void map_state_clear(void *memory) {
     readout_free(&state->layer);
 }
 
-const member_kind KERNEL_MEMBER = {
-    "KERN",       ROLE_INTERACTIONS,     sizeof(map_state), map_state_clear,
-    kernel_write, kernel_read,           row_flops,         add_scores,
-    scale,        map_add_contributions, add_derivatives,   width,
-    features,     coefficients, NULL};
+const member_kind KERNEL_MEMBER = {"KERN",
+                                   ROLE_INTERACTIONS,
+                                   sizeof(map_state),
+                                   map_state_clear,
+                                   kernel_write,
+                                   kernel_read,
+                                   row_flops,
+                                   add_scores,
+                                   scale,
+                                   map_add_contributions,
+                                   add_derivatives,
+                                   width,
+                                   features,
+                                   coefficients,
+                                   NULL};
 
 const member_kind TANH_MEMBER = {"NETW",
                                  ROLE_INTERACTIONS,
@@ -164,4 +229,5 @@ const member_kind TANH_MEMBER = {"NETW",
                                  add_derivatives,
                                  width,
                                  features,
-                                 coefficients, NULL};
+                                 coefficients,
+                                 NULL};

@@ -30,6 +30,12 @@ static inline map_state *map_state_of(const member *part) {
 
 void map_state_clear(void *state);
 
+/* Gets the raw features of the rows that follow the first `done`, and may change them. */
+typedef void (*feature_visitor)(job *work, void *context, size_t done, dense raw);
+/* Passes over `count` rows from `first` on, at most map_tile_rows() at a time. */
+void map_visit_features(job *work, const map_state *state, const dataset *rows, size_t first,
+                        size_t count, feature_visitor visit, void *context);
+
 /* The rows as the map sees them. */
 static inline dataset map_view(const map_state *own, const dataset *rows) {
     return own->axes.each ? coordinates_view(&own->axes, rows) : *rows;

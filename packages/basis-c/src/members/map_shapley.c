@@ -155,8 +155,11 @@ static void join(const walk *w, size_t column) {
         size_t j = at - 1;
         if (!mixing.at)
             move_along(w, j, w->changes[j]);
-        for (size_t k = 0; k < mixing.cols; k++)
-            move_along(w, k, w->changes[j] * dense_row(mixing, j)[k]);
+        else if (w->map->shape.compare != COMPARE_ABSOLUTE)
+            w->cpu->add_scaled(w->moved, w->changes[j], dense_row(mixing, j), mixing.cols);
+        else
+            for (size_t k = 0; k < mixing.cols; k++)
+                move_along(w, k, w->changes[j] * dense_row(mixing, j)[k]);
         if (w->map->shape.compare != COMPARE_ABSOLUTE)
             w->cpu->add_scaled(w->sums, w->changes[j], dense_row(w->rates, j), w->map->units);
     }
@@ -180,7 +183,10 @@ static void score_map(job *work, const walk *w, double *scores) {
         map_reject_overflow(work);
     for (size_t k = 0; k < map->width - units; k++)
         raw[units + k] = w->centre[k] + w->moved[k];
-    readout_scores(work, &w->state->layer, w->raw, scores);
+    const readout *layer = &w->state->layer;
+    for (size_t r = 0; r < w->part->outputs; r++)
+        scores[r] =
+            layer->intercepts[r] + w->cpu->dot(raw, dense_row(layer->raw_slopes, r), map->width);
 }
 
 static void score(job *work, const walk *w, double *scores) {

@@ -1,15 +1,13 @@
 #include "members/network_member.h"
 
-#include "members/shapley.h"
+#include "maps/map.h"
+#include "maps/row_tile.h"
 
-enum { TILE_ROWS = 48 };
-
-static size_t feature_count(const network_state *state) {
-    return state->axes.encoder.width + state->waves;
-}
+/* An odd number of cache lines, so that the features of a tile share no cache sets. */
+enum { TILE_ROWS = 56 };
 
 void networks_allocate(job *work, network_state *state, size_t outputs) {
-    size_t sizes[] = {feature_count(state), state->units, state->units, outputs};
+    size_t sizes[] = {network_features(state), state->units, state->units, outputs};
     state->networks = memory_new(work, state->count, 1, sizeof *state->networks);
     state->gains = memory_doubles(work, outputs, 1);
     for (size_t r = 0; r < outputs && state->gains; r++)
@@ -17,65 +15,70 @@ void networks_allocate(job *work, network_state *state, size_t outputs) {
     for (size_t n = 0; n < state->count && job_ok(work); n++) {
         state->networks[n].waves = memory_doubles(work, state->waves, 2);
         for (size_t l = 0; l < NETWORK_LAYERS; l++)
-            state->networks[n].layers[l].weights = dense_new(work, sizes[l] + 1, sizes[l + 1]);
+            state->networks[n].layers[l].weights =
+                layer_matrix(memory_doubles, work, sizes[l] + 1, sizes[l + 1]);
     }
 }
 
 static double row_flops(const member *part) {
     const network_state *state = part->state;
-    return 200 * (double)feature_count(state) +
+    return 200 * (double)network_features(state) +
            2 * (double)state->count * (double)state->units *
-               (double)(feature_count(state) + state->units + part->outputs);
+               (double)(network_features(state) + state->units + part->outputs);
 }
 
-/* Some rows on their way through a network: what each layer takes, and then the scores. */
+void network_waves(job *work, const network_state *state, const network *net, double *features,
+                   size_t rows) {
+    size_t inputs = state->axes.encoder.width;
+    double *waves = features + inputs * rows;
+    for (size_t j = 0, k = 0; j < inputs; j++)
+        for (size_t end = k + state->wave_counts[j]; k < end; k++) {
+            double frequency = net->waves[2 * k],
+                   phase = net->waves[2 * k + 1], *restrict angles = waves + k * rows;
+            for (size_t i = 0; i < rows; i++)
+                angles[i] = frequency * features[j * rows + i] + phase;
+        }
+    if (!kernels_f64()->apply(CURVE_COS, 1, waves, state->waves * rows))
+        map_reject_overflow(work);
+}
+
+void network_apply(const network *net, size_t layer, strided inputs, dense out) {
+    dense weights = net->layers[layer].weights;
+    kernels_f64()->apply_layer(inputs, out.rows, weights.rows - 1, weights.at, weights.step,
+                               weights.cols, layer + 1 < NETWORK_LAYERS, out.at, out.step);
+}
+
+/* Some rows on their way through a network: what each layer takes, and then the scores. The
+ * features alone are laid out as network_waves has them. */
 typedef struct activations {
     dense at[NETWORK_LAYERS + 1];
 } activations;
 
 static activations activations_new(job *work, const member *part, size_t rows) {
     const network_state *state = part->state;
-    /* A row of features has room for the whole vectors that a curve reads. */
-    dense features = dense_scratch(work, rows, feature_count(state) + 8);
-    features.cols = feature_count(state);
-    return (activations){{features, dense_scratch(work, rows, state->units),
-                          dense_scratch(work, rows, state->units),
+    size_t features = network_features(state);
+    return (activations){{dense_of(scratch_doubles(work, rows, features), rows, features),
+                          layer_matrix(scratch_doubles, work, rows, state->units),
+                          layer_matrix(scratch_doubles, work, rows, state->units),
                           dense_scratch(work, rows, part->outputs)}};
 }
 
 static void read_inputs(const network_state *state, const dataset *rows, size_t first,
-                        activations *tile, size_t count) {
-    dataset view = coordinates_view(&state->axes, rows);
+                        activations *all, size_t count) {
+    row_tile tile;
+    row_tile_open(&tile, rows, first, count);
+    row_tile_warped(&tile, &state->axes, state->warps, all->at[0].at);
     for (size_t l = 0; l <= NETWORK_LAYERS; l++)
-        tile->at[l].rows = count;
-    for (size_t i = 0; i < count; i++) {
-        double *inputs = dense_row(tile->at[0], i);
-        dataset_inputs(&view, first + i, inputs);
-        for (size_t j = 0; j < view.inputs; j++)
-            inputs[j] = warp_value(state->warps[j], inputs[j]);
-    }
+        all->at[l].rows = count;
 }
 
-static void forward(const network_state *state, const network *net, const activations *tile) {
-    size_t inputs = state->axes.encoder.width, rows = tile->at[0].rows;
-    for (size_t i = 0; i < rows; i++) {
-        double *z = dense_row(tile->at[0], i), *waves = z + inputs;
-        for (size_t j = 0, k = 0; j < inputs; j++)
-            for (size_t end = k + state->wave_counts[j]; k < end; k++)
-                waves[k] = net->waves[2 * k] * z[j] + net->waves[2 * k + 1];
-        kernels_f64()->apply(CURVE_COS, 1, waves, state->waves);
-    }
-    for (size_t l = 0; l < NETWORK_LAYERS; l++) {
-        dense weights = net->layers[l].weights, next = tile->at[l + 1];
-        dense_assign(next, (strided){dense_row(weights, weights.rows - 1), 0, 1});
-        kernels_f64()->multiply(as_is(tile->at[l]), weights.at, weights.step, weights.rows - 1,
-                                rows, next.cols, 1, next.at, next.step);
-        for (size_t i = 0; i < rows && l + 1 < NETWORK_LAYERS; i++)
-            for (size_t u = 0; u < next.cols; u++) {
-                double *t = dense_row(next, i) + u;
-                *t = (*t + unit_sign(u) * sqrt(*t * *t + 1)) / 2;
-            }
-    }
+static void forward(job *work, const network_state *state, const network *net,
+                    const activations *tile) {
+    dense features = tile->at[0];
+    network_waves(work, state, net, features.at, features.rows);
+    for (size_t l = 0; l < NETWORK_LAYERS; l++)
+        network_apply(net, l, l ? as_is(tile->at[l]) : (strided){features.at, 1, features.rows},
+                      tile->at[l + 1]);
 }
 
 static void add_scores(job *work, const member *part, const dataset *rows, size_t first,
@@ -86,7 +89,7 @@ static void add_scores(job *work, const member *part, const dataset *rows, size_
     for (size_t done = 0; done < scores.rows && job_ok(work); done += TILE_ROWS) {
         read_inputs(state, rows, first + done, &tile, min_size(TILE_ROWS, scores.rows - done));
         for (const network *net = state->networks; net < state->networks + state->count; net++) {
-            forward(state, net, &tile);
+            forward(work, state, net, &tile);
             for (size_t i = 0; i < tile.at[0].rows; i++)
                 for (size_t r = 0; r < part->outputs; r++)
                     dense_row(scores, done + i)[r] +=
@@ -128,7 +131,7 @@ static void add_derivatives(job *work, const member *part, const dataset *rows, 
         read_inputs(state, rows, first + i, &row, 1);
         dense_clear(by_input);
         for (const network *net = state->networks; net < state->networks + state->count; net++) {
-            forward(state, net, &row);
+            forward(work, state, net, &row);
             for (size_t r = 0; r < part->outputs; r++)
                 backward(state, net, &row, r, &by, dense_row(by_input, r));
         }
@@ -145,12 +148,6 @@ static void add_derivatives(job *work, const member *part, const dataset *rows, 
         }
     }
     scratch_release(work, mark);
-}
-
-static void add_contributions(job *work, const member *part, const dataset *rows, size_t first,
-                              const dataset *typical, dense contributions) {
-    shapley_by_scoring(work, part, &((const network_state *)part->state)->axes, rows, first,
-                       typical, contributions);
 }
 
 static void scale(job *work, member *part, const double *factors) {
@@ -195,11 +192,11 @@ static void read_networks(reader *in, const member_context *context, member *par
     state->units = read_below(in, 1 << 12, "number of units");
     size_t count = read_u32(in);
     require_valid(in, state->units > 0 && count > 0, "number of networks");
-    if (!reader_holds(in, (double)count *
-                              (NETWORK_LAYERS +
-                               (double)state->units *
-                                   (double)(feature_count(state) + state->units + part->outputs) /
-                                   sizeof(double))))
+    if (!reader_holds(in,
+                      (double)count * (NETWORK_LAYERS + (double)state->units *
+                                                            (double)(network_features(state) +
+                                                                     state->units + part->outputs) /
+                                                            sizeof(double))))
         return;
     state->count = count;
     networks_allocate(in->work, state, part->outputs);
@@ -240,6 +237,6 @@ const member_kind NETWORK_MEMBER = {"MLPS",
                                     row_flops,
                                     add_scores,
                                     scale,
-                                    add_contributions,
+                                    networks_add_contributions,
                                     add_derivatives,
                                     .width = NULL};

@@ -40,4 +40,26 @@ static inline double unit_sign(size_t unit) {
     return unit % 2 ? -1 : 1;
 }
 
+static inline size_t network_features(const network_state *state) {
+    return state->axes.encoder.width + state->waves;
+}
+
+/* Each feature has `rows` values, which follow the last one's. Fills the waves from the z. */
+void network_waves(job *work, const network_state *state, const network *net, double *features,
+                   size_t rows);
+
+/* The units of a layer, or the scores of the last, for as many rows as `out` has. */
+void network_apply(const network *net, size_t layer, strided inputs, dense out);
+
+/* Zeroed, with rows that share no cache sets. */
+static inline dense layer_matrix(double *(*allocate)(job *, size_t, size_t), job *work, size_t rows,
+                                 size_t cols) {
+    size_t step = (divide_up(cols, 8) | 1) * 8;
+    return (dense){allocate(work, rows, step), rows, cols, step};
+}
+
+/* member_kind's add_contributions. */
+void networks_add_contributions(job *work, const member *part, const dataset *rows, size_t first,
+                                const dataset *typical, dense contributions);
+
 #endif

@@ -1,4 +1,5 @@
 /* A kernel that counts only within a window: its scores times the row's share in that. */
+#include "maps/row_tile.h"
 #include "members/map_file.h"
 #include "members/map_shapley.h"
 
@@ -21,14 +22,40 @@ typedef struct inside {
     dense scores; /* the kernel's own */
 } inside;
 
+/* As window_rows. A ramp is 0 on one side of its start, so no share need be worked out. */
+static size_t list_inside(const map_state *state, const dataset *rows, size_t first, size_t count,
+                          size_t *positions) {
+    size_t found = 0;
+    row_tile tile;
+    for (size_t done = 0; done < count; done += tile.count) {
+        row_tile_open(&tile, rows, first + done, count - done);
+        double values[BINNED_ROWS];
+        uint8_t kept[BINNED_ROWS];
+        size_t left = tile.count;
+        for (size_t i = 0; i < left; i++)
+            kept[i] = (uint8_t)i;
+        for (size_t k = 0; k < state->within.count && left; k++) {
+            ramp of = state->within.ramps[k];
+            double way = of.to > of.from ? 1 : -1;
+            size_t before = left;
+            row_tile_coordinate(&tile, &state->axes.each[of.axis], values);
+            for (size_t i = left = 0; i < before; i++) {
+                kept[left] = kept[i];
+                left += way * values[kept[i]] > way * of.from;
+            }
+        }
+        for (size_t i = 0; i < left; i++)
+            positions[found++] = tile.first + kept[i];
+    }
+    return found;
+}
+
 static inside score_inside(job *work, const member *part, const dataset *rows, size_t first,
                            size_t count) {
     const map_state *state = part->state;
     inside found = {.view = map_view(state, rows),
                     .positions = scratch_uninitialised(work, count, 1, sizeof(size_t))};
-    count = found.positions
-                ? window_rows(&state->within, &found.view, first, count, found.positions)
-                : 0;
+    count = found.positions ? list_inside(state, rows, first, count, found.positions) : 0;
     if (count == 0)
         return found;
     found.rows = dataset_subset(work, rows, found.positions, count, NULL);
@@ -112,4 +139,5 @@ const member_kind PATCH_MEMBER = {"PTCH",
                                   add_derivatives,
                                   width,
                                   features,
-                                  coefficients, NULL};
+                                  coefficients,
+                                  NULL};

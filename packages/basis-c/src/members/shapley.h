@@ -9,7 +9,6 @@
 #define BASIS_MEMBERS_SHAPLEY_H
 
 #include "linalg/dense.h"
-#include "maps/coordinates.h"
 #include "members/member.h"
 
 enum { MAX_EXACT_PLAYERS = 6 };
@@ -24,10 +23,5 @@ void shapley_add(dense worth, const size_t *columns, size_t players, dense contr
 static inline size_t shapley_orders(size_t players) {
     return 2 * max_size(1, 80 / (2 * (players - 1)));
 }
-
-/* member_kind's add_contributions for any member, from its scores alone. It reads these
- * coordinates. */
-void shapley_by_scoring(job *work, const member *part, const coordinates *axes, const dataset *rows,
-                        size_t first, const dataset *typical, dense contributions);
 
 #endif

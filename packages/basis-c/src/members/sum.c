@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "base/random.h"
 #include "members/map_member.h"
-#include "base/parallel.h"
 
 void sum_append(job *work, member_sum *sum, member *part) {
     size_t before = sum->count;
@@ -106,12 +106,18 @@ static void add_members(job *work, const member_sum *sum, const dataset *rows, s
 void sum_scores(job *work, const member_sum *sum, const dataset *rows, size_t first, dense scores) {
     dense_clear(scores);
     add_members(work, sum, rows, first, scores);
+    scratch_mark mark = scratch_top(work);
+    const double *variances =
+        sum->variances.count
+            ? column_variances_of_rows(work, &sum->variances, rows, first, scores.rows)
+            : NULL;
     for (size_t i = 0; i < scores.rows && sum->intercepts; i++) {
-        scale_row(scores, i,
-                  confidence_at(column_variances_at(&sum->variances, rows, first + i, NULL)));
+        if (variances && variances[i] != 0)
+            scale_row(scores, i, confidence_at(variances[i]));
         for (size_t r = 0; r < scores.cols; r++)
             dense_row(scores, i)[r] += sum->intercepts[r];
     }
+    scratch_release(work, mark);
 }
 
 enum { TASK_ROWS = 1536 };
@@ -193,13 +199,15 @@ static void add_member_contributions(job *work, const member_sum *sum, const mem
     dense own =
         dense_of(scratch_doubles(work, contributions.rows, outputs), contributions.rows, outputs);
     dense usual = dense_scratch(work, 1, outputs);
+    const double *variances =
+        column_variances_of_rows(work, &sum->variances, rows, first, bases.rows);
     if (job_ok(work)) {
         part->kind->add_scores(work, part, typical, 0, usual);
         part->kind->add_contributions(work, part, rows, first, typical, own);
     }
     for (size_t i = 0; i < bases.rows && job_ok(work); i++) {
-        double factor = horizon_share(&part->valid, rows, first + i, NULL) *
-                        confidence_at(column_variances_at(&sum->variances, rows, first + i, NULL));
+        double factor =
+            horizon_share(&part->valid, rows, first + i, NULL) * confidence_at(variances[i]);
         for (size_t r = 0; r < outputs; r++) {
             dense_row(bases, i)[part->first_output + r] += factor * usual.at[r];
             for (size_t at = i * columns; at < (i + 1) * columns; at++)

@@ -1,9 +1,7 @@
 #include "members/tree_member.h"
 
 #include "base/numbers.h"
-
-/* A tile's bins, and one tree, stay in the first-level cache. */
-enum { TILE_ROWS = 192 };
+#include "members/cell_sums.h"
 
 void trees_allocate(job *work, tree_state *state, size_t trees, size_t cuts, size_t outputs) {
     state->count = trees;
@@ -28,33 +26,68 @@ void trees_link(tree_state *state) {
     }
 }
 
+static size_t border_count(const tree_state *state, size_t input) {
+    return state->border_starts[input + 1] - state->border_starts[input];
+}
+
+static size_t code_bin(double code) {
+    return code >= SET_LEVELS ? SET_LEVELS - 1 : code > 0 ? (size_t)code : 0;
+}
+
 uint8_t tree_bin(const tree_state *state, size_t input, double value) {
-    size_t first = state->border_starts[input], count = state->border_starts[input + 1] - first;
-    return (uint8_t)(count ? sorted_position(state->borders + first, count, value)
-                           : (size_t)fmax(0, fmin(value, SET_LEVELS - 1)));
+    size_t count = border_count(state, input);
+    return (
+        uint8_t)(count ? sorted_position(state->borders + state->border_starts[input], count, value)
+                       : code_bin(value));
 }
 
 static double row_flops(const member *part) {
     const tree_state *state = part->state;
     return 200 * (double)state->axes.encoder.width +
-           10 * (double)state->count * (double)(30 + part->outputs);
+           4 * (double)state->count * (double)(30 + part->outputs);
 }
 
-/* All rows take one step down before any takes the next, so the processor works on many at once and
- * has no branch to guess. */
-static void find_leaves(const tree_cut *cuts, const uint8_t *bins, size_t rows, uint16_t *places) {
-    uint8_t moving[TILE_ROWS];
-    for (size_t i = 0; i < rows; i++) {
-        places[i] = 0;
-        moving[i] = (uint8_t)i;
+static void add_tile(const tree_state *state, row_tile *tile, cell_sums *all) {
+    const kernels *cpu = kernels_f64();
+    double values[BINNED_ROWS];
+    for (size_t j = 0; j < state->axes.encoder.width; j++) {
+        bin_column *column = &all->columns[j];
+        row_tile_coordinate(tile, &state->axes.each[j], values);
+        if (border_count(state, j))
+            bins_fill(column, state->borders + state->border_starts[j], border_count(state, j),
+                      values, tile->count);
+        else
+            for (size_t i = 0; i < tile->count; i++) {
+                size_t bin = code_bin(values[i]);
+                column->bins[i] = signed_bin(bin);
+                column->bits[i] = (int8_t)(1u << bin % 8);
+            }
     }
-    for (size_t count = rows, left; count; count = left) {
-        left = 0;
-        for (size_t k = 0; k < count; k++) {
-            uint8_t i = moving[left] = moving[k];
-            const tree_cut *cut = &cuts[places[i]];
-            places[i] = cut->next[cut_takes(cut, bins[cut->input * TILE_ROWS + i])];
-            left += places[i] < MAX_LEAVES;
+    for (size_t t = 0, outputs = all->sums.cols; t < state->count; t++) {
+        size_t cuts = state->cut_starts[t + 1] - state->cut_starts[t];
+        cpu->find_leaves(state->cuts + state->cut_starts[t], cuts, all->columns, tile->count,
+                         all->cells);
+        cpu->add_cells(tree_values(state, t, outputs), cuts + 1, outputs, state->steps[t],
+                       all->cells, tile->count, all->table, all->sums.at);
+    }
+}
+
+static void add_singly(job *work, const tree_state *state, const row_tile *tile,
+                       const cell_sums *all) {
+    dataset view = coordinates_view(&state->axes, tile->rows);
+    double *inputs = scratch_doubles(work, view.inputs, 1);
+    uint8_t *bins = scratch_new(work, view.inputs, 1, 1);
+    for (size_t i = 0, outputs = all->sums.cols; i < tile->count && job_ok(work); i++) {
+        dataset_inputs(&view, tile->first + i, inputs);
+        for (size_t j = 0; j < view.inputs; j++)
+            bins[j] = tree_bin(state, j, inputs[j]);
+        for (size_t t = 0; t < state->count; t++) {
+            const tree_cut *cuts = state->cuts + state->cut_starts[t];
+            size_t place = 0;
+            while (place < MAX_LEAVES)
+                place = cuts[place].next[cut_takes(&cuts[place], bins[cuts[place].input])];
+            cell_sums_add(all, i, state->steps[t],
+                          tree_values(state, t, outputs) + (place - MAX_LEAVES) * outputs);
         }
     }
 }
@@ -63,32 +96,16 @@ static void add_scores(job *work, const member *part, const dataset *rows, size_
                        dense scores) {
     const tree_state *state = part->state;
     scratch_mark mark = scratch_top(work);
-    dataset view = coordinates_view(&state->axes, rows);
-    size_t outputs = part->outputs;
-    double *inputs = scratch_doubles(work, view.inputs, 1);
-    uint8_t *bins = scratch_uninitialised(work, view.inputs, TILE_ROWS, 1);
-    dense sums =
-        dense_of(scratch_doubles(work, min_size(TILE_ROWS, scores.rows), outputs), 0, outputs);
-    for (size_t done = 0; done < scores.rows && job_ok(work); done += TILE_ROWS) {
-        sums.rows = min_size(TILE_ROWS, scores.rows - done);
-        dense_clear(sums);
-        for (size_t i = 0; i < sums.rows; i++) {
-            dataset_inputs(&view, first + done + i, inputs);
-            for (size_t j = 0; j < view.inputs; j++)
-                bins[j * TILE_ROWS + i] = tree_bin(state, j, inputs[j]);
-        }
-        for (size_t t = 0; t < state->count; t++) {
-            uint16_t places[TILE_ROWS];
-            find_leaves(state->cuts + state->cut_starts[t], bins, sums.rows, places);
-            const int8_t *values = tree_values(state, t, outputs);
-            for (size_t r = 0; r < outputs; r++)
-                for (size_t i = 0; i < sums.rows; i++)
-                    sums.at[i * outputs + r] +=
-                        state->steps[t] * values[(size_t)(places[i] - MAX_LEAVES) * outputs + r];
-        }
-        for (size_t i = 0; i < sums.rows; i++)
-            for (size_t r = 0; r < outputs; r++)
-                dense_row(scores, done + i)[r] += state->gains[r] * dense_row(sums, i)[r];
+    cell_sums all =
+        cell_sums_new(work, scores.rows, state->axes.encoder.width, MAX_LEAVES, part->outputs);
+    row_tile tile;
+    for (size_t done = 0; done < scores.rows && job_ok(work); done += tile.count) {
+        row_tile_open(&tile, rows, first + done, scores.rows - done);
+        if (tile.count >= MIN_BINNED_ROWS)
+            add_tile(state, &tile, &all);
+        else
+            add_singly(work, state, &tile, &all);
+        cell_sums_finish(&all, state->gains, dense_block(scores, done, 0, tile.count, scores.cols));
     }
     scratch_release(work, mark);
 }
@@ -98,10 +115,6 @@ static void scale(job *work, member *part, const double *factors) {
     tree_state *state = part->state;
     for (size_t r = 0; r < part->outputs; r++)
         state->gains[r] *= factors[r];
-}
-
-static size_t border_count(const tree_state *state, size_t input) {
-    return state->border_starts[input + 1] - state->border_starts[input];
 }
 
 /* The bytes of a set, which has a bit for each level and one for any other. */

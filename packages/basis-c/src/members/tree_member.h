@@ -12,18 +12,8 @@ enum {
     MAX_PAIR_CUTS = 6,
 };
 
-/* A tree starts as leaf 0. Its cut number k sends the rows of `leaf` whose bin is above the border,
- * or in the set, to the new leaf k + 1. */
-typedef struct tree_cut {
-    uint64_t set; /* a bit per bin; 0 for a cut at a border */
-    uint16_t input;
-    uint8_t border; /* 255 for a cut by a set */
-    uint8_t leaf;
-    uint16_t next[2]; /* set by trees_link: the cut for each side, or MAX_LEAVES + its leaf */
-} tree_cut;
-
-static inline bool cut_takes(const tree_cut *cut, uint8_t bin) {
-    return (bin > cut->border) | (cut->set >> bin % SET_LEVELS & 1);
+static inline bool cut_takes(const tree_cut *of, uint8_t bin) {
+    return (bin > of->border) | (of->set >> bin % SET_LEVELS & 1);
 }
 
 typedef struct tree_state {

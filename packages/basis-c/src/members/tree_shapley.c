@@ -3,70 +3,91 @@
  * one, follow both. A leaf of value v that needs m columns to be the row's and n to be typical
  * gives
  *
- *     v·(m − 1)!·n!/(m + n)!  to each of the m,    and    −v·m!·(n − 1)!/(m + n)!  to each of the
- * n.
+ *     v·(m − 1)!·n!/(m + n)!  to each of the m,    and    −v·m!·(n − 1)!/(m + n)!  to the n.
+ *
+ * Leaves add both amounts to two running totals. A column gets what one of these gains during the
+ * walk below the cut at which it was decided.
  */
 #include "members/tree_member.h"
 
 /* What is known of a column on the way to a leaf. */
 typedef enum { UNDECIDED, OWN, TYPICAL } column_choice;
 
+enum { MAX_DECIDED = 2 * MAX_LEAVES };
+
 typedef struct walk {
     const tree_state *state;
     size_t outputs;
-    size_t (*columns)[2]; /* per input */
-    uint8_t (*bins)[4];   /* per input, for each choice of the sides that are the row's own */
-    uint8_t *choices;     /* per column */
-    size_t decided[2 * MAX_LEAVES], count, own_count;
+    size_t (*columns)[2];   /* per input */
+    uint8_t (*bins)[4];     /* per input, for each choice of the sides that are the row's own */
+    uint8_t *choices;       /* per column */
+    const double *inverses; /* of the whole numbers, and 0 for 0 */
     const tree_cut *cuts;
     const int8_t *values;
     double step;
+    double *totals[3]; /* per output, for OWN and for TYPICAL */
     dense out;
 } walk;
 
-/* `share` is m!·n!/(m + n)!. */
-static void credit_leaf(const walk *w, size_t leaf, double share) {
-    double shares[] = {[OWN] = share / (double)max_size(w->own_count, 1),
-                       [TYPICAL] = -share / (double)max_size(w->count - w->own_count, 1)};
-    for (size_t r = 0; r < w->outputs; r++) {
-        double value = w->step * w->values[leaf * w->outputs + r] * w->state->gains[r];
-        for (size_t k = 0; k < w->count; k++)
-            dense_row(w->out, w->decided[k])[r] += value * shares[w->choices[w->decided[k]]];
-    }
-}
-
-/* The ways that a cut may still send the row, a bit for each. */
+/* The ways that a cut on two columns may still send the row, a bit for each. */
 static unsigned possible_ways(const walk *w, const tree_cut *cut) {
     const size_t *columns = w->columns[cut->input];
-    const uint8_t *bins = w->bins[cut->input];
     unsigned first = w->choices[columns[0]], second = w->choices[columns[1]], ways = 0;
-    if (columns[0] == columns[1])
-        return (unsigned)(first != TYPICAL) << cut_takes(cut, bins[3]) |
-               (unsigned)(first != OWN) << cut_takes(cut, bins[0]);
     for (unsigned own = 0; own < 4; own++)
         if (first != (own & 1 ? TYPICAL : OWN) && second != (own & 2 ? TYPICAL : OWN))
-            ways |= 1u << cut_takes(cut, bins[own]);
+            ways |= 1u << cut_takes(cut, w->bins[cut->input][own]);
     return ways;
 }
 
-static void descend(walk *w, size_t place, double share) {
-    unsigned ways = 0;
-    while (place < MAX_LEAVES && (ways = possible_ways(w, &w->cuts[place])) != 3)
-        place = w->cuts[place].next[ways >> 1];
-    if (place >= MAX_LEAVES) {
-        credit_leaf(w, place - MAX_LEAVES, share);
+static inline void add_total(const walk *w, size_t column, column_choice choice, double sign) {
+    double *out = dense_row(w->out, column);
+    const double *totals = w->totals[choice];
+    out[0] += sign * totals[0];
+    for (size_t r = 1; r < w->outputs; r++)
+        out[r] += sign * totals[r];
+}
+
+/* So far m columns are the row's own and n are typical. `share` is m!·n!/(m + n)!. */
+static void descend(const walk *w, size_t place, size_t m, size_t n, double share) {
+    while (place < MAX_LEAVES) {
+        const tree_cut *cut = &w->cuts[place];
+        const size_t *columns = w->columns[cut->input];
+        size_t column = columns[0], if_own = place, if_typical = place;
+        if (columns[0] == columns[1]) {
+            const uint8_t *bins = w->bins[cut->input];
+            unsigned choice = w->choices[column];
+            if_own = cut->next[cut_takes(cut, bins[choice == TYPICAL ? 0 : 3])];
+            if_typical = cut->next[cut_takes(cut, bins[choice == OWN ? 3 : 0])];
+            if (if_own == if_typical) {
+                place = if_own;
+                continue;
+            }
+        } else {
+            unsigned ways = possible_ways(w, cut);
+            if (ways != 3) {
+                place = cut->next[ways >> 1];
+                continue;
+            }
+            column = columns[w->choices[column] != UNDECIDED];
+        }
+        share *= w->inverses[m + n + 1];
+        add_total(w, column, OWN, -1);
+        w->choices[column] = OWN;
+        descend(w, if_own, m + 1, n, share * (double)(int)(m + 1));
+        add_total(w, column, OWN, 1);
+        add_total(w, column, TYPICAL, 1);
+        w->choices[column] = TYPICAL;
+        descend(w, if_typical, m, n + 1, share * (double)(int)(n + 1));
+        add_total(w, column, TYPICAL, -1);
+        w->choices[column] = UNDECIDED;
         return;
     }
-    const size_t *columns = w->columns[w->cuts[place].input];
-    size_t column = w->decided[w->count++] = columns[w->choices[columns[0]] != UNDECIDED];
-    w->choices[column] = OWN;
-    w->own_count++;
-    descend(w, place, share * (double)w->own_count / (double)w->count);
-    w->choices[column] = TYPICAL;
-    w->own_count--;
-    descend(w, place, share * (double)(w->count - w->own_count) / (double)w->count);
-    w->choices[column] = UNDECIDED;
-    w->count--;
+    for (size_t r = 0; r < w->outputs; r++) {
+        double value =
+            share * w->step * w->values[(place - MAX_LEAVES) * w->outputs + r] * w->state->gains[r];
+        w->totals[OWN][r] += value * w->inverses[m];
+        w->totals[TYPICAL][r] += value * w->inverses[n];
+    }
 }
 
 static void read_bins(const walk *w, const dataset *rows, size_t row, const dataset *typical) {
@@ -87,17 +108,32 @@ void trees_add_contributions(job *work, const member *part, const dataset *rows,
     const tree_state *state = part->state;
     scratch_mark mark = scratch_top(work);
     size_t columns = rows->schema->columns, inputs = state->axes.encoder.width;
-    walk w = {state, part->outputs, scratch_new(work, inputs, 1, sizeof *w.columns),
-              scratch_new(work, inputs, 1, sizeof *w.bins),
-              .choices = scratch_new(work, columns, 1, 1)};
-    for (size_t i = 0; i < contributions.rows / columns && job_poll(work); i++) {
+    size_t count = contributions.rows / columns, outputs = part->outputs;
+    double inverses[MAX_DECIDED + 1] = {0}, *totals = scratch_doubles(work, 2, outputs);
+    uint8_t (*bins)[4] = scratch_new(work, count, inputs, sizeof *bins);
+    walk w = {state, outputs, scratch_new(work, inputs, 1, sizeof *w.columns),
+              .choices = scratch_new(work, columns, 1, 1), .inverses = inverses};
+    if (!job_ok(work))
+        return;
+    w.totals[OWN] = totals;
+    w.totals[TYPICAL] = totals + outputs;
+    for (size_t k = 1; k <= MAX_DECIDED; k++)
+        inverses[k] = 1 / (double)k;
+    for (size_t i = 0; i < count; i++) {
+        w.bins = bins + i * inputs;
         read_bins(&w, rows, first + i, typical);
-        w.out = dense_block(contributions, i * columns, 0, columns, part->outputs);
-        for (size_t t = 0; t < state->count; t++) {
-            w.cuts = state->cuts + state->cut_starts[t];
-            w.values = tree_values(state, t, part->outputs);
-            w.step = state->steps[t];
-            descend(&w, 0, 1);
+    }
+    /* All rows take one tree, which stays in the cache, and whose branches the processor learns. */
+    for (size_t t = 0; t < state->count && job_poll(work); t++) {
+        w.cuts = state->cuts + state->cut_starts[t];
+        w.values = tree_values(state, t, outputs);
+        w.step = state->steps[t];
+        for (size_t i = 0; i < count; i++) {
+            w.bins = bins + i * inputs;
+            w.out = dense_block(contributions, i * columns, 0, columns, outputs);
+            for (size_t r = 0; r < outputs; r++)
+                w.totals[OWN][r] = w.totals[TYPICAL][r] = 0;
+            descend(&w, 0, 0, 0, 1);
         }
     }
     scratch_release(work, mark);

@@ -6,6 +6,8 @@
 
 /* Multiples of 24 suit every register tile. A task's results stay in the second-level cache. */
 enum { TASK_ROWS = 192, TASK_VALUES = 1 << 16 };
+/* These are enough to keep threads busy with longer tasks, in which each patch gets more rows. */
+enum { MANY_ROWS = 64 * TASK_ROWS };
 
 /* A task of rows that cost less than this is made longer, so that starting it costs little. */
 static const double CHEAP_ROW_FLOPS = 2e4;
@@ -99,7 +101,7 @@ void evaluate_rows(job *work, const basis_model *model, basis_output output, con
     }
     double row_flops =
         sum_row_flops(&model->sum) * (output == BASIS_GRADIENTS ? (double)model->outputs : 1);
-    size_t task_rows = TASK_ROWS * (row_flops < CHEAP_ROW_FLOPS ? 4 : 1);
+    size_t task_rows = TASK_ROWS * (row_flops < CHEAP_ROW_FLOPS || count >= MANY_ROWS ? 4 : 1);
     task_rows = min_size(task_rows, divide_up(TASK_VALUES, max_size(out.cols, model->outputs)));
     parallel_for(work, divide_up(count, task_rows), (double)count * row_flops, evaluate_task,
                  &(evaluation){model, output, rows, first, task_rows, out});

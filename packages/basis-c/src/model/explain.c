@@ -12,7 +12,7 @@
 
 enum {
     /* A task's setting up costs about as much as two of its rows. */
-    TASK_ROWS = 96,
+    TASK_ROWS = 192,
     TASK_VALUES = 1 << 18,
     BATCH_VALUES = 1 << 20,
     /* One training row in so many is explained, within these limits, which costs about as much as
@@ -76,8 +76,8 @@ static explanation explanation_new(job *work, const basis_model *model, const da
         .model = model,
         .rows = rows,
         .typical = dataset_of_cells(work, rows->schema, dense_of(cells, 1, columns)),
-        .task_rows =
-            min_size(TASK_ROWS, divide_up(divide_up(TASK_VALUES, columns), model->outputs))};
+        .task_rows = min_size(rows->rows < 4 * TASK_ROWS ? TASK_ROWS / 2 : TASK_ROWS,
+                              divide_up(divide_up(TASK_VALUES, columns), model->outputs))};
 }
 
 static void keep_scores(const basis_model *model, dense by_output, double *by_score) {
@@ -302,7 +302,7 @@ static double *nearest_shares(job *work, const dataset *sample, const dataset *r
 /* Per score, in scratch memory. */
 static double *mean_scores(job *work, const basis_model *model, const dataset *rows,
                            const double *weights) {
-    size_t outputs = model->outputs, batch = min_size(rows->rows, 2 * TASK_ROWS);
+    size_t outputs = model->outputs, batch = min_size(rows->rows, TASK_ROWS);
     double *means = scratch_doubles(work, outputs, 1),
            *scores = scratch_doubles(work, batch, outputs);
     for (size_t first = 0; first < rows->rows && job_poll(work); first += batch) {

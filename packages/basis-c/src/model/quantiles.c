@@ -52,6 +52,7 @@ static void quantile_task(job *worker, void *context, size_t task) {
            outputs = model->outputs;
     dense predictions = dense_of(scratch_doubles(worker, rows, outputs), rows, outputs);
     dense out = dense_scratch(worker, rows, all->count);
+    nearest_landmarks nearest = {NULL, scratch_doubles(worker, rows, 1)};
     if (job_ok(worker))
         evaluate_rows(worker, model, BASIS_PREDICTIONS, &all->rows, first, rows, predictions.at);
     for (size_t r = 0; r < outputs && job_ok(worker); r++) {
@@ -62,7 +63,8 @@ static void quantile_task(job *worker, void *context, size_t task) {
             if (model->after.error_models[k].output == r)
                 error_model_add_quantiles(worker, &model->after.error_models[k], &model->sum,
                                           response_link(&model->after, r), &all->rows, first,
-                                          predictions.at + r, outputs, all->log_odds, out);
+                                          predictions.at + r, outputs, all->log_odds, &nearest,
+                                          out);
         if (!dense_is_finite(out))
             map_reject_overflow(worker);
         for (size_t q = 0; q < all->count; q++)

@@ -11,43 +11,63 @@ void error_model_free(error_model *of) {
     *of = (error_model){0};
 }
 
+typedef struct nearest_search {
+    size_t units, rank;
+    double *likeness;
+} nearest_search;
+
+/* Four running maxima, since each comparison would otherwise wait for the last. */
+static double largest_value(const double *values, size_t count) {
+    double tops[4] = {0};
+    size_t at = 0;
+    for (; at + 4 <= count; at += 4)
+        for (size_t k = 0; k < 4; k++)
+            tops[k] = values[at + k] > tops[k] ? values[at + k] : tops[k];
+    for (; at < count; at++)
+        tops[0] = values[at] > tops[0] ? values[at] : tops[0];
+    return tops[largest_position(tops, 4)];
+}
+
+static void find_nearest(job *work, void *context, size_t done, dense raw) {
+    (void)work;
+    const nearest_search *all = context;
+    for (size_t i = 0; i < raw.rows; i++) {
+        double *values = dense_row(raw, i);
+        for (size_t taken = 1; taken < all->rank; taken++)
+            values[largest_position(values, all->units)] = 0;
+        all->likeness[done + i] = largest_value(values, all->units);
+    }
+}
+
 void nearest_kernel_values(job *work, const member *part, const dataset *rows, size_t first,
                            size_t count, size_t rank, double *likeness) {
     const map_state *state = part->state;
-    scratch_mark mark = scratch_top(work);
-    size_t tile_rows = min_size(map_tile_rows(state->map), count), units = state->map->units;
-    dataset view = map_view(state, rows);
-    feature_tile tile = tile_new(work, state->map, tile_rows);
-    for (size_t i = 0; i < count; i++) {
-        if (i % tile_rows == 0 &&
-            !tile_fill(work, state->map, &view, first + i, min_size(tile_rows, count - i), &tile))
-            break;
-        double *values = dense_row(tile.raw, i % tile_rows);
-        for (size_t taken = 0; taken < rank; taken++) {
-            size_t top = largest_position(values, units);
-            likeness[i] = values[top];
-            values[top] = 0;
-        }
-    }
-    scratch_release(work, mark);
+    map_visit_features(work, state, rows, first, count, find_nearest,
+                       &(nearest_search){state->map->units, rank, likeness});
 }
 
-static double usual_size(const error_model *of, const dataset *rows, size_t row, double m) {
+/* Each row's usual size of error, as its logarithm. `m` are the standardised predictions. */
+static void find_log_sizes(const error_model *of, const dataset *rows, size_t first,
+                           const double *m, dense sizes) {
     const effect_sum *sum = &of->log_scale;
-    double score = sum->constant[0];
-    for (size_t index = 0; index < sum->count; index++) {
-        const effect *each = &sum->terms[index];
-        size_t column = each->of.column;
-        term_add(each, 1,
-                 one_cell(column < rows->schema->columns ? dataset_cell(rows, row, column) : m),
-                 &score);
+    dense_assign(sizes, (strided){sum->constant, 0, 0});
+    row_tile tile;
+    for (size_t done = 0; done < sizes.rows; done += tile.count) {
+        row_tile_open(&tile, rows, first + done, sizes.rows - done);
+        for (size_t t = 0; t < sum->count; t++)
+            if (sum->terms[t].of.column < rows->schema->columns)
+                term_add_tile(&sum->terms[t], &tile, dense_block(sizes, done, 0, tile.count, 1));
+            else
+                for (size_t i = done; i < done + tile.count; i++)
+                    term_add(&sum->terms[t], 1, one_cell(m[i]), sizes.at + i);
     }
-    return exp(score);
 }
 
 static double quantile_at(const double *quantiles, double log_odds) {
     double position = log_odds / ERROR_LOG_ODDS_STEP + ERROR_QUANTILES / 2;
-    size_t below = (size_t)fmax(0, fmin(position, ERROR_QUANTILES - 2));
+    size_t below = position >= ERROR_QUANTILES - 2 ? ERROR_QUANTILES - 2
+                   : position > 0                  ? (size_t)position
+                                                   : 0;
     double fraction = position - (double)below, gap = quantiles[below + 1] - quantiles[below];
     /* Rounding must not carry one step past the start of the next. */
     return fraction <= 1 ? fmin(quantiles[below] + fraction * gap, quantiles[below + 1])
@@ -71,22 +91,29 @@ static double kernel_variance_at(kernel_variance of, double likeness) {
 void error_model_add_quantiles(job *work, const error_model *of, const member_sum *sum,
                                link_kind link, const dataset *rows, size_t first,
                                const double *predictions, size_t step, const double *log_odds,
-                               dense out) {
+                               nearest_landmarks *nearest, dense out) {
     scratch_mark mark = scratch_top(work);
-    double *likeness = scratch_doubles(work, out.rows, 1);
-    if (likeness && of->distant.limit > 0)
-        nearest_kernel_values(work, &sum->members[of->distant.member], rows, first, out.rows, 1,
-                              likeness);
+    double *standard = scratch_doubles(work, out.rows, 1),
+           *log_sizes = scratch_doubles(work, out.rows, 1);
+    const double *variances = column_variances_of_rows(work, &of->variances, rows, first, out.rows);
+    if (!job_ok(work))
+        return;
+    if (of->distant.limit > 0 && nearest->of != &sum->members[of->distant.member]) {
+        nearest->of = &sum->members[of->distant.member];
+        nearest_kernel_values(work, nearest->of, rows, first, out.rows, 1, nearest->likeness);
+    }
+    for (size_t i = 0; i < out.rows; i++)
+        standard[i] = (predictions[i * step] / 2 - of->centre / 2) / of->scale * 2;
+    find_log_sizes(of, rows, first, standard, dense_of(log_sizes, out.rows, 1));
     for (size_t i = 0; i < out.rows && job_ok(work); i++) {
         double share = horizon_share(&of->valid, rows, first + i, NULL),
                mean = predictions[i * step];
         if (share == 0)
             continue;
-        double m = (mean / 2 - of->centre / 2) / of->scale * 2;
-        double variance = column_variances_at(&of->variances, rows, first + i, NULL) +
-                          kernel_variance_at(of->distant, likeness[i]);
+        double m = standard[i];
+        double variance = variances[i] + kernel_variance_at(of->distant, nearest->likeness[i]);
         double own = MEAN_ERROR_SIZE * sqrt(variance) * (link == LINK_LOG ? m : 1);
-        double size = of->scale * hypot(usual_size(of, rows, first + i, m), own);
+        double usual = exp(log_sizes[i]), size = of->scale * (own != 0 ? hypot(usual, own) : usual);
         for (const member *part = sum->members; part < sum->members + sum->count; part++)
             if (part->kind->error_size && part->first_output == of->output &&
                 part->valid.side == of->valid.side)

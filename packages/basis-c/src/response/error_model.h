@@ -46,11 +46,17 @@ void error_model_free(error_model *of);
 void nearest_kernel_values(job *work, const member *part, const dataset *rows, size_t first,
                            size_t count, size_t rank, double *likeness);
 
+/* The nearest_kernel_values of some rows, which all outputs that share the kernel reuse. */
+typedef struct nearest_landmarks {
+    const member *of; /* NULL at first */
+    double *likeness; /* per row */
+} nearest_landmarks;
+
 /* Adds the share of this error model's quantiles, at these log odds, to a row of `out` for each of
  * the predictions, which lie `step` apart. */
 void error_model_add_quantiles(job *work, const error_model *of, const member_sum *sum,
                                link_kind link, const dataset *rows, size_t first,
                                const double *predictions, size_t step, const double *log_odds,
-                               dense out);
+                               nearest_landmarks *nearest, dense out);
 
 #endif

@@ -114,6 +114,7 @@ static base_model fit(job *work, const learner_input *input) {
     grid_state *part = fitted.members.members->state;
     keep_grids(work, &found, own.depth, outputs, &part->grids);
     part->axes = used_axes(work, &input->space->axes, &part->grids);
+    grids_compile(work, part);
     if (!found.count)
         sum_free(&fitted.members);
     scratch_release(work, mark);
