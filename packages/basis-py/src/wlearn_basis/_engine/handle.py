@@ -44,6 +44,9 @@ class BaseHandle:
         model, out = self._solved(n_jobs), ffi.from_buffer(DOUBLES, result)
         if rows <= self._brief_rows and not isinstance(x, Table):
             check(function(model, output, block_view(x), _BRIEF_RUN, out))
+        elif rows <= self._brief_rows:
+            with view(x) as matrix:
+                check(function(model, output, matrix, _BRIEF_RUN, out))
         else:
             with view(x) as matrix:
                 run_monitored(lambda run: function(model, output, matrix, run, out), n_jobs)

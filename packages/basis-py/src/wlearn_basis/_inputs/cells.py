@@ -21,6 +21,7 @@ _EPOCH = datetime.datetime(1970, 1, 1)
 _FINER_THAN_SECONDS = ("ms", "us", "ns", "ps", "fs")
 # By name, so that pandas need not be imported.
 _GAPS = ("NoneType", "NAType", "NaTType", "MaskedConstant")
+_PLAIN_NUMBERS = (float, int, np.float64, np.int64)
 
 
 class Source(NamedTuple):
@@ -51,6 +52,8 @@ class _Reader(NamedTuple):
 
 def read_cells(cells: Sequence[Any], source: Source) -> Column:
     types = dict.fromkeys(map(type, cells))
+    if len(types) == 1 and (plain := _read_plain(cells, source)):
+        return plain
     codes, values = np.full(len(cells), -1, np.int32), np.full(len(cells), np.nan)
     texts: dict[str, int] = {}
     # The first row of each kind of number in the column: booleans, durations, times or plain.
@@ -89,6 +92,23 @@ def _joined(cell: Any, row: int, source: Source) -> str:
     if source.name != "X" or not all(isinstance(tag, str) for tag in tags):
         raise source.refusal(cell, row)
     return ", ".join(sorted(tags))
+
+
+def _read_plain(cells: Sequence[Any], source: Source) -> Column | None:
+    """A shortcut for the commonest columns whose cells have one type. One record has no others."""
+    first = cells[0]
+    if type(first) is str:
+        texts: dict[str, int] = {}
+        codes = np.array(_code_texts(cells, texts), np.int32)
+        listed = list(texts)
+        return Column(
+            NUMBERS, None, codes, listed, None if source.labels else zone_of_texts(listed)
+        )
+    if first is None:
+        return Column()
+    if len(cells) == 1 and type(first) in _PLAIN_NUMBERS and -(2**53) < first < 2**53:
+        return Column(NUMBERS, np.array(cells, np.float64))
+    return None
 
 
 def _code_texts(cells: Iterable[str], texts: dict[str, int]) -> list[int]:

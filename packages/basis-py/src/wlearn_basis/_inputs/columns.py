@@ -23,12 +23,20 @@ from ..errors import ValidationError
 from .cells import Source, may_be_rounded, read_cells, seconds
 from .zones import zone_changes
 
+# Up to here, looking up each row's level is quicker than finding the distinct ones.
+_FEW_ROWS = 16
+
 
 def read_series(values: Any, source: Source) -> Column | None:
     """None for what is no series of a frame library."""
     if isinstance(values, np.ndarray):
         return None
     pandas, arrow = nw.dependencies.get_pandas(), nw.dependencies.get_pyarrow()
+    own_dtype = type(getattr(values, "dtype", None))
+    if pandas and own_dtype is pandas.CategoricalDtype:
+        return _read_categorical(getattr(values, "array", values), pandas, source)
+    if pandas and own_dtype is pandas.StringDtype:
+        return read_cells(values.to_numpy(object, na_value=None).tolist(), source)
     if pandas and isinstance(values, pandas.Index | pandas.api.extensions.ExtensionArray):
         values = pandas.Series(values)
     elif arrow and isinstance(values, arrow.Array):
@@ -61,11 +69,11 @@ def read_vector(vector: Array, source: Source) -> Column:
     if isinstance(vector, np.ma.MaskedArray):
         return _read_masked(vector, source)
     kind = vector.dtype.kind
-    if kind == "b":
-        return Column(BOOLEANS, vector)
-    if kind in "iu" and vector.dtype not in DTYPES:
+    if vector.dtype in DTYPES:
+        return Column(BOOLEANS if kind == "b" else NUMBERS, vector)
+    if kind in "iu":
         return _read_integers(vector, source)
-    if kind in "fiu":
+    if kind == "f":
         return Column(NUMBERS, as_numbers(vector))
     if kind in "mM" and not source.labels:
         return Column(LOCAL_TIMES if kind == "M" else DURATIONS, seconds(vector))
@@ -110,19 +118,43 @@ def _read_masked(vector: Any, source: Source) -> Column:
     return read_cells(list(vector), source)
 
 
-def _read_categories(series: Any, source: Source) -> Column:
-    native, scale = series.to_native(), [] if source.labels else _scale_of(series)
-    cells: Sequence[Any] = series.to_list()
-    categories = getattr(getattr(native, "dtype", None), "categories", None)
+def _read_categorical(values: Any, pandas: Any, source: Source) -> Column:
+    """Each level that occurs is read once, and the rows take its entry."""
+    levels, codes = values.dtype.categories, values.codes
     # The bins of pandas.cut are levels like any other.
-    if type(categories).__name__ == "IntervalIndex" and not source.labels:
-        cells, scale = native.cat.rename_categories(str).tolist(), list(map(str, scale))
-    column = read_cells(cells, source)
+    if isinstance(levels, pandas.IntervalIndex) and not source.labels:
+        levels = levels.map(str)
+    scale = levels.tolist() if values.dtype.ordered and not source.labels else []
+    if len(codes) <= _FEW_ROWS:
+        cells = [levels[code] if code >= 0 else None for code in codes.tolist()]
+        return _as_levels(read_cells(cells, source), len(codes), scale, source)
+    places, used = pandas.factorize(codes)
+    cells = levels.take(used[used >= 0]).tolist()
+    for gap in np.flatnonzero(used < 0):
+        cells.insert(gap, None)
+    try:
+        column = _as_levels(read_cells(cells, source), len(cells), scale, source)
+    except ValidationError:
+        # This fails too, but names the row and not the level.
+        read_cells([cells[place] for place in places], source)
+        raise
+    return column._replace(
+        numbers=None if column.numbers is None else column.numbers[places],
+        codes=None if column.codes is None else column.codes[places],
+    )
+
+
+def _read_categories(series: Any, source: Source) -> Column:
+    scale = [] if source.labels else _scale_of(series)
+    return _as_levels(read_cells(series.to_list(), source), len(series), scale, source)
+
+
+def _as_levels(column: Column, rows: int, scale: Sequence[Any], source: Source) -> Column:
     if scale and column.type == NUMBERS:
-        return _with_scale(column, len(cells), read_cells(scale, source))
+        return _with_scale(column, rows, read_cells(scale, source))
     # As texts, the digits of large labels would come back as text.
     levels = column.type == NUMBERS or (column.type == INTEGERS and not source.labels)
-    return column._replace(type=CATEGORIES) if levels else column
+    return Column(CATEGORIES, *column[1:]) if levels else column
 
 
 def _scale_of(series: Any) -> list[Any]:
@@ -132,9 +164,6 @@ def _scale_of(series: Any) -> list[Any]:
         native = native.array.__arrow_array__()
     if arrow and isinstance(native, arrow.ChunkedArray):
         return list(native.combine_chunks().dictionary.to_pylist()) if native.type.ordered else []
-    if nw.dependencies.is_pandas_series(native):
-        ordered = getattr(native.dtype, "ordered", False)
-        return list(native.dtype.categories.tolist()) if ordered else []
     return list(series.dtype.categories) if series.dtype == nw.Enum else []
 
 

@@ -69,10 +69,9 @@ def _of_records(rows: Sequence[Any], name: str) -> Frame:
 def _of_pandas(frame: Any) -> Frame:
     # narwhals refuses repeated names, even among columns that the model ignores.
     keys = frame.columns.tolist()
-    # Fetching by name is the quicker way.
-    fetch = (
-        (lambda at: frame[keys[at]]) if frame.columns.is_unique else lambda at: frame.iloc[:, at]
-    )
+    # Making a Series of each column would take most of the time of predicting one row. The method
+    # that skips that is private, so a later pandas may lack it.
+    fetch = getattr(frame, "_get_column_array", lambda at: frame.iloc[:, at])
     return Frame(keys, len(frame), fetch, frame.index)
 
 

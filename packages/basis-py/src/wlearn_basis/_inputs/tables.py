@@ -77,7 +77,9 @@ def _read_frame(frame: Frame, source: Source, wanted: Sequence[str] | None) -> T
     texts, chosen = list(map(str, frame.keys)), list(range(len(frame.keys)))
     # pandas' default columns 0, 1, 2... are positions, unless the model has those names.
     names = None if list(frame.keys) == chosen else texts
-    if wanted is not None and set(wanted) <= set(texts):
+    if texts == wanted:
+        names = texts
+    elif wanted is not None and set(wanted) <= set(texts):
         names, order = texts, {name: at for at, name in enumerate(wanted)}
         chosen = sorted(
             (at for at in chosen if texts[at] in order), key=lambda at: order[texts[at]]
@@ -88,7 +90,7 @@ def _read_frame(frame: Frame, source: Source, wanted: Sequence[str] | None) -> T
     rows, columns = frame.rows, []
     for at in chosen:
         key = at if names is None else names[at]
-        vector = _read_vector(frame.fetch(at), source._replace(column=key))
+        vector = _read_vector(frame.fetch(at), Source(source.name, key, source.labels))
         if vector is None:
             raise ValidationError(
                 f"{source.name} must have one value per row in column {key!r}. "
@@ -106,6 +108,8 @@ def _read_frame(frame: Frame, source: Source, wanted: Sequence[str] | None) -> T
 
 def _read_vector(values: Any, source: Source) -> tuple[int, Column] | None:
     """Its length and its column; None unless it is 1-D."""
+    if type(values) is np.ndarray and values.ndim == 1:
+        return len(values), read_vector(values, source)
     if isinstance(values, list | tuple):
         return len(values), read_cells(values, source)
     if column := read_series(values, source):

@@ -40,6 +40,8 @@ def zone_changes(zone: datetime.tzinfo | str) -> Floats:
 
 def zone_of_texts(texts: Sequence[str]) -> Floats | None:
     """The zone that texts such as 2024-03-01T10:00+01:00[Europe/Paris] name, if they name one."""
+    if len(texts) == 1 and "[" not in texts[0]:
+        return None
     names = set()
     for text in texts:
         if match := _NAMED.match(text.lstrip()):
