@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-install test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-arena bench-ablations bench-accuracy bench-intervals bench-monitoring bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-install test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-serving bench-arena bench-ablations bench-accuracy bench-intervals bench-monitoring bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -98,6 +98,9 @@ bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed
 
 bench-default: $(VENV)/.package $(VENV)/.bench js ## Time the default model on two threads, in Node and on one record
 	$(BIN)/python bench/default_speed.py $(ARGS)
+
+bench-serving: $(VENV)/.package $(VENV)/.bench ## Time predictions and explanations beside CatBoost and LightGBM
+	$(BIN)/python bench/serving.py $(ARGS)
 
 bench-arena: $(VENV)/.package $(VENV)/.bench ## Measure the default model beside its peers; try ARGS=--help
 	$(BIN)/python bench/arena.py $(ARGS)

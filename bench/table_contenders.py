@@ -33,13 +33,20 @@ def untrained_basis(split: Split, params: dict[str, Any]) -> Any:
 
 
 def catboost(split: Split) -> Measures:
+    split, categories = for_catboost(split)
+    return measured(untrained_catboost(split, categories), split, thread_count=1)
+
+
+def for_catboost(split: Split) -> tuple[Split, list[int]]:
+    """It takes categories only as text, with no gaps."""
+    return for_trees(split, lambda column: column.astype(object).map(str))
+
+
+def untrained_catboost(split: Split, categories: list[int]) -> Any:
     from catboost import CatBoostClassifier, CatBoostRegressor
 
-    # It takes categories only as text, with no gaps.
-    split, categories = for_trees(split, lambda column: column.astype(object).map(str))
     cls = CatBoostClassifier if split.classes else CatBoostRegressor
-    model = cls(cat_features=categories, thread_count=1, verbose=0, allow_writing_files=False)
-    return measured(model, split, thread_count=1)
+    return cls(cat_features=categories, thread_count=1, verbose=0, allow_writing_files=False)
 
 
 def default_lightgbm(split: Split) -> Measures:
