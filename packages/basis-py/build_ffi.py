@@ -8,7 +8,11 @@ from cffi import FFI
 
 CSRC = Path("csrc")
 HEADERS = ["basis.h", "basis_sym.h", "basis_verify.h"]
-MONITOR = 'extern "Python" int basis_python_monitor(void *, const char *, double);'
+CALLBACKS = """
+extern "Python" int basis_python_monitor(void *, const char *, double);
+extern "Python" int basis_python_pass(
+    void *, basis_pass, const uint8_t *, size_t, const uint8_t **, size_t *);
+"""
 
 
 def declarations(header: str) -> str:
@@ -24,7 +28,7 @@ def engine_files(pattern: str) -> list[str]:
 ffi = FFI()
 for name in HEADERS:
     ffi.cdef(declarations((CSRC / "include" / name).read_text(encoding="utf-8")))
-ffi.cdef(MONITOR)
+ffi.cdef(CALLBACKS)
 ffi.set_source(
     "wlearn_basis._native",
     "".join(f'#include "{name}"\n' for name in HEADERS),

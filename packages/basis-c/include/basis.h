@@ -378,6 +378,36 @@ BASIS_API basis_status basis_survey_fit(basis_kind kind, const basis_document *p
                                         const uint8_t *survey, size_t size, basis_stream_mode mode,
                                         const basis_run *run, basis_model **model);
 
+/* Passes let every row count in the default model. Each is one request to all the partitions, which
+ * must be those of the survey, on machines that run the same release. */
+typedef enum basis_pass {
+    BASIS_PASS_LEVELS = 0, /* merge the answers of basis_pass_read */
+    BASIS_PASS_KEEP = 1,   /* keep each answer of basis_pass_read, in place of any earlier one */
+    BASIS_PASS_SUMS = 2    /* merge the answers of basis_pass_sum for what was kept */
+} basis_pass;
+
+/* Runs a pass, on the calling thread. A merged answer must last until the next call. A non-zero
+ * result cancels the fit. */
+typedef int (*basis_pass_runner)(void *context, basis_pass pass, const uint8_t *request,
+                                 size_t request_size, const uint8_t **answer, size_t *size);
+
+/* As basis_survey_fit, but with passes if the default model's survey lacks some rows. */
+BASIS_API basis_status basis_survey_fit_all(basis_kind kind, const basis_document *params,
+                                            const uint8_t *survey, size_t size,
+                                            basis_stream_mode mode, basis_pass_runner runner,
+                                            void *context, const basis_run *run,
+                                            basis_model **model);
+/* Answers hold training rows, as surveys do. Release them with basis_free. */
+BASIS_API basis_status basis_pass_read(const uint8_t *request, size_t request_size,
+                                       const basis_data *data, const basis_run *run,
+                                       uint8_t **answer, size_t *size);
+BASIS_API basis_status basis_pass_sum(const uint8_t *request, size_t request_size,
+                                      const uint8_t *kept, size_t kept_size, const basis_run *run,
+                                      uint8_t **answer, size_t *size);
+BASIS_API basis_status basis_pass_merge(basis_pass pass, const uint8_t *first, size_t first_size,
+                                        const uint8_t *second, size_t second_size, uint8_t **answer,
+                                        size_t *size);
+
 /* ---- Payloads ---- */
 
 /* Writes the oldest format that holds the model, with its stream state if it has any and

@@ -34,7 +34,9 @@ const symFunctions = [
   ...sym.functions.filter((name) => !REFINEMENT.test(name)),
   ...verify.functions,
 ]
-const basisWasm = await linkModule(zig, objects, 'basis', basis.functions)
+// Surveys and passes serve Dask, which only Python has.
+const basisFunctions = basis.functions.filter((name) => !/^basis_(survey|pass_)/.test(name))
+const basisWasm = await linkModule(zig, objects, 'basis', basisFunctions)
 const symWasm = await linkModule(zig, await withFormulaKernels(zig, objects), 'sym', symFunctions)
 const { version, kinds } = describeEngine(basisWasm, constants)
 const symKinds = describeEngine(symWasm, constants, 'basis_sym_kind_describe').kinds

@@ -216,7 +216,7 @@ def test_few_rows_are_their_own_sample(map_name):
 def test_an_ill_conditioned_summary_is_made_again_stably(monkeypatch):
     modes, start = [], Handle.from_survey
     monkeypatch.setattr(
-        Handle, "from_survey", lambda *given: modes.append(given[-1]) or start(*given)
+        Handle, "from_survey", lambda *given: modes.append(given[-2]) or start(*given)
     )
     X, y = table(rows=20_000)
     # One row makes the columns of X nearly parallel, and a faulty survey hides it.

@@ -1,36 +1,19 @@
 /* basis.h: models, streams and payloads. */
-#include "api/call.h"
 #include "api/describe.h"
+#include "api/model_call.h"
 #include "api/report.h"
 #include "api/words.h"
 #include "data/names.h"
 #include "data/table.h"
-#include "files/digest.h"
 #include "files/payload.h"
 #include "files/published/extras.h"
 #include "model/decisions.h"
 #include "model/evaluate.h"
 #include "model/explain.h"
 #include "model/fit.h"
-#include "model/partitions.h"
 #include "model/quantiles.h"
 #include "model/score.h"
 #include "model/stream.h"
-
-/* Hands over a new model, unless the monitor cancels as the last stage ends. */
-static basis_status call_end_with(job *work, basis_model *model, basis_model **result) {
-    job_stage(work, NULL, 0);
-    *result = model_if_ok(work, model);
-    return job_end(work);
-}
-
-static basis_status call_end_fitting(job *work, parameters *given, basis_model *model,
-                                     basis_model **result) {
-    parameters_free(given);
-    if (model)
-        extras_settle(work, model);
-    return call_end_with(work, model, result);
-}
 
 basis_status basis_fit(basis_kind kind, const basis_document *params, const basis_data *data,
                        const basis_run *run, basis_model **model) {
@@ -211,51 +194,6 @@ basis_status basis_stream_solve(const basis_model *stream, const basis_run *run,
     job work;
     job_begin(&work, run);
     return call_end_with(&work, stream_solve(&work, stream), solved);
-}
-
-static basis_status call_end_survey(job *work, parameters *given, digest *rows, uint8_t **survey,
-                                    size_t *size) {
-    writer out = {.work = work};
-    if (rows)
-        digest_write(&out, rows);
-    digest_release(rows);
-    parameters_free(given);
-    return end_payload(&out, survey, size);
-}
-
-basis_status basis_survey(basis_kind kind, const basis_document *params, const basis_data *data,
-                          const basis_run *run, uint8_t **survey, size_t *size) {
-    job work;
-    call_begin(&work, run);
-    parameters given = call_parameters(&work, kind, params);
-    return call_end_survey(
-        &work, &given, job_ok(&work) ? partition_survey(&work, &given, data) : NULL, survey, size);
-}
-
-basis_status basis_survey_merge(basis_kind kind, const basis_document *params, const uint8_t *first,
-                                size_t first_size, const uint8_t *second, size_t second_size,
-                                const basis_run *run, uint8_t **survey, size_t *size) {
-    job work;
-    call_begin(&work, run);
-    parameters given = call_parameters(&work, kind, params);
-    digest *one = digest_load(&(reader){&work, first, first_size});
-    digest *other = digest_load(&(reader){&work, second, second_size});
-    digest *both = job_ok(&work) ? partitions_merge(&work, &given, one, other) : NULL;
-    digest_release(one);
-    digest_release(other);
-    return call_end_survey(&work, &given, both, survey, size);
-}
-
-basis_status basis_survey_fit(basis_kind kind, const basis_document *params, const uint8_t *survey,
-                              size_t size, basis_stream_mode mode, const basis_run *run,
-                              basis_model **model) {
-    job work;
-    call_begin(&work, run);
-    parameters given = call_parameters(&work, kind, params);
-    digest *all = digest_load(&(reader){&work, survey, size});
-    basis_model *fitted = all ? partitions_fit(&work, &given, all, mode) : NULL;
-    digest_release(all);
-    return call_end_fitting(&work, &given, fitted, model);
 }
 
 basis_status basis_save(const basis_model *model, int with_state, uint8_t **payload, size_t *size) {

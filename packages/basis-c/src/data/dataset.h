@@ -46,6 +46,8 @@ struct dataset {
 
     const size_t *groups; /* by the caller's row */
     size_t group_count;   /* 0 without groups */
+
+    const struct remote_rows *remote; /* NULL unless these are a sample of rows on other machines */
 };
 
 /* Checks shapes, y and weights, and drops the rows of weight zero, which may leave none. X's cells
@@ -106,6 +108,11 @@ double dataset_input(const dataset *rows, size_t row, size_t j);
 void dataset_targets(const dataset *rows, size_t row, double *targets);
 size_t dataset_class(const dataset *rows, size_t row);
 double dataset_weight(const dataset *rows, size_t row);
+
+/* The factor in a row's weight that is its class's. */
+static inline double dataset_class_weight(const dataset *rows, size_t row) {
+    return rows->class_weights ? rows->class_weights[dataset_class(rows, row)] : 1;
+}
 
 bool is_label(double value);
 

@@ -168,7 +168,7 @@ static schema *table_for(job *work, dataset *rows, const label_table *labels,
     return table;
 }
 
-static void add_row(digest *into, const dataset *rows, size_t row) {
+static void add_row(digest *into, const dataset *rows, size_t row, bool is_survey) {
     double *values = digest_row(into, into->rows), *targets = values + into->table->columns;
     size_t label = rows->classes ? dataset_class(rows, row) : 0;
     dataset_cells(rows, row, values);
@@ -177,7 +177,7 @@ static void add_row(digest *into, const dataset *rows, size_t row) {
     else
         dataset_targets(rows, row, targets);
     into->totals[label] += *digest_weight(into, into->rows) = dataset_weight(rows, row);
-    *digest_blended(into, into->rows++) = 0;
+    *digest_own_weight(into, into->rows++) = is_survey ? dataset_weight(rows, row) : 0;
     into->seen++;
 }
 
@@ -190,7 +190,7 @@ digest *digest_read(job *work, const dataset *given, const label_table *labels,
     digest *all = digest_new(work, table_for(work, &rows, labels, params, like),
                              rows.classes ? 1 : rows.outputs, room);
     for (size_t row = 0; row < count && job_continues(work, row); row++) {
-        add_row(all, &rows, row);
+        add_row(all, &rows, row, limit.is_survey);
         if (all->rows == room || row + 1 == count)
             thin_rows(work, all, limit);
     }

@@ -7,8 +7,8 @@
 #define BASIS_DATA_DIGEST_H
 
 #include "data/dataset.h"
-#include "params/scalar.h"
 #include "params/parameters.h"
+#include "params/scalar.h"
 
 /* The cell of a level that one row had, and whose text has been forgotten. */
 enum { ANONYMOUS_LEVEL = -1 };
@@ -43,6 +43,11 @@ static inline double *digest_blended(const digest *of, size_t row) {
     return digest_weight(of, row) + 1;
 }
 
+/* A survey blends no rows, and keeps in that place the weight that each row came with. */
+static inline double *digest_own_weight(const digest *of, size_t row) {
+    return digest_blended(of, row);
+}
+
 /* A position among the labels; 0 without any. */
 static inline size_t digest_class(const digest *of, size_t row) {
     return of->table->labels.count ? (size_t)digest_row(of, row)[of->table->columns] : 0;
@@ -57,6 +62,7 @@ typedef struct digest_limit {
     size_t rows;
     uint64_t seed;
     bool by_weight_alone; /* and by class, which is cheaper where rare cells cannot matter */
+    bool is_survey;
 } digest_limit;
 
 /* With room for that many rows, and none yet. Takes over the table. */

@@ -21,8 +21,7 @@ enum {
     MAX_DISTINCT = 1 << 18, /* with more distinct rows, one row's copies hardly move the fit */
     FEW_VALUES = 16,        /* a column with no more is discrete, whatever they are */
     LOOKUP_REPEATS = 30,
-    /* A table that was joined or appended to itself has each row fewer times than this. */
-    MANY_COPIES = 4,
+
 };
 
 /* Each of the first two signs above counts once it reaches this share of its full strength. */
@@ -93,6 +92,13 @@ static bool is_row_id(job *work, const dataset *rows, size_t column) {
     return distinct;
 }
 
+bool *find_row_ids(job *work, const dataset *rows) {
+    bool *ids = scratch_new(work, rows->x->cols, 1, sizeof *ids);
+    for (size_t c = 0; c < rows->x->cols && job_poll(work); c++)
+        ids[c] = is_row_id(work, rows, c);
+    return ids;
+}
+
 typedef struct comparison {
     const dataset *rows;
     bool *ids, has_ids;
@@ -100,10 +106,10 @@ typedef struct comparison {
 } comparison;
 
 static comparison comparison_new(job *work, const dataset *rows) {
-    comparison made = {rows, scratch_new(work, rows->x->cols, 1, sizeof(bool)), false,
+    comparison made = {rows, find_row_ids(work, rows), false,
                        scratch_doubles(work, max_size(rows->x->cols, rows->outputs), 1)};
-    for (size_t c = 0; c < rows->x->cols && job_poll(work); c++)
-        made.has_ids |= made.ids[c] = is_row_id(work, rows, c);
+    for (size_t c = 0; c < rows->x->cols && job_ok(work); c++)
+        made.has_ids |= made.ids[c];
     return made;
 }
 

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "data/table.h"
+#include "ensemble/all_rows.h"
 #include "ensemble/exposure.h"
 #include "ensemble/fit_decisions.h"
 #include "ensemble/fit_errors.h"
@@ -65,6 +66,8 @@ static void add_error_models(job *work, const fitted_side *side, const column_va
 static void add_side(job *work, fitted_side *side, horizon valid, const ensemble *model) {
     if (side->set.rows.roles->exposure)
         expose_side(work, side->set.all_rows->y, side);
+    if (valid.side != SIDE_BEYOND && job_ok(work))
+        count_all_rows(work, side);
     if (!job_ok(work))
         return;
     const training_set *w = &side->set;
@@ -135,6 +138,7 @@ static additive_model start_fit(job *work, const settings *set, const ensemble_r
     *w = training_set_screened(work, set, &rows->working, first, count, rows->together);
     w->all_rows = rows->all;
     w->sampled = rows->sampled;
+    w->draw = rows->draw;
     grouping clusters = job_ok(work) && w->on.split.count && !rows->together.groups
                             ? find_clusters(work, w)
                             : (grouping){0};

@@ -126,9 +126,10 @@ static effect_sum fit_sizes(job *work, const training_set *w, errors *of) {
     return fitted.terms;
 }
 
-/* A level that only one fold has was unknown when its rows were predicted. */
+/* A level that only one fold has was unknown when its rows were predicted, unless they were
+ * predicted from `all_rows`. */
 static void add_unknown_levels(job *work, const training_set *w, const training_variable *of,
-                               double variance, const errors *sized) {
+                               double variance, bool all_rows, const errors *sized) {
     const folds *split = &w->on.split;
     scratch_mark mark = scratch_top(work);
     unsigned *folds_of = scratch_new(work, of->levels, 1, sizeof *folds_of);
@@ -139,7 +140,7 @@ static void add_unknown_levels(job *work, const training_set *w, const training_
     for (size_t i = 0; i < sized->count && folds_of; i++) {
         unsigned seen = isnan(of->values[i]) ? 0 : folds_of[(size_t)of->values[i]];
         double slope = w->on.loss->link == LINK_LOG ? sized->means[i] : 1;
-        if ((seen & (seen - 1)) == 0)
+        if ((all_rows ? seen : seen & (seen - 1)) == 0)
             sized->sizes[i] = hypot(sized->sizes[i], MEAN_ERROR_SIZE * sqrt(variance) * slope);
     }
     scratch_release(work, mark);
@@ -270,7 +271,8 @@ error_model fit_error_model(job *work, const fitted_side *side, size_t r, dense 
         for (size_t c = 0; c < variances->count && each->of.kind == VARIABLE_LEVEL && job_ok(work);
              c++)
             if (variances->each[c].column == each->of.column)
-                add_unknown_levels(work, w, each, variances->each[c].unknown, &of);
+                add_unknown_levels(work, w, each, variances->each[c].unknown,
+                                   fitted->weighed_on != NULL, &of);
     if (side->forecasts && job_ok(work))
         use_forecasts(work, side, &of);
     if (job_ok(work)) {
@@ -278,7 +280,7 @@ error_model fit_error_model(job *work, const fitted_side *side, size_t r, dense 
         of.redundancy = redundancy_of(work, split, &of);
         /* Most of what is tuned concerns differences within a period, so periods count in full. */
         double stretch =
-            side->forecasts ? tuning_stretch(fitted, &of, 1)
+            side->forecasts || fitted->weighed_on ? tuning_stretch(fitted, &of, 1)
             : split->forward
                 ? forecast_stretch(split, &of) * tuning_stretch(fitted, &of, 1)
                 : learning_shrinkage(w, &of, &own) * tuning_stretch(fitted, &of, of.redundancy);

@@ -103,9 +103,11 @@ static void note_extremes(job *work, const training_set *w, dense scores, size_t
 void record_fit(job *work, const training_set *w, const stacked *fitted, horizon_side side,
                 profile *all, fit_report *report) {
     size_t first = w->rows.classes ? 0 : w->first_output;
+    const training_set *weighed_on = fitted->weighed_on ? fitted->weighed_on : w;
     for (const stacked_model *each = fitted->models; each < fitted->models + fitted->count;
          each++) {
-        tried_model tried = {"", first, side, each->weight, joint_error(w, each->held_out)};
+        tried_model tried = {"", first, side, each->weight,
+                             joint_error(weighed_on, each->held_out)};
         snprintf(tried.name, sizeof tried.name, "%s", each->source->name);
         report_add_model(work, report, tried);
     }

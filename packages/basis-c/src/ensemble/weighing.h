@@ -23,6 +23,9 @@ typedef struct stacked {
     stacked_model models[MAX_STACKED];
     dense held_out;  /* scratch: the validated rows' scores */
     double optimism; /* of the trends, beside that of each model */
+    /* NULL, unless `held_out` is now for rows that no member has seen (all_rows.h). It is then the
+     * set that the models' own held-out scores are for. */
+    const training_set *weighed_on;
 } stacked;
 
 /* Takes over the effects. `earlier` is NULL, or a fit of the same variables on other folds, whose

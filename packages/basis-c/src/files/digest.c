@@ -21,8 +21,8 @@ static bool is_position(double value, double least, size_t count) {
 static bool row_is_valid(const digest *rows, size_t i) {
     const schema *table = rows->table;
     const double *cells = digest_row(rows, i), *targets = cells + table->columns;
-    bool valid = all_finite(targets, rows->targets + 1) && *digest_weight(rows, i) > 0 &&
-                 is_position(*digest_blended(rows, i), 0, 2) &&
+    bool valid = all_finite(targets, rows->targets + 2) && *digest_weight(rows, i) > 0 &&
+                 *digest_own_weight(rows, i) >= 0 &&
                  (!table->labels.count || is_position(*targets, 0, table->labels.count));
     for (size_t c = 0; c < table->columns; c++) {
         const column_schema *column = &table->column[c];

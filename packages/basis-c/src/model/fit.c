@@ -192,6 +192,11 @@ static basis_model *fit_ensemble(job *work, const settings *given, dataset *rows
 
 basis_model *model_fit(job *work, const parameters *params, const basis_data *data,
                        const basis_matrix *classes) {
+    return model_fit_sample(work, params, data, classes, NULL);
+}
+
+basis_model *model_fit_sample(job *work, const parameters *params, const basis_data *data,
+                              const basis_matrix *classes, const remote_rows *remote) {
     dataset rows;
     schema *table = training_open(work, params, data, classes, &rows);
     size_t totals = table && ensemble_is_wanted(&params->given, rows.outputs)
@@ -202,7 +207,11 @@ basis_model *model_fit(job *work, const parameters *params, const basis_data *da
         schema_release(table);
         table = training_open_without(work, params, data, classes, totals, &rows);
     }
-    bool valid = table && check_loss_range(work, &params->given, &rows, true) &&
+    if (table && remote) {
+        rows.remote = remote;
+        remote->add_levels(work, remote, table, &rows);
+    }
+    bool valid = table && job_ok(work) && check_loss_range(work, &params->given, &rows, true) &&
                  monotonic_attach(work, params, &rows) && roles_attach(work, params, &rows);
     basis_model *model = !valid ? NULL
                          : ensemble_is_wanted(&params->given, rows.outputs)

@@ -14,10 +14,11 @@ enum { MAP_ROWS = 8192 };
 
 static digest_limit limit_for(const settings *set, size_t columns, size_t outputs) {
     size_t rows =
-        ensemble_is_wanted(set, outputs) ? ensemble_row_limit(columns, outputs) : MAP_ROWS;
+        ensemble_is_wanted(set, outputs) ? ensemble_drawn_rows(columns, outputs) : MAP_ROWS;
     if (setting_given(set, PARAM_N_COMPONENTS))
         rows = max_size(rows, setting_size(set, PARAM_N_COMPONENTS));
-    return (digest_limit){.rows = rows, .seed = (uint64_t)set->values[PARAM_SEED]};
+    return (digest_limit){
+        .rows = rows, .seed = (uint64_t)set->values[PARAM_SEED], .is_survey = true};
 }
 
 /* Labels that only rows of weight 0 have are listed too, so that a second pass knows them. */
@@ -67,7 +68,7 @@ digest *partitions_merge(job *work, const parameters *params, const digest *firs
 }
 
 basis_model *partitions_fit(job *work, const parameters *params, const digest *all,
-                            basis_stream_mode mode) {
+                            basis_stream_mode mode, const remote_rows *remote) {
     if (all->rows == 0)
         job_reject(work, "X has no rows of positive weight; at least 1 is required");
     basis_data data = digest_data(work, all, false);
@@ -75,7 +76,8 @@ basis_model *partitions_fit(job *work, const parameters *params, const digest *a
     if (!job_ok(work))
         return NULL;
     basis_model *model = ensemble_is_wanted(&params->given, outputs_of(all))
-                             ? model_fit(work, params, &data, classes)
+                             ? model_fit_sample(work, params, &data, classes,
+                                                all->seen > (double)all->rows ? remote : NULL)
                              : stream_start(work, params, &data, classes, all->seen, mode);
     if (model)
         digest_lend_spellings(work, all, model->schema);

@@ -29,9 +29,10 @@ typedef struct training_set {
     const settings *set;
     const effort *effort;
     dataset rows;
-    const dataset *all_rows; /* as the caller gave them */
-    bool sampled;            /* they were too many, and `rows` is a sample of them */
-    size_t first_output;     /* the column of y, or the class, that the first score stands for */
+    const dataset *all_rows;     /* as the caller gave them */
+    bool sampled;                /* they were too many, and `rows` is a sample of them */
+    const struct row_draw *draw; /* see rows.h; may be NULL */
+    size_t first_output; /* the column of y, or the class, that the first score stands for */
     folded_targets on;
     double *centres, *scales;     /* per output: a target is (y − centre)/scale */
     training_variable *variables; /* only those that vary */

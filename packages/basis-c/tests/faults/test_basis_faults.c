@@ -1,4 +1,6 @@
 /* Basis models, when memory or threads run out or the caller cancels. */
+#include <string.h>
+
 #include "faults/inject.h"
 #include "members/map_member.h"
 #include "model/model.h"
@@ -297,6 +299,86 @@ static void test_adapting(basis_kind kind, basis_data data) {
     release(s);
 }
 
+/* All the rows are one partition, whose calls may fail too. */
+typedef struct partition {
+    const basis_data *data;
+    payload kept, answer;
+    basis_status status;
+} partition;
+
+static int run_pass(void *context, basis_pass pass, const uint8_t *request, size_t request_size,
+                    const uint8_t **answer, size_t *size) {
+    partition *own = context;
+    payload one = {0}, *result = pass == BASIS_PASS_KEEP ? &own->kept : &own->answer;
+    basis_free(result->bytes);
+    *result = (payload){0};
+    basis_status status =
+        pass == BASIS_PASS_SUMS
+            ? basis_pass_sum(request, request_size, own->kept.bytes, own->kept.size, NULL,
+                             &one.bytes, &one.size)
+            : basis_pass_read(request, request_size, own->data, NULL, &one.bytes, &one.size);
+    if (pass == BASIS_PASS_LEVELS) {
+        TRY(basis_pass_merge(pass, one.bytes, one.size, one.bytes, one.size, &result->bytes,
+                             &result->size));
+        basis_free(one.bytes);
+    } else {
+        *result = one;
+    }
+    *answer = result->bytes;
+    *size = result->size;
+    return (own->status = status) != BASIS_OK;
+}
+
+static payload partial_survey;
+
+static basis_status fit_by_passes(const scenario *s, const basis_run *run, basis_model **model) {
+    partition all = {.data = s->data};
+    basis_status status =
+        basis_survey_fit_all(s->kind, s->params, partial_survey.bytes, partial_survey.size, s->mode,
+                             run_pass, &all, run, model);
+    basis_free(all.kept.bytes);
+    basis_free(all.answer.bytes);
+    return all.status != BASIS_OK ? all.status : status;
+}
+
+static basis_status fit_by_passes_and_save(const void *context, const basis_run *run) {
+    basis_model *model;
+    basis_status status = fit_by_passes(context, run, &model);
+    return save_and_free(status, model, context);
+}
+
+/* A survey of the first rows is made to say that it stands for all, which no small one would. */
+static void test_passes(void) {
+    enum { ROWS = 900, SURVEYED = 132, LEVELS = 90 };
+    dense numbers = draw_matrix(2, ROWS), effects = draw_matrix(LEVELS, 1),
+          y = draw_matrix(ROWS, 1);
+    double *levels = dense_row(numbers, 1);
+    for (size_t i = 0; i < ROWS; i++) {
+        levels[i] = (double)(i % LEVELS);
+        y.at[i] = y.at[i] / 10 + numbers.at[i] + effects.at[i % LEVELS];
+    }
+    basis_column columns[] = {number_column("x", numbers.at), number_column("level", levels)};
+    basis_data all = {.x = table_of(columns, 2, ROWS), .y = view_of(y)},
+               first = {.x = table_of(columns, 2, SURVEYED),
+                        .y = view_of(dense_block(y, 0, 0, SURVEYED, 1))};
+    scenario s = {BASIS_REGRESSOR,
+                  parse_document("{n_components: 2 effort: fast categorical: [level]}"),
+                  .data = &all};
+    CHECK_OK(
+        basis_survey(s.kind, s.params, &first, NULL, &partial_survey.bytes, &partial_survey.size));
+    uint8_t *section = partial_survey.bytes;
+    while (memcmp(section, "ROWS", 4) != 0)
+        section++;
+    memcpy(section + 16, &(double){ROWS}, sizeof(double));
+    CHECK_OK(fit_by_passes(&s, NULL, &s.model));
+    CHECK(s.model->schema->column[1].levels == LEVELS);
+    CHECK(s.model->training.held_out_errors[0] < 0.3 * s.model->report.baselines[0]);
+    s.saved = save(s.model, true);
+    fail_each_in_turn(fit_by_passes_and_save, &s, NULL);
+    basis_free(partial_survey.bytes);
+    release(s);
+}
+
 static basis_status thin(const void *context, const basis_run *run) {
     const scenario *s = context;
     payload kept = {0};
@@ -398,6 +480,7 @@ void run_tests(void) {
     test_tables();
     test_panels();
     test_thinning();
+    test_passes();
     test_log_link();
     test_model(REGRESSOR, 1, "n_components=12");
     test_model(CLASSIFIER, 3, "effort=fast n_components=8");

@@ -18,7 +18,7 @@ from .._engine.handle import (
     SCORES,
     BaseHandle,
 )
-from .._engine.monitor import Progress, new_object, run_monitored
+from .._engine.monitor import PassRunner, Progress, new_object, pass_arguments, run_monitored
 from .._engine.table import Data, Matrix, data_view, view
 from .._model.params import json_value, params_document
 from .._native import ffi, lib
@@ -83,11 +83,12 @@ class Handle(BaseHandle):
 
     @classmethod
     def from_survey(
-        cls, kind: str, params: Mapping[str, Any], survey: bytes, mode: int
+        cls, kind: str, params: Mapping[str, Any], survey: bytes, mode: int, passes: PassRunner
     ) -> "Handle":
         """The default model, or else a stream of no rows to add the partitions to."""
         arguments = KINDS[kind], params_document(params), survey, len(survey), mode
-        return cls(_new_model(lib.basis_survey_fit, arguments, params["n_jobs"]))
+        runner = pass_arguments(passes)
+        return cls(_new_model(lib.basis_survey_fit_all, (*arguments, *runner), params["n_jobs"]))
 
     @classmethod
     def load(cls, manifest: Mapping[str, Any], payload: bytes | memoryview) -> "Handle":

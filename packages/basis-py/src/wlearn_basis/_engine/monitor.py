@@ -1,4 +1,4 @@
-"""Long engine calls: threads, progress reports and Ctrl-C."""
+"""Long engine calls: threads, progress reports, passes over partitions and Ctrl-C."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -12,6 +12,8 @@ from .calls import Pointer, check
 
 Reporter: TypeAlias = Callable[[str, float], object]
 Progress: TypeAlias = bool | Reporter | None
+# Takes a basis_pass and its request, and gives the merged answer.
+PassRunner: TypeAlias = Callable[[int, bytes], bytes]
 
 # The engine calls the monitor on the calling thread, so this pairs each error with its call.
 _interruption = threading.local()
@@ -63,6 +65,24 @@ def _keep_error(_type: type, error: BaseException, traceback: TracebackType | No
 
 # A try block inside _monitor would miss a KeyboardInterrupt raised on entry to the function.
 ffi.def_extern(name="basis_python_monitor", error=1, onerror=_keep_error)(_monitor)
+
+
+def pass_arguments(runner: PassRunner) -> tuple[Pointer, Pointer]:
+    """A basis_pass_runner and its context, which also keeps the latest answer alive."""
+    return lib.basis_python_pass, ffi.new_handle([runner, None])
+
+
+def _run_pass(
+    context: Pointer, kind: int, request: Pointer, length: int, answer: Pointer, size: Pointer
+) -> int:
+    state = ffi.from_handle(context)
+    merged = state[0](kind, bytes(ffi.buffer(request, length)))
+    answer[0] = state[1] = ffi.from_buffer("uint8_t[]", merged)
+    size[0] = len(merged)
+    return 0
+
+
+ffi.def_extern(name="basis_python_pass", error=1, onerror=_keep_error)(_run_pass)
 
 
 @contextmanager

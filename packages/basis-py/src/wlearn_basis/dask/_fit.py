@@ -1,4 +1,4 @@
-"""Fitting: survey the partitions, and fit the default model on the survey.
+"""Fitting: survey the partitions, and fit the default model on the survey and by passes.
 
 For one map, the survey fixes that map; then each partition is summarised, and the summaries merged
 and solved. Surveys and summaries travel as bytes, whose size Dask can see and which it can spill.
@@ -16,6 +16,7 @@ from .._engine.calls import IllConditionedError
 from .._engine.table import Data
 from .._inputs.tables import read_features, read_optional
 from ._partitions import TASK_THREADS, naming_partition, reduce_in_tree, require_estimator, split
+from ._passes import Passes
 from ._survey import merge_surveys, survey_partition
 
 Estimator = TypeVar("Estimator", bound=BasisEstimator)
@@ -24,9 +25,10 @@ Estimator = TypeVar("Estimator", bound=BasisEstimator)
 def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimator:
     """Fit a model on partitioned rows, and return it. After an error it is as it was.
 
-    The default model is fitted on a large seeded sample that sees every row. For one map, such a
-    sample fixes the levels, the map and the automatic settings, and the readout is then fitted on
-    all rows. That computes the partitions twice.
+    A large seeded sample chooses the default model's structure, and passes over all rows then find
+    its levels and correct its effects. For one map, such a sample fixes the levels, the map and the
+    automatic settings, and the readout is then fitted on all rows. Either way the partitions are
+    computed more than once.
 
     Parameters
     ----------
@@ -45,8 +47,10 @@ def fit(model: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimato
     surveys = [look(index, *parts) for index, parts in partitions]
     survey = reduce_in_tree(partial(merge_surveys, model._kind, params), surveys)
 
+    passes = Passes(model._kind, partitions)
+
     def solved(mode: int) -> Fit:
-        stream = Fit(Handle.from_survey(model._kind, params, survey, mode))
+        stream = Fit(Handle.from_survey(model._kind, params, survey, mode, passes))
         if not stream.handle.has_state:
             return stream
         start = dask.delayed(stream.to_bytes())

@@ -10,23 +10,25 @@ from .._model.params import params_document
 from .._native import ffi, lib
 from ._partitions import TASK_THREADS, naming_partition
 
-_RUN = ffi.new("basis_run *", {"threads": TASK_THREADS})
+TASK_RUN = ffi.new("basis_run *", {"threads": TASK_THREADS})
+
+
+def read_partition(kind: str, X: Any, y: Any, sample_weight: Any) -> Data:
+    target = read_labels(y) if kind == "classifier" else read_columns(y, "y")
+    return Data(read_features(X), target, read_optional(sample_weight, "sample_weight"))
 
 
 def survey_partition(
     kind: str, params: Mapping[str, Any], index: int, X: Any, y: Any, sample_weight: Any
 ) -> bytes:
-    with naming_partition(index):
-        target = read_labels(y) if kind == "classifier" else read_columns(y, "y")
-        data = Data(read_features(X), target, read_optional(sample_weight, "sample_weight"))
-        with data_view(data) as rows:
-            return read_bytes(lib.basis_survey, KINDS[kind], params_document(params), rows, _RUN)
+    with naming_partition(index), data_view(read_partition(kind, X, y, sample_weight)) as rows:
+        return read_bytes(lib.basis_survey, KINDS[kind], params_document(params), rows, TASK_RUN)
 
 
 def merge_surveys(kind: str, params: Mapping[str, Any], merged: bytes, *others: bytes) -> bytes:
     for other in others:
         pair = merged, len(merged), other, len(other)
         merged = read_bytes(
-            lib.basis_survey_merge, KINDS[kind], params_document(params), *pair, _RUN
+            lib.basis_survey_merge, KINDS[kind], params_document(params), *pair, TASK_RUN
         )
     return merged

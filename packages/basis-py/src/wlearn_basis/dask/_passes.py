@@ -1,0 +1,49 @@
+"""The passes over every partition that the engine asks for while it fits the default model."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import dask
+from dask.delayed import Delayed
+
+from .._engine.calls import read_bytes
+from .._engine.table import data_view
+from .._native import lib
+from ._partitions import naming_partition, reduce_in_tree
+from ._survey import TASK_RUN, read_partition
+
+
+class Passes:
+    """Runs them. What a partition keeps between passes stays on its worker."""
+
+    def __init__(self, kind: str, partitions: Sequence[tuple[int, tuple[Any, ...]]]) -> None:
+        self._kind, self._partitions = kind, partitions
+        self._kept: Sequence[Delayed] = ()
+
+    def __call__(self, which: int, request: bytes) -> bytes:
+        shared = dask.delayed(request)
+        if which == lib.BASIS_PASS_SUMS:
+            answers = [dask.delayed(_sum)(shared, kept) for kept in self._kept]
+        else:
+            read = dask.delayed(partial(_read, self._kind))
+            answers = [read(shared, index, *parts) for index, parts in self._partitions]
+        if which != lib.BASIS_PASS_KEEP:
+            return reduce_in_tree(partial(_merge, which), answers)
+        self._kept = dask.persist(*answers)
+        return b""
+
+
+def _read(kind: str, request: bytes, index: int, X: Any, y: Any, sample_weight: Any) -> bytes:
+    with naming_partition(index), data_view(read_partition(kind, X, y, sample_weight)) as rows:
+        return read_bytes(lib.basis_pass_read, request, len(request), rows, TASK_RUN)
+
+
+def _sum(request: bytes, kept: bytes) -> bytes:
+    return read_bytes(lib.basis_pass_sum, request, len(request), kept, len(kept), TASK_RUN)
+
+
+def _merge(which: int, merged: bytes, *others: bytes) -> bytes:
+    for other in others:
+        merged = read_bytes(lib.basis_pass_merge, which, merged, len(merged), other, len(other))
+    return merged
