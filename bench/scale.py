@@ -8,11 +8,13 @@ import json
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import environment
+import scale_levels
 import scale_routes
 from contenders import Settings
 from problems import Synthetic
@@ -22,21 +24,42 @@ SMALL_ROWS, LARGE_ROWS, PART_ROWS, INPUTS = 1_000_000, 10_000_000, 250_000, 32
 GIVEN = {"method": "rff", "n_components": 256, "gamma": 0.01, "alpha": 1.0, "readout": "ridge"}
 SMALL_REPEATS = {"fit": 2, "partial_fit": 1, "dask": 2}
 LARGE_REPEATS = {"fit": 1, "classifier": 1, "dask": 1}
+LEVEL_ROUTES = ["fit", "dask", "lightgbm"]
 TOLERANCE = 1e-9
+
+
+def run_route(
+    env: dict[str, str],
+    part_rows: int,
+    folder: str,
+    route: str,
+    rows: int,
+    settings: Settings,
+    repeats: int = 1,
+) -> Run:
+    print(f"{route}, {rows:,} rows, {settings or 'defaults'}", file=sys.stderr)
+    job = scale_routes.Job(
+        route=route, data=folder, rows=rows, part_rows=part_rows, settings=settings, repeats=repeats
+    )
+    command = [sys.executable, scale_routes.__file__, json.dumps(job)]
+    measured = json.loads(subprocess.check_output(command, env=env))
+    return {"route": route, "rows": rows, "measured": measured, "difference": None}
+
+
+def compare_levels(case: scale_levels.Case, routes: list[str], shrink: int) -> str:
+    rows = max(case.rows // shrink, 1)
+    run = partial(run_route, environment.variables(), min(PART_ROWS, -(-rows // 4)))
+    with tempfile.TemporaryDirectory() as folder:
+        case.make(rows).save(Path(folder))
+        runs = [run(folder, route, rows, {"categorical": [0]}) for route in routes]
+        return scale_levels.markdown(runs, Path(folder))
 
 
 def measure(shrink: int) -> Results:
     env = environment.variables()
     small, large, part = (rows // shrink for rows in (SMALL_ROWS, LARGE_ROWS, PART_ROWS))
 
-    def run(folder: str, route: str, rows: int, settings: Settings, repeats: int = 1) -> Run:
-        print(f"{route}, {rows:,} rows, {settings or 'defaults'}", file=sys.stderr)
-        job = scale_routes.Job(
-            route=route, data=folder, rows=rows, part_rows=part, settings=settings, repeats=repeats
-        )
-        command = [sys.executable, scale_routes.__file__, json.dumps(job)]
-        measured = json.loads(subprocess.check_output(command, env=env))
-        return {"route": route, "rows": rows, "measured": measured, "difference": None}
+    run = partial(run_route, env, part)
 
     with tempfile.TemporaryDirectory() as folder:
         Synthetic(large, INPUTS, dtype="float32").make().save(Path(folder))
@@ -67,6 +90,8 @@ def main(argv: list[str] | None = None) -> int:
     add = parser.add_argument
     add("--shrink", type=int, default=1, metavar="N", help="divide rows by N, to try the harness")
     add("--json", type=Path, metavar="FILE", help="also write every timing")
+    add("--levels", choices=scale_levels.CASES, help="instead, fit a table of many levels")
+    add("--routes", nargs="+", choices=LEVEL_ROUTES, default=LEVEL_ROUTES, help="for --levels")
     args = parser.parse_args(argv)
 
     # Found now rather than minutes into the run.
@@ -75,6 +100,11 @@ def main(argv: list[str] | None = None) -> int:
     if args.json and not args.json.parent.exists():
         parser.error(f"{args.json.parent} does not exist")
 
+    if args.levels:
+        if args.json:
+            parser.error("--json does not apply to --levels")
+        print(compare_levels(scale_levels.CASES[args.levels], args.routes, args.shrink), end="")
+        return 0
     results = measure(args.shrink)
     if args.json:
         args.json.write_text(json.dumps(results, indent=1) + "\n")

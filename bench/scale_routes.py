@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,7 @@ class Job(TypedDict):
 
 class Measurement(TypedDict):
     seconds: list[float]
+    cpu_seconds: float  # of the first fit, in all processes
     extra_bytes: int
     score: float
     answers: list[float]
@@ -36,6 +38,7 @@ class Measurement(TypedDict):
 class Prepared(NamedTuple):
     fit: Callable[[], Any]
     workers_extra_bytes: Callable[[], int] = lambda: 0
+    workers_cpu_seconds: Callable[[], float] = lambda: 0
 
 
 def _mapped(job: Job, name: str, start: int = 0, stop: int | None = None) -> Array:
@@ -115,21 +118,36 @@ def dask(job: Job) -> Iterator[Prepared]:
         yield Prepared(
             lambda: wlearn_basis.dask.fit(BasisRegressor(**job["settings"]), X, y),
             lambda: sum(client.run(growth).values()),
+            lambda: sum(client.run(time.process_time).values()),
         )
 
 
-ROUTES = {route.__name__: route for route in (fit, classifier, partial_fit, dask)}
+@contextmanager
+def lightgbm(job: Job) -> Iterator[Prepared]:
+    """1000 trees, and otherwise its defaults."""
+    from lightgbm import LGBMRegressor
+
+    X, y = _resident(job)
+    model = LGBMRegressor(n_estimators=1000, n_jobs=len(os.sched_getaffinity(0)), verbose=-1)
+    categorical: Any = job["settings"]["categorical"]
+    yield Prepared(lambda: model.fit(X, y, categorical_feature=categorical))
+
+
+ROUTES = {route.__name__: route for route in (fit, classifier, partial_fit, dask, lightgbm)}
 
 
 def measure(job: Job) -> Measurement:
     with ROUTES[job["route"]](job) as prepared:
         memory = PeakMemory()
+        started = time.process_time() + prepared.workers_cpu_seconds()
         seconds, model = timed(prepared.fit)
+        cpu_seconds = time.process_time() + prepared.workers_cpu_seconds() - started
         extra_bytes = memory.extra_bytes() + prepared.workers_extra_bytes()
         repeats = [timed(prepared.fit)[0] for _ in range(job["repeats"] - 1)]
     X, y = (np.load(Path(job["data"], f"{name}.npy")) for name in Data._fields[2:])
     return {
         "seconds": [seconds, *repeats],
+        "cpu_seconds": cpu_seconds,
         "extra_bytes": extra_bytes,
         "score": model.score(X, _labels(y) if isinstance(model, BasisClassifier) else y),
         "answers": model.predict(X).tolist(),

@@ -24,3 +24,11 @@ def test_every_route_runs_and_agrees(tmp_path, capsys):
 def test_difference_is_relative_beyond_one():
     ours, theirs = ({"measured": {"answers": answers}} for answers in ([0.1, 150], [0.0, 100]))
     assert scale.difference(ours, theirs) == 0.5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the routes read /proc")
+def test_a_table_of_levels_is_fitted_nearly_as_well_as_its_noise_allows(capsys):
+    assert scale.main(["--levels=narrow", "--shrink=4000", "--routes", "fit"]) == 0
+    route, rows, error = capsys.readouterr().out.splitlines()[-1].split(" | ")[:3]
+    assert (route, rows) == ("| fit", "500")
+    assert 0.05 < float(error) < 0.2
