@@ -106,3 +106,24 @@ def test_a_classifier_gains_knows_its_loss_and_is_the_same_on_two_threads():
     assert covered.mean() == pytest.approx(0.9, abs=0.03)
     threaded = BasisClassifier(**{**SETTINGS, "n_jobs": 2}).fit(X, y)
     assert np.array_equal(threaded.predict_proba(new), model.predict_proba(new))
+
+
+def test_a_sample_that_favours_the_rare_class_does_not_hold_the_levels_back():
+    rng = np.random.default_rng(3)
+    (X, score), (new, new_score) = draw(ROWS, rng), draw(8000, rng)
+
+    def chance(score):
+        return 1 / (1 + np.exp(3 - 2 * score))
+
+    def loss(predicted):
+        true = chance(new_score)
+        return -np.mean(true * np.log(predicted) + (1 - true) * np.log1p(-predicted))
+
+    y = rng.random(ROWS) < chance(score)
+    # Each level's exact posterior, on a grid of effects.
+    grid = np.linspace(-4, 4, 33)[:, None]
+    likelihoods = np.where(y, chance(grid + X[:, NUMBER]), 1 - chance(grid + X[:, NUMBER]))
+    posterior = np.exp([level_sums(X, np.log(row)) for row in likelihoods] - grid**2 / 2)
+    best = np.average(chance(grid + new[:, NUMBER]), axis=0, weights=posterior[:, levels(new)])
+    model = BasisClassifier(**SETTINGS).fit(X, y)
+    assert loss(model.predict_proba(new)[:, 1]) < 1.025 * loss(best)

@@ -142,7 +142,8 @@ static dataset as_read_now(const training_set *w, dataset drawn) {
     return rows;
 }
 
-static correction_rows keep_all(job *work, const training_set *w, const pass_plan *plan) {
+static correction_rows keep_all(job *work, const training_set *w, const pass_plan *plan,
+                                const dataset *judging) {
     dataset all = as_read_now(w, w->draw->all), fitted = as_read_now(w, w->rows),
             held = as_read_now(w, w->draw->held);
     correction_rows rows = {.remote = all.remote};
@@ -156,6 +157,9 @@ static correction_rows keep_all(job *work, const training_set *w, const pass_pla
     fitted.row_weights = w->on.weights;
     rows.fitted = keep_rows(work, &as_fitted, &fitted);
     rows.held = keep_rows(work, plan, &held);
+    pass_plan by_shares = *plan;
+    by_shares.unit_weight = ordinary_weight(work, judging);
+    rows.judging = keep_rows(work, &by_shares, judging);
     return rows;
 }
 
@@ -171,16 +175,6 @@ static dataset judging_rows(job *work, const training_set *w, const pass_plan *p
             chosen[count++] = i;
     }
     return dataset_subset(work, &held, chosen, count, NULL);
-}
-
-static bool lowers_loss(job *work, pass_plan plan, const dataset *judging, const double *values) {
-    plan.unit_weight = ordinary_weight(work, judging);
-    kept_rows kept = keep_rows(work, &plan, judging);
-    double *change = scratch_doubles(work, pass_sum_count(&kept), 1),
-           *zeros = scratch_doubles(work, kept.slots, kept.outputs);
-    sum_kept_rows(work, &kept, values, 1, change);
-    sum_kept_rows(work, &kept, zeros, -1, change);
-    return job_ok(work) && *pass_sums_in(&kept, change).deviance < 0;
 }
 
 /* Gives the effects a term of this shape, with zeros. */
@@ -287,8 +281,8 @@ static training_set validated_on(job *work, const training_set *w, const pass_pl
     return next;
 }
 
-/* Nothing was tuned on the new validated rows, but a kernel's readout may have been fitted to them
- * with all the others. */
+/* Next to nothing was tuned on the new validated rows, but a kernel's readout may have been fitted
+ * to them with all the others. */
 static void use_fresh_scores(job *work, const pass_plan *plan, const dataset *fresh, dense scores,
                              fitted_side *side) {
     training_set *before = scratch_new(work, 1, 1, sizeof *before);
@@ -318,9 +312,9 @@ static bool can_correct(const training_set *w) {
  * false if it has changed nothing. */
 static bool correct(job *work, fitted_side *side, const term_list *list, const pass_plan *plan,
                     const dataset *judging, dense scores) {
-    correction_rows rows = keep_all(work, &side->set, plan);
+    correction_rows rows = keep_all(work, &side->set, plan, judging);
     correction made = job_ok(work) ? correction_fit(work, &rows) : (correction){0};
-    if (!job_ok(work) || !made.any || !lowers_loss(work, *plan, judging, made.values))
+    if (!job_ok(work) || !made.helps)
         return false;
     size_t size = rows.fitted.slots * plan->outputs;
     double *change = scratch_copy(work, made.values, size);

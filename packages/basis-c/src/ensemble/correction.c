@@ -14,6 +14,9 @@
  *     φ·R·(1 + R/(λ + S)),
  *
  * and λ is the value under which the sums are likeliest.
+ *
+ * That trusts the sample's own shrinkage, which is too strong if it favours a rare class. So a and
+ * λ are then halved together, for as long as that lowers the loss of the held-out rows.
  */
 #include "ensemble/correction.h"
 
@@ -23,7 +26,7 @@
 
 /* The first round's dispersion still holds all that the terms will explain, and under a link its
  * curvatures are those of the wrong scores. */
-enum { ROUNDS = 3, MAX_PASSES_PER_ROUND = 16 };
+enum { ROUNDS = 3, MAX_PASSES_PER_ROUND = 16, MAX_HALVINGS = 4 };
 /* λ is sought among these powers of 2, times the curvature of an average row. */
 enum { LEAST_POWER = -10, MAX_POWER = 24 };
 
@@ -225,7 +228,7 @@ static void choose_penalty(job *work, const solver *s, const pass_term *term, si
         chosen = gain > best ? ldexp(unit, power) : chosen;
         best = fmax(best, gain);
     }
-    made->any |= isfinite(chosen);
+    made->helps |= isfinite(chosen);
     for (size_t slot = 0; slot < term->slots; slot++) {
         size_t at = (term->first + slot) * s->outputs + r;
         made->penalties[at] = is_free(term, slot, fitted.curvatures[at]) ? chosen : INFINITY;
@@ -237,7 +240,7 @@ static void choose_penalty(job *work, const solver *s, const pass_term *term, si
 static void choose_penalties(job *work, const solver *s) {
     const kept_rows *shape = &s->rows->fitted;
     correction *made = s->made;
-    made->any = false;
+    made->helps = false;
     for (size_t r = 0; r < s->outputs; r++) {
         double dispersion = dispersion_of(s, r);
         for (size_t t = 0; t < shape->count && job_poll(work); t++) {
@@ -259,6 +262,43 @@ static void choose_penalties(job *work, const solver *s) {
         sum_all(work, s, made->values);
 }
 
+static double judged_loss(job *work, const solver *s, const double *values) {
+    const kept_rows *judging = &s->rows->judging;
+    scratch_mark mark = scratch_top(work);
+    double *sums = scratch_doubles(work, pass_sum_count(judging), 1);
+    sum_kept_rows(work, judging, values, 1, sums);
+    double loss = job_ok(work) ? *sums_in(s, sums).deviance : 0;
+    scratch_release(work, mark);
+    return loss;
+}
+
+static void scale_priors(const solver *s, double factor) {
+    for (size_t at = 0; at < s->size; at++) {
+        s->made->penalties[at] *= factor;
+        /* The intercepts have no prior to weaken. */
+        s->made->anchors[at] *= at < s->outputs ? 1 : factor;
+    }
+}
+
+/* Returns whether the correction then beats none. The sums are stale afterwards. */
+static bool weaken_priors(job *work, solver *s) {
+    double *values = s->made->values, *earlier = scratch_doubles(work, s->size, 1);
+    double uncorrected = judged_loss(work, s, earlier), best = judged_loss(work, s, values);
+    for (int halving = 0; halving < MAX_HALVINGS && job_ok(work); halving++) {
+        memcpy(earlier, values, s->size * sizeof *values);
+        scale_priors(s, 0.5);
+        minimise(work, s);
+        double loss = judged_loss(work, s, values);
+        if (!(loss < best)) {
+            memcpy(values, earlier, s->size * sizeof *values);
+            scale_priors(s, 2);
+            break;
+        }
+        best = loss;
+    }
+    return best < uncorrected;
+}
+
 correction correction_fit(job *work, const correction_rows *rows) {
     size_t size = rows->fitted.slots * rows->fitted.outputs;
     double *room = scratch_doubles(work, 4, size);
@@ -269,14 +309,15 @@ correction correction_fit(job *work, const correction_rows *rows) {
     solver s = solver_new(work, rows, &made, false);
     if (job_ok(work))
         sum_all(work, &s, made.values);
-    for (int round = 0; round < ROUNDS && made.any && job_ok(work); round++) {
+    for (int round = 0; round < ROUNDS && made.helps && job_ok(work); round++) {
         sum_sample(work, &s);
         if (round == 0)
             memcpy(made.anchors, sums_in(&s, s.fitted).residuals, size * sizeof *made.anchors);
         choose_penalties(work, &s);
-        if (made.any)
+        if (made.helps)
             minimise(work, &s);
     }
+    made.helps = made.helps && job_ok(work) && weaken_priors(work, &s);
     scratch_release(work, mark);
     return made;
 }

@@ -5,12 +5,13 @@
 #include "ensemble/passes.h"
 #include "training/rows.h"
 
-/* `all` has the rows of the other two among its own. */
+/* `all` has the other sets' rows among its own. */
 typedef struct correction_rows {
     kept_rows all;             /* unused if they are remote */
     const remote_rows *remote; /* may be NULL */
     kept_rows fitted; /* the sample, with the weights that it was fitted under, on any scale */
-    kept_rows held;
+    kept_rows held,
+        judging; /* the same rows: with their own weights, and with what they stand for */
 } correction_rows;
 
 /* In scratch memory. Each array has an entry per coefficient, as in passes.h. */
@@ -19,7 +20,7 @@ typedef struct correction {
     double *penalties;  /* INFINITY where the value stays 0 */
     double *deviations; /* the standard errors of the corrected effects */
     double *anchors;    /* the sample's sums of residuals without any correction */
-    bool any;           /* whether any term has a finite penalty */
+    bool helps;         /* whether it has any term, and lowers the judging rows' loss */
 } correction;
 
 /* Without the rows that are held out. */
