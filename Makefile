@@ -99,7 +99,7 @@ bench: $(VENV)/.package $(VENV)/.bench $(PUBLISHED)/.package js ## Measure speed
 bench-default: $(VENV)/.package $(VENV)/.bench js ## Time the default model on two threads, in Node and on one record
 	$(BIN)/python bench/default_speed.py $(ARGS)
 
-bench-serving: $(VENV)/.package $(VENV)/.bench ## Time predictions and explanations beside CatBoost and LightGBM
+bench-serving: $(VENV)/.package $(VENV)/.bench js ## Time predictions and explanations beside CatBoost and LightGBM
 	$(BIN)/python bench/serving.py $(ARGS)
 
 bench-arena: $(VENV)/.package $(VENV)/.bench ## Measure the default model beside its peers; try ARGS=--help

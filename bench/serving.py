@@ -1,11 +1,14 @@
 """Time the default model after its fit, beside CatBoost and LightGBM, and print the tables."""
 
 import argparse
+import base64
+import json
 import os
 import re
+import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -16,8 +19,8 @@ from threadpoolctl import threadpool_limits
 
 import environment
 import serving_models
-import suite_tables
 from scoring import Split
+from suites import SUITES
 from table_contenders import for_catboost, for_trees
 from text_tables import duration, table
 
@@ -25,6 +28,8 @@ from text_tables import duration, table
 MAX_CELLS = 10_000_000
 EXPLAINED_ROWS = 384
 SINGLE_ROWS = 30
+NODE_SCRIPT = Path(__file__).with_suffix(".mjs")
+NODE_RECORDS = 100
 
 
 class Target(NamedTuple):
@@ -102,6 +107,20 @@ def measure(name: str, split: Split, args: argparse.Namespace) -> list[list[floa
     return [[each / rows for each in cpu_seconds(calls, args.repeats)] for rows, calls in races]
 
 
+def in_node(name: str, split: Split, args: argparse.Namespace) -> list[str]:
+    """A row of the table of records with free text."""
+    model = serving_models.cached(serving_models.basis, split, name, args.cache)
+    rows = drawn(split.X_test, NODE_RECORDS)
+    request = {
+        "file": base64.b64encode(model.save()).decode(),
+        "records": json.loads(rows.to_json(orient="records", date_format="iso")),
+    }
+    reply = subprocess.check_output(["node", NODE_SCRIPT], input=json.dumps(request), text=True)
+    texts = rows[split.spec["text_columns"]].fillna("").astype(str)
+    words = len(" ".join(texts.to_numpy().ravel()).split()) / len(rows)
+    return [name, f"{words:.0f}", *map(duration, json.loads(reply))]
+
+
 def markdown(found: dict[str, list[list[float]]]) -> str:
     means = [
         [geometric_mean(each[at][side] for each in found.values()) for side in range(2)]
@@ -147,16 +166,24 @@ def main(argv: list[str]) -> None:
         help="where the fitted models are kept and reused (default: %(default)s)",
     )
     args = parser.parse_args(argv)
-    found = {}
-    with threadpool_limits(1):
-        for name, spec in suite_tables.listed("arena", args.data).items():
+
+    def chosen(suite: str) -> Iterator[tuple[str, Split]]:
+        for name, spec in SUITES[suite].tables(args.data).items():
             if re.search(args.tables, name):
-                split = capped(suite_tables.arena_split(spec, 0), args.training_rows)
-                found[name] = measure(name, split, args)
-                print(name, found[name], file=sys.stderr, flush=True)
-    if not found:
+                print(name, file=sys.stderr, flush=True)
+                yield name, capped(SUITES[suite].split(spec, 0), args.training_rows)
+
+    with threadpool_limits(1):
+        found = {name: measure(name, split, args) for name, split in chosen("arena")}
+        records = [in_node(*each, args) for each in chosen("text")] if args.data else []
+    if not found and not records:
         sys.exit(f"No table matches {args.tables!r}.")
-    print(markdown(found), environment.describe(environment.record(dict(os.environ))), sep="\n\n")
+    if found:
+        print(markdown(found), end="\n\n")
+    if records:
+        header = ["Table", "Words", "One record in Node", "With @wlearn/basis/score"]
+        print(table(header, records), end="\n\n")
+    print(environment.describe(environment.record(dict(os.environ))))
 
 
 if __name__ == "__main__":

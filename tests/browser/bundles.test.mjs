@@ -160,6 +160,17 @@ pageTest(
   },
 )
 
+pageTest('the script that only scores predicts as Node does', async (page, server) => {
+  const X = Array.from({ length: 60 }, (_, i) => [Math.sin(i), i % 3])
+  const y = X.map(([u, v]) => u * v)
+  const model = (await basis.BasisRegressor.create()).fit(X, y)
+  await open(page, server, `<script src="${DIST}/score.js"></script>`)
+  const predict = async ([file, rows]) => [
+    ...(await globalThis.basisScore.load(Uint8Array.from(file))).predict(rows),
+  ]
+  assert.deepEqual(await page.evaluate(predict, [[...model.save()], X]), [...model.predict(X)])
+})
+
 pageTest('both scripts register with one core', async (page, server) => {
   await open(
     page,

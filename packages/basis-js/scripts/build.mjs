@@ -9,6 +9,7 @@ import { readHeader } from './header.mjs'
 import { thirdPartyNotices } from './notices.mjs'
 import {
   compileEngine,
+  compileScoring,
   findZig,
   linkModule,
   MAX_MEMORY_BYTES,
@@ -37,6 +38,10 @@ const symFunctions = [
 // Surveys and passes serve Dask, which only Python has.
 const basisFunctions = basis.functions.filter((name) => !/^basis_(survey|pass_)/.test(name))
 const basisWasm = await linkModule(zig, objects, 'basis', basisFunctions)
+const SCORING =
+  /^basis_(last_error|check_memory|alloc|free|matrix_new|(table|document|predict)_\w+|model_(free|describe)|evaluate|explain\w*|load)$/
+const scoreFunctions = basis.functions.filter((name) => SCORING.test(name))
+const scoreWasm = await linkModule(zig, await compileScoring(zig), 'score', scoreFunctions)
 const symWasm = await linkModule(zig, await withFormulaKernels(zig, objects), 'sym', symFunctions)
 const { version, kinds } = describeEngine(basisWasm, constants)
 const symKinds = describeEngine(symWasm, constants, 'basis_sym_kind_describe').kinds
@@ -70,13 +75,22 @@ const ENTRIES = [
       portfolio,
     })),
   },
+  {
+    folder: 'score',
+    files: { browser: 'score', node: 'score-node' },
+    globalName: 'basisScore',
+    wasm: scoreWasm,
+    facts: {},
+    // It registers no loaders with core, and has nothing else that differs in Node.
+    entry: 'index.ts',
+  },
 ]
 
 // A low memLevel makes short blocks, whose codes suit each stretch of the module.
 const PACKING = { level: 9, memLevel: 6 }
 
 rmSync('dist', { recursive: true, force: true })
-for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
+for (const { folder, files, globalName, wasm, facts, entry } of ENTRIES) {
   const file = `${files.browser}.wasm`
   const { mark, marked } = markModule(wasm, file)
   const common = {
@@ -93,21 +107,26 @@ for (const { folder, files, globalName, wasm, facts } of ENTRIES) {
       EMBEDDED_VERSION: JSON.stringify(version),
     },
   }
-  const browser = { ...common, entryPoints: [join('src', folder, 'browser.ts')], minify: true }
+  const browser = {
+    ...common,
+    entryPoints: [join('src', folder, entry ?? 'browser.ts')],
+    minify: true,
+  }
   await build({ ...browser, format: 'iife', globalName, outfile: `dist/${files.browser}.js` })
   await build({ ...browser, format: 'esm', outfile: `dist/${files.browser}.mjs` })
   await build({
     ...common,
-    entryPoints: [join('src', folder, 'node.ts')],
+    entryPoints: [join('src', folder, entry ?? 'node.ts')],
     platform: 'node',
     external: ['@wlearn/core'],
     outfile: `dist/${files.node}.cjs`,
   })
   writeFileSync(`dist/${file}`, marked)
-  writeFileSync(
-    `dist/${files.browser}-bundler.mjs`,
-    `import './optional-core.cjs'\nexport * from './${files.browser}.mjs'\n`,
-  )
+  if (!entry)
+    writeFileSync(
+      `dist/${files.browser}-bundler.mjs`,
+      `import './optional-core.cjs'\nexport * from './${files.browser}.mjs'\n`,
+    )
   // One implementation under both module systems, so that a process has one engine.
   writeFileSync(`dist/${files.node}.mjs`, `export * from './${files.node}.cjs'\n`)
   writeFileSync(

@@ -48,6 +48,8 @@ const HOT = [
   'symbolic/tree_search/evaluate.c',
   'symbolic/tree_search/periodogram.c',
 ]
+// Not compiling these a second time only shortens the build.
+const NEVER_SCORES = /^(symbolic|learners|training|forecast|words|api\/(sym|verify))/
 // Strength reduction turns constant offsets into additions, which cost the inner loops about 8%.
 const FOR_SPEED = ['-O3', '-mllvm', '-disable-lsr']
 // Zig treats -Oz as -Os, so that goes to Clang directly.
@@ -70,26 +72,24 @@ export async function findZig() {
 const cc = (zig, ...args) => run(`${zig}/zig`, ['cc', ...TARGET, ...args])
 
 /**
- * Compiles every source, and returns the paths of the objects.
- * @param {string} zig the result of findZig
+ * Compiles sources into a folder of build/, and returns the paths of the objects.
+ * @param {string} zig
+ * @param {string[]} sources
+ * @param {string} folder
+ * @param {(source: string) => string[]} flagsOf
  */
-export async function compileEngine(zig) {
+async function compile(zig, sources, folder, flagsOf) {
   /** @param {string} source */
-  const objectOf = (source) => `build/objects/${source.replaceAll('/', '-')}.o`
+  const objectOf = (source) => `build/${folder}/${source.replaceAll('/', '-')}.o`
 
-  const files = readdirSync('csrc/src', { recursive: true, encoding: 'utf8' })
-  const sources = files.filter((file) => file.endsWith('.c')).sort()
-  const moved = HOT.find((path) => !sources.some((source) => source.startsWith(path)))
-  if (moved) throw new Error(`no source is at ${moved}; update HOT in scripts/wasm.mjs`)
-  mkdirSync('build/objects', { recursive: true })
+  mkdirSync(`build/${folder}`, { recursive: true })
   const queue = sources.values()
   const compileQueued = async () => {
     for (const source of queue) {
       await cc(
         zig,
         ...COMPILE,
-        ...WARNINGS,
-        ...optimisationOf(source),
+        ...flagsOf(source),
         '-c',
         `csrc/src/${source}`,
         '-o',
@@ -99,6 +99,34 @@ export async function compileEngine(zig) {
   }
   await Promise.all(Array.from({ length: availableParallelism() }, compileQueued))
   return sources.map(objectOf)
+}
+
+function listSources() {
+  const files = readdirSync('csrc/src', { recursive: true, encoding: 'utf8' })
+  return files.filter((file) => file.endsWith('.c')).sort()
+}
+
+/**
+ * Compiles every source, and returns the paths of the objects.
+ * @param {string} zig the result of findZig
+ */
+export function compileEngine(zig) {
+  const sources = listSources()
+  const moved = HOT.find((path) => !sources.some((source) => source.startsWith(path)))
+  if (moved) throw new Error(`no source is at ${moved}; update HOT in scripts/wasm.mjs`)
+  return compile(zig, sources, 'objects', (source) => [...WARNINGS, ...optimisationOf(source)])
+}
+
+/**
+ * The objects for the module that only scores. All but its kernels are optimised for size.
+ * @param {string} zig the result of findZig
+ */
+export function compileScoring(zig) {
+  const sources = listSources().filter((source) => !NEVER_SCORES.test(source))
+  return compile(zig, sources, 'scoring', (source) => [
+    '-DBASIS_SCORING_ONLY',
+    ...(source.startsWith('kernels/isa/') ? [...FOR_SPEED, '-O2', '-fno-unroll-loops'] : FOR_SIZE),
+  ])
 }
 
 /**

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { test } from 'node:test'
 
 const SOURCES = new URL('../src/', import.meta.url)
-const LAYER = { base: 0, inputs: 1, wasm: 2, wlrn: 2, wlearn: 3, basis: 4, sym: 4 }
+const LAYER = { base: 0, inputs: 1, wasm: 2, wlrn: 2, wlearn: 3, basis: 4, sym: 4, score: 5 }
 
 test('a folder imports only from lower layers', () => {
   const files = readdirSync(SOURCES, { recursive: true }).filter((file) => file.includes('/'))

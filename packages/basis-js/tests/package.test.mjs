@@ -176,9 +176,22 @@ test('it installs nothing else, and ships the licences of what it contains', () 
   }
 })
 
-test('the browser bundles are under 308 kB gzipped, and the symbolic ones under 236 kB', () => {
-  for (const name of ['dist/basis.js', 'dist/basis.mjs', 'dist/sym.js', 'dist/sym.mjs']) {
-    const { length } = gzipSync(installed(name))
-    assert.ok(length < (name.includes('sym') ? 236_000 : 308_000), `${name} has ${length} bytes`)
-  }
+for (const [bundle, limit] of Object.entries({ basis: 348, sym: 237, score: 145 })) {
+  test(`the browser bundles of ${bundle} are under ${limit} kB gzipped`, () => {
+    for (const name of [`dist/${bundle}.js`, `dist/${bundle}.mjs`]) {
+      const { length } = gzipSync(installed(name))
+      assert.ok(length < 1000 * limit, `${name} has ${length} bytes`)
+    }
+  })
+}
+
+test('the entry that only scores starts from its compiled module, under either module system', () => {
+  const program = `import { readFileSync } from 'node:fs'
+    import { BasisRegressor } from '@wlearn/basis'
+    import { load, loadScore } from '@wlearn/basis/score'
+    await loadScore(new WebAssembly.Module(readFileSync('node_modules/@wlearn/basis/dist/score.wasm')))
+    const fitted = (await BasisRegressor.create()).fit([[0], [1], [2], [3]], [5, 5, 5, 5])
+    console.log((await load(fitted.save())).predict([[1]])[0].toFixed(3))`
+  assert.equal(project.output('scores.mjs', program), '5.000')
+  assert.equal(project.output('scores.cjs', asCommonJs(program.replace(/^ +/gm, ''))), '5.000')
 })

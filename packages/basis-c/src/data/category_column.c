@@ -1,11 +1,12 @@
 /* A column of levels without an order. Its inputs are an indicator per level. An unknown level has
  * each level's share in place of its indicator, which for a linear model gives the mean of their
  * effects. */
+#include "base/build.h"
 #include "base/memory.h"
 #include "data/inference.h"
 #include "data/levels.h"
-#include "data/names.h"
 #include "data/lexicon.h"
+#include "data/names.h"
 
 /* A value that only one row has is no level, and missing cells are the level "". */
 static void learn(job *work, const dataset *rows, size_t column, bool complete,
@@ -54,8 +55,8 @@ static double input(const column_schema *column, double cell, size_t level) {
 const column_ops CATEGORY_COLUMN = {.name = "category",
                                     .has_levels = true,
                                     .type = BASIS_CATEGORIES,
-                                    .learn = learn,
-                                    .settle = settle,
+                                    .learn = UNLESS_SCORING(learn),
+                                    .settle = UNLESS_SCORING(settle),
                                     .width = width,
                                     .input = input};
 

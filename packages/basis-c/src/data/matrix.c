@@ -124,11 +124,25 @@ typedef struct finite_scan {
     atomic_size_t first_bad_row;
 } finite_scan;
 
+/* Typed columns are read much faster down than across. */
+static bool columns_are_finite(job *work, const basis_matrix *matrix, size_t first, size_t count) {
+    double *values = scratch_uninitialised(work, count, 1, sizeof *values);
+    for (size_t col = 0; col < matrix->cols && values; col++) {
+        column_numbers(&matrix->columns[col], first, count, values);
+        if (!all_finite(values, count))
+            return false;
+    }
+    return true;
+}
+
 static void scan_rows(job *worker, void *context, size_t task) {
     finite_scan *scan = context;
     size_t cols = scan->matrix->cols, first = task * scan->rows_per_task;
     size_t last = first + min_size(scan->rows_per_task, scan->matrix->rows - first);
     size_t known = atomic_load(&scan->first_bad_row);
+    if (first > known ||
+        (scan->matrix->columns && columns_are_finite(worker, scan->matrix, first, last - first)))
+        return;
     double *values = scratch_uninitialised(worker, 1, cols, sizeof *values);
     for (size_t row = first; values && row < last && row < known; row++) {
         matrix_read_row(scan->matrix, row, values);

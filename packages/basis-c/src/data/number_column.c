@@ -1,5 +1,6 @@
 /* A column of numbers, or of durations in seconds. Its inputs are the number, or the fill for a
  * gap, and then a flag for gaps if training had any. */
+#include "base/build.h"
 #include "base/random.h"
 #include "base/sizes.h"
 #include "data/durations.h"
@@ -71,10 +72,10 @@ const column_ops NUMBER_COLUMN = {
     .bare_number = "a number",
     .remedy = "that column held numbers in training, so give a number, plainly or as "
               "training spelt it",
-    .learn = learn,
+    .learn = UNLESS_SCORING(learn),
     .width = width,
     .input = input,
-    .slope = slope,
+    .slope = UNLESS_SCORING(slope),
     .write = write_fill,
     .read = read_fill};
 
@@ -86,9 +87,9 @@ const column_ops DURATION_COLUMN = {
     .bare_number = "a duration",
     .remedy = "that column held durations in training, and a bare number has no unit, so give a "
               "duration, or text such as 'PT51M8S' or '0 days 00:51:08'",
-    .learn = learn,
+    .learn = UNLESS_SCORING(learn),
     .width = width,
     .input = input,
-    .slope = slope,
+    .slope = UNLESS_SCORING(slope),
     .write = write_fill,
     .read = read_fill};

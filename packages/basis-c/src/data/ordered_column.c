@@ -4,6 +4,7 @@
  *
  * That needs the whole scale in the file, rare levels included. But names can be declared in an
  * order too, so a column that does not behave as a scale becomes a category, which keeps none. */
+#include "base/build.h"
 #include "base/memory.h"
 #include "data/inference.h"
 #include "data/levels.h"
@@ -126,10 +127,10 @@ const column_ops ORDERED_COLUMN = {.name = "category",
                                    .has_levels = true,
                                    .is_quantity = true,
                                    .type = BASIS_ORDERED,
-                                   .learn = learn,
-                                   .settle = settle,
+                                   .learn = UNLESS_SCORING(learn),
+                                   .settle = UNLESS_SCORING(settle),
                                    .width = width,
                                    .input = input,
-                                   .slope = slope,
+                                   .slope = UNLESS_SCORING(slope),
                                    .write = write_fill,
                                    .read = read_fill};

@@ -1,6 +1,7 @@
 /* A column of dates and times, whose cells are seconds since 1970 on the clock of its zone. Its
  * inputs are the trend (seconds − fill)/scale, a sine and a cosine per cycle, and a flag for gaps
  * if training had any. */
+#include "base/build.h"
 #include "base/random.h"
 #include "data/inference.h"
 #include "data/timestamps.h"
@@ -103,9 +104,9 @@ const column_ops TIME_COLUMN = {
     .bare_number = "a time",
     .remedy = "that column held times in training, so give a date, or ISO 8601 "
               "text such as '2024-01-31T09:30:00Z'",
-    .learn = learn,
+    .learn = UNLESS_SCORING(learn),
     .width = width,
     .input = input,
-    .slope = slope,
+    .slope = UNLESS_SCORING(slope),
     .write = write_time,
     .read = read_time};

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/build.h"
 #include "base/sizes.h"
 #include "kernels/kernels.h"
 
@@ -45,34 +46,38 @@ const kernels KERNEL_TABLE = {
     .dot = dot,
     .add_scaled = add_scaled,
 #endif
-#else
+#elif REAL_BITS == 64
     .compare = compare,
     .apply = apply,
-    .sum_rows = sum_rows,
-    .centre_rows = centre_rows,
-    .multiply_panels = multiply_panels,
-    .leave_one_out = leave_one_out,
-#if REAL_BITS == 32
-    .add_gains = add_gains,
-    .sum_above = sum_above,
-    .product = product,
-    .waves = waves,
-    .squareplus = squareplus,
-    .adam = adam,
-#else
+    .sum_rows = UNLESS_SCORING(sum_rows),
+    .centre_rows = UNLESS_SCORING(centre_rows),
+    .multiply_panels = UNLESS_SCORING(multiply_panels),
+    .leave_one_out = UNLESS_SCORING(leave_one_out),
     .pack_rows = pack_rows,
     .multiply = multiply,
-    .update_panel = update_panel,
+    .update_panel = UNLESS_SCORING(update_panel),
     .dot_rows = dot_rows,
     .dot = dot,
     .add_scaled = add_scaled,
-    .rotate_rows = rotate_rows,
+    .rotate_rows = UNLESS_SCORING(rotate_rows),
     .find_boxes = find_boxes,
     .find_leaves = find_leaves,
     .add_cells = add_cells,
     .apply_ramps = apply_ramps,
     .apply_layer = apply_layer,
     .apply_asinh = apply_asinh,
-#endif
+#elif !SCORING_ONLY
+    .compare = compare,
+    .apply = apply,
+    .sum_rows = sum_rows,
+    .centre_rows = centre_rows,
+    .multiply_panels = multiply_panels,
+    .leave_one_out = leave_one_out,
+    .add_gains = add_gains,
+    .sum_above = sum_above,
+    .product = product,
+    .waves = waves,
+    .squareplus = squareplus,
+    .adam = adam,
 #endif
 };

@@ -1,4 +1,5 @@
 /* Random Fourier features: √(2/m)·cos(b + w·x), whose products estimate the RBF kernel. */
+#include "base/build.h"
 #include "maps/weights.h"
 
 static unit_shape shape(const settings *set, size_t units) {
@@ -16,4 +17,4 @@ static void draw(job *work, const settings *set, const input_metric *metric, con
     weights_end(metric, drawn, map);
 }
 
-const map_kind FOURIER_MAP = {.shape = shape, .draw = draw};
+const map_kind FOURIER_MAP = {.shape = shape, .draw = UNLESS_SCORING(draw)};

@@ -1,4 +1,5 @@
 /* One hidden layer, activation(b + w·x): alone in an ELM, and beside the inputs in an RVFL. */
+#include "base/build.h"
 #include "maps/swim.h"
 #include "maps/weights.h"
 
@@ -38,8 +39,8 @@ static void draw(job *work, const settings *set, const input_metric *metric, con
         map->link_gains[j] = metric->warps[j].gain > 0 ? metric->warps[j].gain : 1;
 }
 
-const map_kind ELM_MAP = {.shape = shape, .draw = draw};
-const map_kind RVFL_MAP = {.has_links = true, .shape = shape, .draw = draw};
+const map_kind ELM_MAP = {.shape = shape, .draw = UNLESS_SCORING(draw)};
+const map_kind RVFL_MAP = {.has_links = true, .shape = shape, .draw = UNLESS_SCORING(draw)};
 
 feature_map *network_map_new(job *work, size_t inputs, size_t units, const input_metric *metric) {
     settings set = settings_default(BASIS_REGRESSOR);

@@ -1,4 +1,5 @@
 /* Nyström: a kernel between the input and each of some landmarks. See also whitening.h. */
+#include "base/build.h"
 #include "maps/map.h"
 
 unit_shape kernel_shape(map_kernel kernel, double gamma) {
@@ -29,4 +30,4 @@ static void draw(job *work, const settings *set, const input_metric *metric, con
                          dense_row(map->table, unit));
 }
 
-const map_kind NYSTROM_MAP = {.has_landmarks = true, .shape = shape, .draw = draw};
+const map_kind NYSTROM_MAP = {.has_landmarks = true, .shape = shape, .draw = UNLESS_SCORING(draw)};

@@ -17,6 +17,13 @@ cell_sums cell_sums_new(job *work, size_t rows, size_t columns, size_t cells, si
 
 void bins_fill(bin_column *column, const double *borders, size_t border_count, const double *values,
                size_t count) {
+    /* An indicator has one border, and most of a table's inputs may be indicators. */
+    if (border_count == 1) {
+        double border = *borders;
+        for (size_t i = 0; i < count; i++)
+            column->bins[i] = signed_bin(values[i] > border);
+        return;
+    }
     uint32_t positions[BINNED_ROWS];
     sorted_positions(borders, border_count, values, count, positions);
     for (size_t i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 /* Trend and effects. Each term gives one feature per output: its value. */
 #include "members/effects_member.h"
 
+#include "base/build.h"
 #include "members/shapley.h"
 
 static const effect_sum *terms_of(const member *part) {
@@ -103,9 +104,21 @@ static void read_terms(reader *in, const member_context *context, member *part) 
 }
 
 const member_kind EFFECTS_MEMBER = {
-    "EFCT",          ROLE_EFFECTS, sizeof(effect_sum), clear,        write_terms,
-    read_terms,      row_flops,    add_scores,         scale,        add_contributions,
-    add_derivatives, width,        features,           coefficients, NULL};
+    .tag = "EFCT",
+    .role = ROLE_EFFECTS,
+    .state_size = sizeof(effect_sum),
+    .clear = clear,
+    .write = UNLESS_SCORING(write_terms),
+    .read = read_terms,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = add_contributions,
+    .add_derivatives = UNLESS_SCORING(add_derivatives),
+    .width = width,
+    .features = UNLESS_SCORING(features),
+    .coefficients = UNLESS_SCORING(coefficients),
+};
 
 member effects_member_of(job *work, effect_sum *terms) {
     member part = member_new(work, &EFFECTS_MEMBER, terms->outputs);

@@ -1,5 +1,6 @@
 #include "members/exposure_member.h"
 
+#include "base/build.h"
 #include "data/names.h"
 
 /* Stands for the logarithm of 0. With any rate, its exponential is exactly 0. */
@@ -77,12 +78,12 @@ const member_kind EXPOSURE_MEMBER = {.tag = "EXPO",
                                      .role = ROLE_EFFECTS,
                                      .state_size = sizeof(exposure_state),
                                      .clear = clear,
-                                     .write = write_exposure,
+                                     .write = UNLESS_SCORING(write_exposure),
                                      .read = read_exposure,
                                      .row_flops = row_flops,
                                      .add_scores = add_scores,
                                      .add_contributions = add_contributions,
-                                     .add_derivatives = add_derivatives};
+                                     .add_derivatives = UNLESS_SCORING(add_derivatives)};
 
 member exposure_member_of(job *work, size_t column, double constant) {
     member part = member_new(work, &EXPOSURE_MEMBER, 1);

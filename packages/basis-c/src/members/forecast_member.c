@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/build.h"
 #include "losses/link.h"
 #include "members/shapley.h"
 
@@ -221,7 +222,8 @@ static void write_forecast(writer *out, const member *part) {
     write_u32(out, (size_t)state->multiplies + state->exponentiates);
     write_doubles(out,
                   (double[]){state->last, state->span, state->gain, state->offset, state->growth,
-                             state->unknown, state->year}, 7);
+                             state->unknown, state->year},
+                  7);
     write_u32(out, state->series_count);
     for (size_t s = 0; s < state->series_count; s++) {
         const series_outlook *series = &state->series[s];
@@ -257,10 +259,9 @@ static void read_profile(reader *in, const schema *table, member_sum *profile) {
     while (in->left && job_ok(in->work)) {
         member_context context = {table, profile->members, profile->count, .nested = true};
         member part = member_read(&inner, &context, 1);
-        require_valid(in,
-                      part.kind && part.valid.side == SIDE_BOTH &&
-                          profile->count < MAX_PROFILE_MEMBERS,
-                      "member of a forecast");
+        require_valid(
+            in, part.kind && part.valid.side == SIDE_BOTH && profile->count < MAX_PROFILE_MEMBERS,
+            "member of a forecast");
         sum_append(in->work, profile, &part);
     }
     close_section(&inner);
@@ -277,12 +278,13 @@ static void read_forecast(reader *in, const member_context *context, member *par
     size_t form = read_below(in, 3, "form of a forecast");
     state->multiplies = form > 0;
     state->exponentiates = form > 1;
-    double *fields[] = {&state->last,   &state->span,   &state->gain,
-                        &state->offset, &state->growth, &state->unknown, &state->year};
+    double *fields[] = {&state->last,   &state->span,    &state->gain, &state->offset,
+                        &state->growth, &state->unknown, &state->year};
     for (size_t f = 0; f < COUNT_OF(fields); f++)
         *fields[f] = read_finite(in, "forecast");
     require_valid(in,
-                  state->span > 0 && state->growth > 0 && state->growth <= 1 && state->unknown >= 0 && (state->year == 0 || state->year > FLT_EPSILON),
+                  state->span > 0 && state->growth > 0 && state->growth <= 1 &&
+                      state->unknown >= 0 && (state->year == 0 || state->year > FLT_EPSILON),
                   "forecast");
     read_series(in, state);
     read_profile(in, table, &state->profile);
@@ -292,11 +294,11 @@ const member_kind FORECAST_MEMBER = {.tag = "FCST",
                                      .role = ROLE_EFFECTS,
                                      .state_size = sizeof(forecast_state),
                                      .clear = clear,
-                                     .write = write_forecast,
+                                     .write = UNLESS_SCORING(write_forecast),
                                      .read = read_forecast,
                                      .row_flops = row_flops,
                                      .add_scores = add_scores,
-                                     .scale = scale,
+                                     .scale = UNLESS_SCORING(scale),
                                      .add_contributions = add_contributions,
-                                     .add_derivatives = add_derivatives,
+                                     .add_derivatives = UNLESS_SCORING(add_derivatives),
                                      .error_size = error_size};

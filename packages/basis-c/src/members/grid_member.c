@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/build.h"
 #include "members/cell_sums.h"
 #include "members/shapley.h"
 
@@ -285,14 +286,15 @@ static void clear(void *memory) {
     memory_free(state->bin_cuts);
 }
 
-const member_kind GRID_MEMBER = {"GRID",
-                                 ROLE_THRESHOLDS,
-                                 sizeof(grid_state),
-                                 clear,
-                                 write_grids,
-                                 read_grids,
-                                 row_flops,
-                                 add_scores,
-                                 scale,
-                                 add_contributions,
-                                 .add_derivatives = NULL};
+const member_kind GRID_MEMBER = {
+    .tag = "GRID",
+    .role = ROLE_THRESHOLDS,
+    .state_size = sizeof(grid_state),
+    .clear = clear,
+    .write = UNLESS_SCORING(write_grids),
+    .read = read_grids,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = add_contributions,
+};

@@ -1,5 +1,6 @@
 #include "members/map_member.h"
 
+#include "base/build.h"
 #include "base/parallel.h"
 #include "data/table.h"
 #include "maps/gradient.h"
@@ -200,34 +201,36 @@ void map_state_clear(void *memory) {
     readout_free(&state->layer);
 }
 
-const member_kind KERNEL_MEMBER = {"KERN",
-                                   ROLE_INTERACTIONS,
-                                   sizeof(map_state),
-                                   map_state_clear,
-                                   kernel_write,
-                                   kernel_read,
-                                   row_flops,
-                                   add_scores,
-                                   scale,
-                                   map_add_contributions,
-                                   add_derivatives,
-                                   width,
-                                   features,
-                                   coefficients,
-                                   NULL};
+const member_kind KERNEL_MEMBER = {
+    .tag = "KERN",
+    .role = ROLE_INTERACTIONS,
+    .state_size = sizeof(map_state),
+    .clear = map_state_clear,
+    .write = UNLESS_SCORING(kernel_write),
+    .read = kernel_read,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = map_add_contributions,
+    .add_derivatives = UNLESS_SCORING(add_derivatives),
+    .width = width,
+    .features = UNLESS_SCORING(features),
+    .coefficients = UNLESS_SCORING(coefficients),
+};
 
-const member_kind TANH_MEMBER = {"NETW",
-                                 ROLE_INTERACTIONS,
-                                 sizeof(map_state),
-                                 map_state_clear,
-                                 tanh_write,
-                                 tanh_read,
-                                 row_flops,
-                                 add_scores,
-                                 scale,
-                                 map_add_contributions,
-                                 add_derivatives,
-                                 width,
-                                 features,
-                                 coefficients,
-                                 NULL};
+const member_kind TANH_MEMBER = {
+    .tag = "NETW",
+    .role = ROLE_INTERACTIONS,
+    .state_size = sizeof(map_state),
+    .clear = map_state_clear,
+    .write = UNLESS_SCORING(tanh_write),
+    .read = tanh_read,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = map_add_contributions,
+    .add_derivatives = UNLESS_SCORING(add_derivatives),
+    .width = width,
+    .features = UNLESS_SCORING(features),
+    .coefficients = UNLESS_SCORING(coefficients),
+};

@@ -69,7 +69,8 @@ static void find_rates(job *work, walk *w) {
     dense by_axis = w->rates;
     w->rates = dense_scratch(work, map->inputs, map->units);
     if (job_ok(work))
-        dense_multiply(work, w->rates, 1, as_is(map->metric.mixing), as_is(by_axis), map->depth);
+        w->cpu->multiply(as_is(map->metric.mixing), by_axis.at, by_axis.step, map->depth,
+                         map->inputs, map->units, 1, w->rates.at, w->rates.step);
 }
 
 static walk walk_new(job *work, const member *part, const dataset *typical) {

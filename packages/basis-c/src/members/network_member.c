@@ -1,5 +1,6 @@
 #include "members/network_member.h"
 
+#include "base/build.h"
 #include "maps/map.h"
 #include "maps/row_tile.h"
 
@@ -228,15 +229,16 @@ static void clear(void *memory) {
     memory_free(state->gains);
 }
 
-const member_kind NETWORK_MEMBER = {"MLPS",
-                                    ROLE_INTERACTIONS,
-                                    sizeof(network_state),
-                                    clear,
-                                    write_networks,
-                                    read_networks,
-                                    row_flops,
-                                    add_scores,
-                                    scale,
-                                    networks_add_contributions,
-                                    add_derivatives,
-                                    .width = NULL};
+const member_kind NETWORK_MEMBER = {
+    .tag = "MLPS",
+    .role = ROLE_INTERACTIONS,
+    .state_size = sizeof(network_state),
+    .clear = clear,
+    .write = UNLESS_SCORING(write_networks),
+    .read = read_networks,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = networks_add_contributions,
+    .add_derivatives = UNLESS_SCORING(add_derivatives),
+};

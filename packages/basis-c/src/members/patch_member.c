@@ -1,4 +1,5 @@
 /* A kernel that counts only within a window: its scores times the row's share in that. */
+#include "base/build.h"
 #include "maps/row_tile.h"
 #include "members/map_file.h"
 #include "members/map_shapley.h"
@@ -126,18 +127,19 @@ static void scale(job *work, member *part, const double *factors) {
     KERNEL_MEMBER.scale(work, part, factors);
 }
 
-const member_kind PATCH_MEMBER = {"PTCH",
-                                  ROLE_INTERACTIONS,
-                                  sizeof(map_state),
-                                  map_state_clear,
-                                  patch_write,
-                                  patch_read,
-                                  row_flops,
-                                  add_scores,
-                                  scale,
-                                  map_add_contributions,
-                                  add_derivatives,
-                                  width,
-                                  features,
-                                  coefficients,
-                                  NULL};
+const member_kind PATCH_MEMBER = {
+    .tag = "PTCH",
+    .role = ROLE_INTERACTIONS,
+    .state_size = sizeof(map_state),
+    .clear = map_state_clear,
+    .write = UNLESS_SCORING(patch_write),
+    .read = patch_read,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = map_add_contributions,
+    .add_derivatives = UNLESS_SCORING(add_derivatives),
+    .width = width,
+    .features = UNLESS_SCORING(features),
+    .coefficients = UNLESS_SCORING(coefficients),
+};

@@ -1,5 +1,6 @@
 #include "members/tree_member.h"
 
+#include "base/build.h"
 #include "base/numbers.h"
 #include "members/cell_sums.h"
 
@@ -216,14 +217,15 @@ static void clear(void *memory) {
         memory_free(arrays[k]);
 }
 
-const member_kind TREE_MEMBER = {"TREE",
-                                 ROLE_THRESHOLDS,
-                                 sizeof(tree_state),
-                                 clear,
-                                 write_trees,
-                                 read_trees,
-                                 row_flops,
-                                 add_scores,
-                                 scale,
-                                 trees_add_contributions,
-                                 .add_derivatives = NULL};
+const member_kind TREE_MEMBER = {
+    .tag = "TREE",
+    .role = ROLE_THRESHOLDS,
+    .state_size = sizeof(tree_state),
+    .clear = clear,
+    .write = UNLESS_SCORING(write_trees),
+    .read = read_trees,
+    .row_flops = row_flops,
+    .add_scores = add_scores,
+    .scale = UNLESS_SCORING(scale),
+    .add_contributions = trees_add_contributions,
+};

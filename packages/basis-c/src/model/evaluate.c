@@ -1,5 +1,6 @@
 #include "model/evaluate.h"
 
+#include "base/build.h"
 #include "base/parallel.h"
 #include "data/table.h"
 #include "model/decisions.h"
@@ -75,7 +76,7 @@ static void evaluate_task(job *worker, void *context, size_t task) {
     size_t begin = task * all->task_rows, first = all->first + begin, outputs = model->outputs;
     size_t count = min_size(all->task_rows, all->result.rows - begin);
     dense out = dense_block(all->result, begin, 0, count, all->result.cols);
-    bool gradients = all->output == BASIS_GRADIENTS;
+    bool gradients = !SCORING_ONLY && all->output == BASIS_GRADIENTS;
     dense scores = gradients || out.cols != outputs ? dense_scratch(worker, count, outputs) : out;
     if (gradients)
         sum_derivatives(worker, &model->sum, all->rows, first, outputs,
@@ -93,7 +94,7 @@ static void evaluate_task(job *worker, void *context, size_t task) {
 void evaluate_rows(job *work, const basis_model *model, basis_output output, const dataset *rows,
                    size_t first, size_t count, double *result) {
     dense out = dense_of(result, count, evaluation_cols(model, output));
-    if (output == BASIS_FEATURES) {
+    if (!SCORING_ONLY && output == BASIS_FEATURES) {
         sum_features(work, &model->sum, rows, first, out);
         if (job_ok(work) && model_is_ensemble(model) && !dense_is_finite(out))
             map_reject_overflow(work);
@@ -110,7 +111,9 @@ void evaluate_rows(job *work, const basis_model *model, basis_output output, con
 void model_evaluate(job *work, const basis_model *model, basis_output output, const basis_matrix *x,
                     double *result) {
     dataset rows;
-    if (evaluation_open(work, model, output, &(basis_data){.x = x}, &rows))
+    if (SCORING_ONLY && (output == BASIS_FEATURES || output == BASIS_GRADIENTS))
+        job_reject(work, "this build has no features or derivatives");
+    else if (evaluation_open(work, model, output, &(basis_data){.x = x}, &rows))
         evaluate_rows(work, model, output, &rows, 0, rows.rows, result);
 }
 

@@ -1,5 +1,3 @@
-import { invalid } from '../base/errors.js'
-import { show } from '../base/values.js'
 import { readLabels } from '../inputs/labels.js'
 import { readScoreWeights } from '../inputs/options.js'
 import type {
@@ -15,6 +13,7 @@ import { type Bytes, readBundle } from '../wlrn/read.js'
 import { BasisEstimator } from './estimator.js'
 import { factory } from './factory.js'
 import type { ClassifierParams, ClassifierSettings } from './params.js'
+import { decisionFunction, predictLabels, predictSet } from './predictions.js'
 
 /**
  * A classifier for raw tables. The default model needs no tuning.
@@ -56,8 +55,7 @@ export class BasisClassifier extends BasisEstimator<
    */
   predict(X: Features): Int32Array | Label[]
   predict(X: Features): Int32Array | Label[] {
-    const fit = this.fitted()
-    return fit.decode(fit.evaluate('predictions', X).data)
+    return predictLabels(this.fitted(), X)
   }
 
   /**
@@ -65,10 +63,7 @@ export class BasisClassifier extends BasisEstimator<
    * classes, row-major, with 1 for a label in the set. The likeliest label is always in.
    */
   predictSet(X: Features, coverage: number = 0.9): Uint8Array {
-    const fit = this.fitted()
-    if (typeof coverage !== 'number')
-      throw invalid(`coverage must be a number; got ${show(coverage)}`)
-    return fit.handle.sets(fit.readQuery(X), coverage)
+    return predictSet(this.fitted(), X, coverage)
   }
 
   /** The softmax of the scores: rows × classes, row-major, in the order of `labels`. */
@@ -81,10 +76,7 @@ export class BasisClassifier extends BasisEstimator<
    * which is positive for the second label.
    */
   decisionFunction(X: Features): Float64Array {
-    const { data, rows, cols } = this.fitted().evaluate('scores', X)
-    if (cols !== 2) return data
-    const score = (row: number, col: number) => data[2 * row + col] as number
-    return new Float64Array(rows).map((_, row) => score(row, 1) - score(row, 0))
+    return decisionFunction(this.fitted(), X)
   }
 
   /** Accuracy. A label that the model has never seen counts as a miss. */

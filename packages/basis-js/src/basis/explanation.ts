@@ -1,8 +1,9 @@
 // What `explain` and `effect` return.
 import { gridOf } from '../inputs/grid.js'
 import type { Cell } from '../inputs/types.js'
+import type { Reader } from '../wlearn/fit.js'
 import type { Fit } from './fit.js'
-import type { Facts } from './handle.js'
+import type { Facts, Handle } from './handle.js'
 
 /** Each column's contribution to each row's score. Two classes have one score, their difference. */
 export interface Explanation {
@@ -66,7 +67,7 @@ interface Axis {
   points: unknown[]
 }
 
-export function explain(fit: Fit, X: unknown, withWords: boolean): Explanation {
+export function explain(fit: Reader<Handle>, X: unknown, withWords: boolean): Explanation {
   const { facts } = fit.handle
   const x = fit.readQuery(X)
   const contributions = fit.handle.explain(x)

@@ -3,17 +3,12 @@ import { readTargets } from '../inputs/table.js'
 import type { Features, ScoreOptions, Targets } from '../inputs/types.js'
 import { KINDS, type SearchSpace } from '../wasm/kinds.js'
 import { type Capabilities, capabilitiesOf } from '../wlearn/capabilities.js'
-import {
-  axesOf,
-  boundsOf,
-  type IntervalPrediction,
-  type QuantilePrediction,
-  readProbabilities,
-} from '../wlearn/prediction.js'
+import type { IntervalPrediction, QuantilePrediction } from '../wlearn/prediction.js'
 import { type Bytes, readBundle } from '../wlrn/read.js'
 import { BasisEstimator } from './estimator.js'
 import { factory } from './factory.js'
 import type { RegressorParams, RegressorSettings } from './params.js'
+import { predictInterval, predictQuantiles } from './predictions.js'
 
 /**
  * A regressor for raw tables, with one output or several. The default model needs no tuning.
@@ -53,20 +48,12 @@ export class BasisRegressor extends BasisEstimator<
 
   /** Bounds that hold about the fraction `coverage` of new targets. A list must increase. */
   predictInterval(X: Features, coverage: number | ArrayLike<number> = 0.9): IntervalPrediction {
-    const fit = this.fitted()
-    const coverageLevels = readProbabilities(coverage, 'coverage')
-    const x = fit.readQuery(X)
-    const interval = fit.handle.intervals(x, coverageLevels)
-    return { ...axesOf(x.rows, this.nOutputs), interval, coverageLevels, ...boundsOf(interval) }
+    return predictInterval(this.fitted(), X, coverage)
   }
 
   /** The values that new targets stay below with the increasing probabilities `levels`. */
   predictQuantiles(X: Features, levels: number | ArrayLike<number>): QuantilePrediction {
-    const fit = this.fitted()
-    const quantileLevels = readProbabilities(levels, 'levels')
-    const x = fit.readQuery(X)
-    const quantiles = fit.handle.quantiles(x, quantileLevels)
-    return { ...axesOf(x.rows, this.nOutputs), quantiles, quantileLevels }
+    return predictQuantiles(this.fitted(), X, levels)
   }
 
   /** R², averaged over the outputs. A constant y scores 1 if met exactly, and else 0. */

@@ -34,13 +34,9 @@ export interface AnyHandle {
   free(): void
 }
 
-export abstract class Fitted<Handle extends AnyHandle = AnyHandle> {
-  protected constructor(readonly handle: Handle) {}
-
-  /** The parameters as the caller of `fit` had them, apart from nJobs. */
-  abstract givenParams(): Settings
-
-  abstract toBytes(): Uint8Array
+/** Reads rows for a model in the engine. */
+export class Reader<Handle extends AnyHandle> {
+  constructor(readonly handle: Handle) {}
 
   readFeatures(X: unknown): Table {
     return readFeatures(X, this.handle.facts)
@@ -60,4 +56,11 @@ export abstract class Fitted<Handle extends AnyHandle = AnyHandle> {
   free(): void {
     this.handle.free()
   }
+}
+
+export abstract class Fitted<Handle extends AnyHandle = AnyHandle> extends Reader<Handle> {
+  /** The parameters as the caller of `fit` had them, apart from nJobs. */
+  abstract givenParams(): Settings
+
+  abstract toBytes(): Uint8Array
 }
