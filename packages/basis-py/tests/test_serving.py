@@ -90,3 +90,18 @@ def test_a_refused_level_is_named_by_its_row():
     frame = pd.DataFrame({"c": pd.Categorical.from_codes([0] * 40 + [1], ["a", 1j])})
     with pytest.raises(ValidationError, match="at row 40, column 'c'"):
         read_features(frame)
+
+
+def test_the_width_of_an_interval_follows_the_words():
+    random = np.random.default_rng(0)
+    bad = random.random(2400) < 0.5
+    filler = random.choice([f"word{k}" for k in range(40)], (2400, 4))
+    moods = np.where(bad, "stormy", "calm")
+    X = pd.DataFrame({"note": list(map(" ".join, np.column_stack([moods, filler])))})
+    X["x"] = random.normal(size=2400)
+    y = 4 * bad + 4 * X.x + np.where(bad, 2, 0.3) * random.normal(size=2400)
+    model = BasisRegressor(effort="fast", text=["note"]).fit(X[:1400], y[:1400])
+    lower, upper = model.predict_interval(X[1400:], 0.9)
+    covered = (lower <= y[1400:]) & (y[1400:] <= upper)
+    for rows in (bad[1400:], ~bad[1400:]):
+        assert covered[rows].mean() == pytest.approx(0.9, abs=0.05)
