@@ -13,7 +13,8 @@ const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode
 
 function readValue(_, value) {
   if (value?.integer) return BigInt(value.integer)
-  if (value?.time) return new Date(value.time)
+  // Parameters have that key too.
+  if (value?.time && Object.keys(value).length === 1) return new Date(value.time)
   return value?.real ? Number(value.real) : value
 }
 

@@ -28,7 +28,7 @@ EFFECT_COLUMNS = 5
 def read_value(value: dict[str, Any]) -> Any:
     if "integer" in value:
         return int(value["integer"])
-    if "time" in value:
+    if list(value) == ["time"]:  # parameters have that key too
         return datetime.fromisoformat(value["time"])
     return float(value["real"]) if "real" in value else value
 
