@@ -15,7 +15,8 @@ from scoring import Spec, Split
 
 ARENA_LIST = Path(__file__).with_name("arena_tables.json")
 ARENA_FOLDS = 3
-RANDOM_TABLES = 200
+# Lower seeds have guided the design.
+RANDOM_SEEDS = range(7000, 7200)
 
 
 def listed(suite: str, data: Path | None) -> dict[str, Spec]:
@@ -31,7 +32,7 @@ def listed(suite: str, data: Path | None) -> dict[str, Spec]:
 
 def random_list(data: Path | None) -> dict[str, Spec]:
     draw = runpy.run_path(str(_within(data, "random_tables.py")))["table"]
-    return {f"{seed:03}": {"draw": draw, "seed": seed} for seed in range(RANDOM_TABLES)}
+    return {str(seed): {"draw": draw, "seed": seed} for seed in RANDOM_SEEDS}
 
 
 def arena_split(spec: Spec, fold: int) -> Split:

@@ -222,3 +222,31 @@ def test_one_far_row_makes_no_trend(seed):
     X, y = random.lognormal(size=(200, 2)), random.normal(size=200)
     X[0, 0], y[0] = 60, 10
     assert BasisRegressor().fit(X, y).predict([[150, 1]])[0] < 12
+
+
+@seeds
+def test_large_factors_that_never_met_do_not_explode(seed):
+    random = np.random.default_rng(seed)
+    X = np.eye(5)[random.integers(0, 5, 600), :4] * random.uniform(0, 1, (600, 1))
+    y = random.poisson(np.exp(1 + 3 * X.sum(axis=1)))
+    model = BasisRegressor(effort="fast").fit(X, y)
+    assert model.report()["link"] == "log"
+    assert y.max() / 2 < model.predict([[1, 1, 1, 1]])[0] <= 1.5 * y.max()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lognormal_amounts_are_not_decided_by_their_largest(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(3000, 3))
+    y = np.exp(X[:, 0] + 1.5 * random.normal(size=3000))
+    model = BasisRegressor(effort="fast").fit(X[:1000], y[:1000])
+    assert model.resolved_params_["loss"] == "tweedie"
+    assert np.abs(np.log(model.predict(X[1000:])) - X[1000:, 0] - 1.5**2 / 2).mean() < 0.25
+
+
+@seeds
+def test_an_idle_row_id_does_not_reach_new_rows(seed):
+    X, y, _ = smooth_table(seed, 600)
+    model = BasisRegressor(effort="fast").fit(np.c_[X, np.arange(600)], y)
+    early, late = (model.predict(np.c_[X, np.full(600, at)]) for at in (300, 5000))
+    assert np.ptp(late - early) < 1e-9

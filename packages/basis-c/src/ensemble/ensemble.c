@@ -77,7 +77,7 @@ static void add_side(job *work, fitted_side *side, horizon valid, const ensemble
     if (!w->rows.classes && valid.side != SIDE_BEYOND && job_ok(work)) {
         bounds *limits = model->after->limits + w->first_output;
         for (size_t r = 0; r < w->on.targets.cols; r++)
-            limits[r] = limits_of(w, r, fitted->held_out);
+            limits[r] = limits_of(w, r, fitted->held_out, valid.side != SIDE_BOTH);
         keep_totals(work, w, limits, own, fitted);
     }
     if (job_ok(work))
@@ -190,6 +190,8 @@ static size_t fit_outputs(job *work, const settings *set, const ensemble_rows *r
         return fit_in_steps(work, set, rows, first, 1, model);
     }
     effects = job_ok(work) ? try_pairs(work, &w, effects, valid) : effects;
+    if (valid.side == SIDE_BOTH && job_ok(work))
+        drop_idle_row_id(&w, &effects);
     bool ordered = valid.side == SIDE_WITHIN && job_ok(work),
          levelled = ordered && can_forecast(&w);
     /* The levels are those of the last times, so they say nothing of the times before the first. */
@@ -260,7 +262,7 @@ size_t ensemble_fit(job *work, dataset *rows, const settings *set, ensemble mode
         setting_fill(&own, PARAM_LOSS, TARGET_POISSON);
     set = &own;
     loss_kind loss = loss_for_rows(set, rows);
-    model.report->tweedie_power = loss_of(set) == &TWEEDIE_LOSS ? loss.power : 0;
+
     ensemble_rows chosen = choose_rows(work, rows, set, &loss, model.training);
     /* Two classes need one score: the first class's stays 0. */
     size_t first = rows->classes && outputs == 2, step = outputs - first;

@@ -24,6 +24,8 @@ static const double ERROR_MEMORY_SPANS = 0.25;
  * multiply, so adding must lower the squared error to this share. */
 static const double TRIAL_WIDTH = 1.0 / 16, ADDING_SHARE = 0.98;
 
+enum { MAX_PROFILE_TREES = 500 };
+
 /* One way to split y into level and profile. In scratch memory. */
 typedef struct split_series {
     training_set set; /* with y in the units of this form's loss */
@@ -169,9 +171,11 @@ static training_set profile_problem(job *work, const split_series *split, horizo
 static stacked fit_profile(job *work, const split_series *split, horizon along,
                            forecast_state *state) {
     training_set problem = profile_problem(work, split, along);
-    /* Grids add the least for their time, and a fit with a date is two fits already. */
+    /* A model with a date is two models, in time and in size. Grids add the least for their time.
+     */
     effort how = *problem.effort;
     how.grids = how.grids_on_effects = false;
+    how.max_trees = min_size(how.max_trees, MAX_PROFILE_TREES);
     problem.effort = &how;
     additive_model effects = job_ok(work) ? fit_effects(work, &problem) : (additive_model){0};
     effects = job_ok(work) ? try_pairs(work, &problem, effects, (horizon){0}) : effects;

@@ -4,6 +4,7 @@
 
 #include "base/variance.h"
 #include "data/matrix.h"
+#include "solvers/fitted_loss.h"
 #include "validation/mean_test.h"
 
 /* An extreme value is a pile if this many rows have it, and it is this share of them. Fewer will do
@@ -20,6 +21,13 @@ static const double GAIN_Z = 2;
 static const double LEAST_SKEWNESS = 1;
 /* The least share of the overall mean at which a prediction is judged. */
 static const double LEAST_MEAN = 0.05;
+
+/* The rows show that effects multiply only as far as their largest y. Where several large ones meet
+ * for the first time, their product is followed to this many times that. */
+static const double LOG_LINK_REACH = 1.5;
+
+/* Counts have a lower power than this, and amounts a higher one. */
+static const double LEAST_AMOUNT_POWER = 1.5;
 
 /* One end of y's range, and the value next to it, with the rows that have each. */
 typedef struct range_end {
@@ -72,7 +80,7 @@ static bool is_limit(range_end end, size_t rows, bool lawful) {
     return is_pile(end, rows) && (!lawful || 2 * end.count > SHARP_PILE_RATIO * end.next_count);
 }
 
-bounds limits_of(const training_set *w, size_t r, dense held_out) {
+bounds limits_of(const training_set *w, size_t r, dense held_out, bool forecasts) {
     if (setting_given(w->set, PARAM_LOSS))
         return (bounds){-DBL_MAX, DBL_MAX};
     running_variance targets = {0};
@@ -89,8 +97,11 @@ bounds limits_of(const training_set *w, size_t r, dense held_out) {
               high = end_of(&w->rows, w->first_output + r, -1);
     /* The links see to a pile at 0. */
     bool linked = low.value == 0 && link_of(w, w->first_output + r) != LINK_IDENTITY;
+    bool capped = w->on.loss->link == LINK_LOG && !lawful && !forecasts;
     return (bounds){!linked && is_limit(low, w->rows.rows, lawful) ? low.value : -DBL_MAX,
-                    is_limit(high, w->rows.rows, lawful) ? high.value : DBL_MAX};
+                    is_limit(high, w->rows.rows, lawful) ? high.value
+                    : capped ? fmin(LOG_LINK_REACH * high.value, DBL_MAX)
+                             : DBL_MAX};
 }
 
 bool has_long_tail(const training_set *w, size_t r) {
@@ -102,19 +113,31 @@ bool has_long_tail(const training_set *w, size_t r) {
     return third / weight >= LEAST_SKEWNESS;
 }
 
-/* How much lower the held-out Poisson deviance is under the log link, which the training set now
- * has. Like the squared error it is least at the true mean, but a few large rows do not decide it.
- */
-static double gain_z(const training_set *w, const double *logs, const double *plain, double ratio) {
+/* How much lower a held-out deviance is under the log link, which the training set now has. Like
+ * the squared error it is least at the true mean, but a few large rows do not decide it. */
+static double gain_z(const training_set *w, const loss_kind *judge, const double *logs,
+                     const double *plain, double ratio) {
     mean_test test = {0};
     for (size_t i = 0; i < w->rows.rows; i++) {
         const double *y = &w->on.targets.at[i];
         double straight = log(fmax(1 + ratio * plain[i], LEAST_MEAN)),
                bent = fmax(logs[i], log(LEAST_MEAN));
-        mean_test_add(&test, w->on.weights[i] * (loss_deviance(&POISSON_LOSS, 1, &straight, y) -
-                                                 loss_deviance(&POISSON_LOSS, 1, &bent, y)));
+        mean_test_add(&test, w->on.weights[i] * (loss_deviance(judge, 1, &straight, y) -
+                                                 loss_deviance(judge, 1, &bent, y)));
     }
     return mean_test_z(test, &w->on.split);
+}
+
+/* The noise of counts is Poisson's. That of amounts grows faster, and under Poisson's loss their
+ * few largest would decide the fit. In scratch memory. */
+static const loss_kind *log_loss_for(job *work, const training_set *w) {
+    loss_kind *loss = scratch_new(work, 1, 1, sizeof *loss);
+    double power = tweedie_power(&w->rows, w->first_output);
+    if (!loss || power <= LEAST_AMOUNT_POWER)
+        return &POISSON_LOSS;
+    *loss = TWEEDIE_LOSS;
+    loss->power = power;
+    return loss;
 }
 
 additive_model try_log_link(job *work, training_set *w, additive_model plain) {
@@ -123,9 +146,13 @@ additive_model try_log_link(job *work, training_set *w, additive_model plain) {
         !has_long_tail(w, 0))
         return plain;
     double ratio = w->scales[0] / w->centres[0];
-    training_set_use_loss(work, w, &POISSON_LOSS);
+    training_set_use_loss(work, w, log_loss_for(work, w));
     additive_model logged = fit_effects(work, w);
-    bool better = job_ok(work) && gain_z(w, logged.held_out.at, plain.held_out.at, ratio) > GAIN_Z;
+    const double *logs = logged.held_out.at, *straight = plain.held_out.at;
+    double z = job_ok(work) ? gain_z(w, &POISSON_LOSS, logs, straight, ratio) : -INFINITY;
+    /* Under a heavy tail only the loss for amounts can show a gain. But it cares little for the
+     * large rows, so those must not be fitted worse. */
+    bool better = z > GAIN_Z || (z > 0 && gain_z(w, w->on.loss, logs, straight, ratio) > GAIN_Z);
     effects_free(better ? &plain.terms : &logged.terms);
     if (!better)
         training_set_use_loss(work, w, &SQUARED_LOSS);

@@ -17,7 +17,7 @@ link_kind link_of(const training_set *w, size_t output);
 bounds bounds_of(const training_set *w, size_t output);
 /* Those of them that bound its predictions too, given its held-out scores in the set's units. A
  * given loss has none. */
-bounds limits_of(const training_set *w, size_t r, dense held_out);
+bounds limits_of(const training_set *w, size_t r, dense held_out, bool forecasts);
 
 /* Whether it is skewed upwards. Its targets must have a mean of 0 and a variance of 1. */
 bool has_long_tail(const training_set *w, size_t r);

@@ -104,6 +104,8 @@ void record_fit(job *work, const training_set *w, const stacked *fitted, horizon
                 profile *all, fit_report *report) {
     size_t first = w->rows.classes ? 0 : w->first_output;
     const training_set *weighed_on = fitted->weighed_on ? fitted->weighed_on : w;
+    if (w->on.loss->deviance == TWEEDIE_LOSS.deviance && !report->tweedie_power)
+        report->tweedie_power = w->on.loss->power;
     for (const stacked_model *each = fitted->models; each < fitted->models + fitted->count;
          each++) {
         tried_model tried = {"", first, side, each->weight,

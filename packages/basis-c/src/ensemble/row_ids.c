@@ -1,5 +1,7 @@
 #include "ensemble/row_ids.h"
 
+#include <string.h>
+
 /* A column with fewer values than this share of the rows leaves long runs, in which a time shows.
  */
 static const double FINE_SHARE = 0.1;
@@ -31,8 +33,8 @@ static course course_of(const dataset *given, size_t column) {
 /* Whole numbers that rise with every row. */
 static bool counts_rows(const training_set *w, const training_variable *of) {
     const dataset *given = w->all_rows;
-    bool counts = of->of.kind == VARIABLE_NUMBER && given->roles->time != of->of.column + 1 && !of->direction &&
-                  !column_is_time(&given->schema->column[of->of.column]);
+    bool counts = of->of.kind == VARIABLE_NUMBER && given->roles->time != of->of.column + 1 &&
+                  !of->direction && !column_is_time(&given->schema->column[of->of.column]);
     for (size_t i = 0; i < given->rows && counts; i++) {
         double cell = dataset_cell(given, i, of->of.column);
         counts =
@@ -90,4 +92,22 @@ additive_model drop_row_id(job *work, training_set *w, additive_model effects, f
                     (note){NOTE_ROW_ID, w->variables[id].of.column + 1, w->count - rest.count});
     *w = rest;
     return plain;
+}
+
+static bool is_used(const training_set *w, const additive_model *effects, size_t id) {
+    size_t column = w->variables[id].of.column;
+    for (size_t v = 0; v < w->count; v++)
+        if (v != id && (variable_column(&w->variables[v].of, 0) == column ||
+                        variable_column(&w->variables[v].of, 1) == column))
+            return true;
+    return sqrt(effects->evidence[id]) > GAIN_Z;
+}
+
+void drop_idle_row_id(training_set *w, additive_model *effects) {
+    for (size_t v = w->count; v-- > 0 && w->count > 1 && w->on.split.count;)
+        if (counts_rows(w, &w->variables[v]) && !is_used(w, effects, v)) {
+            size_t later = --w->count - v;
+            memmove(w->variables + v, w->variables + v + 1, later * sizeof *w->variables);
+            memmove(effects->evidence + v, effects->evidence + v + 1, later * sizeof(double));
+        }
 }

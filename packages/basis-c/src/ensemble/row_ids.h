@@ -9,4 +9,9 @@
  * it says much more, as a time does. Takes over the effects, and returns those of the set. */
 additive_model drop_row_id(job *work, training_set *w, additive_model effects, fit_report *report);
 
+/* New rows all lie beyond a count's last value, so whatever a learner finds there by chance is
+ * applied to every one of them. This takes such a column out of the set if the effects have no use
+ * for it. */
+void drop_idle_row_id(training_set *w, additive_model *effects);
+
 #endif

@@ -13,16 +13,19 @@ bool ensemble_is_wanted(const settings *given, size_t outputs) {
 }
 
 settings ensemble_settings(const settings *given, double landmarks, const response *after,
-                           size_t outputs) {
+                           const fit_report *report, size_t outputs) {
     settings set = *given;
     setting_fill(&set, PARAM_N_COMPONENTS, landmarks);
     /* A given loss is the same for all outputs, and never floors them. */
-    bool uniform = after->links && after->links[0] != LINK_FLOOR;
+    bool tweedie = report->tweedie_power > 0;
+    bool uniform = after->links && after->links[0] != LINK_FLOOR && (outputs == 1 || !tweedie);
     for (size_t r = 0; r < outputs && uniform; r++)
         uniform = after->links[r] == after->links[0];
     if (uniform)
         setting_fill(&set, PARAM_LOSS,
-                     after->links[0] == LINK_LOG ? TARGET_POISSON : TARGET_SQUARED_ERROR);
+                     tweedie                       ? TARGET_TWEEDIE
+                     : after->links[0] == LINK_LOG ? TARGET_POISSON
+                                                   : TARGET_SQUARED_ERROR);
     return set;
 }
 

@@ -74,7 +74,8 @@ static void read_rest(sections *all, basis_model *model) {
                               given->values[PARAM_N_COMPONENTS] != landmarks)))
             job_reject(work, "the payload's parameters are not those of the default model");
         if (job_ok(work))
-            model->resolved = ensemble_settings(given, landmarks, &model->after, model->outputs);
+            model->resolved =
+                ensemble_settings(given, landmarks, &model->after, &model->report, model->outputs);
         read_decisions(all, model);
         adaptation_read(all, model);
         close_section(all);

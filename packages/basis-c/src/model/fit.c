@@ -186,7 +186,7 @@ static basis_model *fit_ensemble(job *work, const settings *given, dataset *rows
     note_table(work, rows, &model->report);
     if (job_ok(work))
         model->resolved = ensemble_settings(given, landmarks ? (double)landmarks : NAN,
-                                            &model->after, rows->outputs);
+                                            &model->after, &model->report, rows->outputs);
     return model_if_ok(work, model);
 }
 

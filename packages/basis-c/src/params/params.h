@@ -15,7 +15,12 @@ enum { TASK_REGRESSION, TASK_CLASSIFICATION };
 enum { PRECISION_FLOAT64, PRECISION_FLOAT32 };
 enum { CLASS_WEIGHT_BALANCED };
 enum { THRESHOLD_F1, THRESHOLD_BALANCED_ACCURACY }; /* any other value is a probability */
-enum { TARGET_SQUARED_ERROR, TARGET_POISSON };      /* losses/loss.c lists them all */
+enum {
+    TARGET_SQUARED_ERROR,
+    TARGET_POISSON,
+    TARGET_GAMMA,
+    TARGET_TWEEDIE
+}; /* losses/loss.c lists them all */
 enum { EFFORT_FAST, EFFORT_BALANCED, EFFORT_BEST };
 
 typedef enum param_id {

@@ -8,10 +8,10 @@
 /* Nearer to 1 or 2, the loss is as good as Poisson's or the gamma's. */
 static const double LEAST_POWER = 1.1, MOST_POWER = 1.9;
 
-static double tweedie_power(const dataset *rows) {
+double tweedie_power(const dataset *rows, size_t output) {
     double all = 0, positive = 0, mean = 0, mean_log = 0;
     for (size_t i = 0; i < rows->rows; i++) {
-        double y = matrix_at(rows->y, dataset_source_row(rows, i), 0),
+        double y = matrix_at(rows->y, dataset_source_row(rows, i), output),
                weight = dataset_weight(rows, i);
         all += weight;
         if (y <= 0)
@@ -32,6 +32,6 @@ static double tweedie_power(const dataset *rows) {
 loss_kind loss_for_rows(const settings *set, const dataset *rows) {
     loss_kind loss = *loss_of(set);
     if (loss_of(set) == &TWEEDIE_LOSS)
-        loss.power = tweedie_power(rows);
+        loss.power = tweedie_power(rows, 0);
     return loss;
 }

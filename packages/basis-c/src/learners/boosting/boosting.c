@@ -170,6 +170,19 @@ static inline void add_values(const workspace *s, double *restrict scores, size_
             scores[i * outputs + r] += values[cells[i] * outputs + r];
 }
 
+/* The value of a cell of one or two rows would tell their targets. */
+static void empty_small_cells(const boosting *how, const run *own, const workspace *s) {
+    uint32_t counts[UINT8_MAX + 1] = {0};
+    size_t outputs = own->scores.cols;
+    for (size_t i = 0; i < own->first; i++)
+        counts[s->cells[i]]++;
+    for (size_t i = own->end; i < own->scores.rows; i++)
+        counts[s->cells[i]]++;
+    for (size_t cell = 0; cell < how->cells; cell++)
+        if (counts[cell] < how->least_rows)
+            memset(s->cell_sums + cell * outputs, 0, outputs * sizeof *s->cell_sums);
+}
+
 /* Fits the cells' values and adds them to the run's scores. The last run also keeps them. */
 static void take_step(const booster *b, size_t fold, size_t index, const workspace *s) {
     const boosting *how = b->how;
@@ -179,6 +192,8 @@ static void take_step(const booster *b, size_t fold, size_t index, const workspa
     memset(s->cell_sums, 0, count * sizeof *s->cell_sums);
     /* With a constant number of outputs, the compiler unrolls the usual case. */
     outputs == 1 ? sum_cells(s, scores.rows, 1) : sum_cells(s, scores.rows, outputs);
+    if (how->least_rows)
+        empty_small_cells(how, &b->runs[fold], s);
     for (size_t at = 0; at < count; at++) {
         s->weights.at[at] = s->units.curvature * gradient_curvature(s->cell_sums[at]);
         values[at] =

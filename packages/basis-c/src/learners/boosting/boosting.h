@@ -47,6 +47,7 @@ typedef struct boosting {
     size_t cells, max_count; /* at most 256 cells in each partition */
     double rate;             /* the share of each partition's Newton step that is taken */
 
+    size_t least_rows; /* a cell with fewer counts as empty; 0 if the search sees to that */
     size_t max_channels;
     double searched_share;
     size_t max_searched_rows;

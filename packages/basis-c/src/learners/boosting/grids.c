@@ -7,6 +7,8 @@
 #include "members/grid_member.h"
 
 enum { MAX_SEARCH_ROWS = 1 << 15, MIN_SEARCH_INPUTS = 4, MAX_SEARCH_INPUTS = 128 };
+/* A box stands on several rows, so that it is no person. */
+enum { MIN_BOX_ROWS = 3 };
 /* A grid holds a value per output in each box. These keep a file's grids within 140 kB. */
 enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
 /* Searches on part of the rows and inputs, with noise on their gains, keep the grids from all
@@ -98,6 +100,7 @@ static base_model fit(job *work, const learner_input *input) {
                                           GRID_VALUES / (outputs << own.depth)),
                     .rate = fmin(growth * w->effort->rate, MAX_RATE),
 
+                    .least_rows = MIN_BOX_ROWS,
                     .max_channels = 1,
                     .searched_share = SEARCHED_SHARE,
                     .max_searched_rows = MAX_SEARCH_ROWS,
