@@ -17,7 +17,7 @@ PACKAGING := $(addprefix packages/basis-py/,pyproject.toml setup.py build_ffi.py
 # These options choose the accuracy benchmark on numeric tables.
 NUMERIC := $(filter --data% --studies%,$(ARGS))
 
-.PHONY: help demo test test-c test-install test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-serving bench-arena bench-ablations bench-accuracy bench-intervals bench-monitoring bench-scale bench-symbolic bench-polygrad dist clean
+.PHONY: help demo test test-c test-slow test-install test-sanitized test-huge test-cross test-wine test-aarch64 fuzz test-py test-extras test-no-gil test-js test-tools test-webkit conformance lint format develop js bench bench-default bench-serving bench-arena bench-ablations bench-accuracy bench-intervals bench-monitoring bench-scale bench-symbolic bench-polygrad dist clean
 .NOTPARALLEL: # two pips must not write to one environment
 
 help: ## List these targets
@@ -38,6 +38,9 @@ test: $(VENV)/.tools js ## Run the tests and lint checks
 
 test-c: $(VENV)/.tools ## Run the engine's C tests; ARGS go to ctest
 	$(TOX) -e c -- $(ARGS)
+
+test-slow: $(VENV)/.tools ## Run the slowest Python tests, and the allocation faults of basis models
+	$(BIN)/tox run-parallel --parallel-no-spinner --parallel 2 -e slow-py,slow-c
 
 test-install: $(VENV)/.tools ## Install the wheel, the sdist and a git URL, and run each
 	$(TOX) -e install

@@ -16,7 +16,7 @@ void run_tests(void) {
                 bool easter = (year == 2000 && month == 3 && day == 22) ||
                               (year == 2024 && month == 2 && day == 30);
                 wrong += found.weekday != passed % 7 || found.year_day != start + day ||
-                         found.month_day != (day + 1 == days ? 30 : day) ||
+                         found.month != month || found.month_day != (day + 1 == days ? 30 : day) ||
                          (found.after_easter % 7 == 0) != (passed % 7 == 6) ||
                          (easter && found.after_easter != 0);
             }

@@ -70,6 +70,7 @@ def test_a_useless_column_does_no_harm(given, column):
     assert model.score(extended(BETWEEN), np.sin(3 * BETWEEN[:, 0])) > 0.995
 
 
+@pytest.mark.slow
 def test_unscaled_digits():
     X, y = load_digits(return_X_y=True)
     held_out = np.arange(len(y)) % 4 == 0

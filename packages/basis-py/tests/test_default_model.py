@@ -40,6 +40,7 @@ def skewed_linear(random):
         (skewed_linear, SEEDS),
     ],
 )
+@pytest.mark.slow
 def test_near_least_squares_where_that_is_right(problem, seeds):
     ratios = []
     for seed in seeds:
@@ -100,6 +101,7 @@ def test_six_years_of_months_with_a_trend_are_forecast():
         assert rmse(model.predict(t[72:, None]), sales[72:]) < 1
 
 
+@pytest.mark.slow
 def test_columns_that_y_ignores_cost_neither_accuracy_nor_bytes():
     X, y = curved(np.random.default_rng(0), 1300, columns=2000)
     model = BasisRegressor().fit(X[:1000], y[:1000])

@@ -59,6 +59,7 @@ def checked_score(cls, method, name, x, y, weights):
 
 @pytest.mark.filterwarnings("ignore::wlearn_basis.ConvergenceWarning")
 @pytest.mark.parametrize(("cls", "method", "name"), CASES)
+@pytest.mark.slow
 def test_any_unit_gives_finite_results_or_an_error(cls, method, name):
     data = {"x": X, "y": Y if cls is BasisRegressor else Y > 0, "weights": WEIGHTS}
     expected = checked_score(cls, method, name, **data)

@@ -193,3 +193,25 @@ def test_time_names_the_column_or_turns_forecasting_off():
     assert rmse(model.predict(X[70:]), truth[70:]) < 1.5
     X, _, t = days(200)
     assert fitted(X, t + noise(0, 1, 200), 200, time=False).report()["time"] is None
+
+
+def test_a_late_step_is_followed_but_a_last_spike_is_not():
+    X, _, t = days(790)
+    for truth, spike in ((100 + 50 * (t >= 715), 0), (100 + 0 * t, 80)):
+        y = truth + noise(0, 4, 790) + spike * (t >= 727)
+        assert rmse(fitted(X, y, 730).predict(X[730:]), truth[730:]) < 5
+
+
+def test_lines_cross_zero_and_growth_compounds():
+    X, _, t = days(700)
+    line, growth = 200 - 0.5 * t, 10 * np.exp(t / 200)
+    assert rmse(fitted(X, line + noise(0, 2, 700), 300).predict(X[300:500]), line[300:500]) < 3
+    model = fitted(X, growth * (1 + noise(0, 0.02, 700)), 600)
+    np.testing.assert_allclose(model.predict(X[600:]), growth[600:], rtol=0.12)
+
+
+def test_rows_without_a_date_do_not_bend_the_level():
+    X, _, t = days(790)
+    gapped = X.mask(np.random.default_rng(0).random((790, 1)) < 0.1)
+    model = fitted(gapped, 50 + 0.1 * t + noise(0, 1, 790), 700)
+    assert rmse(model.predict(X[700:]), 50 + 0.1 * t[700:]) < 1

@@ -28,6 +28,7 @@ def heap_in_use():
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc about its heap")
 @in_own_process
+@pytest.mark.slow
 def test_ten_thousand_fits_do_not_grow_the_process():
     X, y = table(rows=8, columns=2)
     words = np.array(["no", "yes"] * 4)

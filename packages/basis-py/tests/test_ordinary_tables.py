@@ -63,6 +63,7 @@ def test_a_table_of_effects_is_learnt(seed):
 
 
 @seeds
+@pytest.mark.slow
 def test_a_lookup_is_learnt_beside_a_copy_of_its_key(seed):
     random = np.random.default_rng(seed)
     x = random.integers(0, 100, 2000)

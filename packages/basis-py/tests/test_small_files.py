@@ -142,6 +142,7 @@ def a_manifest_with_many_parameters():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_files_that_declare_huge_sizes():
     with headroom(128 * MIB):
         huge_sizes_in_payloads()
@@ -167,6 +168,7 @@ def fibonacci(terms):
 
 
 @in_own_process
+@pytest.mark.slow
 def test_formulas_that_would_be_exponentially_long_or_slow():
     import sympy  # noqa: F401  (before the cap)
     import z3  # noqa: F401

@@ -51,6 +51,7 @@ def test_capabilities():
 
 
 @each_kind
+@pytest.mark.slow
 def test_every_sample_of_the_search_space_fits(kind):
     X, y = table(kind)
     configs = automl.random_configs(CLASSES[kind].default_search_space(), 20)
@@ -182,6 +183,7 @@ def test_multi_label_wrapper():
 
 @each_estimator
 @pytest.mark.parametrize("strategy", ["random", "portfolio", "halving", "progressive"])
+@pytest.mark.slow
 def test_auto_fit(kind, strategy, monkeypatch):
     # Wide maps are slow, and test_every_sample_of_the_search_space_fits has them.
     space = CLASSES[kind].default_search_space()

@@ -39,8 +39,9 @@ calendar_day calendar_day_of(double seconds) {
     int year_day = passed + skipped * (passed >= LEAP_DAY), month = year_day / MONTH_DAYS;
     month += year_day >= month_start(month + 1);
     bool last = year_day + 1 == month_start(month + 1) || (skipped && year_day + 1 == LEAP_DAY);
-    return (calendar_day){days % WEEKDAYS, last ? MONTH_DAYS - 1 : year_day - month_start(month),
-                          year_day, passed - (easter_of(year) - skipped)};
+    return (calendar_day){days % WEEKDAYS, month,
+                          last ? MONTH_DAYS - 1 : year_day - month_start(month), year_day,
+                          passed - (easter_of(year) - skipped)};
 }
 
 bool holiday_falls_on(holiday rule, calendar_day today) {

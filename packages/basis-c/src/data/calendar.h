@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-
 enum { WEEKDAYS = 7, MONTH_DAYS = 31, YEAR_DAYS = 366 };
 
 typedef struct calendar_day {
     int weekday;      /* 0 is Monday */
+    int month;        /* from 0 */
     int month_day;    /* from 0, but a month's last day is always MONTH_DAYS − 1 */
     int year_day;     /* from 0, as in a leap year, so that a date keeps its number */
     int after_easter; /* days since this year's Western Easter Sunday; negative before it */

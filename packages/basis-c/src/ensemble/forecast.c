@@ -21,8 +21,11 @@ static const double MEMORY_SPANS = 0.5, LEAST_MEMORY_YEARS = 2;
 /* The errors to come are most like the latest ones. */
 static const double ERROR_MEMORY_SPANS = 0.25;
 /* Both forms are smoothed at this width to compare them. Amounts that are never negative usually
- * multiply, so adding must lower the squared error to this share. */
+ * multiply, so adding must lower the error to this share. */
 static const double TRIAL_WIDTH = 1.0 / 16, ADDING_SHARE = 0.98;
+
+/* A row without a time says nothing about a level, but every row needs some weight. */
+static const double UNDATED_WEIGHT = 1e-9;
 
 enum { MAX_PROFILE_TREES = 500 };
 
@@ -47,7 +50,9 @@ static bool is_time(const variable *of, horizon along) {
 static bool is_slow(const variable *of, horizon along) {
     if (of->pair)
         return is_slow(&of->pair->sides[0], along) || is_slow(&of->pair->sides[1], along);
-    return is_time(of, along) || (of->kind == VARIABLE_TIME_OF_YEAR && of->column == along.column);
+    return is_time(of, along) ||
+           ((of->kind == VARIABLE_TIME_OF_YEAR || of->kind == VARIABLE_MONTH) &&
+            of->column == along.column);
 }
 
 /* Turns scores into a profile. One that multiplies is made about 1, so that levels are of order 1.
@@ -87,19 +92,21 @@ static double level_of(const history *past, size_t row) {
     return past->points[past->point_of[row]].level;
 }
 
-/* In the units of y squared, over those of `unit`. */
+/* The variance of the normal noise that is as likely as this split's errors, in units of `unit`
+ * squared. Where the profile multiplies, the noise's variance is taken to grow with the mean. */
 static double trial_error(job *work, split_series *split, double unit) {
     const folded_targets *on = &split->set.on;
-    double squares = 0;
+    double squares = 0, logs = 0, total = 0;
     history_smooth(work, &split->past, fmax(TRIAL_WIDTH, 2 * split->past.step));
     for (size_t i = 0; i < on->targets.rows && job_ok(work); i++) {
         double level = level_of(&split->past, i), profile = split->profile[i];
-        squares +=
-            on->weights[i] *
-            pow(on->targets.at[i] - (split->past.multiplies ? level * profile : level + profile),
-                2);
+        double mean = split->past.multiplies ? level * profile : level + profile;
+        double variance = split->past.multiplies ? mean : 1;
+        squares += on->weights[i] * pow(on->targets.at[i] - mean, 2) / variance;
+        logs += on->weights[i] * log(variance);
+        total += on->weights[i];
     }
-    return squares * pow(*split->set.scales / unit, 2);
+    return squares / total * exp(logs / total) * pow(*split->set.scales / unit, 2);
 }
 
 /* In scratch memory. */
@@ -247,6 +254,10 @@ fitted_side fit_forecast(job *work, const training_set *w, const additive_model 
     size_t time = 0;
     while (!is_time(&later->variables[time].of, along))
         time++;
+    double *dated = scratch_copy(work, later->on.weights, later->rows.rows);
+    for (size_t i = 0; i < later->rows.rows && dated; i++)
+        dated[i] *= isnan(later->variables[time].values[i]) ? UNDATED_WEIGHT : 1;
+    later->on.weights = dated;
     series_keys keys = find_series_keys(work, later, &later->variables[time]);
     history past = history_new(work, later, &later->variables[time], keys);
     if (!job_ok(work))

@@ -55,16 +55,9 @@ static bool looks_like_time(const training_variable *of, const dataset *given) {
     return whole || rising || falling;
 }
 
-static double least_step(const training_variable *of) {
-    double least = of->high - of->low;
-    for (size_t i = 1; i < of->distinct_count; i++)
-        least = fmin(least, of->distinct[i].value - of->distinct[i - 1].value);
-    return least;
-}
-
 /* The ramp ends at the next step of the time, which is the first that is surely a forecast. */
 static horizon horizon_along(const training_variable *of) {
-    return (horizon){SIDE_WITHIN, of->of.column, of->low, of->high, least_step(of)};
+    return (horizon){SIDE_WITHIN, of->of.column, of->low, of->high, variable_least_step(of)};
 }
 
 /* The series of a panel may each move a lot, and yet cancel out. */

@@ -22,6 +22,15 @@ typedef struct shifts {
         *middles; /* per point: its shift less the usual one, and the mean of both runs */
 } shifts;
 
+/* The latest shift matters most, so near the end the run after a point may be half as long. */
+static size_t last_tried(const shifts *all) {
+    return all->count - max_size(MIN_RUN, all->run / 2);
+}
+
+static size_t run_end(const shifts *all, size_t p) {
+    return min_size(p + all->run, all->count);
+}
+
 static double median_size(const double *values, size_t count, double *room) {
     for (size_t i = 0; i < count; i++)
         room[i] = fabs(values[i]);
@@ -30,13 +39,13 @@ static double median_size(const double *values, size_t count, double *room) {
 
 static bool is_lasting(const shifts *all, size_t p) {
     size_t agreeing = 0;
-    for (size_t q = p - all->run; q < p + all->run; q++)
+    for (size_t q = p - all->run; q < run_end(all, p); q++)
         agreeing += (all->values[q] - all->middles[p]) * all->sizes[p] * (q < p ? -1 : 1) > 0;
-    return (double)agreeing >= LEAST_LASTING_SHARE * 2 * (double)all->run;
+    return (double)agreeing >= LEAST_LASTING_SHARE * (double)(all->run + run_end(all, p) - p);
 }
 
 static bool stands_alone(const shifts *all, size_t p, double year) {
-    for (size_t q = all->run; q + all->run <= all->count; q++) {
+    for (size_t q = all->run; q <= last_tried(all); q++) {
         double ratio = all->sizes[q] / all->sizes[p];
         double apart = fabs(all->points[q].time - all->points[p].time);
         bool near = q + all->run > p && q < p + all->run;
@@ -50,13 +59,13 @@ static bool stands_alone(const shifts *all, size_t p, double year) {
 /* Sets the sizes and middles, and returns the deviation of the sizes. Where most of a series is
  * constant that is 0, so each point's own noise is considered too. */
 static double measure_shifts(shifts *all, double *room) {
-    size_t run = all->run, last = all->count - run;
+    size_t run = all->run, last = last_tried(all);
     for (size_t p = run; p <= last; p++) {
         double before = 0, after = 0;
-        for (size_t k = 0; k < run; k++) {
-            before += all->values[p - 1 - k] / (double)run;
-            after += all->values[p + k] / (double)run;
-        }
+        for (size_t q = p - run; q < p; q++)
+            before += all->values[q] / (double)run;
+        for (size_t q = p; q < run_end(all, p); q++)
+            after += all->values[q] / (double)(run_end(all, p) - p);
         room[p - run] = all->sizes[p] = after - before;
         all->middles[p] = (before + after) / 2;
     }
@@ -70,9 +79,10 @@ static double measure_shifts(shifts *all, double *room) {
 /* The deviation that the noise near a point would give to its shift. */
 static double local_deviation(const shifts *all, size_t p) {
     double squares = 0, run = (double)all->run;
-    for (size_t q = p - all->run + 1; q < p + all->run; q++)
+    for (size_t q = p - all->run + 1; q < run_end(all, p); q++)
         squares += q == p ? 0 : pow(all->values[q] - all->values[q - 1], 2);
-    return sqrt(squares / (2 * run - 2) / run);
+    double after = (double)(run_end(all, p) - p);
+    return sqrt(squares / (run + after - 2) * (1 / run + 1 / after) / 2);
 }
 
 size_t find_breaks(job *work, const history *past, history_point *points, size_t count) {

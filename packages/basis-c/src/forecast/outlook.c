@@ -3,8 +3,9 @@
  *     mean value + slope × (mean age + reach(h)),    reach(h) = τ·(1 − exp(−h/τ)).
  *
  * Rules differ in how fast the mean fades, in the damping τ, and in the slope: none, one of the
- * series' own over several widths, or the one that all series share. Each rule forecasts from many
- * earlier origins, at near, middle and far horizons. The outlook is their mean with the weights
+ * series' own over several widths, or the one that all series share. One more grows exponentially.
+ * Each rule forecasts from many earlier origins, at near, middle and far horizons. The outlook is
+ * their mean with the weights
  *
  *     prior × (the series' own error)^−a × (all series' error)^−b.
  *
@@ -24,10 +25,12 @@
 enum {
     LEVEL_WIDTHS = 7,
     SLOPE_WIDTHS = 3,
-    LINES = LEVEL_WIDTHS + SLOPE_WIDTHS,
+    LOG_LINE = LEVEL_WIDTHS + SLOPE_WIDTHS, /* through the logarithms of the values */
+    LINES,
     SLOPES = SLOPE_WIDTHS + 1, /* the last is the shared one */
     DAMPINGS = 2,
-    TRENDS = 1 + SLOPES * DAMPINGS, /* the first is flat */
+    /* The first is flat, and the last is exponential. */
+    TRENDS = 2 + SLOPES * DAMPINGS,
     RULES = LEVEL_WIDTHS * TRENDS,
     ORIGINS = 32,
     BANDS = 3,
@@ -40,6 +43,10 @@ static const double SLOPE_WIDTH[SLOPE_WIDTHS] = {0.05, 0.15, 0.5}, DAMPING_TIME 
 /* A few points say little about a slope. It is drawn towards 0, as points this far away and on the
  * level would draw it. */
 static const double SLOPE_RIDGE = 0.02;
+/* A spike is this many times the mean distance of a series' points from their levels. */
+static const double SPIKE_SIZE = 5, NARROW_WIDTH = 0.1;
+/* A level may grow or shrink by e over an eighth of the times. */
+static const double MOST_RATE = 8;
 /* The prior counts a flat rule this many times, since there are several with a slope. It falls by
  * e over this many widths, since a level that has been still may yet move. */
 static const double FLAT_PRIOR = 3, WIDTHS_PER_PRIOR = 2;
@@ -63,16 +70,19 @@ typedef struct snapshot {
     size_t known; /* its points until then */
     double time;  /* of the last of them */
     double values[LEVEL_WIDTHS], ages[LEVEL_WIDTHS], slopes[SLOPES];
+    double rate; /* of exponential growth; 0 unless the level multiplies */
 } snapshot;
 
 typedef struct backtest {
     const history *past;
+    bool smoothed; /* whether the points have their levels */
     double widths[LINES];
     double shared_slopes[ORIGINS + 1]; /* relative to the level, if that multiplies */
     double shared_errors[BANDS][RULES], shared_power;
     /* The series in hand. */
     const history_point *points;
     size_t count;
+    double reach; /* how far from its level a point may pull a narrow mean */
     snapshot at[ORIGINS + 1];
     double errors[BANDS][RULES], weights[BANDS][RULES];
 } backtest;
@@ -85,23 +95,45 @@ static double recency(size_t origin) {
     return exp((origin_time(origin) - 1) / ORIGIN_MEMORY);
 }
 
-/* A break ends the level but not the slope, which shrinks with a level that multiplies. */
+static double unit_of(const backtest *test, const history_point *point) {
+    return test->past->multiplies ? sqrt(point->level) : 1;
+}
+
+/* A break ends the level but not the slope, which shrinks with a level that multiplies. The narrow
+ * means see a spike only up to the reach, or one odd last day would move the whole forecast. The
+ * wide ones see all of it, since rare large sales are part of the mean. */
 static void add_point(const backtest *test, size_t p, fading_line *lines) {
     const history_point *point = &test->points[p], *before = point - (p > 0);
+    history_point tamed = *point, logged = *point;
+    double reach = test->smoothed ? test->reach * unit_of(test, point) : INFINITY;
+    tamed.value = fmax(point->level - reach, fmin(point->value, point->level + reach));
+    logged.value = log(fmax(point->value, fmax(point->level / 4, FLT_EPSILON)));
     for (size_t k = 0; k < LINES; k++) {
         if (point->segment != before->segment) {
-            if (test->past->multiplies && point->value < lines[k].value)
+            if (test->past->multiplies && k < LOG_LINE && point->value < lines[k].value)
                 lines[k].products *= point->value / lines[k].value;
             lines[k].weight = 0;
         }
-        line_add(&lines[k], exp((before->time - point->time) / test->widths[k]), point);
+        line_add(&lines[k], exp((before->time - point->time) / test->widths[k]),
+                 k == LOG_LINE                    ? &logged
+                 : test->widths[k] < NARROW_WIDTH ? &tamed
+                                                  : point);
     }
+}
+
+static double slope_of(fading_line line) {
+    return line.products / (line.squares + line.weight * SLOPE_RIDGE * SLOPE_RIDGE + DBL_MIN);
 }
 
 static void take_series(backtest *test, size_t s) {
     const history *past = test->past;
     test->points = past->points + past->starts[s];
     test->count = past->starts[s + 1] - past->starts[s];
+    test->reach = 0;
+    for (const history_point *each = test->points;
+         test->smoothed && each < test->points + test->count; each++)
+        test->reach += SPIKE_SIZE * fabs(each->value - each->level) / unit_of(test, each) /
+                       (double)test->count;
     fading_line lines[LINES] = {{0}};
     for (size_t origin = 0, p = 0; origin <= ORIGINS; origin++) {
         for (; p < test->count && test->points[p].time <= origin_time(origin); p++)
@@ -113,11 +145,10 @@ static void take_series(backtest *test, size_t s) {
             now->values[k] = lines[k].value;
             now->ages[k] = now->time - lines[k].time;
         }
-        for (size_t k = 0; k < SLOPE_WIDTHS; k++) {
-            fading_line line = lines[LEVEL_WIDTHS + k];
-            now->slopes[k] =
-                line.products / (line.squares + line.weight * pow(SLOPE_RIDGE, 2) + DBL_MIN);
-        }
+        for (size_t k = 0; k < SLOPE_WIDTHS; k++)
+            now->slopes[k] = slope_of(lines[LEVEL_WIDTHS + k]);
+        now->rate =
+            past->multiplies ? fmax(-MOST_RATE, fmin(slope_of(lines[LOG_LINE]), MOST_RATE)) : 0;
         now->slopes[SLOPE_WIDTHS] =
             test->shared_slopes[origin] * (past->multiplies ? now->values[LEVEL_WIDTHS / 2] : 1);
     }
@@ -134,6 +165,10 @@ static void apply_rules(const backtest *test, const snapshot *from, double lead,
                 double level = from->values[k] + from->slopes[j] * (from->ages[k] + reaches[d]);
                 *out++ = level < least ? least : level;
             }
+        /* Growth compounds only as far as it has been tested, and then goes straight on. */
+        double tested = fmin(lead, BAND_ENDS[BANDS - 1]);
+        *out++ = from->values[k] * exp(from->rate * (from->ages[k] + tested)) *
+                 fmax(0, 1 + from->rate * (lead - tested));
     }
 }
 
@@ -192,15 +227,17 @@ static void find_shared_slopes(job *work, backtest *test) {
         test->shared_slopes[origin] = sizes[origin] > 0 ? slopes[origin] / sizes[origin] : 0;
 }
 
-static backtest *backtest_new(job *work, const history *past) {
+static backtest *backtest_new(job *work, const history *past, bool smoothed) {
     backtest *test = scratch_new(work, 1, 1, sizeof *test);
     if (!test)
         return NULL;
     test->past = past;
+    test->smoothed = smoothed;
     double least = fmax(past->step, LEAST_WIDTH), sum = 0, squares = 0;
     for (size_t k = 0; k < LINES; k++)
-        test->widths[k] = k < LEVEL_WIDTHS ? least * pow(1 / least, (double)k / (LEVEL_WIDTHS - 1))
-                                           : SLOPE_WIDTH[k - LEVEL_WIDTHS];
+        test->widths[k] = k < LEVEL_WIDTHS
+                              ? least * pow(1 / least, (double)k / (LEVEL_WIDTHS - 1))
+                              : SLOPE_WIDTH[min_size(k - LEVEL_WIDTHS, SLOPE_WIDTHS - 1)];
     find_shared_slopes(work, test);
     for (size_t s = 0; s < past->series_count && job_poll(work); s++) {
         take_series(test, s);
@@ -218,7 +255,7 @@ static backtest *backtest_new(job *work, const history *past) {
 
 double best_width(job *work, const history *past) {
     scratch_mark mark = scratch_top(work);
-    const backtest *test = backtest_new(work, past);
+    const backtest *test = backtest_new(work, past, false);
     size_t best = 0, band = BANDS / 2;
     for (size_t rule = 0; rule < RULES && test; rule++)
         best = test->shared_errors[band][rule] < test->shared_errors[band][best] ? rule : best;
@@ -344,7 +381,7 @@ outlook outlook_of(job *work, const history *past, uint64_t seed) {
                      scratch_doubles(work, points, 1)};
     scratch_mark mark = scratch_top(work);
     band_errors *bands = scratch_new(work, series, BANDS, sizeof *bands);
-    backtest *test = backtest_new(work, past);
+    backtest *test = backtest_new(work, past, true);
     random_stream stream = {seed};
     for (size_t s = 0; s < series && job_poll(work); s++) {
         take_series(test, s);

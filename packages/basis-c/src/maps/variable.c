@@ -61,6 +61,8 @@ double variable_value(const variable *of, variable_cells cells) {
         double turns = (cell - of->origin) / of->period;
         return turns - floor(turns);
     }
+    if (of->kind == VARIABLE_MONTH)
+        return calendar_day_of(cell).month;
     if (of->kind == VARIABLE_MONTH_DAY)
         return calendar_day_of(cell).month_day;
     if (of->kind == VARIABLE_HOLIDAY)
@@ -73,7 +75,7 @@ double variable_value(const variable *of, variable_cells cells) {
 double variable_derivative(const variable *of, variable_cells cells, int side) {
     if (of->pair)
         return pair_derivative(of->pair, cells, side);
-    if (side || variable_has_levels(of) || of->kind == VARIABLE_WORDS)
+    if (side || variable_has_levels(of) || of->kind == VARIABLE_WORDS || of->kind == VARIABLE_MONTH)
         return 0;
     return 1 / (of->kind == VARIABLE_NUMBER ? 1
                 : of->kind == VARIABLE_PHASE

@@ -20,6 +20,7 @@ typedef enum variable_kind {
     VARIABLE_MONTH_DAY, /* a level per day, as calendar_day has it */
     VARIABLE_HOLIDAY,   /* 0 on an ordinary day, or else 1 + the first of its rules that applies */
     VARIABLE_WORDS,     /* one of a text's word scores */
+    VARIABLE_MONTH,     /* from 0 to 11, as a number */
     VARIABLE_KINDS
 } variable_kind;
 

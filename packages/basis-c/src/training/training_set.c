@@ -83,6 +83,13 @@ double variable_margin(const training_variable *of) {
     return MARGIN_SHARE * (of->high - of->low);
 }
 
+double variable_least_step(const training_variable *of) {
+    double least = of->high - of->low;
+    for (size_t i = 1; i < of->distinct_count; i++)
+        least = fmin(least, of->distinct[i].value - of->distinct[i - 1].value);
+    return least;
+}
+
 bool variable_is_whole(const training_variable *of) {
     for (size_t i = 0; i < of->distinct_count; i++)
         if (of->distinct[i].value != floor(of->distinct[i].value))
@@ -127,8 +134,12 @@ static void add_column(job *work, training_set *w, size_t column) {
     const column_schema *of = &w->rows.schema->column[column];
     if (w->rows.roles->exposure == column + 1)
         return;
+    size_t first = w->count;
     if (column_is_quantity(of))
         training_set_add(work, w, (variable){.column = column, .kind = VARIABLE_NUMBER});
+    /* In a monthly table, the exact time of year would only tell the leap years apart. */
+    bool monthly =
+        w->count > first && variable_least_step(&w->variables[first]) >= 27 * DAY_SECONDS;
     if (w->rows.directions && w->rows.directions[column])
         return;
     if (column_has_levels(of))
@@ -137,7 +148,10 @@ static void add_column(job *work, training_set *w, size_t column) {
         training_set_add(work, w, (variable){column, VARIABLE_WORDS, .word_score = k});
     for (time_cycle cycle = 0; cycle < CYCLE_COUNT; cycle++)
         if (of->cycles >> cycle & 1)
-            training_set_add(work, w, (variable){.column = column, .kind = CYCLES[cycle]});
+            training_set_add(work, w,
+                             (variable){.column = column,
+                                        .kind = monthly && cycle == CYCLE_YEAR ? VARIABLE_MONTH
+                                                                               : CYCLES[cycle]});
 }
 
 /* One row is no surer than its noise, whatever its weight. So weights are truncated at √n/2 times

@@ -90,4 +90,7 @@ double *effective_weights(job *work, const dataset *rows);
  * They lie `step` apart. Those at the centre itself do not count, so it is 0 only if all are. */
 double robust_deviation(job *work, const double *values, size_t count, size_t step, double centre);
 
+/* Between two of its sampled values. */
+double variable_least_step(const training_variable *of);
+
 #endif
