@@ -26,14 +26,22 @@ function compile(files, module = 'nodenext') {
   return { status, stdout }
 }
 
-const LISTS = { categorical: 'readonly (string | number)[]', monotonic: 'Record<string, 1 | -1>' }
+const COLUMN = 'string | number'
+// The engine's table says of these only that they are a list or a text.
+const OF_COLUMNS = {
+  categorical: `readonly (${COLUMN})[]`,
+  text: `readonly (${COLUMN})[]`,
+  monotonic: 'Record<string, 1 | -1>',
+  time: `${COLUMN} | false`,
+  exposure: COLUMN,
+}
 
 /** A program that compiles only if the declared settings are exactly those of these rules. */
 function sameSettings(kind, rules) {
   const typeOf = ({ name, type, choices, auto, nullable }) =>
     [
       ...(choices?.map((choice) => `'${choice}'`) ?? []),
-      ...(type === 'choice' ? [] : [type === 'list' ? LISTS[name] : 'number']),
+      ...(type === 'choice' ? [] : [OF_COLUMNS[name] ?? 'number']),
       ...(auto ? ["'auto'"] : []),
       ...(nullable ? ['null'] : []),
       // The engine's table does not list the mapping, which it takes as pairs.
