@@ -6,12 +6,15 @@ from typing import Any
 
 import dask
 from dask.delayed import Delayed
+from dask.utils import parse_bytes
 
 from .._engine.calls import read_bytes
 from .._engine.table import data_view
 from .._native import lib
 from ._partitions import naming_partition, reduce_in_tree
 from ._survey import TASK_RUN, read_partition
+
+_LARGE_GRAPH = "distributed.admin.large-graph-warning-threshold"
 
 
 class Passes:
@@ -22,6 +25,13 @@ class Passes:
         self._kept: Sequence[Delayed] = ()
 
     def __call__(self, which: int, request: bytes) -> bytes:
+        # A request holds a model, and is in the graph so that a lost worker's rows can be kept
+        # again. Dask's advice against large graphs is nothing that the caller could follow.
+        usual = parse_bytes(dask.config.get(_LARGE_GRAPH, "10MB"))
+        with dask.config.set({_LARGE_GRAPH: usual + len(request)}):
+            return self._run(which, request)
+
+    def _run(self, which: int, request: bytes) -> bytes:
         shared = dask.delayed(request)
         if which == lib.BASIS_PASS_SUMS:
             answers = [dask.delayed(_sum)(shared, kept) for kept in self._kept]
