@@ -1,9 +1,10 @@
-"""Reads the landmarks back out of files, as docs/formats.md describes them, and seeks the rows."""
+"""Tries to read training rows and single targets back from files, as docs/formats.md lays them out."""
 
 import io
 import struct
 
 import numpy as np
+import pandas as pd
 import pytest
 import wlearn
 
@@ -210,3 +211,139 @@ def test_a_checkpoint_keeps_a_long_tail():
         kept = pseudo_rows(BasisRegressor(effort="fast").partial_fit(X, y), 2)
         totals += kept[:, 2].mean(), y.mean()
     assert totals[0] == pytest.approx(totals[1], rel=0.05)
+
+
+LEARNERS = "kernel,kernel_on_effects,networks,grids,grids_on_effects,trees,trees_on_effects,effects"
+
+
+@pytest.fixture
+def only(monkeypatch):
+    """Switches off every other learner, so that this one's member is in the file."""
+
+    def keep(learner):
+        monkeypatch.setenv("BASIS_WITHOUT", ",".join({*LEARNERS.split(",")} - {learner}))
+
+    return keep
+
+
+def held(model, values):
+    """Which of the values the file has as a double at any offset, to within rounding."""
+    data = model.save()
+    stored = np.concatenate(
+        [np.frombuffer(data, "<f8", (len(data) - at) // 8, at) for at in range(8)]
+    )
+    stored = np.sort(stored[np.isfinite(stored)])
+    slack = 1e-13 * np.abs(values)
+    return np.searchsorted(stored, values - slack) < np.searchsorted(
+        stored, values + slack, "right"
+    )
+
+
+def tags(model):
+    return {tag.decode() for tag, _ in sections(model)}
+
+
+@pytest.mark.parametrize("rows", [300, 1200])
+@pytest.mark.parametrize("learner", ["effects", "trees", "networks"])
+def test_no_ratio_of_a_pair_is_that_of_a_row(only, learner, rows):
+    """A continued fraction would turn it back into that person's debt and income."""
+    only(learner)
+    random = np.random.default_rng(0)
+    debt, income = random.integers(10_000, 90_000, (2, rows))
+    y = np.sin(5 * np.log(debt / income)) + random.normal(0, 0.1, rows)
+    model = BasisRegressor().fit(np.c_[debt, income], y)
+    assert model.report()["score"] < 0.25
+    assert not held(model, np.r_[debt / income, income / debt]).any()
+
+
+def test_the_limit_of_a_log_link_does_not_tell_the_largest_target():
+    ratios = []
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(400, 3))
+        y = np.exp(X @ [0.7, 0.5, 0.3] + random.normal(0, 0.4, 400))
+        model = BasisRegressor(effort="fast").fit(X, y)
+        ratios.append(np.frombuffer(dict(sections(model))[b"LIMS"])[1] / y.max())
+        assert not held(model, y).any()
+    assert 1.25 < min(ratios) < max(ratios) - 0.05 < 1.45
+
+
+@pytest.mark.parametrize(
+    ("learner", "tag"), [("trees", "TREE"), ("grids", "GRID"), ("networks", "MLPS")]
+)
+def test_a_member_does_not_give_back_a_surprising_target(only, learner, tag):
+    """The attacker knows each row's cells, and asks the model for its target."""
+    only(learner)
+    X, y = houses(600)
+    surprises = 4.0 * np.resize([1, -1], 12)
+    model = BasisRegressor().fit(X, y + np.r_[surprises, np.zeros(588)])
+    assert tag in tags(model)
+    assert np.mean((model.predict(X[:12]) - y[:12]) / surprises) < 0.5
+
+
+def test_a_cross_lists_no_combination_of_two_rows(only):
+    only("effects")
+    random = np.random.default_rng(0)
+    town, job = random.integers(0, 8, (2, 1500))
+    job[(town == 0) & (job == 0)] = 1
+    town[:2] = job[:2] = 0
+    pay = random.normal(0, 3, (8, 8))[town, job] + random.normal(0, 0.3, 1500)
+    model = BasisRegressor(categorical=[0, 1], effort="fast").fit(np.c_[town, job], pay)
+    effects = dict(sections(model))[b"EFCT"]
+    cross = Reader(effects[effects.index(struct.pack("<2I", 6, 3)) + 32 :])
+    levels = [(cross.varint(), cross.varint()) for _ in range(cross.count())]
+    assert (len(levels), levels[0]) == (63, (0, 1))
+
+
+def test_a_forecast_has_no_last_target_and_no_series_of_two_rows():
+    random = np.random.default_rng(0)
+    months = pd.date_range("2020-01-01", periods=40, freq="MS")
+    accounts = 770_001 + 13 * np.arange(12)
+    X = pd.DataFrame({"month": np.tile(months, 12), "account": np.repeat(accounts, 40)})
+    y = (100 + random.normal(0, 3, (12, 40)).cumsum(axis=1)).ravel()
+    X.loc[38:39, "account"], y[38:40] = 770_050, 140
+    model = BasisRegressor(effort="fast").fit(X, y)
+    assert model.report()["series"] == ["account"]
+    assert not held(model, y[39::40]).any()
+    later = {"month": [pd.Timestamp("2023-05-01")] * 2, "account": [770_050, 770_051]}
+    assert np.ptp(model.predict(later)) < 1
+
+
+def test_one_freak_day_is_no_holiday():
+    random = np.random.default_rng(0)
+    days = pd.date_range("2021-01-01", "2023-12-31")
+    y = 50 + 5 * np.sin(days.day_of_year / 58) + random.normal(size=len(days))
+    y = y - 20 * ((days.month == 12) & (days.day == 25)) + 6 * (days == "2022-06-14")
+    model = BasisRegressor(effort="fast").fit({"day": days}, y)
+    before, christmas, eve, anniversary = model.predict(
+        {"day": pd.to_datetime(["2024-12-18", "2024-12-25", "2024-06-07", "2024-06-14"])}
+    )
+    assert before - christmas > 10
+    assert abs(anniversary - eve) < 1
+
+
+@pytest.mark.parametrize(("visits", "grouped"), [(2, False), (6, True)])
+def test_a_text_column_holds_no_note_of_one_patient(visits, grouped):
+    random = np.random.default_rng(0)
+    words = random.choice(["pain", "fever", "well", *(f"code{k}" for k in range(30))], (500, 4))
+    notes = [" ".join(each) for each in words]
+    notes[:visits] = ["Ada Quill of Elm Street, in pain"] * visits
+    notes[-9:] = ["feels well"] * 9
+    X = {"note": notes, "age": random.normal(size=500)}
+    y = [("pain" in note) - ("well" in note) + random.normal(0, 0.2) for note in notes]
+    groups = np.maximum(np.arange(500), visits - 1) if grouped else None
+    model = BasisRegressor(effort="fast").fit(X, y, groups=groups)
+    assert model.report()["columns"][0]["kind"] == "text"
+    assert b"feels well" in model.save()
+    assert b"Quill" not in model.save()
+
+
+def test_what_checks_and_decisions_keep_is_no_row():
+    """Single cells are among the quantiles, but nothing says which of them share a row."""
+    X, y = houses(400)
+    labels = y > np.median(y)
+    model = BasisClassifier(effort="fast", threshold="f1").fit(X, labels)
+    assert {"USUL", "THRS", "SETS"} <= tags(model)
+    assert not held(model, X[:, 1:]).all(axis=1).any()
+    probabilities = model.predict_proba(X)
+    assert not held(model, np.r_[probabilities, -np.log(probabilities)]).any()

@@ -23,7 +23,7 @@ static const double LEAST_SKEWNESS = 1;
 static const double LEAST_MEAN = 0.05;
 
 /* The rows show that effects multiply only as far as their largest y. Where several large ones meet
- * for the first time, their product is followed to this many times that. */
+ * for the first time, their product is followed to at most this many times that. */
 static const double LOG_LINK_REACH = 1.5;
 
 /* Counts have a lower power than this, and amounts a higher one. */
@@ -80,6 +80,12 @@ static bool is_limit(range_end end, size_t rows, bool lawful) {
     return is_pile(end, rows) && (!lawful || 2 * end.count > SHARP_PILE_RATIO * end.next_count);
 }
 
+/* LOG_LINK_REACH times the largest y would tell that one row's target. So the limit is rounded
+ * down, to the mean of y times a power of 2^(1/4). */
+static double log_link_limit(double largest, double mean) {
+    return fmin(mean * exp2(floor(4 * log2(LOG_LINK_REACH * (largest / mean))) / 4), DBL_MAX);
+}
+
 bounds limits_of(const training_set *w, size_t r, dense held_out, bool forecasts) {
     if (setting_given(w->set, PARAM_LOSS))
         return (bounds){-DBL_MAX, DBL_MAX};
@@ -100,8 +106,8 @@ bounds limits_of(const training_set *w, size_t r, dense held_out, bool forecasts
     bool capped = w->on.loss->link == LINK_LOG && !lawful && !forecasts;
     return (bounds){!linked && is_limit(low, w->rows.rows, lawful) ? low.value : -DBL_MAX,
                     is_limit(high, w->rows.rows, lawful) ? high.value
-                    : capped ? fmin(LOG_LINK_REACH * high.value, DBL_MAX)
-                             : DBL_MAX};
+                    : capped                             ? log_link_limit(high.value, w->scales[r])
+                                                         : DBL_MAX};
 }
 
 bool has_long_tail(const training_set *w, size_t r) {

@@ -1,8 +1,10 @@
 #include "ensemble/texts.h"
 
+#include "data/levels.h"
 #include "data/table.h"
 #include "training/clusters.h"
 #include "training/screening.h"
+#include "words/documents.h"
 #include "words/word_scores.h"
 
 /* Fewer distinct texts are learnt as levels about as well. */
@@ -50,7 +52,8 @@ static size_t list_candidates(job *work, const dataset *rows, text_candidate *fo
 
 /* Keeps the candidates whose words help, and returns how many. A lexicon's unused bytes go to the
  * next. */
-static size_t learn_candidates(job *work, const word_targets *on, text_candidate *all, size_t count) {
+static size_t learn_candidates(job *work, const word_targets *on, text_candidate *all,
+                               size_t count) {
     size_t kept = 0, bytes = LEXICON_BYTES;
     for (size_t k = 0; k < count; k++) {
         text_candidate each = all[k];
@@ -84,12 +87,34 @@ static grouping clusters_of(job *work, const settings *set, const dataset *rows)
     return found;
 }
 
-static void attach_scores(job *work, const word_targets *on, const text_candidate *all, size_t count,
-                          dataset *rows) {
+/* A level is saved as its whole text, so it must be as common as a word that is saved. The rows of
+ * one group lie side by side. */
+static void drop_rare_levels(job *work, const word_targets *on, size_t c, column_schema *column) {
+    struct {
+        size_t count, last;
+    } *seen = scratch_new(work, column->levels, 1, sizeof *seen);
+    bool *kept = scratch_new(work, column->levels, 1, sizeof *kept);
+    for (size_t i = 0; i < on->rows.rows && job_continues(work, i); i++) {
+        double cell = dataset_cell(&on->rows, i, c);
+        if (isnan(cell))
+            continue;
+        size_t level = (size_t)cell, observation = (on->split.groups ? on->split.groups[i] : i) + 1;
+        seen[level].count += seen[level].last != observation;
+        seen[level].last = observation;
+        kept[level] = seen[level].count >= MIN_OBSERVATIONS || !column_level(column, cell).length;
+    }
+    if (job_ok(work))
+        column_keep_levels(work, column, kept);
+}
+
+static void attach_scores(job *work, const word_targets *on, const text_candidate *all,
+                          size_t count, dataset *rows) {
     const schema *table = rows->schema;
     column_reader *readers = scratch_new(work, schema_cells(table), 1, sizeof *readers);
     if (readers)
         memcpy(readers, rows->readers, table->columns * sizeof *readers);
+    for (size_t k = 0; k < count && job_ok(work); k++)
+        readers[all[k].column] = reader_new(work, rows, all[k].column);
     for (const text_candidate *each = all; each < all + count; each++)
         for (size_t k = 0; k < each->held_out.cols && job_ok(work); k++) {
             float *scores = scratch_new(work, rows->x->rows, 1, sizeof *scores);
@@ -99,6 +124,7 @@ static void attach_scores(job *work, const word_targets *on, const text_candidat
                 (basis_column){.data = scores, .dtype = BASIS_FLOAT32, .stride = sizeof *scores};
         }
     rows->readers = readers;
+    rows->inputs = table->inputs;
 }
 
 void find_texts(job *work, const settings *set, ensemble_rows *rows) {
@@ -107,7 +133,8 @@ void find_texts(job *work, const settings *set, ensemble_rows *rows) {
     scratch_mark mark = scratch_top(work);
     text_candidate *all = scratch_new(work, working->schema->columns, 1, sizeof *all);
     size_t count = list_candidates(work, working, all);
-    word_targets on = count ? word_targets_of(work, working, rows->together, seed) : (word_targets){0};
+    word_targets on =
+        count ? word_targets_of(work, working, rows->together, seed) : (word_targets){0};
     count = learn_candidates(work, &on, all, count);
     /* Rows of one cluster share their words and their noise. */
     grouping clusters =
@@ -125,6 +152,7 @@ void find_texts(job *work, const settings *set, ensemble_rows *rows) {
     for (size_t k = 0; k < count; k++) {
         table->column[all[k].column].kind = COLUMN_TEXT;
         table->column[all[k].column].words = all[k].words;
+        drop_rare_levels(work, &on, all[k].column, &table->column[all[k].column]);
     }
     if (schema_count_inputs(work, table))
         attach_scores(work, &on, all, count, working);

@@ -275,6 +275,12 @@ static size_t common_keys(job *work, const training_set *w, trial pair, weighted
     return kept;
 }
 
+/* A little inside the value at `end`, towards the next two, so that it is no row's own. The exact
+ * ratio of a row's two cells would tell them both. */
+static double limit_near(const weighted_value *end, int inward) {
+    return end->value + (end[inward].value + end[2 * inward].value - 2 * end->value) / 32;
+}
+
 static void find_range(const training_set *w, trial pair, weighted_value *values,
                        variable_pair *made) {
     size_t count = 0;
@@ -286,8 +292,8 @@ static void find_range(const training_set *w, trial pair, weighted_value *values
     }
     sort_weighted(values, count);
     size_t tail = (size_t)(TAIL_SHARE * (double)count);
-    made->low = count ? values[tail].value : 0;
-    made->high = count ? values[count - 1 - tail].value : 0;
+    made->low = count > 2 ? limit_near(values + tail, 1) : 0;
+    made->high = count > 2 ? limit_near(values + count - 1 - tail, -1) : 0;
     made->high = made->high - made->low > 1e-300 ? made->high : made->low;
 }
 

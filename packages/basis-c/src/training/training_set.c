@@ -8,6 +8,8 @@
 #include "maps/pair.h"
 
 static const double MARGIN_SHARE = 0.1;
+/* A value that this many rows have is no one row's. */
+enum { MIN_SHARING_ROWS = 3 };
 /* A weight of this many times the mean is always obeyed. Each truncation lowers the mean further.
  */
 enum { MIN_WEIGHT_RATIO = 10, TRUNCATIONS = 16 };
@@ -97,6 +99,21 @@ bool variable_is_whole(const training_variable *of) {
     return true;
 }
 
+/* Knots and medians are saved, and the exact ratio of one row's two cells would tell them both. So
+ * a value that few rows have is moved a little towards its neighbours. The two ends are the pair's
+ * own limits, which are no row's. */
+static void blur_rare_values(training_variable *of, size_t rows) {
+    double common = (MIN_SHARING_ROWS - 0.5) / (double)min_size(rows, SUMMARY_ROWS);
+    double median = of->median;
+    for (size_t i = 1; i + 1 < of->distinct_count; i++) {
+        weighted_value *own = &of->distinct[i];
+        bool below_median = own->value <= median;
+        if (own->weight < common)
+            own->value += (own[-1].value - own->value) / 4 + (own[1].value - own->value) / 4;
+        of->median = below_median ? own->value : of->median;
+    }
+}
+
 void training_set_add(job *work, training_set *w, variable of) {
     size_t rows = w->rows.rows;
     scratch_mark mark = scratch_top(work);
@@ -110,6 +127,8 @@ void training_set_add(job *work, training_set *w, variable of) {
             factors[i] = (float)pair_factor(&of, cells);
     }
     training_variable found = summarise_values(work, values, rows);
+    if (of.pair && of.pair->form < PAIR_CROSS && job_ok(work))
+        blur_rare_values(&found, rows);
     found.of = of;
     found.factors = factors;
     found.direction = w->rows.directions ? w->rows.directions[of.column] : 0;

@@ -4,16 +4,14 @@
 
 #include "base/order.h"
 #include "base/sizes.h"
-#include "data/table.h"
 #include "data/levels.h"
+#include "data/table.h"
 
 enum {
-    /* A token that fewer rows have, or groups if there are any, may be a person's name. */
-    MIN_OBSERVATIONS = 3,
     /* Longer texts have words enough, and their runs would take five times as long. */
     MAX_WORDS_WITH_RUNS = 24,
     SAMPLED_TEXTS = 256,
-    
+
     FIRST_SLOTS = 1 << 10,
     /* A rarity is this many times the inverse document frequency, 1 + ln(n/count). */
     RARITY_UNIT = 16,
@@ -44,7 +42,8 @@ static bool make_room(job *work, token_counts *all, size_t more) {
         size *= 2;
     if (size == all->size)
         return true;
-    token_counts grown = {memory_new(work, size, 1, sizeof *all->slots), all->used, size, all->listed};
+    token_counts grown = {memory_new(work, size, 1, sizeof *all->slots), all->used, size,
+                          all->listed};
     if (!grown.slots)
         return false;
     for (size_t at = 0; at < all->size; at++)
@@ -155,8 +154,9 @@ documents documents_of(job *work, const dataset *rows, const folds *split, size_
     bool with_runs = suits_runs(work, rows, column, texts);
     token_counts all = {0};
     size_t observations = count_tokens(work, rows, split, column, texts, with_runs, &all);
-    documents made = {keep_tokens(work, &all, observations, scores, most_bytes / lexicon_bytes(1, scores)),
-                      texts->count, .codes = texts->codes};
+    documents made = {
+        keep_tokens(work, &all, observations, scores, most_bytes / lexicon_bytes(1, scores)),
+        texts->count, .codes = texts->codes};
     memory_free(all.slots);
     if (!made.words)
         return made;

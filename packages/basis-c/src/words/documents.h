@@ -6,6 +6,10 @@
 #include "data/lexicon.h"
 #include "validation/folds.h"
 
+/* A token or a whole text is kept only if this many rows have it, or groups if there are any. A
+ * rarer one may be a person's name. */
+enum { MIN_OBSERVATIONS = 3 };
+
 /* In scratch memory, but for the lexicon, whose weights are still 0. */
 typedef struct documents {
     lexicon *words; /* NULL if no token is common enough */
