@@ -225,3 +225,12 @@ def test_levels_that_a_dtype_declared_may_go_on_as_text():
     model = BasisRegressor(method="rvfl").partial_fit({"zip": pd.Categorical(codes)}, y)
     model.partial_fit({"zip": codes}, y + 0.1)
     assert model.predict({"zip": ["3", "20"]}) == pytest.approx([3.5, 20.5], abs=0.2)
+
+
+def test_a_frame_of_only_numbers_keeps_its_names():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "c"])
+    y, turned = 3 * X.a - X.c, X[["c", "b", "a"]]
+    model = BasisRegressor(effort="fast", monotonic={"a": 1}).partial_fit(X[:100], y[:100])
+    loaded = wlearn.load(model.partial_fit(turned[100:], y[100:]).save())
+    assert list(loaded.feature_names_in_) == ["a", "b", "c"]
+    assert loaded.score(turned, y) > 0.99

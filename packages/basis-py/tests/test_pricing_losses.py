@@ -88,6 +88,36 @@ def test_a_role_that_cannot_work_is_refused(params, says):
         BasisRegressor(**params).fit(X, claims)
 
 
+def with_unexposed_rows(rows):
+    X, _, claims, _ = policies(rows)
+    unexposed = np.arange(rows) % 4 == 0
+    return X.assign(years=np.where(unexposed, 0, X.years)), np.where(unexposed, 0, claims)
+
+
+def test_rows_without_exposure_distort_no_summary():
+    X, claims = with_unexposed_rows(800)
+    model = BasisRegressor(exposure="years", effort="fast").fit(X, claims)
+    assert model.check(X)["notes"] == []
+    np.testing.assert_allclose(
+        model.feature_importances(X), model.feature_importances(X[X.years > 0])
+    )
+    for effect in model.effect("years"), model.effect("years", X):
+        logs = np.log(effect.points)
+        np.testing.assert_allclose(effect.values, logs - logs @ effect.shares, atol=1e-9)
+
+
+def test_a_stream_refuses_a_bad_exposure_at_once_and_resumes_after_zeros():
+    X, claims = with_unexposed_rows(400)
+    model = BasisRegressor(exposure="years", effort="fast").partial_fit(X, claims)
+    saved = model.save()
+    for years, says in (-1, "negative"), (np.nan, "a gap"), (0, "y is above 0"):
+        with pytest.raises(ValidationError, match=says):
+            model.partial_fit(X.assign(years=years), claims)
+    assert model.save() == saved
+    resumed = BasisRegressor.load(saved).partial_fit(X, claims)
+    assert resumed.predict(X).sum() == pytest.approx(claims.sum(), rel=0.1)
+
+
 def test_a_forecast_follows_its_exposure():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(

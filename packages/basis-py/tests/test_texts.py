@@ -161,6 +161,17 @@ def test_the_effect_of_a_text_is_its_strongest_words():
     np.testing.assert_allclose(effect.shares[:4], 0.25, atol=0.07)
 
 
+def test_the_effect_of_a_recurring_text_counts_its_words():
+    X, worth, rng = reviews(600)
+    X.loc[:39, "review"], worth[:40] = ["lovely", "dreadful"] * 20, [2, -3] * 20
+    model = BasisRegressor(effort="fast").fit(X, worth + X.x + rng.normal(0, 0.3, 600))
+    means = [model.predict(X.assign(review=text)).mean() for text in ("dreadful", "lovely")]
+    alone, joint = model.effect("review"), model.effect(("review", "x"), X)
+    assert alone.points.tolist() == ["dreadful", "lovely"]
+    for values in alone.values, joint.values @ joint.shares.sum(axis=0):
+        assert np.diff(values) == pytest.approx(np.diff(means), rel=0.1)
+
+
 def test_a_file_reads_the_same_words():
     X, loaded = reviews(50, seed=2)[0], BasisRegressor.load(regressor().save())
     np.testing.assert_array_equal(loaded.predict(X), regressor().predict(X))

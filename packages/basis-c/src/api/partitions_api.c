@@ -7,10 +7,10 @@
 #include "data/labels.h"
 #include "data/repeats.h"
 #include "data/table.h"
-#include "ensemble/exposure.h"
 #include "ensemble/passes.h"
 #include "files/columns.h"
 #include "files/digest.h"
+#include "members/exposure_member.h"
 #include "model/partitions.h"
 #include "model/training.h"
 #include "model/vocabulary.h"
@@ -109,7 +109,7 @@ static bool open_partition(sections *request, const schema *table, basis_data da
     if (!open_required(request, "READ"))
         return false;
     size_t outputs = read_below(in, MAX_OUTPUTS + 1, "number of outputs");
-    column_roles roles = {.exposure = read_below(in, table->columns + 1, "column")};
+    size_t exposure = read_below(in, table->columns + 1, "column");
     const double *classes = read_list(in, outputs), *class_weights = read_list(in, outputs);
     require_valid(in, classes || !class_weights, "request");
     if (!data.y)
@@ -122,10 +122,8 @@ static bool open_partition(sections *request, const schema *table, basis_data da
         dataset_weigh_classes(work, rows, class_weights);
     if (rows->outputs != outputs)
         job_reject(work, "y has %zu columns, but the survey had %zu", rows->outputs, outputs);
-    rows->roles = &roles;
-    if (roles.exposure && job_ok(work))
-        *rows = exposed_rows(work, rows);
-    rows->roles = NULL;
+    if (exposure && job_ok(work))
+        *rows = exposed_rows(work, rows, exposure - 1);
     return job_ok(work);
 }
 

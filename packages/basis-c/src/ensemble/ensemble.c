@@ -19,6 +19,7 @@
 #include "ensemble/texts.h"
 #include "ensemble/time_order.h"
 #include "ensemble/totals.h"
+#include "members/exposure_member.h"
 #include "solvers/fitted_loss.h"
 #include "training/clusters.h"
 #include "training/rows.h"
@@ -230,19 +231,24 @@ static size_t fit_in_steps(job *work, const settings *set, const ensemble_rows *
 /* The working rows, with their word scores and, under an exposure, their rates. */
 static ensemble_rows choose_rows(job *work, dataset *rows, const settings *set,
                                  const loss_kind *loss, profile *training) {
+    dataset given = *rows;
     if (rows->roles->exposure)
-        *rows = exposed_rows(work, rows);
+        *rows = exposed_rows(work, rows, rows->roles->exposure - 1);
     if (!job_ok(work))
         return (ensemble_rows){0};
     ensemble_rows chosen = ensemble_rows_of(work, rows, set->values[PARAM_SEED]);
     chosen.loss = loss;
-    profile_count(work, training, rows, chosen.sampled ? rows : &chosen.working);
     if (rows->roles->exposure && job_ok(work))
         chosen.working = rates_of(work, &chosen.working, loss);
     if (job_ok(work))
         find_texts(work, set, &chosen);
-    if (rows->schema->word_scores)
-        table_attach(work, rows, false);
+    if (rows->schema->word_scores && table_attach(work, &given, false)) {
+        rows->readers = given.readers;
+        rows->inputs = given.inputs;
+    }
+    bool some_left_out = chosen.sampled || rows->rows < given.rows;
+    if (job_ok(work))
+        profile_count(work, training, &given, some_left_out ? &given : &chosen.working);
     /* The other rows have neither held-out word scores nor rates, so no learner may go back to
      * them. */
     chosen.sampled &= !rows->schema->word_scores && !rows->roles->exposure;

@@ -9,23 +9,6 @@ static double exposure_of(job *work, const dataset *rows, size_t row) {
     return exposure_at(work, rows, row, rows->roles->exposure - 1);
 }
 
-dataset exposed_rows(job *work, const dataset *rows) {
-    size_t *kept = scratch_new(work, rows->rows, 1, sizeof *kept), count = 0;
-    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
-        size_t source = dataset_source_row(rows, i);
-        bool exposed = exposure_of(work, rows, i) > 0;
-        for (size_t r = 0; r < rows->outputs && !exposed; r++)
-            if (matrix_at(rows->y, source, r) > 0)
-                job_reject(
-                    work,
-                    "y is above 0 at row %zu, where the exposure %s is 0; correct or drop that row",
-                    source, phrase_of_column(rows->schema, rows->roles->exposure - 1).text);
-        kept[count] = i;
-        count += exposed;
-    }
-    return dataset_subset(work, rows, kept, count, NULL);
-}
-
 dataset rates_of(job *work, const dataset *rows, const loss_kind *loss) {
     size_t outputs = rows->outputs;
     double *rates = scratch_doubles(work, rows->x->rows, outputs),

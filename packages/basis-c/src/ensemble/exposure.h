@@ -5,9 +5,7 @@
 
 #include "ensemble/side.h"
 
-/* The rows whose exposure is above 0. Refuses any other that has a target above 0. */
-dataset exposed_rows(job *work, const dataset *rows);
-/* The same rows with rates for targets, in scratch memory. */
+/* The rows, which must all have an exposure, with rates for targets. In scratch memory. */
 dataset rates_of(job *work, const dataset *rows, const loss_kind *loss);
 /* Turns a fit of the rates into one of `targets`, which the rows had before. */
 void expose_side(job *work, const basis_matrix *targets, fitted_side *side);

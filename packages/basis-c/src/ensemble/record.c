@@ -39,7 +39,9 @@ static void add_errors(const training_set *w, const effect *term, double gain, p
     for (size_t slot = 0; slot < profile_slots(&table->column[of->column]); slot++) {
         double error = 0;
         double *to = of->errors + slot * all->error_width + (w->rows.classes ? 0 : w->first_output);
-        term_add(term, 1, one_cell(profile_cell(of, table, slot)), &error);
+        /* A slot of a text is a level, and no word score. The error at a score of 0 stands in. */
+        double cell = term->of.kind == VARIABLE_WORDS ? 0 : profile_cell(of, table, slot);
+        term_add(term, 1, one_cell(cell), &error);
         for (size_t r = 0; r < outputs; r++)
             to[r] = hypot(to[r], gain * error * (w->on.loss->link == LINK_LOG ? 1 : w->scales[r]));
     }

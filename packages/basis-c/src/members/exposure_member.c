@@ -1,6 +1,7 @@
 #include "members/exposure_member.h"
 
 #include "base/build.h"
+#include "data/matrix.h"
 #include "data/names.h"
 
 /* Stands for the logarithm of 0. With any rate, its exponential is exactly 0. */
@@ -19,6 +20,23 @@ double exposure_at(job *work, const dataset *rows, size_t row, size_t column) {
                isnan(cell) ? "a gap" : "a negative number", dataset_source_row(rows, row),
                phrase_of_column(rows->schema, column).text);
     return 1;
+}
+
+dataset exposed_rows(job *work, const dataset *rows, size_t column) {
+    size_t *kept = scratch_new(work, rows->rows, 1, sizeof *kept), count = 0;
+    for (size_t i = 0; i < rows->rows && job_continues(work, i); i++) {
+        size_t source = dataset_source_row(rows, i);
+        bool exposed = exposure_at(work, rows, i, column) > 0;
+        for (size_t r = 0; r < rows->outputs && !exposed; r++)
+            if (matrix_at(rows->y, source, r) > 0)
+                job_reject(
+                    work,
+                    "y is above 0 at row %zu, where the exposure %s is 0; correct or drop that row",
+                    source, phrase_of_column(rows->schema, column).text);
+        kept[count] = i;
+        count += exposed;
+    }
+    return dataset_subset(work, rows, kept, count, NULL);
 }
 
 static double log_exposure(job *work, const member *part, const dataset *rows, size_t row) {
@@ -90,4 +108,11 @@ member exposure_member_of(job *work, size_t column, double constant) {
     if (part.kind)
         *(exposure_state *)part.state = (exposure_state){column, constant};
     return part;
+}
+
+size_t sum_exposure_column(const member_sum *sum) {
+    for (const member *part = sum->members; part < sum->members + sum->count; part++)
+        if (part->kind == &EXPOSURE_MEMBER)
+            return ((const exposure_state *)part->state)->column;
+    return SIZE_MAX;
 }

@@ -5,12 +5,13 @@
 #include "data/names.h"
 #include "data/recognition.h"
 #include "data/table.h"
+#include "members/exposure_member.h"
 #include "model/fit.h"
 #include "model/monotonic.h"
+#include "model/roles.h"
 #include "model/training.h"
 #include "training/rows.h"
 #include "tuning/map_tuning.h"
-#include "model/roles.h"
 
 /* A stream is fitted many times, and saved with its rows, so it keeps a part of what a fit holds.
  */
@@ -60,12 +61,30 @@ basis_model *adaptive_start(job *work, const parameters *params, const basis_dat
                         .outputs = rows.outputs,
                         .classes = (double *)rows.classes};
     rows.readers = NULL;
-    basis_model *stream =
-        unfitted(work, &like,
-                 digest_read(work, &rows, &table->labels, params, NULL,
-                             (digest_limit){0}));
+    rows.x = first->x; /* Opening may have made its columns one block, which has no names. */
+    basis_model *stream = unfitted(
+        work, &like, digest_read(work, &rows, &table->labels, params, NULL, (digest_limit){0}));
     schema_release(table);
     return stream;
+}
+
+/* Refuses now what would make every later solve fail. Rows without exposure say nothing, and a
+ * checkpoint could not blend them with others, so they are not kept. */
+static bool apply_roles(job *work, const basis_model *stream, dataset *batch) {
+    digest *columns = digest_read(work, batch, &stream->schema->labels, &stream->given,
+                                  stream->adapting.kept, (digest_limit){0});
+    if (!columns)
+        return false;
+    dataset rows = *batch;
+    rows.schema = columns->table;
+    if (roles_attach(work, &stream->given, &rows) && rows.roles->exposure &&
+        table_attach(work, &rows, false)) {
+        rows = exposed_rows(work, &rows, rows.roles->exposure - 1);
+        batch->rows = rows.rows;
+        batch->index = rows.index;
+    }
+    digest_release(columns);
+    return job_ok(work);
 }
 
 static bool open_batch(job *work, const basis_model *stream, const basis_data *data,
@@ -76,7 +95,8 @@ static bool open_batch(job *work, const basis_model *stream, const basis_data *d
     coded.x = schema_align(work, stream->adapting.kept->table, data->x);
     return coded.x && dataset_open_later_rows(work, &coded, stream->adapting.kept->table, rows) &&
            training_check_batch(work, stream, rows) &&
-           check_loss_range(work, &stream->given.given, rows, false);
+           check_loss_range(work, &stream->given.given, rows, false) &&
+           (!(stream->given.exposure || stream->given.time) || apply_roles(work, stream, rows));
 }
 
 /* The largest part of a class's weight, or of all weight, that is in the newer rows. */
@@ -106,9 +126,7 @@ static void refuse_late_ambiguity(job *work, const basis_model *stream, const da
         /* Such levels got in earlier only if they were declared to be levels. */
         for (const digest *part = stream->adapting.kept; part && turns; part = part->earlier)
             turns = !levels_are_ambiguous(work, &part->table->column[c]);
-        const bool *listed =
-            turns ? declared_levels(work, newest->table, &stream->given)
-                  : NULL;
+        const bool *listed = turns ? declared_levels(work, newest->table, &stream->given) : NULL;
         if (listed && !listed[c])
             job_reject(work,
                        "column %s of X is ambiguous: it began with text, and most of its values "
@@ -121,11 +139,10 @@ static void refuse_late_ambiguity(job *work, const basis_model *stream, const da
 basis_model *adaptive_add(job *work, const basis_model *stream, const basis_data *data) {
     adaptation next = stream->adapting;
     dataset rows;
-    digest *added =
-        open_batch(work, stream, data, &rows)
-            ? digest_read(work, &rows, &stream->schema->labels,
-                          &stream->given, next.kept, limit_of(stream))
-            : NULL;
+    digest *added = open_batch(work, stream, data, &rows)
+                        ? digest_read(work, &rows, &stream->schema->labels, &stream->given,
+                                      next.kept, limit_of(stream))
+                        : NULL;
     if (!added)
         return NULL;
     /* A constrained column that loses its order here would make every later solve fail. */

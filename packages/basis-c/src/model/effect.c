@@ -9,6 +9,8 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "data/levels.h"
+#include "data/lexicon.h"
+#include "members/exposure_member.h"
 #include "model/evaluate.h"
 #include "model/explain.h"
 
@@ -58,7 +60,25 @@ static double level_at(const column_schema *column, double place) {
     return NAN;
 }
 
-static void draw_background(const basis_model *model, dense cells) {
+/* If the column is a text, gives each row the word scores of the level that it has there. */
+static void read_words_of_levels(job *work, const schema *table, size_t c, dense cells) {
+    const column_schema *column = &table->column[c];
+    text_reader from = {.words = column->words};
+    double scores[MAX_WORD_SCORES] = {0};
+    for (size_t i = 0; column->words && i < cells.rows; i++) {
+        double *row = dense_row(cells, i);
+        if (i == 0 || row[c] != dense_row(cells, i - 1)[c]) {
+            memset(scores, 0, sizeof scores);
+            text_read(work, &from, isnan(row[c]) ? slice_of("") : column_level(column, row[c]));
+            for (size_t t = 0; t < from.list.count; t++)
+                text_add_token(&from, from.list.tokens[t], 1, scores);
+        }
+        memcpy(row + column->first_score, scores, column->words->scores * sizeof *scores);
+    }
+    text_reader_free(&from);
+}
+
+static void draw_background(job *work, const basis_model *model, dense cells) {
     const profile *known = &model->training;
     random_stream stream = {0};
     for (size_t i = 0; i < cells.rows; i++)
@@ -72,6 +92,7 @@ static void draw_background(const basis_model *model, dense cells) {
             dense_row(cells, i)[of->column] = *other;
             *other = column_has_levels(column) ? level_at(column, place) : number_at(of, place);
         }
+        read_words_of_levels(work, model->schema, of->column, cells);
     }
 }
 
@@ -83,7 +104,7 @@ static dense background_of(job *work, const basis_model *model, const dataset *g
     for (size_t i = 0; i < cells.rows && given && job_ok(work); i++)
         dataset_cells_and_scores(&sample, i, dense_row(cells, i));
     if (!given && job_ok(work))
-        draw_background(model, cells);
+        draw_background(work, model, cells);
     return cells;
 }
 
@@ -112,6 +133,16 @@ static effect_axis place_points(job *work, const column_schema *column, const co
     if (column->has_gaps)
         add_point(&found, NAN, of->gap_share);
     return found;
+}
+
+/* An exposure of 0 has no finite score, so the next point stands for its rows. */
+static void drop_zero_exposure(effect_axis *axis) {
+    if (axis->count < 2 || axis->cells[0] != 0)
+        return;
+    axis->shares[1] += axis->shares[0];
+    axis->cells++;
+    axis->shares++;
+    axis->count--;
 }
 
 /* A day or a week that the points are too far apart to follow is averaged over. 0 for neither. */
@@ -203,6 +234,8 @@ static void average_scores(job *work, const basis_model *model, dense background
         for (size_t p = 0; p < taken; p++)
             place_at_point(grid, first + p, background,
                            dense_block(cells, p * count, 0, count, cells.cols));
+        for (size_t k = 0; k < grid->axis_count; k++)
+            read_words_of_levels(work, model->schema, grid->axes[k].column, cells);
         evaluate_rows(work, model, BASIS_SCORES, &rows, 0, taken * count, scores);
         for (size_t i = 0; i < taken * count; i++) {
             outputs_to_scores(model, scores + i * outputs);
@@ -285,6 +318,8 @@ effect_grid model_effect(job *work, const basis_model *model, const size_t *colu
         column_profile of = profile_of(work, model, columns[k], given);
         found.axes[k] = place_points(work, described, &of);
         found.axes[k].period = unresolved_cycle(described, &of);
+        if (columns[k] == sum_exposure_column(&model->sum))
+            drop_zero_exposure(&found.axes[k]);
         if (joint)
             drop_rare_points(work, &found.axes[k]);
         points *= found.axes[k].count;

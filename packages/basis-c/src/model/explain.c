@@ -8,6 +8,7 @@
 #include "base/variance.h"
 #include "data/matrix.h"
 #include "data/table.h"
+#include "members/exposure_member.h"
 #include "model/evaluate.h"
 
 enum {
@@ -236,6 +237,10 @@ void model_feature_importances(job *work, const basis_model *model, const basis_
     if (!x || !evaluation_open(work, model, BASIS_GRADIENTS, &(basis_data){.x = x}, &rows) ||
         !dataset_require_rows(work, &rows))
         return;
+    /* A row without exposure is predicted to be 0, so its contribution has no finite size. */
+    size_t exposure = sum_exposure_column(&model->sum);
+    if (exposure != SIZE_MAX)
+        rows = exposed_rows(work, &rows, exposure);
     const double *sizes = average_contributions(work, model, &rows, NULL).sizes;
     if (job_ok(work))
         sizes_to_importances(sizes, model->schema->columns, model_scores(model), result);
