@@ -210,6 +210,17 @@ def test_lines_cross_zero_and_growth_compounds():
     np.testing.assert_allclose(model.predict(X[600:]), growth[600:], rtol=0.12)
 
 
+@pytest.mark.parametrize("factor", [0, 4])
+def test_an_extreme_holiday_is_no_stray_but_one_wild_day_is(factor):
+    X, dates, t = days(4 * 365)
+    christmas = (dates.month == 12) & (dates.day == 25)
+    y = np.where(christmas, 100 * factor, 100) + noise(0, 3, len(t))
+    y[500] = 9999
+    model = fitted(X, y, 1100)
+    assert [note["count"] for note in model.report()["notes"]] == [1]
+    assert model.predict(X[christmas][-1:]) == pytest.approx(100 * factor, abs=25)
+
+
 def test_rows_without_a_date_do_not_bend_the_level():
     X, _, t = days(790)
     gapped = X.mask(np.random.default_rng(0).random((790, 1)) < 0.1)

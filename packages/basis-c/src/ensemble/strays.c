@@ -1,9 +1,12 @@
 /* Rank the distances of y from its median, d₁ ≥ d₂ ≥ …. In any tail that is no heavier than a power
  * law of index γ, the spacings k·ln(dₖ/dₖ₊₁) are at most exponential with mean γ (Rényi, 1953), and
  * their mean estimates γ (Hill, 1975). A spacing far beyond that parts the rows above it from all
- * that the others support. Those are strays, unless their inputs explain them.
+ * that the others support. Those are strays, unless their inputs explain them, or they recur each
+ * year as a holiday does.
  */
 #include "ensemble/strays.h"
+
+#include <stdlib.h>
 
 #include "base/numbers.h"
 
@@ -29,6 +32,26 @@ static size_t count_strays(const weighted_value *ranked, size_t rows) {
     return 0;
 }
 
+/* Whether two times may be one holiday in different years: a date, the like of a fourth Thursday,
+ * or a day that follows Easter. Two random days are that about once in a hundred. */
+static bool is_anniversary(double first, double second) {
+    if (!(fabs(first - second) > CYCLE_SECONDS[CYCLE_YEAR] / 2))
+        return false;
+    calendar_day a = calendar_day_of(first), b = calendar_day_of(second);
+    return a.year_day == b.year_day || a.after_easter == b.after_easter ||
+           (a.weekday == b.weekday && abs(a.year_day - b.year_day) < WEEKDAYS);
+}
+
+/* Whether one of the `count` farthest rows lies on an anniversary of this row. */
+static bool recurs(const dataset *rows, const weighted_value *ranked, size_t count, size_t row) {
+    for (size_t c = 0; c < rows->schema->columns; c++)
+        for (size_t k = 0; k < count && column_is_time(&rows->schema->column[c]); k++)
+            if (is_anniversary(dataset_cell(rows, row, c),
+                               dataset_cell(rows, (size_t)ranked[k].weight, c)))
+                return true;
+    return false;
+}
+
 static void mark_strays(job *work, const training_set *w, const additive_model *effects, size_t r,
                         bool *stray) {
     size_t rows = w->rows.rows;
@@ -43,10 +66,11 @@ static void mark_strays(job *work, const training_set *w, const additive_model *
     for (size_t i = 0; i < rows; i++)
         ranked[i] = (weighted_value){-fabs(dense_row(w->on.targets, i)[r] - median), (double)i};
     sort_weighted(ranked, rows);
-    for (size_t k = count_strays(ranked, rows); k-- > 0;) {
+    size_t count = count_strays(ranked, rows);
+    for (size_t k = 0; k < count; k++) {
         size_t i = (size_t)ranked[k].weight;
         double error = dense_row(w->on.targets, i)[r] - dense_row(effects->held_out, i)[r];
-        stray[i] |= fabs(error) > -ranked[k].value / 2;
+        stray[i] |= fabs(error) > -ranked[k].value / 2 && !recurs(&w->rows, ranked, count, i);
     }
     scratch_release(work, mark);
 }
