@@ -1,4 +1,4 @@
-"""Tries to read training rows and single targets back from files, as docs/formats.md lays them out."""
+"""Tries to read rows and single targets back from files, as docs/formats.md lays them out."""
 
 import io
 import struct

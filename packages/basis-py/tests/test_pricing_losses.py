@@ -118,6 +118,13 @@ def test_a_stream_refuses_a_bad_exposure_at_once_and_resumes_after_zeros():
     assert resumed.predict(X).sum() == pytest.approx(claims.sum(), rel=0.1)
 
 
+def test_a_held_out_error_that_overflows_is_unknown():
+    X, _, claims, _ = policies(300)
+    X["years"] *= 10.0 ** np.random.default_rng(0).uniform(-110, 110, 300)
+    model = BasisRegressor(exposure="years", effort="fast").fit(X, claims)
+    assert BasisRegressor.load(model.save()).report()["score"] is None
+
+
 def test_a_forecast_follows_its_exposure():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(

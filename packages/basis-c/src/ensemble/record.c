@@ -13,7 +13,8 @@ static const double LEAKING_ERROR = 0.7;
  * weighed on the same rows, so pure noise passes the usual 2 about once in eight fits. */
 static const double SKILFUL_ERROR = 0.9, SKILFUL_Z = 3;
 
-/* For classes the log loss, and otherwise the root mean square, in the units of y. */
+/* For classes the log loss, and otherwise the root mean square, in the units of y. NAN without
+ * rows, or if it overflows. */
 static double held_out_error(const training_set *w, dense scores, size_t r) {
     const folded_targets *on = &w->on;
     bool labels = loss_is_for_labels(on->loss);
@@ -28,7 +29,8 @@ static double held_out_error(const training_set *w, dense scores, size_t r) {
                                         : pow(target[r] - mean, 2));
         weight += on->weights[i];
     }
-    return !scores.rows ? NAN : labels ? sum / weight : w->scales[r] * sqrt(sum / weight);
+    double error = labels ? sum / weight : w->scales[r] * sqrt(sum / weight);
+    return isfinite(error) ? error : NAN;
 }
 
 /* The terms of one column are taken to be independent, and its pairs to average out. */

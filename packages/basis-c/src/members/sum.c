@@ -25,7 +25,7 @@ void sum_free(member_sum *sum) {
 }
 
 #define FOR_EACH_MEMBER(part, sum)                                                                 \
-    for (const member *part = (sum)->members; part < (sum)->members + (sum)->count; part++)
+    for (const member *part = (sum)->members; part && part < (sum)->members + (sum)->count; part++)
 
 /* Such a member's intercepts fade with it, so they get a feature of their own. */
 static bool fades(const member_sum *sum, const member *part) {
