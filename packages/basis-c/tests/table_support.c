@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "maps/effects.h"
 #include "model/model.h"
 
 basis_column number_column(const char *name, const double *values) {
@@ -183,4 +184,12 @@ basis_data draw_panel(size_t times, bool daily) {
         number_column("hours", dense_row(numbers, 2))};
     columns[3].type = BASIS_TIMES;
     return (basis_data){.x = table_of(columns, 5, rows), .y = view_of(y)};
+}
+
+bool effects_have(const basis_model *model, variable_kind kind) {
+    const effect_sum *effects = model->sum.members->state;
+    for (size_t t = 0; t < effects->count; t++)
+        if (effects->terms[t].of.kind == kind)
+            return true;
+    return false;
 }

@@ -2,6 +2,7 @@
 #ifndef BASIS_TESTS_TABLE_SUPPORT_H
 #define BASIS_TESTS_TABLE_SUPPORT_H
 
+#include "maps/variable.h"
 #include "sym_support.h"
 
 basis_column number_column(const char *name, const double *values);
@@ -38,5 +39,8 @@ basis_document *manifest_document(const basis_model *model);
 /* Saves and loads, with the manifest. */
 basis_model *reopened(const basis_model *model);
 bool payload_has(payload saved, const char *text);
+
+/* Whether a default model's effects have a term of this kind. */
+bool effects_have(const basis_model *model, variable_kind kind);
 
 #endif

@@ -1,4 +1,5 @@
 /* Basis models, when memory or threads run out or the caller cancels. */
+#include <glob.h>
 #include <string.h>
 
 #include "faults/inject.h"
@@ -461,6 +462,31 @@ static void test_panels(void) {
                "n_components: 2 effort: fast categorical: [note]", false);
 }
 
+static basis_status load(const void *context, const basis_run *run) {
+    const payload *saved = context;
+    basis_model *model;
+    (void)run;
+    basis_status status = basis_load(NULL, saved->bytes, saved->size, &model);
+    basis_model_free(model);
+    return status;
+}
+
+/* The fuzzers' seeds have the formats and sections that are only read, and those that the fits
+ * above happen not to make. */
+static void test_seeds(void) {
+    static uint8_t bytes[1 << 16];
+    glob_t seeds;
+    CHECK(glob(SEEDS "/BA*", 0, NULL, &seeds) == 0);
+    for (size_t k = 0; k < seeds.gl_pathc; k++) {
+        FILE *file = fopen(seeds.gl_pathv[k], "rb");
+        payload saved = {bytes, fread(bytes, 1, sizeof bytes, file)};
+        fclose(file);
+        if (!strstr(seeds.gl_pathv[k], ".refused"))
+            fail_each_in_turn(load, &saved, NULL);
+    }
+    globfree(&seeds);
+}
+
 static basis_status state_params(const void *params, const basis_run *run) {
     (void)run;
     char *facts = NULL;
@@ -477,6 +503,7 @@ void run_tests(void) {
     basis_document_free(lists);
     first_column = parse_document("[0]");
     two_columns = parse_document("[0 2]");
+    test_seeds();
     test_tables();
     test_panels();
     test_thinning();

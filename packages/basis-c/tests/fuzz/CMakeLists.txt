@@ -1,5 +1,9 @@
+# libFuzzer cuts a longer seed short, and the reader then refuses it before any member is used.
+set(max_length 32768)
+
 add_library(exercises OBJECT exercise_basis.c exercise_symbolic.c exercise_template.c)
 target_link_libraries(exercises PUBLIC basis_internal)
+target_compile_definitions(exercises PUBLIC MAX_LENGTH=${max_length})
 
 add_executable(replay replay.c)
 target_link_libraries(replay exercises)
@@ -26,7 +30,7 @@ if(BASIS_SANITIZE MATCHES fuzzer)
     # No small file may take long, or much memory.
     add_test(NAME fuzzer.${magic}
              COMMAND fuzz_${magic} corpus/${magic} ${CMAKE_CURRENT_SOURCE_DIR}/inputs
-                     -max_total_time=${BASIS_FUZZ_SECONDS} -max_len=8192 -timeout=5
+                     -max_total_time=${BASIS_FUZZ_SECONDS} -max_len=${max_length} -timeout=5
                      -malloc_limit_mb=64 -use_value_profile=1 -print_final_stats=1
                      -artifact_prefix=${magic}-)
     set_tests_properties(fuzzer.${magic} PROPERTIES TIMEOUT 0 FIXTURES_REQUIRED corpus)

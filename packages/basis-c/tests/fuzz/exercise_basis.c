@@ -72,6 +72,8 @@ static void use(const basis_model *model) {
     REQUIRE_FINITE(basis_feature_importances(model, x, NULL, out), out, columns);
     REQUIRE_FINITE(basis_feature_importances(model, NULL, NULL, out), out, columns);
     REQUIRE_FINITE(basis_coefficients(model, NULL, out), out, (width + 1) * model->outputs);
+    REQUIRE_FINITE(basis_predict_interval(model, x, &(double){0.9}, 1, NULL, out), out,
+                   PROBE_ROWS * model->outputs * 2);
     basis_predict_set(model, x, 0.9, NULL, (uint8_t *)out);
     free(out);
     char *text;

@@ -7,6 +7,7 @@
 static void keep(const char *name, basis_model *model) {
     payload saved = save(model, true);
     CHECK(memcmp(saved.bytes, "BAS4", 4) == 0 && exercise(saved.bytes, saved.size));
+    CHECK(saved.size <= MAX_LENGTH);
     char path[FILENAME_MAX];
     snprintf(path, sizeof path, "%s/%s", CORPUS, name);
     FILE *file = fopen(path, "wb");
@@ -31,6 +32,15 @@ static basis_model *with_a_patch(void) {
     return model;
 }
 
+static basis_model *with_a_period(void) {
+    table rows = draw_table(200, 1, 1, false);
+    for (size_t i = 0; i < rows.x.rows; i++)
+        rows.y.at[i] = sin((rows.x.at[i] = (double)i) / 1.8) + draw_normal() / 10;
+    basis_model *model = fit(BASIS_REGRESSOR, "n_components=2 effort=fast", rows, 1);
+    CHECK(effects_have(model, VARIABLE_PHASE));
+    return model;
+}
+
 void run_tests(void) {
     basis_data sales = draw_sales(32), labelled = sales;
     labelled.y = draw_labels(32, (const char *[]){"low", "high"}, 2);
@@ -40,8 +50,10 @@ void run_tests(void) {
          fit_table(BASIS_REGRESSOR,
                    "n_components: 2 effort: fast loss: tweedie exposure: hours text: [note]",
                    draw_panel(40, false)));
-    keep("holidays", fit_table(BASIS_REGRESSOR, "n_components: 2 effort: fast categorical: [note]",
-                               draw_panel(480, true)));
+    basis_model *daily = fit_table(
+        BASIS_REGRESSOR, "n_components: 2 effort: fast categorical: [note]", draw_panel(480, true));
+    CHECK(effects_have(daily, VARIABLE_HOLIDAY));
+    keep("holidays", daily);
     keep("patch", with_a_patch());
     keep("classifier",
          fit_table(BASIS_CLASSIFIER, "n_components: 2 effort: fast threshold: f1", labelled));
@@ -65,4 +77,5 @@ void run_tests(void) {
     large.type = BASIS_INTEGERS;
     labelled.y = table_of(&large, 1, 32);
     keep("large-labels", fit_table(BASIS_CLASSIFIER, "method: elm n_components: 1", labelled));
+    keep("period", with_a_period());
 }

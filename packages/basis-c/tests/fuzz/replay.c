@@ -2,7 +2,7 @@
 #include "fuzz/exercise.h"
 
 int main(int count, char **paths) {
-    static uint8_t buffer[1 << 16];
+    static uint8_t buffer[MAX_LENGTH + 1];
     REQUIRE(count > 1);
     for (int i = 1; i < count; i++) {
         puts(paths[i]);
@@ -10,6 +10,7 @@ int main(int count, char **paths) {
         REQUIRE(file);
         size_t size = fread(buffer, 1, sizeof buffer, file);
         fclose(file);
+        REQUIRE(size <= MAX_LENGTH);
         /* An exact block, so that a sanitizer sees any read past its end. */
         uint8_t *payload = memcpy(malloc(size), buffer, size);
         REQUIRE(exercise(payload, size) == !strstr(paths[i], ".refused"));
