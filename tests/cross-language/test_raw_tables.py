@@ -14,7 +14,7 @@ SPELLINGS = {
     "level": ("region", ["North", " north", "NORTH\u00a0", "\uff2eorth"]),
     "greek-level": ("region", ["Δέλτα", "δέλτα ", normalize("NFD", "Δέλτα")]),
     "new-level": ("region", ["West", "Centre"]),
-    "missing-level": ("region", [None, "", {"real": "NaN"}]),
+    "missing-level": ("region", [None, "", {"real": "NaN"}, "NA", "n/a"]),
     "code": ("zone", [30, 30.0, "30"]),
     "boolean": ("garden", [False, 0, "FALSE"]),
     "number": ("area", [60.5, "60.5", " 6.05e1", "60,5"]),

@@ -15,6 +15,7 @@ CASES = {
     "two codes as text": (["10", "NA", " 2", "10.0"], "classification", [1], [10, 2, 10]),
     "booleans": ([True, None, False], "classification", [1], None),
     "words": (["none", "mild ", "n/a", "", "2"], "classification", [2, 3], ["none", "mild", "2"]),
+    "signs": (["+", "-", "NA", "-"], "classification", [2], ["+", "-", "-"]),
     "codes with zeros": (["01", "02", "01"], "classification", [], ["01", "02", "01"]),
     "a unit": (["36 months", "60 months"], "classification", [], ["36 months", "60 months"]),
 }

@@ -5,7 +5,9 @@ The limit falls with the columns, so constant ones bring it down to 16,384 rows 
 
 import dask
 import dask.array as da
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pytest
 
 import wlearn_basis.dask
@@ -127,3 +129,17 @@ def test_a_sample_that_favours_the_rare_class_does_not_hold_the_levels_back():
     best = np.average(chance(grid + new[:, NUMBER]), axis=0, weights=posterior[:, levels(new)])
     model = BasisClassifier(**SETTINGS).fit(X, y)
     assert loss(model.predict_proba(new)[:, 1]) < 1.025 * loss(best)
+
+
+@pytest.mark.slow
+def test_dask_lists_every_level_of_a_column_whose_gaps_are_marked():
+    rng = np.random.default_rng(4)
+    X, y = draw(20_000, rng)
+    shops = np.where(rng.random(len(X)) < 0.1, "N/A", X[:, LEVEL].astype(str))
+    table = pd.DataFrame(X).add_prefix("x").assign(x0=shops, y=y)
+    with dask.config.set(scheduler="synchronous"):
+        lazy = dd.from_pandas(table, npartitions=2)
+        model = wlearn_basis.dask.fit(BasisRegressor(**SETTINGS), lazy.drop(columns="y"), lazy.y)
+    column = model.report()["columns"][LEVEL]
+    assert (column["levels"], column["gaps"]) == ((table.x0.value_counts() > 1).sum(), True)
+    assert b"N/A" not in model.save()

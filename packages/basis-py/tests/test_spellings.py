@@ -2,6 +2,7 @@
 
 import io
 import json
+import string
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import wlearn
 from samples import make
 from table_samples import sales
 
-from wlearn_basis import BasisRegressor
+from wlearn_basis import BasisClassifier, BasisRegressor
 from wlearn_basis.errors import ValidationError
 from wlearn_basis.sym import SymbolicRegressor
 
@@ -131,6 +132,9 @@ def test_kinds(cells, kind):
         (["1.5", "2.5", "3,5"], "numbers.*'3,5' at row 2"),
         (["5 kg", "7 kg", "900 g"], "numbers.*'900 g' at row 2"),
         ([*map(str, range(50)), "see note"], "numbers.*'see note' at row 50"),
+        ([*map(str, range(50)), "ask", "sold", "tbd"], "numbers.*'ask' at row 50"),
+        ([*(f"{n}.5" for n in range(300)), *"abcdefgh"], "numbers.*'a' at row 300"),
+        ([*(f"{n}.5" for n in range(12)), "broken"], "numbers.*'broken' at row 12"),
         ([f"{n}.5" for n in range(50)] + ["<0.5"], "numbers.*'<0.5' at row 50"),
         (["51:08", "48:30", "62:11"], "'51:08' at row 0"),
     ],
@@ -168,6 +172,7 @@ def test_other_columns_decide_what_one_cannot(cells, beside, typed):
         (["1.000,5", "2"], {"1.234": 1234, "3.5": 3.5}, ["1,234.5"]),
         (["1,000.5", "2"], {"1,234": 1234}, ["3,5"]),
         (["1 kg", "2 kg"], {"3kg": 3, "3": 3}, ["3 lb", "$3"]),
+        (["9%", "12%"], {"15 %": 0.15, "0": 0}, ["15", "0.5", 15]),
         (["2024-01-01", "2024-03-01"], {"13/02/2024": "2024-02-13"}, ["01/02/2024", "45000"]),
         (["13/01/2024", "01/03/2024"], {"01/02/2024": "2024-02-01"}, ["02/13/2024"]),
     ],
@@ -180,6 +185,36 @@ def test_a_cell_is_read_as_its_column_was_in_training(trained, accepted, refused
     for cell in refused:
         with pytest.raises(ValidationError, match="at row 0, column 'v'"):
             model.predict({"v": [cell]})
+
+
+def test_marks_among_levels_are_gaps():
+    marks = ["NA", "N/A", " null", "", "-", "#N/A"]
+    gaps = pd.Series(marks * 20).where(np.arange(120) % 5 == 0)
+    clean = X.assign(region=X.region.astype(object).where(gaps.isna()))
+    marked = X.assign(region=clean.region.fillna(gaps))
+    model = BasisRegressor(effort="fast").fit(marked, Y)
+    assert model.save() == BasisRegressor(effort="fast").fit(clean, Y).save()
+    assert np.array_equal(model.predict(marked), model.predict(clean))
+    assert model.check(X.assign(region="NA")) == model.check(X.assign(region=None))
+
+
+@pytest.mark.parametrize(
+    "cells", [["EU", "NA", "AS"], ["+", "-"], ["mild", "none"], ["LAB", "NAT"], ["Cl", "Na"]]
+)
+def test_a_code_that_looks_like_a_mark_is_a_level(cells):
+    table = {"v": [*cells, None] * 3}
+    assert fit(table).report()["columns"][0]["levels"] == len(cells) + 1
+
+
+@pytest.mark.parametrize("other", ["yes", " Yes", "YES\t"])
+def test_labels_that_differ_only_in_case_or_spaces_are_refused(other):
+    with pytest.raises(ValidationError, match="'Yes' at row 0 and .* at row 2, which differ only"):
+        BasisClassifier().fit([[0], [1], [2]], ["Yes", "No", other])
+
+
+def test_an_alphabet_has_both_cases():
+    letters = list(string.ascii_letters)
+    assert len(make("classifier").fit(np.eye(52), letters).classes_) == 52
 
 
 def test_a_gap_in_y_is_named():

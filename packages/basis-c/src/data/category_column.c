@@ -14,6 +14,10 @@ static void learn(job *work, const dataset *rows, size_t column, bool complete,
     (void)complete;
     basis_column source = matrix_column(rows->x, column);
     factor found = factor_of(work, &source, rows);
+    const bool *is_gap = find_gap_marks(work, &found);
+    for (size_t v = 0; v < found.count && job_ok(work); v++)
+        if (is_gap[v])
+            found.values[v].value.text = "";
     tally all = tally_of(work, &found);
     double *weights = scratch_doubles(work, all.count, 1), total = 0;
     for (size_t row = 0; row < rows->rows && job_continues(work, row); row++)

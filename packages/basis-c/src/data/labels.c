@@ -1,6 +1,8 @@
 #include "data/labels.h"
 
+#include "base/folding.h"
 #include "base/memory.h"
+#include "data/levels.h"
 #include "params/parameters.h"
 
 static const char LABEL_TYPES[] = "labels must be text, booleans or whole numbers";
@@ -168,6 +170,42 @@ static label_table table_of(job *work, const factor *found, const char *name) {
     return table;
 }
 
+/* With more classes than this, single letters in both cases are an alphabet, and no slip. */
+enum { FEW_CLASSES = 20 };
+
+/* "Yes" beside "yes" is nearly always one class, which two labels would split. But they cannot be
+ * merged unasked, since the genotypes "Aa" and "AA" are two. */
+static void refuse_near_copies(job *work, const factor *found) {
+    scratch_mark mark = scratch_top(work);
+    placed_slice *folded = scratch_new(work, found->count, 1, sizeof *folded);
+    size_t count = 0;
+    for (size_t v = 0; v < found->count && job_continues(work, v); v++) {
+        const factor_value *one = &found->values[v];
+        if (!one->rows || one->value.type != SCALAR_TEXT)
+            continue;
+        slice text = slice_trimmed(slice_of(one->value.text));
+        char *room = scratch_uninitialised(work, text.length + 1, FOLD_GROWTH, 1);
+        bool is_letter = text.length == 1 && found->count > FEW_CLASSES;
+        folded[count++] = (placed_slice){room && !is_letter ? slice_fold(text, room) : text, v};
+    }
+    if (job_ok(work))
+        sort_placed(folded, count);
+    for (size_t i = 1; i < count && job_ok(work); i++) {
+        const factor_value *a = &found->values[folded[i - 1].place],
+                           *b = &found->values[folded[i].place], *first = earlier_value(a, b),
+                           *second = first == a ? b : a;
+        if (slice_compare(folded[i - 1].text, folded[i].text) == 0 &&
+            scalar_compare(a->value, b->value) != 0)
+            job_reject(work,
+                       "y has %s at row %zu and %s at row %zu, which differ only in letter case, "
+                       "outer spaces or Unicode form; spell them alike, or rename one if they are "
+                       "different classes",
+                       phrase_of_scalar(first->value).text, first->first_row,
+                       phrase_of_scalar(second->value).text, second->first_row);
+    }
+    scratch_release(work, mark);
+}
+
 const basis_matrix *labels_learn(job *work, const basis_matrix *y, const char *name,
                                  label_table *table) {
     static const scalar TRUTHS[] = {{SCALAR_BOOLEAN, 0, NULL}, {SCALAR_BOOLEAN, 1, NULL}};
@@ -177,12 +215,15 @@ const basis_matrix *labels_learn(job *work, const basis_matrix *y, const char *n
     if (type == BASIS_BOOLEANS)
         *table = label_table_new(work, TRUTHS, 2);
     /* A continuous y is refused later, without the cost of listing its values. */
-    const basis_matrix *codes = own_codes(work, y, table, strcmp(name, "y") != 0);
+    bool are_listed = strcmp(name, "y") != 0;
+    const basis_matrix *codes = own_codes(work, y, table, are_listed);
     if (codes)
         return codes;
     label_table_free(table);
     factor found = read_labels(work, y, name, type == BASIS_CATEGORIES);
     *table = table_of(work, &found, name);
+    if (!are_listed)
+        refuse_near_copies(work, &found);
     return write_codes(work, &found, y->rows, table, true);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/folding.h"
 #include "base/memory.h"
+#include "data/spellings.h"
 #include "data/timestamps.h"
 
 /* The bytes that a text's loose spelling may take. Only other characters than ASCII grow when they
@@ -163,7 +164,14 @@ double level_set_find(job *work, const level_set *levels, slice text) {
     if (room)
         level = find_only(levels->loose, levels->count, loose_text(text, room));
     scratch_release(work, mark);
-    return level;
+    return isnan(level) && is_gap_mark(text)
+               ? find_only(levels->sorted, levels->count, slice_of(""))
+               : level;
+}
+
+bool level_set_reads_as_gap(job *work, const level_set *levels, slice text) {
+    double level = is_gap_mark(text) ? level_set_find(work, levels, text) : NAN;
+    return isnan(level) ? is_gap_mark(text) : !levels->exact[(size_t)level].text.length;
 }
 
 slice column_level(const column_schema *column, double cell) {
@@ -196,6 +204,42 @@ bool column_keep_levels(job *work, column_schema *column, const bool *kept) {
     column->known = fewer;
     column->levels = count;
     return true;
+}
+
+enum { CHARACTER_SHAPES = 5, LONGEST_CODE = 2, CODE_SHAPES = CHARACTER_SHAPES * CHARACTER_SHAPES };
+
+/* Equal for short texts that have capitals, small letters, digits and signs in the same places. It
+ * is 0 for a longer text. */
+static size_t code_shape(slice text) {
+    size_t shape = 0;
+    for (size_t i = 0; i < text.length && text.length <= LONGEST_CODE; i++) {
+        char c = text.at[i];
+        shape = shape * CHARACTER_SHAPES + (c >= 'A' && c <= 'Z' ? 1
+                                            : may_be_letter(c)   ? 2
+                                            : is_digit(c)        ? 3
+                                                                 : 4);
+    }
+    return shape;
+}
+
+bool *find_gap_marks(job *work, const factor *column) {
+    bool *is_gap = scratch_new(work, column->count, 1, sizeof *is_gap);
+    size_t of_shape[CODE_SHAPES] = {0}, others = 0;
+    for (size_t v = 0; v < column->count && job_continues(work, v); v++) {
+        const factor_value *one = &column->values[v];
+        if (!one->rows || one->value.type != SCALAR_TEXT)
+            continue;
+        slice text = slice_trimmed(slice_of(one->value.text));
+        is_gap[v] = is_gap_mark(text);
+        of_shape[code_shape(text)] += !is_gap[v];
+        others += !is_gap[v];
+    }
+    for (size_t v = 0; v < column->count && job_continues(work, v); v++) {
+        size_t shape =
+            is_gap[v] ? code_shape(slice_trimmed(slice_of(column->values[v].value.text))) : 0;
+        is_gap[v] &= !(shape && 2 * of_shape[shape] > others);
+    }
+    return is_gap;
 }
 
 tally tally_of(job *work, const factor *column) {

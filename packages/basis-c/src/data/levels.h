@@ -28,8 +28,11 @@ size_t placed_position(const placed_slice *sorted, size_t count, slice text);
 level_set *level_set_new(job *work, const slice *texts, size_t count);
 void level_set_free(level_set *levels);
 bool level_set_is_distinct(const level_set *levels);
-/* The level that the text is, or else the only one that it loosely equals, or else NAN. */
+/* The level that the text is, or else the only one that it loosely equals, or else NAN. A mark such
+ * as "N/A" that is no level is read as a missing cell. */
 double level_set_find(job *work, const level_set *levels, slice text);
+/* Whether a trimmed text is read as a missing cell. */
+bool level_set_reads_as_gap(job *work, const level_set *levels, slice text);
 /* The text of a cell, in a column that has levels. That of a gap is empty. */
 slice column_level(const column_schema *column, double cell);
 bool same_levels(const column_schema *a, const column_schema *b);
@@ -40,6 +43,10 @@ enum { NUMBER_TEXT = 32 };
 
 /* The level that a value would be. A number's is written into `room`. */
 slice level_text(scalar value, char room[NUMBER_TEXT]);
+
+/* For each value of a column of texts, whether it stands for a missing cell. "NA" among codes of
+ * two capitals, or "-" beside "+", is a code like the others. In scratch memory. */
+bool *find_gap_marks(job *work, const factor *column);
 
 /* A factor whose values are merged where they are the same level. In scratch memory. */
 typedef struct tally {

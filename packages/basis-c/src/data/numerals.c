@@ -159,6 +159,9 @@ double number_of_text(slice text, const spelling *spelt) {
     if (found.unit[0] && strcmp(found.unit, spelt->unit) != 0 &&
         (spelt->unit[0] || !found.is_money))
         return NAN;
+    /* Likewise, "15" among percentages may be 15% or 1500%. */
+    if (spelt->unit[0] == '%' && !found.unit[0] && found.by_point != 0 && found.by_comma != 0)
+        return NAN;
     bool by_comma = spelt->form == FORM_DECIMAL_COMMA || spelt->form == FORM_GROUPING_POINT;
     double own = by_comma ? found.by_comma : found.by_point,
            other = by_comma ? found.by_point : found.by_comma;

@@ -13,8 +13,11 @@
 enum {
     /* Up to this many values lose little as levels, whatever they were meant to be. */
     FEW_VALUES = 20,
-    /* With more words or units than this among its numbers, a column is one of codes. */
+    /* With more odd values or units than this among its numbers, a column is one of codes. */
     FEW_STRAYS = 5,
+    /* Words without digits, such as "ask" or "sold", are no codes. The numbers need only outnumber
+     * them by this factor. */
+    NUMBERS_PER_WORD = 4,
 };
 
 static unsigned proven_conventions(job *work, table_conventions *table) {
@@ -89,6 +92,7 @@ static void settle_doubt(job *work, table_conventions *table, phrase column, con
 /* How much of a column that fits no spelling still looks like numbers or dates. */
 typedef struct resemblance {
     size_t numbers, dates, strays; /* distinct values */
+    size_t words;                  /* the strays that have no digit */
     size_t cells, units;
     bool has_fractions, has_codes;
     const cell_text *stray;
@@ -111,7 +115,7 @@ static bool has_digit(slice text) {
 static void count_resemblance(job *work, const column_texts *texts, resemblance *like) {
     char units[FEW_STRAYS + 1][UNIT_BYTES];
     /* Past this, the strays are too many whatever follows. */
-    size_t most = (like->numbers + like->dates + texts->count) / FEW_VALUES;
+    size_t most = (like->numbers + like->dates + texts->count) / NUMBERS_PER_WORD;
     for (size_t t = 0; t < texts->count && like->strays <= most && job_continues(work, t); t++) {
         const cell_text *one = &texts->at[t];
         numeral number;
@@ -125,6 +129,7 @@ static void count_resemblance(job *work, const column_texts *texts, resemblance 
             note_unit(&number, units, &like->units);
         } else {
             like->strays++;
+            like->words += !has_digit(one->text);
             like->has_codes |= !like->has_fractions && has_digit(one->text);
             like->stray = like->stray ? like->stray : one;
         }
@@ -135,11 +140,16 @@ static void count_resemblance(job *work, const column_texts *texts, resemblance 
  * as levels. Numbers among many codes, such as those of tickets or diagnoses, are codes too. */
 static bool is_spoilt_quantity(resemblance like) {
     size_t readable = like.numbers + like.dates;
-    if (like.strays * FEW_VALUES > readable ||
+    /* A few dozen whole numbers beside words may be names, as the chromosomes 1 to 22, X and Y are.
+     */
+    bool only_words = like.words == like.strays && like.words * NUMBERS_PER_WORD <= readable &&
+                      (like.has_fractions || like.dates || readable > 2 * FEW_VALUES);
+    if ((like.strays * FEW_VALUES > readable && !only_words) ||
         (readable <= FEW_VALUES && (readable < 3 || 2 * readable <= like.cells)))
         return false;
-    return like.dates > like.numbers || (like.strays <= FEW_STRAYS && like.units <= FEW_STRAYS &&
-                                         (like.has_fractions || !like.has_codes));
+    return like.dates > like.numbers ||
+           ((like.strays <= FEW_STRAYS || only_words) && like.units <= FEW_STRAYS &&
+            (like.has_fractions || !like.has_codes));
 }
 
 static void refuse_spoilt_quantity(job *work, const dataset *rows, size_t column,

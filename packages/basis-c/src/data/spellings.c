@@ -10,6 +10,12 @@ bool is_gap_text(slice text) {
     return !text.length || (!is_digit(text.at[text.length - 1]) && slice_is_any_case(text, GAPS));
 }
 
+bool is_gap_mark(slice text) {
+    return is_gap_text(text) &&
+           !slice_is_any_case(text, (word_list){"none", "unknown", "missing", "undefined", NULL}) &&
+           !slice_is_any(text, (word_list){"Nan", "Nat", "NAT", "nat", NULL});
+}
+
 /* The marks of direction around numbers in Arabic and Hebrew, and the last byte of a DOS file. */
 static bool is_invisible(int32_t point) {
     return point == 0x200E || point == 0x200F || (point >= 0x202A && point <= 0x202E) ||

@@ -31,6 +31,9 @@ static inline bool spelling_is_plain(const spelling *of) {
 /* Whether a trimmed text is blank, or stands for a missing value among numbers, dates or durations.
  */
 bool is_gap_text(slice text);
+/* Whether it is one of those that may be a gap among other texts too, such as "N/A". Beside "mild"
+ * and "severe", "none" is a value. */
+bool is_gap_mark(slice text);
 
 /* The largest double has 309 digits, and printf's %f adds seven characters. */
 enum { LONGEST_SPELLING = 320 };

@@ -57,6 +57,28 @@ time_zone column_zone(job *work, const basis_column *source) {
     return (time_zone){0};
 }
 
+static const char PERCENT_REMEDY[] =
+    "that column held percentages in training, so give text with the sign, such as '15%'";
+
+static bool has_percentages(const column_schema *column) {
+    return column->spelt.unit[0] == '%';
+}
+
+/* Among percentages a number is a fraction, as in a spreadsheet. But where the median is 12%, the
+ * number 15 is nearer to it, in ratio, as 15% than as 1500%. */
+static void refuse_unscaled_percentages(job *work, const dataset *rows, size_t column) {
+    basis_column source = matrix_column(rows->x, column);
+    double most = fmax(1, 10 * fabs(rows->schema->column[column].fill));
+    for (size_t i = 0; i < rows->rows && source.data && job_continues(work, i); i++) {
+        size_t row = dataset_source_row(rows, i);
+        double number = column_has_text(&source, row) ? 0 : column_number(&source, row);
+        if (fabs(number) > most)
+            reject_cell(work, rows->schema, column, row,
+                        phrase_of_scalar((scalar){SCALAR_NUMBER, number, NULL}).text,
+                        PERCENT_REMEDY);
+    }
+}
+
 static const double *read_texts(job *work, const dataset *rows, size_t column,
                                 const basis_column *source) {
     const column_schema *facts = &rows->schema->column[column];
@@ -77,6 +99,7 @@ static const double *read_texts(job *work, const dataset *rows, size_t column,
         reject_cell(work, rows->schema, column, wrong->first_row,
                     phrase_of_scalar(wrong->value).text,
                     isinf(by_code[wrong - found.values]) ? "every value must be finite"
+                    : has_percentages(facts)             ? PERCENT_REMEDY
                                                          : kind_of(facts)->remedy);
     scratch_release(work, mark);
     return by_code;
@@ -191,7 +214,7 @@ void check_text_length(job *work, const dataset *rows, size_t column, slice text
 slice column_text(job *work, const dataset *rows, size_t column, scalar value, char *room) {
     slice text = level_text(value, room);
     check_text_length(work, rows, column, text);
-    return job_ok(work) ? text : slice_of("");
+    return job_ok(work) && !is_gap_mark(text) ? text : slice_of("");
 }
 
 enum { TASK_TEXTS = 512 };
@@ -261,7 +284,11 @@ bool table_open(job *work, const schema *table, const basis_data *data, dataset 
         return false;
     rows->schema = table;
     rows->x = matrix_as_block(work, rows->x);
-    return table_attach(work, rows, schema_is_numeric(table) && matrix_is_complete(work, rows->x));
+    table_attach(work, rows, schema_is_numeric(table) && matrix_is_complete(work, rows->x));
+    for (size_t c = 0; c < table->columns && job_ok(work); c++)
+        if (has_percentages(&table->column[c]))
+            refuse_unscaled_percentages(work, rows, c);
+    return job_ok(work);
 }
 
 void table_read_quantities(job *work, const schema *table, const basis_matrix *x, double *cells) {

@@ -1,6 +1,7 @@
 #include "data/target.h"
 
 #include "base/memory.h"
+#include "data/levels.h"
 #include "data/numerals.h"
 #include "data/readings.h"
 #include "data/spellings.h"
@@ -16,14 +17,8 @@ static slice trimmed_text(const factor_value *one) {
     return slice_trimmed(slice_of(one->value.text));
 }
 
-/* Beside "mild" and "severe", "none" is a class. Beside numbers it is a gap. */
-static bool is_gap(const factor_value *one, bool among_numbers) {
-    if (one->value.type != SCALAR_TEXT)
-        return false;
-    slice text = trimmed_text(one);
-    return is_gap_text(text) &&
-           (among_numbers ||
-            !slice_is_any_case(text, (word_list){"none", "unknown", "missing", "undefined", NULL}));
+static bool is_gap_among_numbers(const factor_value *one) {
+    return one->value.type == SCALAR_TEXT && is_gap_text(trimmed_text(one));
 }
 
 static double number_of(const factor_value *one, const reading *found) {
@@ -117,10 +112,11 @@ target_reading target_read(job *work, const basis_matrix *y) {
         job_reject(work, "y holds times; a target must be numbers, durations or classes");
 
     target.cells = factor_of(work, &column, &rows);
-    target.is_gap = scratch_new(work, target.cells.count, 1, sizeof *target.is_gap);
+    target.is_gap = find_gap_marks(work, &target.cells);
     for (size_t v = 0; v < target.cells.count && job_continues(work, v); v++)
-        target.is_gap[v] = !target.cells.values[v].rows ||
-                           is_gap(&target.cells.values[v], kind != COLUMN_CATEGORY);
+        target.is_gap[v] |=
+            !target.cells.values[v].rows ||
+            (kind != COLUMN_CATEGORY && is_gap_among_numbers(&target.cells.values[v]));
     if (!job_ok(work))
         return target;
     target.has_classes = kind == COLUMN_CATEGORY

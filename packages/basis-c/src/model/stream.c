@@ -101,7 +101,7 @@ static void refuse_late_levels(job *work, const dataset *rows, size_t column) {
     tally all = tally_of(work, &found);
     size_t late = 0;
     for (size_t t = 0; t < all.count && job_ok(work); t++)
-        if (all.rows[t] >= LATE_LEVEL_ROWS && all.texts[t].length &&
+        if (all.rows[t] >= LATE_LEVEL_ROWS && !is_gap_mark(all.texts[t]) &&
             isnan(level_set_find(work, rows->schema->column[column].known, all.texts[t])))
             late += all.rows[t];
     if ((double)late > LATE_SHARE * (double)rows->rows)

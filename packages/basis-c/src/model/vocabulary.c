@@ -130,8 +130,23 @@ void vocabularies_merge(writer *out, reader *first, reader *second) {
     }
 }
 
+/* The sample has decided whether a mark such as "NA" is a level. If not, its rows are gaps. */
+static level_list merge_gaps(job *work, level_list list, const level_set *known) {
+    listed_level *each = scratch_new(work, list.count + 1, 1, sizeof *each);
+    size_t count = 1;
+    for (size_t l = 0; l < list.count && job_ok(work); l++)
+        add_rows(&each[level_set_reads_as_gap(work, known, list.each[l].text) ? 0 : count++],
+                 list.each[l]);
+    if (!job_ok(work))
+        return (level_list){0};
+    each->text = slice_of("");
+    size_t first = each->rows == 0;
+    return (level_list){list.complete, count - first, each + first};
+}
+
 /* `by_chance` says that equal rows of this table are separate observations. */
 static void adopt_list(job *work, level_list list, bool by_chance, column_schema *column) {
+    list = merge_gaps(work, list, column->known);
     slice *texts = scratch_new(work, list.count, 1, sizeof *texts);
     double *weights = scratch_doubles(work, list.count, 1), total = 0;
     size_t count = 0, known = 0;

@@ -14,7 +14,8 @@ static double count_missing(job *work, const dataset *rows, size_t column) {
     factor found = factor_of(work, &source, rows);
     size_t missing = found.missing.rows;
     for (const factor_value *each = found.values; each < found.values + found.count; each++)
-        if (each->value.text && !slice_trimmed(slice_of(each->value.text)).length)
+        if (each->value.text && level_set_reads_as_gap(work, rows->schema->column[column].known,
+                                                       slice_trimmed(slice_of(each->value.text))))
             missing += each->rows;
     scratch_release(work, mark);
     return (double)missing;
