@@ -197,8 +197,9 @@ typedef enum basis_kind {
 BASIS_API basis_status basis_params_check(basis_kind kind, const basis_document *params);
 
 /* What the engine knows about one kind of model, as JSON. Release it with basis_free.
- *   params       [{name, type: "choice" | "integer" | "real" | "list", default, auto, nullable,
- *                  choices, or low and high, or all three}]
+ *   params       [{name, type: "choice" | "integer" | "real" | "list" | "text", default, auto,
+ *                  nullable, choices, or low and high, or all three, and in_words: what it accepts,
+ *                  where that is more than choices}]
  *   search_space {name: {type, values | low, high, condition}}, in sampling order
  *   portfolio    [{name: value}] */
 BASIS_API basis_status basis_kind_describe(basis_kind kind, char **json);

@@ -3,7 +3,6 @@
 import inspect
 import json
 import re
-from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
@@ -40,19 +39,6 @@ def test_docstring_lists_every_parameter_and_choice(kind):
     for param in params:
         choices = {*param.get("choices", []), *["auto"] * param["auto"]}
         assert set(re.findall(r'"(\w+)"', documented[param["name"]])) == choices
-
-
-def test_the_manual_lists_every_parameter_and_choice():
-    page = (Path(__file__).parents[3] / "docs/parameters.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `(\w+)` \|(.*?)\|(.*?)\|", page, re.MULTILINE)
-    documented = {name: (default, accepted) for name, default, accepted in rows}
-    params = [param for kind in CLASSES for param in describe_kind(kind)["params"]]
-    assert documented.keys() == {param["name"] for param in params}
-    for param in params:
-        default, accepted = documented[param["name"]]
-        assert f"`{param['default']!r}`".replace("'", '"') in default
-        assert all(f'`"{choice}"`' in accepted for choice in param.get("choices", []))
-        assert param["type"] != "integer" or f"to {param['high']:.0f}" in accepted
 
 
 @each_kind

@@ -33,6 +33,8 @@ static void describe_rule(writer *out, param_id id, basis_kind kind) {
     else
         json_setting(out, "default", rule, initial);
     json_allowed(out, rule, param_choice_count(id, kind));
+    if (rule->range_in_words)
+        json_text(out, "in_words", rule->range_in_words);
     write_text(out, "}");
 }
 
