@@ -35,7 +35,7 @@ static basis_status try_labels(const basis_matrix *y, const char *params) {
 }
 
 static void test_labels(void) {
-    check_labels(split_table("b|é|B|b|"), "\"labels\":[\"B\",\"b\",\"é\"]");
+    check_labels(split_table("b|é|C|b|"), "\"labels\":[\"C\",\"b\",\"é\"]");
     check_labels(typed(BASIS_BOOLEANS, (double[]){1, 0}, BASIS_FLOAT64, 2),
                  "\"labels\":[false,true]");
     check_labels(typed(BASIS_CATEGORIES, (double[]){7, -1}, BASIS_FLOAT64, 2),

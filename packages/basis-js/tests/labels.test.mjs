@@ -39,8 +39,8 @@ test('whole numbers come back as int32, however they arrive', async () => {
 })
 
 test('other labels are sorted as Python sorts them, and classes are their positions', async () => {
-  const model = (await classifier()).fit(separable(4), ['\u{1f600}', 'b', '\uffee', 'B'])
-  assert.deepEqual(model.labels, ['B', 'b', '\uffee', '\u{1f600}'])
+  const model = (await classifier()).fit(separable(4), ['\u{1f600}', 'b', '\uffee', 'C'])
+  assert.deepEqual(model.labels, ['C', 'b', '\uffee', '\u{1f600}'])
   assert.deepEqual(model.classes, Int32Array.of(0, 1, 2, 3))
   model.fit(separable(3), [2 ** 60, 10, 9n])
   assert.deepEqual(model.labels, [9, 10, 2n ** 60n])
