@@ -14,7 +14,14 @@ import wlearn_basis  # noqa: F401  (registers the loaders)
 from repository import ROOT, python_blocks
 
 PAGES = [ROOT / "README.md", ROOT / "packages/basis-py/README.md", *sorted(ROOT.glob("docs/*.md"))]
+# These must print what they show. The others rank columns or words, which may swap places.
+STEADY_PAGES = {"tables", "uncertainty", "models", "symbolic", "verification"}
 RUN_BLOCKS = "for block in {blocks!r}: exec(compile(block, {page!r}, 'exec'))"
+
+
+def words_and_figures(text):
+    parts = re.split(r"(\d+(?:\.\d+)?)", text)
+    return parts[::2], list(map(float, parts[1::2]))
 
 
 def run_page(page, folder):
@@ -33,6 +40,10 @@ def test_page_runs(page, tmp_path):
     assert len(python_blocks(page)) == page.read_text(encoding="utf-8").count("```python")
     result = run_page(page, tmp_path)
     assert result.returncode == 0, result.stderr
+    if page.stem in STEADY_PAGES:
+        shown = re.findall(r"(?ms)^```text\n(.*?)^```$", page.read_text(encoding="utf-8"))
+        words, figures = words_and_figures("".join(shown))
+        assert words_and_figures(result.stdout) == (words, pytest.approx(figures, 0.1, 0.02))
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/command.md"])
