@@ -15,7 +15,8 @@ static basis_status try_map(const basis_matrix *x, const char *params) {
 static dataset inferred(basis_data data) {
     dataset rows;
     schema *found = schema_new(test_job, data.x->cols);
-    CHECK(dataset_open_rows(test_job, &data, &rows) && infer_schema(test_job, found, NULL, &rows) &&
+    CHECK(dataset_open_rows(test_job, &data, &rows) &&
+          infer_schema(test_job, found, &(parameters){0}, &rows) &&
           dataset_read_groups(test_job, &rows, data.groups));
     return rows;
 }
@@ -237,7 +238,7 @@ static void test_many_levels(void) {
     column = text_column("note", (const char *[]){long_text, "a", long_text}, 3);
     CHECK_OK(try_map(table_of(&column, 1, 2), MAP));
     CHECK_REFUSED(try_map(table_of(&column, 1, 3), MAP),
-                  "column 'note' of X has a level of 65537 bytes");
+                  "column 'note' of X has a text of 1048577 bytes");
 }
 
 static void test_fills_are_medians(void) {

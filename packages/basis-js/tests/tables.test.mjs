@@ -202,7 +202,7 @@ test('a column keeps its kind, and the error names the cell', () => {
     ['area', Number.POSITIVE_INFINITY],
     ['sold', Number(HOUSE.sold)],
     ['sold', '03/06/2024'],
-    ['region', ['North']],
+    ['region', { name: 'North' }],
   ]) {
     const bad = { ...HOUSE, [name]: value }
     assert.throws(() => model.predict([bad]), refusal(RegExp(`row 0, column '${name}'`)))

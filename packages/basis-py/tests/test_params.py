@@ -47,6 +47,7 @@ def test_every_keyword_is_kept(kind):
         name = param["name"]
         value = param["choices"][-1] if param["type"] == "choice" else param.get("high", ["a", 1])
         value = {"a": 1, 2: -1} if name == "monotonic" else value
+        value = "a" if param["type"] == "text" else value
         assert CLASSES[kind](**{name: value}).get_params()[name] == value
 
 
