@@ -24,12 +24,19 @@ const FILES = [
   'formats/regressor-4',
   'formats/regressor-4-map',
   'formats/regressor-4-monotonic',
+  'formats/regressor-4-forecast',
+  'formats/regressor-4-spellings',
   'formats/classifier-4',
+  'formats/classifier-4-decisions',
   'formats/classifier-4-checkpoint',
   'formats/classifier-4-adapting',
   'formats/transformer-1',
   'formats/transformer-2',
   'formats/transformer-3',
+  'formats/sym-regressor-1-unguarded',
+  'formats/sym-regressor-4-functions',
+  'formats/sym-regressor-4-intervals',
+  'formats/sym-regressor-4-levels',
   'golden/sym/tree_multiclass',
   'golden/sym/tree_transformer',
   'golden/sym/family_binary',
@@ -37,7 +44,7 @@ const FILES = [
   'golden/sym/legacy_multiclass',
 ]
 const PARTS = Object.fromEntries(FILES.map((name) => [name, fixture(name)]))
-const entryOf = (name) => (name.includes('/sym/') ? sym : basis)
+const entryOf = (name) => (name.includes('/sym') ? sym : basis)
 // FUZZ=20 runs twenty times as many cases, from another seed.
 const EFFORT = Number(process.env.FUZZ ?? 1)
 const RUN = { seed: 20 * EFFORT }
