@@ -1,6 +1,7 @@
 /* basis.h: models, streams and payloads. */
 #include "api/describe.h"
 #include "api/model_call.h"
+#include "api/notes.h"
 #include "api/report.h"
 #include "api/words.h"
 #include "data/names.h"
@@ -11,6 +12,7 @@
 #include "model/evaluate.h"
 #include "model/explain.h"
 #include "model/fit.h"
+#include "model/importances.h"
 #include "model/quantiles.h"
 #include "model/score.h"
 #include "model/stream.h"

@@ -1,12 +1,9 @@
 #ifndef BASIS_API_REPORT_H
 #define BASIS_API_REPORT_H
 
-#include "model/check.h"
+#include "model/model.h"
 
 /* As basis_report gives it. */
 void describe_report(writer *out, const basis_model *model);
-
-/* As basis_check gives them. */
-void describe_changes(writer *out, const schema *table, changes found);
 
 #endif

@@ -9,6 +9,7 @@
 #include "ensemble/fit_errors.h"
 #include "ensemble/forecast.h"
 #include "ensemble/group_levels.h"
+#include "ensemble/limits.h"
 #include "ensemble/link_choice.h"
 #include "ensemble/pairs.h"
 #include "ensemble/periods.h"

@@ -4,7 +4,7 @@
  */
 #include "ensemble/fit_errors.h"
 
-#include "ensemble/link_choice.h"
+#include "ensemble/limits.h"
 #include "learners/effects/effects.h"
 #include "validation/conformal.h"
 #include "validation/stacking.h"

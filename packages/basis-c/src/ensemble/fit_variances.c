@@ -116,7 +116,8 @@ column_variances fit_variances(job *work, const training_set *w, const member_su
     probing all = {w,   sum,       dense_scratch(work, rows, schema_cells(w->rows.schema)),
                    {0}, variables, memory_new(work, count, 1, sizeof(column_variance))};
     for (size_t i = 0; i < rows && job_ok(work); i++)
-        dataset_cells_and_scores(&w->rows, part_start(w->rows.rows, rows, i), dense_row(all.cells, i));
+        dataset_cells_and_scores(&w->rows, part_start(w->rows.rows, rows, i),
+                                 dense_row(all.cells, i));
     all.scores = scores_at(work, &all, all.cells);
     parallel_for(work, count, (double)(count * rows) * sum_row_flops(sum), probe_column, &all);
     column_variances found = {0, all.found};

@@ -1,114 +1,21 @@
 #include "ensemble/link_choice.h"
 
-#include <float.h>
-
 #include "base/variance.h"
-#include "data/matrix.h"
+#include "ensemble/limits.h"
 #include "solvers/fitted_loss.h"
 #include "validation/mean_test.h"
 
-/* An extreme value is a pile if this many rows have it, and it is this share of them. Fewer will do
- * for 0, and for a value that is several times as common as the next. */
-enum { PILE_ROWS = 3, WIDE_PILE_ROWS = 10, SHARP_PILE_RATIO = 3 };
-static const double SHARP_PILE_SHARE = 0.01, PILE_SHARE = 0.05;
-/* Errors below this share of y's deviation mean that y follows a law. */
-static const double LAWFUL_ERROR = 0.1;
 /* The z-score of the gain at which a log link is kept. */
 static const double GAIN_Z = 2;
 
 /* Effects that multiply give y a long upper tail. Without one, a gain is more likely from an
  * interaction, which the other members follow without the risk of an exponential. */
 static const double LEAST_SKEWNESS = 1;
-/* The least share of the overall mean at which a prediction is judged. */
+/* When links are compared, a prediction below this share of the mean is raised to it. */
 static const double LEAST_MEAN = 0.05;
-
-/* The rows show that effects multiply only as far as their largest y. Where several large ones meet
- * for the first time, their product is followed to at most this many times that. */
-static const double LOG_LINK_REACH = 1.5;
 
 /* Counts have a lower power than this, and amounts a higher one. */
 static const double LEAST_AMOUNT_POWER = 1.5;
-
-/* One end of y's range, and the value next to it, with the rows that have each. */
-typedef struct range_end {
-    double value, next;
-    size_t count, next_count;
-} range_end;
-
-/* The lower end, or with a sign of −1 the upper one. */
-static range_end end_of(const dataset *rows, size_t output, double sign) {
-    range_end end = {INFINITY, INFINITY, 0, 0};
-    for (size_t i = 0; i < rows->rows; i++) {
-        double y = sign * matrix_at(rows->y, dataset_source_row(rows, i), output);
-        if (y < end.value)
-            end = (range_end){y, end.value, 0, end.count};
-        else if (y > end.value && y < end.next)
-            end = (range_end){end.value, y, end.count, 0};
-        end.count += y == end.value;
-        end.next_count += y == end.next;
-    }
-    end.value *= sign;
-    return end;
-}
-
-static bool piles_at_zero(range_end low, size_t rows) {
-    return low.value == 0 && (double)low.count >= fmax(PILE_ROWS, SHARP_PILE_SHARE * (double)rows);
-}
-
-link_kind link_of(const training_set *w, size_t output) {
-    if (w->on.loss->link == LINK_LOG)
-        return LINK_LOG;
-    bool floored = w->on.loss->link == LINK_IDENTITY && !setting_given(w->set, PARAM_LOSS) &&
-                   piles_at_zero(end_of(&w->rows, output, 1), w->rows.rows);
-    return floored ? LINK_FLOOR : LINK_IDENTITY;
-}
-
-static bool is_pile(range_end end, size_t rows) {
-    double share = end.count >= SHARP_PILE_RATIO * end.next_count ? SHARP_PILE_SHARE : PILE_SHARE;
-    return (double)end.count >= fmax(WIDE_PILE_ROWS, share * (double)rows);
-}
-
-bounds bounds_of(const training_set *w, size_t output) {
-    range_end low = end_of(&w->rows, output, 1), high = end_of(&w->rows, output, -1);
-    double least = link_of(w, output) != LINK_IDENTITY ? 0 : -DBL_MAX;
-    return (bounds){is_pile(low, w->rows.rows) ? low.value : least,
-                    is_pile(high, w->rows.rows) ? high.value : DBL_MAX};
-}
-
-/* A law over a few values of x has equally common values of y, and goes on past the last. */
-static bool is_limit(range_end end, size_t rows, bool lawful) {
-    return is_pile(end, rows) && (!lawful || 2 * end.count > SHARP_PILE_RATIO * end.next_count);
-}
-
-/* LOG_LINK_REACH times the largest y would tell that one row's target. So the limit is rounded
- * down, to the mean of y times a power of 2^(1/4). */
-static double log_link_limit(double largest, double mean) {
-    return fmin(mean * exp2(floor(4 * log2(LOG_LINK_REACH * (largest / mean))) / 4), DBL_MAX);
-}
-
-bounds limits_of(const training_set *w, size_t r, dense held_out, bool forecasts) {
-    if (setting_given(w->set, PARAM_LOSS))
-        return (bounds){-DBL_MAX, DBL_MAX};
-    running_variance targets = {0};
-    double squares = 0;
-    for (size_t i = 0; i < held_out.rows; i++) {
-        double y = dense_row(w->on.targets, i)[r];
-        variance_add(&targets, y, 1);
-        squares +=
-            pow(y - link_mean(w->on.loss->link, bounded_score(dense_row(held_out, i)[r])), 2);
-    }
-    bool lawful =
-        sqrt(squares) <= LAWFUL_ERROR * targets.deviations.scale * sqrt(targets.deviations.sum);
-    range_end low = end_of(&w->rows, w->first_output + r, 1),
-              high = end_of(&w->rows, w->first_output + r, -1);
-    /* The links see to a pile at 0. */
-    bool linked = low.value == 0 && link_of(w, w->first_output + r) != LINK_IDENTITY;
-    bool capped = w->on.loss->link == LINK_LOG && !lawful && !forecasts;
-    return (bounds){!linked && is_limit(low, w->rows.rows, lawful) ? low.value : -DBL_MAX,
-                    is_limit(high, w->rows.rows, lawful) ? high.value
-                    : capped                             ? log_link_limit(high.value, w->scales[r])
-                                                         : DBL_MAX};
-}
 
 bool has_long_tail(const training_set *w, size_t r) {
     double weight = 0, third = 0;
@@ -148,8 +55,7 @@ static const loss_kind *log_loss_for(job *work, const training_set *w) {
 
 additive_model try_log_link(job *work, training_set *w, additive_model plain) {
     if (w->rows.classes || setting_given(w->set, PARAM_LOSS) || !w->on.split.count ||
-        w->on.targets.cols > 1 || end_of(&w->rows, w->first_output, 1).value < 0 ||
-        !has_long_tail(w, 0))
+        w->on.targets.cols > 1 || has_negative_target(w, w->first_output) || !has_long_tail(w, 0))
         return plain;
     double ratio = w->scales[0] / w->centres[0];
     training_set_use_loss(work, w, log_loss_for(work, w));

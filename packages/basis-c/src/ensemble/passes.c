@@ -12,7 +12,8 @@
 #include "base/parallel.h"
 #include "maps/pair.h"
 
-/* Each run of tiles has its own sums, so more runs would cost more than their threads gain. */
+/* Each run of tiles has its own sums. Beyond MAX_RUNS, adding them up costs more than threads gain.
+ */
 enum { TILE_ROWS = 1024, MAX_RUNS = 8 };
 
 /* A robust loss pulls no harder from beyond this error, which would only swamp the deviance. */

@@ -14,10 +14,11 @@ typedef struct pass_plan {
     size_t first_output, outputs;
     const double *centres, *scales, *base; /* per output */
     double reach;                          /* a target farther from 0 is a stray, and is ignored */
-    /* A row's weight over the first is truncated at the second, before its class's factor. */
+    /* A row's weight is divided by the first and capped at the second, before its class's factor.
+     */
     double unit_weight, max_weight;
     member_sum members;
-    /* With one output. Only a line's values are read: the feature that its coefficient multiplies.
+    /* Each has one output. Only a line's values matter: they are the feature that it is fitted on.
      */
     effect_sum terms;
 } pass_plan;

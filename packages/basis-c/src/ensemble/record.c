@@ -3,14 +3,13 @@
 #include <stdio.h>
 
 #include "ensemble/leaks.h"
-#include "ensemble/link_choice.h"
+#include "ensemble/limits.h"
 #include "validation/mean_test.h"
 
-/* A model that leaves more of the constant's error than this has no leak, so most fits seek none.
- */
+/* Leaks are sought only if the model's error is below this share of a constant's. */
 static const double LEAKING_ERROR = 0.7;
-/* One that leaves more than this has no skill, unless its gain has this z-score. The stack was
- * weighed on the same rows, so pure noise passes the usual 2 about once in eight fits. */
+/* Above this share the model has no skill, unless its gain has this z-score. The stack was weighed
+ * on the same rows, so pure noise would pass the usual 2 about once in eight fits. */
 static const double SKILFUL_ERROR = 0.9, SKILFUL_Z = 3;
 
 /* For classes the log loss, and otherwise the root mean square, in the units of y. NAN without
@@ -58,7 +57,7 @@ static double joint_error(const training_set *w, dense scores) {
     return error;
 }
 
-/* Of the held-out loss over that of the constant, for output `r` or for all the classes. */
+/* The z-score of the held-out gain over a constant, for output `r` or for all the classes. */
 static double gain_z(const training_set *w, dense scores, size_t r) {
     const folded_targets *on = &w->on;
     size_t width = w->rows.classes ? scores.cols : 1;
@@ -73,8 +72,8 @@ static double gain_z(const training_set *w, dense scores, size_t r) {
     return mean_test_z(test, &on->split);
 }
 
-/* Of the tendency for a regressor's score and its target to be above the mean together. Under heavy
- * tails a few rows decide the loss, and only this can show skill. */
+/* The z-score of the tendency for a regressor's score and its target to be above the mean together.
+ * Under heavy tails a few rows decide the loss, and only this can show skill. */
 static double agreement_z(const training_set *w, dense scores, size_t r) {
     double mean = base_mean(&w->on, r), high_scores = 0, high_targets = 0;
     for (size_t i = 0; i < scores.rows; i++) {

@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-/* A column with fewer values than this share of the rows leaves long runs, in which a time shows.
- */
+/* A sorted column is fine if it has more distinct values than this share of the rows. A coarse one
+ * has long runs of equal values, within which the row number may still tell the time. */
 static const double FINE_SHARE = 0.1;
-/* The z-score of the gain at which the count is kept. */
+/* The z-score of the gain at which the row number is kept. */
 static const double GAIN_Z = 3;
-/* Beside a fine column or one with gaps, a count gains a little from its finer ranks alone, so it
- * must leave no more than this share of the held-out loss. */
+/* Beside a sorted column that is fine or has gaps, the row number gains a little just by ranking
+ * the rows more finely. It is then kept only if it cuts the held-out loss to this share. */
 static const double MOST_FINE_LOSS = 0.5;
-/* A sorted column may have one step in so many against its order, as to a code for "unknown". */
+/* In a sorted column, one step in this many may go the wrong way, such as to a code for "unknown".
+ */
 enum { STEPS_PER_EXCEPTION = 10 };
 
 /* How a column runs down the caller's rows. */

@@ -9,6 +9,8 @@
 
 #include <float.h>
 
+#include "ensemble/link_choice.h"
+
 enum { BISECTIONS = 24 };
 /* Targets are of order 1, so no shift is larger. */
 static const double MAX_SHIFT = 4;

@@ -1,7 +1,7 @@
 #ifndef BASIS_ENSEMBLE_TOTALS_H
 #define BASIS_ENSEMBLE_TOTALS_H
 
-#include "ensemble/link_choice.h"
+#include "ensemble/limits.h"
 #include "ensemble/weighing.h"
 
 /* Shifts the effects, which are the sum's first member, and the held-out scores, so that the

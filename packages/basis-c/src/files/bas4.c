@@ -8,7 +8,7 @@
 #include "files/single_map.h"
 #include "files/state.h"
 #include "model/decisions.h"
-#include "model/intervals.h"
+#include "validation/conformal.h"
 
 static basis_document *given_document(job *work, const basis_model *model) {
     basis_document *given = document_new(work);
@@ -84,7 +84,7 @@ static void read_rest(sections *all, basis_model *model) {
     if (open_optional(all, "ERRS")) {
         model->error_quantiles =
             read_doubles(&all->body, model->outputs, QUANTILE_COUNT, "intervals");
-        intervals_check(work, model);
+        model_check_intervals(work, model);
     }
     if (loss_of(&model->given.given)->link == LINK_LOG)
         model_use_link(work, model, loss_of(&model->given.given)->link);

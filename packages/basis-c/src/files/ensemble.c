@@ -120,8 +120,8 @@ basis_model *ensemble_read(sections *all, const schema *table) {
         model->after.links[r] = (link_kind)read_below(in, REGRESSION_LINKS, "link");
     model->sum.variances = column_variances_read(in, table);
     for (member part;
-         (part = member_read(all, &(member_context){table, model->sum.members, model->sum.count, false},
-                             outputs))
+         (part = member_read(
+              all, &(member_context){table, model->sum.members, model->sum.count, false}, outputs))
              .kind;) {
         require_valid(in, model->sum.count < MAX_MEMBERS, "number of members");
         sum_append(in->work, &model->sum, &part);

@@ -26,12 +26,17 @@ static double encode_cell(const row_encoder *encoder, const dataset *rows, size_
     return coordinate_value(axis, variable_cells_of(&axis->of, rows, row));
 }
 
+static bool read_same_cells(const variable *a, const variable *b) {
+    return a->column == b->column && !a->pair && !b->pair && a->kind != VARIABLE_WORDS &&
+           b->kind != VARIABLE_WORDS;
+}
+
 static void encode_row(const row_encoder *encoder, const dataset *rows, size_t row,
                        double *inputs) {
     const coordinate *each = ((const coordinates *)encoder)->each;
     variable_cells cells = {{0}};
     for (size_t j = 0; j < encoder->width; j++) {
-        if (j == 0 || each[j].of.column != each[j - 1].of.column || each[j].of.pair || each[j - 1].of.pair || each[j].of.kind == VARIABLE_WORDS || each[j - 1].of.kind == VARIABLE_WORDS)
+        if (j == 0 || !read_same_cells(&each[j].of, &each[j - 1].of))
             cells = variable_cells_of(&each[j].of, rows, row);
         inputs[j] = coordinate_value(&each[j], cells);
     }

@@ -1,4 +1,5 @@
-/* The forecast of a row beyond the training times: its series' level, and a profile of other members.
+/* The forecast of a row beyond the training times: its series' level, and a profile of other
+ * members.
  *
  *     u = level(series, horizon) + profile(row),    score = gain·u + offset.
  *
@@ -28,7 +29,8 @@ typedef struct series_outlook {
     double end;        /* the spans by which it ended before the table did */
     double volatility; /* at a horizon h, the mean size of the error in u is this × h^growth */
     double levels[FORECAST_KNOTS];
-    double seasons[MONTHS]; /* what the profile misses in each twelfth of the year, as a part of u */
+    double
+        seasons[MONTHS]; /* what the profile misses in each twelfth of the year, as a part of u */
 } series_outlook;
 
 typedef struct forecast_state {
@@ -46,15 +48,16 @@ typedef struct forecast_state {
 
 extern const member_kind FORECAST_MEMBER;
 
-/* The twelfth of the year of a time, in spans since the first. The half keeps the rows of a monthly
- * table away from the borders. */
+/* The month of a time, from 0 to 11. Both arguments are in training spans, and the time counts from
+ * the first. Adding half a month keeps the rows of a monthly table away from the borders. */
 static inline size_t forecast_month(double time, double year) {
     return (size_t)fmod(MONTHS * time / year + 0.5, MONTHS);
 }
 
 /* For qsort. */
 int series_compare(const void *first, const void *second);
-/* Straight between the horizons, and beyond the last. `slope` may be NULL. */
+/* Interpolates linearly between the horizons, and extrapolates beyond the last. `slope` may be
+ * NULL. */
 double forecast_level(const double *levels, double lead, double *slope);
 /* The score for this level and this sum of the profile's members. */
 double forecast_score(const forecast_state *state, double level, double profile);

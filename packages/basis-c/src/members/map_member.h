@@ -14,7 +14,7 @@ typedef struct map_state {
     window within; /* of a patch; it has no ramps otherwise */
 } map_state;
 
-/* They differ in their sections of a file. A model of one map has its own sections, and uses
+/* These three differ in their sections of a file. A model of one map has its own sections, and uses
  * KERNEL_MEMBER whatever that map is. */
 extern const member_kind KERNEL_MEMBER, PATCH_MEMBER, TANH_MEMBER;
 

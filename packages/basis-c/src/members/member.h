@@ -49,8 +49,9 @@ typedef struct member_kind {
     size_t (*width)(const member *part);
     void (*features)(job *work, const member *part, const dataset *rows, size_t first, dense out);
     void (*coefficients)(job *work, const member *part, dense slopes, double *intercepts);
-    /* The mean size of the error that its own doubt adds to a row with this prediction, in the
-     * units of y. NULL unless it has one output, and knows that better than the error model. */
+    /* The mean size of the error that the member's own uncertainty adds to this prediction, in the
+     * units of y. NULL except for a member of one output that knows this better than the error
+     * model does. */
     double (*error_size)(const member *part, const dataset *rows, size_t row, double prediction);
 } member_kind;
 

@@ -44,7 +44,7 @@ static inline size_t network_features(const network_state *state) {
     return state->axes.encoder.width + state->waves;
 }
 
-/* Each feature has `rows` values, which follow the last one's. Fills the waves from the z. */
+/* Computes the waves from the z. `features` is by feature, with `rows` values for each. */
 void network_waves(job *work, const network_state *state, const network *net, double *features,
                    size_t rows);
 

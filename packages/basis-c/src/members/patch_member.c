@@ -23,7 +23,7 @@ typedef struct inside {
     dense scores; /* the kernel's own */
 } inside;
 
-/* As window_rows. A ramp is 0 on one side of its start, so no share need be worked out. */
+/* As window_rows, but faster: a ramp is 0 on one side of its start, so one comparison tells. */
 static size_t list_inside(const map_state *state, const dataset *rows, size_t first, size_t count,
                           size_t *positions) {
     size_t found = 0;

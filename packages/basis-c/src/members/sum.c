@@ -27,7 +27,7 @@ void sum_free(member_sum *sum) {
 #define FOR_EACH_MEMBER(part, sum)                                                                 \
     for (const member *part = (sum)->members; part && part < (sum)->members + (sum)->count; part++)
 
-/* Such a member's intercepts fade with it, so they get a feature of their own. */
+/* Whether a member's weight varies by row. Its intercepts then need a feature of their own. */
 static bool fades(const member_sum *sum, const member *part) {
     return part->valid.side != SIDE_BOTH || sum->variances.count;
 }

@@ -1,7 +1,7 @@
-/* Each question compares a share of the new rows with that share of the training rows. Both are
+/* Each test compares a share of the new rows with the same share of the training rows. Both are
  * samples, so the difference must be more than chance, by the likelihood ratio of their 2 × 2
- * table. Among many rows the least difference is, so it must also be large enough to matter.
- */
+ * table. With many rows even a tiny difference passes that, so it must also be large enough to
+ * matter. */
 #include "model/check.h"
 
 #include "data/levels.h"
@@ -12,14 +12,15 @@ static const double FALSE_ALARMS = 1e-4;
 /* A distribution has shifted if this share of the rows has moved. Gaps and unfamiliar cells are
  * more common if their odds have grown by this factor. */
 static const double LEAST_SHIFT = 0.1, LEAST_ODDS_RATIO = 2;
-/* One record can never be proof. So what training had none of is noted once this share of the rows
- * has it. */
+/* A single record can never pass a test of chance. So something that training never had is noted as
+ * soon as this share of the new rows has it. */
 static const double NOVEL_SHARE = 0.1;
 /* No tail is trusted to fall faster than this power of the distance. */
 static const double LIGHTEST_TAIL = 4;
 
-/* For a model without usual shares: the rows that it is taken to have had; the share of gaps in a
- * column that had some; and the share below which a level hints at others that were not kept. */
+/* A model from an older file, or of one map, has no measured shares. It is assumed to have had
+ * ASSUMED_ROWS rows, and ASSUMED_GAPS in a column that had any gaps. Levels that are rarer than
+ * RARE_LEVEL suggest that as many rows had levels that were not kept. */
 enum { ASSUMED_ROWS = 50 };
 static const double ASSUMED_GAPS = 0.9, RARE_LEVEL = 0.05;
 
@@ -71,7 +72,7 @@ static expectation expectation_of(const basis_model *model, size_t c) {
     return e;
 }
 
-/* Kullback and Leibler's, between two coins. */
+/* The Kullback–Leibler divergence between two Bernoulli distributions. */
 static double divergence(double p, double q) {
     return (p > 0 ? p * log(p / q) : 0) + (p < 1 ? (1 - p) * log((1 - p) / (1 - q)) : 0);
 }
@@ -88,8 +89,9 @@ static bool is_more_common(const expectation *e, double count, double rows, doub
            ((usual == 0 && share >= NOVEL_SHARE) || evidence(share, rows, usual, e->rows) > e->bar);
 }
 
-/* Whether even a power law through the training rows' outer tenth and their extreme would not reach
- * this cell, on one side (−1 or 1) of the median. */
+/* Whether a cell lies so far out that even a power law, fitted through the outermost tenth of the
+ * training rows and their extreme, would hardly give it. `side` is −1 below the median and 1 above.
+ */
 static bool is_wild(const expectation *e, double cell, double rows, int side) {
     const double *median = e->profiled->quantiles + PROFILE_MEDIAN;
     double tenth = side * (median[2 * side] - *median),
@@ -97,7 +99,7 @@ static bool is_wild(const expectation *e, double cell, double rows, int side) {
     double sampled = fmin(e->rows, QUANTILE_ROWS) * (1 - e->usual.gaps);
     if (!(tenth > 0 && sampled > 10 && side * (cell - *median) > extreme))
         return false;
-    /* Half of the estimate, which rests on one row. */
+    /* The estimate of the power rests on one row, so it is halved to be safe. */
     double power = fmin(LIGHTEST_TAIL, log(sampled / 10) / log(extreme / tenth) / 2);
     return power * log(side * (cell - *median) / extreme) - log(rows / sampled) > e->bar;
 }
@@ -111,8 +113,9 @@ static bool has_unfamiliar(const expectation *e, const census *found) {
              is_wild(e, found->largest, found->placed, 1)));
 }
 
-/* By how many of `rows` the count lies outside the shares from `least` to `most` that `usual_rows`
- * had; or 0 if that is little, or may be chance. */
+/* The count is expected to be a share of `rows` between `least` and `most`, as measured on
+ * `usual_rows`. Returns by how many rows it misses that, or 0 if that is little or may be chance.
+ */
 static double moved_rows(const expectation *e, double count, double rows, double usual_rows,
                          double least, double most) {
     double share = share_among(count, rows);
@@ -182,7 +185,7 @@ static void check_column(job *work, const basis_model *model, const dataset *row
                      : in_time                   ? CHANGE_DATES
                                                  : CHANGE_RANGE,
                      column, (size_t)found.unfamiliar, e.measured ? e.usual.unfamiliar : NAN};
-    /* Either of those is a shift too, and says more. */
+    /* More gaps or unfamiliar cells shift the column too, but their notes say more. */
     double moved = all->count > before || in_time ? 0 : moved_in_all(&e, &found);
     bool ranged = moved > 0 && e.profiled && !column_has_levels(e.column);
     double outside = ranged ? found.below[0] + found.placed - found.at_most[found.count - 1] : 0;

@@ -6,8 +6,7 @@
 #include "ensemble/ensemble.h"
 #include "ensemble/settings.h"
 #include "maps/blends.h"
-#include "model/explain.h"
-#include "model/intervals.h"
+#include "model/importances.h"
 #include "model/monotonic.h"
 #include "model/roles.h"
 #include "model/table_notes.h"
@@ -17,6 +16,7 @@
 #include "solvers/ridge.h"
 #include "tuning/recipe.h"
 #include "validation/calibration.h"
+#include "validation/conformal.h"
 #include "validation/copies.h"
 
 enum {

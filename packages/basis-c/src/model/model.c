@@ -1,7 +1,7 @@
 #include "model/model.h"
 
-#include "model/intervals.h"
 #include "validation/calibration.h"
+#include "validation/conformal.h"
 
 basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs) {
     basis_model *model = memory_new(work, 1, 1, sizeof *model);
@@ -43,6 +43,12 @@ void model_use_link(job *work, basis_model *model, link_kind link) {
     model->after.links = memory_new(work, model->outputs, 1, sizeof *model->after.links);
     for (size_t r = 0; r < model->outputs && model->after.links; r++)
         model->after.links[r] = link;
+}
+
+void model_check_intervals(job *work, const basis_model *model) {
+    if (model->resolved.kind != BASIS_REGRESSOR ||
+        !error_quantiles_are_valid(model->error_quantiles, model->outputs))
+        job_reject(work, "the file's intervals are damaged, or belong to another model");
 }
 
 void model_free(basis_model *model) {

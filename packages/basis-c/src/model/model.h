@@ -19,7 +19,8 @@ typedef struct adaptation {
     bool awaits_fit; /* the model has no members yet */
     /* The rows since the fit, and the sum of their batches' largest shares of a class's weight. */
     double later_rows, later_share;
-    atomic_size_t *owners; /* of all else in the model, which is shared until the next fit */
+    atomic_size_t
+        *owners; /* counts the copies that share the rest of the model until the next fit */
 } adaptation;
 
 struct basis_model {
@@ -35,7 +36,7 @@ struct basis_model {
     double *classes; /* NULL unless a classifier */
     convergence convergence;
     bool read_as_sectioned;  /* so that a save gives the same bytes, whoever wrote them */
-    double *error_quantiles; /* see intervals.h; may be NULL */
+    double *error_quantiles; /* see conformal.h; may be NULL */
 
     summary sums;          /* empty unless an exact stream */
     double *class_weights; /* per class, or NULL */
@@ -51,6 +52,8 @@ basis_model *model_new_ensemble(job *work, const settings *set, size_t outputs);
 basis_model *model_copy_stream(job *work, const basis_model *stream);
 /* For every output of a model that is no ensemble. */
 void model_use_link(job *work, basis_model *model, link_kind link);
+/* For a model from a file: fails unless it is a regressor whose error quantiles are in order. */
+void model_check_intervals(job *work, const basis_model *model);
 void model_free(basis_model *model);
 /* The model if the job has not failed; otherwise NULL, after freeing it. */
 basis_model *model_if_ok(job *work, basis_model *model);

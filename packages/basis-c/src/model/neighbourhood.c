@@ -82,7 +82,8 @@ void neighbourhood_sort(job *work, neighbourhood *near, dense predictions) {
 }
 
 /* Unequal levels, and a gap beside a number, are as far apart as two random numbers. */
-double row_distance(const void *context, const double *a, const double *b) {
+/* Squared, between two rows' cells. The context is a neighbourhood. */
+static double row_distance(const void *context, const double *a, const double *b) {
     const neighbourhood *near = context;
     double sum = 0;
     for (size_t c = 0; c < near->rows->table->columns; c++) {

@@ -33,8 +33,6 @@ neighbourhood neighbourhood_new(job *work, digest *all);
 /* `predictions` has each row's means, or each class's probability. */
 void neighbourhood_sort(job *work, neighbourhood *near, dense predictions);
 
-/* Squared, between two rows' cells. The first argument is a neighbourhood. */
-double row_distance(const void *context, const double *a, const double *b);
 /* The row at this place in the order, and then its nearest distinct neighbours: of another class
  * only if its own has none. Returns how many there are. */
 size_t neighbours_of(const neighbourhood *near, size_t place, const double **found, size_t most);

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "data/probabilities.h"
 #include "model/evaluate.h"
-#include "model/intervals.h"
+#include "validation/conformal.h"
 
 enum { TASK_ROWS = 192 };
 

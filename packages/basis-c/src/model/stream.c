@@ -10,13 +10,13 @@
 #include "model/adaptive.h"
 #include "model/decisions.h"
 #include "model/fit.h"
-#include "model/intervals.h"
 #include "model/monotonic.h"
 #include "model/roles.h"
 #include "model/training.h"
 #include "solvers/ridge.h"
 #include "tuning/map_tuning.h"
 #include "validation/calibration.h"
+#include "validation/conformal.h"
 
 /* A stream cannot pass over its rows again to refine, so its Gram matrix must stand as it is. */
 static summary_form choose_form(job *work, const basis_model *model, const dataset *first,

@@ -203,8 +203,7 @@ schema *training_open_without(job *work, const parameters *params, const basis_d
                           refuse_subnormal_targets(work, rows);
     if (open && threshold_check(work, set, rows->outputs, ensemble_is_wanted(set, rows->outputs)) &&
         schema_take_names(work, table, rows->x) && monotonic_mark(work, params, rows) &&
-        infer_schema(work, table, params, rows) &&
-        dataset_read_groups(work, rows, data->groups))
+        infer_schema(work, table, params, rows) && dataset_read_groups(work, rows, data->groups))
         return table;
     schema_release(table);
     return NULL;

@@ -170,7 +170,7 @@ double *all_contributions(job *work, const basis_model *model, const dataset *ro
     double *values = scratch_doubles(work, rows->rows, model->schema->columns * scores);
     double *bases = scratch_doubles(work, rows->rows, scores);
     if (job_ok(work))
-        explain_dataset(work, model, rows, values, bases);
+        explain_rows(work, model, rows, 0, rows->rows, values, bases);
     return values;
 }
 

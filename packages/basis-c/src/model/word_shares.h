@@ -16,7 +16,7 @@ typedef struct word_shares {
     word_share *each;
 } word_shares;
 
-/* For a column that has a lexicon. `contributions` are those of explain_dataset. */
+/* For a column that has a lexicon. `contributions` are those of explain_rows. */
 word_shares share_among_words(job *work, const basis_model *model, const dataset *rows,
                               size_t column, const double *contributions);
 /* Those contributions, in scratch memory. */

@@ -116,7 +116,8 @@ void parameters_assign(job *work, parameters *params, const char *name, const en
     param_id id = 0;
     while (id < PARAM_COUNT && !rule_has_name(&PARAM_RULES[id], name))
         id++;
-    basis_document **place = id < PARAM_COUNT && param_applies(id, params->given.kind) ? place_of(params, id) : NULL;
+    basis_document **place =
+        id < PARAM_COUNT && param_applies(id, params->given.kind) ? place_of(params, id) : NULL;
     bool kept = place && is_document(work, id, value);
     if (kept)
         params->given.values[id] = NAN;

@@ -10,7 +10,7 @@ typedef struct parameters {
     basis_document *class_weights; /* a list of [label, weight], or NULL */
     basis_document *categorical;   /* a list of names and positions, or NULL */
     basis_document *monotonic;     /* a list of [name or position, 1 or −1], or NULL */
-basis_document *text;          /* as categorical */
+    basis_document *text;          /* as categorical */
     basis_document *time;          /* a name, a position or false; or NULL */
     basis_document *exposure;      /* a name or a position, or NULL */
 } parameters;

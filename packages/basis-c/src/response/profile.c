@@ -4,14 +4,15 @@
 #include "base/random.h"
 #include "data/levels.h"
 
-/* With these, a share is known to within two points. */
+/* This many rows give a share to within two percentage points. */
 enum { COUNTED_ROWS = 4096 };
 
-/* In spans of the range. A normal column's margin ends near five standard deviations, and a time's
- * leaves room for any reasonable forecast. */
+/* How far beyond its training range a cell is still familiar, as a share of that range. For a
+ * normal column that ends near five standard deviations. For a time it allows any reasonable
+ * forecast. */
 static const double NUMBER_MARGIN = 0.25, TIME_MARGIN = 0.5;
 
-/* A count of the rows that the model leans on more than this is no mere id. */
+/* A column that numbers the rows is taken for an id only if its importance is below this. */
 static const double MOST_ID_IMPORTANCE = 0.1;
 
 const double PROFILE_LEVELS[PROFILE_QUANTILES] = {0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1};
@@ -22,8 +23,8 @@ static dataset unweighted(dataset rows) {
     return rows;
 }
 
-/* One row from each equal share of the weight, at a random place in it, so that rows in a periodic
- * order are not all met in one phase. */
+/* The total weight is cut into equal parts, and one row is drawn at random from each. A fixed
+ * stride could meet rows that repeat in a cycle always at the same point of it. */
 dataset profile_sample(job *work, const dataset *rows, size_t most) {
     if (rows->rows <= most && !dataset_is_weighted(rows))
         return *rows;

@@ -48,7 +48,7 @@ typedef struct profile {
 profile profile_new(job *work, const dataset *rows, size_t scores, size_t error_width);
 /* Sets the usual shares. `distinct` has the same rows without their copies. */
 void profile_count(job *work, profile *all, const dataset *rows, const dataset *distinct);
-/* Once it has importances: makes any value usual in a column that only numbers the rows. */
+/* Keeps check(X) silent about a column that only numbers the rows. Needs the importances. */
 void profile_excuse_ids(profile *all, const dataset *rows);
 void profile_free(profile *all);
 /* NULL if the column has none. */

@@ -18,9 +18,10 @@ typedef struct response {
     link_kind *links; /* per output; NULL if all are the identity */
     size_t error_model_count;
     error_model *error_models; /* an output's have shares that add up to 1 */
-                               /* The default classifier's, from its held-out rows. */
-    double tuned_threshold;    /* 0 unless the parameter `threshold` names a measure */
-    double *surprises;         /* the error quantiles of −ln p for the true class; may be NULL */
+
+    /* The default classifier learns these two from its held-out rows. */
+    double tuned_threshold; /* 0 unless the parameter `threshold` names a measure */
+    double *surprises;      /* the error quantiles of −ln p for the true class; may be NULL */
 } response;
 
 /* Takes over the error model, and frees it after a failure. */

@@ -67,7 +67,7 @@ static bool suits_runs(job *work, const dataset *rows, size_t column, const fact
     return words <= MAX_WORDS_WITH_RUNS * sampled;
 }
 
-/* A text is counted only until its own tokens would be kept, so a common level costs little.
+/* Each text is counted only as often as it takes to keep its tokens, so a common one costs little.
  * Returns the observations that were counted. */
 static size_t count_tokens(job *work, const dataset *rows, const folds *split, size_t column,
                            const factor *texts, bool with_runs, token_counts *all) {

@@ -93,7 +93,8 @@ static void multiply(const solver *s) {
     const documents *texts = s->all->texts;
     set_penalties(s, s->direction, s->image);
     for (size_t d = 0; d < texts->count; d++) {
-        block value = gather(texts, d, s->direction), weights = block_at(s, s->all->lanes.weights, d);
+        block value = gather(texts, d, s->direction),
+              weights = block_at(s, s->all->lanes.weights, d);
         for (size_t lane = 0; lane < BLOCK; lane++)
             value.at[lane] *= weights.at[lane];
         scatter(texts, d, value, false, s->image);
@@ -148,7 +149,13 @@ static void solve_block(job *worker, void *context, size_t task) {
     block *room = scratch_new(worker, count, 5, sizeof *room);
     if (!room)
         return;
-    solver s = {all, task * BLOCK, room, room + count, room + 2 * count, room + 3 * count, room + 4 * count};
+    solver s = {all,
+                task * BLOCK,
+                room,
+                room + count,
+                room + 2 * count,
+                room + 3 * count,
+                room + 4 * count};
     set_penalties(&s, NULL, s.diagonal);
     for (size_t d = 0; d < texts->count; d++) {
         scatter(texts, d, block_at(&s, all->lanes.sums, d), false, s.residual);

@@ -1,22 +1,22 @@
-/* A trial on one fold chooses the penalty. The words are kept if they predict texts that the fit has
- * not seen, which is what the column's levels cannot do. Each fold is then scored by a fit that lacks it, so that a learner trusts
- * the scores no more than it should on new rows. */
+/* A trial on one fold chooses the penalty. The words are kept only if they predict unseen texts,
+ * which the column's levels cannot do. Each fold is then scored by a fit on the other folds, so
+ * that the learners see scores that are as noisy as those of new rows will be. */
 #include "words/word_scores.h"
 
 #include <float.h>
 
+#include "base/numbers.h"
 #include "base/order.h"
+#include "base/random.h"
 #include "base/variance.h"
 #include "training/training_set.h"
 #include "words/sparse_ridge.h"
-#include "base/numbers.h"
-#include "base/random.h"
 
-/* Longer fits on fewer folds would cost more, and gain little. */
+/* The trial fits the first TRIAL_SCORES scores, and withholds one text in WITHHELD_PART. */
 enum { WORD_FOLDS = 5, TRIAL_SCORES = 3, WITHHELD_PART = 3 };
 
 static const float ALPHAS[] = {0.3f, 1, 3, 10}, TEXT_ALPHA = 3;
-/* Chance passes this in about one column of two hundred. */
+/* Useless words reach this z-score in about one column of two hundred. */
 static const double WORDS_Z = 2.6;
 
 /* The outputs that have the most weight: the commonest classes, or the first outputs. */
@@ -62,8 +62,8 @@ word_targets word_targets_of(job *work, const dataset *rows, grouping together, 
     }
     for (size_t k = 0; k < on.targets.cols && job_ok(work); k++) {
         double deviation = centre(&on, k);
-        /* The inverse sine leaves ordinary values as they are, and tames a long tail. Rounding
-         * hides the last digits, in which machines differ. */
+        /* The inverse hyperbolic sine leaves ordinary values as they are, and tames a long tail.
+         * Rounding hides the last digits, in which machines differ. */
         for (size_t i = 0; i < rows->rows && !rows->classes; i++) {
             double *target = dense_row(on.targets, i) + k;
             *target = deviation > 0 ? to_float32(4 * asinh(*target / deviation / 2)) : 0;
@@ -103,7 +103,7 @@ static void fill_lanes(const word_targets *on, const documents *texts, size_t fo
         lanes.alphas[first + k] = alpha;
 }
 
-/* Texts are sorted, or come in order, so their neighbours are often alike. */
+/* By a hash, since texts with neighbouring codes are often alike. */
 static bool is_withheld(int32_t text) {
     return random_hash((uint64_t)text) % WITHHELD_PART == 0;
 }
@@ -128,7 +128,8 @@ static void fill_text_lanes(const word_targets *on, const documents *texts, size
         }
         for (size_t d = 0; d < texts->count; d++) {
             size_t at = d * lanes.width + first + k;
-            means[d * count + k] -= lanes.weights[at] > 0 ? (float)(total / present) : means[d * count + k];
+            means[d * count + k] -=
+                lanes.weights[at] > 0 ? (float)(total / present) : means[d * count + k];
             lanes.weights[at] = lanes.weights[at] > 0 && !is_withheld((int32_t)d);
             lanes.sums[at] = lanes.weights[at] * means[d * count + k];
         }
@@ -156,7 +157,8 @@ static double fold_error(const word_targets *on, const documents *texts, const f
     for (size_t i = 0; i < fold_start(on, 1); i++) {
         int32_t d = text_of(on, texts, i);
         for (size_t k = 0; k < count && d >= 0; k++)
-            error += on->weights[i] * pow(dense_row(on->targets, i)[k] - scores[(size_t)d * width + k], 2);
+            error += on->weights[i] *
+                     pow(dense_row(on->targets, i)[k] - scores[(size_t)d * width + k], 2);
     }
     return error;
 }
@@ -189,7 +191,8 @@ static trial try_words(job *work, const word_targets *on, const documents *texts
     return best;
 }
 
-/* Eight bits are enough, since a score is the sum of many tokens' roundings. */
+/* Stores the folds' mean weights in eight bits each. Their rounding errors average out over a
+ * text's tokens. The first pass finds the largest weight, and the second writes. */
 static void keep_weights(const float *coefficients, size_t width, size_t fits, lexicon *words) {
     for (size_t k = 0; k < words->scores; k++) {
         double largest = FLT_MIN;
@@ -201,7 +204,8 @@ static void keep_weights(const float *coefficients, size_t width, size_t fits, l
                 weight /= (double)fits * words->rarities[t];
                 largest = fmax(largest, fabs(weight));
                 if (writes)
-                    words->weights[t * words->scores + k] = (int8_t)rint(INT8_MAX * weight / largest);
+                    words->weights[t * words->scores + k] =
+                        (int8_t)rint(INT8_MAX * weight / largest);
             }
         words->steps[k] = largest / INT8_MAX;
     }
@@ -222,7 +226,8 @@ static void fit_folds(job *work, const word_targets *on, const documents *texts,
         for (size_t i = fold_start(on, f); i < fold_start(on, f + 1); i++) {
             int32_t d = text_of(on, texts, i);
             for (size_t k = 0; k < count; k++)
-                dense_row(held_out, i)[k] = d < 0 ? 0 : scores[(size_t)d * lanes.width + f * count + k];
+                dense_row(held_out, i)[k] =
+                    d < 0 ? 0 : scores[(size_t)d * lanes.width + f * count + k];
         }
 }
 

@@ -5,7 +5,7 @@
 #include "data/labels.h"
 #include "data/names.h"
 #include "files/published/flat.h"
-#include "model/intervals.h"
+#include "validation/conformal.h"
 
 static const char KEY[] = "basis", HEX_DIGITS[] = "0123456789abcdef";
 
@@ -224,6 +224,6 @@ void extras_read(job *work, const entry *manifest, basis_model *model) {
         reject_field(work, intervals, "a line of text");
     } else if (intervals) {
         model->error_quantiles = read_hex(work, intervals->text, model->outputs * QUANTILE_COUNT);
-        intervals_check(work, model);
+        model_check_intervals(work, model);
     }
 }
