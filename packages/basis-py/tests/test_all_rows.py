@@ -21,7 +21,7 @@ SETTINGS = {"effort": "fast", "n_jobs": 1, "categorical": [LEVEL]}
 
 @pytest.fixture(autouse=True)
 def effects_alone(monkeypatch):
-    monkeypatch.setenv("BASIS_WITHOUT", "kernel,wide_kernel,network,grids,trees,wide_trees")
+    monkeypatch.setenv("BASIS_WITHOUT", "kernel,wide_kernel,networks,grids,trees,wide_trees")
 
 
 def draw(rows, rng):

@@ -8,7 +8,8 @@
 #include "data/table.h"
 
 void mark_categorical(job *work, schema *table, const parameters *params) {
-    const bool *listed = params->categorical || params->text ? declared_levels(work, table, params) : NULL;
+    const bool *listed =
+        params->categorical || params->text ? declared_levels(work, table, params) : NULL;
     for (size_t c = 0; c < table->columns && listed; c++)
         if (listed[c])
             table->column[c].kind = COLUMN_CATEGORY;

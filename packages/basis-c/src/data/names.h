@@ -20,7 +20,8 @@ const basis_matrix *schema_align(job *work, const schema *table, const basis_mat
 size_t schema_find_column(job *work, const schema *table, const entry *column, const char *asker);
 /* Per column, in scratch memory: whether this parameter lists it. */
 bool *listed_columns(job *work, const schema *table, const parameters *params, param_id id);
-/* The same for `categorical` and `text` together, whose cells are levels whatever they look like. */
+/* The same for `categorical` and `text` together, whose cells are levels whatever they look like.
+ */
 bool *declared_levels(job *work, const schema *table, const parameters *params);
 
 /* A column's name in quotes, or else its position. */

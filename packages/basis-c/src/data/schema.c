@@ -5,8 +5,9 @@
 #include "data/levels.h"
 #include "data/lexicon.h"
 
-const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {
-    &NUMBER_COLUMN, &CATEGORY_COLUMN, &TIME_COLUMN, &ORDERED_COLUMN, &DURATION_COLUMN, &TEXT_COLUMN};
+const column_ops *const COLUMN_KINDS[COLUMN_KIND_COUNT] = {&NUMBER_COLUMN,   &CATEGORY_COLUMN,
+                                                           &TIME_COLUMN,     &ORDERED_COLUMN,
+                                                           &DURATION_COLUMN, &TEXT_COLUMN};
 
 schema *schema_new(job *work, size_t columns) {
     schema *table = memory_new(work, 1, 1, sizeof *table);

@@ -129,7 +129,8 @@ static void scan_variable(job *worker, void *context, size_t v) {
                     power[k] >= power[k + 1];
         double usual = slow || k == top ? local_median(power, k, end) : 0;
         if (usual > 0 && power[k] / (bar * usual) > all->peaks[v].strength &&
-            !is_in_calendar(&all->w->rows.schema->column[of->of.column], of->high - of->low, (double)k / OVERSAMPLING))
+            !is_in_calendar(&all->w->rows.schema->column[of->of.column], of->high - of->low,
+                            (double)k / OVERSAMPLING))
             all->peaks[v] = (peak){(double)k / OVERSAMPLING, power[k] / (bar * usual)};
     }
 }
@@ -184,9 +185,9 @@ static bool add_period(job *work, training_set *w, scan all) {
     scratch_release(work, mark);
     /* The origin is off the rows, so that rounding cannot move a whole number across the wrap. */
     if (found)
-        training_set_add(
-            work, w,
-            (variable){of->of.column, VARIABLE_PHASE, .origin = of->low - period / 64, .period = period});
+        training_set_add(work, w,
+                         (variable){of->of.column, VARIABLE_PHASE, .origin = of->low - period / 64,
+                                    .period = period});
     return found;
 }
 

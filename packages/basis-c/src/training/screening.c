@@ -134,7 +134,9 @@ training_set training_set_screened(job *work, const settings *set, const dataset
                                    size_t first_output, size_t outputs, grouping together) {
     training_set w = training_set_new(work, set, rows, first_output, outputs, together);
     training_set_use_loss(work, &w,
-                          !rows->classes ? &SQUARED_LOSS : outputs == 1 ? &LOGISTIC_LOSS : &SOFTMAX_LOSS);
+                          !rows->classes ? &SQUARED_LOSS
+                          : outputs == 1 ? &LOGISTIC_LOSS
+                                         : &SOFTMAX_LOSS);
     if (job_ok(work))
         screen_variables(work, &w);
     return w;

@@ -12,8 +12,7 @@ enum { USUAL_FOLDS = 5, FEW_ROWS = 200, MANY_ROWS = 1 << 15 };
 /* The earliest forecast still has two folds to learn from. */
 enum { FORECAST_FOLDS = 3 };
 
-size_t *sort_by_key(job *work, size_t *items, size_t count, const size_t *keys,
-                           size_t key_count) {
+size_t *sort_by_key(job *work, size_t *items, size_t count, const size_t *keys, size_t key_count) {
     size_t *ends = scratch_new(work, key_count + 1, 1, sizeof *ends);
     scratch_mark mark = scratch_top(work);
     size_t *sorted = scratch_uninitialised(work, count, 1, sizeof *sorted);
