@@ -226,3 +226,14 @@ def test_rows_without_a_date_do_not_bend_the_level():
     gapped = X.mask(np.random.default_rng(0).random((790, 1)) < 0.1)
     model = fitted(gapped, 50 + 0.1 * t + noise(0, 1, 790), 700)
     assert rmse(model.predict(X[700:]), 50 + 0.1 * t[700:]) < 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_rare_label_has_no_holidays_by_chance(seed):
+    random = np.random.default_rng(seed)
+    _, dates, _ = days(730)
+    X = pd.DataFrame({"date": random.choice(dates, 1500), "x": random.normal(size=1500)})
+    y = random.random(1500) < 1 / (1 + np.exp(2 - X.x))
+    model = BasisClassifier(effort="fast").fit(X, y)
+    chances = model.predict_proba(pd.DataFrame({"date": dates, "x": 0.0}))[:, 1]
+    assert chances.max() < 0.3  # the truth is 0.12 on every day

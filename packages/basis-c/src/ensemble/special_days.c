@@ -4,11 +4,13 @@
  *
  * A holiday is a rule that picks one day of each year. The rules are tried greedily, and one is
  * kept if its days are surprising in the same direction. Surprises are clipped for that test, so
- * that one freak day cannot make a holiday.
+ * that one freak day cannot make a holiday. Where freak days are common, as with a rare label, many
+ * rules pass by chance, so the holidays must also outnumber those that random days would give.
  */
 #include "ensemble/special_days.h"
 
 #include "base/numbers.h"
+#include "base/random.h"
 
 enum {
     NEARBY_DAYS = 7, /* on each side */
@@ -20,9 +22,10 @@ enum {
     /* How far a long weekend reaches from a holiday. */
     BRIDGED_DAYS = 3,
     RULES = HOLIDAY_KINDS * YEAR_DAYS,
+    CHANCE_DRAWS = 32, /* per rule */
 };
 
-static const double  MAX_SURPRISE = 3;
+static const double MAX_SURPRISE = 3;
 /* Chance lifts one of the thousand or so rules above this in one table of 25. A holiday that is as
  * surprising as can be counted passes it in its second year. */
 static const double HOLIDAY_Z = 4.1;
@@ -81,14 +84,23 @@ static bool measure_surprises(job *work, const double *residuals, size_t count, 
  * out of the surprises, or else each month's first day would pass for a holiday. */
 static bool remove_month_days(job *work, day *days, size_t count) {
     double *own = scratch_doubles(work, count, 1), medians[MONTH_DAYS], squares = 0, largest = 0;
+    double present = 0, mean = 0, variance = 0;
+    for (const day *each = days; each < days + count; each++)
+        if (!isnan(each->surprise)) {
+            present++;
+            mean += clipped(each->surprise);
+            variance += pow(clipped(each->surprise), 2);
+        }
+    mean /= present;
+    variance = variance / present - mean * mean;
     for (int month_day = 0; month_day < MONTH_DAYS && own; month_day++) {
         size_t found = 0;
         double sum = 0;
         for (const day *each = days; each < days + count; each++)
             if (each->date.month_day == month_day && !isnan(each->surprise))
-                sum += clipped(own[found++] = each->surprise);
+                sum += clipped(own[found++] = each->surprise) - mean;
         medians[month_day] = found ? select_smallest(own, found, found / 2) : 0;
-        double square = found ? sum * sum / (double)found : 0;
+        double square = found ? sum * sum / (double)found / variance : 0;
         squares += square;
         largest = fmax(largest, square);
     }
@@ -147,27 +159,52 @@ static void count_day(const day *each, double sign, rule_sums *sums) {
         }
 }
 
+static bool passes(double clipped_sum, double count) {
+    return count > 0 && fabs(clipped_sum) > HOLIDAY_Z * sqrt(count);
+}
+
+/* How many of the rules would pass, on average, if each fell on random days. */
+static double passing_by_chance(const double *surprises, size_t count, const rule_sums *sums,
+                                const double *preferences) {
+    random_stream stream = {count};
+    double passed = 0;
+    for (size_t index = 0; index < RULES; index++)
+        for (int draw = 0; draw < CHANCE_DRAWS && preferences[index] > 0; draw++) {
+            double sum = 0;
+            for (int k = 0; k < (int)sums[index].count; k++)
+                sum += clipped(surprises[random_below(&stream, count)]);
+            passed += passes(sum, sums[index].count);
+        }
+    return passed / CHANCE_DRAWS;
+}
+
 static void find_holidays(job *work, day *days, size_t count, variable *found) {
     rule_sums *sums = scratch_new(work, RULES, 1, sizeof *sums);
-    double *preferences = scratch_doubles(work, RULES, 1);
+    double *preferences = scratch_doubles(work, RULES, 1),
+           *surprises = scratch_doubles(work, count, 1);
+    size_t present = 0;
     if (!job_ok(work))
         return;
     list_rules(preferences);
     for (const day *each = days; each < days + count; each++)
-        if (!isnan(each->surprise))
+        if (!isnan(each->surprise)) {
             count_day(each, 1, sums);
+            surprises[present++] = each->surprise;
+        }
+    double chance = passing_by_chance(surprises, present, sums, preferences);
     while (found->holiday_count < MAX_HOLIDAYS) {
         size_t best = 0;
         double most = 0;
         for (size_t index = 0; index < RULES; index++) {
             rule_sums own = sums[index];
-            bool passes = own.count > 0 && fabs(own.clipped_sum) > HOLIDAY_Z * sqrt(own.count);
-            double gain = passes ? preferences[index] * own.sum * own.sum / own.count : 0;
+            double gain = passes(own.clipped_sum, own.count)
+                              ? preferences[index] * own.sum * own.sum / own.count
+                              : 0;
             best = gain > most ? index : best;
             most = fmax(most, gain);
         }
         if (most == 0)
-            return;
+            break;
         found->holidays[found->holiday_count++] = rule_at(best);
         list_bridges(rule_at(best), preferences);
         for (day *each = days; each < days + count; each++)
@@ -176,6 +213,9 @@ static void find_holidays(job *work, day *days, size_t count, variable *found) {
                 each->surprise = NAN;
             }
     }
+    /* A count of rare events has a deviation of its root. */
+    if ((double)found->holiday_count <= chance + 2 * sqrt(chance))
+        found->holiday_count = 0;
 }
 
 /* Adds at most CALENDAR_VARIABLES. */
