@@ -5,7 +5,7 @@
 static digest *digest_of(table rows, digest_limit limit) {
     dataset open;
     CHECK(dataset_open_rows(test_job, data_of(rows), &open));
-    return digest_read(test_job, &open, NULL, NULL, NULL, limit);
+    return digest_read(test_job, &open, NULL, &(parameters){0}, NULL, limit);
 }
 
 /* Batches of random sizes. */

@@ -1,5 +1,6 @@
 /* Nothing that a fold is judged on reaches what it is fitted on. */
 #include "learners/learner.h"
+#include "model/roles.h"
 #include "model/training.h"
 #include "table_support.h"
 
@@ -16,6 +17,7 @@ static training_set draw_set(const parameters *params, schema **columns, bool in
     }
     dataset rows;
     *columns = training_open(test_job, params, data_of(drawn), NULL, &rows);
+    CHECK(roles_attach(test_job, params, &rows));
     grouping together = in_time ? (grouping){periods, ROWS / 20, .in_time = true} : (grouping){0};
     training_set set = training_set_new(test_job, &params->given, &rows, 0, 1, together);
 

@@ -163,8 +163,8 @@ test('work of nComponents² or nComponents × inputs beyond the memory is refuse
   })
   await assertRefused(() => kernel.fit(zeros(2 ** 16, 1)), TOO_LARGE, needs, 2 ** 21)
   const map = await basis.BasisTransformer.create({ method: 'elm', nComponents: 2 ** 16, scale: 1 })
-  // The schema takes 64 bytes a column at most.
-  await assertRefused(() => map.fit(zeros(1, 2 ** 16 - 1)), TOO_LARGE, needs, 2 ** 22)
+  // The schema takes 96 bytes a column at most.
+  await assertRefused(() => map.fit(zeros(1, 2 ** 16 - 1)), TOO_LARGE, needs, 96 * 2 ** 16)
 })
 
 test('2^16 outputs of 2^16 inputs leave no room for gradients', async () => {

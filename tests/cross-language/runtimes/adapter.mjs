@@ -147,7 +147,7 @@ function observe(model, { X_test, y_test, columns, coverage, levels, set_coverag
     input_gradient: model.inputGradient(X),
     feature_importances: model.featureImportances(X),
     fit_info: model.fitInfo,
-    report: model.report(),
+    report: renamed(model.report(), snakeCase),
     check: model.check(X),
     feature_importances_: unlessRefused(() => model.featureImportances()),
     no_rows: model.predict([]),
