@@ -284,11 +284,16 @@ def test_predictions_match_the_published_package(name):
 
 @pytest.mark.parametrize(
     ("rows", "says"),
-    [(X[:, :2], "2 features"), (X[:0], "empty"), (X * np.nan, "NaN"), (X * 1e39, "float32")],
+    [(X[:, :2], "2 features"), (X * np.nan, "NaN"), (X * 1e39, "float32")],
 )
 def test_predicting_refuses_what_predict_does(rows, says):
     with pytest.raises(ValidationError, match=says):
         fitted("regressor", "family")[0].predict_polygrad(rows, runtime())
+
+
+@pytest.mark.parametrize("kind", ["regressor", "classifier"])
+def test_no_rows_give_no_predictions(kind):
+    assert fitted(kind, "family")[0].predict_polygrad(X[:0], runtime()).shape == (0,)
 
 
 def test_polygrad_is_not_needed_to_load_or_predict(tmp_path):

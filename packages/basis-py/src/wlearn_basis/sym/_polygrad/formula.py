@@ -96,6 +96,8 @@ def evaluate(handle: Handle, x: Matrix, runtime: Any) -> Floats:
     if not len(x) or len(columns) != handle.n_features or not np.isfinite(columns).all():
         handle.evaluate(SCORES, x, None)  # for the engine's account of what is wrong, if anything
         columns[~np.isfinite(columns)] = 0
+    if not len(x):
+        return np.empty((0, handle.n_outputs))
     formulas = [Formula(handle, index) for index in range(handle.n_outputs)]
     tiling = Tiling(len(x), len(columns) + max(formula.size for formula in formulas))
     parts: list[list[Array]] = [[] for _ in formulas]
