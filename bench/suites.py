@@ -10,6 +10,7 @@ import raw_tables
 import series_tables
 import suite_tables
 import table_contenders
+import varied_tables
 from scoring import Spec, Split
 from table_contenders import Measures
 
@@ -36,6 +37,10 @@ FORECASTERS = {
     "holt_winters": Peer("statsmodels", forecast_peers.holt_winters),
     "prophet": Peer("prophet", forecast_peers.prophet),
 }
+PLAIN_MODELS = {
+    "best_lightgbm": Peer("lightgbm", table_contenders.best_lightgbm),
+    "linear": Peer("scikit-learn", table_contenders.linear),
+}
 
 SUITES = {
     "arena": Suite(
@@ -57,15 +62,8 @@ SUITES = {
         FORECASTERS,
     ),
     "series": Suite(lambda data: series_tables.TABLES, suite_tables.forecast_split, 3, FORECASTERS),
-    "random": Suite(
-        suite_tables.random_list,
-        suite_tables.random_split,
-        1,
-        {
-            "best_lightgbm": Peer("lightgbm", table_contenders.best_lightgbm),
-            "linear": Peer("scikit-learn", table_contenders.linear),
-        },
-    ),
+    "random": Suite(suite_tables.random_list, suite_tables.random_split, 1, PLAIN_MODELS),
+    "varied": Suite(lambda data: varied_tables.TABLES, varied_tables.varied_split, 1, PLAIN_MODELS),
     "raw": Suite(
         lambda data: raw_tables.TABLES,
         raw_tables.raw_split,
