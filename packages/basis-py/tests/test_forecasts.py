@@ -237,3 +237,28 @@ def test_a_rare_label_has_no_holidays_by_chance(seed):
     model = BasisClassifier(effort="fast").fit(X, y)
     chances = model.predict_proba(pd.DataFrame({"date": dates, "x": 0.0}))[:, 1]
     assert chances.max() < 0.3  # the truth is 0.12 on every day
+
+
+def orders(seed, mean_of):
+    random = np.random.default_rng(seed)
+    ordered = pd.Timestamp("2022-01-01") + pd.to_timedelta(np.arange(2400) // 3, "D")
+    waited = random.integers(15, size=2400)
+    X = pd.DataFrame({"ordered": ordered, "delivered": ordered + pd.to_timedelta(waited, "D")})
+    truth = mean_of(waited) * (1 + np.arange(2400) / 5000)
+    return X, truth * random.gamma(10, 0.1, 2400), truth
+
+
+@pytest.mark.parametrize(
+    "mean_of", [lambda days: np.exp(days / 4), lambda days: 20 - (days > 9) * 9]
+)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_time_between_two_dates_keeps_its_effect(seed, mean_of):
+    X, y, truth = orders(seed, mean_of)
+    assert rmse(fitted(X, y, 2100).predict(X[2100:]) / truth[2100:], 1) < 0.12
+
+
+def test_a_number_that_cancels_the_time_does_not_wreck_the_level():
+    X, y, truth = orders(0, lambda days: np.exp(days / 4))
+    X["delivered"] = (X.delivered - X.ordered[0]).dt.days
+    predicted = fitted(X, y, 2100).predict(X[2100:])
+    assert predicted.mean() == pytest.approx(truth[2100:].mean(), rel=0.3)

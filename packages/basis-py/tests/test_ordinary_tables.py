@@ -251,3 +251,11 @@ def test_an_idle_row_id_does_not_reach_new_rows(seed):
     model = BasisRegressor(effort="fast").fit(np.c_[X, np.arange(600)], y)
     early, late = (model.predict(np.c_[X, np.full(600, at)]) for at in (300, 5000))
     assert np.ptp(late - early) < 1e-9
+
+
+@seeds
+def test_a_skewed_target_far_from_zero_is_fitted_as_near_it(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(600, 3))
+    y = np.exp(X[:, 0]) + random.normal(0, 0.1, 600)
+    assert error(BasisRegressor(effort="fast").fit(X, 1e9 + y).predict(X) - 1e9, y) < 0.3

@@ -23,6 +23,7 @@
 #include "members/exposure_member.h"
 #include "solvers/fitted_loss.h"
 #include "training/clusters.h"
+#include "training/pair_screening.h"
 #include "training/rows.h"
 #include "training/screening.h"
 
@@ -146,6 +147,8 @@ static additive_model start_fit(job *work, const settings *set, const ensemble_r
                             : (grouping){0};
     if (clusters.groups)
         *w = training_set_regrouped(work, w, clusters);
+    if (job_ok(work) && w->on.split.count)
+        add_lags(work, w);
     if (job_ok(work) && !w->rows.classes)
         training_set_use_loss(work, w, rows->loss);
     return job_ok(work) ? fit_effects(work, w) : (additive_model){0};

@@ -9,12 +9,17 @@
  */
 #include "ensemble/forecast.h"
 
+#include <string.h>
+
+#include "base/variance.h"
 #include "data/matrix.h"
+#include "ensemble/link_choice.h"
 #include "ensemble/pairs.h"
 #include "ensemble/time_order.h"
 #include "forecast/seasons.h"
 #include "forecast/series_table.h"
 #include "maps/pair.h"
+#include "training/pair_screening.h"
 
 /* A row's weight falls by e over this share of the times, but a year must stay in view. */
 static const double MEMORY_SPANS = 0.5, LEAST_MEMORY_YEARS = 2;
@@ -23,6 +28,10 @@ static const double ERROR_MEMORY_SPANS = 0.25;
 /* Both forms are smoothed at this width to compare them. Amounts that are never negative usually
  * multiply, so adding must lower the error to this share. */
 static const double TRIAL_WIDTH = 1.0 / 16, ADDING_SHARE = 0.98;
+
+/* A rough profile that varies this many times as much as all the effects together has terms which
+ * those of the time cancel. It is then no guide, and a flat one takes its place. */
+static const double MOST_ROUGH_RATIO = 3;
 
 /* A row without a time says nothing about a level, but every row needs some weight. */
 static const double UNDATED_WEIGHT = 1e-9;
@@ -47,12 +56,31 @@ static bool is_time(const variable *of, horizon along) {
     return of->kind == VARIABLE_NUMBER && of->column == along.column;
 }
 
-static bool is_slow(const variable *of, horizon along) {
+/* The time's own column, or a date that moves with it. */
+static bool tells_time(const training_set *w, size_t column, horizon along) {
+    for (size_t v = 0; v < w->count && column != along.column; v++) {
+        const variable *of = &w->variables[v].of;
+        for (int side = 0; side < 2 && is_lag(of, w->rows.schema); side++)
+            if (variable_column(of, side) == column && variable_column(of, !side) == along.column)
+                return true;
+    }
+    return column == along.column;
+}
+
+static bool is_slow(const training_set *w, const variable *of, horizon along) {
     if (of->pair)
-        return is_slow(&of->pair->sides[0], along) || is_slow(&of->pair->sides[1], along);
-    return is_time(of, along) ||
-           ((of->kind == VARIABLE_TIME_OF_YEAR || of->kind == VARIABLE_MONTH) &&
-            of->column == along.column);
+        return !is_lag(of, w->rows.schema) &&
+               (is_slow(w, &of->pair->sides[0], along) || is_slow(w, &of->pair->sides[1], along));
+    return (of->kind == VARIABLE_NUMBER || of->kind == VARIABLE_TIME_OF_YEAR ||
+            of->kind == VARIABLE_MONTH) &&
+           tells_time(w, of->column, along);
+}
+
+static double deviation_of(const double *values, size_t count) {
+    running_variance sums = {0};
+    for (size_t i = 0; i < count; i++)
+        variance_add(&sums, values[i], 1);
+    return sums.deviations.scale * sqrt(sums.deviations.sum / sums.weight);
 }
 
 /* Turns scores into a profile. One that multiplies is made about 1, so that levels are of order 1.
@@ -73,15 +101,22 @@ static split_series split_roughly(job *work, const training_set *w, const effect
     split_series split = {*w, past, scratch_doubles(work, w->rows.rows, 1)};
     split.past.multiplies = w->on.loss->link == LINK_LOG;
     split.past.points = scratch_new(work, past.starts[past.series_count], 1, sizeof *past.points);
+    size_t rows = w->rows.rows;
+    double *whole = scratch_doubles(work, rows, 1);
     for (size_t t = 0; t < terms->count && job_poll(work); t++) {
         const variable *of = &terms->terms[t].of;
-        if (is_slow(of, along) ||
-            (is_key(w, keys, variable_column(of, 0)) && is_key(w, keys, variable_column(of, 1))))
-            continue;
-        for (size_t i = 0; i < w->rows.rows; i++)
-            term_add(&terms->terms[t], 1, variable_cells_of(of, &w->rows, i), &split.profile[i]);
+        bool of_level = is_slow(w, of, along) || (is_key(w, keys, variable_column(of, 0)) &&
+                                                  is_key(w, keys, variable_column(of, 1)));
+        for (size_t i = 0; i < rows; i++) {
+            double value = 0;
+            term_add(&terms->terms[t], 1, variable_cells_of(of, &w->rows, i), &value);
+            whole[i] += value;
+            split.profile[i] += of_level ? 0 : value;
+        }
     }
     if (job_ok(work)) {
+        if (deviation_of(split.profile, rows) > MOST_ROUGH_RATIO * deviation_of(whole, rows))
+            memset(split.profile, 0, rows * sizeof *split.profile);
         scores_to_profile(&split.past, w->rows.rows, split.profile);
         history_measure_seasons(work, &split.past, &w->on, split.profile);
     }
@@ -117,12 +152,8 @@ static double *targets_of(job *work, const dataset *rows, size_t output) {
     return targets;
 }
 
-static bool may_multiply(job *work, const training_set *w) {
-    const double *targets = targets_of(work, &w->rows, w->first_output);
-    bool may = targets && w->on.loss->link != LINK_LOG && !setting_given(w->set, PARAM_LOSS);
-    for (size_t i = 0; i < w->rows.rows && may; i++)
-        may = targets[i] >= 0;
-    return may && *w->centres > 0;
+static bool may_multiply(const training_set *w) {
+    return w->on.loss->link != LINK_LOG && !setting_given(w->set, PARAM_LOSS) && may_be_logged(w);
 }
 
 static training_set with_poisson_loss(job *work, const training_set *w) {
@@ -135,7 +166,7 @@ static split_series choose_split(job *work, const training_set *w, const trainin
                                  const additive_model *effects, series_keys keys, horizon along,
                                  history past) {
     split_series own = split_roughly(work, later, &effects->terms, keys, along, past);
-    if (!may_multiply(work, w))
+    if (!may_multiply(w))
         return own;
     training_set logged = with_poisson_loss(work, w);
     additive_model fitted = job_ok(work) ? fit_effects(work, &logged) : (additive_model){0};
@@ -168,7 +199,9 @@ static training_set profile_problem(job *work, const split_series *split, horizo
     problem.variables = scratch_new(work, w->count + SPARE_VARIABLES, 1, sizeof *w->variables);
     problem.count = 0;
     for (const training_variable *of = w->variables; of < w->variables + w->count; of++)
-        if (problem.variables && !of->of.pair && !is_time(&of->of, along))
+        if (problem.variables &&
+            (of->of.pair ? is_lag(&of->of, w->rows.schema)
+                         : of->of.kind != VARIABLE_NUMBER || !tells_time(w, of->of.column, along)))
             problem.variables[problem.count++] = *of;
     return problem;
 }

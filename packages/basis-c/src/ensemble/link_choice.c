@@ -1,6 +1,7 @@
 #include "ensemble/link_choice.h"
 
 #include "base/variance.h"
+#include "data/matrix.h"
 #include "ensemble/limits.h"
 #include "solvers/fitted_loss.h"
 #include "validation/mean_test.h"
@@ -14,7 +15,11 @@ static const double LEAST_SKEWNESS = 1;
 /* When links are compared, a prediction below this share of the mean is raised to it. */
 static const double LEAST_MEAN = 0.05;
 
-/* Counts have a lower power than this, and amounts a higher one. */
+/* Where y's deviation is less than this share of its mean, a logarithm is as good as straight, and
+ * would only cost digits. */
+static const double LEAST_VARIATION = 0.01;
+
+/* Below this power, the noise is nearer to that of counts than to that of amounts. */
 static const double LEAST_AMOUNT_POWER = 1.5;
 
 bool has_long_tail(const training_set *w, size_t r) {
@@ -41,21 +46,36 @@ static double gain_z(const training_set *w, const loss_kind *judge, const double
     return mean_test_z(test, &w->on.split);
 }
 
+/* Whole numbers that go down to 1, as amounts in whole units hardly do. */
+static bool are_counts(const dataset *rows, size_t output) {
+    bool whole = true, has_one = false;
+    for (size_t i = 0; i < rows->rows && whole; i++) {
+        double y = matrix_at(rows->y, dataset_source_row(rows, i), output);
+        whole = y == floor(y);
+        has_one |= y == 1;
+    }
+    return whole && has_one;
+}
+
 /* The noise of counts is Poisson's. That of amounts grows faster, and under Poisson's loss their
  * few largest would decide the fit. In scratch memory. */
 static const loss_kind *log_loss_for(job *work, const training_set *w) {
     loss_kind *loss = scratch_new(work, 1, 1, sizeof *loss);
     double power = tweedie_power(&w->rows, w->first_output);
-    if (!loss || power <= LEAST_AMOUNT_POWER)
+    if (!loss || power <= LEAST_AMOUNT_POWER || are_counts(&w->rows, w->first_output))
         return &POISSON_LOSS;
     *loss = TWEEDIE_LOSS;
     loss->power = power;
     return loss;
 }
 
+bool may_be_logged(const training_set *w) {
+    return !has_negative_target(w, w->first_output) && *w->scales > LEAST_VARIATION * *w->centres;
+}
+
 additive_model try_log_link(job *work, training_set *w, additive_model plain) {
     if (w->rows.classes || setting_given(w->set, PARAM_LOSS) || !w->on.split.count ||
-        w->on.targets.cols > 1 || has_negative_target(w, w->first_output) || !has_long_tail(w, 0))
+        w->on.targets.cols > 1 || !may_be_logged(w) || !has_long_tail(w, 0))
         return plain;
     double ratio = w->scales[0] / w->centres[0];
     training_set_use_loss(work, w, log_loss_for(work, w));

@@ -15,4 +15,7 @@ bool has_long_tail(const training_set *w, size_t r);
  * errors. It takes over the effects, and returns them refitted. */
 additive_model narrow_loss(job *work, training_set *w, additive_model effects);
 
+/* Whether a log link could suit the one output of a set that has a plain link now. */
+bool may_be_logged(const training_set *w);
+
 #endif

@@ -11,7 +11,7 @@
 
 #include "ensemble/link_choice.h"
 
-enum { BISECTIONS = 24 };
+enum { BISECTIONS = 40 };
 /* Targets are of order 1, so no shift is larger. */
 static const double MAX_SHIFT = 4;
 

@@ -41,6 +41,9 @@ static const double SHRINKING_ROWS = 10;
 /* A number is held within the values that leave out this share of the rows at each end. */
 static const double TAIL_SHARE = 0.002;
 
+/* Two dates move together if the time between them varies less than this share of either. */
+static const double MOST_LAG_SHARE = 0.5;
+
 /* A variable as one side of a cross. */
 typedef struct side {
     const training_variable *of;
@@ -397,4 +400,44 @@ size_t add_pairs(job *work, training_set *w, dense residuals, const double *prio
                              (variable){made->sides[0].column, VARIABLE_PAIR, .pair = made});
     }
     return w->count - before;
+}
+
+static bool is_date(const variable *of, const schema *columns) {
+    return of->kind == VARIABLE_NUMBER && column_is_time(&columns->column[of->column]);
+}
+
+bool is_lag(const variable *of, const schema *columns) {
+    return of->pair && of->pair->form == PAIR_DIFFERENCE && is_date(&of->pair->sides[0], columns) &&
+           is_date(&of->pair->sides[1], columns);
+}
+
+/* From one row to the next, the difference changes by far less than either date. The rows are in
+ * random order. */
+static bool move_together(const double *a, const double *b, size_t rows) {
+    double first = 0, second = 0, between = 0;
+    for (size_t i = 1; i < rows; i++) {
+        double steps[] = {a[i] - a[i - 1], b[i] - b[i - 1]};
+        if (isnan(steps[0] + steps[1]))
+            continue;
+        first += fabs(steps[0]);
+        second += fabs(steps[1]);
+        between += fabs(steps[0] - steps[1]);
+    }
+    return between < MOST_LAG_SHARE * fmin(first, second);
+}
+
+void add_lags(job *work, training_set *w) {
+    const training_variable *end = w->variables + w->count;
+    size_t most = w->count + MAX_LAGS, rows = min_size(w->rows.rows, MIN_FIRST_ROWS);
+    for (const training_variable *a = w->variables; a < end; a++)
+        for (const training_variable *b = a + 1;
+             b < end && is_date(&a->of, w->rows.schema) && w->count < most && job_ok(work); b++) {
+            if (!is_date(&b->of, w->rows.schema) || a->direction || b->direction ||
+                !move_together(a->values, b->values, rows))
+                continue;
+            variable_pair *made =
+                pair_of(work, w, (trial){PAIR_DIFFERENCE, &(side){.of = a}, &(side){.of = b}, 0});
+            if (made)
+                training_set_add(work, w, (variable){a->of.column, VARIABLE_PAIR, .pair = made});
+        }
 }

@@ -10,4 +10,9 @@
 size_t add_pairs(job *work, training_set *w, dense residuals, const double *priorities,
                  size_t most);
 
+/* Adds the time between each two dates that move together, as an order's and its delivery's do.
+ * Their own curves could follow it only by being huge and cancelling. */
+void add_lags(job *work, training_set *w);
+bool is_lag(const variable *of, const schema *columns);
+
 #endif

@@ -49,7 +49,8 @@ training_set training_set_retargeted(job *work, const training_set *w, const los
                                      double *targets, const double *weights);
 /* There is room for this many variables beyond those of the columns. */
 enum { MAX_PERIODS = 16, MAX_PAIRS = 32, CALENDAR_VARIABLES = 2 };
-enum { SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS + CALENDAR_VARIABLES };
+enum { MAX_LAGS = 6 };
+enum { SPARE_VARIABLES = MAX_PERIODS + MAX_PAIRS + MAX_LAGS + CALENDAR_VARIABLES };
 void training_set_add(job *work, training_set *w, variable of);
 
 /* The same variables and loss, with the rows dealt again by these groups. */
