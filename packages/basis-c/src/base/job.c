@@ -18,7 +18,7 @@ const char *job_last_message(void) {
 }
 
 void job_begin(job *work, const basis_run *run) {
-    *work = (job){.root = work, .stage = "preparing"};
+    *work = (job){.root = work, .on_callers_thread = true, .stage = "preparing"};
     if (run)
         work->run = *run;
     if (work->run.monitor)
@@ -74,15 +74,17 @@ void job_count_rows(job *work, size_t rows) {
 
 void job_progress(job *work, double fraction) {
     /* Only the end of a stage reports 1. */
-    work->fraction = fmax(work->fraction, fmin(fraction, 0.99));
+    if (work->on_callers_thread)
+        work->root->fraction = fmax(work->root->fraction, fmin(fraction, 0.99));
 }
 
 bool job_poll(job *work) {
-    if (work == work->root && work->run.monitor &&
-        fabs(host_seconds() - work->reported_at) >= REPORT_SECONDS) {
-        if (work->stage_rows > 0)
-            job_progress(work, (double)atomic_load(&work->rows_done) / work->stage_rows);
-        report(work);
+    job *root = work->root;
+    if (work->on_callers_thread && root->run.monitor &&
+        fabs(host_seconds() - root->reported_at) >= REPORT_SECONDS) {
+        if (root->stage_rows > 0)
+            job_progress(root, (double)atomic_load(&root->rows_done) / root->stage_rows);
+        report(root);
     }
     return job_ok(work);
 }

@@ -15,16 +15,16 @@ enum { JOB_MESSAGE_SIZE = 512 };
 
 typedef struct job job;
 struct job {
-    job *root; /* itself, except on a worker thread; it alone uses the fields after in_task */
+    job *root; /* itself, except on a worker thread or in a branch */
     struct scratch_block *scratch;
-    bool in_task;
+    bool in_task, on_callers_thread;
+    int threads; /* 0 until first needed */
+    struct team *team;
 
+    /* Only the root uses the rest. */
     atomic_int status;
     char message[JOB_MESSAGE_SIZE];
     basis_run run;
-
-    int threads; /* 0 until first needed */
-    struct team *team;
     double serial_flops;
 
     bool in_stage;

@@ -102,6 +102,15 @@ void scratch_release(job *work, scratch_mark mark) {
     }
 }
 
+void scratch_take_over(job *work, job *other) {
+    struct scratch_block **bottom = &other->scratch;
+    while (*bottom)
+        bottom = &(*bottom)->below;
+    *bottom = work->scratch;
+    work->scratch = other->scratch;
+    other->scratch = NULL;
+}
+
 char *scratch_text(job *work, slice text) {
     char *copy = scratch_new(work, text.length + 1, 1, 1);
     return copy ? memcpy(copy, text.at, text.length) : NULL;

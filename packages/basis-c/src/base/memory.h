@@ -28,6 +28,8 @@ void *scratch_uninitialised(job *work, size_t rows, size_t cols, size_t item_siz
 void *scratch_new(job *work, size_t rows, size_t cols, size_t item_size);
 double *scratch_copy(job *work, const double *source, size_t count);
 void scratch_release(job *work, scratch_mark mark);
+/* Puts all the other job's scratch memory on top of this one's. */
+void scratch_take_over(job *work, job *other);
 
 static inline double *memory_doubles(job *work, size_t rows, size_t cols) {
     return memory_new(work, rows, cols, sizeof(double));

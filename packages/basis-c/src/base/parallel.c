@@ -21,8 +21,8 @@ static size_t thread_count(job *work) {
     return 1;
 }
 
-static bool run_on_team(job *work, size_t count, double flops, task_function task, void *context) {
-    (void)work, (void)count, (void)flops, (void)task, (void)context;
+static bool run_on_team(job *work, double flops, task_loop loop, bool branching) {
+    (void)work, (void)flops, (void)loop, (void)branching;
     return false;
 }
 
@@ -54,8 +54,19 @@ static size_t thread_count(job *work) {
     return (size_t)work->threads;
 }
 
-static bool run_on_team(job *work, size_t count, double flops, task_function task, void *context) {
-    if (count < 2 || flops < HAND_OVER_FLOPS || work->in_task)
+static void run_branches(job *work, task_loop loop) {
+    loop.branches = scratch_new(work, loop.count, 1, sizeof(job));
+    if (!loop.branches)
+        return;
+    for (job *each = loop.branches; each < loop.branches + loop.count; each++)
+        *each = (job){.root = work->root, .threads = work->threads, .team = work->team};
+    team_run(work, loop);
+    for (job *each = loop.branches; each < loop.branches + loop.count; each++)
+        scratch_take_over(work, each);
+}
+
+static bool run_on_team(job *work, double flops, task_loop loop, bool branching) {
+    if (loop.count < 2 || flops < HAND_OVER_FLOPS || work->in_task)
         return false;
     if (!work->team) {
         work->serial_flops += flops;
@@ -64,7 +75,7 @@ static bool run_on_team(job *work, size_t count, double flops, task_function tas
         work->team = team_start(work, thread_count(work) - 1);
     }
     if (work->team)
-        team_run(work->team, count, task, context);
+        (branching ? run_branches : team_run)(work, loop);
     return true;
 }
 
@@ -77,10 +88,17 @@ void parallel_stop(job *work) {
 #endif
 
 void parallel_for(job *work, size_t count, double flops, task_function task, void *context) {
-    if (!job_ok(work) || run_on_team(work, count, flops, task, context))
+    if (!job_ok(work) || run_on_team(work, flops, (task_loop){count, task, context, NULL}, false))
         return;
     for (size_t index = 0; index < count && job_ok(work); index++)
         parallel_run_task(work, task, context, index);
+}
+
+void parallel_branches(job *work, size_t count, double flops, task_function task, void *context) {
+    if (!job_ok(work) || run_on_team(work, flops, (task_loop){count, task, context, NULL}, true))
+        return;
+    for (size_t index = 0; index < count && job_poll(work); index++)
+        task(work, context, index);
 }
 
 size_t parallel_slots(job *work, size_t parts) {

@@ -14,6 +14,10 @@ typedef void (*task_function)(job *worker, void *context, size_t index);
 /* `flops` estimates the whole loop, so that small ones start no threads. */
 void parallel_for(job *work, size_t count, double flops, task_function task, void *context);
 
+/* For a few long tasks, which start in order. Threads that find no branch left help with the loops
+ * inside the others. A branch's scratch memory passes to `work`. */
+void parallel_branches(job *work, size_t count, double flops, task_function task, void *context);
+
 /* A sum over parts: `produce` fills a slot from one part, and `fold` then takes the slots in the
  * order of their parts, on the calling thread. */
 typedef struct reduction {

@@ -7,6 +7,13 @@
 /* Tens of microseconds: bridges the gap between two loops without holding a core for long. */
 enum { SPINS = 100000 };
 
+/* It lives on the stack of the thread that waits for it. */
+typedef struct open_loop {
+    task_loop of;
+    size_t claimed, finished;
+    struct open_loop *next;
+} open_loop;
+
 struct team {
     job *root;
     thread_lock lock;
@@ -14,49 +21,68 @@ struct team {
     atomic_uint changes; /* counts the signals, for threads that spin before they sleep */
     bool stopping;
 
-    task_function task;
-    void *context;
-    size_t count, claimed, finished;
+    /* The oldest is first, so a free thread starts a new branch before it helps with another's. */
+    open_loop *loops;
 
     size_t workers;
     thread_handle threads[];
 };
 
-/* The next three run with the lock held. */
+/* The next four run with the lock held. */
 
 static void announce(struct team *team) {
     atomic_fetch_add(&team->changes, 1);
     thread_wake_all(&team->changed);
 }
 
-static void await_change(struct team *team) {
+/* May return without a change, so that the caller's monitor can cancel a long wait. */
+static void await_change(struct team *team, job *waiter) {
     unsigned seen = atomic_load(&team->changes);
     thread_release(&team->lock);
     for (int spin = 0; spin < SPINS; spin++)
         if (atomic_load_explicit(&team->changes, memory_order_relaxed) != seen)
             break;
+    job_poll(waiter);
     thread_acquire(&team->lock);
-    while (atomic_load(&team->changes) == seen)
-        thread_wait(&team->changed, &team->lock);
+    if (atomic_load(&team->changes) == seen)
+        thread_wait_briefly(&team->changed, &team->lock);
 }
 
-static void take_tasks(struct team *team, job *worker) {
-    while (team->claimed < team->count) {
-        size_t index = team->claimed++;
-        thread_release(&team->lock);
-        parallel_run_task(worker, team->task, team->context, index);
-        thread_acquire(&team->lock);
-        if (++team->finished == team->count)
-            announce(team);
+static void take_task(struct team *team, open_loop *from, job *worker) {
+    size_t index = from->claimed++;
+    thread_release(&team->lock);
+    if (from->of.branches) {
+        job *branch = &from->of.branches[index];
+        branch->on_callers_thread = worker->on_callers_thread;
+        if (job_poll(branch))
+            from->of.task(branch, from->of.context, index);
+    } else {
+        worker->in_task = true;
+        parallel_run_task(worker, from->of.task, from->of.context, index);
+        worker->in_task = false;
     }
+    thread_acquire(&team->lock);
+    if (++from->finished == from->of.count)
+        announce(team);
+}
+
+/* A thread that waits for a loop of its own takes no other branch, which could keep it for long. */
+static void work_or_wait(struct team *team, open_loop *own, job *worker) {
+    open_loop *from = own && own->claimed < own->of.count ? own : team->loops;
+    while (from && (from->claimed == from->of.count || (own && from != own && from->of.branches)))
+        from = from->next;
+    if (from)
+        take_task(team, from, worker);
+    else
+        await_change(team, worker);
 }
 
 static THREAD_RESULT work_until_stopped(void *argument) {
     struct team *team = argument;
-    job worker = {.root = team->root, .in_task = true};
+    job worker = {.root = team->root};
     thread_acquire(&team->lock);
-    for (take_tasks(team, &worker); !team->stopping; take_tasks(team, &worker))
-        await_change(team);
+    while (!team->stopping)
+        work_or_wait(team, NULL, &worker);
     thread_release(&team->lock);
     return 0;
 }
@@ -74,18 +100,22 @@ struct team *team_start(job *work, size_t workers) {
     return team;
 }
 
-void team_run(struct team *team, size_t count, task_function task, void *context) {
+static open_loop **link_to(struct team *team, const open_loop *loop) {
+    open_loop **link = &team->loops;
+    while (*link != loop)
+        link = &(*link)->next;
+    return link;
+}
+
+void team_run(job *work, task_loop loop) {
+    struct team *team = work->team;
+    open_loop own = {.of = loop};
     thread_acquire(&team->lock);
-    team->task = task;
-    team->context = context;
-    team->count = count;
-    team->claimed = team->finished = 0;
+    *link_to(team, NULL) = &own;
     announce(team);
-    team->root->in_task = true;
-    take_tasks(team, team->root);
-    team->root->in_task = false;
-    while (team->finished < count)
-        await_change(team);
+    while (own.finished < loop.count)
+        work_or_wait(team, &own, work);
+    *link_to(team, &own) = own.next;
     thread_release(&team->lock);
 }
 

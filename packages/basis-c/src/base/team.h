@@ -6,8 +6,16 @@
 
 /* Starts up to `workers` threads; tasks still run if the host grants fewer. */
 struct team *team_start(job *work, size_t workers);
-/* The calling thread takes tasks too. */
-void team_run(struct team *team, size_t count, task_function task, void *context);
+
+typedef struct task_loop {
+    size_t count;
+    task_function task;
+    void *context;
+    job *branches; /* a job for each task, if they are branches */
+} task_loop;
+
+/* On the job's team. The calling thread takes tasks too. */
+void team_run(job *work, task_loop loop);
 void team_stop(struct team *team);
 
 #endif

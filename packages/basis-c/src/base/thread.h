@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+enum { BRIEF_MS = 100 };
+
 #ifdef _WIN32
 #include <windows.h>
 
@@ -18,11 +20,12 @@ typedef CONDITION_VARIABLE thread_signal;
 #define thread_join(handle) (WaitForSingleObject(handle, INFINITE), CloseHandle(handle))
 #define thread_acquire(lock) AcquireSRWLockExclusive(lock)
 #define thread_release(lock) ReleaseSRWLockExclusive(lock)
-#define thread_wait(signal, lock) SleepConditionVariableSRW(signal, lock, INFINITE, 0)
+#define thread_wait_briefly(signal, lock) SleepConditionVariableSRW(signal, lock, BRIEF_MS, 0)
 #define thread_wake_all(signal) WakeAllConditionVariable(signal)
 
 #else
 #include <pthread.h>
+#include <time.h>
 
 typedef pthread_t thread_handle;
 typedef pthread_mutex_t thread_lock;
@@ -34,8 +37,16 @@ typedef pthread_cond_t thread_signal;
 #define thread_join(handle) pthread_join(handle, NULL)
 #define thread_acquire(lock) pthread_mutex_lock(lock)
 #define thread_release(lock) pthread_mutex_unlock(lock)
-#define thread_wait(signal, lock) pthread_cond_wait(signal, lock)
 #define thread_wake_all(signal) pthread_cond_broadcast(signal)
+
+static inline void thread_wait_briefly(thread_signal *signal, thread_lock *lock) {
+    struct timespec until = {0};
+    timespec_get(&until, TIME_UTC);
+    until.tv_nsec += BRIEF_MS * 1000000;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(signal, lock, &until);
+}
 
 #endif
 #endif
