@@ -7,16 +7,20 @@
  */
 #include "ensemble/weighing.h"
 
+#include <stdlib.h>
+
+#include "base/parallel.h"
 #include "learners/effects/trends.h"
-#include "validation/calibration.h"
 #include "members/effects_member.h"
+#include "validation/calibration.h"
 
 /* Held-out rows tell similar models apart poorly, so weights are drawn towards equal ones. */
 static const double WEIGHT_DEVIATION = 0.2, TOTAL_DEVIATION = 0.2;
-/* Less weight than this does not repay a model's size and time. */
-static const double LEAST_WEIGHT = 0.03;
 /* A large model must raise the log likelihood by 1 for each so many numbers that it holds. */
 static const double VALUES_PER_GAIN = 2.5e5;
+
+/* About what the learners spend on each cell. */
+static const double LEARNER_FLOPS = 1e5;
 
 /* Lines that fewer rows support have all but memorised them, and would leave no honest errors. */
 enum { ROWS_PER_TREND = 6 };
@@ -42,59 +46,72 @@ typedef struct workbench {
     learner_input input; /* with the effects' scores, and the trends' as its offsets */
     training_set views[VIEWS];
     encoding spaces[VIEWS];
+    const stacked *earlier;
+    stacked *all;
 } workbench;
 
-static unsigned view_of(job *work, workbench *bench, const learner *each) {
-    unsigned sees = bench->set->rows.directions ? each->sees : each->sees | WITH_CONSTRAINED;
-    if (!bench->views[sees].set) {
-        bench->views[sees] = training_set_view(work, bench->set, sees);
-        bench->spaces[sees] = encoding_new(work, &bench->views[sees]);
-    }
-    return sees;
+static unsigned view_of(const workbench *bench, const learner *each) {
+    return bench->set->rows.directions ? each->sees : each->sees | WITH_CONSTRAINED;
 }
 
-static stacked_model fit_learner(job *work, workbench *bench, const learner *each,
-                                 const effort *how, const void *restart, const stacked *all) {
-    unsigned sees = view_of(work, bench, each);
+static double saved_bytes(job *work, const member_sum *sum) {
+    writer out = {.work = work};
+    for (size_t k = 0; k < sum->count && job_ok(work); k++)
+        member_write(&out, &sum->members[k]);
+    double size = (double)out.size;
+    free(writer_finish(&out));
+    return size;
+}
+
+static void fit_learner(job *work, const workbench *bench, stacked_model *model) {
+    const learner *each = model->source;
+    unsigned sees = view_of(bench, each);
     training_set view = bench->views[sees];
     learner_input input = bench->input;
-    view.effort = how;
+    view.effort = model->on_trial ? view.effort->trial : view.effort;
+    view.sampled &= !model->on_trial;
     input.set = &view;
     input.space = &bench->spaces[sees];
-    input.on_effects = each->on_effects || !(sees & WITH_CONSTRAINED);
+    input.on_effects = model->on_effects = each->on_effects || !(sees & WITH_CONSTRAINED);
     input.offsets = input.on_effects ? input.effects : input.offsets;
-    input.restart = restart;
-
-    stacked_model model = {each, input.on_effects, how != bench->set->effort,
-                           .base = each->fit(work, &input)};
-    model.held_out = sum_of(work, model.base.held_out, 1, input.offsets, all->held_out.rows);
-    model.optimism = model.base.optimism + (input.on_effects ? all->effects.optimism : 0);
-
-    return model;
+    input.restart = restart_of(bench->earlier, each);
+    model->base = each->fit(work, &input);
+    model->bytes = saved_bytes(work, &model->base.members);
+    model->held_out =
+        sum_of(work, model->base.held_out, 1, input.offsets, bench->all->held_out.rows);
+    model->optimism = model->base.optimism + (input.on_effects ? bench->all->effects.optimism : 0);
 }
 
-static void fit_learners(job *work, workbench *bench, const stacked *earlier, stacked *all) {
+/* The last learners go first. They can hardly use a second thread, while the kernel can. */
+static void fit_branch(job *worker, void *context, size_t index) {
+    const workbench *bench = context;
+    size_t count = bench->all->count;
+    job_progress(worker, (double)index / (double)(count + 1));
+    fit_learner(worker, bench, &bench->all->models[count - 1 - index]);
+}
+
+static void fit_learners(job *work, workbench *bench) {
     const training_set *w = bench->set;
-    size_t taking_part = 0, done = 0;
-    for (const learner *const *next = LEARNERS; *next; next++)
-        taking_part += learner_takes_part(*next, w);
+    stacked *all = bench->all;
     for (const learner *const *next = LEARNERS; *next && job_ok(work); next++) {
         const learner *each = *next;
         if (!learner_takes_part(each, w))
             continue;
-        job_progress(work, (double)done++ / (double)(taking_part + 1));
+        unsigned sees = view_of(bench, each);
+        if (!bench->views[sees].set) {
+            bench->views[sees] = training_set_view(work, w, sees);
+            bench->spaces[sees] = encoding_new(work, &bench->views[sees]);
+        }
         /* Without coordinates there is nothing to learn, but the effects may have weak variables.
          */
-        size_t width = bench->spaces[view_of(work, bench, each)].points.cols;
-        if (!job_ok(work) || (!width && all->count))
-            continue;
-        const void *restart = restart_of(earlier, each);
-        bool trial =
-            each->trial_width && width >= each->trial_width && w->effort->trial && !restart;
-        stacked_model model =
-            fit_learner(work, bench, each, trial ? w->effort->trial : w->effort, restart, all);
-        all->models[all->count++] = model;
+        size_t width = bench->spaces[sees].points.cols;
+        bool trial = each->trial_width && (width >= each->trial_width || w->sampled) &&
+                     w->effort->trial && !restart_of(bench->earlier, each);
+        if (width || !all->count)
+            all->models[all->count++] = (stacked_model){each, .on_trial = trial};
     }
+    parallel_branches(work, all->count, LEARNER_FLOPS * (double)w->rows.rows * (double)w->count,
+                      fit_branch, bench);
 }
 
 /* The models that have not been dropped, and every model's scores beyond the trends. */
@@ -124,13 +141,21 @@ static selection without(selection chosen, size_t k) {
 }
 
 /* The place of a model that adds too little, or the count if there is none. */
-static size_t find_needless(job *work, const folded_targets *on, const stacked *all,
+static size_t find_needless(job *work, const training_set *w, const stacked *all,
                             const selection *chosen, const stack *models, double cost) {
-    size_t lightest = 0;
-    for (size_t k = 0; k < chosen->count; k++)
+    const folded_targets *on = &w->on;
+    size_t lightest = 0, bulkiest = 0;
+    double bytes[MAX_STACKED], total = 0;
+    for (size_t k = 0; k < chosen->count; k++) {
+        total += bytes[k] = all->models[chosen->kept[k]].bytes;
         lightest = models->weights[k] < models->weights[lightest] ? k : lightest;
-    if (models->weights[lightest] < LEAST_WEIGHT)
+        if (bytes[k] * models->weights[bulkiest] > bytes[bulkiest] * models->weights[k])
+            bulkiest = k;
+    }
+    if (models->weights[lightest] < w->effort->least_weight)
         return lightest;
+    if (total > w->effort->max_bytes && !setting_given(w->set, PARAM_N_COMPONENTS))
+        return bulkiest;
     for (size_t k = 0; k < chosen->count; k++) {
         double price = all->models[chosen->kept[k]].base.values / VALUES_PER_GAIN;
         if (price <= 1)
@@ -143,8 +168,9 @@ static size_t find_needless(job *work, const folded_targets *on, const stacked *
     return chosen->count;
 }
 
-static void find_weights(job *work, const folded_targets *on, const learner_input *input,
-                         stacked *all, double *biases) {
+static void find_weights(job *work, const training_set *w, const learner_input *input, stacked *all,
+                         double *biases) {
+    const folded_targets *on = &w->on;
     size_t rows = all->held_out.rows;
     selection chosen = {.count = all->count,
                         .trends = dense_block(input->offsets, 0, 0, rows, all->held_out.cols)};
@@ -159,7 +185,7 @@ static void find_weights(job *work, const folded_targets *on, const learner_inpu
         stack models = stack_of(on, all, &chosen, biases);
         double cost = stack_solve(work, on, &models);
         size_t needless =
-            chosen.count > 1 ? find_needless(work, on, all, &chosen, &models, cost) : 1;
+            chosen.count > 1 ? find_needless(work, w, all, &chosen, &models, cost) : 1;
         if (needless < chosen.count) {
             chosen = without(chosen, needless);
             continue;
@@ -187,7 +213,8 @@ static bool follow_trials(job *work, workbench *bench, stacked *all) {
     for (stacked_model *each = all->models; each < all->models + all->count && job_ok(work); each++)
         if (each->on_trial && is_promising(&bench->set->on, all, each)) {
             sum_free(&each->base.members);
-            *each = fit_learner(work, bench, each->source, bench->set->effort, NULL, all);
+            each->on_trial = false;
+            fit_learner(work, bench, each);
             any = true;
         }
     return any;
@@ -264,11 +291,11 @@ stacked stack_learners(job *work, const training_set *w, additive_model effects,
     if (lined)
         take_out_trends(work, w, &input, &all);
     double *biases = scratch_doubles(work, outputs, 1);
-    workbench bench = {w, .input = input};
-    fit_learners(work, &bench, earlier, &all);
+    workbench bench = {w, .input = input, .earlier = earlier, .all = &all};
+    fit_learners(work, &bench);
     do {
         if (job_ok(work))
-            find_weights(work, on, &input, &all, biases);
+            find_weights(work, w, &input, &all, biases);
     } while (follow_trials(work, &bench, &all));
     for (size_t view = 0; view < VIEWS; view++)
         coordinates_free(&bench.spaces[view].axes);

@@ -12,6 +12,7 @@ typedef struct stacked_model {
     base_model base; /* its members have their weight applied, unless that is 0 */
     dense held_out;  /* scratch: its own scores for the validated rows, offsets included */
     double weight;
+    double bytes;    /* that its members take in a file */
     double optimism; /* with that of the effects, if it stands on them */
 } stacked_model;
 

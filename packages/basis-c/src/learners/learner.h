@@ -43,8 +43,8 @@ typedef struct learner {
     bool (*applies)(const training_set *set);
     /* The caller frees the members, even after a failure. */
     base_model (*fit)(job *work, const learner_input *input);
-    /* From this many coordinates it is first fitted at a lesser effort, and in full only if that
-     * is promising. 0 means never. */
+    /* From this many coordinates, or if the rows are a sample, it is first fitted at a lesser
+     * effort, and in full only if that is promising. 0 means never. */
     size_t trial_width;
 } learner;
 

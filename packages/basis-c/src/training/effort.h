@@ -1,6 +1,6 @@
-/* How much work each part of the default model gets. On 35 raw tables, half the landmarks of
- * "balanced" cost 1% in error. Three folds of the arena's tables set its trees and networks: `make
- * bench-arena`. */
+/* How much work each part of the default model gets. The figures were set on the arena's tables,
+ * with `make bench-arena`. There, larger networks and more grids for "balanced" took a fifth more
+ * time and gained nothing. On the raw tables, half its landmarks cost 1% in error. */
 #ifndef BASIS_TRAINING_EFFORT_H
 #define BASIS_TRAINING_EFFORT_H
 
@@ -25,14 +25,20 @@ typedef struct effort {
     size_t pairs; /* at most */
     size_t max_trees;
     double tree_rate;
-    size_t networks,
-        network_units; /* under constraints there are networks even if this says none */
+    double leaves_per_root; /* a tree's leaves, over the square root of the rows */
+    size_t max_leaves;
+    size_t networks;      /* under constraints there are networks even if this says none */
+    size_t network_units; /* in each layer; many rows or constraints get twice as many */
     size_t network_rounds, network_steps; /* the most rounds, and the most batches in each */
     bool class_effects;
     bool grids; /* whether they are fitted even where trees can take their place */
 
     /* Whether a second of each is fitted to what the effects leave. */
     bool grids_on_effects, others_on_effects;
+    bool wide_kernel;
+
+    double least_weight;        /* less does not repay a model's size and time */
+    double max_bytes;           /* of all members but the effects */
     const struct effort *trial; /* of the learners that have one, or NULL to fit them in full */
 } effort;
 

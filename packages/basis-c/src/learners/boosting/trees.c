@@ -5,18 +5,20 @@
 #include "learners/boosting/tree_search.h"
 #include "learners/learner.h"
 
-/* A leaf holds a byte per output, and a cut about three. These keep a file's trees within 800 kB.
- */
-enum { TREE_BYTES = 800000, CUT_BYTES = 4 };
+/* A leaf holds a byte per output, and a cut about four. */
+enum { CUT_BYTES = 4 };
+/* Of the effort's bytes. */
+static const double BYTES_SHARE = 0.4;
 /* With fewer levels, any group of them is one level or all but one, which an indicator cuts off. */
 enum { MIN_CODED_LEVELS = 4 };
-/* A tree has the root of its rows in leaves. A leaf stands on several rows, so that it is no
- * person. */
-enum { MIN_LEAVES = 8, MAX_GROWN_LEAVES = 128, MIN_LEAF_ROWS = 5 };
+/* A leaf stands on several rows, so that it is no person. */
+enum { MIN_LEAVES = 8, MIN_LEAF_ROWS = 5 };
 /* Each cut is the best of a random few inputs, which is quicker than of all, and makes trees
  * differ. */
 enum { MAX_TRIED_CODES = 8 };
 static const double TRIED_SHARE = 0.15;
+/* So does a search on part of the rows. */
+static const double SEARCHED_SHARE = 0.75;
 
 /* The inputs that a tree may cut: the encoding's coordinates, and then the codes of levels. */
 typedef struct tree_inputs {
@@ -161,8 +163,8 @@ static base_model fit(job *work, const learner_input *input) {
     size_t outputs = w->on.targets.cols, rows = w->rows.rows;
     base_model fitted = base_model_new(work, &TREE_MEMBER, w);
     scratch_mark mark = scratch_top(work);
-    tree_inputs all = {input->space, .problem = {(size_t)fmax(MIN_LEAVES, fmin(sqrt((double)rows),
-                                                                               MAX_GROWN_LEAVES)),
+    size_t leaves = max_size(MIN_LEAVES, (size_t)(w->effort->leaves_per_root * sqrt((double)rows)));
+    tree_inputs all = {input->space, .problem = {min_size(leaves, w->effort->max_leaves),
                                                  .least_rows = MIN_LEAF_ROWS}};
     tree_problem *problem = &all.problem;
     const binned_inputs *inputs = bin_encoding(work, input->space, &w->on.split);
@@ -173,16 +175,17 @@ static base_model fit(job *work, const learner_input *input) {
         min_size(problem->lanes / CUT_LANES,
                  max_size(2, (size_t)(TRIED_SHARE * (double)(problem->lanes / CUT_LANES))));
     problem->tried_coded = min_size(problem->coded_count, MAX_TRIED_CODES);
-    boosting how = {.cells = problem->leaves,
-                    .max_count = min_size(w->effort->max_trees,
-                                          TREE_BYTES / (problem->leaves * (CUT_BYTES + outputs))),
-                    .rate = w->effort->tree_rate,
-                    .max_channels = MAX_TREE_CHANNELS,
-                    .searched_share = 1,
-                    .max_searched_rows = 1 << 17,
-                    .shape_size = sizeof(tree_shape) + problem->leaves * sizeof(tree_cut),
-                    .context = problem,
-                    .search = tree_search};
+    boosting how = {
+        .cells = problem->leaves,
+        .max_count = min_size(w->effort->max_trees, (size_t)(BYTES_SHARE * w->effort->max_bytes) /
+                                                        (problem->leaves * (CUT_BYTES + outputs))),
+        .rate = w->effort->tree_rate,
+        .max_channels = MAX_TREE_CHANNELS,
+        .searched_share = SEARCHED_SHARE,
+        .max_searched_rows = 1 << 17,
+        .shape_size = sizeof(tree_shape) + problem->leaves * sizeof(tree_cut),
+        .context = problem,
+        .search = tree_search};
     boosted found =
         job_ok(work) && problem->lanes
             ? boosting_solve(work, inputs, &w->on, input->offsets, &how, fitted.held_out)

@@ -21,8 +21,8 @@ enum {
     USUAL_LANDMARK_BYTES = 32,     /* which keeps the default's patches within half a megabyte */
 };
 
-/* This leaves the other members room in a file of 2 MB. */
-static const double MAX_LANDMARK_BYTES = 1.2e6;
+/* This leaves the other members room within the effort's bytes. */
+static const double MAX_LANDMARK_BYTES = 1e6;
 /* The operations that a Gram matrix may cost. */
 static const double GRAM_FLOPS = 1e12;
 /* More rows than usual can show finer detail, if the metric's sample grows with them. */
@@ -313,9 +313,13 @@ static bool second_applies(const training_set *w) {
     return w->effort->others_on_effects && !w->rows.directions;
 }
 
+static bool wide_applies(const training_set *w) {
+    return w->effort->wide_kernel && has_weak_variables(w);
+}
+
 const learner KERNEL_LEARNER = {"kernel", .max_outputs = SIZE_MAX, .fit = fit,
                                 .trial_width = TRIAL_WIDTH};
 const learner KERNEL_ON_EFFECTS_LEARNER = {"kernel_on_effects", .on_effects = true,
                                            .max_outputs = SIZE_MAX, second_applies, fit};
 const learner WIDE_KERNEL_LEARNER = {"wide_kernel", .sees = WITH_WEAK, .max_outputs = SIZE_MAX,
-                                     has_weak_variables, fit};
+                                     wide_applies, fit};

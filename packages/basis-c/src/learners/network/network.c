@@ -17,6 +17,9 @@ enum {
     MAX_NETWORK_OUTPUTS = 64,
     /* On fewer rows a kernel is about as good, and networks would be most of the time of a fit. */
     MIN_NETWORK_ROWS = 128,
+    /* Below this, twice the units gained nothing on the arena's tables. Constraints need them,
+       since only half the units may read a constrained input. */
+    LARGE_ROWS = 40000,
     MAX_NETWORKS = 2 * MAX_FOLDS,
     /* Waves and indicators each add a row to the first layer, which takes most of the time. */
     WAVE_BUDGET = 96,
@@ -36,7 +39,7 @@ static const double LEARNING_RATE = 0.015;
 
 /* Few rows need many steps more than they need quick ones. */
 static size_t batch_size(size_t rows) {
-    return rows < 4000 ? 32 : rows < 40000 ? 64 : 128;
+    return rows < 4000 ? 32 : rows < LARGE_ROWS ? 64 : 128;
 }
 
 /* The encoding has indicators only for a few levels. A network can afford more, and its first layer
@@ -200,7 +203,7 @@ static base_model fit(job *work, const learner_input *input) {
         input->space->directions ? scratch_new(work, inputs, 1, sizeof *directions) : NULL;
     for (size_t j = 0; j < input->space->points.cols && directions; j++)
         directions[j] = input->space->directions[j];
-    state->units = w->effort->network_units;
+    state->units = w->effort->network_units * (rows < LARGE_ROWS && !directions ? 1 : 2);
     network_problem problem = {
         &w->on,           input->offsets,     inputs,     state->waves, state->units,
         batch_size(rows), state->wave_counts, directions, LEARNING_RATE};

@@ -18,6 +18,9 @@
  * number's k-th wave starts near k times the first frequency. */
 static const double WEIGHT_DECAY = 0.02, FIRST_WEIGHTS = 2, FIRST_FREQUENCY = 1.3, WAVE_RATE = 3;
 
+/* Waves start faint, or they would fit noise before the inputs have fitted the signal. */
+static const float FIRST_WAVE_GAIN = 0.2f;
+
 /* Where each array starts among a network's values. Sizes are padded for the kernels, with zeros.
  */
 typedef struct layout {
@@ -97,7 +100,7 @@ trainee trainee_new(job *work, const network_problem *p, const float *points, ui
             values[at.biases[l] + u] = draw(&net.stream, 0.5);
     }
     for (size_t f = 0; f < p->inputs + p->waves; f++)
-        values[at.gains + f] = f < p->inputs ? 1 : 0.5f;
+        values[at.gains + f] = f < p->inputs ? 1 : FIRST_WAVE_GAIN;
     for (size_t j = 0, k = 0; j < p->inputs; j++)
         for (size_t own = 1; own <= p->wave_counts[j]; own++, k++) {
             values[at.frequencies + k] =
