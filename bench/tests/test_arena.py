@@ -9,6 +9,7 @@ import pytest
 
 import ablations
 import arena
+import arena_chart
 import forecast_peers
 import suite_tables
 import trials
@@ -136,6 +137,23 @@ def test_a_peer_runs_once_on_the_same_rows_and_a_failure_is_kept(data, run, peer
     shop(90).to_parquet(data / "arena/shop.parquet")
     run(arena.main, *options)
     assert peer_calls == [40, 60]
+
+
+def test_the_chart_has_a_point_for_each_effort_and_peer(data, run, peer_calls):
+    _, first = run(arena.main, "--data", data, "--peers", "fitted")
+    _, second = run(arena.main, "--data", data, "--peers", "none", "--effort", "fast")
+    found = arena_chart.points([first, second])
+    assert (found["Bagged LightGBM"], found["Default LightGBM"]) == ((1, 1), (1, 1.25))
+    labels = [each.get_text() for each in arena_chart.draw(found).axes[0].texts]
+    assert labels[2:] == ['basis, "balanced"', 'basis, "fast"']
+
+
+def test_each_varied_table_has_a_target_that_varies():
+    suite = SUITES["varied"]
+    for spec in list(suite.tables(None).values())[::5]:
+        split = suite.split(spec, 0)
+        assert len(split.X) == len(split.y)
+        assert 0 < np.std(split.y) < np.inf
 
 
 def test_a_random_table_is_held_against_its_better_peer(data, run, peer_calls, capsys):

@@ -186,7 +186,8 @@ def test_the_row_id_of_a_sorted_table_is_left_out(seed, whole):
     X, y = {"id": np.arange(2000), "age": age, "x": x}, truth + random.normal(size=2000)
     model = BasisRegressor().fit(rows_of(X, slice(1000)), y[:1000])
     new = rows_of(X, slice(1000, None))
-    assert error(model.predict(new), truth[1000:]) < 0.25
+    without = BasisRegressor().fit(np.c_[age, x][:1000], y[:1000]).predict(np.c_[age, x][1000:])
+    assert error(model.predict(new), truth[1000:]) < 1.1 * error(without, truth[1000:]) < 0.25
     assert coverage(model, new, y[1000:]) > 0.85
     assert notes(model)["row_id"]["column"] == "id"
 
@@ -206,7 +207,7 @@ def test_the_last_of_many_outputs_has_its_period(seed):
     truth = np.zeros((1200, 12))
     truth[:, -1:] = 3 * np.sin(2 * np.pi * t / 11.3)
     model = BasisRegressor().fit(t[:1000], truth[:1000] + 0.3 * random.normal(size=(1000, 12)))
-    assert error(model.predict(t[1000:])[:, -1], truth[1000:, -1]) < 0.15
+    assert error(model.predict(t[1000:])[:, -1], truth[1000:, -1]) < 0.1
 
 
 @seeds
