@@ -23,5 +23,6 @@ def test_frozen_file(name, runtime):
     seen = {"transform": reply.seen.get("features"), **reply.seen}
     if "interval" in seen:
         seen["predict_interval"] = seen["interval"]["lower"] + seen["interval"]["upper"]
+    tolerance = case.get("loaded_tolerance", LOADED_TOLERANCE)
     for method, expected in outputs.items():
-        assert_close(seen[method], np.ravel(expected).tolist(), LOADED_TOLERANCE, method)
+        assert_close(seen[method], np.ravel(expected).tolist(), tolerance, method)

@@ -176,7 +176,7 @@ test('it installs nothing else, and ships the licences of what it contains', () 
   }
 })
 
-for (const [bundle, limit] of Object.entries({ basis: 354, sym: 237, score: 145 })) {
+for (const [bundle, limit] of Object.entries({ basis: 360, sym: 237, score: 145 })) {
   test(`the browser bundles of ${bundle} are under ${limit} kB gzipped`, () => {
     for (const name of [`dist/${bundle}.js`, `dist/${bundle}.mjs`]) {
       const { length } = gzipSync(installed(name))

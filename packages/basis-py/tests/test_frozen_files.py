@@ -71,10 +71,12 @@ def test_a_refusal_that_is_kept_in_a_cycle_can_be_collected(name):
 
 
 def assert_outputs(model, case):
+    # Large coefficients magnify the last bit, in which machines differ.
+    tolerance = case.get("loaded_tolerance", 1e-12)
     for method, expected in case["outputs"].items():
         found = np.asarray(getattr(model, method)(case["X"]))
         if found.dtype.kind == "f":
-            np.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-12)
+            np.testing.assert_allclose(found, expected, rtol=tolerance, atol=tolerance)
         else:
             assert found.tolist() == expected
 

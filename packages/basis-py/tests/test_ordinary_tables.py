@@ -230,7 +230,7 @@ def test_one_far_row_makes_no_trend(seed):
 def test_large_factors_that_never_met_do_not_explode(seed):
     random = np.random.default_rng(seed)
     X = np.eye(5)[random.integers(0, 5, 600), :4] * random.uniform(0, 1, (600, 1))
-    y = random.poisson(np.exp(1 + 3 * X.sum(axis=1)))
+    y = random.poisson(np.exp(3 + 3 * X.sum(axis=1)))
     model = BasisRegressor(effort="fast").fit(X, y)
     assert model.report()["link"] == "log"
     assert y.max() / 2 < model.predict([[1, 1, 1, 1]])[0] <= 1.5 * y.max()

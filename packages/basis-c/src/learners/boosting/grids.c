@@ -16,6 +16,9 @@ enum { MAX_GRID_OUTPUTS = 64, GRID_VALUES = 140000 };
 static const double SEARCHED_SHARE = 0.6875, GAIN_NOISE = 0.5;
 /* More rows than usual support more detail, so they get more grids and longer steps. */
 static const double MAX_GROWTH = 2.5, MAX_RATE = 0.3;
+/* Under constraints the trees stand aside, so grids get more steps, each this many times shorter.
+ */
+static const double CONSTRAINED_PARTS = 2;
 
 typedef struct grid_settings {
     size_t depth;
@@ -95,11 +98,11 @@ static base_model fit(job *work, const learner_input *input) {
     for (size_t i = 0; i < COUNT_OF(own.draws); i++)
         own.draws[i] = (float)(sqrt(12) * (random_uniform(&stream) - 0.5));
     double growth = fmax(1, fmin(sqrt((double)w->rows.rows / USUAL_ROWS), MAX_GROWTH));
+    double parts = w->rows.directions ? CONSTRAINED_PARTS : 1;
     boosting how = {.cells = (size_t)1 << own.depth,
-                    .max_count = min_size((size_t)(growth * (double)w->effort->max_grids),
+                    .max_count = min_size((size_t)(parts * growth * (double)w->effort->max_grids),
                                           GRID_VALUES / (outputs << own.depth)),
-                    .rate = fmin(growth * w->effort->rate, MAX_RATE),
-
+                    .rate = fmin(growth * w->effort->rate, MAX_RATE) / parts,
                     .least_rows = MIN_BOX_ROWS,
                     .max_channels = 1,
                     .searched_share = SEARCHED_SHARE,
