@@ -192,6 +192,27 @@ def test_the_row_id_of_a_sorted_table_is_left_out(seed, whole):
     assert notes(model)["row_id"]["column"] == "id"
 
 
+@pytest.mark.parametrize("labels", [False, True])
+@seeds
+def test_the_row_id_of_a_table_that_is_sorted_by_y_is_left_out(seed, labels):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(600, 2))
+    y = x[:, 0] + random.normal(0, 0.3, 600)
+    y = np.digitize(y, [-0.5, 0.5]) if labels else y
+    order = np.r_[np.argsort(y[:300], kind="stable"), 300:600]
+    X, y = np.c_[np.arange(600), x[order]], y[order]
+    model = (BasisClassifier if labels else BasisRegressor)(effort="fast").fit(X[:300], y[:300])
+    assert model.score(X[300:], y[300:]) > 0.75
+    assert notes(model).keys() == {"row_id"}
+
+
+def test_a_running_total_keeps_its_count():
+    random = np.random.default_rng(0)
+    X, y = np.c_[np.arange(330), random.normal(size=330)], random.poisson(9, 330).cumsum()
+    model = BasisRegressor(effort="fast").fit(X[:300], y[:300])
+    assert error(model.predict(X[300:]), y[300:]) < 50
+
+
 @seeds
 def test_a_count_of_days_is_kept_beside_the_year(seed):
     t = np.arange(1300)

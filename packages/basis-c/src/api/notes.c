@@ -32,7 +32,7 @@ void describe_note(writer *out, const schema *table, note of) {
             {"stray_targets", "Some rows were left out, because their y lies far beyond all others "
                               "and their inputs do not explain it. Give a loss to fit them too."},
         [NOTE_ROW_ID] = {"row_id", "This column was left out. It numbers the rows of a sorted "
-                                   "table, and says little that the sorted column does not."},
+                                   "table, so it would mislead about new rows."},
         [NOTE_LEAK] = {"leak", "This column alone predicts y almost perfectly. If it is y in "
                                "another form, or is known only after y, drop it and fit again."},
         [NOTE_NO_SKILL] = {"no_skill",

@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+#include "data/matrix.h"
+
 /* A sorted column is fine if it has more distinct values than this share of the rows. A coarse one
  * has long runs of equal values, within which the row number may still tell the time. */
 static const double FINE_SHARE = 0.1;
 /* The z-score of the gain at which the row number is kept. */
 static const double GAIN_Z = 3;
+/* The z-score at which another column surely predicts y, even if it is the best of hundreds. */
+static const double CLEAR_Z = 5;
 /* Beside a sorted column that is fine or has gaps, the row number gains a little just by ranking
  * the rows more finely. It is then kept only if it cuts the held-out loss to this share. */
 static const double MOST_FINE_LOSS = 0.5;
@@ -67,12 +71,48 @@ static sorting finest_sorting(job *work, const training_set *w) {
     return finest;
 }
 
+/* Each class comes in one run, or y never turns back. */
+static bool is_sorted_by_target(const training_set *w) {
+    const dataset *given = w->all_rows;
+    course run = {0};
+    double last = NAN;
+    for (size_t i = 0; i < given->rows; i++) {
+        double y = given->classes
+                       ? (double)dataset_class(given, i)
+                       : matrix_at(given->y, dataset_source_row(given, i), w->first_output);
+        run.rises += y > last;
+        run.falls += y < last;
+        last = y;
+    }
+    return given->classes ? run.rises + run.falls < given->outputs : !run.rises != !run.falls;
+}
+
+static bool has_clear_effect(const training_set *w, const additive_model *effects) {
+    bool any = false;
+    for (size_t v = 0; v < w->count; v++)
+        any |= sqrt(effects->evidence[v]) > CLEAR_Z;
+    return any;
+}
+
+/* Whether the row number says more than the order of the rows. If that is the order of y, the
+ * number is taken for a rising series' time only if nothing else predicts y. */
+static bool is_needed(const training_set *w, const training_set *rest, sorting order,
+                      const additive_model *with, const additive_model *without) {
+    if (order == UNSORTED)
+        return !has_clear_effect(rest, without);
+    return effects_gain(w, without, with) > GAIN_Z &&
+           (order == COARSELY_SORTED ||
+            effects_held_out_loss(w, with) < MOST_FINE_LOSS * effects_held_out_loss(w, without));
+}
+
 additive_model drop_row_id(job *work, training_set *w, additive_model effects, fit_report *report) {
     size_t id = 0;
     while (id < w->count && !counts_rows(w, &w->variables[id]))
         id++;
-    sorting order = id < w->count && w->on.split.count ? finest_sorting(work, w) : UNSORTED;
-    if (order == UNSORTED)
+    if (id == w->count || !w->on.split.count)
+        return effects;
+    sorting order = finest_sorting(work, w);
+    if (order == UNSORTED && (w->count == 1 || !is_sorted_by_target(w)))
         return effects;
     training_set rest = *w;
     rest.variables = scratch_new(work, w->count + SPARE_VARIABLES, 1, sizeof *rest.variables);
@@ -81,11 +121,7 @@ additive_model drop_row_id(job *work, training_set *w, additive_model effects, f
         if (!counts_rows(w, &w->variables[v]))
             rest.variables[rest.count++] = w->variables[v];
     additive_model plain = job_ok(work) ? fit_effects(work, &rest) : (additive_model){0};
-    bool kept =
-        !job_ok(work) ||
-        (effects_gain(w, &plain, &effects) > GAIN_Z &&
-         (order == COARSELY_SORTED ||
-          effects_held_out_loss(w, &effects) < MOST_FINE_LOSS * effects_held_out_loss(w, &plain)));
+    bool kept = !job_ok(work) || is_needed(w, &rest, order, &effects, &plain);
     effects_free(kept ? &plain.terms : &effects.terms);
     if (kept)
         return effects;
