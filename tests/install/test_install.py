@@ -114,7 +114,8 @@ def test_npm_package_has_the_same_version(wheel):
 
 def test_wheel_holds_the_package_and_no_more(wheel):
     source = ROOT / "packages/basis-py/src"
-    modules = {path.relative_to(source).as_posix() for path in source.rglob("*.py*")}
+    files = [*source.rglob("*.py*"), *source.glob("wlearn_basis/cli/templates/*")]
+    modules = {path.relative_to(source).as_posix() for path in files}
     expected = {name for name in modules if not name.endswith(".pyc")}
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if not re.search(r"dist-info/|/$", name)}
