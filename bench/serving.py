@@ -67,9 +67,10 @@ def drawn(frame: Any, rows: int) -> Any:
 
 def measure(name: str, split: Split, args: argparse.Namespace) -> list[list[float]]:
     """For each target, our seconds per row and the peer's."""
-    ours, catboost, lightgbm = (
+    ours = serving_models.basis(split)
+    catboost, lightgbm = (
         serving_models.cached(fit, split, name, args.cache)
-        for fit in (serving_models.basis, serving_models.catboost, serving_models.lightgbm)
+        for fit in (serving_models.catboost, serving_models.lightgbm)
     )
     method = "predict_proba" if split.classes else "predict"
     predict = getattr(ours, method)
@@ -109,7 +110,7 @@ def measure(name: str, split: Split, args: argparse.Namespace) -> list[list[floa
 
 def in_node(name: str, split: Split, args: argparse.Namespace) -> list[str]:
     """A row of the table of records with free text."""
-    model = serving_models.cached(serving_models.basis, split, name, args.cache)
+    model = serving_models.basis(split)
     rows = drawn(split.X_test, NODE_RECORDS)
     request = {
         "file": base64.b64encode(model.save()).decode(),
@@ -163,7 +164,7 @@ def main(argv: list[str]) -> None:
         type=Path,
         default=Path("build/serving"),
         metavar="DIR",
-        help="where the fitted models are kept and reused (default: %(default)s)",
+        help="where the peers' models are kept and reused (default: %(default)s)",
     )
     args = parser.parse_args(argv)
 
