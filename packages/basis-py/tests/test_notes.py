@@ -55,7 +55,12 @@ def test_a_leak_is_noted_and_warned_of(name):
 def test_a_rank_is_a_leak_and_the_years_of_a_trend_are_not():
     order = np.argsort(PRICE)
     with pytest.warns(LeakWarning, match="'rank'"):
-        fitted(X.iloc[order].assign(rank=range(ROWS)), PRICE[order])
+        fitted(X.assign(rank=np.argsort(order)), PRICE)
+    # Sorted by y, the rank numbers the rows. It is left out if other columns can do the work.
+    ranked = X.iloc[order].assign(rank=range(ROWS))
+    assert noted(fitted(ranked, PRICE[order])) == [("row_id", "rank", 1)]
+    with pytest.warns(LeakWarning, match="'rank'"):
+        fitted(ranked[["rank", "rooms"]], PRICE[order])
     trend = np.arange(ROWS) + RANDOM.normal(0, 2, ROWS)
     assert noted(fitted(X.assign(year=1700 + np.arange(ROWS)), trend)) == []
     assert noted(fitted(X.assign(day=pd.date_range("2020", periods=ROWS)), trend)) == []
