@@ -46,7 +46,7 @@ def draw(found: dict[str, tuple[float, float]]) -> Figure:
         axes.annotate(name, place, (6, 4), textcoords="offset points", color=colour)
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g} s")
-    axes.margins(0.2, 0.1)
+    axes.margins(0.28, 0.1)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_title("Error against time on tables of TabArena", loc="left", weight="bold")
     axes.set_xlabel("CPU time of a fit, geometric mean")

@@ -16,7 +16,7 @@ from scoring import Spec, Split
 ARENA_LIST = Path(__file__).with_name("arena_tables.json")
 ARENA_FOLDS = 3
 # Lower seeds have guided the design.
-RANDOM_SEEDS = range(7000, 7200)
+RANDOM_SEEDS = range(9000, 9200)
 
 
 def listed(suite: str, data: Path | None) -> dict[str, Spec]:

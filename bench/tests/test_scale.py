@@ -9,6 +9,7 @@ import scale
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the routes read /proc")
+@pytest.mark.slow
 def test_every_route_runs_and_agrees(tmp_path, capsys):
     output = tmp_path / "scale.json"
     assert scale.main(["--shrink=4000", f"--json={output}"]) == 0

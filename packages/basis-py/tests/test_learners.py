@@ -94,3 +94,11 @@ def test_a_kernel_is_fitted_in_full_where_its_trial_is_promising():
         for model in [BasisRegressor(effort=effort).fit(X, y)]
     }
     assert errors["balanced"] < errors["fast"] / 4
+
+
+def test_a_wide_kernel_learns_what_many_weak_columns_say_together():
+    X = np.random.default_rng(0).normal(size=(2000, 160))
+    y = np.linalg.norm(X, axis=1)
+    model = BasisRegressor().fit(X[:1500], y[:1500])
+    assert model.score(X[1500:], y[1500:]) > 0.8
+    assert max(model.report()["members"], key=lambda each: each["weight"])["name"] == "wide_kernel"
