@@ -102,3 +102,14 @@ def test_a_wide_kernel_learns_what_many_weak_columns_say_together():
     model = BasisRegressor().fit(X[:1500], y[:1500])
     assert model.score(X[1500:], y[1500:]) > 0.8
     assert max(model.report()["members"], key=lambda each: each["weight"])["name"] == "wide_kernel"
+
+
+def test_no_member_is_dropped_from_a_file_that_the_levels_have_made_large():
+    random = np.random.default_rng(0)
+    rows, levels = 100_000, 25_000
+    codes, x = random.integers(levels, size=(rows, 6)), random.normal(size=(rows, 6))
+    y = np.sign(x[:, 0] * x[:, 1]) + 2 * np.sin(0.7 * x[:, 2:].sum(axis=1))
+    y += random.normal(0, 0.12, levels)[codes].sum(axis=1) + random.normal(0, 0.1, rows)
+    model = BasisRegressor(effort="fast", categorical=list(range(6))).fit(np.c_[codes, x], y)
+    weights = {each["name"]: each["weight"] for each in model.report()["members"]}
+    assert min(weights["kernel"], weights["trees"]) > 0.15

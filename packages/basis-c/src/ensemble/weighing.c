@@ -19,6 +19,12 @@ static const double WEIGHT_DEVIATION = 0.2, TOTAL_DEVIATION = 0.2;
 /* A large model must raise the log likelihood by 1 for each so many numbers that it holds. */
 static const double VALUES_PER_GAIN = 2.5e5;
 
+/* To keep the file small, a model may go that adds less log likelihood than this for each row.
+ * That is about 2% of a regression's error. */
+static const double GAIN_FOR_SIZE = 0.02;
+/* About what a level takes in a file that has only the effects. */
+static const double LEVEL_BYTES = 36;
+
 /* About what the learners spend on each cell. */
 static const double LEARNER_FLOPS = 1e5;
 
@@ -140,10 +146,25 @@ static selection without(selection chosen, size_t k) {
     return chosen;
 }
 
+/* Where the levels alone fill the file, it would be large whichever models were dropped. */
+static bool is_too_large(const training_set *w, double bytes) {
+    double levels = 0;
+    for (size_t v = 0; v < w->count; v++)
+        levels += w->variables[v].of.pair ? 0 : (double)w->variables[v].levels;
+    return bytes > w->effort->max_bytes && LEVEL_BYTES * levels < w->effort->max_bytes &&
+           !setting_given(w->set, PARAM_N_COMPONENTS);
+}
+
+static double cost_without(job *work, const training_set *w, const stacked *all,
+                           const selection *chosen, size_t k) {
+    selection rest = without(*chosen, k);
+    stack others = stack_of(&w->on, all, &rest, scratch_doubles(work, chosen->trends.cols, 1));
+    return job_ok(work) ? stack_solve(work, &w->on, &others) : INFINITY;
+}
+
 /* The place of a model that adds too little, or the count if there is none. */
 static size_t find_needless(job *work, const training_set *w, const stacked *all,
                             const selection *chosen, const stack *models, double cost) {
-    const folded_targets *on = &w->on;
     size_t lightest = 0, bulkiest = 0;
     double bytes[MAX_STACKED], total = 0;
     for (size_t k = 0; k < chosen->count; k++) {
@@ -154,15 +175,12 @@ static size_t find_needless(job *work, const training_set *w, const stacked *all
     }
     if (models->weights[lightest] < w->effort->least_weight)
         return lightest;
-    if (total > w->effort->max_bytes && !setting_given(w->set, PARAM_N_COMPONENTS))
+    if (is_too_large(w, total) && cost_without(work, w, all, chosen, bulkiest) - cost <
+                                      GAIN_FOR_SIZE * (double)chosen->trends.rows)
         return bulkiest;
     for (size_t k = 0; k < chosen->count; k++) {
         double price = all->models[chosen->kept[k]].base.values / VALUES_PER_GAIN;
-        if (price <= 1)
-            continue;
-        selection rest = without(*chosen, k);
-        stack others = stack_of(on, all, &rest, scratch_doubles(work, chosen->trends.cols, 1));
-        if (job_ok(work) && stack_solve(work, on, &others) - cost < price)
+        if (price > 1 && cost_without(work, w, all, chosen, k) - cost < price)
             return k;
     }
     return chosen->count;

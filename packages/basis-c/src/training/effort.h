@@ -38,7 +38,7 @@ typedef struct effort {
     bool wide_kernel;
 
     double least_weight;        /* less does not repay a model's size and time */
-    double max_bytes;           /* of all members but the effects */
+    double max_bytes;           /* that all members but the effects should take */
     const struct effort *trial; /* of the learners that have one, or NULL to fit them in full */
 } effort;
 
