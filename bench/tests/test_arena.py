@@ -157,12 +157,12 @@ def test_each_varied_table_has_a_target_that_varies():
 
 
 def test_a_random_table_is_held_against_its_better_peer(data, run, peer_calls, capsys):
-    _, records = run(arena.main, "--data", data, "--suites", "random", "--tables", "7007")
+    _, records = run(arena.main, "--data", data, "--suites", "random", "--tables", "9007")
     errors = {each["contender"]: each["error"] for each in records}
     assert errors["linear"] < errors["best_lightgbm"]
     printed = capsys.readouterr().out
     assert cells(printed, "basis ÷ best peer")[1] == f"{errors['basis'] / errors['linear']:.3f}"
-    assert cells(printed, "7007")[-1] == "a line"
+    assert cells(printed, "9007")[-1] == "a line"
 
 
 def test_without_data_the_arena_comes_from_openml_by_id(run, peer_calls, monkeypatch):
