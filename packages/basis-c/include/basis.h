@@ -383,7 +383,7 @@ BASIS_API basis_status basis_survey_fit(basis_kind kind, const basis_document *p
  * must be those of the survey, on machines that run the same release. */
 typedef enum basis_pass {
     BASIS_PASS_LEVELS = 0, /* merge the answers of basis_pass_read */
-    BASIS_PASS_KEEP = 1,   /* keep each answer of basis_pass_read, in place of any earlier one */
+    BASIS_PASS_KEEP = 1,   /* keep the answers of basis_pass_read, merged or not, and no others */
     BASIS_PASS_SUMS = 2    /* merge the answers of basis_pass_sum for what was kept */
 } basis_pass;
 

@@ -242,9 +242,11 @@ basis_status basis_pass_merge(basis_pass pass, const uint8_t *first, size_t firs
     reader a = {&work, first, first_size}, b = {&work, second, second_size};
     if (pass == BASIS_PASS_LEVELS)
         vocabularies_merge(&out, &a, &b);
+    else if (pass == BASIS_PASS_KEEP)
+        kept_rows_merge(&out, &a, &b);
     else if (pass != BASIS_PASS_SUMS)
-        job_reject(&work, "only the answers for levels and for sums can be merged");
-    while ((a.left || b.left) && job_ok(&work))
+        job_reject(&work, "there is no such pass");
+    while (pass == BASIS_PASS_SUMS && (a.left || b.left) && job_ok(&work))
         write_f64(&out, read_f64(&a) + read_f64(&b));
     return end_payload(&out, answer, size);
 }

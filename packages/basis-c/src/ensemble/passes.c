@@ -381,7 +381,8 @@ static bool places_are_valid(const kept_rows *kept, const float *tile) {
     return valid;
 }
 
-kept_rows kept_rows_read(reader *in) {
+/* All that comes before the tiles. */
+static kept_rows read_shape(reader *in) {
     kept_rows kept = {.loss = read_loss(in)};
     kept.outputs = read_outputs(in);
     kept.count = read_count(in, 2 * sizeof(uint32_t));
@@ -391,6 +392,25 @@ kept_rows kept_rows_read(reader *in) {
         kept.terms[t].slots = read_u32(in);
         require_valid(in, kept.terms[t].slots > 0, "term");
     }
+    return kept;
+}
+
+void kept_rows_merge(writer *out, reader *first, reader *second) {
+    reader whole = *first;
+    read_shape(first);
+    size_t shape_size = whole.left - first->left;
+    require_valid(second,
+                  job_ok(out->work) && second->left >= shape_size &&
+                      memcmp(whole.bytes, second->bytes, shape_size) == 0,
+                  "kept rows");
+    if (!job_ok(out->work))
+        return;
+    write_bytes(out, whole.bytes, whole.left);
+    write_bytes(out, second->bytes + shape_size, second->left - shape_size);
+}
+
+kept_rows kept_rows_read(reader *in) {
+    kept_rows kept = read_shape(in);
     if (!job_ok(in->work))
         return kept;
     lay_out(&kept);

@@ -318,7 +318,7 @@ static int run_pass(void *context, basis_pass pass, const uint8_t *request, size
             ? basis_pass_sum(request, request_size, own->kept.bytes, own->kept.size, NULL,
                              &one.bytes, &one.size)
             : basis_pass_read(request, request_size, own->data, NULL, &one.bytes, &one.size);
-    if (pass == BASIS_PASS_LEVELS) {
+    if (pass != BASIS_PASS_SUMS) {
         TRY(basis_pass_merge(pass, one.bytes, one.size, one.bytes, one.size, &result->bytes,
                              &result->size));
         basis_free(one.bytes);

@@ -47,12 +47,16 @@ def split(X: Any, y: Any, sample_weight: Any) -> list[tuple[Delayed, Delayed, De
     return list(zip(xs, ys, _parts_beside(X, sample_weight, "sample_weight"), strict=True))
 
 
-def reduce_in_tree(merge: Callable[..., Result], parts: Sequence[Delayed]) -> Result:
+def merge_in_tree(merge: Callable[..., object], parts: Sequence[Delayed]) -> Delayed:
     """The tree depends only on the count, so timing and retries cannot change the rounding."""
     while len(parts) > 1:
         groups = (parts[start : start + _FAN_IN] for start in range(0, len(parts), _FAN_IN))
         parts = [dask.delayed(merge)(*group) if len(group) > 1 else group[0] for group in groups]
-    result: Result = parts[0].compute()
+    return parts[0]
+
+
+def reduce_in_tree(merge: Callable[..., Result], parts: Sequence[Delayed]) -> Result:
+    result: Result = merge_in_tree(merge, parts).compute()
     return result
 
 
