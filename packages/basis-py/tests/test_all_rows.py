@@ -47,18 +47,20 @@ def test_a_fit_and_dask_match_plain_level_means_and_know_their_errors():
     rng = np.random.default_rng(0)
     (X, truth), (new, new_truth) = draw(ROWS, rng), draw(4000, rng)
     y, new_y = rng.normal(truth, NOISE), rng.normal(new_truth, NOISE)
+    # So many copies that any sample has some.
+    X[100:400], y[100:400] = X[-400:-100], y[-400:-100]
     weights = rng.uniform(0.5, 2, ROWS)
     means = level_sums(X, weights * (y - X[:, NUMBER])) / (level_sums(X, weights) + NOISE**2)
     plain_error = rms(new[:, NUMBER] + means[levels(new)] - new_truth)
     y[20_000] = 1e12
-    # One person's row, in both partitions, and a level of two different rows.
+    # One person's row, in two partitions, and a level of two different rows.
     X[[5, -5]], y[[5, -5]] = X[5], y[5]
     X[[5, -5], LEVEL], X[[6, -6], LEVEL] = 987_654, 876_543
 
     settings = {**SETTINGS, "monotonic": {NUMBER: 1}}
     local = BasisRegressor(**settings).fit(X, y, sample_weight=weights)
     with dask.config.set(scheduler="synchronous"):
-        lazy = (da.from_array(each, chunks=ROWS // 2, name=False) for each in (X, y, weights))
+        lazy = (da.from_array(each, chunks=ROWS // 9, name=False) for each in (X, y, weights))
         spread = wlearn_basis.dask.fit(BasisRegressor(**settings), *lazy)
 
     rising = np.repeat(new[:1], 50, axis=0)

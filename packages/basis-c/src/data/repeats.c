@@ -21,7 +21,6 @@ enum {
     MAX_DISTINCT = 1 << 18, /* with more distinct rows, one row's copies hardly move the fit */
     FEW_VALUES = 16,        /* a column with no more is discrete, whatever they are */
     LOOKUP_REPEATS = 30,
-
 };
 
 /* Each of the first two signs above counts once it reaches this share of its full strength. */

@@ -65,9 +65,8 @@ ensemble_rows ensemble_rows_of(job *work, const dataset *rows, double seed) {
     ensemble_rows chosen = {rows,
                             .working = rows->group_count ? *rows : independent_rows(work, rows)};
     size_t count = chosen.working.rows;
-    /* Copies that were merged here would count one by one on other machines. Rows that are held out
-     * at random would say nothing of new groups. */
-    bool hold_out = rows->remote ? count == rows->rows : count >= drawn && !rows->group_count;
+    /* Rows that are held out at random would say nothing of new groups. */
+    bool hold_out = rows->remote || (count >= drawn && !rows->group_count);
     chosen.sampled = count > most && !rows->remote;
     if ((count > most || hold_out) && job_ok(work))
         draw_sample(work, hold_out ? drawn : most, hold_out, seed, &chosen);

@@ -23,7 +23,7 @@ struct remote_rows {
 
 /* The rows beside a sample. Those of both sets have their own weights. */
 typedef struct row_draw {
-    dataset all;               /* without copies */
+    dataset all;               /* without the copies that were found */
     dataset held;              /* drawn as the sample was, to judge what the others add to it */
     const double *held_shares; /* what each of those stands for, on the scale of the sample's */
 } row_draw;
