@@ -93,7 +93,12 @@ static int compare_placed(const void *a, const void *b) {
 }
 
 void sort_placed(placed_slice *texts, size_t count) {
-    qsort(texts, count, sizeof *texts, compare_placed);
+    /* Levels that come from a file or from another list are nearly always in order already. */
+    size_t in_order = 1;
+    while (in_order < count && compare_placed(&texts[in_order - 1], &texts[in_order]) <= 0)
+        in_order++;
+    if (in_order < count)
+        qsort(texts, count, sizeof *texts, compare_placed);
 }
 
 size_t placed_position(const placed_slice *sorted, size_t count, slice text) {

@@ -15,6 +15,8 @@
 /* Each run of tiles has its own sums. Beyond MAX_RUNS, adding them up costs more than threads gain.
  */
 enum { TILE_ROWS = 1024, MAX_RUNS = 8 };
+/* A float holds every whole number below this. */
+enum { MAX_SLOTS = 1 << 24 };
 
 /* A robust loss pulls no harder from beyond this error, which would only swamp the deviance. */
 static const double MAX_ROBUST_ERROR = 1e4;
@@ -153,52 +155,63 @@ pass_sums pass_sums_in(const kept_rows *kept, double *sums) {
     return (pass_sums){sums, sums + size, sums + 2 * size, totals, totals + 1, totals + 2};
 }
 
-/* A row's feature is `lower` in the coefficient at `at`, and `upper` in the next slot's. */
-typedef struct row_feature {
-    size_t at;
-    double lower, upper;
-} row_feature;
+/* One term in a tile. A row's feature is `lower` in its slot, and on a curve `upper` in the next
+ * one, which for a row on a knot is the same slot again. Finding these first leaves the loops over
+ * them with no branch, and no wait for an address. */
+typedef struct tile_features {
+    int32_t slot[TILE_ROWS], next[TILE_ROWS];
+    double lower[TILE_ROWS], upper[TILE_ROWS];
+} tile_features;
 
-static inline row_feature feature_of(term_form form, const float *values, size_t i,
-                                     size_t outputs) {
-    if (form == TERM_LINE)
-        return (row_feature){0, values[i], 0};
-    uint32_t slot = (uint32_t)values[i];
-    double upper = form == TERM_CURVE ? values[i] - (float)slot : 0;
-    return (row_feature){slot * outputs, form == TERM_SLOPES ? values[TILE_ROWS + i] : 1 - upper,
-                         upper};
+static void find_features(term_form form, const float *values, tile_features *restrict x) {
+    for (size_t i = 0; i < TILE_ROWS; i++)
+        x->slot[i] = form == TERM_LINE ? 0 : (int32_t)values[i];
+    if (form == TERM_CURVE) {
+        for (size_t i = 0; i < TILE_ROWS; i++) {
+            float upper = values[i] - (float)x->slot[i];
+            x->next[i] = x->slot[i] + (upper > 0);
+            x->upper[i] = upper;
+            x->lower[i] = 1 - x->upper[i];
+        }
+    } else {
+        const float *factors = form == TERM_SLOPES ? values + TILE_ROWS : values;
+        for (size_t i = 0; i < TILE_ROWS; i++)
+            x->lower[i] = form == TERM_LEVELS ? 1 : factors[i];
+    }
 }
 
 /* The next two are for one output, at which their arrays start. */
-static void add_term(term_form form, const float *values, size_t outputs,
+static void add_term(term_form form, const tile_features *x, size_t outputs,
                      const double *restrict coefficients, double *restrict scores) {
     for (size_t i = 0; i < TILE_ROWS; i++) {
-        row_feature x = feature_of(form, values, i, outputs);
-        scores[i * outputs] += x.lower * coefficients[x.at];
-        if (x.upper != 0)
-            scores[i * outputs] += x.upper * coefficients[x.at + outputs];
+        scores[i * outputs] += x->lower[i] * coefficients[(size_t)x->slot[i] * outputs];
+        if (form == TERM_CURVE)
+            scores[i * outputs] += x->upper[i] * coefficients[(size_t)x->next[i] * outputs];
     }
 }
 
 /* Neighbouring knots share rows, so each gets the sum of its row of the Hessian, and not just the
- * diagonal. */
-static void sum_term(term_form form, const float *values, size_t outputs, const double *residuals,
-                     const double *curvatures, double *restrict residual_sums,
-                     double *restrict curvature_sums) {
+ * diagonal. On a curve, the two features add up to 1. */
+static void sum_term(term_form form, const tile_features *x, size_t outputs,
+                     const double *residuals, const double *curvatures,
+                     double *restrict residual_sums, double *restrict curvature_sums) {
     for (size_t i = 0; i < TILE_ROWS; i++) {
-        row_feature x = feature_of(form, values, i, outputs);
-        residual_sums[x.at] += x.lower * residuals[i * outputs];
-        curvature_sums[x.at] += x.lower * (x.lower + x.upper) * curvatures[i * outputs];
-        if (x.upper != 0) {
-            residual_sums[x.at + outputs] += x.upper * residuals[i * outputs];
-            curvature_sums[x.at + outputs] += x.upper * curvatures[i * outputs];
+        size_t at = (size_t)x->slot[i] * outputs;
+        double lower = x->lower[i], residual = residuals[i * outputs],
+               curvature = curvatures[i * outputs];
+        residual_sums[at] += lower * residual;
+        curvature_sums[at] += (form == TERM_CURVE ? lower : lower * lower) * curvature;
+        if (form == TERM_CURVE) {
+            at = (size_t)x->next[i] * outputs;
+            residual_sums[at] += x->upper[i] * residual;
+            curvature_sums[at] += x->upper[i] * curvature;
         }
     }
 }
 
 /* `room` holds four numbers for each score of a tile. */
 static void sum_tile(const kept_rows *kept, const float *tile, const double *coefficients,
-                     double *room, pass_sums sums) {
+                     double *room, tile_features *x, pass_sums sums) {
     size_t outputs = kept->outputs, size = TILE_ROWS * outputs;
     double *scores = room, *targets = room + size, *residuals = room + 2 * size,
            *curvatures = room + 3 * size, weights[TILE_ROWS];
@@ -211,10 +224,11 @@ static void sum_tile(const kept_rows *kept, const float *tile, const double *coe
     }
     const float *values = tile + first_term_float(kept);
     for (const pass_term *term = kept->terms; term < kept->terms + kept->count;
-         values += floats_of(term++))
+         values += floats_of(term++)) {
+        find_features(term->form, values, x);
         for (size_t r = 0; r < outputs; r++)
-            add_term(term->form, values, outputs, coefficients + term->first * outputs + r,
-                     scores + r);
+            add_term(term->form, x, outputs, coefficients + term->first * outputs + r, scores + r);
+    }
     loss_gradients(&kept->loss, TILE_ROWS, outputs, scores, targets, weights, residuals,
                    curvatures);
     for (size_t i = 0; i < TILE_ROWS; i++) {
@@ -230,10 +244,12 @@ static void sum_tile(const kept_rows *kept, const float *tile, const double *coe
     }
     values = tile + first_term_float(kept);
     for (const pass_term *term = kept->terms; term < kept->terms + kept->count;
-         values += floats_of(term++))
+         values += floats_of(term++)) {
+        find_features(term->form, values, x);
         for (size_t r = 0, at = term->first * outputs; r < outputs; r++, at++)
-            sum_term(term->form, values, outputs, residuals + r, curvatures + r,
-                     sums.residuals + at, sums.curvatures + at);
+            sum_term(term->form, x, outputs, residuals + r, curvatures + r, sums.residuals + at,
+                     sums.curvatures + at);
+    }
 }
 
 typedef struct summing {
@@ -249,9 +265,10 @@ static void sum_run(job *worker, void *context, size_t run, size_t slot) {
     size_t count = pass_sum_count(kept), end = part_start(kept->tiles, all->runs, run + 1);
     double *own = memset(all->by_slot + slot * count, 0, count * sizeof *own);
     double *room = scratch_doubles(worker, 4 * TILE_ROWS, kept->outputs);
+    tile_features *x = scratch_new(worker, 1, 1, sizeof *x);
     for (size_t tile = part_start(kept->tiles, all->runs, run); tile < end && job_ok(worker);
          tile++)
-        sum_tile(kept, kept->values + tile * kept->tile_size, all->coefficients, room,
+        sum_tile(kept, kept->values + tile * kept->tile_size, all->coefficients, room, x,
                  pass_sums_in(kept, own));
 }
 
@@ -371,13 +388,19 @@ void kept_rows_write(writer *out, const kept_rows *kept) {
     write_bytes(out, kept->values, kept->tiles * kept->tile_size * sizeof *kept->values);
 }
 
+static bool are_within(const float *places, float last) {
+    int within = 0;
+    for (size_t i = 0; i < TILE_ROWS; i++)
+        within += (places[i] >= 0) & (places[i] <= last);
+    return within == TILE_ROWS;
+}
+
 static bool places_are_valid(const kept_rows *kept, const float *tile) {
     bool valid = true;
     const float *values = tile + first_term_float(kept);
     for (const pass_term *term = kept->terms; term < kept->terms + kept->count;
          values += floats_of(term++))
-        for (size_t i = 0; i < TILE_ROWS && term->form != TERM_LINE; i++)
-            valid &= values[i] >= 0 && values[i] <= (double)term->slots - 1;
+        valid &= term->form == TERM_LINE || are_within(values, (float)(term->slots - 1));
     return valid;
 }
 
@@ -389,7 +412,7 @@ static kept_rows read_shape(reader *in) {
     kept.terms = scratch_new(in->work, kept.count, 1, sizeof *kept.terms);
     for (size_t t = 0; t < kept.count && job_ok(in->work); t++) {
         kept.terms[t].form = (term_form)read_below(in, TERM_FORMS, "term");
-        kept.terms[t].slots = read_u32(in);
+        kept.terms[t].slots = read_below(in, MAX_SLOTS, "term");
         require_valid(in, kept.terms[t].slots > 0, "term");
     }
     return kept;
@@ -417,8 +440,11 @@ kept_rows kept_rows_read(reader *in) {
     size_t tile_bytes = kept.tile_size * sizeof *kept.values;
     kept.tiles = in->left / tile_bytes;
     require_valid(in, in->left % tile_bytes == 0, "kept rows");
-    kept.values = scratch_uninitialised(in->work, kept.tiles, tile_bytes, 1);
-    if (kept.values)
+    /* A copy would add a third to every pass, so the rows stay where they are if floats may. */
+    bool aligned = (uintptr_t)in->bytes % _Alignof(float) == 0;
+    kept.values =
+        aligned ? (void *)in->bytes : scratch_uninitialised(in->work, kept.tiles, tile_bytes, 1);
+    if (!aligned && kept.values)
         read_bytes(in, kept.values, kept.tiles * tile_bytes);
     for (size_t tile = 0; tile < kept.tiles && job_ok(in->work); tile++)
         require_valid(in, places_are_valid(&kept, kept.values + tile * kept.tile_size),

@@ -75,6 +75,7 @@ void plan_write(writer *out, const pass_plan *plan);
 pass_plan plan_read(sections *all, const schema *table);
 void plan_free(pass_plan *plan);
 void kept_rows_write(writer *out, const kept_rows *kept);
+/* The result may point into the reader's bytes. */
 kept_rows kept_rows_read(reader *in);
 /* Writes the rows of both, which one plan must have kept. */
 void kept_rows_merge(writer *out, reader *first, reader *second);
