@@ -96,6 +96,17 @@ def test_a_kernel_is_fitted_in_full_where_its_trial_is_promising():
     assert errors["balanced"] < errors["fast"] / 4
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_kernel_is_fitted_in_full_where_its_trial_is_too_small(seed):
+    """Each class is a hundred blobs, and there are more blobs than the trial has landmarks."""
+    random = np.random.default_rng(seed)
+    centres, blob = random.normal(size=(400, 10)), random.integers(400, size=4000)
+    X = (centres[blob] + 0.25 * random.normal(size=(4000, 10))) @ random.normal(size=(10, 16))
+    y = blob % 4
+    probabilities = BasisClassifier().fit(X[:3000], y[:3000]).predict_proba(X[3000:])
+    assert -np.log(probabilities[np.arange(1000), y[3000:]]).mean() < 0.08
+
+
 def test_a_wide_kernel_learns_what_many_weak_columns_say_together():
     X = np.random.default_rng(0).normal(size=(2000, 160))
     y = np.linalg.norm(X, axis=1)

@@ -267,6 +267,22 @@ def test_lognormal_amounts_are_not_decided_by_their_largest(seed):
     assert np.abs(np.log(model.predict(X[1000:])) - X[1000:, 0] - 1.5**2 / 2).mean() < 0.25
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_long_tail_that_is_all_signal_is_not_fitted_as_noisy_amounts(seed):
+    random = np.random.default_rng(seed)
+    X = random.uniform(size=(2400, 4))
+    a, b, c, d = X.T
+    truth = np.exp(
+        5 * a**1.3 + 0.5 * b + 0.4 * a * np.sin(4 * c) + (1 - a) ** 2 * np.sin(9 * b * d)
+    )
+    y = truth + 0.05 * np.sqrt(truth) * random.normal(size=2400)
+    auto, tweedie = (
+        error(BasisRegressor(loss=loss).fit(X[:400], y[:400]).predict(X[400:]), truth[400:])
+        for loss in ("auto", "tweedie")
+    )
+    assert auto < 0.9 * tweedie
+
+
 @seeds
 def test_an_idle_row_id_does_not_reach_new_rows(seed):
     X, y, _ = smooth_table(seed, 600)

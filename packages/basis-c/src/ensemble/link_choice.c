@@ -31,17 +31,17 @@ bool has_long_tail(const training_set *w, size_t r) {
     return third / weight >= LEAST_SKEWNESS;
 }
 
-/* How much lower a held-out deviance is under the log link, which the training set now has. Like
- * the squared error it is least at the true mean, but a few large rows do not decide it. */
-static double gain_z(const training_set *w, const loss_kind *judge, const double *logs,
-                     const double *plain, double ratio) {
+/* How much lower a held-out deviance is with the second logarithms of the means than with the
+ * first. Like the squared error it is least at the true mean, but a few large rows do not decide
+ * it. The training set must have a log link. */
+static double gain_z(const training_set *w, const loss_kind *judge, const double *first,
+                     const double *second) {
     mean_test test = {0};
     for (size_t i = 0; i < w->rows.rows; i++) {
         const double *y = &w->on.targets.at[i];
-        double straight = log(fmax(1 + ratio * plain[i], LEAST_MEAN)),
-               bent = fmax(logs[i], log(LEAST_MEAN));
-        mean_test_add(&test, w->on.weights[i] * (loss_deviance(judge, 1, &straight, y) -
-                                                 loss_deviance(judge, 1, &bent, y)));
+        double before = fmax(first[i], log(LEAST_MEAN)), after = fmax(second[i], log(LEAST_MEAN));
+        mean_test_add(&test, w->on.weights[i] * (loss_deviance(judge, 1, &before, y) -
+                                                 loss_deviance(judge, 1, &after, y)));
     }
     return mean_test_z(test, &w->on.split);
 }
@@ -73,22 +73,40 @@ bool may_be_logged(const training_set *w) {
     return !has_negative_target(w, w->first_output) && *w->scales > LEAST_VARIATION * *w->centres;
 }
 
+/* Tweedie's power comes from the spread of y, which may be the signal's and not the noise's. Then
+ * it spends the fit on the small rows, and Poisson's loss predicts clearly better. */
+static additive_model try_poisson(job *work, training_set *w, additive_model amounts) {
+    const loss_kind *tweedie = w->on.loss;
+    training_set_use_loss(work, w, &POISSON_LOSS);
+    additive_model counts = fit_effects(work, w);
+    double z = job_ok(work) ? gain_z(w, &POISSON_LOSS, amounts.held_out.at, counts.held_out.at) : 0;
+    bool better = z > GAIN_Z;
+    effects_free(better ? &amounts.terms : &counts.terms);
+    if (!better)
+        training_set_use_loss(work, w, tweedie);
+    return better ? counts : amounts;
+}
+
 additive_model try_log_link(job *work, training_set *w, additive_model plain) {
     if (w->rows.classes || setting_given(w->set, PARAM_LOSS) || !w->on.split.count ||
         w->on.targets.cols > 1 || !may_be_logged(w) || !has_long_tail(w, 0))
         return plain;
-    double ratio = w->scales[0] / w->centres[0];
+    double ratio = w->scales[0] / w->centres[0], *straight = scratch_doubles(work, w->rows.rows, 1);
+    for (size_t i = 0; i < w->rows.rows && straight; i++)
+        straight[i] = log(fmax(1 + ratio * plain.held_out.at[i], LEAST_MEAN));
     training_set_use_loss(work, w, log_loss_for(work, w));
     additive_model logged = fit_effects(work, w);
-    const double *logs = logged.held_out.at, *straight = plain.held_out.at;
-    double z = job_ok(work) ? gain_z(w, &POISSON_LOSS, logs, straight, ratio) : -INFINITY;
+    const double *logs = logged.held_out.at;
+    double z = job_ok(work) ? gain_z(w, &POISSON_LOSS, straight, logs) : -INFINITY;
     /* Under a heavy tail only the loss for amounts can show a gain. But it cares little for the
      * large rows, so those must not be fitted worse. */
-    bool better = z > GAIN_Z || (z > 0 && gain_z(w, w->on.loss, logs, straight, ratio) > GAIN_Z);
+    bool better = z > GAIN_Z || (z > 0 && gain_z(w, w->on.loss, straight, logs) > GAIN_Z);
     effects_free(better ? &plain.terms : &logged.terms);
-    if (!better)
+    if (!better) {
         training_set_use_loss(work, w, &SQUARED_LOSS);
-    return better ? logged : plain;
+        return plain;
+    }
+    return w->on.loss == &POISSON_LOSS ? logged : try_poisson(work, w, logged);
 }
 
 additive_model narrow_loss(job *work, training_set *w, additive_model effects) {

@@ -216,13 +216,14 @@ static void find_weights(job *work, const training_set *w, const learner_input *
 }
 
 /* A trial may get no weight only because one learner of a like kind is ahead of it, which its full
- * fit could pass. So it is enough to be among the better half. */
+ * fit could pass. So it is enough to be among the better half. A trial that was too small for its
+ * signal says nothing against the full fit. */
 static bool is_promising(const folded_targets *on, const stacked *all, const stacked_model *trial) {
     double own = total_deviance(on, trial->held_out, on->targets);
     size_t ahead = 0;
     for (size_t k = 0; k < all->count; k++)
         ahead += total_deviance(on, all->models[k].held_out, on->targets) < own;
-    return trial->weight > 0 || 2 * ahead < all->count;
+    return trial->weight > 0 || trial->base.too_small || 2 * ahead < all->count;
 }
 
 /* Fits in full each learner whose trial is promising. Returns whether there was one. */

@@ -17,6 +17,7 @@ typedef struct base_model {
     double values;       /* the numbers that its members hold, if they must earn their size */
     size_t landmarks;    /* what the parameter n_components sets */
     double noise_ratio;  /* if its first member is a kernel: the noise's variance over its own */
+    bool too_small;      /* whether the effort kept it smaller than a strong signal could use */
     const void *restart; /* scratch: what a later fit on the same variables may start from */
 } base_model;
 

@@ -34,6 +34,9 @@ static const double LANDMARKS_PER_ROW = 2, FEW_ROWS_LANDMARKS = 1024;
 static const double LEAST_CURVATURE = 0.02;
 /* A prior holds back each unknown of a metric, so it is only this share of a degree of freedom. */
 static const double FREE_SHARE = 0.5;
+/* Where the metric explains this share of the variance, what a narrow kernel leaves is often detail
+ * and not noise. */
+static const double STRONG_SHARE = 0.5;
 /* Predictions need only a few digits of the coefficients. */
 static const double REFIT_ROUNDOFF = 1e-2;
 
@@ -150,7 +153,8 @@ static double count_landmarks(const learner_input *input, const dataset *inputs,
                 fmin(most, w->effort->max_landmarks));
 }
 
-static map_tuning tune_kernel(job *work, const learner_input *input, const dataset *rows) {
+static map_tuning tune_kernel(job *work, const learner_input *input, const dataset *rows,
+                              bool *too_small) {
     const training_set *w = input->set;
     const folds *split = &w->on.split;
     map_tuning chosen = {.resolved = *w->set, .given_rows = rows, .rows = *rows};
@@ -167,8 +171,13 @@ static map_tuning tune_kernel(job *work, const learner_input *input, const datas
                         .scope = rows->inputs > MAX_COLUMN_SCALES ? SCOPE_SHARED : w->effort->scope,
                         .alpha = NAN,
                         .grouped_rows = GROUPED_METRIC_ROWS});
-    if (job_ok(work))
-        chosen.resolved.values[PARAM_N_COMPONENTS] = count_landmarks(input, rows, &found);
+    if (!job_ok(work))
+        return chosen;
+    double width = count_landmarks(input, rows, &found);
+    chosen.resolved.values[PARAM_N_COMPONENTS] = width;
+    *too_small =
+        found.explained > STRONG_SHARE &&
+        width < useful_width(&found, (double)w->all_rows->rows, w->effort->units_per_freedom);
     return chosen;
 }
 
@@ -231,13 +240,14 @@ typedef struct drawn_kernel {
     size_t *coordinates; /* those of the encoding that it uses */
     double alpha, optimism;
     size_t patched; /* the landmarks that are left for patches */
+    bool too_small;
 } drawn_kernel;
 
 /* Learns the metric, and draws the map on the coordinates that it uses. */
 static void draw_kernel(job *work, const learner_input *input, regression *problem,
                         drawn_kernel *drawn) {
     const training_set *w = input->set;
-    map_tuning chosen = tune_kernel(work, input, &problem->tuned);
+    map_tuning chosen = tune_kernel(work, input, &problem->tuned, &drawn->too_small);
     if (!job_ok(work))
         return;
     size_t width = setting_size(&chosen.resolved, PARAM_N_COMPONENTS);
@@ -266,8 +276,12 @@ static base_model fit(job *work, const learner_input *input) {
     if (!job_ok(work))
         return fitted;
     if (earlier) {
-        *drawn = (drawn_kernel){map_copy(work, earlier->map), earlier->coordinates, earlier->alpha,
-                                earlier->optimism, 0};
+        *drawn = (drawn_kernel){map_copy(work, earlier->map),
+                                earlier->coordinates,
+                                earlier->alpha,
+                                earlier->optimism,
+                                0,
+                                earlier->too_small};
         narrow(work, input, &problem, drawn->coordinates, earlier->map->inputs);
     } else {
         drawn->coordinates = used;
@@ -304,6 +318,7 @@ static base_model fit(job *work, const learner_input *input) {
     fitted.values = (double)(fitted.landmarks * part->map->depth);
     fitted.optimism = drawn->optimism;
     fitted.noise_ratio = drawn->alpha;
+    fitted.too_small = drawn->too_small;
     fitted.restart = drawn;
     return fitted;
 }
