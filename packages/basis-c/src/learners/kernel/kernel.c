@@ -136,13 +136,12 @@ static double most_patched(const training_set *w, const dataset *rows, const met
 
 /* One kernel as wide as the signal can use, or else a narrow one and its patches. */
 static double count_landmarks(const learner_input *input, const dataset *inputs,
-                              const metric_choice *found) {
+                              const metric_choice *found, double useful) {
     const training_set *w = input->set;
     double rows = (double)w->rows.rows, all_rows = (double)w->all_rows->rows;
     double most = fmax(rows, fmin(LANDMARKS_PER_ROW * rows, FEW_ROWS_LANDMARKS));
     if (setting_given(w->set, PARAM_N_COMPONENTS))
         return fmin(w->set->values[PARAM_N_COMPONENTS], most);
-    double useful = useful_width(found, all_rows, w->effort->units_per_freedom);
     double patched =
         fmin(fmin(useful, rows / ROWS_PER_PATCHED_LANDMARK), most_patched(w, inputs, found));
     if (is_patched(input, patched))
@@ -173,11 +172,10 @@ static map_tuning tune_kernel(job *work, const learner_input *input, const datas
                         .grouped_rows = GROUPED_METRIC_ROWS});
     if (!job_ok(work))
         return chosen;
-    double width = count_landmarks(input, rows, &found);
+    double useful = useful_width(&found, (double)w->all_rows->rows, w->effort->units_per_freedom);
+    double width = count_landmarks(input, rows, &found, useful);
     chosen.resolved.values[PARAM_N_COMPONENTS] = width;
-    *too_small =
-        found.explained > STRONG_SHARE &&
-        width < useful_width(&found, (double)w->all_rows->rows, w->effort->units_per_freedom);
+    *too_small = found.explained > STRONG_SHARE && width < useful;
     return chosen;
 }
 
@@ -276,12 +274,9 @@ static base_model fit(job *work, const learner_input *input) {
     if (!job_ok(work))
         return fitted;
     if (earlier) {
-        *drawn = (drawn_kernel){map_copy(work, earlier->map),
-                                earlier->coordinates,
-                                earlier->alpha,
-                                earlier->optimism,
-                                0,
-                                earlier->too_small};
+        *drawn = *earlier;
+        drawn->map = map_copy(work, earlier->map);
+        drawn->patched = 0;
         narrow(work, input, &problem, drawn->coordinates, earlier->map->inputs);
     } else {
         drawn->coordinates = used;
