@@ -217,20 +217,22 @@ static void find_weights(job *work, const training_set *w, const learner_input *
 
 /* A trial may get no weight only because one learner of a like kind is ahead of it, which its full
  * fit could pass. So it is enough to be among the better half. A trial that was too small for its
- * signal says nothing against the full fit. */
-static bool is_promising(const folded_targets *on, const stacked *all, const stacked_model *trial) {
+ * signal says nothing against the full fit. But where the training set is a sample, every trial is
+ * small for the table, and the full fit is too costly to make without held-out evidence. */
+static bool is_promising(const training_set *w, const stacked *all, const stacked_model *trial) {
+    const folded_targets *on = &w->on;
     double own = total_deviance(on, trial->held_out, on->targets);
     size_t ahead = 0;
     for (size_t k = 0; k < all->count; k++)
         ahead += total_deviance(on, all->models[k].held_out, on->targets) < own;
-    return trial->weight > 0 || trial->base.too_small || 2 * ahead < all->count;
+    return trial->weight > 0 || (trial->base.too_small && !w->sampled) || 2 * ahead < all->count;
 }
 
 /* Fits in full each learner whose trial is promising. Returns whether there was one. */
 static bool follow_trials(job *work, workbench *bench, stacked *all) {
     bool any = false;
     for (stacked_model *each = all->models; each < all->models + all->count && job_ok(work); each++)
-        if (each->on_trial && is_promising(&bench->set->on, all, each)) {
+        if (each->on_trial && is_promising(bench->set, all, each)) {
             sum_free(&each->base.members);
             each->on_trial = false;
             fit_learner(work, bench, each);
